@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+# C is for FindHDF5 alone.
+project(cosift VERSION 0.1.0 LANGUAGES C CXX)
+
+option(COSIFT_BUILD_TESTS "Build the tests and the kernel benchmark" OFF)
+option(COSIFT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# No -march: login and compute nodes differ, so the kernels choose at run time.
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${COSIFT_WERROR}>:-Werror>)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(BLAS REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# Each layer links only the one below it, and keeps MPI, HDF5 or Boost's parser to itself.
+add_subdirectory(engine)
+add_subdirectory(io)
+add_subdirectory(drivers)
+
+if(COSIFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,72 @@
+#include "drivers/cli/arguments.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+
+namespace cosift {
+namespace {
+
+std::string spelled(const OptionSpec& option) {
+  return option.letter != 0 ? fmt::format("-{} {}", option.letter, option.value_name)
+                            : fmt::format("--{} {}", option.name, option.value_name);
+}
+
+}  // namespace
+
+std::string Syntax::usage() const {
+  std::string text = "cosift " + command;
+  for (const std::string& operand : operands) text.append(" ").append(operand);
+  for (const OptionSpec& option : options) {
+    if (option.use == OptionSpec::Use::required) text.append(" ").append(spelled(option));
+  }
+  return text + " [options]";
+}
+
+Arguments::Arguments(const Syntax& syntax, const OptionValues& command_line, OptionValues config)
+    : syntax_(&syntax), values_(std::move(config)) {
+  for (const auto& [name, values] : command_line) {
+    values_[name].insert(values_[name].end(), values.begin(), values.end());
+  }
+  for (const std::string& operand : syntax.operands) {
+    if (!has(operand)) throw input_error("{} is missing. Usage: {}", operand, syntax.usage());
+  }
+  for (const OptionSpec& option : syntax.options) {
+    if (has(option.name)) continue;
+    if (option.use == OptionSpec::Use::required) {
+      throw input_error("{} is missing. Usage: {}", spelled(option), syntax.usage());
+    }
+    if (!option.default_text.empty()) values_[option.name] = {option.default_text};
+  }
+}
+
+Index Arguments::integer(const std::string& name, IntegerRange range) const {
+  return std::get<Index>(parse_value(range, text(name), "--" + name));
+}
+
+Names Arguments::list(const std::string& name) const {
+  if (!has(name)) return {};
+  Names parts(1);
+  for (const char c : text(name)) {
+    if (c != ',') {
+      parts.back() += c;
+    } else if (parts.back().ends_with('\\')) {
+      parts.back().back() = c;
+    } else {
+      parts.emplace_back();
+    }
+  }
+  for (std::string& part : parts) part = std::string(trim(part));
+  std::erase(parts, "");
+  if (parts.empty()) throw input_error("--{} lists nothing. Give names with commas between.", name);
+  if (const Names repeated = repeated_names(parts); !repeated.empty()) {
+    throw input_error("--{} lists '{}' twice. List each name once.", name, repeated.front());
+  }
+  return parts;
+}
+
+Names Arguments::all(const std::string& name) const {
+  return has(name) ? values_.at(name) : Names();
+}
+
+}  // namespace cosift

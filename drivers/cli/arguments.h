@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/base/params.h"
+
+namespace cosift {
+
+struct OptionSpec {
+  enum class Use : std::uint8_t { optional, required, repeatable };
+
+  std::string name;
+  std::string value_name;  ///< Empty for a flag.
+  std::string help;
+  std::string default_text = {};
+  Use use = Use::optional;
+  char letter = 0;
+
+  bool is_flag() const { return value_name.empty(); }
+};
+
+/// What a command accepts.
+struct Syntax {
+  std::string command;
+  Names operands;  ///< "DATA": all are required.
+  std::vector<OptionSpec> options;
+
+  /// "cosift fit DATA --label COLUMN -o DIR [options]".
+  std::string usage() const;
+};
+
+/// Options by name, and operands by their upper-case name. A flag that is set holds "true".
+using OptionValues = std::map<std::string, Names>;
+
+/// A command's arguments, from the command line over the config file over the defaults.
+class Arguments {
+ public:
+  /// Refuses if something required is absent.
+  Arguments(const Syntax& syntax, const OptionValues& command_line, OptionValues config);
+
+  bool has(const std::string& name) const { return values_.contains(name); }
+  const std::string& text(const std::string& name) const { return values_.at(name).back(); }
+  Index integer(const std::string& name, IntegerRange range) const;
+
+  /// The parts of a comma-separated value; `\,` is a comma within a part. None if it is absent.
+  Names list(const std::string& name) const;
+
+  /// Every value of a repeatable option, those that win last.
+  Names all(const std::string& name) const;
+
+  const Syntax& syntax() const { return *syntax_; }
+
+ private:
+  const Syntax* syntax_;
+  OptionValues values_;
+};
+
+}  // namespace cosift

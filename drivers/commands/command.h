@@ -1,0 +1,32 @@
+#pragma once
+
+#include "drivers/cli/arguments.h"
+#include "drivers/cli/console.h"
+#include "engine/parallel/communicator.h"
+
+namespace cosift {
+
+/// What a command works with.
+struct Context {
+  const Communicator& comm;
+  const Arguments& arguments;
+  Console& console;
+};
+
+struct Command {
+  Syntax syntax;
+  std::string summary;
+  std::string details;
+  Names examples;
+  /// Collective.
+  void (*run)(const Context& context);
+};
+
+Command fit_command();
+Command predict_command();
+Command cv_command();
+Command inspect_command();
+Command simulate_command();
+Command methods_command();
+
+}  // namespace cosift

@@ -1,0 +1,28 @@
+#include <fmt/core.h>
+
+#include "drivers/commands/options.h"
+#include "drivers/run/settings.h"
+
+namespace cosift {
+namespace {
+
+void run(const Context& context) {
+  for (const Method& method : all_methods()) {
+    context.console.answer(
+        fmt::format("{}: {}\n{}\n\n", method.name, method.summary, params_table(method.params)));
+  }
+  context.console.answer(
+      "Choose methods with --method A,B and set values with --param [METHOD.]NAME=VALUE.\n");
+}
+
+}  // namespace
+
+Command methods_command() {
+  return {{"methods", {}, options::general()},
+          "List the methods with their parameters",
+          "Each parameter is shown with its default and its range.",
+          {"cosift methods"},
+          run};
+}
+
+}  // namespace cosift

@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include "drivers/commands/options.h"
+#include "drivers/run/settings.h"
+#include "engine/base/error.h"
+#include "engine/simulate/simulation.h"
+#include "io/output/anndata_writer.h"
+
+namespace cosift {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Index block_values = Index{1} << 22;
+
+Names numbered(std::string_view prefix, Range range) {
+  Names names;
+  for (Index i = range.begin; i < range.end; ++i) names.push_back(fmt::format("{}{}", prefix, i));
+  return names;
+}
+
+void require_free_name(const fs::path& file, bool replace) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(file, ignored);
+  if (!file.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    throw input_error("'{}' is not a file's name. Give -o one that ends in .h5ad.", file.string());
+  }
+  if (fs::exists(status) && !replace) {
+    throw input_error("'{}' exists. Add --force to replace it, or choose another -o.",
+                      file.string());
+  }
+}
+
+void require_space(const StagedFile& file, Index bytes) {
+  const auto available = static_cast<Index>(fs::space(file.path.parent_path()).available);
+  if (bytes > available) {
+    throw run_error(
+        "'{}' would take {}, and the disk has {} free. Free some space or choose another -o.",
+        file.shown_name, bytes_text(bytes), bytes_text(available));
+  }
+}
+
+// The ranks share the drawing of each block, and the root writes it.
+Labels draw_samples(const Context& context, const Simulation& simulation, Range samples,
+                    const AnnDataWriter* writer) {
+  const Communicator& comm = context.comm;
+  const Index columns = std::ssize(simulation.true_weights);
+  const Index block_rows = std::max<Index>(comm.size(), block_values / columns);
+  const Progress progress = context.console.begin("simulating");
+  Labels labels{numbered("", {0, simulation.classes}), {}};
+  std::vector<double> row(columns);
+  for (Index first = 0; first < samples.size(); first += block_rows) {
+    const Range mine = comm.share_of(std::min(block_rows, samples.size() - first));
+    std::vector<float> values;
+    std::vector<int> classes;
+    values.reserve(mine.size() * columns);
+    for (Index i = mine.begin; i < mine.end; ++i) {
+      classes.push_back(simulation.draw(samples.begin + first + i, row));
+      values.insert(values.end(), row.begin(), row.end());
+    }
+    values = comm.gather(std::span(values));
+    classes = comm.gather(std::span(classes));
+    labels.codes.insert(labels.codes.end(), classes.begin(), classes.end());
+    comm.on_root([&] { writer->write_rows(first, values); });
+    progress.report(first + block_rows, samples.size());
+  }
+  return labels;
+}
+
+void run(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const SimulationDesign& design = find_simulation_design(arguments.text("DESIGN"));
+  const Index rows =
+      arguments.has("rows") ? arguments.integer("rows", {1, 100'000'000}) : design.default_rows;
+  const Index columns = arguments.has("columns") ? arguments.integer("columns", {1, 10'000'000})
+                                                 : design.default_columns;
+  const Index first_row = arguments.integer("first-row", {0, 1'000'000'000'000});
+  Params params(design.params);
+  for (const std::string& text : arguments.all("param")) {
+    const auto [name, value] = split_assignment(text, "--param");
+    params.set(name, value);
+  }
+  const Simulation simulation = design.make(columns, params, options::seed_of(arguments));
+  const Range samples{first_row, first_row + rows};
+
+  const fs::path path = arguments.text("output");
+  std::unique_ptr<Staging> staging;
+  std::unique_ptr<AnnDataWriter> writer;
+  context.comm.on_root([&] {
+    require_free_name(path, arguments.has("force"));
+    staging = std::make_unique<Staging>(path.parent_path());
+    const StagedFile file = staging->file(path.filename());
+    require_space(file, rows * columns * Index{sizeof(float)});
+    writer =
+        std::make_unique<AnnDataWriter>(file, numbered("s", samples), numbered("g", {0, columns}));
+  });
+  const Labels labels = draw_samples(context, simulation, samples, writer.get());
+  context.comm.on_root([&] {
+    writer->add_sample_column("label", labels);
+    writer->add_feature_column("true_weight", simulation.true_weights);
+    writer->finish();
+    writer.reset();
+    staging->commit();
+  });
+  context.console.say(fmt::format("Wrote {} and {} to {}.", counted(rows, "sample"),
+                                  counted(columns, "gene"), path.string()));
+}
+
+std::string describe_designs() {
+  std::string text =
+      "Writes AnnData with obs/label and var/true_weight; it may exceed memory. DESIGN is one of:";
+  for (const SimulationDesign& design : simulation_designs()) {
+    text += fmt::format("\n\n{} ({} x {}): {}\n{}", design.name, design.default_rows,
+                        design.default_columns, design.summary, params_table(design.params));
+  }
+  return text;
+}
+
+}  // namespace
+
+Command simulate_command() {
+  using Use = OptionSpec::Use;
+  return {
+      {"simulate",
+       {"DESIGN"},
+       options::join(
+           {{{"rows", "N", "Samples (default: the design's)"},
+             {"columns", "N", "Genes (default: the design's)"},
+             {"first-row", "N", "Skip this many samples: fresh ones with the same truth", "0"},
+             {"param", "NAME=VALUE", "A parameter of the design; repeatable", "", Use::repeatable},
+             options::seed(),
+             {"output", "FILE.h5ad", "The file to write", "", Use::required, 'o'},
+             {"force", "", "Replace the file if it exists"}},
+            options::general()})},
+      "Write a synthetic cohort whose true genes are known",
+      describe_designs(),
+      {"cosift simulate pairs --param noise=0.5 -o train.h5ad",
+       "cosift simulate pairs --param noise=0.5 --first-row 500 -o test.h5ad",
+       "mpirun -n 8 cosift simulate cohort --rows 1000000 --columns 3000 -o large.h5ad"},
+      run};
+}
+
+}  // namespace cosift

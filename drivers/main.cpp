@@ -1,0 +1,48 @@
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "drivers/dispatch.h"
+#include "drivers/run/blas.h"
+#include "engine/base/error.h"
+#include "engine/parallel/mpi_runtime.h"
+
+namespace cosift {
+namespace {
+
+void print_error(const char* message) {
+  std::fprintf(stderr, "cosift: error: %s\n", message);
+}
+
+int run(const Names& words) {
+  if (const auto help = requested_help(words)) {
+    if (launcher_rank().value_or(0) == 0) std::fputs(help->c_str(), stdout);
+    return 0;
+  }
+  const MpiRuntime runtime;
+  const Communicator comm = Communicator::world();
+  try {
+    run_command(comm, words);
+    return 0;
+  } catch (const Error& error) {
+    if (comm.is_root()) print_error(error.what());
+    return static_cast<int>(error.kind());
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory. Ask for more memory, or spread the ranks over more nodes.");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  // The other ranks know nothing of this failure, and would wait for ever.
+  MpiRuntime::abort(1);
+}
+
+}  // namespace
+}  // namespace cosift
+
+int main(int argc, char** argv) {
+  cosift::configure_blas();
+  // A file-size limit or a closed pipe should fail the write, not end the run without a word.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+  return cosift::run({argv + 1, argv + argc});
+}

@@ -1,0 +1,68 @@
+#include "drivers/run/blas.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <cstdlib>
+
+#include "engine/base/text.h"
+
+// Weak, so that they are null with any other BLAS.
+extern "C" {
+[[gnu::weak]] char* openblas_get_corename();
+[[gnu::weak]] int openblas_get_num_threads();
+[[gnu::weak]] void openblas_set_num_threads(int);
+[[gnu::weak]] void gotoblas_dynamic_init();
+[[gnu::weak]] void gotoblas_dynamic_quit();
+}
+
+namespace cosift {
+namespace {
+
+cpu_set_t allowed_cpus;
+bool cpus_are_narrowed = false;
+
+// OpenBLAS starts a thread for each allowed CPU as it loads, before main. With a rank on every
+// core that can exhaust a node's process limit, so it is shown one CPU until main begins.
+void narrow_cpus() {
+  const int current = sched_getcpu();
+  if (current < 0 || sched_getaffinity(0, sizeof(allowed_cpus), &allowed_cpus) != 0) return;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(current, &one);
+  cpus_are_narrowed = sched_setaffinity(0, sizeof(one), &one) == 0;
+}
+
+[[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = narrow_cpus;
+
+// OpenBLAS takes a processor newer than itself for a Pentium 4, and runs several times slower.
+void choose_kernels() {
+#ifdef __x86_64__
+  if (gotoblas_dynamic_init == nullptr || gotoblas_dynamic_quit == nullptr ||
+      std::getenv("OPENBLAS_CORETYPE") != nullptr ||
+      std::string_view(openblas_get_corename()) != "Prescott" || !__builtin_cpu_supports("avx2")) {
+    return;
+  }
+  setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 1);
+  gotoblas_dynamic_quit();
+  gotoblas_dynamic_init();
+#endif
+}
+
+}  // namespace
+
+void configure_blas() {
+  if (cpus_are_narrowed) sched_setaffinity(0, sizeof(allowed_cpus), &allowed_cpus);
+  for (const char* name : {"MKL_NUM_THREADS", "BLIS_NUM_THREADS"}) setenv(name, "1", 1);
+  if (openblas_set_num_threads == nullptr) return;
+  openblas_set_num_threads(1);
+  choose_kernels();
+}
+
+std::string blas_description() {
+  if (openblas_get_corename == nullptr) return "system BLAS";
+  return fmt::format("OpenBLAS {}, {}", openblas_get_corename(),
+                     counted(openblas_get_num_threads(), "thread"));
+}
+
+}  // namespace cosift

@@ -1,0 +1,8 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(cosift_engine STATIC ${sources})
+target_include_directories(cosift_engine PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(cosift_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_compile_definitions(cosift_engine PUBLIC EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE)
+target_link_libraries(cosift_engine
+  PUBLIC Eigen3::Eigen fmt::fmt BLAS::BLAS
+  PRIVATE MPI::MPI_CXX hwy::hwy)

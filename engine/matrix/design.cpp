@@ -1,0 +1,159 @@
+#include "engine/matrix/design.h"
+
+#include <algorithm>
+
+#include "engine/matrix/moments.h"
+
+namespace cosift {
+namespace {
+
+// Centring by algebra loses log10(|centre|/scale) digits. Past two, the kernels subtract instead,
+// which costs them a third more arithmetic.
+constexpr double largest_algebraic_centre = 100;
+
+// Packed copies may take a quarter of the matrix, or this much if that is more.
+constexpr Index free_packing_bytes = Index{48} << 20;
+
+}  // namespace
+
+Design::Design(Samples samples, Indices features, const Vector& centres, const Vector& scales)
+    : samples_(std::move(samples)),
+      sample_count_(comm().sum(samples_.local_count())),
+      packing_allowance_(std::max(samples_.matrix.bytes() / 4, free_packing_bytes)),
+      feature_ids_(std::move(features)),
+      stored_columns_(feature_ids_),
+      centres_(centres(feature_ids_)),
+      scales_(scales(feature_ids_)),
+      fixed_(samples_.local_count(), 0) {
+  choose_centring();
+}
+
+Design Design::standardised_with_intercept(const Samples& samples) {
+  const ColumnMoments moments = column_moments(samples);
+  Design design(samples, moments.varying(), moments.mean, moments.deviation);
+  design.fixed_ = Matrix::Ones(samples.local_count(), 1);
+  return design;
+}
+
+Design Design::keep(const Indices& positions) const {
+  Design kept = *this;
+  kept.feature_ids_ = pick(feature_ids_, positions);
+  kept.stored_columns_ = pick(stored_columns_, positions);
+  kept.centres_ = centres_(positions);
+  kept.scales_ = scales_(positions);
+
+  const RowMatrix& matrix = samples_.matrix;
+  const bool worth_packing = 2 * kept.features() < matrix.columns();
+  if (worth_packing && matrix.bytes() / matrix.columns() * kept.features() <= packing_allowance_) {
+    kept.samples_ = Samples::all_of(comm(), matrix.packed(samples_.rows, kept.stored_columns_));
+    kept.stored_columns_ = sequence(kept.features());
+    kept.packing_allowance_ =
+        std::max(packing_allowance_ - kept.samples_.matrix.bytes(), free_packing_bytes);
+  }
+  kept.choose_centring();
+  return kept;
+}
+
+void Design::choose_centring() {
+  centres_by_algebra_ = centres_;
+  kernel_shift_.resize(0);
+  if ((centres_.array().abs() > largest_algebraic_centre * scales_.array()).any()) {
+    centres_by_algebra_.setZero();
+    kernel_shift_.setZero(samples_.matrix.columns());
+    kernel_shift_(stored_columns_) = centres_;
+  }
+}
+
+kernels::Rows Design::stored_rows() const {
+  return samples_.matrix.view(samples_.rows,
+                              kernel_shift_.size() > 0 ? kernel_shift_.data() : nullptr);
+}
+
+// Coefficients for the stored columns; those that are not features get zero.
+Matrix Design::to_stored(const Matrix& v) const {
+  Matrix stored = Matrix::Zero(samples_.matrix.columns(), v.cols());
+  stored(stored_columns_, Eigen::all) = v.topRows(features()).array().colwise() / scales_.array();
+  return stored;
+}
+
+// What X·V has beside the kernels' product: the fixed terms, and the centring.
+Matrix Design::without_stored_part(const Matrix& v) const {
+  const Eigen::RowVectorXd centring =
+      centres_by_algebra_.cwiseQuotient(scales_).transpose().lazyProduct(v.topRows(features()));
+  return fixed_.lazyProduct(v.bottomRows(fixed_terms())).rowwise() - centring;
+}
+
+// This rank's part of X'R, from the kernels' product with the stored columns.
+Matrix Design::from_stored(const Matrix& products, const Matrix& r) const {
+  Matrix result(columns(), r.cols());
+  const Eigen::RowVectorXd totals = r.colwise().sum();
+  result.topRows(features()) =
+      (products(stored_columns_, Eigen::all) - centres_by_algebra_ * totals).array().colwise() /
+      scales_.array();
+  result.bottomRows(fixed_terms()) = fixed_.transpose().lazyProduct(r);
+  return result;
+}
+
+Matrix Design::times(const Matrix& v) const {
+  Matrix product(local_samples(), v.cols());
+  kernels::multiply(stored_rows(), to_stored(v).data(), v.cols(), product.data());
+  return product + without_stored_part(v);
+}
+
+Matrix Design::transpose_times(const Matrix& r) const {
+  Matrix products = Matrix::Zero(samples_.matrix.columns(), r.cols());
+  kernels::add_transposed(stored_rows(), r.data(), r.cols(), products.data());
+  Matrix result = from_stored(products, r);
+  comm().sum(entries(result));
+  return result;
+}
+
+Vector Design::weighted_squares(const Vector& weights) const {
+  Vector sums = Vector::Zero(samples_.matrix.columns());
+  Vector squares = sums;
+  Vector shift = sums;
+  shift(stored_columns_) = centres_;
+  kernels::add_moments(samples_.matrix.view(samples_.rows, shift.data()), weights.data(),
+                       sums.data(), squares.data());
+  Vector result(columns());
+  result.head(features()) = squares(stored_columns_).array() / scales_.array().square();
+  result.tail(fixed_terms()) = fixed_.cwiseAbs2().transpose().lazyProduct(weights);
+  comm().sum(entries(result));
+  return result;
+}
+
+LogisticLoss Design::logistic_loss(const Vector& coefficients, const Vector& labels) const {
+  LogisticLoss loss{0, {}, without_stored_part(coefficients), Vector(local_samples())};
+  const Matrix stored = to_stored(coefficients);
+  Matrix products = Matrix::Zero(stored.rows(), 1);
+  const double value = kernels::logistic_pass(
+      stored_rows(),
+      {stored.data(), labels.data(), loss.margins.data(), loss.residuals.data(), products.data()});
+
+  Vector message(columns() + 1);
+  message.head(columns()) = from_stored(products, loss.residuals);
+  message[columns()] = value;
+  comm().sum(entries(message));
+  loss.value = message[columns()];
+  loss.gradient = message.head(columns());
+  return loss;
+}
+
+void Design::copy_block(Range rows, Range columns, double* out) const {
+  const Index first = std::min(columns.begin, features());
+  const Index count = std::min(columns.end, features()) - first;
+  const Index fixed_count = columns.size() - count;
+  const auto stored = std::span(stored_columns_).subspan(first, count);
+  const Array inverse_scales = scales_.segment(first, count).cwiseInverse();
+  for (Index i = rows.begin; i < rows.end; ++i, out += columns.size()) {
+    samples_.matrix.read(samples_.rows[i], stored, out);
+    Eigen::Map<Array> row(out, columns.size());
+    row.head(count) = (row.head(count) - centres_.segment(first, count).array()) * inverse_scales;
+    if (fixed_count > 0) {
+      row.tail(fixed_count) =
+          fixed_.row(i).segment(columns.end - features() - fixed_count, fixed_count);
+    }
+  }
+}
+
+}  // namespace cosift

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "engine/base/algebra.h"
+#include "engine/matrix/samples.h"
+
+namespace cosift {
+
+/// The logistic loss at some coefficients.
+struct LogisticLoss {
+  double value = 0;
+  Vector gradient;
+  Vector margins;    ///< Of this rank's samples.
+  Vector residuals;  ///< μ − y of this rank's samples.
+};
+
+/// The matrix X that a method sees: chosen features of some samples, each centred and scaled, then
+/// the fixed terms. It is a view: standardising is algebra on the coefficients.
+///
+/// Vectors with an entry per column are the same on all ranks; those with an entry per sample
+/// hold this rank's samples.
+class Design {
+ public:
+  /// Collective. `centres` and `scales` have an entry for each column of the samples' matrix.
+  /// Column j is (x − centre)/scale of `features[j]`.
+  Design(Samples samples, Indices features, const Vector& centres, const Vector& scales);
+
+  /// Collective. The features that vary, at mean 0 and deviation 1, then a column of ones.
+  static Design standardised_with_intercept(const Samples& samples);
+
+  /// The features at the given rising positions, and all fixed terms. Once they are few, their
+  /// values are packed together so that a pass reads nothing else.
+  Design keep(const Indices& positions) const;
+
+  const Communicator& comm() const { return samples_.comm; }
+  Index samples() const { return sample_count_; }
+  Index local_samples() const { return samples_.local_count(); }
+  Index features() const { return std::ssize(feature_ids_); }
+  Index fixed_terms() const { return fixed_.cols(); }
+  Index columns() const { return features() + fixed_terms(); }
+
+  /// Per feature: its column in the input, its centre and its scale.
+  const Indices& feature_ids() const { return feature_ids_; }
+  const Vector& centres() const { return centres_; }
+  const Vector& scales() const { return scales_; }
+
+  /// X·V.
+  Matrix times(const Matrix& v) const;
+
+  /// Collective. X'R.
+  Matrix transpose_times(const Matrix& r) const;
+
+  /// Collective. Σ_i w_i x_ij² for each column.
+  Vector weighted_squares(const Vector& weights) const;
+
+  /// Collective. Loss and gradient for labels of 0 or 1, in one pass and one reduction.
+  LogisticLoss logistic_loss(const Vector& coefficients, const Vector& labels) const;
+
+  /// Writes out a block of this rank's part of X, row-major.
+  void copy_block(Range rows, Range columns, double* out) const;
+
+ private:
+  void choose_centring();
+  kernels::Rows stored_rows() const;
+  Matrix to_stored(const Matrix& v) const;
+  Matrix without_stored_part(const Matrix& v) const;
+  Matrix from_stored(const Matrix& products, const Matrix& r) const;
+
+  Samples samples_;
+  Index sample_count_;
+  Index packing_allowance_;  // Bytes.
+  Indices feature_ids_;
+  Indices stored_columns_;  // Per feature, its column in samples_.matrix.
+  Vector centres_;
+  Vector scales_;
+  Vector kernel_shift_;        // Per stored column, what the kernels subtract; may be empty.
+  Vector centres_by_algebra_;  // Per feature, what is left to subtract afterwards.
+  Matrix fixed_;
+};
+
+}  // namespace cosift

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/matrix/design.h"
+
+namespace cosift {
+
+/// Collective. X'·diag(w)·X, for a non-negative weight per sample.
+Matrix column_gram(const Design& design, const Vector& sample_weights);
+
+/// Collective. X·diag(w)·X' over all samples, for a non-negative weight per column.
+Matrix sample_gram(const Design& design, const Vector& column_weights);
+
+/// Collective. Deals the columns out to the ranks a panel at a time, so that no second copy of X
+/// is held. `visit` gets its columns for all samples, may overwrite them, and must not communicate.
+void for_each_column_panel(const Design& design,
+                           const std::function<void(Range columns, RowMajorMatrix& panel)>& visit);
+
+/// Collective. The values of all samples, from each rank's own.
+Vector gather_samples(const Communicator& comm, const Vector& local);
+
+/// Collective. The positions of this rank's samples among all.
+Range local_range(const Communicator& comm, Index local_count);
+
+}  // namespace cosift

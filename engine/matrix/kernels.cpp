@@ -1,0 +1,326 @@
+#include "engine/matrix/kernels.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/matrix/logistic.h"
+
+// The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/matrix/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace cosift::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Wide = hn::ScalableTag<double>;
+using Single = hn::CappedTag<double, 1>;
+constexpr Index lanes = static_cast<Index>(hn::MaxLanes(Wide()));
+
+// Rows handled together, so that each coefficient is loaded once for all of them.
+constexpr int tile_rows = 4;
+// Vectors handled together: tile_rows × this many sums must fit in the registers.
+constexpr int tile_vectors = lanes >= 8 ? 5 : 3;
+
+template <class D>
+HWY_INLINE auto load(D d, const double* from) {
+  return hn::LoadU(d, from);
+}
+
+template <class D>
+HWY_INLINE auto load(D d, const float* from) {
+  return hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, D>(), from));
+}
+
+template <class D>
+HWY_INLINE double total(D d, hn::Vec<D> v) {
+  return hn::GetLane(hn::SumOfLanes(d, v));
+}
+
+// tile_rows rows from `first` on. Past the end it repeats the last row; callers give it no weight.
+template <class T, bool Shifted>
+struct Tile {
+  std::array<const T*, tile_rows> rows;
+  std::array<const T*, tile_rows> next_rows;
+  const double* shift;
+  Index count;
+
+  Tile(const Rows& a, Index first)
+      : shift(a.shift), count(std::clamp<Index>(std::ssize(a.rows) - first, 0, tile_rows)) {
+    const T* values = std::get<const T*>(a.values);
+    const Index last = std::ssize(a.rows) - 1;
+    for (int r = 0; r < tile_rows; ++r) {
+      rows[r] = values + a.rows[std::min(first + r, last)] * a.columns;
+      next_rows[r] = values + a.rows[std::min(first + tile_rows + r, last)] * a.columns;
+    }
+  }
+
+  template <class D>
+  HWY_INLINE auto at(D d, int row, Index column) const {
+    if constexpr (Shifted) return hn::Sub(load(d, rows[row] + column), load(d, shift + column));
+    return load(d, rows[row] + column);
+  }
+
+  // The hardware prefetcher stops at each page; asking a tile ahead keeps memory busy.
+  HWY_INLINE void prefetch(int row, Index column) const {
+    __builtin_prefetch(next_rows[row] + column, 0, /*into L2=*/2);
+  }
+
+  // This tile's entries of a per-row array, and zero for the repeated rows.
+  std::array<double, tile_rows> weights(const double* per_row) const {
+    std::array<double, tile_rows> padded{};
+    std::copy_n(per_row, count, padded.begin());
+    return padded;
+  }
+};
+
+// Runs a kernel's loop over whole vectors, then over the columns that are left.
+template <class Sweep, class... Args>
+HWY_INLINE void over_columns(Index columns, Args&&... args) {
+  const Index whole = columns - columns % lanes;
+  Sweep::run(Wide(), Range{0, whole}, args...);
+  if (whole < columns) Sweep::run(Single(), Range{whole, columns}, args...);
+}
+
+template <int K>
+using TileValues = std::array<std::array<double, tile_rows>, K>;
+
+template <int K>
+struct MultiplySweep {
+  template <class D, class TileType>
+  static HWY_INLINE void run(D d, Range columns, const TileType& tile, const double* v,
+                             Index stride, TileValues<K>& out) {
+    hn::Vec<D> sums[K][tile_rows];
+    for (auto& row : sums) std::fill_n(row, tile_rows, hn::Zero(d));
+    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+      hn::Vec<D> x[tile_rows];
+      for (int r = 0; r < tile_rows; ++r) {
+        tile.prefetch(r, j);
+        x[r] = tile.at(d, r, j);
+      }
+      for (int k = 0; k < K; ++k) {
+        const auto factor = load(d, v + k * stride + j);
+        for (int r = 0; r < tile_rows; ++r) sums[k][r] = hn::MulAdd(x[r], factor, sums[k][r]);
+      }
+    }
+    for (int k = 0; k < K; ++k) {
+      for (int r = 0; r < tile_rows; ++r) out[k][r] += total(d, sums[k][r]);
+    }
+  }
+};
+
+template <int K>
+struct TransposedSweep {
+  template <class D, class TileType>
+  static HWY_INLINE void run(D d, Range columns, const TileType& tile, TileValues<K> weights,
+                             double* HWY_RESTRICT out, Index stride) {
+    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+      hn::Vec<D> x[tile_rows];
+      for (int r = 0; r < tile_rows; ++r) {
+        tile.prefetch(r, j);
+        x[r] = tile.at(d, r, j);
+      }
+      for (int k = 0; k < K; ++k) {
+        auto sum = load(d, out + k * stride + j);
+        for (int r = 0; r < tile_rows; ++r) sum = hn::MulAdd(x[r], hn::Set(d, weights[k][r]), sum);
+        hn::StoreU(sum, d, out + k * stride + j);
+      }
+    }
+  }
+};
+
+struct MomentsSweep {
+  template <class D, class TileType>
+  static HWY_INLINE void run(D d, Range columns, const TileType& tile,
+                             std::array<double, tile_rows> weights, double* HWY_RESTRICT sums,
+                             double* HWY_RESTRICT squares) {
+    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+      auto sum = load(d, sums + j);
+      auto square = load(d, squares + j);
+      for (int r = 0; r < tile_rows; ++r) {
+        tile.prefetch(r, j);
+        const auto x = tile.at(d, r, j);
+        const auto weighted = hn::Mul(x, hn::Set(d, weights[r]));
+        sum = hn::Add(sum, weighted);
+        square = hn::MulAdd(weighted, x, square);
+      }
+      hn::StoreU(sum, d, sums + j);
+      hn::StoreU(square, d, squares + j);
+    }
+  }
+};
+
+// Margins of the tile that is arriving from memory, in the same loop as the gradient of the one
+// before it, which is still in cache: arithmetic and memory traffic then overlap all the time.
+struct FusedSweep {
+  template <class D, class TileType>
+  static HWY_INLINE void run(D d, Range columns, const TileType& tile, const TileType& previous,
+                             std::array<double, tile_rows> residuals, const double* coefficients,
+                             double* HWY_RESTRICT gradient,
+                             std::array<double, tile_rows>& margins) {
+    hn::Vec<D> sums[tile_rows];
+    std::fill_n(sums, tile_rows, hn::Zero(d));
+    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+      const auto coefficient = load(d, coefficients + j);
+      auto slope = load(d, gradient + j);
+      for (int r = 0; r < tile_rows; ++r) {
+        tile.prefetch(r, j);
+        sums[r] = hn::MulAdd(tile.at(d, r, j), coefficient, sums[r]);
+        slope = hn::MulAdd(previous.at(d, r, j), hn::Set(d, residuals[r]), slope);
+      }
+      hn::StoreU(slope, d, gradient + j);
+    }
+    for (int r = 0; r < tile_rows; ++r) margins[r] += total(d, sums[r]);
+  }
+};
+
+template <class TileType, int K = tile_vectors>
+struct Multiply {
+  static void run(const Rows& a, const double* v, Index vectors, double* out) {
+    const Index rows = std::ssize(a.rows);
+    for (; vectors >= K; vectors -= K, v += K * a.columns, out += K * rows) {
+      for (Index first = 0; first < rows; first += tile_rows) {
+        const TileType tile(a, first);
+        TileValues<K> products{};
+        over_columns<MultiplySweep<K>>(a.columns, tile, v, a.columns, products);
+        for (int k = 0; k < K; ++k) {
+          std::copy_n(products[k].begin(), tile.count, out + k * rows + first);
+        }
+      }
+    }
+    if constexpr (K > 1) Multiply<TileType, K - 1>::run(a, v, vectors, out);
+  }
+};
+
+template <class TileType, int K = tile_vectors>
+struct AddTransposed {
+  static void run(const Rows& a, const double* r, Index vectors, double* out) {
+    const Index rows = std::ssize(a.rows);
+    for (; vectors >= K; vectors -= K, r += K * rows, out += K * a.columns) {
+      for (Index first = 0; first < rows; first += tile_rows) {
+        const TileType tile(a, first);
+        TileValues<K> weights;
+        for (int k = 0; k < K; ++k) weights[k] = tile.weights(r + k * rows + first);
+        over_columns<TransposedSweep<K>>(a.columns, tile, weights, out, a.columns);
+      }
+    }
+    if constexpr (K > 1) AddTransposed<TileType, K - 1>::run(a, r, vectors, out);
+  }
+};
+
+template <class TileType>
+struct AddMoments {
+  static void run(const Rows& a, const double* weights, double* sums, double* squares) {
+    for (Index first = 0; first < std::ssize(a.rows); first += tile_rows) {
+      const TileType tile(a, first);
+      over_columns<MomentsSweep>(a.columns, tile, tile.weights(weights + first), sums, squares);
+    }
+  }
+};
+
+template <class TileType>
+struct Fused {
+  static void run(const Rows& a, const LogisticPass& pass, double* loss) {
+    TileType previous(a, 0);
+    std::array<double, tile_rows> residuals{};
+    // One turn more than there are tiles, for the gradient of the last.
+    for (Index first = 0; previous.count > 0; first += tile_rows) {
+      const TileType tile(a, first);
+      std::array<double, tile_rows> margins{};
+      over_columns<FusedSweep>(a.columns, tile, previous, residuals, pass.coefficients,
+                               pass.gradient, margins);
+      residuals = {};
+      for (Index r = 0; r < tile.count; ++r) {
+        const Index i = first + r;
+        pass.margins[i] += margins[r];
+        const LogisticTerms terms = logistic_terms(pass.margins[i], pass.labels[i]);
+        *loss += terms.loss;
+        pass.residuals[i] = residuals[r] = terms.residual;
+      }
+      previous = tile;
+    }
+  }
+};
+
+template <template <class> class Kernel, class... Args>
+void for_storage(const Rows& a, const Args&... args) {
+  if (a.rows.empty()) return;
+  const bool single = std::holds_alternative<const float*>(a.values);
+  if (a.shift != nullptr) {
+    single ? Kernel<Tile<float, true>>::run(a, args...)
+           : Kernel<Tile<double, true>>::run(a, args...);
+  } else {
+    single ? Kernel<Tile<float, false>>::run(a, args...)
+           : Kernel<Tile<double, false>>::run(a, args...);
+  }
+}
+
+template <class TileType>
+using MultiplyAll = Multiply<TileType>;
+template <class TileType>
+using AddTransposedAll = AddTransposed<TileType>;
+
+void multiply_here(const Rows& a, const double* v, Index vectors, double* out) {
+  for_storage<MultiplyAll>(a, v, vectors, out);
+}
+
+void add_transposed_here(const Rows& a, const double* r, Index vectors, double* out) {
+  for_storage<AddTransposedAll>(a, r, vectors, out);
+}
+
+void add_moments_here(const Rows& a, const double* weights, double* sums, double* squares) {
+  for_storage<AddMoments>(a, weights, sums, squares);
+}
+
+double logistic_pass_here(const Rows& a, const LogisticPass& pass) {
+  double loss = 0;
+  for_storage<Fused>(a, pass, &loss);
+  return loss;
+}
+
+const char* instruction_set_here() {
+  return hwy::TargetName(HWY_TARGET);
+}
+
+}  // namespace
+}  // namespace cosift::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cosift::kernels {
+
+HWY_EXPORT(multiply_here);
+HWY_EXPORT(add_transposed_here);
+HWY_EXPORT(add_moments_here);
+HWY_EXPORT(logistic_pass_here);
+HWY_EXPORT(instruction_set_here);
+
+void multiply(const Rows& a, const double* v, Index vectors, double* out) {
+  HWY_DYNAMIC_DISPATCH(multiply_here)(a, v, vectors, out);
+}
+
+void add_transposed(const Rows& a, const double* r, Index vectors, double* out) {
+  HWY_DYNAMIC_DISPATCH(add_transposed_here)(a, r, vectors, out);
+}
+
+void add_moments(const Rows& a, const double* weights, double* sums, double* squares) {
+  HWY_DYNAMIC_DISPATCH(add_moments_here)(a, weights, sums, squares);
+}
+
+double logistic_pass(const Rows& a, const LogisticPass& pass) {
+  return HWY_DYNAMIC_DISPATCH(logistic_pass_here)(a, pass);
+}
+
+std::string instruction_set() {
+  return HWY_DYNAMIC_DISPATCH(instruction_set_here)();
+}
+
+}  // namespace cosift::kernels
+#endif

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+
+#include "engine/base/index.h"
+
+/// Loops over dense rows, compiled for several instruction sets and chosen at run time. Whatever
+/// the storage, all arithmetic is in double. None of them communicates.
+namespace cosift::kernels {
+
+/// The matrix A that a kernel works on: chosen rows of a row-major array, each minus `shift`.
+struct Rows {
+  std::variant<const float*, const double*> values;
+  Index columns = 0;
+  std::span<const Index> rows;
+  const double* shift = nullptr;  ///< One value a column, or null for none.
+};
+
+/// out = A·V. V and out are column-major with `vectors` columns.
+void multiply(const Rows& a, const double* v, Index vectors, double* out);
+
+/// out += A'R. R and out are column-major with `vectors` columns.
+void add_transposed(const Rows& a, const double* r, Index vectors, double* out);
+
+/// sums_j += Σ_i w_i a_ij and squares_j += Σ_i w_i a_ij².
+void add_moments(const Rows& a, const double* weights, double* sums, double* squares);
+
+struct LogisticPass {
+  const double* coefficients;  ///< One a column.
+  const double* labels;        ///< One a row, 0 or 1.
+  double* margins;             ///< One a row; A·coefficients is added to it.
+  double* residuals;           ///< One a row; set to μ − y.
+  double* gradient;            ///< One a column; A'(μ − y) is added to it.
+};
+
+/// Returns the summed logistic loss and fills `pass`, reading A from memory once.
+double logistic_pass(const Rows& a, const LogisticPass& pass);
+
+/// The instruction set in use, such as "AVX2".
+std::string instruction_set();
+
+}  // namespace cosift::kernels

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/matrix/row_matrix.h"
+#include "engine/parallel/communicator.h"
+
+namespace cosift {
+
+/// Some samples of a row-partitioned matrix, such as the training rows of a fold. Their global
+/// order is by rank, then as listed. Rows that are not listed are never read.
+struct Samples {
+  Communicator comm;
+  RowMatrix matrix;
+  Indices rows;  ///< Rising positions in this rank's `matrix`.
+
+  static Samples all_of(const Communicator& comm, const RowMatrix& matrix) {
+    return {comm, matrix, sequence(matrix.rows())};
+  }
+
+  Index local_count() const { return std::ssize(rows); }
+
+  /// The samples at some positions of this rank's list.
+  Samples subset(std::span<const Index> positions) const {
+    return {comm, matrix, pick(rows, positions)};
+  }
+};
+
+}  // namespace cosift

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/matrix/design.h"
+#include "engine/methods/method.h"
+
+namespace cosift {
+
+/// Wide enough to leave the intercept to the data, and finite so that separable classes stay so.
+constexpr double fixed_term_variance = 100;
+
+/// A two-class model on a standardised design, with a value for each of its columns.
+struct BinaryFit {
+  Design design;
+  Vector coefficients;
+  Vector std_errors;
+  bool converged = true;
+};
+
+using BinaryFitter =
+    std::function<BinaryFit(const Design& design, const Vector& labels, const Progress& progress)>;
+
+/// Collective. Standardises, fits the positive class or each of several classes against the rest,
+/// and puts the weights back on the input's scale.
+Fit fit_one_against_rest(const TrainingSet& training, const Progress& progress,
+                         const BinaryFitter& fit_binary);
+
+/// A prior variance for each column: `feature_variance` for all but the fixed terms.
+Vector prior_variances(const Design& design, double feature_variance);
+
+}  // namespace cosift

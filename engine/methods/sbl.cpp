@@ -1,0 +1,203 @@
+#include "engine/methods/sbl.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/error.h"
+#include "engine/matrix/gram.h"
+#include "engine/methods/one_against_rest.h"
+#include "engine/solvers/laplace.h"
+
+namespace cosift {
+namespace {
+
+using Mask = Eigen::Array<bool, Eigen::Dynamic, 1>;
+
+// Keeps 1/γ finite for a weight of exactly zero.
+constexpr double least_variance = 1e-100;
+// The first solve, on all features, takes about this share of a fit's time.
+constexpr double first_round_share = 0.5;
+
+struct SblOptions {
+  Index iterations;
+  double prune;
+  Route route;
+  bool plain;
+};
+
+Indices positions_of(const Mask& mask) {
+  return where(mask.size(), [&](Index j) { return mask[j]; });
+}
+
+// Drops features whose score statistic could be noise.
+class NoiseGate {
+ public:
+  explicit NoiseGate(Index features)
+      : noise_level_(std::sqrt(2 * std::log(static_cast<double>(features)))) {}
+
+  // The bar rises over four rounds, so that a feature hidden by others has time to show.
+  Mask passes(const RidgeLogistic& problem, const Posterior& posterior, Index round) {
+    const Index features = problem.design.features();
+    if (round == 1) first_mean_share_ = posterior.determined_shares.head(features).mean();
+    const Array precision = posterior.column_curvatures + problem.variances.cwiseInverse();
+    const Array t = (posterior.mode.coefficients.array().abs() * precision).head(features) /
+                    posterior.residual_norm;
+    const double bar = std::min(
+        noise_level_, std::max(0.25 * t.maxCoeff(), 1.5 * noise_level_ * first_mean_share_));
+    return t > std::min(1.0, static_cast<double>(round) / 4) * bar;
+  }
+
+  // Collective. The features that clearly explain what the model without them leaves over.
+  Mask missed_by(const Posterior& without, const Design& design) const {
+    const Array scores = design.transpose_times(without.residuals).col(0).head(design.features());
+    return scores.abs() > noise_level_ * without.residual_norm;
+  }
+
+ private:
+  double noise_level_;  // √(2 ln p): about the largest of p standard normal values.
+  double first_mean_share_ = 0;
+};
+
+// Averages each prior variance over the features that are nearly copies of its own.
+class VariancePool {
+ public:
+  // Collective.
+  void pool(RidgeLogistic& problem) {
+    const Design& design = problem.design;
+    if (design.columns() > largest_automatic_factor) return;
+    if (likeness_.size() == 0) measure(design);
+    const Indices& present = design.feature_ids();
+    const Indices positions = where(std::ssize(measured_), [&](Index j) {
+      return std::ranges::binary_search(present, measured_[j]);
+    });
+    const Matrix likeness = likeness_(positions, positions);
+    auto variances = problem.variances.head(design.features());
+    const Vector totals = likeness.transpose().lazyProduct(variances);
+    variances = totals.cwiseQuotient(likeness.colwise().sum().transpose());
+  }
+
+ private:
+  // Features only leave, so correlations are measured once.
+  void measure(const Design& design) {
+    const double weight = 1 / static_cast<double>(design.samples());
+    likeness_ = column_gram(design, Vector::Constant(design.local_samples(), weight))
+                    .topLeftCorner(design.features(), design.features());
+    // Under 0.01 the 64th power is far below rounding, and would pass through slow subnormals.
+    likeness_ = (likeness_.array().abs() < 0.01).select(0, likeness_);
+    for (int squarings = 0; squarings < 6; ++squarings) likeness_ = likeness_.cwiseAbs2();
+    measured_ = design.feature_ids();
+  }
+
+  Matrix likeness_;  // C⁶⁴: 0.53 at a correlation of 0.99, and 0.001 at 0.9.
+  Indices measured_;
+};
+
+// The paper's Eq 26.
+void update_variances(RidgeLogistic& problem, const Posterior& posterior) {
+  const Array b = posterior.mode.coefficients;
+  const Array updated =
+      b.abs() * (problem.variances.array() / posterior.determined_shares.array()).sqrt();
+  const Index features = problem.design.features();
+  problem.variances.head(features) = updated.head(features).max(least_variance);
+}
+
+BinaryFit fit_binary(const Design& design, const Vector& labels, const SblOptions& options,
+                     const Progress& progress) {
+  const auto p = static_cast<double>(std::max<Index>(design.features(), 1));
+  RidgeLogistic problem{design, labels,
+                        prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / p))};
+  WarmStart start{Vector::Zero(design.columns()), {}};
+  NoiseGate gate(static_cast<Index>(p));
+  VariancePool pool;
+  bool converged = true;
+
+  for (Index round = 1; round <= options.iterations && problem.design.features() > 0; ++round) {
+    const Posterior posterior = laplace(
+        problem, start, options.route, Purpose::iteration,
+        round == 1 ? progress.between(0, first_round_share)
+                   : progress.between(first_round_share, 1).step(round - 2, options.iterations));
+    converged = converged && posterior.converged;
+
+    const Array sizes = posterior.mode.coefficients.head(problem.design.features()).cwiseAbs();
+    Mask keep = sizes > options.prune * sizes.maxCoeff();
+    if (!options.plain) keep = keep && gate.passes(problem, posterior, round);
+    if (!options.plain && !keep.all()) {
+      const Indices kept = positions_of(keep);
+      const Posterior without =
+          laplace(problem.keep(kept), posterior.mode.keep(problem.columns_with(kept)),
+                  options.route, Purpose::check);
+      keep = keep || gate.missed_by(without, problem.design);
+    }
+
+    update_variances(problem, posterior);
+    start = posterior.mode.keep(problem.columns_with(positions_of(keep)));
+    problem = problem.keep(positions_of(keep));
+    if (!options.plain) pool.pool(problem);
+  }
+
+  const Posterior last = laplace(problem, start, options.route, Purpose::result);
+  progress.report(1);
+  return {problem.design, last.mode.coefficients,
+          (problem.variances.array() * (1 - last.determined_shares.array())).sqrt(),
+          converged && last.converged};
+}
+
+// In the order of Route's enumerators.
+const Names solver_names{"auto", "newton", "lbfgs"};
+const Names curvature_names{"auto", "exact", "estimate", "lbfgs"};
+
+template <class Enum>
+Enum enumerator(const Names& names, const std::string& name) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
+template <bool Plain>
+Fit fit(const TrainingSet& training, const Params& params, const Progress& progress) {
+  const SblOptions options{
+      params.integer("iterations"),
+      params.real("prune"),
+      {enumerator<Route::Solver>(solver_names, params.choice("solver")),
+       enumerator<Route::Curvature>(curvature_names, params.choice("curvature"))},
+      Plain};
+  return fit_one_against_rest(
+      training, progress, [&](const Design& design, const Vector& labels, const Progress& part) {
+        return fit_binary(design, labels, options, part);
+      });
+}
+
+Names review(const Params& params) {
+  if (params.choice("curvature") != "lbfgs") return {};
+  if (params.choice("solver") == "newton") {
+    throw input_error(
+        "curvature=lbfgs reads the history of L-BFGS, so it cannot go with solver=newton. Leave "
+        "solver at auto.");
+  }
+  return {
+      "curvature=lbfgs is sensitive to rounding: the selected genes may change with the rank "
+      "count and the processor."};
+}
+
+std::vector<ParamSpec> param_specs() {
+  return {
+      {"iterations", "10", IntegerRange{1, 1000},
+       "Rounds of re-estimation; more give fewer genes and split correlated ones"},
+      {"prune", "0.01", RealRange{0, 1},
+       "Drop a gene whose weight is below this share of the largest"},
+      {"solver", "auto", solver_names, "How each round's weights are found"},
+      {"curvature", "auto", curvature_names, "How the posterior variances are found"},
+  };
+}
+
+}  // namespace
+
+Method sbl_method() {
+  return {"sbl", "Sparse Bayesian classifier that keeps correlated genes together", param_specs(),
+          fit<false>, review};
+}
+
+Method sbl_plain_method() {
+  return {"sbl-plain", "sbl as published, without the noise gate and the pooling", param_specs(),
+          fit<true>, review};
+}
+
+}  // namespace cosift

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/solvers/cholesky.h"
+#include "engine/solvers/ridge_logistic.h"
+
+namespace cosift {
+
+/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeLogistic, which must outlive it. With
+/// W = Z^½XΓ^½, the primal form factors W'W + I and the dual form WW' + I.
+///
+/// Ranks may have different processors, and so round differently in BLAS. Whatever steers the
+/// solver is therefore taken from the root or from a reduction.
+class Hessian {
+ public:
+  enum class Form : bool { primal, dual };
+
+  /// The form with the smaller matrix.
+  static Form smaller_form(const Design& design);
+
+  Hessian(const RidgeLogistic& problem, Form form) : problem_(&problem), form_(form) {}
+
+  /// Collective. Factors H for the given z of this rank's samples.
+  void factor(const Vector& sample_curvatures);
+
+  /// Collective. Factors the primal form from a known X'ZX, with no pass over X.
+  void factor_from(Matrix column_gram);
+
+  Form form() const { return form_; }
+  bool is_factored() const { return factored_; }
+
+  /// X'ZX as last factored in primal form; otherwise empty.
+  const Matrix& column_gram() const { return column_gram_; }
+
+  /// Collective. H⁻¹v.
+  Vector solve(const Vector& v) const;
+
+  /// Collective. e_j = 1 − (H⁻¹)_jj/γ_j, computed without that subtraction, which cancels.
+  Vector determined_shares() const;
+
+ private:
+  void factor_identity_plus(const Matrix& gram, const Vector& roots);
+  Vector solve_scaled(const Vector& v) const;
+
+  const RidgeLogistic* problem_;
+  Form form_;
+  bool factored_ = false;
+  Matrix column_gram_;
+  Matrix sample_gram_;  // XΓX', which does not depend on z.
+  Vector roots_;        // Γ^½ in primal form; Z^½ of all samples in dual form.
+  Range my_samples_;
+  Cholesky cholesky_;
+};
+
+}  // namespace cosift

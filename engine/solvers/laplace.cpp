@@ -1,0 +1,136 @@
+#include "engine/solvers/laplace.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/error.h"
+#include "engine/solvers/lbfgs.h"
+#include "engine/solvers/newton.h"
+
+namespace cosift {
+namespace {
+
+using Solver = Route::Solver;
+using Curvature = Route::Curvature;
+
+Index factor_size(const Design& design) {
+  return std::min(design.samples(), design.columns());
+}
+
+Route resolve(Route route, const Design& design) {
+  if (route.curvature == Curvature::lbfgs) route.solver = Solver::lbfgs;
+  if ((route.solver == Solver::newton || route.curvature == Curvature::exact) &&
+      factor_size(design) > largest_forced_factor) {
+    throw input_error(
+        "solver=newton and curvature=exact need at most {} samples or at most {} columns, and "
+        "this has {} and {}. Leave both at auto.",
+        largest_forced_factor, largest_forced_factor, design.samples(), design.columns());
+  }
+  const bool small = factor_size(design) <= largest_automatic_factor;
+  if (route.solver == Solver::automatic) route.solver = small ? Solver::newton : Solver::lbfgs;
+  if (route.curvature == Curvature::automatic) {
+    route.curvature = small ? Curvature::exact : Curvature::estimate;
+  }
+  return route;
+}
+
+// The scaled gradient is about the distance to the mode in posterior standard deviations.
+double tolerance_for(Purpose purpose, Route route, const Design& design) {
+  const bool exact =
+      factor_size(design) <= largest_automatic_factor || route.curvature == Curvature::exact;
+  if (purpose == Purpose::result) return 1e-8;
+  if (!exact) return 1e-3;
+  return purpose == Purpose::check ? 1e-5 : 1e-8;
+}
+
+// L-BFGS in the variables b_j·scales_j, in which the Hessian's diagonal starts at 1.
+LbfgsSummary minimise_scaled(const Communicator& comm, RidgePoint& point, const Vector& scales,
+                             double tolerance, const Progress& progress) {
+  const Vector start = point.coefficients();
+  const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
+  bool at_start = true;
+  const Objective objective{[&](const Vector& x, Vector& gradient) {
+                              if (!std::exchange(at_start, false))
+                                point.move_to(start + x.cwiseQuotient(scales));
+                              gradient = point.gradient().cwiseQuotient(scales);
+                              return point.value();
+                            },
+                            [&] {
+                              if (point.is_solved(tolerance)) return true;
+                              const double digits_left =
+                                  std::log(point.scaled_gradient() / tolerance);
+                              if (digits_left < digits_to_go)
+                                progress.report(1 - digits_left / digits_to_go);
+                              return false;
+                            }};
+  return minimise_lbfgs(comm, objective, Vector::Zero(start.size()));
+}
+
+// Each column sees its curvature h_j thinned by one common factor c, because the other columns
+// explain part of every sample. c solves a self-consistency equation.
+Vector estimated_shares(const RidgeLogistic& problem, const Array& z, const Array& h) {
+  constexpr int most_rounds = 10000;
+  const Communicator& comm = problem.design.comm();
+  const Array gamma = problem.variances;
+  const double total = comm.sum(z.sum());
+  double c = 1;
+  for (int round = 0; round < most_rounds && total > 0; ++round) {
+    const double s = (gamma.inverse() + c * h).inverse().sum();
+    const double before = std::exchange(c, comm.sum((z / (1 + z * s)).sum()) / total);
+    if (std::abs(c - before) < 1e-10 * c) break;
+  }
+  return gamma * c * h / (1 + gamma * c * h);
+}
+
+}  // namespace
+
+WarmStart WarmStart::keep(const Indices& columns) const {
+  return {coefficients(columns), column_gram.size() > 0 ? column_gram(columns, columns) : Matrix()};
+}
+
+Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route route,
+                  Purpose purpose, const Progress& progress) {
+  const Design& design = problem.design;
+  route = resolve(route, design);
+  const double tolerance = tolerance_for(purpose, route, design);
+  RidgePoint point(problem, start.coefficients);
+  Hessian hessian(problem, Hessian::smaller_form(design));
+  Posterior posterior;
+  Vector& shares = posterior.determined_shares;
+
+  if (route.solver == Solver::newton) {
+    if (start.column_gram.size() > 0) hessian.factor_from(start.column_gram);
+    posterior.converged = minimise_newton(point, hessian, tolerance);
+  } else {
+    const Vector diagonal = point.column_curvatures() + problem.variances.cwiseInverse();
+    const LbfgsSummary summary =
+        minimise_scaled(design.comm(), point, diagonal.cwiseSqrt(), tolerance, progress);
+    posterior.converged = summary.converged;
+    if (route.curvature == Curvature::lbfgs) {
+      // The history can put H⁻¹ above the prior variance, which no true Hessian does.
+      const Array inverse_diagonal = summary.history.diagonal().cwiseQuotient(diagonal);
+      shares = (1 - inverse_diagonal / problem.variances.array()).max(1e-12);
+    }
+  }
+  if (!std::isfinite(point.value()) || !point.gradient().allFinite()) {
+    throw run_error("numerical failure: the loss is not finite. Check the data's scale.");
+  }
+
+  posterior.column_curvatures = point.column_curvatures();
+  if (purpose != Purpose::check) {
+    if (route.curvature == Curvature::exact) {
+      hessian.factor(point.sample_curvatures());
+      shares = hessian.determined_shares();
+    } else if (route.curvature == Curvature::estimate) {
+      shares = estimated_shares(problem, point.sample_curvatures(), posterior.column_curvatures);
+    }
+    shares = shares.cwiseMax(1e-300).cwiseMin(1);  // Callers divide by e, and take √(1 − e).
+  }
+  posterior.mode = {point.coefficients(), hessian.column_gram()};
+  posterior.residuals = point.residuals();
+  posterior.residual_norm = std::sqrt(design.comm().sum(point.residuals().squaredNorm()));
+  progress.report(1);
+  return posterior;
+}
+
+}  // namespace cosift

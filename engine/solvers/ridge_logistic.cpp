@@ -1,0 +1,58 @@
+#include "engine/solvers/ridge_logistic.h"
+
+#include "engine/matrix/logistic.h"
+
+namespace cosift {
+
+Indices RidgeLogistic::columns_with(const Indices& features) const {
+  Indices columns = features;
+  for (Index j = design.features(); j < design.columns(); ++j) columns.push_back(j);
+  return columns;
+}
+
+RidgeLogistic RidgeLogistic::keep(const Indices& features) const {
+  return {design.keep(features), labels, variances(columns_with(features))};
+}
+
+RidgePoint::RidgePoint(const RidgeLogistic& problem, Vector coefficients)
+    : problem_(&problem),
+      // Until h is measured, its bound for standardised columns stands in.
+      column_curvatures_(Vector::Constant(problem.design.columns(),
+                                          static_cast<double>(problem.design.samples()) / 4)) {
+  move_to(std::move(coefficients));
+}
+
+void RidgePoint::move_to(Vector coefficients) {
+  coefficients_ = std::move(coefficients);
+  loss_ = problem_->design.logistic_loss(coefficients_, problem_->labels);
+  const Vector pull = coefficients_.cwiseQuotient(problem_->variances);
+  loss_.value += coefficients_.dot(pull) / 2;
+  loss_.gradient += pull;
+  curvatures_are_current_ = false;
+}
+
+Vector RidgePoint::sample_curvatures() const {
+  return loss_.margins.unaryExpr(&logistic_curvature);
+}
+
+const Vector& RidgePoint::column_curvatures() {
+  if (!curvatures_are_current_) {
+    column_curvatures_ = problem_->design.weighted_squares(sample_curvatures());
+    curvatures_are_current_ = true;
+  }
+  return column_curvatures_;
+}
+
+double RidgePoint::scaled_gradient() const {
+  const Array diagonal = column_curvatures_ + problem_->variances.cwiseInverse();
+  return (gradient().array().abs() / diagonal.sqrt()).maxCoeff<Eigen::PropagateNaN>();
+}
+
+bool RidgePoint::is_solved(double tolerance) {
+  // An older h is good enough to say no, and spares a pass.
+  if (!(scaled_gradient() < tolerance)) return false;
+  column_curvatures();
+  return scaled_gradient() < tolerance;
+}
+
+}  // namespace cosift

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/matrix/design.h"
+
+namespace cosift {
+
+/// The problem min Σ logistic loss + ½ Σ b_j²/γ_j: the negative log posterior of a logistic model
+/// whose weights have independent normal priors.
+struct RidgeLogistic {
+  Design design;
+  Vector labels;     ///< 0 or 1 for each of this rank's samples.
+  Vector variances;  ///< γ, one a column.
+
+  /// The problem on the features at the given positions, and the fixed terms.
+  RidgeLogistic keep(const Indices& features) const;
+
+  /// The column positions of those features and of the fixed terms.
+  Indices columns_with(const Indices& features) const;
+};
+
+/// The objective of a RidgeLogistic at one point. The problem must outlive it.
+class RidgePoint {
+ public:
+  /// Collective.
+  RidgePoint(const RidgeLogistic& problem, Vector coefficients);
+
+  /// Collective.
+  void move_to(Vector coefficients);
+
+  const Vector& coefficients() const { return coefficients_; }
+  double value() const { return loss_.value; }
+  const Vector& gradient() const { return loss_.gradient; }
+
+  /// μ − y and z = μ(1 − μ) for this rank's samples.
+  const Vector& residuals() const { return loss_.residuals; }
+  Vector sample_curvatures() const;
+
+  /// Collective. h_j = Σ_i z_i x_ij², which costs a pass the first time at each point.
+  const Vector& column_curvatures();
+
+  /// max_j |g_j|/√(h_j + 1/γ_j), with h as last measured.
+  double scaled_gradient() const;
+
+  /// Collective. Whether the scaled gradient, with h measured here, is below `tolerance`.
+  bool is_solved(double tolerance);
+
+ private:
+  const RidgeLogistic* problem_;
+  Vector coefficients_;
+  LogisticLoss loss_;
+  Vector column_curvatures_;
+  bool curvatures_are_current_ = false;
+};
+
+}  // namespace cosift

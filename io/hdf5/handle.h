@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace cosift::hdf5 {
+
+/// HDF5's hid_t. Its header stays out of ours, so that no other layer can call it.
+using Id = std::int64_t;
+
+/// Shares ownership of an HDF5 identifier of any kind.
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(Id id);
+
+  // NOLINTNEXTLINE(google-explicit-constructor): handles go straight into HDF5's functions.
+  operator Id() const { return id_ ? *id_ : -1; }
+
+ private:
+  std::shared_ptr<Id> id_;
+};
+
+/// Prepares the library; harmless to repeat.
+void initialise();
+
+/// The most specific text on HDF5's error stack.
+std::string last_error();
+
+/// The HDF5 type of float, double, int or std::int64_t.
+template <class T>
+Id native_type();
+
+}  // namespace cosift::hdf5

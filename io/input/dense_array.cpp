@@ -1,0 +1,96 @@
+#include "io/input/dense_array.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/error.h"
+
+namespace cosift {
+namespace {
+
+constexpr Index block_values = Index{1} << 20;
+
+// Groups rising indices by the stretch of `length` that each falls in.
+std::vector<Range> group_by_stretch(const Indices& indices, Index length) {
+  std::vector<Range> groups;
+  for (auto first = indices.begin(); first != indices.end();) {
+    const auto last = std::lower_bound(first, indices.end(), (*first / length + 1) * length);
+    groups.push_back({first - indices.begin(), last - indices.begin()});
+    first = last;
+  }
+  return groups;
+}
+
+Range extent(const Indices& indices, Range group) {
+  return {indices[group.begin], indices[group.end - 1] + 1};
+}
+
+// Blocks are whole chunks, so that none is decompressed twice.
+std::pair<Index, Index> block_shape(const hdf5::Node& array) {
+  const Index width = array.shape()[1];
+  Indices chunk = array.chunk_shape();
+  if (chunk.empty()) chunk = {1, width};
+  const Index columns =
+      std::min(width, chunk[1] * std::max<Index>(1, block_values / (chunk[0] * chunk[1])));
+  return {chunk[0] * std::max<Index>(1, block_values / (chunk[0] * columns)), columns};
+}
+
+template <class T>
+RowMatrix read_as(const hdf5::Node& array, const Indices& rows, const Indices& columns,
+                  const Progress& progress) {
+  const Index width = std::ssize(columns);
+  RowMatrix matrix = RowMatrix::allocate<T>(std::ssize(rows), width);
+  T* const out = matrix.values<T>().data();
+  const auto [block_rows, block_columns] = block_shape(array);
+  const std::vector<Range> column_groups = group_by_stretch(columns, block_columns);
+  std::vector<T> block;
+  for (const Range row_group : group_by_stretch(rows, block_rows)) {
+    const Range down = extent(rows, row_group);
+    for (const Range column_group : column_groups) {
+      const Range across = extent(columns, column_group);
+      if (down.size() == row_group.size() && across.size() == width && column_groups.size() == 1) {
+        array.read({down, across}, out + row_group.begin * width);
+        continue;
+      }
+      block.resize(down.size() * across.size());
+      array.read({down, across}, block.data());
+      for (Index i = row_group.begin; i < row_group.end; ++i) {
+        const T* const row = &block[(rows[i] - down.begin) * across.size()];
+        for (Index j = column_group.begin; j < column_group.end; ++j) {
+          out[i * width + j] = row[columns[j] - across.begin];
+        }
+      }
+    }
+    progress.report(row_group.end, std::ssize(rows));
+  }
+  return matrix;
+}
+
+}  // namespace
+
+void require_numeric_matrix(const hdf5::Node& array) {
+  const auto kind = array.kind();
+  if (array.shape().size() != 2 || kind == hdf5::ValueKind::text ||
+      kind == hdf5::ValueKind::other) {
+    throw input_error("{} is not a matrix of numbers. Save the expression values there.",
+                      array.place());
+  }
+}
+
+std::string value_type_name(const hdf5::Node& array) {
+  return fmt::format("{}{}", array.kind() == hdf5::ValueKind::real ? "float" : "int",
+                     8 * array.value_bytes());
+}
+
+RowMatrix read_dense(const hdf5::Node& array, const Indices& rows, const Indices& columns,
+                     const Progress& progress) {
+  const bool real = array.kind() == hdf5::ValueKind::real;
+  if (!real || array.value_bytes() <= 4) {
+    RowMatrix matrix = read_as<float>(array, rows, columns, progress);
+    const auto is_exact = [](float value) { return std::abs(value) < 0x1p24F; };
+    if (real || std::ranges::all_of(matrix.values<float>(), is_exact)) return matrix;
+  }
+  return read_as<double>(array, rows, columns, progress);
+}
+
+}  // namespace cosift

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "io/input/source.h"
+
+namespace cosift {
+
+/// An annotation read as classes.
+struct Labels {
+  static constexpr int none = -1;
+
+  Names classes;           ///< Sorted: by value if all are numbers, otherwise as text.
+  std::vector<int> codes;  ///< For each sample, a position in `classes`, or none.
+
+  static Labels from_values(const Names& values);
+
+  Indices class_sizes() const;
+  /// The samples that have a class.
+  Indices labelled() const;
+  /// Samples of the other classes get none. Errors mention `option`.
+  Labels restricted_to(const Names& wanted, std::string_view option) const;
+};
+
+/// The values of an annotation, without stray spaces. Refuses an unknown name, suggesting the
+/// nearest.
+Names read_column(const Source& source, const std::string& name, const std::string& file);
+
+/// The class that `name` spells: exactly, or else alone in letter case or in numeric value.
+std::optional<int> find_class(const Names& classes, const std::string& name);
+
+/// As find_class, but refuses a name that is not there. The error mentions `option`.
+int require_class(const Names& classes, const std::string& name, std::string_view option);
+
+}  // namespace cosift

@@ -1,0 +1,60 @@
+#include "io/output/text_file.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include "engine/base/error.h"
+
+namespace cosift {
+namespace {
+
+void require_good(const std::ofstream& stream, const StagedFile& file) {
+  if (stream.good()) return;
+  throw run_error("cannot write '{}': {}. Free some space or choose another -o.", file.shown_name,
+                  std::strerror(errno));
+}
+
+}  // namespace
+
+void write_text(const StagedFile& file, std::string_view text) {
+  std::ofstream stream(file.path, std::ios::binary);
+  stream << text;
+  stream.close();
+  require_good(stream, file);
+}
+
+std::string tsv_field(std::string_view text) {
+  const std::string_view content = trim(text);
+  const bool formula = content.find_first_of("=+-@") == 0 && !parse_number(content);
+  const bool quoted = text.find_first_of("\t\r\n\"") != std::string_view::npos;
+  std::string field = quoted ? "\"" : "";
+  if (formula) field += '\'';
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  if (quoted) field += '"';
+  return field;
+}
+
+TsvWriter::TsvWriter(StagedFile file, const Names& header)
+    : file_(std::move(file)), stream_(file_.path, std::ios::binary) {
+  for (const std::string& name : header) add(name);
+  end_row();
+}
+
+TsvWriter& TsvWriter::append(std::string_view field) {
+  if (!std::exchange(row_is_empty_, false)) stream_ << '\t';
+  stream_ << field;
+  return *this;
+}
+
+void TsvWriter::end_row() {
+  stream_ << '\n';
+  row_is_empty_ = true;
+  require_good(stream_, file_);
+}
+
+void TsvWriter::finish() {
+  stream_.close();
+  require_good(stream_, file_);
+}
+
+}  // namespace cosift
