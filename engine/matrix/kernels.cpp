@@ -11,7 +11,6 @@
 #define HWY_TARGET_INCLUDE "engine/matrix/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -44,21 +43,27 @@ HWY_INLINE double total(D d, hn::Vec<D> v) {
   return hn::GetLane(hn::SumOfLanes(d, v));
 }
 
-// tile_rows rows from `first` on. Past the end it repeats the last row; callers give it no weight.
+Index tile_count(const Rows& a) {
+  return (std::ssize(a.rows) + tile_rows - 1) / tile_rows;
+}
+
+// One row from each quarter of the matrix. From tile to tile that makes four unbroken streams,
+// which memory serves faster than neighbouring rows. Past the end a tile repeats the last row,
+// and callers give that no weight.
 template <class T, bool Shifted>
 struct Tile {
   std::array<const T*, tile_rows> rows;
-  std::array<const T*, tile_rows> next_rows;
+  std::array<Index, tile_rows> positions;
   const double* shift;
-  Index count;
+  Index count = 0;
 
-  Tile(const Rows& a, Index first)
-      : shift(a.shift), count(std::clamp<Index>(std::ssize(a.rows) - first, 0, tile_rows)) {
+  Tile(const Rows& a, Index number) : shift(a.shift) {
     const T* values = std::get<const T*>(a.values);
     const Index last = std::ssize(a.rows) - 1;
     for (int r = 0; r < tile_rows; ++r) {
-      rows[r] = values + a.rows[std::min(first + r, last)] * a.columns;
-      next_rows[r] = values + a.rows[std::min(first + tile_rows + r, last)] * a.columns;
+      positions[r] = number + r * tile_count(a);
+      rows[r] = values + a.rows[std::min(positions[r], last)] * a.columns;
+      if (number < tile_count(a) && positions[r] <= last) ++count;
     }
   }
 
@@ -68,15 +73,24 @@ struct Tile {
     return load(d, rows[row] + column);
   }
 
-  // The hardware prefetcher stops at each page; asking a tile ahead keeps memory busy.
-  HWY_INLINE void prefetch(int row, Index column) const {
-    __builtin_prefetch(next_rows[row] + column, 0, /*into L2=*/2);
+  // Calls `step` with the first column of each vector, and asks memory for what comes next.
+  template <class D, class Step>
+  HWY_INLINE void sweep(D d, Range columns, Step step) const {
+    constexpr Index width = hn::MaxLanes(d);
+    constexpr Index line = std::max<Index>(64 / sizeof(T), width);
+    constexpr Index ahead = 8 * line;
+    Index j = columns.begin;
+    for (; j + line <= columns.end; j += line) {
+      for (int r = 0; r < tile_rows; ++r) __builtin_prefetch(rows[r] + j + ahead);
+      for (Index offset = 0; offset < line; offset += width) step(j + offset);
+    }
+    for (; j < columns.end; j += width) step(j);
   }
 
   // This tile's entries of a per-row array, and zero for the repeated rows.
   std::array<double, tile_rows> weights(const double* per_row) const {
     std::array<double, tile_rows> padded{};
-    std::copy_n(per_row, count, padded.begin());
+    for (Index r = 0; r < count; ++r) padded[r] = per_row[positions[r]];
     return padded;
   }
 };
@@ -99,17 +113,14 @@ struct MultiplySweep {
                              Index stride, TileValues<K>& out) {
     hn::Vec<D> sums[K][tile_rows];
     for (auto& row : sums) std::fill_n(row, tile_rows, hn::Zero(d));
-    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+    tile.sweep(d, columns, [&](Index j) HWY_ATTR {
       hn::Vec<D> x[tile_rows];
-      for (int r = 0; r < tile_rows; ++r) {
-        tile.prefetch(r, j);
-        x[r] = tile.at(d, r, j);
-      }
+      for (int r = 0; r < tile_rows; ++r) x[r] = tile.at(d, r, j);
       for (int k = 0; k < K; ++k) {
         const auto factor = load(d, v + k * stride + j);
         for (int r = 0; r < tile_rows; ++r) sums[k][r] = hn::MulAdd(x[r], factor, sums[k][r]);
       }
-    }
+    });
     for (int k = 0; k < K; ++k) {
       for (int r = 0; r < tile_rows; ++r) out[k][r] += total(d, sums[k][r]);
     }
@@ -121,18 +132,15 @@ struct TransposedSweep {
   template <class D, class TileType>
   static HWY_INLINE void run(D d, Range columns, const TileType& tile, TileValues<K> weights,
                              double* HWY_RESTRICT out, Index stride) {
-    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+    tile.sweep(d, columns, [&](Index j) HWY_ATTR {
       hn::Vec<D> x[tile_rows];
-      for (int r = 0; r < tile_rows; ++r) {
-        tile.prefetch(r, j);
-        x[r] = tile.at(d, r, j);
-      }
+      for (int r = 0; r < tile_rows; ++r) x[r] = tile.at(d, r, j);
       for (int k = 0; k < K; ++k) {
         auto sum = load(d, out + k * stride + j);
         for (int r = 0; r < tile_rows; ++r) sum = hn::MulAdd(x[r], hn::Set(d, weights[k][r]), sum);
         hn::StoreU(sum, d, out + k * stride + j);
       }
-    }
+    });
   }
 };
 
@@ -141,11 +149,10 @@ struct MomentsSweep {
   static HWY_INLINE void run(D d, Range columns, const TileType& tile,
                              std::array<double, tile_rows> weights, double* HWY_RESTRICT sums,
                              double* HWY_RESTRICT squares) {
-    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+    tile.sweep(d, columns, [&](Index j) HWY_ATTR {
       auto sum = load(d, sums + j);
       auto square = load(d, squares + j);
       for (int r = 0; r < tile_rows; ++r) {
-        tile.prefetch(r, j);
         const auto x = tile.at(d, r, j);
         const auto weighted = hn::Mul(x, hn::Set(d, weights[r]));
         sum = hn::Add(sum, weighted);
@@ -153,7 +160,7 @@ struct MomentsSweep {
       }
       hn::StoreU(sum, d, sums + j);
       hn::StoreU(square, d, squares + j);
-    }
+    });
   }
 };
 
@@ -167,16 +174,15 @@ struct FusedSweep {
                              std::array<double, tile_rows>& margins) {
     hn::Vec<D> sums[tile_rows];
     std::fill_n(sums, tile_rows, hn::Zero(d));
-    for (Index j = columns.begin; j < columns.end; j += hn::MaxLanes(d)) {
+    tile.sweep(d, columns, [&](Index j) HWY_ATTR {
       const auto coefficient = load(d, coefficients + j);
       auto slope = load(d, gradient + j);
       for (int r = 0; r < tile_rows; ++r) {
-        tile.prefetch(r, j);
         sums[r] = hn::MulAdd(tile.at(d, r, j), coefficient, sums[r]);
         slope = hn::MulAdd(previous.at(d, r, j), hn::Set(d, residuals[r]), slope);
       }
       hn::StoreU(slope, d, gradient + j);
-    }
+    });
     for (int r = 0; r < tile_rows; ++r) margins[r] += total(d, sums[r]);
   }
 };
@@ -186,12 +192,12 @@ struct Multiply {
   static void run(const Rows& a, const double* v, Index vectors, double* out) {
     const Index rows = std::ssize(a.rows);
     for (; vectors >= K; vectors -= K, v += K * a.columns, out += K * rows) {
-      for (Index first = 0; first < rows; first += tile_rows) {
-        const TileType tile(a, first);
+      for (Index t = 0; t < tile_count(a); ++t) {
+        const TileType tile(a, t);
         TileValues<K> products{};
         over_columns<MultiplySweep<K>>(a.columns, tile, v, a.columns, products);
         for (int k = 0; k < K; ++k) {
-          std::copy_n(products[k].begin(), tile.count, out + k * rows + first);
+          for (Index r = 0; r < tile.count; ++r) out[k * rows + tile.positions[r]] = products[k][r];
         }
       }
     }
@@ -204,10 +210,10 @@ struct AddTransposed {
   static void run(const Rows& a, const double* r, Index vectors, double* out) {
     const Index rows = std::ssize(a.rows);
     for (; vectors >= K; vectors -= K, r += K * rows, out += K * a.columns) {
-      for (Index first = 0; first < rows; first += tile_rows) {
-        const TileType tile(a, first);
+      for (Index t = 0; t < tile_count(a); ++t) {
+        const TileType tile(a, t);
         TileValues<K> weights;
-        for (int k = 0; k < K; ++k) weights[k] = tile.weights(r + k * rows + first);
+        for (int k = 0; k < K; ++k) weights[k] = tile.weights(r + k * rows);
         over_columns<TransposedSweep<K>>(a.columns, tile, weights, out, a.columns);
       }
     }
@@ -218,9 +224,9 @@ struct AddTransposed {
 template <class TileType>
 struct AddMoments {
   static void run(const Rows& a, const double* weights, double* sums, double* squares) {
-    for (Index first = 0; first < std::ssize(a.rows); first += tile_rows) {
-      const TileType tile(a, first);
-      over_columns<MomentsSweep>(a.columns, tile, tile.weights(weights + first), sums, squares);
+    for (Index t = 0; t < tile_count(a); ++t) {
+      const TileType tile(a, t);
+      over_columns<MomentsSweep>(a.columns, tile, tile.weights(weights), sums, squares);
     }
   }
 };
@@ -231,14 +237,14 @@ struct Fused {
     TileType previous(a, 0);
     std::array<double, tile_rows> residuals{};
     // One turn more than there are tiles, for the gradient of the last.
-    for (Index first = 0; previous.count > 0; first += tile_rows) {
-      const TileType tile(a, first);
+    for (Index t = 0; t <= tile_count(a); ++t) {
+      const TileType tile(a, t);
       std::array<double, tile_rows> margins{};
       over_columns<FusedSweep>(a.columns, tile, previous, residuals, pass.coefficients,
                                pass.gradient, margins);
       residuals = {};
       for (Index r = 0; r < tile.count; ++r) {
-        const Index i = first + r;
+        const Index i = tile.positions[r];
         pass.margins[i] += margins[r];
         const LogisticTerms terms = logistic_terms(pass.margins[i], pass.labels[i]);
         *loss += terms.loss;

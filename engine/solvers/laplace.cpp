@@ -43,9 +43,23 @@ double tolerance_for(Purpose purpose, Route route, const Design& design) {
   return purpose == Purpose::check ? 1e-5 : 1e-8;
 }
 
-// L-BFGS in the variables b_j·scales_j, in which the Hessian's diagonal starts at 1.
-LbfgsSummary minimise_scaled(const Communicator& comm, RidgePoint& point, const Vector& scales,
-                             double tolerance, const Progress& progress) {
+// Forming X'ZX costs about as much as a pass for every 16 columns, and Newton does it several
+// times. On many samples L-BFGS is often done sooner, so it gets the time of two such matrices.
+Index passes_before_newton(const Design& design, const WarmStart& start) {
+  constexpr Index least_useful = 20;
+  const bool tall = design.samples() > 4 * design.columns();
+  const Index passes = design.columns() / 8;
+  return tall && start.column_gram.size() == 0 && passes >= least_useful ? passes : 0;
+}
+
+Vector hessian_diagonal(const RidgeLogistic& problem, RidgePoint& point) {
+  return point.column_curvatures() + problem.variances.cwiseInverse();
+}
+
+// L-BFGS in variables scaled so that the Hessian's diagonal starts at 1.
+LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, double tolerance,
+                             const LbfgsOptions& options, const Progress& progress) {
+  const Vector scales = hessian_diagonal(problem, point).cwiseSqrt();
   const Vector start = point.coefficients();
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
   bool at_start = true;
@@ -63,7 +77,7 @@ LbfgsSummary minimise_scaled(const Communicator& comm, RidgePoint& point, const 
                                 progress.report(1 - digits_left / digits_to_go);
                               return false;
                             }};
-  return minimise_lbfgs(comm, objective, Vector::Zero(start.size()));
+  return minimise_lbfgs(problem.design.comm(), objective, Vector::Zero(start.size()), options);
 }
 
 // Each column sees its curvature h_j thinned by one common factor c, because the other columns
@@ -91,6 +105,8 @@ WarmStart WarmStart::keep(const Indices& columns) const {
 Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route route,
                   Purpose purpose, const Progress& progress) {
   const Design& design = problem.design;
+  const Index head_start =
+      route.solver == Solver::automatic ? passes_before_newton(design, start) : 0;
   route = resolve(route, design);
   const double tolerance = tolerance_for(purpose, route, design);
   RidgePoint point(problem, start.coefficients);
@@ -99,12 +115,13 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
   Vector& shares = posterior.determined_shares;
 
   if (route.solver == Solver::newton) {
+    if (head_start > 0)
+      minimise_scaled(problem, point, tolerance, {.most_iterations = head_start}, progress);
     if (start.column_gram.size() > 0) hessian.factor_from(start.column_gram);
     posterior.converged = minimise_newton(point, hessian, tolerance);
   } else {
-    const Vector diagonal = point.column_curvatures() + problem.variances.cwiseInverse();
-    const LbfgsSummary summary =
-        minimise_scaled(design.comm(), point, diagonal.cwiseSqrt(), tolerance, progress);
+    const Vector diagonal = hessian_diagonal(problem, point);
+    const LbfgsSummary summary = minimise_scaled(problem, point, tolerance, {}, progress);
     posterior.converged = summary.converged;
     if (route.curvature == Curvature::lbfgs) {
       // The history can put H⁻¹ above the prior variance, which no true Hessian does.

@@ -1,0 +1,40 @@
+"""Runs the benchmarks and prints their tables as Markdown. Start it with scripts/benchmark.sh."""
+
+import argparse
+import os
+import re
+import tempfile
+from pathlib import Path
+from typing import Callable
+
+import classifier
+from harness import BIN, Bench, output_of
+
+BENCHMARKS: dict[str, Callable[[Bench], None]] = {
+    "glmnet": classifier.against_glmnet,
+    "large": classifier.large_matrix,
+}
+
+
+def print_setting() -> None:
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    glmnet = output_of(["Rscript", "-e", "cat(format(packageVersion('glmnet')))"])
+    print(f"{output_of([BIN / 'cosift', '--version']).strip()}, glmnet {glmnet}, "
+          f"{os.cpu_count()} cores of {processor[0] if processor else 'an unnamed processor'}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        parser.error(f"unknown benchmark {unknown[0]}")
+    print_setting()
+    with tempfile.TemporaryDirectory(prefix="cosift-benchmark-") as scratch:
+        bench = Bench(Path(scratch))
+        for name in names:
+            BENCHMARKS[name](bench)
+
+
+if __name__ == "__main__":
+    main()

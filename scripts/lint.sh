@@ -1,0 +1,42 @@
+#!/bin/bash
+# Checks formatting, lint, types and layering. Any finding fails it.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_packages "${build_packages[@]}" "${test_packages[@]}" \
+  clang-format-19 clang-tidy-19 flake8 mypy shellcheck
+build -DCOSIFT_BUILD_TESTS=ON
+
+files_named() { find engine io drivers tests scripts -name "$1" | sort; }
+mapfile -t sources < <(files_named '*.cpp')
+mapfile -t headers < <(files_named '*.h')
+mapfile -t shell_scripts < <(files_named '*.sh')
+
+# Fails if a file under the given folders includes a header that matches the pattern.
+forbid_include() {
+  local pattern=$1
+  shift
+  if grep -rnE "^#include [<\"]($pattern)" "$@"; then
+    echo "These includes cross a layer; see docs/architecture.md." >&2
+    exit 1
+  fi
+}
+forbid_include 'io/|drivers/|hdf5\.h|fstream|iostream' engine
+forbid_include 'drivers/' io
+forbid_include 'hdf5\.h' drivers
+forbid_include 'boost/program_options' engine io
+forbid_include 'mpi\.h' engine io drivers --exclude-dir=parallel
+later_folders=engine/none
+for folder in simulate evaluate methods solvers matrix parallel base; do
+  forbid_include "$later_folders" "engine/$folder"
+  later_folders+="|engine/$folder/"
+done
+
+clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
+shellcheck --external-sources .ci/run "${shell_scripts[@]}"
+"$python" -m flake8 scripts tests
+"$python" -m mypy --config-file .mypy.ini scripts
+printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
+  { grep -v ' warnings\? generated\.$' || true; }
+echo "Lint found nothing."

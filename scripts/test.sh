@@ -1,0 +1,14 @@
+#!/bin/bash
+# Installs what is missing, builds, and runs the tests. Arguments go to pytest.
+# Tests on public cohorts run when COSIFT_TEST_DATA names their folder, and are skipped otherwise.
+set -euo pipefail
+[[ -n ${COSIFT_TEST_DATA:-} ]] && COSIFT_TEST_DATA=$(realpath -e "$COSIFT_TEST_DATA")
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_packages "${build_packages[@]}" "${test_packages[@]}"
+build -DCOSIFT_BUILD_TESTS=ON -DCOSIFT_WERROR="${COSIFT_WERROR:-OFF}"
+use_local_mpi
+
+ctest --test-dir build --output-on-failure --no-tests=error
+"$python" -m pytest tests/end_to_end "$@"

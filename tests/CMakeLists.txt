@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp engine/*.cpp io/*.cpp drivers/*.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE cosift_drivers GTest::gtest hwy::hwy)
+# The references are small, and Eigen takes long to optimise.
+target_compile_options(unit_tests PRIVATE -O1)
+
+foreach(ranks RANGE 1 4)
+  add_test(NAME unit_tests_on_${ranks}_ranks
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:unit_tests>)
+  set_tests_properties(unit_tests_on_${ranks}_ranks PROPERTIES TIMEOUT 600 PROCESSORS ${ranks})
+endforeach()
+
+add_executable(pass_bandwidth benchmark/pass_bandwidth.cpp)
+target_link_libraries(pass_bandwidth PRIVATE cosift_engine)

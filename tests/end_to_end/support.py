@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import anndata
+import numpy as np
+import pandas as pd
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("COSIFT_PROGRAM", ROOT / "build" / "bin" / "cosift"))
+EXAMPLE = ROOT / "docs" / "example" / "golub.h5ad"
+TEXT_COLUMNS = ["feature", "class", "sample", "predicted", "label"]
+
+
+def read_tsv(path):
+    return pd.read_csv(path, sep="\t", dtype=dict.fromkeys(TEXT_COLUMNS, str),
+                       keep_default_na=False, float_precision="round_trip")
+
+
+class Results:
+    def __init__(self, folder, process):
+        self.folder = folder
+        self.stdout = process.stdout
+        self.stderr = process.stderr
+        self.summary = json.loads((folder / "summary.json").read_text())
+
+    def table(self, name):
+        return read_tsv(self.folder / f"{name}.tsv")
+
+    @property
+    def metrics(self):
+        return self.summary["results"][0]["metrics"]
+
+    @property
+    def weights(self):
+        return self.table("features").set_index("feature").weight
+
+
+class Cosift:
+    """Runs the program in a scratch folder. With ranks=0 there is no launcher."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.made = 0
+
+    def new_path(self, suffix=""):
+        self.made += 1
+        return self.folder / f"made{self.made}{suffix}"
+
+    def command(self, *words, ranks=0):
+        launcher = ["mpirun", "--quiet", "-n", ranks] if ranks else []
+        if ranks:
+            # After a rank fails, mpirun otherwise waits seconds for the others to die.
+            launcher += ["--mca", "odls_base_sigkill_timeout", "0"]
+        return [str(word) for word in [*launcher, PROGRAM, *words]]
+
+    def run(self, *words, ranks=0, code=0, timeout=300, **options):
+        process = subprocess.run(self.command(*words, ranks=ranks), cwd=self.folder, text=True,
+                                 stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout,
+                                 start_new_session=True, **options)
+        assert process.returncode == code, process.stderr
+        return process
+
+    def results(self, *words, **options):
+        folder = self.new_path()
+        return Results(folder, self.run(*words, "-o", folder, **options))
+
+    def fit(self, data, *words, **options):
+        return self.results("fit", self.save(data), "--label", "label", *words, **options)
+
+    def cv(self, data, *words, **options):
+        return self.results("cv", self.save(data), "--label", "label", *words, **options)
+
+    def error(self, *words, code=2, **options):
+        """The one message of a run that must fail."""
+        stderr = self.run(*words, code=code, timeout=30, **options).stderr
+        assert stderr.count("cosift: error:") == 1, stderr
+        return stderr
+
+    def save(self, data, **options):
+        if isinstance(data, Path):
+            return data
+        path = self.new_path(".h5ad")
+        data.write_h5ad(path, **options)
+        return path
+
+    def simulate(self, *words, **options):
+        path = self.new_path(".h5ad")
+        self.run("simulate", *words, "-o", path, **options)
+        return path
+
+
+def as_anndata(x, labels):
+    obs = pd.DataFrame({"label": labels}, index=[f"s{i}" for i in range(len(x))])
+    var = pd.DataFrame(index=[f"g{j}" for j in range(x.shape[1])])
+    return anndata.AnnData(x, obs=obs, var=var, dtype=x.dtype)
+
+
+def make_cohort(rows=40, columns=30, classes=("normal", "tumour"), seed=0):
+    """Samples take the classes in turn, and gene k is raised in class k."""
+    x = np.random.default_rng(seed).normal(size=(rows, columns)).astype(np.float32)
+    codes = np.arange(rows) % len(classes)
+    x[np.arange(rows), codes] += 2
+    return as_anndata(x, np.array(classes)[codes])
+
+
+def assert_same_weights(actual, expected, tolerance):
+    assert sorted(actual.index) == sorted(expected.index)
+    assert (actual - expected).abs().max() <= tolerance * expected.abs().max()

@@ -1,0 +1,74 @@
+#include "engine/matrix/design.h"
+
+#include "engine/matrix/gram.h"
+#include "tests/support/fixtures.h"
+
+namespace cosift::test {
+namespace {
+
+void expect_acts_as(const Design& design, const Matrix& plain, double tolerance = 1e-12) {
+  const Communicator& comm = design.comm();
+  const Matrix v = normal_matrix(plain.cols(), 3, 2);
+  const Matrix r = normal_matrix(plain.rows(), 3, 3);
+  const Vector z = r.col(0).cwiseAbs();
+  const Vector w = v.col(0).cwiseAbs();
+  const Matrix gram = product(plain.transpose(), z.asDiagonal() * plain);
+  EXPECT_TRUE(is_near(design.times(v), my_rows(comm, product(plain, v)), tolerance));
+  EXPECT_TRUE(
+      is_near(design.transpose_times(my_rows(comm, r)), product(plain.transpose(), r), tolerance));
+  EXPECT_TRUE(is_near(design.weighted_squares(my_rows(comm, z)), gram.diagonal(), tolerance));
+  EXPECT_TRUE(is_near(column_gram(design, my_rows(comm, z)), gram, tolerance));
+  EXPECT_TRUE(is_near(sample_gram(design, w), product(plain * w.asDiagonal(), plain.transpose()),
+                      tolerance));
+}
+
+TEST(Design, ActsAsTheStandardisedMatrix) {
+  const auto comm = Communicator::world();
+  // Two rows leave some ranks with none; 300 and 600 span several blocks.
+  for (const auto& [rows, columns] : {std::pair{2, 5}, {37, 11}, {300, 3}, {9, 600}}) {
+    const Matrix x = normal_matrix(rows, columns, 1).array() + 2;
+    for (const Samples& samples : {distribute<float>(comm, x), distribute<double>(comm, x)}) {
+      expect_acts_as(Design::standardised_with_intercept(samples), standardised_with_ones(x));
+    }
+  }
+}
+
+TEST(Design, KeepsFeaturesWhetherItPacksThemOrNot) {
+  const Matrix x = normal_matrix(23, 10, 1);
+  const Design all =
+      Design::standardised_with_intercept(distribute<float>(Communicator::world(), x));
+  for (const Indices& kept : {Indices{0, 1, 2, 4, 5, 7, 9}, Indices{3, 8}, Indices{}}) {
+    expect_acts_as(all.keep(kept), standardised_with_ones(x(Eigen::all, kept)));
+    EXPECT_EQ(all.keep(kept).feature_ids(), kept);
+  }
+  EXPECT_EQ(all.keep({1, 3, 8}).keep({2}).feature_ids(), Indices{8});
+}
+
+TEST(Design, KeepsItsDigitsWhenAMeanDwarfsItsDeviation) {
+  const Matrix small = normal_matrix(64, 4, 1);
+  Matrix x = small;
+  x.col(1).array() += 1e6;
+  x.col(2).array() -= 1e9;
+  expect_acts_as(Design::standardised_with_intercept(distribute(Communicator::world(), x)),
+                 standardised_with_ones(small), 1e-7);
+  x.col(2) = small.col(2);
+  expect_acts_as(Design::standardised_with_intercept(distribute(Communicator::world(), x)),
+                 standardised_with_ones(small), 1e-10);
+}
+
+TEST(Design, SetsAsideFeaturesThatAreConstantInItsRowsAndReadsNoOthers) {
+  const auto comm = Communicator::world();
+  Matrix x = normal_matrix(12, 4, 1);
+  x.col(1).setConstant(0.1);
+  x.row(0).setConstant(NAN);
+  const Samples all = distribute(comm, x);
+  const Index first = comm.share_of(12).begin;
+  const Design design = Design::standardised_with_intercept(
+      all.subset(where(all.local_count(), [&](Index i) { return first + i > 0; })));
+  EXPECT_EQ(design.feature_ids(), (Indices{0, 2, 3}));
+  EXPECT_TRUE(is_near(design.weighted_squares(Vector::Ones(design.local_samples())),
+                      Vector::Constant(4, 11), 1e-13));
+}
+
+}  // namespace
+}  // namespace cosift::test

@@ -1,0 +1,109 @@
+#include "engine/matrix/kernels.h"
+
+#include <hwy/targets.h>
+
+#include <set>
+
+#include "tests/support/fixtures.h"
+
+namespace cosift::test {
+namespace {
+
+struct Case {
+  kernels::Rows rows;
+  Matrix plain;  // What the kernel should see.
+};
+
+// Every instruction set that this processor has, at sizes around the tile and vector widths, in
+// both precisions, with and without a shift, on every other row of the storage.
+void for_each_case(const std::function<void(const Case&)>& check) {
+  const auto self = Communicator::self();
+  std::set<std::string> sets;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    hwy::GetChosenTarget().Update(target);
+    sets.insert(kernels::instruction_set());
+    for (const Index rows : {0, 1, 3, 4, 5, 13}) {
+      for (const Index columns : {1, 2, 7, 8, 9, 31, 67}) {
+        SCOPED_TRACE(testing::Message()
+                     << kernels::instruction_set() << " " << rows << "x" << columns);
+        const Matrix x = normal_matrix(2 * rows, columns, 1);
+        const Indices used = where(2 * rows, [](Index i) { return i % 2 == 1; });
+        const Vector shift = normal_matrix(columns, 1, 2);
+        const Matrix plain = x(used, Eigen::all);
+        for (const Samples& stored : {distribute<float>(self, x), distribute<double>(self, x)}) {
+          check({stored.matrix.view(used), plain});
+          check({stored.matrix.view(used, shift.data()), plain.rowwise() - shift.transpose()});
+        }
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+  EXPECT_EQ(sets.size(), hwy::SupportedAndGeneratedTargets().size());
+}
+
+TEST(Kernels, ProductsMatchEigen) {
+  for_each_case([](const Case& c) {
+    for (const Index vectors : {1, 2, 3, 4, 5, 7, 11}) {
+      const Matrix v = normal_matrix(c.plain.cols(), vectors, 3) / 3;
+      Matrix out(c.plain.rows(), vectors);
+      kernels::multiply(c.rows, v.data(), vectors, out.data());
+      EXPECT_TRUE(is_near(out, product(c.plain, v), 1e-13));
+
+      const Matrix r = normal_matrix(c.plain.rows(), vectors, 4) / 3;
+      Matrix sum = v;
+      kernels::add_transposed(c.rows, r.data(), vectors, sum.data());
+      EXPECT_TRUE(is_near(sum, v + product(c.plain.transpose(), r), 1e-13));
+    }
+  });
+}
+
+TEST(Kernels, MomentsMatchEigen) {
+  for_each_case([](const Case& c) {
+    const Vector weights = normal_matrix(c.plain.rows(), 1, 3).cwiseAbs() / 3;
+    Vector sums = Vector::Zero(c.plain.cols());
+    Vector squares = sums;
+    kernels::add_moments(c.rows, weights.data(), sums.data(), squares.data());
+    EXPECT_TRUE(is_near(sums, product(c.plain.transpose(), weights), 1e-13));
+    EXPECT_TRUE(is_near(squares, product(c.plain.cwiseAbs2().transpose(), weights), 1e-13));
+  });
+}
+
+TEST(Kernels, FusedPassMatchesEigen) {
+  for_each_case([](const Case& c) {
+    const Vector b = normal_matrix(c.plain.cols(), 1, 3) / 7;
+    const Vector labels = noisy_labels(c.plain, 4);
+    Vector margins = normal_matrix(c.plain.rows(), 1, 5);
+    const Array expected_margins = margins + product(c.plain, b);
+    const Vector expected_residuals = 1 / (1 + (-expected_margins).exp()) - labels.array();
+    Vector residuals(c.plain.rows());
+    Vector gradient = Vector::Zero(c.plain.cols());
+    const double loss = kernels::logistic_pass(
+        c.rows, {b.data(), labels.data(), margins.data(), residuals.data(), gradient.data()});
+    EXPECT_NEAR(loss, (expected_margins.exp().log1p() - labels.array() * expected_margins).sum(),
+                1e-12);
+    EXPECT_TRUE(is_near(margins, expected_margins.matrix(), 1e-13));
+    EXPECT_TRUE(is_near(residuals, expected_residuals, 1e-12));
+    EXPECT_TRUE(is_near(gradient, product(c.plain.transpose(), expected_residuals), 1e-12));
+  });
+}
+
+TEST(Kernels, MarginsOfAThousandStayFinite) {
+  const Samples samples =
+      distribute(Communicator::self(), Eigen::Vector4d(1000, -1000, 1000, -1000));
+  const Vector labels = Eigen::Vector4d(1, 0, 0, 1);
+  const double coefficient = 1;
+  Vector margins = Vector::Zero(4);
+  Vector residuals(4);
+  double gradient = 0;
+  EXPECT_EQ(kernels::logistic_pass(
+                samples.matrix.view(samples.rows),
+                {&coefficient, labels.data(), margins.data(), residuals.data(), &gradient}),
+            2000);
+  EXPECT_TRUE(is_near(residuals, Eigen::Vector4d(0, 0, 1, -1), 0));
+  EXPECT_EQ(gradient, 2000);
+}
+
+}  // namespace
+}  // namespace cosift::test

@@ -1,0 +1,150 @@
+#include "engine/solvers/laplace.h"
+#include "engine/solvers/lbfgs.h"
+#include "engine/solvers/line_search.h"
+#include "engine/solvers/newton.h"
+#include "tests/support/fixtures.h"
+
+namespace cosift::test {
+namespace {
+
+const std::vector<std::pair<Index, Index>> shapes{{3, 4}, {60, 7}, {25, 70}};
+
+struct Case {
+  Matrix plain;
+  RidgeLogistic problem;
+};
+
+Case make_case(Index rows, Index columns) {
+  const auto comm = Communicator::world();
+  const Matrix x = normal_matrix(rows, columns, 1);
+  return {standardised_with_ones(x),
+          {Design::standardised_with_intercept(distribute<float>(comm, x)),
+           my_rows(comm, noisy_labels(x, 2)), normal_matrix(columns + 1, 1, 3).array().exp()}};
+}
+
+Matrix plain_hessian(const Case& c, const Vector& b) {
+  const Array mu = 1 / (1 + (-product(c.plain, b).array()).exp());
+  Matrix h = product(c.plain.transpose(), (mu * (1 - mu)).matrix().asDiagonal() * c.plain);
+  h.diagonal() += c.problem.variances.cwiseInverse();
+  return h;
+}
+
+TEST(RidgeLogistic, GradientMatchesFiniteDifferences) {
+  for (const auto& [rows, columns] : shapes) {
+    const Case c = make_case(rows, columns);
+    const Vector b = normal_matrix(columns + 1, 1, 4) / 4;
+    Vector differences(b.size());
+    for (Index j = 0; j < b.size(); ++j) {
+      const Vector step = 1e-5 * Vector::Unit(b.size(), j);
+      differences[j] =
+          (RidgePoint(c.problem, b + step).value() - RidgePoint(c.problem, b - step).value()) /
+          2e-5;
+    }
+    EXPECT_TRUE(is_near(RidgePoint(c.problem, b).gradient(), differences, 1e-7));
+  }
+}
+
+TEST(Hessian, BothFormsMatchThePlainInverse) {
+  for (const auto& [rows, columns] : shapes) {
+    const Case c = make_case(rows, columns);
+    const Vector b = normal_matrix(columns + 1, 1, 4) / 4;
+    const Matrix covariance = inverse(plain_hessian(c, b));
+    const Vector shares = 1 - covariance.diagonal().array() / c.problem.variances.array();
+    for (const auto form : {Hessian::Form::primal, Hessian::Form::dual}) {
+      Hessian hessian(c.problem, form);
+      hessian.factor(RidgePoint(c.problem, b).sample_curvatures());
+      EXPECT_TRUE(is_near(hessian.solve(b), product(covariance, b), 1e-10));
+      EXPECT_TRUE(is_near(hessian.determined_shares(), shares, 1e-10));
+    }
+  }
+}
+
+TEST(Hessian, TinySharesKeepTheirDigits) {
+  Case c = make_case(30, 5);
+  c.problem.variances.setConstant(1e-20);
+  RidgePoint point(c.problem, Vector::Zero(6));
+  for (const auto form : {Hessian::Form::primal, Hessian::Form::dual}) {
+    Hessian hessian(c.problem, form);
+    hessian.factor(point.sample_curvatures());
+    EXPECT_TRUE(is_near(hessian.determined_shares(), 1e-20 * point.column_curvatures(), 1e-10));
+  }
+}
+
+TEST(Solvers, PrimalDualAndLbfgsReachTheSameMinimum) {
+  for (const auto& [rows, columns] : shapes) {
+    const Case c = make_case(rows, columns);
+    // Far from the minimum, where a full Newton step overshoots.
+    const Vector start = 5 * normal_matrix(columns + 1, 1, 5);
+    const Posterior lbfgs =
+        laplace(c.problem, {start, {}}, {Route::Solver::lbfgs}, Purpose::result);
+    EXPECT_TRUE(lbfgs.converged);
+    for (const auto form : {Hessian::Form::primal, Hessian::Form::dual}) {
+      RidgePoint point(c.problem, start);
+      Hessian hessian(c.problem, form);
+      EXPECT_TRUE(minimise_newton(point, hessian, 1e-10));
+      EXPECT_LT(point.gradient().norm(), 1e-8);
+      EXPECT_TRUE(is_near(lbfgs.mode.coefficients, point.coefficients(), 1e-6));
+    }
+  }
+}
+
+TEST(Solvers, AnUnreachableToleranceIsReported) {
+  const Case c = make_case(40, 5);
+  RidgePoint point(c.problem, Vector::Zero(6));
+  Hessian hessian(c.problem, Hessian::Form::primal);
+  EXPECT_FALSE(minimise_newton(point, hessian, 1e-30));
+  EXPECT_LT(point.scaled_gradient(), 1e-12);
+}
+
+TEST(Laplace, EstimatedSharesAreCloseOnIndependentFeatures) {
+  Case c = make_case(150, 200);
+  c.problem.variances.setConstant(0.05);
+  const WarmStart start{Vector::Zero(201), {}};
+  const Route estimate{Route::Solver::automatic, Route::Curvature::estimate};
+  EXPECT_TRUE(
+      is_near(laplace(c.problem, start, estimate, Purpose::result).determined_shares.head(200),
+              laplace(c.problem, start, {}, Purpose::result).determined_shares.head(200), 0.15));
+}
+
+TEST(LbfgsHistory, MatchesDenseBfgsUpdatesAlsoOnceItForgets) {
+  constexpr Index capacity = 4;
+  for (const Index size : {2, 9}) {
+    const Matrix root = normal_matrix(size, size, 1);
+    const Matrix identity = Matrix::Identity(size, size);
+    const Matrix steps = normal_matrix(size, 7, 2);
+    // Not quite one quadratic, so that S'Y is not symmetric.
+    const Matrix changes = product(product(root, root.transpose()) + identity, steps) +
+                           0.05 * steps.cwiseProduct(normal_matrix(size, 7, 4));
+    LbfgsHistory history(Communicator::world(), size, capacity);
+    for (Index newest = 0; newest < steps.cols(); ++newest) {
+      history.add(steps.col(newest), changes.col(newest));
+      Matrix h =
+          identity * steps.col(newest).dot(changes.col(newest)) / changes.col(newest).squaredNorm();
+      for (Index k = std::max<Index>(0, newest + 1 - capacity); k <= newest; ++k) {
+        const double rho = 1 / steps.col(k).dot(changes.col(k));
+        const Matrix left = identity - rho * product(steps.col(k), changes.col(k).transpose());
+        h = product(product(left, h), left.transpose()) +
+            rho * product(steps.col(k), steps.col(k).transpose());
+      }
+      const Vector v = normal_matrix(size, 1, 3);
+      EXPECT_TRUE(is_near(history.times(v), product(h, v), 1e-11));
+      EXPECT_TRUE(is_near(history.diagonal(), h.diagonal(), 1e-11));
+    }
+  }
+}
+
+TEST(LineSearch, MeetsTheWolfeConditionsAtAnyScale) {
+  for (const double minimum : {1e-6, 0.3, 1.0, 1e5}) {
+    const auto probe = [&](double t) {
+      const double u = t / minimum - 1;
+      return LinePoint{std::hypot(1, u), u / std::hypot(1, u) / minimum};
+    };
+    const double step = wolfe_search(probe(0), probe).value_or(0);
+    EXPECT_LT(probe(step).value, probe(0).value);
+    EXPECT_LE(std::abs(probe(step).slope), 0.9 * std::abs(probe(0).slope));
+  }
+  EXPECT_FALSE(wolfe_search({0, 1}, [](double t) { return LinePoint{t, 1}; }));
+}
+
+}  // namespace
+}  // namespace cosift::test

@@ -1,0 +1,77 @@
+#include "tests/support/fixtures.h"
+
+#include <Eigen/LU>
+
+#include "engine/base/error.h"
+#include "engine/base/random.h"
+
+namespace cosift::test {
+
+Matrix normal_matrix(Index rows, Index columns, int seed) {
+  Matrix x(rows, columns);
+  RandomTable(seed, Stream::simulated_values).normals(0, entries(x));
+  for (double& value : entries(x)) value = std::round(value * 0x1p16) / 0x1p16;
+  return x;
+}
+
+Vector noisy_labels(const Matrix& x, int seed) {
+  const Vector margins = x.leftCols(std::min<Index>(3, x.cols())).rowwise().sum() +
+                         normal_matrix(x.rows(), 1, seed + 1000);
+  return (margins.array() > 0).cast<double>();
+}
+
+Matrix my_rows(const Communicator& comm, const Matrix& whole) {
+  const Range mine = comm.share_of(whole.rows());
+  return whole.middleRows(mine.begin, mine.size());
+}
+
+template <class T>
+Samples distribute(const Communicator& comm, const Matrix& whole) {
+  const RowMajorMatrix mine = my_rows(comm, whole);
+  RowMatrix matrix = RowMatrix::allocate<T>(mine.rows(), mine.cols());
+  std::ranges::copy(entries(mine), matrix.values<T>().begin());
+  return Samples::all_of(comm, matrix);
+}
+
+template Samples distribute<float>(const Communicator&, const Matrix&);
+template Samples distribute<double>(const Communicator&, const Matrix&);
+
+Matrix standardised_with_ones(const Matrix& x) {
+  Matrix result = Matrix::Ones(x.rows(), x.cols() + 1);
+  for (Index j = 0; j < x.cols(); ++j) {
+    const Array centred = x.col(j).array() - x.col(j).mean();
+    result.col(j) = centred / std::sqrt(centred.square().mean());
+  }
+  return result;
+}
+
+Matrix product(const Matrix& a, const Matrix& b) {
+  return a.lazyProduct(b);
+}
+
+Matrix inverse(const Matrix& a) {
+  return a.partialPivLu().inverse();
+}
+
+testing::AssertionResult is_near(const Matrix& actual, const Matrix& expected, double tolerance) {
+  if (actual.rows() != expected.rows() || actual.cols() != expected.cols()) {
+    return testing::AssertionFailure() << "the shape is " << actual.rows() << " x " << actual.cols()
+                                       << ", not " << expected.rows() << " x " << expected.cols();
+  }
+  if (actual.size() == 0) return testing::AssertionSuccess();
+  const double error = (actual - expected).cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
+  const double scale = expected.cwiseAbs().maxCoeff();
+  if (error <= tolerance * scale) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "off by " << error << " where the largest is " << scale;
+}
+
+std::string error_of(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+}  // namespace cosift::test

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "engine/base/algebra.h"
+#include "engine/matrix/samples.h"
+
+/// Each rank builds the whole of a small case, gives the code under test its own rows, and checks
+/// the answer against a plain serial computation.
+namespace cosift::test {
+
+/// Standard normal values, rounded so that float holds them exactly.
+Matrix normal_matrix(Index rows, Index columns, int seed);
+
+/// Labels of 0 or 1 that follow the first columns, with some noise.
+Vector noisy_labels(const Matrix& x, int seed);
+
+/// This rank's rows of a whole matrix or vector.
+Matrix my_rows(const Communicator& comm, const Matrix& whole);
+
+/// This rank's rows, stored as T.
+template <class T = double>
+Samples distribute(const Communicator& comm, const Matrix& whole);
+
+/// Columns at mean 0 and deviation 1, then a column of ones.
+Matrix standardised_with_ones(const Matrix& x);
+
+/// Plain dense algebra for references, kept in one file because it compiles slowly.
+Matrix product(const Matrix& a, const Matrix& b);
+Matrix inverse(const Matrix& a);
+
+/// Whether the shapes agree and no entry differs by more than `tolerance` times the largest
+/// expected one.
+testing::AssertionResult is_near(const Matrix& actual, const Matrix& expected, double tolerance);
+
+/// The message of the Error that `work` throws, or "no error".
+std::string error_of(const std::function<void()>& work);
+
+}  // namespace cosift::test
