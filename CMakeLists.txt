@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(cosift VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COSIFT_BUILD_TESTS "Build the tests and the kernel benchmark" OFF)
+option(COSIFT_CHARTS "Embed the report's chart libraries, which needs npm" ON)
 option(COSIFT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,8 +26,19 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(hwy REQUIRED)
+find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Spectra REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_library(LZF_LIBRARY lzf REQUIRED)
+find_library(MATIO_LIBRARY matio REQUIRED)
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+find_path(LZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+set(common_headers <algorithm> <functional> <map> <memory> <variant> <vector> <fmt/format.h>)
 
 # Each layer links only the one below it, and keeps MPI, HDF5 or Boost's parser to itself.
 add_subdirectory(engine)

@@ -1,8 +1,13 @@
 #include "drivers/dispatch.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
+#include <string>
+#include <vector>
 
 #include "drivers/cli/parse.h"
 #include "drivers/commands/command.h"
@@ -15,7 +20,8 @@ namespace {
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands{
-      cv_command(),      fit_command(),      predict_command(),
+      cv_command(),      fit_command(),      predict_command(), select_command(),
+      sweep_command(),   enrich_command(),   report_command(),  import_command(),
       inspect_command(), simulate_command(), methods_command(),
   };
   return commands;
@@ -43,7 +49,7 @@ std::string general_help() {
 
 std::string command_help(const Command& command) {
   std::string text =
-      fmt::format("{}.\n\nUsage: {}\n\n{}\n\nOptions:\n{}\nExamples:\n", command.summary,
+      fmt::format("{}.\n\nUsage: {}\n\n{}\n\n{}\nExamples:\n", command.summary,
                   command.syntax.usage(), command.details, describe_options(command.syntax));
   for (const std::string& example : command.examples) text += "  " + example + "\n";
   return text;
@@ -81,7 +87,7 @@ void run_command(const Communicator& comm, const Names& words) {
     Names names;
     for (const Command& known : all_commands()) names.push_back(known.syntax.command);
     throw input_error("unknown command '{}'.{} The commands are: {}.", words[0],
-                      did_you_mean(words[0], names), list_names(names));
+                      did_you_mean(words[0], names), list_names(names, 20));
   }
   const Syntax& syntax = command->syntax;
   const OptionValues typed = parse_command_line(syntax, Names(words.begin() + 1, words.end()));

@@ -10,22 +10,29 @@
 namespace cosift {
 namespace {
 
-void print_error(const char* message) {
-  std::fprintf(stderr, "cosift: error: %s\n", message);
+void print_error(const char* message, const char* kind = "error: ") {
+  std::fprintf(stderr, "cosift: %s%s\n", kind, message);
 }
 
 int run(const Names& words) {
   if (const auto help = requested_help(words)) {
-    if (launcher_rank().value_or(0) == 0) std::fputs(help->c_str(), stdout);
+    if (launcher_rank() == 0) std::fputs(help->c_str(), stdout);
     return 0;
   }
   const MpiRuntime runtime;
   const Communicator comm = Communicator::world();
   try {
+    if (const int started = launcher_size().value_or(comm.size()); started != comm.size()) {
+      throw input_error(
+          "the launcher started {} tasks, but MPI sees {}, so they would all do the same work. Use "
+          "'srun --mpi=pmix', or the mpirun of the MPI that cosift was built with.",
+          started, comm.size());
+    }
     run_command(comm, words);
     return 0;
   } catch (const Error& error) {
-    if (comm.is_root()) print_error(error.what());
+    if (comm.is_root())
+      print_error(error.what(), error.kind() == Error::Kind::stopped ? "" : "error: ");
     return static_cast<int>(error.kind());
   } catch (const std::bad_alloc&) {
     print_error("out of memory. Ask for more memory, or spread the ranks over more nodes.");
@@ -40,6 +47,7 @@ int run(const Names& words) {
 }  // namespace cosift
 
 int main(int argc, char** argv) {
+  std::signal(SIGUSR1, [](int /*number*/) { cosift::ask_to_stop(); });
   cosift::configure_blas();
   // A file-size limit or a closed pipe should fail the write, not end the run without a word.
   std::signal(SIGXFSZ, SIG_IGN);

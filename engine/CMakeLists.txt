@@ -5,4 +5,7 @@ target_include_directories(cosift_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR}
 target_compile_definitions(cosift_engine PUBLIC EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE)
 target_link_libraries(cosift_engine
   PUBLIC Eigen3::Eigen fmt::fmt BLAS::BLAS
-  PRIVATE MPI::MPI_CXX hwy::hwy)
+  PRIVATE MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann Spectra::Spectra
+          ${XXHASH_LIBRARY})
+target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
+set_source_files_properties(matrix/kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

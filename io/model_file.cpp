@@ -5,22 +5,13 @@
 
 #include "engine/base/error.h"
 #include "io/hdf5/node.h"
+#include "io/hdf5/versioned.h"
 #include "io/hdf5/writer.h"
-#include "io/version.h"
 
 namespace cosift {
 namespace {
 
-constexpr Index format_version = 1;
-const std::string format_name = "cosift-model";
-
-template <class T>
-std::vector<T> column_of(const std::vector<Term>& terms, T Term::* member) {
-  std::vector<T> values;
-  values.reserve(terms.size());
-  for (const Term& term : terms) values.push_back(term.*member);
-  return values;
-}
+const hdf5::Format model_format{"model", 1};
 
 void require_sound(bool sound, const hdf5::Node& node) {
   if (!sound) throw input_error("the model {} is damaged. Run 'cosift fit' again.", node.place());
@@ -41,75 +32,102 @@ LogOdds read_part(const hdf5::Node& group, const StoredModel& stored) {
   const Indices features = group.child("feature").numbers<Index>();
   const auto weights = finite_numbers(group.child("weight"), features.size());
   const auto std_weights = finite_numbers(group.child("std_weight"), features.size());
-  const auto std_errors = finite_numbers(group.child("std_error"), features.size());
-  LogOdds part{static_cast<int>(target[0]), finite_numbers(group.child("intercept"), 1)[0], {}};
+  const auto means = finite_numbers(group.child("mean"), features.size());
+  const auto std_errors = group.child("std_error").numbers<double>();
+  const auto calibration = finite_numbers(group.child("calibration"), 2);
+  require_sound(std_errors.size() == features.size(), group);
+  LogOdds part{static_cast<int>(target[0]),
+               finite_numbers(group.child("intercept"), 1)[0],
+               {},
+               finite_numbers(group.child("covariate_weight"), stored.covariates.size()),
+               {calibration[0], calibration[1]}};
   for (std::size_t j = 0; j < features.size(); ++j) {
     require_sound(features[j] >= 0 && features[j] < std::ssize(stored.features), group);
-    part.terms.push_back({features[j], weights[j], std_weights[j], std_errors[j]});
+    part.terms.push_back({features[j], weights[j], std_weights[j], std_errors[j], means[j]});
   }
+  require_sound(distinct(features).size() == features.size(), group);
   return part;
+}
+
+void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
+  root.attribute("transform", transform_names[static_cast<int>(stored.transform)])
+      .attribute("duplicates", duplicates_names[static_cast<int>(stored.duplicates)])
+      .attribute("impute", std::string(stored.impute ? "mean" : "none"));
+  root.array("total_features", stored.counted);
+  const hdf5::Output sources = root.group("sources");
+  sources.array("feature", each(stored.sources, &FeatureSource::feature));
+  sources.array("id", each(stored.sources, &FeatureSource::id));
+  sources.array("occurrence", each(stored.sources, &FeatureSource::occurrence));
+  sources.array("occurrences", each(stored.sources, &FeatureSource::occurrences));
+  const hdf5::Output covariates = root.group("covariates");
+  covariates.array("column", each(stored.covariates, &CovariateTerm::column));
+  covariates.array("level", each(stored.covariates, &CovariateTerm::level));
+}
+
+void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
+  stored.transform = enumerator<Transform>(transform_names, root.text_attribute("transform"));
+  stored.duplicates = enumerator<Duplicates>(duplicates_names, root.text_attribute("duplicates"));
+  require_sound(stored.transform <= Transform::log_cpm && stored.duplicates <= Duplicates::sum,
+                root);
+  stored.impute = root.text_attribute("impute") == "mean";
+  stored.counted = root.child("total_features").texts();
+  const hdf5::Node sources = root.child("sources");
+  const Names ids = sources.child("id").texts();
+  const auto features = finite_numbers(sources.child("feature"), ids.size());
+  const auto occurrence = finite_numbers(sources.child("occurrence"), ids.size());
+  const auto occurrences = finite_numbers(sources.child("occurrences"), ids.size());
+  for (std::size_t k = 0; k < ids.size(); ++k) {
+    require_sound(features[k] >= 0 && features[k] < real(stored.features.size()) &&
+                      occurrence[k] >= 0 && occurrence[k] < occurrences[k],
+                  sources);
+    stored.sources.push_back(
+        {Index(features[k]), ids[k], Index(occurrence[k]), Index(occurrences[k])});
+  }
+  const Names columns = root.child("covariates").child("column").texts();
+  const Names levels = root.child("covariates").child("level").texts();
+  require_sound(columns.size() == levels.size(), root);
+  for (std::size_t k = 0; k < columns.size(); ++k)
+    stored.covariates.push_back({columns[k], levels[k]});
 }
 
 }  // namespace
 
-StoredModel StoredModel::of(std::string method, std::string params, Names classes,
-                            const Names& all_features, LinearModel model) {
-  const Indices used = model.features();
-  for (LogOdds& part : model.parts) {
-    for (Term& term : part.terms)
-      term.feature = std::ranges::lower_bound(used, term.feature) - used.begin();
-  }
-  return {std::move(method), std::move(params), std::move(classes), pick(all_features, used),
-          std::move(model)};
-}
-
 void write_model(const StagedFile& file, const StoredModel& stored) {
   const hdf5::Writer writer(file.path, file.shown_name);
   const hdf5::Output& root = writer.root();
-  root.attribute("format", format_name)
-      .attribute("format_version", format_version)
-      .attribute("version", std::string(version()))
-      .attribute("method", stored.method)
-      .attribute("params", stored.params);
+  model_format.stamp(root);
+  root.attribute("method", stored.method).attribute("params", stored.params);
   if (stored.model.classes == 2)
     root.attribute("positive", stored.classes[stored.model.parts[0].target]);
   root.array("classes", stored.classes);
   root.array("features", stored.features);
+  write_preprocessing(root, stored);
   const hdf5::Output parts = root.group("parts");
   for (std::size_t k = 0; k < stored.model.parts.size(); ++k) {
     const LogOdds& part = stored.model.parts[k];
     const hdf5::Output group = parts.group(std::to_string(k));
-    group.attribute("class", part.target);
+    group.attribute("class", Index{part.target});
     group.array("intercept", std::vector{part.intercept});
-    group.array("feature", column_of(part.terms, &Term::feature));
-    group.array("weight", column_of(part.terms, &Term::weight));
-    group.array("std_weight", column_of(part.terms, &Term::std_weight));
-    group.array("std_error", column_of(part.terms, &Term::std_error));
+    group.array("feature", each(part.terms, &Term::feature));
+    group.array("weight", each(part.terms, &Term::weight));
+    group.array("std_weight", each(part.terms, &Term::std_weight));
+    group.array("std_error", each(part.terms, &Term::std_error));
+    group.array("mean", each(part.terms, &Term::mean));
+    group.array("covariate_weight", part.covariate_weights);
+    group.array("calibration", std::vector{part.calibration.slope, part.calibration.offset});
   }
   writer.finish();
 }
 
 StoredModel read_model(const std::filesystem::path& file) {
-  const hdf5::Node root = hdf5::Node::open(file);
-  if (root.text_attribute("format") != format_name) {
-    throw input_error(
-        "{} is not a cosift model. Give the model.h5 that 'cosift fit' wrote, and "
-        "then the data.",
-        root.place());
-  }
-  const Indices found = root.integer_attributes("format_version");
-  require_sound(found.size() == 1 && found[0] >= 1, root);
-  if (found[0] > format_version) {
-    throw input_error(
-        "the model {} has format version {}, and cosift {} reads up to {}. Use a "
-        "newer cosift.",
-        root.place(), found[0], version(), format_version);
-  }
+  const hdf5::Node root =
+      model_format.open(file, "Give the model.h5 that 'cosift fit' wrote, and then the data.");
   StoredModel stored{root.text_attribute("method"),
                      root.text_attribute("params"),
                      root.child("classes").texts(),
                      root.child("features").texts(),
                      {}};
+  read_preprocessing(root, stored);
   const auto classes = static_cast<int>(stored.classes.size());
   require_sound(classes >= 2, root);
   stored.model.classes = classes;

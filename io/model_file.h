@@ -1,10 +1,25 @@
 #pragma once
 
-#include "engine/base/text.h"
+#include <filesystem>
+#include <string>
+#include <vector>
+
 #include "engine/methods/linear_model.h"
+#include "io/input/covariates.h"
+#include "io/input/gene_plan.h"
+#include "io/input/input_file.h"
+#include "io/input/loading.h"
 #include "io/output/staging.h"
 
 namespace cosift {
+
+/// One of the training file's features, from which a model's feature is made.
+struct FeatureSource {
+  Index feature;      ///< A position in StoredModel::features.
+  std::string id;     ///< Its name in the training file.
+  Index occurrence;   ///< Which of the features with that ID, from 0,
+  Index occurrences;  ///< and how many there were.
+};
 
 /// All that `predict` needs. The model's features are positions in `features`.
 struct StoredModel {
@@ -13,10 +28,19 @@ struct StoredModel {
   Names classes;
   Names features;
   LinearModel model;
+  std::vector<FeatureSource> sources = {};
+  std::vector<CovariateTerm> covariates = {};
+  Duplicates duplicates = Duplicates::refuse;
+  Transform transform = Transform::none;
+  Names counted = {};  ///< The IDs that log-cpm's total covers.
+  bool impute = false;
 
-  /// Keeps only the names that `model` uses, out of those of all the input's features.
-  static StoredModel of(std::string method, std::string params, Names classes,
-                        const Names& all_features, LinearModel model);
+  /// Takes the model on the plan's columns, and keeps only the features that it uses.
+  void adopt(LinearModel fitted, const GenePlan& plan, const Names& file_ids);
+
+  /// How to read the model's features from a file, whose features go by `mapped` too if that is not
+  /// empty. Refuses a file that lacks some.
+  GenePlan plan_for(const InputFile& file, const Names& mapped) const;
 };
 
 void write_model(const StagedFile& file, const StoredModel& stored);

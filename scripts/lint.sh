@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" \
-  clang-format-19 clang-tidy-19 flake8 mypy shellcheck
+  clang-format-22 clang-tidy-22 flake8 mypy shellcheck
 build -DCOSIFT_BUILD_TESTS=ON
 
 files_named() { find engine io drivers tests scripts -name "$1" | sort; }
@@ -33,10 +33,10 @@ for folder in simulate evaluate methods solvers matrix parallel base; do
   later_folders+="|engine/$folder/"
 done
 
-clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
+clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}"
 shellcheck --external-sources .ci/run "${shell_scripts[@]}"
 "$python" -m flake8 scripts tests
 "$python" -m mypy --config-file .mypy.ini scripts
-printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
+printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet 2>&1 |
   { grep -v ' warnings\? generated\.$' || true; }
 echo "Lint found nothing."

@@ -7,8 +7,13 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 build_packages=(
   cmake g++ ninja-build libboost-program-options-dev libeigen3-dev libfmt-dev libhdf5-dev
   libhwy-dev libopenblas-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
+  libcsv-dev libkainjow-mustache-dev liblzf-dev libmatio-dev libnanoflann-dev libspectra-dev
+  libxxhash-dev zlib1g-dev
 )
-test_packages=(libgtest-dev python3-anndata python3-pytest python3-sklearn)
+# COSIFT_CHARTS=OFF builds without npm, and so without the report's charts.
+charts=${COSIFT_CHARTS:-ON}
+[[ $charts == OFF ]] || command -v npm > /dev/null || build_packages+=(npm)
+test_packages=(libgtest-dev python3-anndata python3-pytest python3-pytest-xdist python3-sklearn)
 
 # Debian's Python, which sees the packages above even if another comes first on PATH.
 python=${COSIFT_PYTHON:-/usr/bin/python3}
@@ -46,7 +51,7 @@ install_packages() {
 build() {
   local generator=() jobs memory_gb
   [[ -f build/CMakeCache.txt ]] || generator=(-G Ninja)
-  cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@"
+  cmake -S . -B build "${generator[@]}" --log-level=WARNING -DCOSIFT_CHARTS="$charts" "$@"
   # A compiler job can take a gigabyte.
   jobs=$(nproc)
   memory_gb=$(awk '/^MemAvailable/ { print int($2 / 1e6) }' /proc/meminfo)

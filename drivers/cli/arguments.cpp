@@ -1,6 +1,9 @@
 #include "drivers/cli/arguments.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "engine/base/error.h"
 
@@ -23,6 +26,14 @@ std::string Syntax::usage() const {
   return text + " [options]";
 }
 
+Names Syntax::sections() const {
+  Names found;
+  for (const OptionSpec& option : options) {
+    if (std::ranges::count(found, option.section) == 0) found.push_back(option.section);
+  }
+  return found;
+}
+
 Arguments::Arguments(const Syntax& syntax, const OptionValues& command_line, OptionValues config)
     : syntax_(&syntax), values_(std::move(config)) {
   for (const auto& [name, values] : command_line) {
@@ -32,7 +43,7 @@ Arguments::Arguments(const Syntax& syntax, const OptionValues& command_line, Opt
     if (!has(operand)) throw input_error("{} is missing. Usage: {}", operand, syntax.usage());
   }
   for (const OptionSpec& option : syntax.options) {
-    if (has(option.name)) continue;
+    if (has(option.name) || (option.name == "output" && has("dry-run"))) continue;
     if (option.use == OptionSpec::Use::required) {
       throw input_error("{} is missing. Usage: {}", spelled(option), syntax.usage());
     }
@@ -42,6 +53,10 @@ Arguments::Arguments(const Syntax& syntax, const OptionValues& command_line, Opt
 
 Index Arguments::integer(const std::string& name, IntegerRange range) const {
   return std::get<Index>(parse_value(range, text(name), "--" + name));
+}
+
+double Arguments::real(const std::string& name, RealRange range) const {
+  return std::get<double>(parse_value(range, text(name), "--" + name));
 }
 
 Names Arguments::list(const std::string& name) const {

@@ -18,6 +18,7 @@ struct OptionSpec {
   std::string default_text = {};
   Use use = Use::optional;
   char letter = 0;
+  std::string section = {};  ///< Its heading in the help; empty for the main options.
 
   bool is_flag() const { return value_name.empty(); }
 };
@@ -30,6 +31,8 @@ struct Syntax {
 
   /// "cosift fit DATA --label COLUMN -o DIR [options]".
   std::string usage() const;
+  /// Those of the options, in order of appearance.
+  Names sections() const;
 };
 
 /// Options by name, and operands by their upper-case name. A flag that is set holds "true".
@@ -43,7 +46,16 @@ class Arguments {
 
   bool has(const std::string& name) const { return values_.contains(name); }
   const std::string& text(const std::string& name) const { return values_.at(name).back(); }
+  std::string text_or_empty(const std::string& name) const { return has(name) ? text(name) : ""; }
   Index integer(const std::string& name, IntegerRange range) const;
+  double real(const std::string& name, RealRange range) const;
+  /// The position of the value among `choices`; the first if the option is absent.
+  template <class Enum>
+  Enum choice(const std::string& name, const Names& choices) const {
+    return enumerator<Enum>(
+        choices, has(name) ? std::get<std::string>(parse_value(choices, text(name), "--" + name))
+                           : choices[0]);
+  }
 
   /// The parts of a comma-separated value; `\,` is a comma within a part. None if it is absent.
   Names list(const std::string& name) const;

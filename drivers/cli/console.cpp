@@ -1,11 +1,14 @@
 #include "drivers/cli/console.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 namespace cosift {
 namespace {
@@ -38,6 +41,11 @@ Console::Console(bool is_root, bool quiet)
 
 void Console::say(std::string_view line) {
   if (!quiet_) answer(fmt::format("{}\n", line));
+}
+
+void Console::note(const std::string& line) {
+  notes_.push_back(line);
+  say(line);
 }
 
 void Console::answer(std::string_view text) {

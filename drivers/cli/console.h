@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/base/progress.h"
 #include "engine/base/text.h"
@@ -20,6 +22,9 @@ class Console {
   /// A line of the run's summary.
   void say(std::string_view line);
 
+  /// A line about what was read, which is also kept for the report.
+  void note(const std::string& line);
+  const Names& notes() const { return notes_; }
   /// Text that was asked for, which --quiet does not silence.
   void answer(std::string_view text);
 
@@ -40,6 +45,7 @@ class Console {
   bool is_root_;
   bool quiet_;
   bool on_terminal_;
+  Names notes_;
   Names warnings_;
   std::string activity_;
   Clock::time_point began_;

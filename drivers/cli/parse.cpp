@@ -1,8 +1,13 @@
 #include "drivers/cli/parse.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 #include <boost/program_options.hpp>
+
+#include <algorithm>
 #include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "engine/base/error.h"
 
@@ -155,7 +160,14 @@ OptionValues parse_config(const Syntax& syntax, std::string_view text, const std
 
 std::string describe_options(const Syntax& syntax) {
   std::ostringstream text;
-  text << description_of(syntax);
+  const auto width = description_of(syntax).get_option_column_width();
+  for (const std::string& section : syntax.sections()) {
+    Syntax part = syntax;
+    std::erase_if(part.options,
+                  [&](const OptionSpec& option) { return option.section != section; });
+    text << (text.tellp() > 0 ? "\n" : "") << (section.empty() ? "Options" : section) << ":\n";
+    description_of(part).print(text, width);
+  }
   return text.str();
 }
 

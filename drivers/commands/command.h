@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "drivers/cli/arguments.h"
 #include "drivers/cli/console.h"
 #include "engine/parallel/communicator.h"
@@ -25,6 +27,11 @@ struct Command {
 Command fit_command();
 Command predict_command();
 Command cv_command();
+Command select_command();
+Command sweep_command();
+Command enrich_command();
+Command report_command();
+Command import_command();
 Command inspect_command();
 Command simulate_command();
 Command methods_command();

@@ -1,10 +1,15 @@
 #include <fmt/core.h>
-
-#include <algorithm>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "drivers/commands/options.h"
-#include "drivers/run/record.h"
+#include "drivers/run/input.h"
+#include "drivers/run/json.h"
 
 namespace cosift {
 namespace {
@@ -16,9 +21,10 @@ Index unlabelled(const Labels& labels) {
 std::string as_json(const InputFile& file, ValueCounts counts,
                     const std::optional<Labels>& labels) {
   const Source& source = file.source();
-  Json json{{"format", source.format()},     {"samples", source.samples()},
+  Json json{{"format", file.format()},       {"samples", source.samples()},
             {"features", source.features()}, {"missing", counts.missing},
-            {"constant", counts.constant},   {"columns", source.column_names()}};
+            {"constant", counts.constant},   {"columns", names_of(source.sample_columns)}};
+  json["notes"] = source.notes;
   if (labels) {
     json["classes"] = class_sizes_json(*labels);
     json["unlabelled"] = unlabelled(*labels);
@@ -30,26 +36,28 @@ std::string as_text(const InputFile& file, ValueCounts counts,
                     const std::optional<Labels>& labels) {
   const Source& source = file.source();
   std::vector<Names> rows{
-      {"format", source.format()},
+      {"format", file.format()},
       {"samples", fmt::format("{}: {}", source.samples(), list_names(file.sample_names(), 3))},
       {"genes", fmt::format("{}: {}", source.features(), list_names(file.feature_names(), 3))},
       {"missing", counted(counts.missing, "value")},
       {"constant", counted(counts.constant, "gene")},
-      {"columns", list_names(source.column_names(), 100)}};
+      {"columns", list_names(names_of(source.sample_columns), 100)}};
   if (labels) {
     rows.push_back({"classes", describe_classes(*labels)});
     rows.push_back({"unlabelled", counted(unlabelled(*labels), "sample")});
   }
+  for (const std::string& note : source.notes) rows.push_back({"note", note});
   return fmt::format("{}\n{}\n", file.path(), aligned_table(rows, 2));
 }
 
 void run(const Context& context) {
-  const InputFile file(context.comm, context.arguments.text("DATA"));
+  const InputFile file = open_input(context);
   std::optional<Labels> labels;
   context.comm.on_root([&] {
     if (context.arguments.has("label")) labels = chosen_labels(context.arguments, file);
   });
-  const ValueCounts counts = count_values(file, context.console.begin("reading"));
+  const ValueCounts counts =
+      count_values(context.comm, file.source(), context.console.begin("reading"));
   context.comm.on_root([&] {
     context.console.answer(
         (context.arguments.has("json") ? as_json : as_text)(file, counts, labels));
@@ -63,6 +71,7 @@ Command inspect_command() {
            {"DATA"},
            options::join({{{"label", "COLUMN", "Count the classes of this annotation"},
                            {"json", "", "Print JSON"}},
+                          options::input(),
                           options::general()})},
           "Show what cosift reads from a file",
           "Gives the shape, the missing values, the constant genes and the sample annotations.",

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "drivers/commands/options.h"
 #include "drivers/run/settings.h"
+#include "engine/methods/catalogue.h"
 
 namespace cosift {
 namespace {

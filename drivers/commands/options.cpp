@@ -1,8 +1,19 @@
 #include "drivers/commands/options.h"
 
+#include <string>
+
 namespace cosift::options {
 
 using Use = OptionSpec::Use;
+
+namespace {
+
+List under(const std::string& section, List list) {
+  for (OptionSpec& option : list) option.section = section;
+  return list;
+}
+
+}  // namespace
 
 List join(std::initializer_list<List> lists) {
   List all;
@@ -31,15 +42,89 @@ OptionSpec seed() {
   return {"seed", "N", "Seed of everything random", "1"};
 }
 
+OptionSpec top() {
+  return {"top", "N", "Genes that a ranking method passes on", "50"};
+}
+
+OptionSpec feature_map() {
+  return {"feature-map", "FILE",
+          "A table from the file's IDs to gene symbols; other IDs are dropped"};
+}
+
+List folds() {
+  return under("Folds",
+               {{"folds", "N", "Stratified folds, or loo", "10"},
+                {"leave-one-out", "", "A fold for each sample or group; the same as --folds loo"},
+                {"fold-column", "COLUMN", "Your own folds"},
+                {"repeats", "N", "Repeats, each with new folds", "1"}});
+}
+
+List clinical() {
+  return under("The model",
+               {{"covariates", "A,B", "Annotations that enter every model unpenalised"},
+                {"categorical", "A,B", "Covariates whose numbers are categories"},
+                {"group-column", "COLUMN", "Samples, such as a patient's, that no fold may part"},
+                {"weight-column", "COLUMN", "Sample weights"},
+                {"balance", "", "Predict as if the classes were equally common"},
+                {"calibrate", "", "Recalibrate the probabilities by an inner cross-validation"}});
+}
+
+List input() {
+  return under("Reading DATA",
+               {{"samples", "TABLE", "A sample sheet, joined by ID; or a CLS file"},
+                {"id-column", "COLUMN", "The sheet's IDs (default: the column that matches best)"},
+                {"samples-in", "rows|columns", "The orientation, where nothing else settles it"},
+                {"layer", "NAME", "A layer of AnnData or loom, or raw"},
+                {"matrix", "PATH", "The dataset in a plain HDF5 file"},
+                {"feature-column", "COLUMN", "The gene annotation that names the genes"},
+                {"annotation", "A,B", "Rows or columns of a table that hold no expression values"},
+                {"measured", "A,B", "Ones that do, though they look like annotations"},
+                {"label-case", "merge|keep", "What to do with labels that differ only in case"}});
+}
+
+List genes() {
+  return under("Preprocessing",
+               {{"features", "FILE", "Use only the genes in this list or panel.tsv"},
+                feature_map(),
+                {"duplicates", "max-mean|mean|sum", "How genes that share a name are collapsed"}});
+}
+
+List preprocessing() {
+  return join(
+      {genes(),
+       under("Preprocessing",
+             {{"transform", "log2|log-cpm", "log2(x + 1), of the values or of counts per million"},
+              {"impute", "mean", "Fill missing values with the training samples' mean"},
+              {"min-samples", "N",
+               "Keep the genes that are above --min-value in so many training samples"},
+              {"min-value", "VALUE", "That bar, before any logarithm (default: 0)"},
+              {"top-variance", "N", "Keep so many of the most variable genes"}})});
+}
+
 List result_folder() {
-  return {{"output", "DIR", "The folder for the results", "", Use::required, 'o'},
-          {"force", "", "Replace the results that DIR holds"}};
+  return under("Running", {{"output", "DIR", "The folder for the results", "", Use::required, 'o'},
+                           {"force", "", "Replace the results that DIR holds"}});
+}
+
+List anndata_file() {
+  return {{"output", "FILE.h5ad", "The file to write", "", Use::required, 'o'},
+          {"force", "", "Replace the file if it exists"}};
+}
+
+List running() {
+  return join(
+      {result_folder(),
+       under("Running", {{"resume", "", "Go on with the run in DIR, if there is one"},
+                         {"teams", "N",
+                          "Teams of ranks, each with a copy of the data (default: as many as fit)"},
+                         {"dry-run", "", "Print the tasks, teams and memory, and stop"}})});
 }
 
 List general() {
-  return {{"config", "FILE", "Read options from an INI file; the command line wins"},
-          {"quiet", "", "Print only warnings and errors", "", Use::optional, 'q'},
-          {"help", "", "Show this help", "", Use::optional, 'h'}};
+  return under("Running",
+               {{"config", "FILE", "Read options from an INI file; the command line wins"},
+                {"quiet", "", "Print only warnings and errors", "", Use::optional, 'q'},
+                {"help", "", "Show this help", "", Use::optional, 'h'}});
 }
 
 std::uint64_t seed_of(const Arguments& arguments) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "drivers/cli/arguments.h"
 
 /// Options that several commands share.
@@ -15,8 +18,22 @@ List training_labels();
 OptionSpec classes();
 OptionSpec param();
 OptionSpec seed();
-/// -o and --force.
+OptionSpec top();
+OptionSpec feature_map();
+List folds();
+/// How DATA is read.
+List input();
+/// Which genes are used, and under what names.
+List genes();
+/// `genes`, the transforms and the filters.
+List preprocessing();
+/// Covariates, weights, groups, balance and calibration.
+List clinical();
+/// -o and --force, for a folder or for one file.
 List result_folder();
+List anndata_file();
+/// `result_folder`, --resume, --teams and --dry-run.
+List running();
 /// --config, --quiet and --help, which every command takes.
 List general();
 

@@ -1,11 +1,19 @@
-#include <algorithm>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <unordered_map>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "drivers/commands/options.h"
+#include "drivers/results/predictions.h"
+#include "drivers/run/input.h"
 #include "drivers/run/record.h"
-#include "drivers/run/tables.h"
 #include "engine/base/error.h"
+#include "engine/matrix/fingerprint.h"
 #include "io/model_file.h"
 
 namespace cosift {
@@ -16,36 +24,6 @@ std::string model_path(const std::string& given) {
   return std::filesystem::is_directory(given, ignored)
              ? (std::filesystem::path(given) / "model.h5").string()
              : given;
-}
-
-// The file's column for each of the model's features.
-Indices match_features(const Names& wanted, const InputFile& file) {
-  constexpr Index repeated = -1;
-  std::unordered_map<std::string_view, Index> column_of;
-  for (Index j = 0; j < std::ssize(file.feature_names()); ++j) {
-    const auto [entry, is_new] = column_of.emplace(file.feature_names()[j], j);
-    if (!is_new) entry->second = repeated;
-  }
-  Indices columns;
-  Names absent;
-  for (const std::string& name : wanted) {
-    const auto found = column_of.find(name);
-    if (found == column_of.end()) {
-      absent.push_back(name);
-    } else if (found->second == repeated) {
-      throw input_error("'{}' has more than one gene named '{}', which the model uses. Keep one.",
-                        file.path(), name);
-    } else {
-      columns.push_back(found->second);
-    }
-  }
-  if (!absent.empty()) {
-    throw input_error(
-        "'{}' lacks {} of the model's {}: {}. Genes are matched by name: add them, or "
-        "fit on the genes that both files have.",
-        file.path(), absent.size(), counted(std::ssize(wanted), "gene"), list_names(absent, 100));
-  }
-  return columns;
 }
 
 struct Truth {
@@ -84,94 +62,124 @@ Truth read_truth(const Context& context, const InputFile& file, const Names& mod
   return truth;
 }
 
-Metrics score(const ClassTable& table, const Labels& labels) {
-  const Indices known = labels.labelled();
+void record_result(const Context& context, RunRecord& record, const StoredModel& stored,
+                   const Truth& truth, const ClassTable& table) {
+  const int positive = stored.model.parts[0].target;
+  const Indices known = truth.labels.labelled();
+  const Labels labels{stored.classes, pick(truth.labels.codes, known)};
   ClassTable scored{table.classes, {}};
-  for (const Index i : known)
-    scored.values.insert(scored.values.end(), table.of(i).begin(), table.of(i).end());
-  return classification_metrics(scored, pick(labels.codes, known));
+  for (const Index i : known) scored.append(table.of(i));
+  Scores scores = classification_scores(scored, labels.codes, positive);
+  scores.metrics["selected"] = real(stored.features.size());
+  const Json params = Json::parse(stored.params, nullptr, /*allow_exceptions=*/false);
+  Json& result = record.add_result(stored.method, params.is_object() ? params : Json::object(),
+                                   true, scores.metrics);
+  Labels predicted{stored.classes, {}};
+  for (Index i = 0; i < table.samples(); ++i) predicted.codes.push_back(table.best(i));
+  std::string sentence = fmt::format(
+      "Predicted {}: {}.{}", counted(table.samples(), "sample"), describe_classes(predicted),
+      table.classes == 2 ? " The positive class is " + stored.classes[positive] + "." : "");
+  if (!known.empty()) {
+    record_scores(record, result, scores, confusion_matrix(scored, labels.codes), scored, labels,
+                  positive);
+    context.console.say(metrics_table({{stored.method, scores.metrics}}));
+    sentence += fmt::format(" The model had {}.", describe_scores(result));
+  }
+  record.conclude(sentence);
 }
 
-void write_predictions(const StagedFile& staged, const InputFile& file, const Truth& truth,
-                       const ClassTable& table) {
+void write_predictions(RunRecord& record, const StagedFile& staged, const InputFile& file,
+                       const Truth& truth, const ClassTable& table) {
+  constexpr Index most_in_report = 1000;
   const Names& classes = truth.labels.classes;
   const bool labelled = !truth.names.empty();
   TsvWriter out(staged, prediction_header(classes, labelled ? Names{"label"} : Names{}));
   for (Index i = 0; i < table.samples(); ++i) {
-    add_prediction(out, file.sample_names()[truth.rows[i]], classes, table, i);
+    const std::string& sample = file.sample_names()[truth.rows[i]];
+    add_prediction(out, sample, classes, table, i);
     if (labelled) out.add(truth.names[i]);
     out.end_row();
+    if (table.samples() > most_in_report) continue;
+    record.table("predictions", {"sample", "predicted", "probability", "label"})
+        .add(sample, classes[table.best(i)], std::exp(table.of(i)[table.best(i)]),
+             labelled ? truth.names[i] : "");
   }
   out.finish();
 }
 
+// What the model needs helps to tell a table's layout.
+ReadOptions hints_of(const StoredModel& stored) {
+  return {
+      .sample_columns = distinct(each(stored.covariates, &CovariateTerm::column)),
+      .known_features = concatenated(stored.features, each(stored.sources, &FeatureSource::id))};
+}
+
 void run(const Context& context) {
-  const auto& [comm, arguments, console] = context;
-  if (arguments.has("classes") && !arguments.has("label")) {
+  const Communicator& comm = context.comm;
+  const Arguments& arguments = context.arguments;
+  if (arguments.has("classes") && !arguments.has("label"))
     throw input_error("--classes needs --label, the column that holds them.");
-  }
   const std::string model_file = model_path(arguments.text("MODEL"));
-  RunRecord record(context, {model_file, arguments.text("DATA")});
+  RunRecord record(context, concatenated(input_files(arguments), {model_file}));
   StoredModel stored;
   comm.agree([&] { stored = read_model(model_file); });
-  const InputFile file(comm, arguments.text("DATA"));
-  Indices matched;
+  if (arguments.has("duplicates")) stored.duplicates = gene_options(arguments).duplicates;
+  if (arguments.has("impute"))
+    stored.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;
+  const InputFile file = open_input(context, hints_of(stored));
+  GenePlan plan;
   Truth truth;
+  Covariates covariates(stored.covariates.size());
   comm.on_root([&] {
-    matched = match_features(stored.features, file);
+    plan = stored.plan_for(
+        file, arguments.has("feature-map")
+                  ? mapped_names(file.feature_names(), arguments.text("feature-map"), file.path())
+                  : Names());
     truth = read_truth(context, file, stored.classes);
+    covariates = covariate_values(file, truth.rows, stored.covariates);
+    tell(context.console, file.source().notes, plan.warnings);
+    context.console.note(fmt::format(
+        "Read {} and the model's {} from {} ({}).", counted(std::ssize(truth.rows), "sample"),
+        counted(std::ssize(stored.features), "gene"), file.path(), file.format()));
   });
-  matched = comm.from_root(matched);
+  const Index count = comm.share_of(comm.from_root(std::ssize(truth.rows))).size();
+  for (std::vector<double>& column : covariates) column = comm.scatter(column, count);
+  const Samples samples = load(comm, comm, file, comm.scatter(truth.rows, count),
+                               plan.loading.from_root(comm), context.console.begin("reading"));
+  record.begin_work(fingerprint(samples));
 
-  // Only the model's genes are read, in the file's order.
-  Indices columns = matched;
-  std::ranges::sort(columns);
-  for (LogOdds& part : stored.model.parts) {
-    for (Term& term : part.terms) {
-      term.feature = std::ranges::lower_bound(columns, matched[term.feature]) - columns.begin();
-    }
-  }
-  const Samples samples = file.read(comm.from_root(truth.rows), columns, console.begin("reading"));
-  record.end_reading();
-
-  ClassTable table = log_probabilities(stored.model, samples);
+  ClassTable table = log_probabilities(stored.model, samples, covariates);
   table.values = comm.gather(std::span(table.values));
-
   record.finish([&](ResultFolder& folder) {
-    const auto positive = stored.classes.size() == 2
-                              ? std::optional(stored.classes[stored.model.parts[0].target])
-                              : std::nullopt;
-    record.describe_data(table.samples(), file.source().features(), truth.labels, positive);
-    Metrics metrics = score(table, truth.labels);
-    metrics["selected"] = static_cast<double>(stored.features.size());
-    const Json params = Json::parse(stored.params, nullptr, /*allow_exceptions=*/false);
-    record.add_result(stored.method, params.is_object() ? params : Json::object(), true, metrics);
-    write_predictions(folder.file("predictions.tsv"), file, truth, table);
-
-    Labels predicted{stored.classes, {}};
-    for (Index i = 0; i < table.samples(); ++i) predicted.codes.push_back(table.best(i));
-    context.console.say(fmt::format("Predicted {} of {}: {}.{}", counted(table.samples(), "sample"),
-                                    file.path(), describe_classes(predicted),
-                                    positive ? " The positive class is " + *positive + "." : ""));
-    if (!truth.names.empty()) context.console.say(metrics_table({{stored.method, metrics}}));
+    record.describe_data(table.samples(), file.source().features(), truth.labels,
+                         stored.model.parts[0].target);
+    record_result(context, record, stored, truth, table);
+    write_predictions(record, folder.file("predictions.tsv"), file, truth, table);
   });
 }
 
 }  // namespace
 
 Command predict_command() {
-  return {{"predict",
-           {"MODEL", "DATA"},
-           options::join({{{"label", "COLUMN", "Score the predictions against this annotation"},
-                           options::classes()},
-                          options::result_folder(),
-                          options::general()})},
-          "Apply a fitted model to new samples",
-          "MODEL is the DIR of 'cosift fit', or its model.h5. Genes are matched by name. Writes\n"
-          "predictions.tsv and summary.json.",
-          {"cosift predict model new.h5ad -o predictions",
-           "cosift predict model/model.h5 validation.h5ad --label diagnosis -o validation"},
-          run};
+  return {
+      {"predict",
+       {"MODEL", "DATA"},
+       options::join({{{"label", "COLUMN", "Score the predictions against this annotation"},
+                       options::classes(),
+                       options::feature_map(),
+                       {"duplicates", "mean|sum",
+                        "How genes that share a name are collapsed (default: as in training)"},
+                       {"impute", "mean",
+                        "Fill missing values with the training means (default: as in training)"}},
+                      options::input(),
+                      options::result_folder(),
+                      options::general()})},
+      "Apply a fitted model to new samples",
+      "MODEL is the DIR of 'cosift fit', or its model.h5. Genes are matched by name. Writes\n"
+      "predictions.tsv, summary.json and report.html.",
+      {"cosift predict model new.h5ad -o predictions",
+       "cosift predict model/model.h5 validation.h5ad --label diagnosis -o validation"},
+      run};
 }
 
 }  // namespace cosift

@@ -1,6 +1,14 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "drivers/commands/options.h"
+#include "drivers/run/new_file.h"
 #include "drivers/run/settings.h"
 #include "engine/base/error.h"
 #include "engine/simulate/simulation.h"
@@ -8,8 +16,6 @@
 
 namespace cosift {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr Index block_values = Index{1} << 22;
 
@@ -19,30 +25,9 @@ Names numbered(std::string_view prefix, Range range) {
   return names;
 }
 
-void require_free_name(const fs::path& file, bool replace) {
-  std::error_code ignored;
-  const fs::file_status status = fs::status(file, ignored);
-  if (!file.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
-    throw input_error("'{}' is not a file's name. Give -o one that ends in .h5ad.", file.string());
-  }
-  if (fs::exists(status) && !replace) {
-    throw input_error("'{}' exists. Add --force to replace it, or choose another -o.",
-                      file.string());
-  }
-}
-
-void require_space(const StagedFile& file, Index bytes) {
-  const auto available = static_cast<Index>(fs::space(file.path.parent_path()).available);
-  if (bytes > available) {
-    throw run_error(
-        "'{}' would take {}, and the disk has {} free. Free some space or choose another -o.",
-        file.shown_name, bytes_text(bytes), bytes_text(available));
-  }
-}
-
 // The ranks share the drawing of each block, and the root writes it.
 Labels draw_samples(const Context& context, const Simulation& simulation, Range samples,
-                    const AnnDataWriter* writer) {
+                    AnnDataWriter* writer) {
   const Communicator& comm = context.comm;
   const Index columns = std::ssize(simulation.true_weights);
   const Index block_rows = std::max<Index>(comm.size(), block_values / columns);
@@ -61,7 +46,8 @@ Labels draw_samples(const Context& context, const Simulation& simulation, Range 
     values = comm.gather(std::span(values));
     classes = comm.gather(std::span(classes));
     labels.codes.insert(labels.codes.end(), classes.begin(), classes.end());
-    comm.on_root([&] { writer->write_rows(first, values); });
+    comm.on_root(
+        [&] { writer->append(RowMatrix::borrow(values.data(), std::ssize(classes), columns)); });
     progress.report(first + block_rows, samples.size());
   }
   return labels;
@@ -83,27 +69,24 @@ void run(const Context& context) {
   const Simulation simulation = design.make(columns, params, options::seed_of(arguments));
   const Range samples{first_row, first_row + rows};
 
-  const fs::path path = arguments.text("output");
-  std::unique_ptr<Staging> staging;
+  std::unique_ptr<NewFile> output;
   std::unique_ptr<AnnDataWriter> writer;
   context.comm.on_root([&] {
-    require_free_name(path, arguments.has("force"));
-    staging = std::make_unique<Staging>(path.parent_path());
-    const StagedFile file = staging->file(path.filename());
-    require_space(file, rows * columns * Index{sizeof(float)});
-    writer =
-        std::make_unique<AnnDataWriter>(file, numbered("s", samples), numbered("g", {0, columns}));
+    output = std::make_unique<NewFile>(arguments);
+    output->require_space(rows * columns * Index{sizeof(float)});
+    writer = std::make_unique<AnnDataWriter>(output->staged(), numbered("s", samples),
+                                             numbered("g", {0, columns}));
   });
   const Labels labels = draw_samples(context, simulation, samples, writer.get());
   context.comm.on_root([&] {
-    writer->add_sample_column("label", labels);
-    writer->add_feature_column("true_weight", simulation.true_weights);
+    writer->add_labels(AnnDataWriter::Axis::samples, "label", labels);
+    writer->add_numbers(AnnDataWriter::Axis::features, "true_weight", simulation.true_weights);
     writer->finish();
     writer.reset();
-    staging->commit();
+    output->commit();
   });
   context.console.say(fmt::format("Wrote {} and {} to {}.", counted(rows, "sample"),
-                                  counted(columns, "gene"), path.string()));
+                                  counted(columns, "gene"), arguments.text("output")));
 }
 
 std::string describe_designs() {
@@ -128,9 +111,8 @@ Command simulate_command() {
              {"columns", "N", "Genes (default: the design's)"},
              {"first-row", "N", "Skip this many samples: fresh ones with the same truth", "0"},
              {"param", "NAME=VALUE", "A parameter of the design; repeatable", "", Use::repeatable},
-             options::seed(),
-             {"output", "FILE.h5ad", "The file to write", "", Use::required, 'o'},
-             {"force", "", "Replace the file if it exists"}},
+             options::seed()},
+            options::anndata_file(),
             options::general()})},
       "Write a synthetic cohort whose true genes are known",
       describe_designs(),

@@ -1,9 +1,11 @@
 #include "drivers/run/blas.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <cstdlib>
+#include <string_view>
 
 #include "engine/base/text.h"
 
@@ -35,15 +37,17 @@ void narrow_cpus() {
 
 [[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = narrow_cpus;
 
-// OpenBLAS takes a processor newer than itself for a Pentium 4, and runs several times slower.
+// OpenBLAS takes a processor newer than itself for an old one, and runs several times slower.
 void choose_kernels() {
 #ifdef __x86_64__
   if (gotoblas_dynamic_init == nullptr || gotoblas_dynamic_quit == nullptr ||
-      std::getenv("OPENBLAS_CORETYPE") != nullptr ||
-      std::string_view(openblas_get_corename()) != "Prescott" || !__builtin_cpu_supports("avx2")) {
+      std::getenv("OPENBLAS_CORETYPE") != nullptr || !__builtin_cpu_supports("avx2")) {
     return;
   }
-  setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 1);
+  const std::string_view chosen = openblas_get_corename();
+  const bool wide = __builtin_cpu_supports("avx512vl");
+  if (chosen != "Prescott" && !(wide && (chosen == "Haswell" || chosen == "Zen"))) return;
+  setenv("OPENBLAS_CORETYPE", wide ? "SkylakeX" : "Haswell", 1);
   gotoblas_dynamic_quit();
   gotoblas_dynamic_init();
 #endif

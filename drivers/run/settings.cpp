@@ -1,8 +1,15 @@
 #include "drivers/run/settings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "engine/base/error.h"
+#include "engine/methods/catalogue.h"
 
 namespace cosift {
 namespace {

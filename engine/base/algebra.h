@@ -23,4 +23,9 @@ inline Vector to_vector(std::span<const double> values) {
   return Eigen::Map<const Vector>(values.data(), std::ssize(values));
 }
 
+template <class Dense>
+std::vector<double> to_list(const Dense& dense) {
+  return {dense.data(), dense.data() + dense.size()};
+}
+
 }  // namespace cosift

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <stdexcept>
@@ -14,7 +15,7 @@ namespace cosift {
 class Error : public std::runtime_error {
  public:
   /// The values are the program's exit codes.
-  enum class Kind : std::uint8_t { runtime = 1, input = 2 };
+  enum class Kind : std::uint8_t { runtime = 1, input = 2, stopped = 75 };
 
   Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
 

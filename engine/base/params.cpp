@@ -1,7 +1,11 @@
 #include "engine/base/params.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "engine/base/error.h"
 
@@ -12,7 +16,8 @@ std::string describe(const Domain& domain) {
     return fmt::format("a whole number from {} to {}", range->least, range->most);
   }
   if (const auto* range = std::get_if<RealRange>(&domain)) {
-    return fmt::format("a number from {:g} to {:g}", range->least, range->most);
+    return fmt::format("{}a number from {:g} to {:g}", range->or_auto ? "auto or " : "",
+                       range->least, range->most);
   }
   return "one of " + list_names(std::get<Names>(domain));
 }
@@ -27,6 +32,7 @@ ParamValue parse_value(const Domain& domain, std::string_view text, std::string_
     }
   } else if (const auto* real = std::get_if<RealRange>(&domain)) {
     if (number && *number >= real->least && *number <= real->most) return *number;
+    if (real->or_auto && text == "auto") return std::string(text);
   } else {
     const auto& choices = std::get<Names>(domain);
     if (std::ranges::find(choices, text) != choices.end()) return std::string(text);

@@ -19,6 +19,7 @@ struct IntegerRange {
 struct RealRange {
   double least;
   double most;
+  bool or_auto = false;  ///< Whether the word "auto" is a value too.
 };
 
 /// The values that a setting may take. Ranges include both ends.
@@ -52,6 +53,8 @@ class Params {
   const std::string& choice(const std::string& name) const {
     return std::get<std::string>(values_.at(name));
   }
+
+  bool is_auto(const std::string& name) const { return values_.at(name) == ParamValue("auto"); }
 
   Names names() const;
   const std::map<std::string, ParamValue>& values() const { return values_; }

@@ -16,6 +16,12 @@ enum class Stream : std::uint8_t {
   simulated_labels = 5,
   simulated_factors = 6,
   simulated_centres = 7,
+  solver_starts = 8,
+  cluster_starts = 9,
+  subsamples = 10,
+  random_scores = 11,
+  label_shuffles = 12,
+  sketches = 13,
 };
 
 /// A table of random numbers: each is a function of the seed, the stream, the row and the column,

@@ -1,12 +1,16 @@
 #include "engine/base/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
+
+#include "engine/base/error.h"
 
 namespace cosift {
 namespace {
@@ -44,7 +48,7 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::string number_text(double value) {
-  return fmt::format("{}", value);
+  return fmt::format("{}", value + 0.0);  // No "-0".
 }
 
 std::string_view trim(std::string_view text) {
@@ -106,6 +110,26 @@ Names repeated_names(std::span<const std::string> names) {
     if (++seen[name] == 2) repeated.push_back(name);
   }
   return repeated;
+}
+
+std::optional<Index> find_name(const Names& known, const std::string& name) {
+  if (const auto exact = std::ranges::find(known, name); exact != known.end())
+    return exact - known.begin();
+  const Indices alike =
+      where(std::ssize(known), [&](Index k) { return lower_case(known[k]) == lower_case(name); });
+  return alike.size() == 1 ? std::optional(alike[0]) : std::nullopt;
+}
+
+Index require_name(const Names& known, const std::string& name, std::string_view kind,
+                   const std::string& file) {
+  const std::optional<Index> found = find_name(known, name);
+  if (!found) {
+    throw input_error("'{}' has no {} '{}'.{} Its {}s are: {}.", file, kind, name,
+                      did_you_mean(name, known), kind, list_names(known, 30));
+  }
+  if (std::ranges::count(known, known[*found]) > 1)
+    throw input_error("'{}' has more than one {} '{}'. Rename one.", file, kind, name);
+  return *found;
 }
 
 }  // namespace cosift

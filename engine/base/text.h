@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,5 +37,23 @@ std::string did_you_mean(std::string_view name, std::span<const std::string> kno
 
 /// The names that occur more than once, in order of their second occurrence.
 Names repeated_names(std::span<const std::string> names);
+
+template <class Named>
+Names names_of(const std::vector<Named>& items) {
+  return each(items, &Named::name);
+}
+
+/// The position of `name`: spelled exactly, or else alone in differing only by letter case.
+std::optional<Index> find_name(const Names& known, const std::string& name);
+
+/// As find_name, but refuses a name that `file` has no such `kind` of, or more than one.
+Index require_name(const Names& known, const std::string& name, std::string_view kind,
+                   const std::string& file);
+
+/// The enumerator at the position of `name` among `names`.
+template <class Enum>
+Enum enumerator(const Names& names, const std::string& name) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
 
 }  // namespace cosift

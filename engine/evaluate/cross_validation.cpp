@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <utility>
 
 #include "engine/base/ranking.h"
+#include "engine/evaluate/intervals.h"
+#include "engine/methods/catalogue.h"
 
 namespace cosift {
 namespace {
@@ -42,37 +47,80 @@ std::vector<FeatureUse> feature_uses(const std::vector<const LinearModel*>& mode
   return uses;
 }
 
+// Collective. A panel that is no larger than the last needs no new fit.
+std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& held_out,
+                               const Indices& order, const Recipe& recipe, const Indices& sizes) {
+  const Recipe refit{.preparation = {.impute = recipe.preparation.impute},
+                     .balance = recipe.balance};
+  std::vector<double> hits;
+  Index last = -1;
+  for (const Index size : sizes) {
+    const Indices panel = first_of(order, size);
+    if (std::exchange(last, std::ssize(panel)) == std::ssize(panel)) {
+      hits.push_back(hits.back());
+      continue;
+    }
+    const Fit fit = fit_model(training.with_features(panel), default_setting("ridge"), refit);
+    const ClassTable table = log_probabilities(fit.model, held_out.samples, held_out.covariates);
+    hits.push_back(real(where(table.samples(), [&](Index i) {
+                          return table.best(i) == held_out.labels[i];
+                        }).size()));
+  }
+  training.samples.comm.sum(hits);
+  return hits;
+}
+
 }  // namespace
 
-FoldOutcome run_fold(const TrainingSet& cohort, std::span<const int> fold_of, int fold,
-                     const Setting& setting, const Progress& progress) {
-  const Index count = cohort.samples.local_count();
-  const Indices training = where(count, [&](Index i) { return fold_of[i] != fold; });
-  const Indices held_out = where(count, [&](Index i) { return fold_of[i] == fold; });
-  Fit fit = setting.fit(cohort.subset(training), progress);
-  ClassTable table = log_probabilities(fit.model, cohort.samples.subset(held_out));
+FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
+                     const Recipe& recipe, const Indices& panel_sizes, const Progress& progress) {
+  const TrainingSet training = cohort.subset(split.training);
+  const TrainingSet held_out = cohort.subset(split.held_out);
+  Fit fit = fit_model(training, setting, recipe, progress);
+  ClassTable table = log_probabilities(fit.model, held_out.samples, held_out.covariates);
   table.values = cohort.samples.comm.gather(std::span(table.values));
-  return {std::move(fit), std::move(table)};
+  std::vector<double> hits = panel_hits(training, held_out, fit.order, recipe, panel_sizes);
+  if (const Indices& namesakes = recipe.preparation.namesakes; !namesakes.empty()) {
+    fit.model.renumber(namesakes);
+    fit.order = pick(namesakes, fit.order);
+  }
+  return {std::move(fit), std::move(table), std::move(hits)};
+}
+
+Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& splits,
+                       const Setting& setting, const Recipe& recipe, const Progress& progress) {
+  ClassTable table{cohort.classes, {}};
+  std::vector<int> labels;
+  for (Index fold = 0; fold < std::ssize(splits); ++fold) {
+    table.append(
+        run_fold(cohort, splits[fold], setting, recipe, {}, progress.step(fold, std::ssize(splits)))
+            .held_out.values);
+    const std::vector<int> mine = pick(cohort.labels, splits[fold].held_out);
+    std::ranges::copy(cohort.samples.comm.gather(std::span(mine)), std::back_inserter(labels));
+  }
+  return classification_scores(table, labels, cohort.positive).metrics;
 }
 
 ClassTable Repeat::out_of_fold() const {
   ClassTable table{folds.front().held_out.classes, {}};
   Indices next(folds.size());
-  for (const int fold : fold_of) {
-    const auto row = folds[fold].held_out.of(next[fold]++);
-    table.values.insert(table.values.end(), row.begin(), row.end());
-  }
+  for (const int fold : fold_of) table.append(folds[fold].held_out.of(next[fold]++));
   return table;
 }
 
-CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels, Index features) {
+CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels, int positive,
+                    Index features) {
   CvSummary summary;
+  std::vector<Scores> scores;
   std::vector<const LinearModel*> models;
   std::vector<Indices> selections;
   double selected = 0;
   for (const Repeat& repeat : repeats) {
-    summary.by_repeat.push_back(classification_metrics(repeat.out_of_fold(), labels));
-    for (const auto& [name, value] : summary.by_repeat.back()) summary.metrics[name] += value;
+    const ClassTable table = repeat.out_of_fold();
+    summary.by_repeat.push_back(
+        scores.emplace_back(classification_scores(table, labels, positive)).metrics);
+    summary.confusion.resize(table.classes, Indices(table.classes));
+    for (Index i = 0; i < table.samples(); ++i) ++summary.confusion[labels[i]][table.best(i)];
     for (const FoldOutcome& fold : repeat.folds) {
       models.push_back(&fold.fit.model);
       selections.push_back(fold.fit.model.features());
@@ -80,10 +128,10 @@ CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels
       summary.converged = summary.converged && fold.fit.converged;
     }
   }
-  for (auto& [name, value] : summary.metrics) value /= static_cast<double>(repeats.size());
-  summary.metrics["selected"] = selected / static_cast<double>(models.size());
+  summary.scores = mean_scores(scores);
+  summary.scores.metrics["selected"] = selected / static_cast<double>(models.size());
   if (const auto stability = selection_stability(selections, features)) {
-    summary.metrics["stability"] = *stability;
+    summary.scores.metrics["stability"] = *stability;
   }
   summary.features = feature_uses(models);
   return summary;

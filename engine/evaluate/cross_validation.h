@@ -1,21 +1,34 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "engine/base/progress.h"
 #include "engine/evaluate/metrics.h"
+#include "engine/methods/linear_model.h"
 #include "engine/methods/method.h"
+#include "engine/methods/pipeline.h"
+#include "engine/methods/training_set.h"
 
 namespace cosift {
 
-/// One fold's model, and what it says of the samples that it did not see.
+/// One fold's model, and what it says of the samples that it did not see. Columns that share a
+/// name appear as the first of them.
 struct FoldOutcome {
   Fit fit;
-  ClassTable held_out;  ///< Log probabilities in sample order; on the root only.
+  ClassTable held_out;             ///< Log probabilities in sample order; on the root only.
+  std::vector<double> panel_hits;  ///< By panel size, the held-out samples predicted rightly.
 };
 
-/// Collective. Fits on the samples outside `fold`. `fold_of` covers this rank's samples.
-FoldOutcome run_fold(const TrainingSet& cohort, std::span<const int> fold_of, int fold,
-                     const Setting& setting, const Progress& progress = {});
+/// Collective. Fits on the training samples. For each of the rising `panel_sizes` it also refits
+/// ridge on that many of the best features.
+FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
+                     const Recipe& recipe, const Indices& panel_sizes = {},
+                     const Progress& progress = {});
+
+/// Collective. The metrics of a whole cross-validation, on the root.
+Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& splits,
+                       const Setting& setting, const Recipe& recipe, const Progress& progress);
 
 /// One repeat of a cross-validation.
 struct Repeat {
@@ -34,13 +47,15 @@ struct FeatureUse {
 };
 
 struct CvSummary {
-  Metrics metrics;  ///< Means over repeats, with stability and selected over all folds.
+  Scores scores;  ///< Means over repeats, with stability and selected over all folds.
   std::vector<Metrics> by_repeat;
+  std::vector<Indices> confusion;    ///< Summed over repeats.
   std::vector<FeatureUse> features;  ///< Most frequent first, then by standardised weight.
   bool converged = true;
 };
 
-/// `labels` covers all samples, and `features` is the number of columns.
-CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels, Index features);
+/// `labels` covers all samples, and `features` is the number that could be selected.
+CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels, int positive,
+                    Index features);
 
 }  // namespace cosift

@@ -1,72 +1,149 @@
 #include "engine/evaluate/metrics.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "engine/base/folds.h"
+#include "engine/matrix/logistic.h"
 
 namespace cosift {
+
 namespace {
 
-double mean(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+// Adds a metric that is the mean of one value a sample.
+void add_mean(Scores& scores, const std::string& name, std::vector<double> values) {
+  const double count = real(values.size());
+  const double mean = scores.metrics[name] =
+      std::accumulate(values.begin(), values.end(), 0.0) / count;
+  for (double& value : values) value = (value - mean) / count;
+  scores.influence[name] = std::move(values);
 }
 
-// Orders samples as the probability of `target` does, but without its rounding to 1.
-std::vector<double> scores_for(const ClassTable& log_probabilities, int target) {
-  std::vector<double> scores;
-  for (Index i = 0; i < log_probabilities.samples(); ++i) {
-    const auto row = log_probabilities.of(i);
-    scores.push_back(row.size() == 2 ? row[target] - row[1 - target] : row[target]);
+void add_balanced_accuracy(Scores& scores, const std::vector<double>& hits,
+                           std::span<const int> labels) {
+  const std::vector<Indices> classes = members_of(labels);
+  std::vector<double>& influence = scores.influence["balanced_accuracy"] = hits;
+  double total = 0;
+  for (const Indices& members : classes) {
+    double recall = 0;
+    for (const Index i : members) recall += hits[i];
+    total += recall /= real(members.size());
+    for (const Index i : members)
+      influence[i] = (hits[i] - recall) / real(members.size() * classes.size());
   }
-  return scores;
+  scores.metrics["balanced_accuracy"] = total / real(classes.size());
+}
+
+// The influence on the area is DeLong's: the share of its pairs that each sample wins.
+void add_areas(Scores& scores, const ClassTable& table, std::span<const int> labels, int positive) {
+  double roc = 0;
+  double precision = 0;
+  double curves = 0;
+  std::vector<double> influence(labels.size());
+  for (int target = 0; target < table.classes; ++target) {
+    if (table.classes == 2 && target != positive) continue;
+    const ClassCurve curve = ClassCurve::of(table, labels, target);
+    if (!curve.has_both()) continue;
+    const double area = curve.area_under_roc();
+    roc += area;
+    precision += curve.average_precision();
+    ++curves;
+    const CurvePoint all = curve.points.back();
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      const CurvePoint with = curve.points[curve.point_of[i]];
+      const CurvePoint above = curve.points[curve.point_of[i] - 1];
+      influence[i] += labels[i] == target
+                          ? (1 - (with.others + above.others) / 2 / all.others - area) / all.members
+                          : ((with.members + above.members) / 2 / all.members - area) / all.others;
+    }
+  }
+  if (curves == 0) return;
+  for (double& share : influence) share /= curves;
+  scores.metrics["auc"] = roc / curves;
+  scores.metrics["pr_auc"] = precision / curves;
+  scores.influence["auc"] = std::move(influence);
 }
 
 }  // namespace
 
-std::optional<double> area_under_roc(std::span<const double> scores, std::span<const int> labels,
-                                     int target) {
-  Indices order = sequence(std::ssize(scores));
-  std::ranges::sort(order, {}, [&](Index i) { return scores[i]; });
-  double members = 0;
-  double others = 0;
-  double pairs_won = 0;
-  for (auto first = order.begin(); first != order.end();) {
-    const auto last =
-        std::find_if(first + 1, order.end(), [&](Index i) { return scores[i] != scores[*first]; });
-    const auto tied_members = static_cast<double>(
-        std::count_if(first, last, [&](Index i) { return labels[i] == target; }));
-    const double tied_others = static_cast<double>(last - first) - tied_members;
-    pairs_won += tied_members * (others + tied_others / 2);
-    members += tied_members;
-    others += tied_others;
-    first = last;
+ClassCurve ClassCurve::of(const ClassTable& log_probabilities, std::span<const int> labels,
+                          int target) {
+  constexpr double rounding = 1e-9;
+  // Log-odds order samples as the probability does, but without its rounding to 1.
+  std::vector<double> odds;
+  for (Index i = 0; i < log_probabilities.samples(); ++i) {
+    const auto row = log_probabilities.of(i);
+    double rest = -INFINITY;
+    for (int c = 0; c < log_probabilities.classes; ++c) {
+      if (c != target) rest = row[c] + softplus(rest - row[c]);
+    }
+    odds.push_back(row[target] - rest);
   }
-  if (members == 0 || others == 0) return std::nullopt;
-  return pairs_won / (members * others);
+  Indices order = sequence(std::ssize(odds));
+  std::ranges::sort(order, std::greater(), [&](Index i) { return odds[i]; });
+  ClassCurve curve{{{0, 0}}, Indices(odds.size())};
+  double threshold = INFINITY;
+  for (const Index i : order) {
+    if (odds[i] < threshold) {
+      threshold = odds[i] - rounding;
+      curve.points.push_back(curve.points.back());
+    }
+    ++(labels[i] == target ? curve.points.back().members : curve.points.back().others);
+    curve.point_of[i] = std::ssize(curve.points) - 1;
+  }
+  return curve;
 }
 
-Metrics classification_metrics(const ClassTable& log_probabilities, std::span<const int> labels) {
+double ClassCurve::area_under_roc() const {
+  double pairs_won = 0;
+  for (std::size_t k = 1; k < points.size(); ++k) {
+    pairs_won +=
+        (points[k].others - points[k - 1].others) * (points[k].members + points[k - 1].members) / 2;
+  }
+  return pairs_won / (points.back().members * points.back().others);
+}
+
+double ClassCurve::average_precision() const {
+  double total = 0;
+  for (std::size_t k = 1; k < points.size(); ++k) {
+    total += (points[k].members - points[k - 1].members) * points[k].members /
+             (points[k].members + points[k].others);
+  }
+  return total / points.back().members;
+}
+
+Scores classification_scores(const ClassTable& log_probabilities, std::span<const int> labels,
+                             int positive) {
   if (labels.empty()) return {};
-  std::vector<double> sizes(log_probabilities.classes);
-  std::vector<double> hits(log_probabilities.classes);
-  double loss = 0;
+  std::vector<double> hits;
+  std::vector<double> losses;
+  std::vector<double> squares;
   for (Index i = 0; i < std::ssize(labels); ++i) {
-    ++sizes[labels[i]];
-    if (log_probabilities.best(i) == labels[i]) ++hits[labels[i]];
-    loss -= log_probabilities.of(i)[labels[i]];
+    const auto row = log_probabilities.of(i);
+    hits.push_back(log_probabilities.best(i) == labels[i] ? 1 : 0);
+    losses.push_back(-row[labels[i]]);
+    double square = 0;
+    for (int c = 0; c < log_probabilities.classes; ++c)
+      square += std::pow(std::exp(row[c]) - (c == labels[i] ? 1 : 0), 2);
+    squares.push_back(log_probabilities.classes == 2 ? square / 2 : square);
   }
-  std::vector<double> recalls;
-  std::vector<double> areas;
-  for (int c = 0; c < log_probabilities.classes; ++c) {
-    if (sizes[c] > 0) recalls.push_back(hits[c] / sizes[c]);
-    if (const auto area = area_under_roc(scores_for(log_probabilities, c), labels, c)) {
-      areas.push_back(*area);
-    }
-  }
-  const auto count = static_cast<double>(labels.size());
-  Metrics metrics{{"accuracy", std::reduce(hits.begin(), hits.end()) / count},
-                  {"balanced_accuracy", mean(recalls)},
-                  {"log_loss", loss / count}};
-  if (!areas.empty()) metrics["auc"] = mean(areas);
-  return metrics;
+  Scores scores;
+  add_balanced_accuracy(scores, hits, labels);
+  add_mean(scores, "accuracy", hits);
+  add_mean(scores, "log_loss", losses);
+  add_mean(scores, "brier", squares);
+  add_areas(scores, log_probabilities, labels, positive);
+  return scores;
+}
+
+std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
+                                      std::span<const int> labels) {
+  std::vector<Indices> counts(log_probabilities.classes, Indices(log_probabilities.classes));
+  for (Index i = 0; i < std::ssize(labels); ++i) ++counts[labels[i]][log_probabilities.best(i)];
+  return counts;
 }
 
 std::optional<double> selection_stability(std::span<const Indices> selections, Index features) {
@@ -74,8 +151,8 @@ std::optional<double> selection_stability(std::span<const Indices> selections, I
   for (const Indices& selection : selections) {
     for (const Index feature : selection) ++counts[feature];
   }
-  const auto k = static_cast<double>(selections.size());
-  const auto p = static_cast<double>(features);
+  const double k = real(selections.size());
+  const double p = real(features);
   double size = 0;
   double variance = 0;
   for (const auto& [feature, count] : counts) {
@@ -84,6 +161,10 @@ std::optional<double> selection_stability(std::span<const Indices> selections, I
   }
   if (k < 2 || size == 0 || size == p) return std::nullopt;
   return 1 - variance / (size * (1 - size / p));
+}
+
+bool is_loss(const std::string& metric) {
+  return metric == "log_loss" || metric == "brier";
 }
 
 }  // namespace cosift

@@ -4,7 +4,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "engine/base/index.h"
 #include "engine/methods/linear_model.h"
 
 namespace cosift {
@@ -12,17 +14,46 @@ namespace cosift {
 /// Figures by name. One that is undefined for the data is left out.
 using Metrics = std::map<std::string, double>;
 
-/// The chance that a member of `target` scores above a non-member; ties count a half. Undefined
-/// unless there are both.
-std::optional<double> area_under_roc(std::span<const double> scores, std::span<const int> labels,
-                                     int target);
+/// A threshold on a score, and the members and others at or above it.
+struct CurvePoint {
+  double members;
+  double others;
+};
 
-/// accuracy, balanced_accuracy, auc and log_loss. Means over classes take those that occur, and
-/// with more than two the AUC is the mean of each class against the rest.
-Metrics classification_metrics(const ClassTable& log_probabilities, std::span<const int> labels);
+/// The samples in order of falling score for one class, with those tied to rounding together.
+struct ClassCurve {
+  std::vector<CurvePoint> points;  ///< From (0, 0) to the totals.
+  Indices point_of;                ///< For each sample, the first point that includes it.
+
+  static ClassCurve of(const ClassTable& log_probabilities, std::span<const int> labels,
+                       int target);
+
+  bool has_both() const { return points.back().members > 0 && points.back().others > 0; }
+  /// The chance that a member scores above another sample; ties count a half.
+  double area_under_roc() const;
+  double average_precision() const;
+};
+
+struct Scores {
+  Metrics metrics;
+  /// For the metrics that have it, each sample's share in the error of the estimate.
+  std::map<std::string, std::vector<double>> influence;
+};
+
+/// accuracy, balanced_accuracy, auc, pr_auc, log_loss and brier. Means over classes take those
+/// that occur, and with more than two the areas are means of each class against the rest.
+Scores classification_scores(const ClassTable& log_probabilities, std::span<const int> labels,
+                             int positive);
+
+/// Counts by true class, then predicted class.
+std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
+                                      std::span<const int> labels);
 
 /// Nogueira's stability of several selections from `features` features: 1 if they are all the
 /// same, about 0 if they are random. Undefined if all are empty or all are full.
 std::optional<double> selection_stability(std::span<const Indices> selections, Index features);
+
+/// Whether a larger value of the metric is worse.
+bool is_loss(const std::string& metric);
 
 }  // namespace cosift

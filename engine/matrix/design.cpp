@@ -1,6 +1,7 @@
 #include "engine/matrix/design.h"
 
 #include <algorithm>
+#include <span>
 
 #include "engine/matrix/moments.h"
 
@@ -25,6 +26,7 @@ Design::Design(Samples samples, Indices features, const Vector& centres, const V
       centres_(centres(feature_ids_)),
       scales_(scales(feature_ids_)),
       fixed_(samples_.local_count(), 0) {
+  pack_if_worthwhile();
   choose_centring();
 }
 
@@ -41,17 +43,34 @@ Design Design::keep(const Indices& positions) const {
   kept.stored_columns_ = pick(stored_columns_, positions);
   kept.centres_ = centres_(positions);
   kept.scales_ = scales_(positions);
-
-  const RowMatrix& matrix = samples_.matrix;
-  const bool worth_packing = 2 * kept.features() < matrix.columns();
-  if (worth_packing && matrix.bytes() / matrix.columns() * kept.features() <= packing_allowance_) {
-    kept.samples_ = Samples::all_of(comm(), matrix.packed(samples_.rows, kept.stored_columns_));
-    kept.stored_columns_ = sequence(kept.features());
-    kept.packing_allowance_ =
-        std::max(packing_allowance_ - kept.samples_.matrix.bytes(), free_packing_bytes);
-  }
+  kept.pack_if_worthwhile();
   kept.choose_centring();
   return kept;
+}
+
+void Design::add_fixed_terms(const Matrix& columns) {
+  fixed_.conservativeResize(Eigen::NoChange, fixed_.cols() + columns.cols());
+  fixed_.rightCols(columns.cols()) = columns;
+}
+
+Design Design::subset(const Indices& positions) const {
+  Design part = *this;
+  part.samples_ = samples_.subset(positions);
+  part.sample_count_ = comm().sum(part.local_samples());
+  part.fixed_ = fixed_(positions, Eigen::all);
+  if (sample_weights_.size() > 0) part.sample_weights_ = sample_weights_(positions);
+  return part;
+}
+
+void Design::pack_if_worthwhile() {
+  const RowMatrix& matrix = samples_.matrix;
+  if (2 * features() >= matrix.columns() ||
+      matrix.packed_bytes(samples_.rows, stored_columns_) > packing_allowance_) {
+    return;
+  }
+  samples_ = Samples::all_of(comm(), matrix.packed(samples_.rows, stored_columns_));
+  stored_columns_ = sequence(features());
+  packing_allowance_ = std::max(packing_allowance_ - samples_.matrix.bytes(), free_packing_bytes);
 }
 
 void Design::choose_centring() {
@@ -97,10 +116,12 @@ Matrix Design::from_stored(const Matrix& products, const Matrix& r) const {
 Matrix Design::times(const Matrix& v) const {
   Matrix product(local_samples(), v.cols());
   kernels::multiply(stored_rows(), to_stored(v).data(), v.cols(), product.data());
-  return product + without_stored_part(v);
+  product += without_stored_part(v);
+  return product;
 }
 
 Matrix Design::transpose_times(const Matrix& r) const {
+  comm().stop_if_asked();
   Matrix products = Matrix::Zero(samples_.matrix.columns(), r.cols());
   kernels::add_transposed(stored_rows(), r.data(), r.cols(), products.data());
   Matrix result = from_stored(products, r);
@@ -123,12 +144,14 @@ Vector Design::weighted_squares(const Vector& weights) const {
 }
 
 LogisticLoss Design::logistic_loss(const Vector& coefficients, const Vector& labels) const {
+  comm().stop_if_asked();
   LogisticLoss loss{0, {}, without_stored_part(coefficients), Vector(local_samples())};
   const Matrix stored = to_stored(coefficients);
   Matrix products = Matrix::Zero(stored.rows(), 1);
   const double value = kernels::logistic_pass(
       stored_rows(),
-      {stored.data(), labels.data(), loss.margins.data(), loss.residuals.data(), products.data()});
+      {stored.data(), labels.data(), sample_weights_.size() > 0 ? sample_weights_.data() : nullptr,
+       loss.margins.data(), loss.residuals.data(), products.data()});
 
   Vector message(columns() + 1);
   message.head(columns()) = from_stored(products, loss.residuals);

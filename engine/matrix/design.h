@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "engine/base/algebra.h"
 #include "engine/matrix/samples.h"
 
@@ -17,7 +19,7 @@ struct LogisticLoss {
 /// the fixed terms. It is a view: standardising is algebra on the coefficients.
 ///
 /// Vectors with an entry per column are the same on all ranks; those with an entry per sample
-/// hold this rank's samples.
+/// hold this rank's samples. The collective passes are where a request to stop takes effect.
 class Design {
  public:
   /// Collective. `centres` and `scales` have an entry for each column of the samples' matrix.
@@ -26,6 +28,17 @@ class Design {
 
   /// Collective. The features that vary, at mean 0 and deviation 1, then a column of ones.
   static Design standardised_with_intercept(const Samples& samples);
+
+  /// Adds fixed terms, given for this rank's samples.
+  void add_fixed_terms(const Matrix& columns);
+
+  /// Sets what multiplies each sample's logistic loss. Other members ignore it.
+  void set_sample_weights(Vector weights) { sample_weights_ = std::move(weights); }
+  /// Empty if all are 1.
+  const Vector& sample_weights() const { return sample_weights_; }
+
+  /// Collective. The same columns for the samples at some positions of this rank's list.
+  Design subset(const Indices& positions) const;
 
   /// The features at the given rising positions, and all fixed terms. Once they are few, their
   /// values are packed together so that a pass reads nothing else.
@@ -59,6 +72,7 @@ class Design {
   void copy_block(Range rows, Range columns, double* out) const;
 
  private:
+  void pack_if_worthwhile();
   void choose_centring();
   kernels::Rows stored_rows() const;
   Matrix to_stored(const Matrix& v) const;
@@ -75,6 +89,7 @@ class Design {
   Vector kernel_shift_;        // Per stored column, what the kernels subtract; may be empty.
   Vector centres_by_algebra_;  // Per feature, what is left to subtract afterwards.
   Matrix fixed_;
+  Vector sample_weights_;
 };
 
 }  // namespace cosift

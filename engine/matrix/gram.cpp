@@ -1,6 +1,9 @@
 #include "engine/matrix/gram.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
 
 namespace cosift {
 namespace {
@@ -9,6 +12,7 @@ namespace {
 constexpr Index block_length = 256;
 
 Matrix summed_from_lower(const Communicator& comm, Matrix lower) {
+  comm.stop_if_asked();
   comm.sum(entries(lower));
   lower.triangularView<Eigen::StrictlyUpper>() = lower.transpose();
   return lower;
@@ -44,7 +48,7 @@ void for_each_column_panel(const Design& design,
                            const std::function<void(Range, RowMajorMatrix&)>& visit) {
   const Communicator& comm = design.comm();
   const Index local = design.local_samples();
-  const Indices samples_of_rank = comm.all_gather(std::span(&local, 1));
+  const Indices samples_of_rank = comm.counts_of(local);
   const Index round_width = block_length * comm.size();
   std::vector<double> outgoing;
   RowMajorMatrix panel;
@@ -70,14 +74,13 @@ void for_each_column_panel(const Design& design,
   }
 }
 
-Vector gather_samples(const Communicator& comm, const Vector& local) {
-  return to_vector(comm.all_gather(entries(local)));
-}
-
-Range local_range(const Communicator& comm, Index local_count) {
-  const Indices counts = comm.all_gather(std::span(&local_count, 1));
-  const Index first = std::reduce(counts.begin(), counts.begin() + comm.rank());
-  return {first, first + local_count};
+Vector column_quadratics(const Design& design, const Matrix& m) {
+  Vector forms = Vector::Zero(design.columns());
+  for_each_column_panel(design, [&](Range columns, RowMajorMatrix& panel) {
+    forms.segment(columns.begin, columns.size()) = panel.cwiseProduct(m * panel).colwise().sum();
+  });
+  design.comm().sum(entries(forms));
+  return forms;
 }
 
 }  // namespace cosift

@@ -17,10 +17,7 @@ Matrix sample_gram(const Design& design, const Vector& column_weights);
 void for_each_column_panel(const Design& design,
                            const std::function<void(Range columns, RowMajorMatrix& panel)>& visit);
 
-/// Collective. The values of all samples, from each rank's own.
-Vector gather_samples(const Communicator& comm, const Vector& local);
-
-/// Collective. The positions of this rank's samples among all.
-Range local_range(const Communicator& comm, Index local_count);
+/// Collective. x'Mx for each column x, given M over all samples.
+Vector column_quadratics(const Design& design, const Matrix& m);
 
 }  // namespace cosift

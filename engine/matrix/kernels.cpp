@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/matrix/logistic.h"
+#include "engine/matrix/sparse_kernels.h"
 
 // The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
@@ -25,6 +26,8 @@ constexpr Index lanes = static_cast<Index>(hn::MaxLanes(Wide()));
 
 // Rows handled together, so that each coefficient is loaded once for all of them.
 constexpr int tile_rows = 4;
+// The fused pass is bound by the second-level cache, and taller tiles reload less from it.
+constexpr int fused_rows = lanes >= 8 ? 12 : 6;
 // Vectors handled together: tile_rows × this many sums must fit in the registers.
 constexpr int tile_vectors = lanes >= 8 ? 5 : 3;
 
@@ -43,27 +46,25 @@ HWY_INLINE double total(D d, hn::Vec<D> v) {
   return hn::GetLane(hn::SumOfLanes(d, v));
 }
 
-Index tile_count(const Rows& a) {
-  return (std::ssize(a.rows) + tile_rows - 1) / tile_rows;
-}
-
-// One row from each quarter of the matrix. From tile to tile that makes four unbroken streams,
+// One row from each of `Height` parts of the matrix. From tile to tile that makes unbroken streams,
 // which memory serves faster than neighbouring rows. Past the end a tile repeats the last row,
 // and callers give that no weight.
-template <class T, bool Shifted>
+template <class T, bool Shifted, int Height>
 struct Tile {
-  std::array<const T*, tile_rows> rows;
-  std::array<Index, tile_rows> positions;
+  std::array<const T*, Height> rows;
+  std::array<Index, Height> positions;
   const double* shift;
   Index count = 0;
+
+  static Index count_in(const Rows& a) { return (std::ssize(a.rows) + Height - 1) / Height; }
 
   Tile(const Rows& a, Index number) : shift(a.shift) {
     const T* values = std::get<const T*>(a.values);
     const Index last = std::ssize(a.rows) - 1;
-    for (int r = 0; r < tile_rows; ++r) {
-      positions[r] = number + r * tile_count(a);
+    for (int r = 0; r < Height; ++r) {
+      positions[r] = number + r * count_in(a);
       rows[r] = values + a.rows[std::min(positions[r], last)] * a.columns;
-      if (number < tile_count(a) && positions[r] <= last) ++count;
+      if (number < count_in(a) && positions[r] <= last) ++count;
     }
   }
 
@@ -78,18 +79,18 @@ struct Tile {
   HWY_INLINE void sweep(D d, Range columns, Step step) const {
     constexpr Index width = hn::MaxLanes(d);
     constexpr Index line = std::max<Index>(64 / sizeof(T), width);
-    constexpr Index ahead = 8 * line;
+    constexpr Index ahead = 96 / Height * line;
     Index j = columns.begin;
     for (; j + line <= columns.end; j += line) {
-      for (int r = 0; r < tile_rows; ++r) __builtin_prefetch(rows[r] + j + ahead);
+      for (int r = 0; r < Height; ++r) __builtin_prefetch(rows[r] + j + ahead);
       for (Index offset = 0; offset < line; offset += width) step(j + offset);
     }
     for (; j < columns.end; j += width) step(j);
   }
 
   // This tile's entries of a per-row array, and zero for the repeated rows.
-  std::array<double, tile_rows> weights(const double* per_row) const {
-    std::array<double, tile_rows> padded{};
+  std::array<double, Height> weights(const double* per_row) const {
+    std::array<double, Height> padded{};
     for (Index r = 0; r < count; ++r) padded[r] = per_row[positions[r]];
     return padded;
   }
@@ -169,21 +170,22 @@ struct MomentsSweep {
 struct FusedSweep {
   template <class D, class TileType>
   static HWY_INLINE void run(D d, Range columns, const TileType& tile, const TileType& previous,
-                             std::array<double, tile_rows> residuals, const double* coefficients,
+                             std::array<double, fused_rows> residuals, const double* coefficients,
                              double* HWY_RESTRICT gradient,
-                             std::array<double, tile_rows>& margins) {
-    hn::Vec<D> sums[tile_rows];
-    std::fill_n(sums, tile_rows, hn::Zero(d));
+                             std::array<double, fused_rows>& margins) {
+    hn::Vec<D> sums[fused_rows];
+    std::fill_n(sums, fused_rows, hn::Zero(d));
     tile.sweep(d, columns, [&](Index j) HWY_ATTR {
       const auto coefficient = load(d, coefficients + j);
       auto slope = load(d, gradient + j);
-      for (int r = 0; r < tile_rows; ++r) {
+      HWY_UNROLL(16)
+      for (int r = 0; r < fused_rows; ++r) {
         sums[r] = hn::MulAdd(tile.at(d, r, j), coefficient, sums[r]);
         slope = hn::MulAdd(previous.at(d, r, j), hn::Set(d, residuals[r]), slope);
       }
       hn::StoreU(slope, d, gradient + j);
     });
-    for (int r = 0; r < tile_rows; ++r) margins[r] += total(d, sums[r]);
+    for (int r = 0; r < fused_rows; ++r) margins[r] += total(d, sums[r]);
   }
 };
 
@@ -192,7 +194,7 @@ struct Multiply {
   static void run(const Rows& a, const double* v, Index vectors, double* out) {
     const Index rows = std::ssize(a.rows);
     for (; vectors >= K; vectors -= K, v += K * a.columns, out += K * rows) {
-      for (Index t = 0; t < tile_count(a); ++t) {
+      for (Index t = 0; t < TileType::count_in(a); ++t) {
         const TileType tile(a, t);
         TileValues<K> products{};
         over_columns<MultiplySweep<K>>(a.columns, tile, v, a.columns, products);
@@ -210,7 +212,7 @@ struct AddTransposed {
   static void run(const Rows& a, const double* r, Index vectors, double* out) {
     const Index rows = std::ssize(a.rows);
     for (; vectors >= K; vectors -= K, r += K * rows, out += K * a.columns) {
-      for (Index t = 0; t < tile_count(a); ++t) {
+      for (Index t = 0; t < TileType::count_in(a); ++t) {
         const TileType tile(a, t);
         TileValues<K> weights;
         for (int k = 0; k < K; ++k) weights[k] = tile.weights(r + k * rows);
@@ -224,7 +226,7 @@ struct AddTransposed {
 template <class TileType>
 struct AddMoments {
   static void run(const Rows& a, const double* weights, double* sums, double* squares) {
-    for (Index t = 0; t < tile_count(a); ++t) {
+    for (Index t = 0; t < TileType::count_in(a); ++t) {
       const TileType tile(a, t);
       over_columns<MomentsSweep>(a.columns, tile, tile.weights(weights), sums, squares);
     }
@@ -235,18 +237,19 @@ template <class TileType>
 struct Fused {
   static void run(const Rows& a, const LogisticPass& pass, double* loss) {
     TileType previous(a, 0);
-    std::array<double, tile_rows> residuals{};
+    std::array<double, fused_rows> residuals{};
     // One turn more than there are tiles, for the gradient of the last.
-    for (Index t = 0; t <= tile_count(a); ++t) {
+    for (Index t = 0; t <= TileType::count_in(a); ++t) {
       const TileType tile(a, t);
-      std::array<double, tile_rows> margins{};
+      std::array<double, fused_rows> margins{};
       over_columns<FusedSweep>(a.columns, tile, previous, residuals, pass.coefficients,
                                pass.gradient, margins);
       residuals = {};
       for (Index r = 0; r < tile.count; ++r) {
         const Index i = tile.positions[r];
         pass.margins[i] += margins[r];
-        const LogisticTerms terms = logistic_terms(pass.margins[i], pass.labels[i]);
+        const LogisticTerms terms = logistic_terms(pass.margins[i], pass.labels[i],
+                                                   pass.weights != nullptr ? pass.weights[i] : 1);
         *loss += terms.loss;
         pass.residuals[i] = residuals[r] = terms.residual;
       }
@@ -255,16 +258,16 @@ struct Fused {
   }
 };
 
-template <template <class> class Kernel, class... Args>
+template <template <class> class Kernel, int Height = tile_rows, class... Args>
 void for_storage(const Rows& a, const Args&... args) {
   if (a.rows.empty()) return;
   const bool single = std::holds_alternative<const float*>(a.values);
   if (a.shift != nullptr) {
-    single ? Kernel<Tile<float, true>>::run(a, args...)
-           : Kernel<Tile<double, true>>::run(a, args...);
+    single ? Kernel<Tile<float, true, Height>>::run(a, args...)
+           : Kernel<Tile<double, true, Height>>::run(a, args...);
   } else {
-    single ? Kernel<Tile<float, false>>::run(a, args...)
-           : Kernel<Tile<double, false>>::run(a, args...);
+    single ? Kernel<Tile<float, false, Height>>::run(a, args...)
+           : Kernel<Tile<double, false, Height>>::run(a, args...);
   }
 }
 
@@ -287,7 +290,7 @@ void add_moments_here(const Rows& a, const double* weights, double* sums, double
 
 double logistic_pass_here(const Rows& a, const LogisticPass& pass) {
   double loss = 0;
-  for_storage<Fused>(a, pass, &loss);
+  for_storage<Fused, fused_rows>(a, pass, &loss);
   return loss;
 }
 
@@ -309,19 +312,23 @@ HWY_EXPORT(logistic_pass_here);
 HWY_EXPORT(instruction_set_here);
 
 void multiply(const Rows& a, const double* v, Index vectors, double* out) {
-  HWY_DYNAMIC_DISPATCH(multiply_here)(a, v, vectors, out);
+  (a.offsets != nullptr ? sparse::multiply : HWY_DYNAMIC_DISPATCH(multiply_here))(a, v, vectors,
+                                                                                  out);
 }
 
 void add_transposed(const Rows& a, const double* r, Index vectors, double* out) {
-  HWY_DYNAMIC_DISPATCH(add_transposed_here)(a, r, vectors, out);
+  (a.offsets != nullptr ? sparse::add_transposed : HWY_DYNAMIC_DISPATCH(add_transposed_here))(
+      a, r, vectors, out);
 }
 
 void add_moments(const Rows& a, const double* weights, double* sums, double* squares) {
-  HWY_DYNAMIC_DISPATCH(add_moments_here)(a, weights, sums, squares);
+  (a.offsets != nullptr ? sparse::add_moments : HWY_DYNAMIC_DISPATCH(add_moments_here))(
+      a, weights, sums, squares);
 }
 
 double logistic_pass(const Rows& a, const LogisticPass& pass) {
-  return HWY_DYNAMIC_DISPATCH(logistic_pass_here)(a, pass);
+  return (a.offsets != nullptr ? sparse::logistic_pass : HWY_DYNAMIC_DISPATCH(logistic_pass_here))(
+      a, pass);
 }
 
 std::string instruction_set() {

@@ -1,21 +1,25 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <variant>
 
 #include "engine/base/index.h"
 
-/// Loops over dense rows, compiled for several instruction sets and chosen at run time. Whatever
-/// the storage, all arithmetic is in double. None of them communicates.
+/// Loops over rows. Those for dense rows are compiled for several instruction sets and chosen at
+/// run time. Whatever the storage, all arithmetic is in double. None of them communicates.
 namespace cosift::kernels {
 
-/// The matrix A that a kernel works on: chosen rows of a row-major array, each minus `shift`.
+/// The matrix A that a kernel works on: chosen rows of a row-major or CSR array, each minus
+/// `shift`.
 struct Rows {
   std::variant<const float*, const double*> values;
   Index columns = 0;
   std::span<const Index> rows;
-  const double* shift = nullptr;  ///< One value a column, or null for none.
+  const double* shift = nullptr;   ///< One value a column, or null for none.
+  const Index* offsets = nullptr;  ///< For CSR: where each row starts in `values` and `indices`.
+  const std::int32_t* indices = nullptr;  ///< For CSR: the column of each value, rising in a row.
 };
 
 /// out = A·V. V and out are column-major with `vectors` columns.
@@ -30,6 +34,7 @@ void add_moments(const Rows& a, const double* weights, double* sums, double* squ
 struct LogisticPass {
   const double* coefficients;  ///< One a column.
   const double* labels;        ///< One a row, 0 or 1.
+  const double* weights;       ///< One a row, to multiply its loss and residual; or null.
   double* margins;             ///< One a row; A·coefficients is added to it.
   double* residuals;           ///< One a row; set to μ − y.
   double* gradient;            ///< One a column; A'(μ − y) is added to it.

@@ -21,12 +21,12 @@ struct LogisticTerms {
 };
 
 /// One sample's terms for a label of 0 or 1, without cancellation at large margins.
-inline LogisticTerms logistic_terms(double margin, double label) {
+inline LogisticTerms logistic_terms(double margin, double label, double weight = 1) {
   const double sign = 1 - 2 * label;
   const double wrongness = sign * margin;
   const double small = std::exp(-std::abs(wrongness));
-  return {std::max(wrongness, 0.0) + std::log1p(small),
-          sign * (wrongness >= 0 ? 1 : small) / (1 + small)};
+  return {weight * (std::max(wrongness, 0.0) + std::log1p(small)),
+          weight * sign * (wrongness >= 0 ? 1 : small) / (1 + small)};
 }
 
 /// μ(1 − μ), the loss's second derivative by the margin.

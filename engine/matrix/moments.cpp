@@ -25,7 +25,10 @@ ColumnMoments column_moments(const Samples& samples) {
   comm.sum(entries(sums));
 
   const Array offset = sums.col(0) / count;
-  return {origin + offset.matrix(), (sums.col(1).array() / count - offset.square()).max(0).sqrt()};
+  const Vector deviation = (sums.col(1).array() / count - offset.square()).max(0).sqrt();
+  ColumnMoments moments{origin + offset.matrix(), Vector::Zero(columns)};
+  moments.deviation(samples.features) = deviation(samples.features);
+  return moments;
 }
 
 }  // namespace cosift

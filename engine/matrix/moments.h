@@ -7,9 +7,9 @@ namespace cosift {
 
 struct ColumnMoments {
   Vector mean;
-  Vector deviation;  ///< With divisor n. Exactly zero for a constant column, and only for one.
+  Vector deviation;  ///< With divisor n. Exactly zero for a column that is constant or not in use.
 
-  /// The columns that are not constant.
+  /// The columns in use that are not constant.
   Indices varying() const;
 };
 

@@ -2,9 +2,16 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <new>
 
 namespace cosift {
+
+std::vector<std::int32_t> places_among(std::span<const Index> chosen, Index count) {
+  std::vector<std::int32_t> places(count, -1);
+  for (std::int32_t k = 0; k < std::ssize(chosen); ++k) places[chosen[k]] = k;
+  return places;
+}
 
 std::shared_ptr<void> RowMatrix::allocate_bytes(std::size_t bytes) {
   // Huge pages make the first touch of a large matrix, and each later pass, much cheaper.
@@ -17,28 +24,75 @@ std::shared_ptr<void> RowMatrix::allocate_bytes(std::size_t bytes) {
 }
 
 Index RowMatrix::bytes() const {
-  return rows_ * columns_ *
-         std::visit([](const auto& values) -> Index { return sizeof(*values); }, values_);
+  return start_of(rows_) * bytes_a_value();
 }
 
 kernels::Rows RowMatrix::view(std::span<const Index> rows, const double* shift) const {
-  return std::visit(
+  kernels::Rows view = std::visit(
       [&](const auto& values) { return kernels::Rows{values.get(), columns_, rows, shift}; },
       values_);
+  if (pattern_) {
+    view.offsets = pattern_->offsets.data();
+    view.indices = pattern_->columns.data();
+  }
+  return view;
 }
 
 void RowMatrix::read(Index row, std::span<const Index> columns, double* out) const {
-  std::visit(
-      [&](const auto& values) {
-        const auto* source = values.get() + row * columns_;
-        for (const Index column : columns) *out++ = source[column];
-      },
-      values_);
+  if (columns.empty()) return;
+  with_row(row, [&](auto values) {
+    if (pattern_) {
+      const std::span stored(pattern_->columns.data() + start_of(row), values.size());
+      auto next = std::ranges::lower_bound(stored, columns.front());
+      for (const Index column : columns) {
+        while (next != stored.end() && *next < column) ++next;
+        *out++ = next != stored.end() && *next == column ? values[next - stored.begin()] : 0;
+      }
+    } else if (columns.back() - columns.front() + 1 == std::ssize(columns)) {
+      std::ranges::copy(values.subspan(columns.front(), columns.size()), out);
+    } else {
+      for (const Index column : columns) *out++ = values[column];
+    }
+  });
+}
+
+Index RowMatrix::stored_in(std::span<const Index> rows, std::span<const Index> columns) const {
+  if (!pattern_) return std::ssize(rows) * std::ssize(columns);
+  const std::vector<std::int32_t> places = places_among(columns, columns_);
+  Index count = 0;
+  for (const Index row : rows) {
+    for_each_stored(row, [&](Index j, auto /*value*/) { count += places[j] >= 0 ? 1 : 0; });
+  }
+  return count;
+}
+
+Index RowMatrix::packed_bytes(std::span<const Index> rows, std::span<const Index> columns) const {
+  return stored_in(rows, columns) * bytes_a_value();
+}
+
+template <class T>
+RowMatrix RowMatrix::packed_sparse(std::span<const Index> rows,
+                                   std::span<const Index> columns) const {
+  const std::vector<std::int32_t> places = places_among(columns, columns_);
+  SparsePattern pattern;
+  std::vector<T> kept;
+  kept.reserve(stored_in(rows, columns));
+  pattern.columns.reserve(kept.capacity());
+  for (const Index row : rows) {
+    for_each_stored(row, [&](Index j, auto value) {
+      if (places[j] < 0) return;
+      pattern.columns.push_back(places[j]);
+      kept.push_back(value);
+    });
+    pattern.offsets.push_back(std::ssize(kept));
+  }
+  return sparse(std::ssize(columns), std::move(pattern), std::move(kept));
 }
 
 RowMatrix RowMatrix::packed(std::span<const Index> rows, std::span<const Index> columns) const {
   return std::visit(
       [&]<class T>(const std::shared_ptr<T>& values) {
+        if (pattern_) return packed_sparse<T>(rows, columns);
         RowMatrix copy = allocate<T>(std::ssize(rows), std::ssize(columns));
         T* out = copy.values<T>().data();
         for (const Index row : rows) {
@@ -48,6 +102,14 @@ RowMatrix RowMatrix::packed(std::span<const Index> rows, std::span<const Index> 
         return copy;
       },
       values_);
+}
+
+RowMatrix RowMatrix::widened() const {
+  if (is_double()) return *this;
+  RowMatrix wide = *this;
+  wide.values_ = allocate<double>(1, start_of(rows_)).values_;
+  std::ranges::copy(values<float>(), wide.values<double>().begin());
+  return wide;
 }
 
 }  // namespace cosift

@@ -1,16 +1,25 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "engine/base/index.h"
 #include "engine/matrix/kernels.h"
 
 namespace cosift {
 
-/// The rows that this rank owns, row-major, as float or double. There may be none. Copies share
-/// the values.
+/// Where the values of a CSR matrix stand.
+struct SparsePattern {
+  Indices offsets{0};                 ///< Each row's first value, then the number of values.
+  std::vector<std::int32_t> columns;  ///< Of each value; rising within a row.
+};
+
+/// The rows that this rank owns: row-major or CSR, as float or double. There may be none. Copies
+/// share the values.
 class RowMatrix {
  public:
   RowMatrix() = default;
@@ -21,23 +30,68 @@ class RowMatrix {
     return {std::static_pointer_cast<T>(allocate_bytes(rows * columns * sizeof(T))), rows, columns};
   }
 
+  template <class T>
+  static RowMatrix sparse(Index columns, SparsePattern pattern, std::vector<T> values) {
+    const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+    RowMatrix matrix(std::shared_ptr<T>(owner, owner->data()), std::ssize(pattern.offsets) - 1,
+                     columns);
+    matrix.pattern_ = std::make_shared<const SparsePattern>(std::move(pattern));
+    return matrix;
+  }
+
+  /// Row-major values that the caller keeps alive. Nothing may write to them.
+  template <class T>
+  static RowMatrix borrow(const T* values, Index rows, Index columns) {
+    return {std::shared_ptr<T>(std::shared_ptr<T>(), const_cast<T*>(values)), rows, columns};
+  }
+
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
   Index bytes() const;
+  bool is_sparse() const { return pattern_ != nullptr; }
+  bool is_double() const { return values_.index() == 1; }
 
+  /// The stored values.
   template <class T>
-  std::span<T> values() {
-    return std::span(std::get<std::shared_ptr<T>>(values_).get(), rows_ * columns_);
+  std::span<T> values() const {
+    return std::span(std::get<std::shared_ptr<T>>(values_).get(), start_of(rows_));
+  }
+
+  /// Calls `visit` with a row's stored values, as a span of float or of double.
+  template <class Visit>
+  void with_row(Index row, Visit visit) const {
+    std::visit(
+        [&](const auto& values) {
+          visit(std::span(values.get() + start_of(row), values.get() + start_of(row + 1)));
+        },
+        values_);
+  }
+
+  /// The column of a row's k-th stored value.
+  Index column_of(Index row, Index k) const {
+    return pattern_ ? pattern_->columns[start_of(row) + k] : k;
+  }
+
+  /// Calls `visit` with the column and a reference to each stored value of a row.
+  template <class Visit>
+  void for_each_stored(Index row, Visit visit) const {
+    with_row(row, [&](auto values) {
+      for (Index k = 0; k < std::ssize(values); ++k) visit(column_of(row, k), values[k]);
+    });
   }
 
   /// What a kernel needs to work on the given rows, each minus `shift`.
   kernels::Rows view(std::span<const Index> rows, const double* shift = nullptr) const;
 
-  /// Copies some columns of one row.
+  /// Copies some rising columns of one row.
   void read(Index row, std::span<const Index> columns, double* out) const;
 
-  /// A compact copy of some rows and columns, in the same precision.
+  /// A compact copy of some rows and rising columns, in the same form, and the size of that copy.
   RowMatrix packed(std::span<const Index> rows, std::span<const Index> columns) const;
+  Index packed_bytes(std::span<const Index> rows, std::span<const Index> columns) const;
+
+  /// The same matrix with double values.
+  RowMatrix widened() const;
 
  private:
   using Values = std::variant<std::shared_ptr<float>, std::shared_ptr<double>>;
@@ -46,10 +100,19 @@ class RowMatrix {
       : values_(std::move(values)), rows_(rows), columns_(columns) {}
 
   static std::shared_ptr<void> allocate_bytes(std::size_t bytes);
+  Index start_of(Index row) const { return pattern_ ? pattern_->offsets[row] : row * columns_; }
+  Index bytes_a_value() const { return (is_double() ? 8 : 4) + (is_sparse() ? 4 : 0); }
+  Index stored_in(std::span<const Index> rows, std::span<const Index> columns) const;
+  template <class T>
+  RowMatrix packed_sparse(std::span<const Index> rows, std::span<const Index> columns) const;
 
   Values values_;
+  std::shared_ptr<const SparsePattern> pattern_;
   Index rows_ = 0;
   Index columns_ = 0;
 };
+
+/// For each of `count` columns, its position among the `chosen` ones, or −1.
+std::vector<std::int32_t> places_among(std::span<const Index> chosen, Index count);
 
 }  // namespace cosift

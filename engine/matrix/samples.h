@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <utility>
+
 #include "engine/matrix/row_matrix.h"
 #include "engine/parallel/communicator.h"
 
@@ -10,17 +13,22 @@ namespace cosift {
 struct Samples {
   Communicator comm;
   RowMatrix matrix;
-  Indices rows;  ///< Rising positions in this rank's `matrix`.
+  Indices rows;      ///< Rising positions in this rank's `matrix`.
+  Indices features;  ///< The rising columns that a method may use.
 
   static Samples all_of(const Communicator& comm, const RowMatrix& matrix) {
-    return {comm, matrix, sequence(matrix.rows())};
+    return {comm, matrix, sequence(matrix.rows()), sequence(matrix.columns())};
   }
 
   Index local_count() const { return std::ssize(rows); }
 
   /// The samples at some positions of this rank's list.
   Samples subset(std::span<const Index> positions) const {
-    return {comm, matrix, pick(rows, positions)};
+    return {comm, matrix, pick(rows, positions), features};
+  }
+
+  Samples with_features(Indices columns) const {
+    return {comm, matrix, rows, sorted(std::move(columns))};
   }
 };
 

@@ -4,27 +4,11 @@
 #include <cmath>
 #include <set>
 
+#include "engine/base/ranking.h"
 #include "engine/matrix/logistic.h"
 
 namespace cosift {
 namespace {
-
-std::vector<double> margins_of(const LogOdds& part, const Samples& samples) {
-  Indices features;
-  std::vector<double> weights;
-  for (const Term& term : part.terms) {
-    features.push_back(term.feature);
-    weights.push_back(term.weight);
-  }
-  std::vector<double> values(features.size());
-  std::vector<double> margins;
-  for (const Index row : samples.rows) {
-    samples.matrix.read(row, features, values.data());
-    margins.push_back(
-        std::inner_product(values.begin(), values.end(), weights.begin(), part.intercept));
-  }
-  return margins;
-}
 
 void normalise_logs(std::span<double> logs) {
   const double largest = std::ranges::max(logs);
@@ -35,6 +19,25 @@ void normalise_logs(std::span<double> logs) {
 
 }  // namespace
 
+std::vector<double> LogOdds::of(const Samples& samples, const Covariates& covariates) const {
+  std::vector<Term> rising = terms;
+  std::ranges::sort(rising, {}, &Term::feature);
+  Indices features;
+  for (const Term& term : rising) features.push_back(term.feature);
+  std::vector<double> values(features.size());
+  std::vector<double> odds;
+  for (Index i = 0; i < samples.local_count(); ++i) {
+    samples.matrix.read(samples.rows[i], features, values.data());
+    double margin = intercept;
+    for (std::size_t j = 0; j < values.size(); ++j)
+      margin += rising[j].weight * (std::isnan(values[j]) ? rising[j].mean : values[j]);
+    for (std::size_t c = 0; c < covariate_weights.size(); ++c)
+      margin += covariate_weights[c] * covariates[c][i];
+    odds.push_back(calibration.slope * margin + calibration.offset);
+  }
+  return odds;
+}
+
 Indices LinearModel::features() const {
   std::set<Index> used;
   for (const LogOdds& part : parts) {
@@ -43,15 +46,36 @@ Indices LinearModel::features() const {
   return {used.begin(), used.end()};
 }
 
-int ClassTable::best(Index sample) const {
-  const auto row = of(sample);
-  return static_cast<int>(std::ranges::max_element(row) - row.begin());
+Indices LinearModel::strongest_first() const {
+  const Indices used = features();
+  std::vector<double> sizes(used.size());
+  for (const LogOdds& part : parts) {
+    for (const Term& term : part.terms) {
+      double& size = sizes[std::ranges::lower_bound(used, term.feature) - used.begin()];
+      size = std::max(size, std::abs(term.std_weight));
+    }
+  }
+  return pick(used, best_first(sizes));
 }
 
-ClassTable log_probabilities(const LinearModel& model, const Samples& samples) {
+void LinearModel::renumber(const Indices& new_number) {
+  for (LogOdds& part : parts) {
+    for (Term& term : part.terms) term.feature = new_number[term.feature];
+  }
+}
+
+int ClassTable::best(Index sample) const {
+  const auto row = of(sample);
+  const double bar = std::ranges::max(row) - 1e-9;
+  return static_cast<int>(std::ranges::find_if(row, [&](double value) { return value >= bar; }) -
+                          row.begin());
+}
+
+ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
+                             const Covariates& covariates) {
   ClassTable table{model.classes, std::vector<double>(samples.local_count() * model.classes)};
   for (const LogOdds& part : model.parts) {
-    const std::vector<double> margins = margins_of(part, samples);
+    const std::vector<double> margins = part.of(samples, covariates);
     for (Index i = 0; i < table.samples(); ++i) {
       table.of(i)[part.target] = -softplus(-margins[i]);
       if (model.classes == 2) table.of(i)[1 - part.target] = -softplus(margins[i]);

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "engine/base/index.h"
 #include "engine/matrix/samples.h"
+#include "engine/methods/training_set.h"
 
 namespace cosift {
 
@@ -12,14 +13,26 @@ struct Term {
   Index feature = 0;      ///< A column of the input.
   double weight = 0;      ///< On the input's scale.
   double std_weight = 0;  ///< Per standard deviation of the training samples.
-  double std_error = 0;   ///< The posterior standard deviation of std_weight.
+  double std_error = 0;   ///< The posterior standard deviation of std_weight; NaN if there is none.
+  double mean = 0;        ///< Of the training samples. It stands in for a missing value.
+};
+
+/// Platt's map from a model's margin to its log-odds.
+struct Calibration {
+  double slope = 1;
+  double offset = 0;
 };
 
 /// The log-odds of one class against the rest.
 struct LogOdds {
   int target = 0;
   double intercept = 0;
-  std::vector<Term> terms;  ///< Largest |std_weight| first.
+  std::vector<Term> terms;                     ///< Largest |std_weight| first.
+  std::vector<double> covariate_weights = {};  ///< On the input's scale.
+  Calibration calibration = {};
+
+  /// For each of this rank's samples.
+  std::vector<double> of(const Samples& samples, const Covariates& covariates) const;
 };
 
 /// A classifier: one LogOdds for two classes, otherwise one for each class.
@@ -29,6 +42,10 @@ struct LinearModel {
 
   /// The features that any part uses, rising.
   Indices features() const;
+  /// The same by their largest standardised weight.
+  Indices strongest_first() const;
+  /// Replaces each term's feature j by `new_number[j]`.
+  void renumber(const Indices& new_number);
 };
 
 /// A value for each sample and class.
@@ -43,12 +60,13 @@ struct ClassTable {
   std::span<const double> of(Index sample) const {
     return std::span(values).subspan(sample * classes, classes);
   }
-
-  /// The class with the largest value; the first of equals.
+  void append(std::span<const double> row) { values.insert(values.end(), row.begin(), row.end()); }
+  /// The class with the largest value; the first of those that are equal to rounding.
   int best(Index sample) const;
 };
 
 /// Natural logarithms of the class probabilities of this rank's samples; finite at any margin.
-ClassTable log_probabilities(const LinearModel& model, const Samples& samples);
+ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
+                             const Covariates& covariates = {});
 
 }  // namespace cosift

@@ -1,26 +1,26 @@
 #include "engine/methods/method.h"
 
+#include <algorithm>
+
 #include "engine/base/error.h"
-#include "engine/methods/sbl.h"
+#include "engine/base/ranking.h"
 
 namespace cosift {
 
-const std::vector<Method>& all_methods() {
-  static const std::vector<Method> methods{
-      sbl_method(),
-      sbl_plain_method(),
-  };
-  return methods;
+Ranking Ranking::of(const Samples& samples, const Indices& scored, std::span<const double> scores) {
+  Ranking ranking{samples.comm.from_root(pick(scored, best_first(scores))),
+                  std::vector<double>(samples.matrix.columns())};
+  for (std::size_t j = 0; j < scored.size(); ++j) ranking.scores[scored[j]] = scores[j];
+  std::ranges::set_difference(samples.features, scored, std::back_inserter(ranking.order));
+  return ranking;
 }
 
-Setting default_setting(std::string_view method) {
-  Names names;
-  for (const Method& known : all_methods()) {
-    if (known.name == method) return {&known, Params(known.params)};
-    names.push_back(known.name);
-  }
-  throw input_error("unknown method '{}'.{} The methods are: {}.", method,
-                    did_you_mean(method, names), list_names(names, std::ssize(names)));
+void Method::require_sample_count(Index samples) const {
+  if (samples <= most_samples) return;
+  throw input_error(
+      "{} works on matrices of all pairs of samples, so it takes at most {} samples, and this has "
+      "{}. Use ucmaufs or mds-aufs, which have no such limit.",
+      name, most_samples, samples);
 }
 
 }  // namespace cosift

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "engine/base/params.h"
@@ -9,49 +14,49 @@
 
 namespace cosift {
 
-/// Samples with their classes: all that a method may learn from.
-struct TrainingSet {
-  Samples samples;
-  std::vector<int> labels;  ///< The class, from 0, of each of this rank's samples.
-  int classes = 2;
-  int positive = 1;  ///< Of two classes, the one whose log-odds the weights raise.
-
-  /// The samples at some positions of this rank's list.
-  TrainingSet subset(std::span<const Index> positions) const {
-    return {samples.subset(positions), pick(labels, positions), classes, positive};
-  }
-};
-
-/// What a method learned; the same on all ranks.
+/// What a classifier learned; the same on all ranks.
 struct Fit {
   LinearModel model;
   bool converged = true;
+  Indices order = {};  ///< The selected features, best first. fit_model fills it in.
 };
+
+/// What a method that only ranks learned.
+struct Ranking {
+  Indices order;               ///< The features in use, best first and the constant ones last.
+  std::vector<double> scores;  ///< For each column of the input; higher is better.
+  bool converged = true;
+  std::map<std::string, std::vector<double>> series = {};  ///< Such as the objective by iteration.
+  std::vector<double> plane =
+      {};  ///< Two MDS coordinates for each of this rank's samples, or none.
+
+  /// From the scores of the `scored` features. The others in use follow with zero.
+  static Ranking of(const Samples& samples, const Indices& scored, std::span<const double> scores);
+};
+
+// The three kinds of method. All are collective.
+using Classifier = Fit (*)(const TrainingSet&, const Params&, const Progress&);
+using LabelledRanker = Ranking (*)(const TrainingSet&);
+using UnlabelledRanker = Ranking (*)(const Samples&, const Params&, std::uint64_t seed,
+                                     const Progress&);
 
 struct Method {
   std::string name;
   std::string summary;
   std::vector<ParamSpec> params;
-  /// Collective.
-  Fit (*fit)(const TrainingSet& training, const Params& params, const Progress& progress);
+  std::variant<Classifier, LabelledRanker, UnlabelledRanker> run;
   /// Optional. Refuses parameters that contradict each other, and returns warnings about others.
   Names (*review)(const Params& params) = nullptr;
+  Index most_samples = std::numeric_limits<Index>::max();
+
+  bool is_unsupervised() const { return std::holds_alternative<UnlabelledRanker>(run); }
+  void require_sample_count(Index samples) const;
 };
 
 /// A method with values for its parameters.
 struct Setting {
   const Method* method;
   Params params;
-
-  /// Collective.
-  Fit fit(const TrainingSet& training, const Progress& progress = {}) const {
-    return method->fit(training, params, progress);
-  }
 };
-
-const std::vector<Method>& all_methods();
-
-/// The named method at its defaults. Refuses an unknown name.
-Setting default_setting(std::string_view method);
 
 }  // namespace cosift

@@ -3,7 +3,23 @@
 #include "engine/base/ranking.h"
 
 namespace cosift {
+
 namespace {
+
+// The covariates as a matrix of their own, so that they are standardised as the features are.
+Samples covariate_samples(const TrainingSet& training) {
+  const Index width = std::ssize(training.covariates);
+  const RowMatrix matrix = RowMatrix::allocate<double>(training.samples.local_count(), width);
+  for (Index c = 0; c < width; ++c) {
+    for (Index i = 0; i < matrix.rows(); ++i)
+      matrix.values<double>()[i * width + c] = training.covariates[c][i];
+  }
+  return Samples::all_of(training.samples.comm, matrix);
+}
+
+Design covariate_design(const TrainingSet& training) {
+  return Design::standardised_with_intercept(covariate_samples(training));
+}
 
 LogOdds on_input_scale(const BinaryFit& fit, int target) {
   const Design& design = fit.design;
@@ -11,17 +27,52 @@ LogOdds on_input_scale(const BinaryFit& fit, int target) {
   LogOdds odds{target, fit.coefficients[design.features()], {}};
   for (const Index j : best_first(entries(sizes))) {
     const double weight = fit.coefficients[j] / design.scales()[j];
-    odds.terms.push_back({design.feature_ids()[j], weight, fit.coefficients[j], fit.std_errors[j]});
+    odds.terms.push_back({design.feature_ids()[j], weight, fit.coefficients[j], fit.std_errors[j],
+                          design.centres()[j]});
     odds.intercept -= weight * design.centres()[j];
   }
   return odds;
 }
 
+void add_covariate_weights(LogOdds& odds, const BinaryFit& fit, const TrainingSet& training) {
+  if (training.covariates.empty()) return;
+  const Design covariates = covariate_design(training);
+  const Vector weights =
+      fit.coefficients.tail(covariates.features()).cwiseQuotient(covariates.scales());
+  odds.intercept -= weights.dot(covariates.centres());
+  odds.covariate_weights.resize(training.covariates.size());
+  for (Index c = 0; c < weights.size(); ++c)
+    odds.covariate_weights[covariates.feature_ids()[c]] = weights[c];
+}
+
 }  // namespace
+
+BinaryFit BinaryFit::of(const RidgeLogistic& problem, const WarmStart& start, Route route) {
+  const Posterior last = laplace(problem, start, route, Purpose::result);
+  return {problem.design, last.mode.coefficients,
+          (problem.variances.array() * (1 - last.determined_shares.array())).sqrt(),
+          last.converged};
+}
+
+Design training_design(const TrainingSet& training) {
+  Design design = Design::standardised_with_intercept(training.samples);
+  if (!training.covariates.empty()) {
+    const Design covariates = covariate_design(training);
+    RowMajorMatrix columns(design.local_samples(), covariates.features());
+    covariates.copy_block({0, columns.rows()}, {0, columns.cols()}, columns.data());
+    design.add_fixed_terms(columns);
+  }
+  if (training.weights) {
+    const Vector weights = to_vector(*training.weights);
+    design.set_sample_weights(weights *
+                              (real(design.samples()) / design.comm().sum(weights.sum())));
+  }
+  return design;
+}
 
 Fit fit_one_against_rest(const TrainingSet& training, const Progress& progress,
                          const BinaryFitter& fit_binary) {
-  const Design design = Design::standardised_with_intercept(training.samples);
+  const Design design = training_design(training);
   const int parts = training.classes == 2 ? 1 : training.classes;
   Fit fit{{training.classes, {}}};
   for (int part = 0; part < parts; ++part) {
@@ -29,7 +80,8 @@ Fit fit_one_against_rest(const TrainingSet& training, const Progress& progress,
     Vector labels(design.local_samples());
     for (Index i = 0; i < labels.size(); ++i) labels[i] = training.labels[i] == target ? 1 : 0;
     const BinaryFit binary = fit_binary(design, labels, progress.step(part, parts));
-    fit.model.parts.push_back(on_input_scale(binary, target));
+    add_covariate_weights(fit.model.parts.emplace_back(on_input_scale(binary, target)), binary,
+                          training);
     fit.converged = fit.converged && binary.converged;
   }
   return fit;

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "engine/matrix/design.h"
 #include "engine/methods/method.h"
+#include "engine/solvers/laplace.h"
 
 namespace cosift {
 
@@ -16,6 +16,9 @@ struct BinaryFit {
   Vector coefficients;
   Vector std_errors;
   bool converged = true;
+
+  /// Collective. The posterior's mode and standard deviations.
+  static BinaryFit of(const RidgeLogistic& problem, const WarmStart& start, Route route);
 };
 
 using BinaryFitter =
@@ -25,6 +28,10 @@ using BinaryFitter =
 /// and puts the weights back on the input's scale.
 Fit fit_one_against_rest(const TrainingSet& training, const Progress& progress,
                          const BinaryFitter& fit_binary);
+
+/// Collective. Standardised features, the intercept and standardised covariates, with sample
+/// weights of mean 1.
+Design training_design(const TrainingSet& training);
 
 /// A prior variance for each column: `feature_variance` for all but the fixed terms.
 Vector prior_variances(const Design& design, double feature_variance);

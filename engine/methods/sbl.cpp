@@ -1,12 +1,18 @@
-#include "engine/methods/sbl.h"
-
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "engine/base/error.h"
+#include "engine/matrix/correlation.h"
 #include "engine/matrix/gram.h"
 #include "engine/methods/one_against_rest.h"
+#include "engine/methods/relevance.h"
+#include "engine/solvers/common_factors.h"
 #include "engine/solvers/laplace.h"
+
+// The sparse Bayesian classifier of Yang, Pan and Guo (2017). See docs/sbl.md.
 
 namespace cosift {
 namespace {
@@ -36,15 +42,16 @@ class NoiseGate {
       : noise_level_(std::sqrt(2 * std::log(static_cast<double>(features)))) {}
 
   // The bar rises over four rounds, so that a feature hidden by others has time to show.
-  Mask passes(const RidgeLogistic& problem, const Posterior& posterior, Index round) {
+  Mask passes(const Relevance& state, const Posterior& posterior) const {
+    const RidgeLogistic& problem = state.problem;
     const Index features = problem.design.features();
-    if (round == 1) first_mean_share_ = posterior.determined_shares.head(features).mean();
+
     const Array precision = posterior.column_curvatures + problem.variances.cwiseInverse();
     const Array t = (posterior.mode.coefficients.array().abs() * precision).head(features) /
                     posterior.residual_norm;
     const double bar = std::min(
-        noise_level_, std::max(0.25 * t.maxCoeff(), 1.5 * noise_level_ * first_mean_share_));
-    return t > std::min(1.0, static_cast<double>(round) / 4) * bar;
+        noise_level_, std::max(0.25 * t.maxCoeff(), 1.5 * noise_level_ * state.first_mean_share));
+    return t > std::min(1.0, real(state.rounds) / 4) * bar;
   }
 
   // Collective. The features that clearly explain what the model without them leaves over.
@@ -55,7 +62,6 @@ class NoiseGate {
 
  private:
   double noise_level_;  // √(2 ln p): about the largest of p standard normal values.
-  double first_mean_share_ = 0;
 };
 
 // Averages each prior variance over the features that are nearly copies of its own.
@@ -79,9 +85,7 @@ class VariancePool {
  private:
   // Features only leave, so correlations are measured once.
   void measure(const Design& design) {
-    const double weight = 1 / static_cast<double>(design.samples());
-    likeness_ = column_gram(design, Vector::Constant(design.local_samples(), weight))
-                    .topLeftCorner(design.features(), design.features());
+    likeness_ = strong_correlations(design);
     // Under 0.01 the 64th power is far below rounding, and would pass through slow subnormals.
     likeness_ = (likeness_.array().abs() < 0.01).select(0, likeness_);
     for (int squarings = 0; squarings < 6; ++squarings) likeness_ = likeness_.cwiseAbs2();
@@ -101,26 +105,25 @@ void update_variances(RidgeLogistic& problem, const Posterior& posterior) {
   problem.variances.head(features) = updated.head(features).max(least_variance);
 }
 
-BinaryFit fit_binary(const Design& design, const Vector& labels, const SblOptions& options,
-                     const Progress& progress) {
-  const auto p = static_cast<double>(std::max<Index>(design.features(), 1));
-  RidgeLogistic problem{design, labels,
-                        prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / p))};
-  WarmStart start{Vector::Zero(design.columns()), {}};
-  NoiseGate gate(static_cast<Index>(p));
+BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& loadings,
+                     const SblOptions& options, const Progress& progress) {
+  const Index p = std::max<Index>(design.features(), 1);
+  Relevance state = Relevance::begin(
+      {design, labels, prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / real(p))),
+       loadings},
+      progress);
+  RidgeLogistic& problem = state.problem;
+  const NoiseGate gate(p);
   VariancePool pool;
-  bool converged = true;
-
-  for (Index round = 1; round <= options.iterations && problem.design.features() > 0; ++round) {
-    const Posterior posterior = laplace(
-        problem, start, options.route, Purpose::iteration,
-        round == 1 ? progress.between(0, first_round_share)
-                   : progress.between(first_round_share, 1).step(round - 2, options.iterations));
-    converged = converged && posterior.converged;
-
+  while (state.rounds < options.iterations && problem.design.features() > 0) {
+    const Posterior posterior = state.solve(
+        options.route,
+        state.rounds == 0
+            ? progress.between(0, first_round_share)
+            : progress.between(first_round_share, 1).step(state.rounds - 1, options.iterations));
     const Array sizes = posterior.mode.coefficients.head(problem.design.features()).cwiseAbs();
     Mask keep = sizes > options.prune * sizes.maxCoeff();
-    if (!options.plain) keep = keep && gate.passes(problem, posterior, round);
+    if (!options.plain) keep = keep && gate.passes(state, posterior);
     if (!options.plain && !keep.all()) {
       const Indices kept = positions_of(keep);
       const Posterior without =
@@ -128,28 +131,17 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, const SblOption
                   options.route, Purpose::check);
       keep = keep || gate.missed_by(without, problem.design);
     }
-
     update_variances(problem, posterior);
-    start = posterior.mode.keep(problem.columns_with(positions_of(keep)));
-    problem = problem.keep(positions_of(keep));
+    state.keep(positions_of(keep));
     if (!options.plain) pool.pool(problem);
+    state.save(progress);
   }
-
-  const Posterior last = laplace(problem, start, options.route, Purpose::result);
-  progress.report(1);
-  return {problem.design, last.mode.coefficients,
-          (problem.variances.array() * (1 - last.determined_shares.array())).sqrt(),
-          converged && last.converged};
+  return state.finish(options.route);
 }
 
 // In the order of Route's enumerators.
 const Names solver_names{"auto", "newton", "lbfgs"};
 const Names curvature_names{"auto", "exact", "estimate", "lbfgs"};
-
-template <class Enum>
-Enum enumerator(const Names& names, const std::string& name) {
-  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
-}
 
 template <bool Plain>
 Fit fit(const TrainingSet& training, const Params& params, const Progress& progress) {
@@ -159,9 +151,14 @@ Fit fit(const TrainingSet& training, const Params& params, const Progress& progr
       {enumerator<Route::Solver>(solver_names, params.choice("solver")),
        enumerator<Route::Curvature>(curvature_names, params.choice("curvature"))},
       Plain};
+  std::optional<Matrix> loadings;
   return fit_one_against_rest(
       training, progress, [&](const Design& design, const Vector& labels, const Progress& part) {
-        return fit_binary(design, labels, options, part);
+        // curvature=lbfgs reads a history that must be in the plain variables.
+        if (!loadings)
+          loadings = options.route.curvature == Route::Curvature::lbfgs ? Matrix()
+                                                                        : common_factors(design);
+        return fit_binary(design, labels, *loadings, options, part);
       });
 }
 

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <atomic>
 #include <climits>
 #include <new>
 
@@ -13,10 +14,20 @@ namespace {
 
 static_assert(sizeof(Index) == sizeof(std::int64_t));
 
+std::atomic<bool> stop_is_wanted;
+Traffic traffic;
+
+void count_call(Index bytes) {
+  ++traffic.calls;
+  traffic.bytes += bytes;
+}
+
 // MPI counts are ints, so long buffers go in pieces.
 template <class T, class Send>
-void in_pieces(std::span<T> values, Send send) {
+void in_pieces(int ranks, std::span<T> values, Send send) {
+  if (ranks == 1) return;
   constexpr std::size_t piece = std::size_t{1} << 27;
+  count_call(static_cast<Index>(values.size_bytes()));
   for (std::size_t first = 0; first < values.size(); first += piece) {
     send(values.data() + first, static_cast<int>(std::min(piece, values.size() - first)));
   }
@@ -39,11 +50,48 @@ Layout layout_of(const Indices& counts) {
   return layout;
 }
 
+// Counting in items, not bytes, keeps large messages within MPI's int counts.
+template <class Send>
+void with_item_type(std::size_t item_bytes, Send send) {
+  MPI_Datatype item = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(static_cast<int>(item_bytes), MPI_BYTE, &item);
+  MPI_Type_commit(&item);
+  send(item);
+  MPI_Type_free(&item);
+}
+
+Index bytes_in(const Indices& counts, std::size_t item_bytes) {
+  return std::reduce(counts.begin(), counts.end()) * static_cast<Index>(item_bytes);
+}
+
+void copy_items(const void* from, void* to, const Indices& counts, std::size_t item_bytes) {
+  std::copy_n(static_cast<const std::byte*>(from), bytes_in(counts, item_bytes),
+              static_cast<std::byte*>(to));
+}
+
 }  // namespace
+
+void ask_to_stop() {
+  stop_is_wanted = true;
+}
+
+bool is_asked_to_stop() {
+  return stop_is_wanted;
+}
+
+Error stop_error() {
+  return {Error::Kind::stopped,
+          "stopped on request. The same command with --resume goes on from here."};
+}
+
+Traffic traffic_so_far() {
+  return traffic;
+}
 
 struct Communicator::Handle {
   MPI_Comm comm = MPI_COMM_NULL;
 
+  Handle() = default;
   explicit Handle(MPI_Comm original) { MPI_Comm_dup(original, &comm); }
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
@@ -56,15 +104,35 @@ Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::
 }
 
 Communicator Communicator::world() {
-  return Communicator(std::make_shared<Handle>(MPI_COMM_WORLD));
+  int started = 0;
+  MPI_Initialized(&started);
+  return started != 0 ? Communicator(std::make_shared<Handle>(MPI_COMM_WORLD)) : self();
 }
 
 Communicator Communicator::self() {
-  return Communicator(std::make_shared<Handle>(MPI_COMM_SELF));
+  return {};
+}
+
+Communicator Communicator::duplicate(int fortran_handle) {
+  return Communicator(std::make_shared<Handle>(MPI_Comm_f2c(fortran_handle)));
+}
+
+Communicator Communicator::split(int group) const {
+  if (size_ == 1) return *this;
+  auto part = std::make_shared<Handle>();
+  MPI_Comm_split(handle_->comm, group, rank_, &part->comm);
+  return Communicator(std::move(part));
+}
+
+Communicator Communicator::node() const {
+  if (size_ == 1) return *this;
+  auto part = std::make_shared<Handle>();
+  MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part->comm);
+  return Communicator(std::move(part));
 }
 
 void Communicator::sum(std::span<double> values) const {
-  in_pieces(values, [&](double* piece, int count) {
+  in_pieces(size_, values, [&](double* piece, int count) {
     MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_SUM, handle_->comm);
   });
 }
@@ -75,55 +143,108 @@ double Communicator::sum(double value) const {
 }
 
 Index Communicator::sum(Index value) const {
+  if (size_ == 1) return value;
+  count_call(sizeof(value));
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, handle_->comm);
   return value;
 }
 
+void Communicator::wrapping_sum(std::span<std::uint64_t> values) const {
+  in_pieces(size_, values, [&](std::uint64_t* piece, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_UINT64_T, MPI_SUM, handle_->comm);
+  });
+}
+
 void Communicator::min(std::span<double> values) const {
-  in_pieces(values, [&](double* piece, int count) {
+  in_pieces(size_, values, [&](double* piece, int count) {
     MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_MIN, handle_->comm);
   });
 }
 
 Index Communicator::min(Index value) const {
+  if (size_ == 1) return value;
+  count_call(sizeof(value));
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MIN, handle_->comm);
   return value;
 }
 
 Indices Communicator::counts_of(Index mine) const {
+  if (size_ == 1) return {mine};
   Indices counts(size_);
+  count_call(size_ * Index{sizeof(mine)});
   MPI_Allgather(&mine, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
   return counts;
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int from) const {
-  in_pieces(bytes, [&](std::byte* piece, int count) {
+  in_pieces(size_, bytes, [&](std::byte* piece, int count) {
     MPI_Bcast(piece, count, MPI_BYTE, from, handle_->comm);
   });
 }
 
 void Communicator::collect_items(const void* mine, void* all, const Indices& counts,
                                  std::size_t item_bytes, Recipients recipients) const {
-  const Layout layout = layout_of(counts);
-  MPI_Datatype item = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(static_cast<int>(item_bytes), MPI_BYTE, &item);
-  MPI_Type_commit(&item);
-  if (recipients == Recipients::all) {
-    MPI_Allgatherv(mine, layout.counts[rank_], item, all, layout.counts.data(),
-                   layout.offsets.data(), item, handle_->comm);
-  } else {
-    MPI_Gatherv(mine, layout.counts[rank_], item, all, layout.counts.data(), layout.offsets.data(),
-                item, 0, handle_->comm);
+  if (size_ == 1) {
+    copy_items(mine, all, counts, item_bytes);
+    return;
   }
-  MPI_Type_free(&item);
+  const Layout layout = layout_of(counts);
+  count_call(bytes_in(counts, item_bytes));
+  with_item_type(item_bytes, [&](MPI_Datatype item) {
+    if (recipients == Recipients::all) {
+      MPI_Allgatherv(mine, layout.counts[rank_], item, all, layout.counts.data(),
+                     layout.offsets.data(), item, handle_->comm);
+    } else {
+      MPI_Gatherv(mine, layout.counts[rank_], item, all, layout.counts.data(),
+                  layout.offsets.data(), item, 0, handle_->comm);
+    }
+  });
+}
+
+void Communicator::scatter_items(const void* all, void* mine, const Indices& counts,
+                                 std::size_t item_bytes) const {
+  if (size_ == 1) {
+    copy_items(all, mine, counts, item_bytes);
+    return;
+  }
+  const Layout layout = layout_of(counts);
+  count_call(bytes_in(counts, item_bytes));
+  with_item_type(item_bytes, [&](MPI_Datatype item) {
+    MPI_Scatterv(all, layout.counts.data(), layout.offsets.data(), item, mine, layout.counts[rank_],
+                 item, 0, handle_->comm);
+  });
+}
+
+Indices Communicator::counts_for_me(const Indices& send_counts) const {
+  if (size_ == 1) return send_counts;
+  Indices counts(size_);
+  count_call(size_ * Index{sizeof(Index)});
+  MPI_Alltoall(send_counts.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
+  return counts;
+}
+
+void Communicator::swap_items(const void* send, const Indices& send_counts, void* receive,
+                              const Indices& receive_counts, std::size_t item_bytes) const {
+  if (size_ == 1) {
+    copy_items(send, receive, send_counts, item_bytes);
+    return;
+  }
+  const Layout out = layout_of(send_counts);
+  const Layout in = layout_of(receive_counts);
+  count_call(bytes_in(receive_counts, item_bytes));
+  with_item_type(item_bytes, [&](MPI_Datatype item) {
+    MPI_Alltoallv(send, out.counts.data(), out.offsets.data(), item, receive, in.counts.data(),
+                  in.offsets.data(), item, handle_->comm);
+  });
 }
 
 void Communicator::all_to_all(std::span<const double> send, const Indices& send_counts,
                               std::span<double> receive, const Indices& receive_counts) const {
-  const Layout out = layout_of(send_counts);
-  const Layout in = layout_of(receive_counts);
-  MPI_Alltoallv(send.data(), out.counts.data(), out.offsets.data(), MPI_DOUBLE, receive.data(),
-                in.counts.data(), in.offsets.data(), MPI_DOUBLE, handle_->comm);
+  swap_items(send.data(), send_counts, receive.data(), receive_counts, sizeof(double));
+}
+
+void Communicator::stop_if_asked() const {
+  if (sum(Index{stop_is_wanted ? 1 : 0}) > 0) throw stop_error();
 }
 
 void Communicator::agree(const std::function<void()>& work) const {

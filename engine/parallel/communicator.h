@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "engine/base/error.h"
 #include "engine/base/index.h"
 
 namespace cosift {
@@ -17,15 +21,36 @@ inline Range block_of(Index total, Index parts, Index part) {
   return {total * part / parts, total * (part + 1) / parts};
 }
 
+/// Makes the next stop_if_asked throw. Safe in a signal handler.
+void ask_to_stop();
+bool is_asked_to_stop();
+Error stop_error();
+
+/// The collectives that this process has joined, and the bytes that it sent or received in them.
+struct Traffic {
+  Index calls = 0;
+  Index bytes = 0;
+};
+Traffic traffic_so_far();
+
 /// A group of ranks and its collectives. Copies share one MPI communicator. Every member is
-/// collective except rank, size, is_root and share_of.
+/// collective except rank, size, is_root and share_of. A group of one never calls MPI.
 class Communicator {
  public:
-  /// A duplicate of MPI_COMM_WORLD.
+  /// A duplicate of MPI_COMM_WORLD, or this process alone if MPI was not started.
   static Communicator world();
 
   /// This rank alone.
   static Communicator self();
+
+  /// A duplicate of the caller's communicator, given as MPI_Comm_c2f returns it.
+  static Communicator duplicate(int fortran_handle);
+
+  /// The ranks that pass the same `group`, in their present order.
+  Communicator split(int group) const;
+
+  /// The ranks that share this one's memory.
+  Communicator node() const;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -37,6 +62,8 @@ class Communicator {
   void sum(std::span<double> values) const;
   double sum(double value) const;
   Index sum(Index value) const;
+  /// Modulo 2⁶⁴.
+  void wrapping_sum(std::span<std::uint64_t> values) const;
   void min(std::span<double> values) const;
   Index min(Index value) const;
 
@@ -74,9 +101,45 @@ class Communicator {
     return collect<std::remove_const_t<T>>(mine, Recipients::root);
   }
 
+  /// The reverse of gather: this rank's `count` of the values that the root has.
+  template <class T>
+  std::vector<T> scatter(const std::vector<T>& all, Index count) const {
+    std::vector<T> mine(count);
+    scatter_items(all.data(), mine.data(), counts_of(count), sizeof(T));
+    return mine;
+  }
+
   /// Sends rank r the next `send_counts[r]` values, and receives in rank order.
   void all_to_all(std::span<const double> send, const Indices& send_counts,
                   std::span<double> receive, const Indices& receive_counts) const;
+
+  /// Sends each rank its list, and returns the list from each rank.
+  template <class T>
+  std::vector<std::vector<T>> exchange(const std::vector<std::vector<T>>& outgoing) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    Indices send_counts;
+    std::vector<T> sent;
+    for (const std::vector<T>& list : outgoing) {
+      send_counts.push_back(std::ssize(list));
+      sent.insert(sent.end(), list.begin(), list.end());
+    }
+    const Indices counts = counts_for_me(send_counts);
+    std::vector<T> received(std::reduce(counts.begin(), counts.end()));
+    swap_items(sent.data(), send_counts, received.data(), counts, sizeof(T));
+    std::vector<std::vector<T>> incoming;
+    auto next = received.begin();
+    for (const Index count : counts) {
+      incoming.emplace_back(next, next + count);
+      next += count;
+    }
+    return incoming;
+  }
+
+  /// Every rank's count, on all ranks.
+  Indices counts_of(Index mine) const;
+
+  /// Throws an Error of kind `stopped` on all ranks if any has been asked to stop.
+  void stop_if_asked() const;
 
   /// Runs work that may fail on some ranks, then throws the lowest such rank's failure as an Error
   /// on all of them. The work must not communicate.
@@ -89,9 +152,14 @@ class Communicator {
   struct Handle;
   enum class Recipients : bool { root, all };
 
+  Communicator() = default;
   explicit Communicator(std::shared_ptr<const Handle> handle);
 
-  Indices counts_of(Index mine) const;
+  Indices counts_for_me(const Indices& send_counts) const;
+  void swap_items(const void* send, const Indices& send_counts, void* receive,
+                  const Indices& receive_counts, std::size_t item_bytes) const;
+  void scatter_items(const void* all, void* mine, const Indices& counts,
+                     std::size_t item_bytes) const;
   void broadcast_bytes(std::span<std::byte> bytes, int from) const;
   void collect_items(const void* mine, void* all, const Indices& counts, std::size_t item_bytes,
                      Recipients recipients) const;

@@ -4,8 +4,11 @@
 
 namespace cosift {
 
-/// The rank that mpirun or srun gave this process, or nothing if no launcher started it.
-std::optional<int> launcher_rank();
+/// The rank that mpirun or srun gave this process, or 0.
+int launcher_rank();
+
+/// How many processes the launcher started, if there is one.
+std::optional<int> launcher_size();
 
 /// Keeps MPI initialised while it lives. Every Communicator must be gone before it is.
 class MpiRuntime {

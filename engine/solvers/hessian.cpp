@@ -1,7 +1,10 @@
 #include "engine/solvers/hessian.h"
 
+#include <utility>
+
 #include "engine/base/error.h"
 #include "engine/matrix/gram.h"
+#include "engine/matrix/partition.h"
 
 namespace cosift {
 

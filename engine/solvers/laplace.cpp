@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "engine/base/error.h"
+#include "engine/matrix/gram.h"
+#include "engine/solvers/common_factors.h"
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/newton.h"
 
@@ -56,17 +59,18 @@ Vector hessian_diagonal(const RidgeLogistic& problem, RidgePoint& point) {
   return point.column_curvatures() + problem.variances.cwiseInverse();
 }
 
-// L-BFGS in variables scaled so that the Hessian's diagonal starts at 1.
+// L-BFGS in variables in which the Hessian starts near the identity.
 LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, double tolerance,
                              const LbfgsOptions& options, const Progress& progress) {
-  const Vector scales = hessian_diagonal(problem, point).cwiseSqrt();
+  const Whitening whitening(problem.design.comm(), point.column_curvatures(), problem.variances,
+                            problem.loadings);
   const Vector start = point.coefficients();
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
   bool at_start = true;
   const Objective objective{[&](const Vector& x, Vector& gradient) {
                               if (!std::exchange(at_start, false))
-                                point.move_to(start + x.cwiseQuotient(scales));
-                              gradient = point.gradient().cwiseQuotient(scales);
+                                point.move_to(start + whitening.step(x));
+                              gradient = whitening.gradient(point.gradient());
                               return point.value();
                             },
                             [&] {

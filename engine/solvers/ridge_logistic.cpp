@@ -1,5 +1,7 @@
 #include "engine/solvers/ridge_logistic.h"
 
+#include <utility>
+
 #include "engine/matrix/logistic.h"
 
 namespace cosift {
@@ -11,7 +13,8 @@ Indices RidgeLogistic::columns_with(const Indices& features) const {
 }
 
 RidgeLogistic RidgeLogistic::keep(const Indices& features) const {
-  return {design.keep(features), labels, variances(columns_with(features))};
+  return {design.keep(features), labels, variances(columns_with(features)),
+          loadings.size() > 0 ? loadings(features, Eigen::all) : Matrix()};
 }
 
 RidgePoint::RidgePoint(const RidgeLogistic& problem, Vector coefficients)
@@ -32,7 +35,9 @@ void RidgePoint::move_to(Vector coefficients) {
 }
 
 Vector RidgePoint::sample_curvatures() const {
-  return loss_.margins.unaryExpr(&logistic_curvature);
+  const Vector z = loss_.margins.unaryExpr(&logistic_curvature);
+  const Vector& weights = problem_->design.sample_weights();
+  return weights.size() > 0 ? z.cwiseProduct(weights) : z;
 }
 
 const Vector& RidgePoint::column_curvatures() {

@@ -8,8 +8,9 @@ namespace cosift {
 /// whose weights have independent normal priors.
 struct RidgeLogistic {
   Design design;
-  Vector labels;     ///< 0 or 1 for each of this rank's samples.
-  Vector variances;  ///< γ, one a column.
+  Vector labels;         ///< 0 or 1 for each of this rank's samples.
+  Vector variances;      ///< γ, one a column.
+  Matrix loadings = {};  ///< The features' common_factors, if known; they speed up L-BFGS.
 
   /// The problem on the features at the given positions, and the fixed terms.
   RidgeLogistic keep(const Indices& features) const;

@@ -1,10 +1,34 @@
 #include "io/hdf5/handle.h"
 
 #include <hdf5.h>
+#include <lzf.h>
 
 #include <string_view>
+#include <utility>
 
 namespace cosift::hdf5 {
+
+namespace {
+
+// h5py's filter, for reading. Its third value is the size of a chunk.
+std::size_t expand_lzf(unsigned flags, std::size_t value_count, const unsigned* values,
+                       std::size_t bytes, std::size_t* capacity, void** buffer) {
+  constexpr std::size_t largest_ratio = 90;  // Of the format.
+  const std::size_t size = value_count >= 3 && values[2] != 0 ? values[2] : largest_ratio * bytes;
+  void* expanded = (flags & H5Z_FLAG_REVERSE) != 0 ? H5allocate_memory(size, false) : nullptr;
+  const std::size_t count =
+      expanded != nullptr ? lzf_decompress(*buffer, bytes, expanded, size) : 0;
+  if (count > 0) {
+    std::swap(*buffer, expanded);
+    *capacity = size;
+  }
+  H5free_memory(expanded);
+  return count;
+}
+
+const H5Z_class2_t lzf_filter{H5Z_CLASS_T_VERS, 32000, 0, 1, "lzf", nullptr, nullptr, expand_lzf};
+
+}  // namespace
 
 Handle::Handle(hid_t id) {
   if (id < 0) return;
@@ -16,7 +40,8 @@ Handle::Handle(hid_t id) {
 
 void initialise() {
   // HDF5's exit handler crashes on a file that failed to close, as on a full disk.
-  [[maybe_unused]] static const bool done = H5dont_atexit() >= 0 && H5open() >= 0;
+  [[maybe_unused]] static const bool done =
+      H5dont_atexit() >= 0 && H5open() >= 0 && H5Zregister(&lzf_filter) >= 0;
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 

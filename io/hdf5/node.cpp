@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <hdf5.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -66,10 +67,14 @@ Names as_text(const std::vector<T>& values) {
 
 }  // namespace
 
-Node Node::open(const std::filesystem::path& file) {
+bool Node::is_hdf5(const std::filesystem::path& file) {
   initialise();
+  return H5Fis_hdf5(file.c_str()) > 0;
+}
+
+Node Node::open(const std::filesystem::path& file) {
   require_readable(file);
-  if (H5Fis_hdf5(file.c_str()) <= 0) {
+  if (!is_hdf5(file)) {
     throw input_error(
         "'{}' is not an HDF5 file. Check the path, and that the file was copied whole.",
         file.string());
@@ -162,14 +167,16 @@ Index Node::size() const {
   return H5Sget_simple_extent_npoints(Handle(H5Dget_space(handle_)));
 }
 
-// The size of an array that is about to be read whole. A damaged header can claim any size, but
+// A damaged header can claim any size, but
 // no compression packs more than some thousands of values in a byte.
 Index Node::checked_size() const {
   constexpr Index most_values_a_byte = 10'000;
   constexpr Index always_allowed = 10'000'000;
-  const Index count = size();
+  double cells = 1;
+  for (const Index side : shape()) cells *= real(static_cast<hsize_t>(side));
+  const auto count = static_cast<Index>(std::min(cells, 1e18));
   const auto stored = static_cast<Index>(H5Dget_storage_size(handle_));
-  if (count < 0 || (count > always_allowed && count / most_values_a_byte > stored)) {
+  if (count > always_allowed && count / most_values_a_byte > stored) {
     throw input_error(
         "{} claims {} values but stores {} bytes. The file is damaged: write it again.", place(),
         count, stored);

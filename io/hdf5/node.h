@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/base/text.h"
@@ -16,6 +18,7 @@ enum class ValueKind : std::uint8_t { integer, real, text, enumeration, other };
 /// file and the place.
 class Node {
  public:
+  static bool is_hdf5(const std::filesystem::path& file);
   /// The root group.
   static Node open(const std::filesystem::path& file);
 
@@ -38,6 +41,8 @@ class Node {
 
   Indices shape() const;
   Index size() const;
+  /// The same, but refuses a size that the stored bytes cannot hold.
+  Index checked_size() const;
   ValueKind kind() const;
   Index value_bytes() const;
   /// Empty unless the dataset is chunked.
@@ -63,7 +68,6 @@ class Node {
   Node(Handle handle, std::string file, std::string path)
       : handle_(std::move(handle)), file_(std::move(file)), path_(std::move(path)) {}
 
-  Index checked_size() const;
   void read_all(Id type, void* out) const;
   void read_box(const std::vector<Range>& box, Id type, void* out) const;
   [[noreturn]] void refuse_read() const;

@@ -58,8 +58,23 @@ Output Output::create_dataset(const std::string& name, hid_t type, const Indices
           shown_name_};
 }
 
+Output Output::create_growing(const std::string& name, hid_t type) const {
+  const hsize_t empty = 0;
+  const hsize_t unlimited = H5S_UNLIMITED;
+  const hsize_t chunk = 1 << 16;
+  const Handle creation = without_times(H5P_DATASET_CREATE);
+  H5Pset_chunk(creation, 1, &chunk);
+  const Handle space(H5Screate_simple(1, &empty, &unlimited));
+  return {Handle(checked(
+              H5Dcreate2(handle_, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT))),
+          shown_name_};
+}
+
 void Output::write_slab(Index first, hid_t type, const void* values, Index count) const {
   if (count == 0) return;
+  if (const hsize_t end = first + count;
+      H5Pget_layout(Handle(H5Dget_create_plist(handle_))) == H5D_CHUNKED)
+    checked(H5Dset_extent(handle_, &end));
   const Handle in_file(H5Dget_space(handle_));
   std::vector<hsize_t> sides(H5Sget_simple_extent_ndims(in_file));
   H5Sget_simple_extent_dims(in_file, sides.data(), nullptr);
@@ -101,6 +116,10 @@ const Output& Output::attribute(const std::string& name, const Names& texts) con
 
 const Output& Output::attribute(const std::string& name, Index value) const {
   return write_attribute(name, H5T_NATIVE_INT64, {}, &value);
+}
+
+const Output& Output::attribute(const std::string& name, const Indices& values) const {
+  return write_attribute(name, H5T_NATIVE_INT64, {std::ssize(values)}, values.data());
 }
 
 const Output& Output::flag(const std::string& name, bool value) const {

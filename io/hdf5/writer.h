@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/base/text.h"
@@ -20,6 +22,11 @@ class Output {
     return create_dataset(name, native_type<T>(), shape);
   }
 
+  /// A list that write_rows lengthens.
+  template <class T>
+  Output create_growing(const std::string& name) const {
+    return create_growing(name, native_type<T>());
+  }
   /// Writes whole entries of the first dimension, from `first` on.
   template <class T>
   void write_rows(Index first, std::span<const T> values) const {
@@ -38,6 +45,7 @@ class Output {
   const Output& attribute(const std::string& name, const std::string& text) const;
   const Output& attribute(const std::string& name, const Names& texts) const;
   const Output& attribute(const std::string& name, Index value) const;
+  const Output& attribute(const std::string& name, const Indices& values) const;
   /// A boolean as h5py stores it.
   const Output& flag(const std::string& name, bool value) const;
 
@@ -47,6 +55,7 @@ class Output {
       : handle_(std::move(handle)), shown_name_(std::move(shown_name)) {}
 
   Output create_dataset(const std::string& name, Id type, const Indices& shape) const;
+  Output create_growing(const std::string& name, Id type) const;
   void write_slab(Index first, Id type, const void* values, Index count) const;
   const Output& write_attribute(const std::string& name, Id type, const Indices& shape,
                                 const void* values) const;

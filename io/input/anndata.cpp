@@ -1,7 +1,16 @@
-#include "io/input/anndata.h"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "engine/base/error.h"
 #include "io/input/dense_array.h"
+#include "io/input/formats.h"
+#include "io/input/hdf5_annotation.h"
+#include "io/input/sparse_array.h"
+#include "io/output/anndata_writer.h"
 
 namespace cosift {
 namespace {
@@ -32,89 +41,102 @@ Names read_categorical(const Node& codes, const Node& categories) {
   return values;
 }
 
-// The annotations of one axis: obs or var.
-class DataFrame {
- public:
-  DataFrame(Node group, Index length) : group_(std::move(group)), length_(length) {
-    if (!group_.is_group()) {
-      throw input_error(
-          "{} has the layout of AnnData before 0.7. Open the file in Python and write it again.",
-          group_.place());
-    }
+Names read_column(const Node& frame, const std::string& name) {
+  const Node node = frame.child(name);
+  if (node.has("codes")) return read_categorical(node.child("codes"), node.child("categories"));
+  if (frame.has("__categories") && frame.child("__categories").has(name))
+    return read_categorical(node, frame.child("__categories/" + name));
+  return read_values(node);
+}
+
+std::string index_name(const Node& frame) {
+  if (!frame.is_group()) {
+    throw input_error(
+        "{} has the layout of AnnData before 0.7. Open the file in Python and write it again.",
+        frame.place());
   }
+  const std::string name = frame.text_attribute("_index");
+  return name.empty() ? "_index" : name;
+}
 
-  Names column_names() const { return group_.text_attributes("column-order"); }
+Index frame_length(const Node& frame) {
+  const Node index = frame.child(index_name(frame));
+  return (index.is_group() ? index.child(index.has("codes") ? "codes" : "values") : index)
+      .checked_size();
+}
 
-  Names index() const {
-    const std::string name = group_.text_attribute("_index");
-    return column(name.empty() ? "_index" : name);
+Annotation column_of(const Node& frame, const std::string& name) {
+  const bool is_categorical = frame.has(name) && (frame.child(name).has("codes") ||
+                                                  frame.child(name).has_attribute("categories"));
+  return {name,
+          [frame, name] {
+            return require_length(read_column(frame, name), frame.child(name), frame_length(frame));
+          },
+          is_categorical};
+}
+
+std::vector<Annotation> columns_of(const Node& frame) {
+  std::vector<Annotation> columns;
+  for (const std::string& name : frame.text_attributes("column-order")) {
+    if (name != AnnDataWriter::original_names) columns.push_back(column_of(frame, name));
   }
+  return columns;
+}
 
-  Names column(const std::string& name) const {
-    const Node node = group_.child(name);
-    const std::string categories_of_0_7 = "__categories/" + name;
-    Names values;
-    if (node.has("codes")) {
-      values = read_categorical(node.child("codes"), node.child("categories"));
-    } else if (group_.has(categories_of_0_7)) {
-      values = read_categorical(node, group_.child(categories_of_0_7));
-    } else {
-      values = read_values(node);
-    }
-    if (std::ssize(values) != length_) {
-      throw input_error(
-          "{} has {} entries where the matrix has {}. AnnData keeps samples in rows: check "
-          "whether X was saved transposed.",
-          node.place(), values.size(), length_);
-    }
-    return values;
+StoredMatrix matrix_at(const Node& node) {
+  if (!node.is_group()) return dense_array(node);
+  const bool is_legacy = node.has_attribute("h5sparse_format");
+  const std::string encoding = node.text_attribute(is_legacy ? "h5sparse_format" : "encoding-type");
+  if (!encoding.starts_with("csr") && !encoding.starts_with("csc")) {
+    throw input_error(
+        "{} has the encoding '{}', which is neither csr_matrix nor csc_matrix. Write the file "
+        "again.",
+        node.place(), encoding);
   }
+  return sparse_array(node, node.integer_attributes(is_legacy ? "h5sparse_shape" : "shape"),
+                      encoding.starts_with("csr"));
+}
 
- private:
-  Node group_;
-  Index length_;
-};
-
-class AnnData final : public Source {
- public:
-  AnnData(const Node& root, Node matrix)
-      : matrix_(std::move(matrix)),
-        obs_(root.child("obs"), samples()),
-        var_(root.child("var"), features()) {}
-
-  std::string format() const override { return "AnnData, dense " + value_type_name(matrix_); }
-  Index samples() const override { return matrix_.shape()[0]; }
-  Index features() const override { return matrix_.shape()[1]; }
-  Names sample_names() const override { return obs_.index(); }
-  Names feature_names() const override { return var_.index(); }
-  Names column_names() const override { return obs_.column_names(); }
-  Names column(const std::string& name) const override { return obs_.column(name); }
-
-  RowMatrix read(const Indices& rows, const Indices& columns,
-                 const Progress& progress) const override {
-    return read_dense(matrix_, rows, columns, progress);
-  }
-
- private:
-  Node matrix_;
-  DataFrame obs_;
-  DataFrame var_;
-};
+std::string matrix_path(const Node& root, const std::string& layer) {
+  Names layers = root.has("layers") ? root.child("layers").children() : Names();
+  if (std::ranges::count(layers, layer) > 0) return "layers/" + layer;
+  if (root.has("raw") && root.child("raw").has("X")) layers.emplace_back("raw");
+  if (std::ranges::count(layers, layer) > 0) return "raw/X";
+  if (root.has("X") && (layer.empty() || layer == "X")) return "X";
+  throw input_error("{} has no {}.{} With --layer it offers: {}.", root.place(),
+                    layer.empty() ? "X" : "layer '" + layer + "'", did_you_mean(layer, layers),
+                    list_names(layers));
+}
 
 }  // namespace
 
-std::unique_ptr<Source> open_anndata(const Node& root) {
-  if (!root.has("X") || !root.has("obs") || !root.has("var")) {
-    throw input_error("{} is not AnnData with a matrix: it needs X, obs and var, and holds {}.",
-                      root.place(), list_names(root.children()));
+Source open_anndata(const Node& root, const ReadOptions& options) {
+  const std::string path = matrix_path(root, options.layer);
+  const Node obs = root.child("obs");
+  const Node var = root.child(path == "raw/X" ? "raw/var" : "var");
+  Source source{options.layer.empty() ? "AnnData" : "AnnData layer " + options.layer,
+                matrix_at(root.child(path))};
+  const std::pair named(frame_length(obs), frame_length(var));
+  if (named != std::pair(source.samples(), source.features())) {
+    source.samples_in = SamplesIn::columns;
+    source.warnings.push_back(fmt::format(
+        "{} is stored transposed, going by the lengths of obs and var, and was read so.",
+        root.child(path).place()));
   }
-  const Node matrix = root.child("X");
-  if (matrix.is_group()) {
-    throw input_error("{} is sparse, and cosift reads a dense X. Save it with X = X.toarray().",
-                      matrix.place());
+  if (named != std::pair(source.samples(), source.features())) {
+    throw input_error(
+        "{} is {} by {}, but obs has {} entries and var has {}. The file is inconsistent: write it "
+        "again.",
+        root.child(path).place(), source.matrix.rows, source.matrix.columns, named.first,
+        named.second);
   }
-  require_numeric_matrix(matrix);
-  return std::make_unique<AnnData>(root, matrix);
+  source.sample_names = column_of(obs, index_name(obs));
+  source.feature_names =
+      column_of(var, var.has(AnnDataWriter::original_names) ? AnnDataWriter::original_names
+                                                            : index_name(var));
+  source.sample_columns = columns_of(obs);
+  source.feature_columns = columns_of(var);
+  return source;
 }
 
 }  // namespace cosift

@@ -1,7 +1,11 @@
 #include "io/input/dense_array.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <utility>
+#include <vector>
 
 #include "engine/base/error.h"
 
@@ -37,9 +41,11 @@ std::pair<Index, Index> block_shape(const hdf5::Node& array) {
 
 template <class T>
 RowMatrix read_as(const hdf5::Node& array, const Indices& rows, const Indices& columns,
-                  const Progress& progress) {
+                  bool transposed, const Progress& progress) {
+  const Index height = std::ssize(rows);
   const Index width = std::ssize(columns);
-  RowMatrix matrix = RowMatrix::allocate<T>(std::ssize(rows), width);
+  RowMatrix matrix =
+      transposed ? RowMatrix::allocate<T>(width, height) : RowMatrix::allocate<T>(height, width);
   T* const out = matrix.values<T>().data();
   const auto [block_rows, block_columns] = block_shape(array);
   const std::vector<Range> column_groups = group_by_stretch(columns, block_columns);
@@ -48,7 +54,8 @@ RowMatrix read_as(const hdf5::Node& array, const Indices& rows, const Indices& c
     const Range down = extent(rows, row_group);
     for (const Range column_group : column_groups) {
       const Range across = extent(columns, column_group);
-      if (down.size() == row_group.size() && across.size() == width && column_groups.size() == 1) {
+      if (!transposed && down.size() == row_group.size() && across.size() == width &&
+          column_groups.size() == 1) {
         array.read({down, across}, out + row_group.begin * width);
         continue;
       }
@@ -57,24 +64,37 @@ RowMatrix read_as(const hdf5::Node& array, const Indices& rows, const Indices& c
       for (Index i = row_group.begin; i < row_group.end; ++i) {
         const T* const row = &block[(rows[i] - down.begin) * across.size()];
         for (Index j = column_group.begin; j < column_group.end; ++j) {
-          out[i * width + j] = row[columns[j] - across.begin];
+          out[transposed ? j * height + i : i * width + j] = row[columns[j] - across.begin];
         }
       }
     }
-    progress.report(row_group.end, std::ssize(rows));
+    progress.report(row_group.end, height);
   }
   return matrix;
 }
 
 }  // namespace
 
-void require_numeric_matrix(const hdf5::Node& array) {
+StoredMatrix dense_array(const hdf5::Node& array) {
   const auto kind = array.kind();
-  if (array.shape().size() != 2 || kind == hdf5::ValueKind::text ||
-      kind == hdf5::ValueKind::other) {
+  if (kind == hdf5::ValueKind::text || kind == hdf5::ValueKind::other ||
+      array.shape().size() != 2) {
     throw input_error("{} is not a matrix of numbers. Save the expression values there.",
                       array.place());
   }
+  array.checked_size();
+  return {array.shape()[0],
+          array.shape()[1],
+          "dense " + value_type_name(array),
+          kind == hdf5::ValueKind::real && array.value_bytes() > 4 ? 8 : 4,
+          {},
+          [array](const Indices& rows, const Indices& columns, bool transposed,
+                  const Progress& progress) {
+            return in_least_precision(array, [&](bool wide) {
+              return (wide ? read_as<double> : read_as<float>)(array, rows, columns, transposed,
+                                                               progress);
+            });
+          }};
 }
 
 std::string value_type_name(const hdf5::Node& array) {
@@ -82,15 +102,14 @@ std::string value_type_name(const hdf5::Node& array) {
                      8 * array.value_bytes());
 }
 
-RowMatrix read_dense(const hdf5::Node& array, const Indices& rows, const Indices& columns,
-                     const Progress& progress) {
+RowMatrix in_least_precision(const hdf5::Node& array, const std::function<RowMatrix(bool)>& read) {
   const bool real = array.kind() == hdf5::ValueKind::real;
   if (!real || array.value_bytes() <= 4) {
-    RowMatrix matrix = read_as<float>(array, rows, columns, progress);
+    RowMatrix matrix = read(false);
     const auto is_exact = [](float value) { return std::abs(value) < 0x1p24F; };
     if (real || std::ranges::all_of(matrix.values<float>(), is_exact)) return matrix;
   }
-  return read_as<double>(array, rows, columns, progress);
+  return read(true);
 }
 
 }  // namespace cosift

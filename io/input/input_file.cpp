@@ -1,111 +1,96 @@
 #include "io/input/input_file.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <optional>
+#include <utility>
 
 #include "engine/base/error.h"
+#include "io/input/sample_sheet.h"
 
 namespace cosift {
+
 namespace {
 
-// Beyond this, sums of squares could overflow.
-constexpr double largest_value = 1e140;
-
-// A vector pass that clears nearly every file without looking at single cells.
-bool is_surely_finite(const RowMatrix& matrix) {
-  const std::vector<double> ones(matrix.rows(), 1);
-  std::vector<double> sums(matrix.columns());
-  std::vector<double> squares(matrix.columns());
-  kernels::add_moments(matrix.view(sequence(matrix.rows())), ones.data(), sums.data(),
-                       squares.data());
-  return std::ranges::all_of(squares,
-                             [](double sum) { return sum < largest_value * largest_value; });
+Names trimmed(Names values) {
+  for (std::string& value : values) value = std::string(trim(value));
+  return values;
 }
 
-template <class Visit>
-void for_each_cell(const RowMatrix& matrix, Visit visit) {
-  const Indices columns = sequence(matrix.columns());
-  std::vector<double> row(columns.size());
-  for (Index i = 0; i < matrix.rows(); ++i) {
-    matrix.read(i, columns, row.data());
-    for (const Index j : columns) visit(i, j, row[j]);
-  }
+// 2-Sep, 01-Mar, Sep-02 or 2024-09-02: what a spreadsheet makes of SEPT2 and MARCH1.
+bool looks_like_date(const std::string& name) {
+  if (name.size() > 11 || name.find_first_of("-/") == std::string::npos) return false;
+  const Names months{"jan", "feb", "mar", "apr", "may", "jun",
+                     "jul", "aug", "sep", "oct", "nov", "dec"};
+  const Names parts = split(name, name.find('/') == std::string::npos ? '-' : '/');
+  const auto numbers = std::ranges::count_if(
+      parts, [](const std::string& part) { return parse_number(part).has_value(); });
+  const auto named = std::ranges::count_if(parts, [&](const std::string& part) {
+    return std::ranges::count(months, lower_case(part)) > 0;
+  });
+  return numbers + named == std::ssize(parts) && (named == 1 || numbers == 3);
 }
 
 }  // namespace
 
-InputFile::InputFile(Communicator comm, std::string path)
-    : comm_(std::move(comm)), path_(std::move(path)) {
-  comm_.agree([&] {
-    source_ = open_source(path_);
-    if (!comm_.is_root()) return;
-    sample_names_ = source_->sample_names();
-    feature_names_ = source_->feature_names();
-  });
-}
-
-Samples InputFile::read(const Indices& rows, const Indices& columns,
-                        const Progress& progress) const {
-  const Indices my_rows = pick(rows, sequence(comm_.share_of(std::ssize(rows))));
-  RowMatrix matrix;
-  comm_.agree([&] { matrix = source_->read(my_rows, columns, progress); });
-  require_finite(matrix, my_rows, columns);
-  return Samples::all_of(comm_, matrix);
-}
-
-void InputFile::require_finite(const RowMatrix& matrix, const Indices& my_rows,
-                               const Indices& columns) const {
-  const Index width = source_->features();
-  Index count = 0;
-  Index first = std::numeric_limits<Index>::max();
-  if (!is_surely_finite(matrix)) {
-    for_each_cell(matrix, [&](Index i, Index j, double value) {
-      if (std::abs(value) < largest_value) return;
-      ++count;
-      first = std::min(first, my_rows[i] * width + columns[j]);
-    });
-  }
-  count = comm_.sum(count);
-  if (count == 0) return;
-  first = comm_.min(first);
-  comm_.on_root([&] {
-    throw input_error(
-        "'{}' has {} (NaN or infinity), the first at sample '{}', gene '{}'. Impute them, or "
-        "remove those samples or genes.",
-        path_, counted(count, "missing value"), sample_names_[first / width],
-        feature_names_[first % width]);
-  });
-}
-
-ValueCounts count_values(const InputFile& file, const Progress& progress) {
-  constexpr Index block_values = Index{1} << 25;
-  const Communicator& comm = file.comm();
-  const Index features = file.source().features();
-  const Range mine = comm.share_of(file.source().samples());
-  const Index block_rows = std::max<Index>(1, block_values / features);
-  std::vector<double> least(features, INFINITY);
-  std::vector<double> negated_most(features, INFINITY);
-  Index missing = 0;
-  comm.agree([&] {
-    for (Index first = mine.begin; first < mine.end; first += block_rows) {
-      const Range rows{first, std::min(first + block_rows, mine.end)};
-      for_each_cell(file.source().read(sequence(rows), sequence(features), {}),
-                    [&](Index /*row*/, Index j, double value) {
-                      if (!std::isfinite(value)) {
-                        ++missing;
-                        return;
-                      }
-                      least[j] = std::min(least[j], value);
-                      negated_most[j] = std::min(negated_most[j], -value);
-                    });
-      progress.report(rows.end - mine.begin, mine.size());
+InputFile::InputFile(const Communicator& comm, std::string path, InputOptions options)
+    : path_(std::move(path)) {
+  // The root goes first, and tells the others what the sheet settled.
+  comm.on_root([&] {
+    std::optional<SampleSheet> sheet;
+    if (!options.sheet.empty())
+      sheet.emplace(options.sheet, options.id_column).inform(options.read);
+    source_ = open_source(path_, options.read);
+    if (!options.feature_column.empty() && options.feature_column != source_.feature_names.name) {
+      source_.feature_names = source_.feature_columns[require_name(
+          names_of(source_.feature_columns), options.feature_column, "gene annotation", path_)];
+    }
+    sample_names_ = trimmed(source_.sample_names.values());
+    feature_names_ = trimmed(source_.feature_names.values());
+    if (sheet) sheet->join(source_, sample_names_, path_);
+    Names dates;
+    std::ranges::copy_if(feature_names_, std::back_inserter(dates), looks_like_date);
+    if (!dates.empty()) {
+      source_.warnings.push_back(
+          fmt::format("{} in '{}' look like dates: {}. A spreadsheet may have changed symbols such "
+                      "as SEPT2 and MARCH1; restore them.",
+                      counted(std::ssize(dates), "gene name"), path_, list_names(dates, 30)));
     }
   });
-  comm.min(least);
-  comm.min(negated_most);
-  return {comm.sum(missing),
-          std::ssize(where(features, [&](Index j) { return least[j] >= -negated_most[j]; }))};
+  options.read.samples_in = comm.from_root(source_.samples_in);
+  options.read.sample_columns =
+      split(comm.from_root(fmt::format("{}", fmt::join(options.read.sample_columns, "\n"))), '\n');
+  std::erase(options.read.sample_columns, "");
+  const Indices shape = comm.from_root(Indices{source_.samples(), source_.features()});
+  comm.agree([&] {
+    if (!comm.is_root()) source_ = open_source(path_, options.read);
+    if (shape != Indices{source_.samples(), source_.features()}) {
+      throw input_error("'{}' is not the same file on all nodes. Put it on a shared file system.",
+                        path_);
+    }
+  });
+}
+
+std::string InputFile::format() const {
+  return source_.matrix.storage.empty() ? source_.format
+                                        : source_.format + ", " + source_.matrix.storage;
+}
+
+const Annotation& InputFile::annotation(const std::string& name) const {
+  if (source_.sample_columns.empty()) {
+    throw input_error(
+        "'{}' has no column '{}', nor any other sample annotation. Give a sample sheet with "
+        "--samples.",
+        path_, name);
+  }
+  return source_
+      .sample_columns[require_name(names_of(source_.sample_columns), name, "column", path_)];
+}
+
+Names InputFile::column(const std::string& name) const {
+  return trimmed(annotation(name).values());
 }
 
 }  // namespace cosift

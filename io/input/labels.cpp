@@ -7,6 +7,16 @@
 
 namespace cosift {
 
+namespace {
+
+Labels renamed(const Labels& labels, const Names& new_names) {
+  Names values;
+  for (const int code : labels.codes) values.push_back(code == Labels::none ? "" : new_names[code]);
+  return Labels::from_values(values);
+}
+
+}  // namespace
+
 Labels Labels::from_values(const Names& values) {
   std::map<std::string_view, int> code_of;
   for (const std::string& value : values) {
@@ -42,20 +52,7 @@ Labels Labels::restricted_to(const Names& wanted, std::string_view option) const
     const int code = require_class(classes, name, option);
     kept[code] = classes[code];
   }
-  Names values;
-  for (const int code : codes) values.push_back(code == none ? "" : kept[code]);
-  return from_values(values);
-}
-
-Names read_column(const Source& source, const std::string& name, const std::string& file) {
-  const Names known = source.column_names();
-  if (std::ranges::find(known, name) == known.end()) {
-    throw input_error("'{}' has no column '{}'.{} Its columns are: {}.", file, name,
-                      did_you_mean(name, known), list_names(known, 30));
-  }
-  Names values = source.column(name);
-  for (std::string& value : values) value = std::string(trim(value));
-  return values;
+  return renamed(*this, kept);
 }
 
 std::optional<int> find_class(const Names& classes, const std::string& name) {
@@ -73,6 +70,33 @@ int require_class(const Names& classes, const std::string& name, std::string_vie
   if (const auto code = find_class(classes, name)) return *code;
   throw input_error("{} names '{}', which is not a class.{} The classes are: {}.", option, name,
                     did_you_mean(name, classes), list_names(classes, 30));
+}
+
+std::vector<Names> Labels::respellings() const {
+  std::map<std::string, Names> by_meaning;
+  for (const std::string& name : classes) {
+    const std::optional<double> number = parse_number(name);
+    by_meaning[number ? number_text(*number) : lower_case(name)].push_back(name);
+  }
+  std::vector<Names> found;
+  for (const auto& [meaning, names] : by_meaning) {
+    if (names.size() > 1) found.push_back(names);
+  }
+  return found;
+}
+
+Labels Labels::merged() const {
+  const Indices sizes = class_sizes();
+  const auto code_of = [&](const std::string& name) {
+    return std::ranges::find(classes, name) - classes.begin();
+  };
+  Names spelling = classes;
+  for (const Names& names : respellings()) {
+    const std::string usual =
+        std::ranges::max(names, {}, [&](const std::string& name) { return sizes[code_of(name)]; });
+    for (const std::string& name : names) spelling[code_of(name)] = usual;
+  }
+  return renamed(*this, spelling);
 }
 
 }  // namespace cosift

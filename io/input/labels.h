@@ -1,7 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
+#include "engine/base/text.h"
 #include "io/input/source.h"
 
 namespace cosift {
@@ -20,11 +24,12 @@ struct Labels {
   Indices labelled() const;
   /// Samples of the other classes get none. Errors mention `option`.
   Labels restricted_to(const Names& wanted, std::string_view option) const;
-};
 
-/// The values of an annotation, without stray spaces. Refuses an unknown name, suggesting the
-/// nearest.
-Names read_column(const Source& source, const std::string& name, const std::string& file);
+  /// The sets of classes whose names differ only in letter case, or spell one number.
+  std::vector<Names> respellings() const;
+  /// Each such set as one class, under its most common spelling.
+  Labels merged() const;
+};
 
 /// The class that `name` spells: exactly, or else alone in letter case or in numeric value.
 std::optional<int> find_class(const Names& classes, const std::string& name);

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "engine/base/progress.h"
 #include "engine/base/text.h"
@@ -9,31 +11,68 @@
 
 namespace cosift {
 
-/// An open expression file: a samples × features matrix, its names and its sample annotations.
-/// No member communicates, and any may throw an input error.
-class Source {
- public:
-  Source() = default;
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  virtual ~Source() = default;
-
-  /// "AnnData, dense float32".
-  virtual std::string format() const = 0;
-  virtual Index samples() const = 0;
-  virtual Index features() const = 0;
-  virtual Names sample_names() const = 0;
-  virtual Names feature_names() const = 0;
-
-  virtual Names column_names() const = 0;
-  /// An annotation's value for each sample; empty where it is missing.
-  virtual Names column(const std::string& name) const = 0;
-
-  /// The values at some rising rows and columns, as float if that loses nothing.
-  virtual RowMatrix read(const Indices& rows, const Indices& columns,
-                         const Progress& progress) const = 0;
+/// A stored matrix, in whichever orientation the file has it.
+struct StoredMatrix {
+  Index rows = 0;
+  Index columns = 0;
+  std::string storage;    ///< "dense float32".
+  Index value_bytes = 4;  ///< In memory, as far as is known without reading.
+  std::optional<Index> sparse_values = {};
+  /// The values at some rising rows and columns, as float if that loses nothing. `transposed`
+  /// makes the columns the result's rows.
+  std::function<RowMatrix(const Indices& rows, const Indices& columns, bool transposed,
+                          const Progress&)>
+      read = {};
 };
 
-std::unique_ptr<Source> open_source(const std::filesystem::path& file);
+/// A value for each sample or feature, read when it is wanted; empty where it is missing.
+struct Annotation {
+  std::string name;
+  std::function<Names()> values;
+  bool is_categorical = false;  ///< Whether the file says so, even if the values are numbers.
+
+  static Annotation of(std::string name, Names values);
+  /// `prefix`1, `prefix`2, …, for a file that has no names.
+  static Annotation numbered(const std::string& prefix, Index count);
+};
+
+enum class SamplesIn : bool { rows, columns };
+
+/// An open expression file. No member communicates, and any may throw an input error.
+struct Source {
+  std::string format;
+  StoredMatrix matrix;
+  SamplesIn samples_in = SamplesIn::rows;
+  Annotation sample_names = {};
+  Annotation feature_names = {};
+  std::vector<Annotation> sample_columns = {};
+  std::vector<Annotation> feature_columns = {};
+  Names notes = {};  ///< What was concluded about the file, for the user to check.
+  Names warnings = {};
+
+  Index samples() const { return samples_in == SamplesIn::rows ? matrix.rows : matrix.columns; }
+  Index features() const { return samples_in == SamplesIn::rows ? matrix.columns : matrix.rows; }
+  /// A row for each of some rising samples, with some rising features.
+  RowMatrix read(const Indices& samples, const Indices& features,
+                 const Progress& progress = {}) const;
+};
+
+/// What the user said about a file, and what else may settle its layout.
+struct ReadOptions {
+  std::string layer = {};
+  std::string matrix = {};
+  std::optional<SamplesIn> samples_in = {};
+  Names sample_columns = {};  ///< Annotations that the run needs and no sheet has.
+  Names annotations = {};     ///< Rows or columns of a table that hold no expression values.
+  Names measured = {};        ///< Ones that do, whatever their name suggests.
+  Names known_samples = {};
+  std::optional<Index> sample_count = {};
+  Names known_features = {};
+  std::string spool_folder = {};
+  Progress progress = {};
+};
+
+/// Tells the format from the file's content.
+Source open_source(const std::string& file, const ReadOptions& options);
 
 }  // namespace cosift

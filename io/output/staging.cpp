@@ -1,10 +1,14 @@
 #include "io/output/staging.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "engine/base/error.h"
 
@@ -53,7 +57,19 @@ StagedFile Staging::file(const std::string& name) {
   return {hidden_ / name, destination_ / name};
 }
 
-void Staging::commit() {
+void Staging::remove_abandoned() const {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(hidden_.parent_path(), ignored)) {
+    const bool is_staging = entry.path().filename().string().starts_with(".cosift-partial-");
+    // import and simulate take no lock, and may be writing their .h5ad here.
+    if (is_staging &&
+        std::ranges::none_of(fs::directory_iterator(entry, ignored),
+                             [](const auto& file) { return file.path().extension() == ".h5ad"; }))
+      fs::remove_all(entry, ignored);
+  }
+}
+
+std::vector<std::string> Staging::commit() {
   const auto require = [&](bool succeeded, const std::string& name) {
     if (succeeded) return;
     throw run_error("cannot write '{}': {}. Free some space or choose another -o.",
@@ -63,8 +79,8 @@ void Staging::commit() {
   for (const std::string& name : names_) {
     require(std::rename((hidden_ / name).c_str(), (destination_ / name).c_str()) == 0, name);
   }
-  names_.clear();
   created_.clear();
+  return std::exchange(names_, {});
 }
 
 }  // namespace cosift

@@ -24,8 +24,12 @@ class Staging {
 
   StagedFile file(const std::string& name);
 
-  /// Flushes the files to disk, then moves them into place in the order they were named.
-  void commit();
+  /// Flushes the files to disk, then moves them into place in the order they were named, and
+  /// returns their names.
+  std::vector<std::string> commit();
+
+  /// Removes the hidden folders of runs that were killed. No other run may be writing here.
+  void remove_abandoned() const;
 
  private:
   std::filesystem::path destination_;

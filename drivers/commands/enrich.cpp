@@ -1,0 +1,264 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "drivers/commands/options.h"
+#include "drivers/run/input.h"
+#include "drivers/run/record.h"
+#include "engine/evaluate/enrichment.h"
+#include "engine/matrix/fingerprint.h"
+#include "io/gene_sets/gene_sets.h"
+#include "io/output/text_file.h"
+
+namespace cosift {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Index terms_drawn = 10;
+constexpr double accepted_q = 0.05;
+
+struct GeneList {
+  std::string target;  // The class, for a fit.
+  std::string name;    // all, up or down.
+  Names genes;
+};
+
+struct Query {
+  std::vector<GeneList> lists;
+  Names measured;
+};
+
+Query query_of_run(const Arguments& arguments) {
+  const std::string& folder = arguments.text("GENES");
+  const Tables tables = read_run_file(fs::path(folder) / "run.h5");
+  if (!tables.contains("chosen") || !tables.contains("methods") || !tables.contains("measured")) {
+    throw input_error(
+        "'{}' is a run that chooses no genes. Give the folder of fit, cv, sweep or select.",
+        folder);
+  }
+  const Names methods = tables.at("methods").texts("method");
+  const std::string method = methods.at(
+      arguments.has("method") ? require_name(methods, arguments.text("method"), "method", folder)
+                              : 0);
+  const Table& chosen = tables.at("chosen");
+  const Names of_method = chosen.texts("method");
+  const Names targets = chosen.texts("class");
+  const Names genes = chosen.texts("feature");
+  const std::vector<double> weights = chosen.numbers("weight");
+  Query query{{}, tables.at("measured").texts("feature")};
+  for (const std::string& target : distinct(targets)) {
+    for (const auto& [name, sign] : {std::pair("all", 0), {"up", 1}, {"down", -1}}) {
+      const Indices rows = where(std::ssize(genes), [&, direction = sign](Index i) {
+        return of_method[i] == method && targets[i] == target &&
+               (direction == 0 || direction * weights[i] > 0);
+      });
+      if (!rows.empty()) query.lists.push_back({target, name, pick(genes, rows)});
+    }
+  }
+  if (query.lists.empty())
+    throw input_error("{} chose no gene in '{}', so there is nothing to test.", method, folder);
+  return query;
+}
+
+GeneSets read_sets(const Arguments& arguments) {
+  if (arguments.has("sets") == (arguments.has("ontology") || arguments.has("annotations")) ||
+      arguments.has("ontology") != arguments.has("annotations")) {
+    throw input_error(
+        "give either --sets FILE.gmt, or both --ontology FILE.obo and --annotations FILE.gaf.");
+  }
+  return arguments.has("sets")
+             ? read_gmt(arguments.text("sets"))
+             : read_annotations(arguments.text("annotations"), arguments.text("ontology"));
+}
+
+Indices numbers_of(const Names& names, const GeneSets& sets) {
+  Indices numbers;
+  for (const std::string& name : names) {
+    if (const auto number = sets.find_gene(name)) numbers.push_back(*number);
+  }
+  return distinct(numbers);
+}
+
+Indices within(const Indices& genes, const Indices& background) {
+  Indices common;
+  std::ranges::set_intersection(genes, background, std::back_inserter(common));
+  return common;
+}
+
+// Says how many names matched, and refuses if none did.
+void record_matches(RunRecord& record, Console& console, const Query& query, const GeneSets& sets,
+                    const Indices& background) {
+  Names all;
+  for (const GeneList& list : query.lists) all = distinct(concatenated(all, list.genes));
+  const Index known = std::ssize(numbers_of(all, sets));
+  const Index matched = std::ssize(within(numbers_of(all, sets), background));
+  if (known == 0) {
+    throw input_error(
+        "none of the {} ({}) is in any set; those have names such as {}. Names are matched "
+        "exactly: use the same kind of ID, for example through --feature-map in the run.",
+        counted(std::ssize(all), "gene"), list_names(all, 3), list_names(first_of(sets.genes, 3)));
+  }
+  if (matched == 0)
+    throw input_error(
+        "none of the {} is in the background. Give --background all measured genes, the listed "
+        "ones included.",
+        counted(std::ssize(all), "gene"));
+  if (matched < known)
+    console.warn(fmt::format("left out {} of the list that the background lacks.",
+                             counted(known - matched, "gene")));
+  console.note(fmt::format("{} of {} matched a set. The background is {}.", matched,
+                           counted(std::ssize(all), "gene name"),
+                           counted(std::ssize(background), "gene")));
+  record.summary().update(
+      {{"features", all.size()}, {"matched", matched}, {"background", background.size()}});
+}
+
+// The report gets the sets with a hit, and draws the best of each redundant group.
+void record_tests(RunRecord& record, Table& table, const GeneList& list,
+                  const std::vector<Enrichment>& tests, const GeneSets& sets) {
+  const Ontology& terms = sets.terms;
+  Index drawn = 0;
+  for (const Enrichment& test : tests) {
+    const std::string& id = terms.ids[test.set];
+    const std::string& name = terms.names[test.set];
+    table.add(list.name, id, name, test.size, test.genes.size(), test.p, test.q,
+              fmt::format("{}", fmt::join(sorted(pick(sets.genes, test.genes)), ",")),
+              terms.ids[test.group], list.target);
+    if (test.genes.empty()) continue;
+    if (&test - tests.data() < 300)
+      record.table("enrichment", table.header()).add_row(table.rows().back());
+    if (test.group != test.set || drawn++ >= terms_drawn) continue;
+    // Reactome's GMT has the name first and the accession second.
+    const bool id_is_name = name.starts_with("R-") || name.empty();
+    record.table("enrichment_bars", {"list", "name", "evidence", "q", "overlap", "verdict"})
+        .add(list.target.empty() ? list.name : list.target + ": " + list.name,
+             id_is_name ? id : name, -std::log10(std::max(test.p, 1e-300)), test.q,
+             test.genes.size(), test.q < accepted_q ? "q < 0.05" : "q ≥ 0.05");
+  }
+}
+
+void write_ontology(RunRecord& record, ResultFolder& folder, const Ontology& ontology,
+                    std::vector<Enrichment> hits) {
+  std::ranges::stable_sort(hits, {}, &Enrichment::p);
+  std::map<Index, std::string> captions;
+  for (const Enrichment& test : hits) {
+    if (std::ssize(captions) < terms_drawn)
+      captions.emplace(test.set,
+                       fmt::format("{} of {}, q = {:.2g}", test.genes.size(), test.size, test.q));
+  }
+  const std::string dot = sub_ontology_dot(ontology, captions);
+  write_text(folder.file("ontology.dot"), dot);
+  record.table("ontology", {"dot"}).add(dot);
+}
+
+void enrich(const Context& context, RunRecord& record, ResultFolder& folder, const Query& query,
+            const GeneSets& sets) {
+  const Arguments& arguments = context.arguments;
+  const Index least = arguments.integer("min-size", {1, 1'000'000});
+  const Range sizes{least, arguments.integer("max-size", {least, 1'000'000'000}) + 1};
+  const Indices background = numbers_of(query.measured.empty() ? sets.genes : query.measured, sets);
+  record_matches(record, context.console, query, sets, background);
+  if (query.measured.empty())
+    context.console.warn(
+        "the background is every gene in the sets. Give the measured genes with --background, or "
+        "p-values may be too small.");
+  Table table({"list", "set", "name", "size", "overlap", "p", "q", "genes", "group", "class"});
+  std::vector<Enrichment> hits;
+  for (const GeneList& list : query.lists) {
+    const Indices genes = within(numbers_of(list.genes, sets), background);
+    if (genes.empty()) continue;
+    const std::vector<Enrichment> tests = test_enrichment(sets.members, genes, background, sizes);
+    if (tests.empty())
+      throw input_error(
+          "no set has {} to {} genes in the background. Change --min-size or --max-size.",
+          sizes.begin, sizes.end - 1);
+    record_tests(record, table, list, tests, sets);
+    record.add_result("hypergeometric", {{"list", list.name}, {"class", list.target}}, true,
+                      {{"selected", genes.size()},
+                       {"sets", tests.size()},
+                       {"enriched", std::ranges::count_if(tests, [](const Enrichment& test) {
+                          return test.q < accepted_q;
+                        })}});
+    if (list.name == "all")
+      std::ranges::copy_if(tests, std::back_inserter(hits),
+                           [](const Enrichment& test) { return !test.genes.empty(); });
+  }
+  table.write_tsv(folder.file("enrichment.tsv"));
+  if (arguments.has("ontology")) write_ontology(record, folder, sets.terms, hits);
+  if (hits.empty()) {
+    record.conclude("No set of the allowed sizes holds any of the genes.");
+    return;
+  }
+  const Enrichment best = std::ranges::min(hits, {}, &Enrichment::p);
+  record.conclude(fmt::format(
+      "{} reached q < {} for the whole list. The strongest was {} ({}), with {} of its {} and q = "
+      "{:.2g}.",
+      counted(
+          std::ranges::count_if(hits, [](const Enrichment& test) { return test.q < accepted_q; }),
+          "set"),
+      accepted_q, sets.terms.ids[best.set], sets.terms.names[best.set], best.genes.size(),
+      counted(best.size, "gene"), best.q));
+}
+
+void run(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const std::string& genes = arguments.text("GENES");
+  RunRecord record(context, concatenated(input_files(arguments), {genes + "/run.h5"}));
+  Query query;
+  GeneSets sets;
+  std::uint64_t print = 0;
+  context.comm.on_root([&] {
+    if (fs::is_directory(genes)) {
+      query = query_of_run(arguments);
+    } else {
+      query.lists.push_back({"", "all", read_gene_list(genes)});
+    }
+    if (arguments.has("background")) query.measured = read_gene_list(arguments.text("background"));
+    sets = read_sets(arguments);
+    tell(context.console, {}, sets.warnings);
+    for (const Names* names :
+         {&query.lists[0].genes, &query.measured, &sets.genes, &sets.terms.ids})
+      print = fingerprint(*names, print);
+  });
+  record.begin_work(print);
+  record.finish([&](ResultFolder& folder) { enrich(context, record, folder, query, sets); });
+}
+
+}  // namespace
+
+Command enrich_command() {
+  return {
+      {"enrich",
+       {"GENES"},
+       options::join(
+           {{{"sets", "FILE.gmt", "Gene sets"},
+             {"ontology", "FILE.obo", "An ontology, in place of --sets"},
+             {"annotations", "FILE.gaf", "Its annotations"},
+             {"background", "FILE",
+              "The genes that could have been chosen (default: those that the run measured)"},
+             {"method", "NAME",
+              "Of a run with several methods, the one whose genes are tested (default: the first)"},
+             {"min-size", "N", "The fewest background genes in a tested set", "5"},
+             {"max-size", "N", "The most", "500"}},
+            options::result_folder(),
+            options::general()})},
+      "Test which gene sets or GO terms the chosen genes favour",
+      "GENES is the DIR of a run, or a list with one name a line. Writes enrichment.tsv, "
+      "summary.json,\nreport.html and, for an ontology, ontology.dot.",
+      {"cosift enrich model --sets reactome.gmt -o pathways",
+       "cosift enrich genes.txt --background measured.txt --ontology go-basic.obo --annotations "
+       "goa_human.gaf.gz -o go"},
+      run};
+}
+
+}  // namespace cosift

@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <string>
+
+#include "drivers/commands/command.h"
+#include "drivers/commands/options.h"
+#include "drivers/report/report.h"
+#include "io/output/result_folder.h"
+#include "io/output/text_file.h"
+
+namespace cosift {
+
+namespace {
+
+void run(const Context& context) {
+  const std::filesystem::path folder = context.arguments.text("DIR");
+  context.comm.on_root([&] {
+    const Json summary = read_summary(folder);
+    std::string page;
+    try {
+      page = report_html(summary, read_run_file(folder / "run.h5"));
+    } catch (const Json::exception& error) {
+      throw input_error("'{}' is damaged ({}). Run the command again.",
+                        (folder / "summary.json").string(), error.what());
+    }
+    ResultFolder results(folder, {});
+    write_text(results.file("report.html"), page);
+    results.commit(/*keep_others=*/true);
+  });
+  context.console.say(fmt::format("Wrote {}.", (folder / "report.html").string()));
+}
+
+}  // namespace
+
+Command report_command() {
+  return {{"report", {"DIR"}, options::general()},
+          "Write a run's report.html again",
+          "It needs only the summary.json and run.h5 in DIR, and not the data.",
+          {"cosift report cv"},
+          run};
+}
+
+}  // namespace cosift

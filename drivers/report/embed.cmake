@@ -1,0 +1,48 @@
+# Defines the target cosift_report_assets: the report's files as the symbols of assets.h.
+# The chart libraries come from npm, at the versions in package-lock.json.
+
+set(report ${CMAKE_CURRENT_LIST_DIR})
+set(packages ${PROJECT_BINARY_DIR}/report)
+set(chart_library "")
+set(graph_library "")
+
+if(COSIFT_CHARTS)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${report}/package-lock.json)
+  file(SHA256 ${report}/package-lock.json locked)
+  if(NOT EXISTS ${packages}/node_modules/${locked})
+    file(COPY ${report}/package.json ${report}/package-lock.json DESTINATION ${packages})
+    execute_process(COMMAND npm ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+      WORKING_DIRECTORY ${packages} RESULT_VARIABLE failed OUTPUT_QUIET)
+    if(failed)
+      message(FATAL_ERROR "npm could not fetch the chart libraries (${failed}). Install npm, or "
+        "configure with -DCOSIFT_CHARTS=OFF for reports with tables only.")
+    endif()
+    file(TOUCH ${packages}/node_modules/${locked})
+  endif()
+  foreach(name vega vega-lite vega-embed)
+    list(APPEND chart_library ${packages}/node_modules/${name}/build/${name}.min.js)
+  endforeach()
+  set(graph_library ${packages}/node_modules/@viz-js/viz/dist/viz-global.js)
+endif()
+
+set(assembly "")
+set(embedded "")
+macro(embed symbol)
+  string(APPEND assembly ".global ${symbol}\n${symbol}:\n")
+  foreach(file ${ARGN})
+    string(APPEND assembly ".incbin \"${file}\"\n.byte 10\n")
+    list(APPEND embedded ${file})
+  endforeach()
+  string(APPEND assembly ".byte 0\n")
+endmacro()
+embed(cosift_report_page ${report}/page.html)
+embed(cosift_report_style ${report}/style.css)
+embed(cosift_report_script ${report}/script.js)
+embed(cosift_report_charts ${report}/charts.json)
+embed(cosift_chart_library ${chart_library})
+embed(cosift_graph_library ${graph_library})
+
+set(source ${CMAKE_CURRENT_BINARY_DIR}/report_assets.cpp)
+file(CONFIGURE OUTPUT ${source} CONTENT "asm(R\"(.pushsection .rodata\n@assembly@.popsection)\");\n" @ONLY)
+set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${embedded}")
+add_library(cosift_report_assets STATIC ${source})

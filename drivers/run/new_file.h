@@ -1,0 +1,24 @@
+#pragma once
+
+#include "drivers/cli/arguments.h"
+#include "io/output/staging.h"
+
+namespace cosift {
+
+/// The one file that a command writes at -o. It appears whole or not at all.
+class NewFile {
+ public:
+  /// Refuses a name that is taken, unless there is --force, and one that the command reads.
+  explicit NewFile(const Arguments& arguments);
+
+  const StagedFile& staged() const { return file_; }
+  /// Refuses if the disk cannot take so much.
+  void require_space(Index bytes) const;
+  void commit() { staging_.commit(); }
+
+ private:
+  Staging staging_;
+  StagedFile file_;
+};
+
+}  // namespace cosift

@@ -1,0 +1,50 @@
+#include "engine/base/significance.h"
+
+#include <boost/math/special_functions/beta.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cosift {
+
+double f_tail(double f, double numerator_freedom, double denominator_freedom) {
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double x = numerator_freedom * f;
+  return x > denominator_freedom
+             ? boost::math::ibeta(denominator_freedom / 2, numerator_freedom / 2,
+                                  denominator_freedom / (denominator_freedom + x), InDouble())
+             : boost::math::ibetac(numerator_freedom / 2, denominator_freedom / 2,
+                                   x / (denominator_freedom + x), InDouble());
+}
+
+// Boost's distribution factors each term into primes, which takes minutes over all of GO.
+double hypergeometric_tail(Index hits, Index marked, Index drawn, Index total) {
+  if (hits <= std::max<Index>(0, marked + drawn - total)) return 1;
+  const auto log_factorial = [](Index n) { return std::lgamma(static_cast<long double>(n + 1)); };
+  const auto log_choose = [&](Index n, Index k) {
+    return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
+  };
+  long double term = std::exp(log_choose(marked, hits) + log_choose(total - marked, drawn - hits) -
+                              log_choose(total, drawn));
+  long double tail = 0;
+  for (Index k = hits; k <= std::min(marked, drawn); ++k) {
+    tail += term;
+    term *= static_cast<long double>((marked - k) * (drawn - k)) /
+            ((k + 1) * (total - marked - drawn + k + 1));
+  }
+  return std::min(1.0, static_cast<double>(tail));
+}
+
+std::vector<double> benjamini_hochberg(const std::vector<double>& p) {
+  Indices order = sequence(std::ssize(p));
+  std::ranges::sort(order, {}, [&](Index i) { return p[i]; });
+  std::vector<double> q(p.size());
+  double least = 1;
+  for (Index rank = std::ssize(p); rank > 0; --rank) {
+    const Index i = order[rank - 1];
+    q[i] = least = std::min(least, p[i] * real(p.size()) / real(rank));
+  }
+  return q;
+}
+
+}  // namespace cosift

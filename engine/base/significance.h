@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/base/index.h"
+
+namespace cosift {
+
+/// The chance that F with the given degrees of freedom exceeds `f`.
+double f_tail(double f, double numerator_freedom, double denominator_freedom);
+
+/// The chance that `drawn` of `total` items include `hits` or more of the `marked` ones.
+double hypergeometric_tail(Index hits, Index marked, Index drawn, Index total);
+
+/// The false discovery rate at which each of the p-values would be accepted.
+std::vector<double> benjamini_hochberg(const std::vector<double>& p);
+
+}  // namespace cosift

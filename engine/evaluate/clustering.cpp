@@ -1,0 +1,73 @@
+#include "engine/evaluate/clustering.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "engine/base/folds.h"
+#include "engine/evaluate/matching.h"
+#include "engine/matrix/moments.h"
+#include "engine/matrix/partition.h"
+#include "engine/solvers/kmeans.h"
+
+namespace cosift {
+
+namespace {
+
+constexpr Index runs = 20;
+constexpr Index most_samples = 5000;
+
+Design centred(const Samples& samples) {
+  const ColumnMoments moments = column_moments(samples);
+  const double scale = moments.deviation.maxCoeff();
+  return {samples, samples.features, moments.mean,
+          Vector::Constant(moments.mean.size(), scale > 0 ? scale : 1)};
+}
+
+}  // namespace
+
+ClusterScore score_clustering(const TrainingSet& labelled, const Indices& features) {
+  const Communicator& comm = labelled.samples.comm;
+  const TrainingSet scored =
+      labelled.subset(subsample(comm, labelled.samples.local_count(), most_samples, labelled.seed));
+  const Design design = centred(scored.samples.with_features(features));
+  ClusterScore score;
+  Array accuracies(runs);
+  Index run = 0;
+  for (const Clustering& clustering : kmeans(design, scored.classes, runs, scored.seed)) {
+    Contingency table(scored.classes, std::vector<double>(scored.classes));
+    for (std::size_t i = 0; i < scored.labels.size(); ++i)
+      ++table[clustering.cluster_of[i]][scored.labels[i]];
+    for (std::vector<double>& row : table) comm.sum(row);
+    accuracies[run++] = best_matching(table) / real(design.samples());
+    score.nmi += normalised_mutual_information(table) / runs;
+  }
+  score.accuracy = accuracies.mean();
+  score.deviation = std::sqrt((accuracies - score.accuracy).square().sum() / (runs - 1));
+  score.best = accuracies.maxCoeff();
+  return score;
+}
+
+std::vector<int> cluster_samples(const Samples& samples, Index clusters, std::uint64_t seed) {
+  const Design design = centred(samples);
+  const Design few = design.subset(
+      subsample(samples.comm, samples.local_count(), std::max(most_samples, 10 * clusters), seed));
+  const Clustering found = kmeans_from(design, tightest(kmeans(few, clusters, runs, seed)).centres);
+  std::vector<int> cluster_of = samples.comm.gather(std::span(found.cluster_of));
+  int number = 0;
+  for (const Indices& members : members_of(cluster_of)) {
+    for (const Index i : members) cluster_of[i] = number;
+    ++number;
+  }
+  return cluster_of;
+}
+
+Indices scored_sizes(Index top) {
+  constexpr Index step = 5;
+  Indices sizes;
+  for (Index size = step; size < top; size += step) sizes.push_back(size);
+  sizes.push_back(top);
+  return sizes;
+}
+
+}  // namespace cosift

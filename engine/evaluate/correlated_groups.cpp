@@ -1,0 +1,93 @@
+#include "engine/evaluate/correlated_groups.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <numeric>
+
+#include "engine/base/folds.h"
+#include "engine/matrix/correlation.h"
+#include "engine/matrix/fingerprint.h"
+
+namespace cosift {
+
+namespace {
+
+constexpr Index most_features = 1024;
+constexpr double least_likeness = 0.7;
+
+// Joins the two most alike clusters until one is left, and notes the groups on the way.
+void link(Matrix likeness, CorrelatedGroups& found) {
+  const Index count = likeness.rows();
+  std::vector<Indices> clusters;
+  for (Index j = 0; j < count; ++j) clusters.push_back({j});
+  std::vector<int> group(count);
+  std::iota(group.begin(), group.end(), 0);
+  // Rounded, so that ties fall the same way at any rank count.
+  likeness = (likeness.array() * 1e9).round() / 1e9;
+  likeness.diagonal().setConstant(-1);
+  for (Index joins = 1; joins < count; ++joins) {
+    const double best = likeness.maxCoeff();
+    const Index place = std::ranges::find(entries(likeness), best) - entries(likeness).begin();
+    const Index a = place / count;
+    const Index b = place % count;
+    const double share = real(clusters[a].size()) / real(clusters[a].size() + clusters[b].size());
+    const Vector joined = share * likeness.col(a) + (1 - share) * likeness.col(b);
+    likeness.row(a) = likeness.col(a) = (joined.array() < 0).select(-1, joined);
+    likeness.row(b).setConstant(-1);
+    likeness.col(b).setConstant(-1);
+    likeness(a, a) = -1;
+    clusters[a].insert(clusters[a].end(), clusters[b].begin(), clusters[b].end());
+    if (best < least_likeness) continue;
+    for (const Index j : clusters[b]) group[j] = group[a];
+  }
+  if (count > 0) found.leaves = clusters[0];
+  found.group_of.resize(count);
+  Index number = 0;
+  for (const Indices& members : members_of(group)) {
+    ++number;
+    for (const Index j : members) found.group_of[j] = number;
+  }
+}
+
+}  // namespace
+
+std::optional<double> CorrelatedGroups::mean_size() const {
+  const Index count = std::ssize(features);
+  if (count < 2) return std::nullopt;
+  double total = 0;
+  for (Index a = 0; a < count; ++a) {
+    for (Index b = 0; b < a; ++b) total += std::abs(correlations[a][b]);
+  }
+  return total / real(count * (count - 1) / 2);
+}
+
+CorrelatedGroups correlated_groups(const Samples& samples, const Indices& chosen) {
+  CorrelatedGroups found{first_of(chosen, most_features), {}, {}, {}};
+  const Indices columns = sorted(found.features);
+  const Design design = Design::standardised_with_intercept(
+      Samples::all_of(samples.comm, samples.matrix.packed(samples.rows, columns)));
+  const Indices varying = pick(columns, design.feature_ids());
+  std::erase_if(found.features, [&](Index j) { return !std::ranges::binary_search(varying, j); });
+  const Indices places = positions_in(varying, found.features);
+  const Matrix matrix = correlations(design)(places, places);
+  for (const auto& column : matrix.colwise())
+    found.correlations.emplace_back(column.begin(), column.end());
+  link(matrix.cwiseAbs(), found);
+  return found;
+}
+
+std::vector<Indices> exact_copies(const Samples& samples, const Indices& chosen) {
+  const Indices columns = sorted(chosen);
+  const std::vector<std::uint64_t> prints = column_fingerprints(samples, columns);
+  std::map<std::uint64_t, Indices> alike;
+  for (std::size_t k = 0; k < columns.size(); ++k) alike[prints[k]].push_back(columns[k]);
+  std::vector<Indices> copies;
+  for (const auto& [print, features] : alike) {
+    if (features.size() > 1) copies.push_back(features);
+  }
+  return sorted(copies);
+}
+
+}  // namespace cosift

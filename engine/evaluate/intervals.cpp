@@ -1,0 +1,90 @@
+#include "engine/evaluate/intervals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "engine/base/folds.h"
+
+namespace cosift {
+
+namespace {
+
+constexpr double z = 1.959963984540054;
+
+struct Spread {
+  double variance;
+  double units;
+};
+
+Spread spread_of(const std::vector<double>& influence, std::span<const int> groups) {
+  std::vector<double> totals = influence;
+  if (!groups.empty()) {
+    totals.clear();
+    for (const Indices& group : members_of(groups)) {
+      const std::vector<double> shares = pick(influence, group);
+      totals.push_back(std::reduce(shares.begin(), shares.end()));
+    }
+  }
+  const double units = real(totals.size());
+  return {std::inner_product(totals.begin(), totals.end(), totals.begin(), 0.0) * units /
+              std::max(units - 1, 1.0),
+          units};
+}
+
+Interval wilson(double share, double trials) {
+  const double pull = z * z / trials;
+  const double half =
+      z * std::sqrt(std::max(share * (1 - share), 0.0) / trials + pull / trials / 4);
+  return {share, std::clamp((share + pull / 2 - half) / (1 + pull), 0.0, share),
+          std::min(1.0, std::max(share, (share + pull / 2 + half) / (1 + pull)))};
+}
+
+}  // namespace
+
+Scores mean_scores(std::span<const Scores> repeats) {
+  Scores mean;
+  for (const Scores& repeat : repeats) {
+    for (const auto& [name, value] : repeat.metrics) mean.metrics[name] += value;
+    for (const auto& [name, shares] : repeat.influence) {
+      std::vector<double>& total = mean.influence[name];
+      total.resize(shares.size());
+      for (std::size_t i = 0; i < shares.size(); ++i) total[i] += shares[i] / real(repeats.size());
+    }
+  }
+  for (auto& [name, value] : mean.metrics) value /= real(repeats.size());
+  return mean;
+}
+
+Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index members) {
+  Intervals intervals;
+  for (const auto& [name, influence] : scores.influence) {
+    const double value = scores.metrics.at(name);
+    const auto [variance, units] = spread_of(influence, groups);
+    if (is_loss(name)) {
+      intervals[name] = {value, std::max(0.0, value - z * std::sqrt(variance)),
+                         value + z * std::sqrt(variance)};
+      continue;
+    }
+    // As many trials as would give this variance; a perfect score has none to go by.
+    const double fallback = name == "accuracy" ? units : std::min(units, 2 * real(members));
+    intervals[name] = wilson(value, variance > 1e-20 ? value * (1 - value) / variance : fallback);
+  }
+  if (scores.metrics.contains("pr_auc"))
+    intervals["pr_auc"] = wilson(scores.metrics.at("pr_auc"), real(members));
+  return intervals;
+}
+
+Intervals paired_differences(const Scores& a, const Scores& b, std::span<const int> groups) {
+  Intervals differences;
+  for (auto [name, influence] : a.influence) {
+    std::ranges::transform(influence, b.influence.at(name), influence.begin(), std::minus());
+    const double difference = a.metrics.at(name) - b.metrics.at(name);
+    const double half = z * std::sqrt(spread_of(influence, groups).variance);
+    differences[name] = {difference, difference - half, difference + half};
+  }
+  return differences;
+}
+
+}  // namespace cosift

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "engine/evaluate/metrics.h"
+
+namespace cosift {
+
+/// A 95% interval. It covers the sampling of the scored samples, not that of the training sets.
+struct Interval {
+  double estimate;
+  double low;
+  double high;
+};
+
+using Intervals = std::map<std::string, Interval>;
+
+/// The mean of several repeats' scores on the same samples.
+Scores mean_scores(std::span<const Scores> repeats);
+
+/// `groups` may be empty; otherwise they are the independent units. `members` is the size of the
+/// class that pr_auc is about, or of the smallest.
+Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index members);
+
+/// `a` minus `b`, sample by sample.
+Intervals paired_differences(const Scores& a, const Scores& b, std::span<const int> groups);
+
+}  // namespace cosift

@@ -1,0 +1,53 @@
+#include "engine/methods/relevance.h"
+#include "engine/solvers/common_factors.h"
+
+namespace cosift {
+
+// Tipping's sparse Bayesian learning, run to convergence.
+
+namespace {
+
+constexpr double least_variance = 1e-6;
+constexpr double settled_log_change = 1e-3;
+
+BinaryFit fit_binary(const Design& design, const Vector& labels, Index most_rounds,
+                     const Progress& progress) {
+  Relevance state = Relevance::begin(
+      {design, labels, prior_variances(design, 1), common_factors(design)}, progress);
+  bool settled = false;
+  while (!settled && state.rounds < most_rounds && state.problem.design.features() > 0) {
+    const Posterior posterior = state.solve({}, {});
+    const Index features = state.problem.design.features();
+    const Array updated =
+        (posterior.mode.coefficients.array().square() / posterior.determined_shares.array())
+            .head(features);
+    auto variances = state.problem.variances.head(features).array();
+    settled =
+        design.comm().from_root(((updated / variances).log().abs() < settled_log_change).all());
+    variances = updated;
+    state.keep(where(features, [&](Index j) { return updated[j] >= least_variance; }));
+    // A settled state is not saved: a resumed run would take a round more.
+    if (!settled) state.save(progress);
+    progress.report(state.rounds, most_rounds);
+  }
+  state.converged = state.converged && (settled || state.problem.design.features() == 0);
+  return state.finish({});
+}
+
+Fit fit(const TrainingSet& training, const Params& params, const Progress& progress) {
+  return fit_one_against_rest(
+      training, progress, [&](const Design& design, const Vector& labels, const Progress& part) {
+        return fit_binary(design, labels, params.integer("iterations"), part);
+      });
+}
+
+}  // namespace
+
+Method ard_method() {
+  return {"ard",
+          "Automatic relevance determination: very few genes, one of each correlated group",
+          {{"iterations", "1000", IntegerRange{1, 100'000}, "The most rounds of re-estimation"}},
+          fit};
+}
+
+}  // namespace cosift

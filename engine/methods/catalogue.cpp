@@ -1,0 +1,45 @@
+#include "engine/methods/catalogue.h"
+
+#include "engine/base/error.h"
+#include "engine/methods/ridge.h"
+
+namespace cosift {
+
+// Each is defined in the file of its name; the last three in controls.cpp.
+Method sbl_method(), sbl_plain_method(), ard_method(), lasso_method(), elastic_net_method(),
+    ridge_method(), t_test_method(), ucmaufs_method(), mds_aufs_method(), urafs_method(),
+    udfs_method(), ndfs_method(), jelsr_method(), variance_method(), laplacian_method(),
+    random_method();
+
+const std::vector<Method>& all_methods() {
+  static const std::vector<Method> methods{
+      sbl_method(),         sbl_plain_method(), ard_method(),       lasso_method(),
+      elastic_net_method(), ridge_method(),     t_test_method(),    ucmaufs_method(),
+      mds_aufs_method(),    urafs_method(),     udfs_method(),      ndfs_method(),
+      jelsr_method(),       variance_method(),  laplacian_method(), random_method(),
+  };
+  return methods;
+}
+
+Setting default_setting(std::string_view method) {
+  Names names;
+  for (const Method& known : all_methods()) {
+    if (known.name == method) return {&known, Params(known.params)};
+    names.push_back(known.name);
+  }
+  throw input_error("unknown method '{}'.{} The methods are: {}.", method,
+                    did_you_mean(method, names), list_names(names, std::ssize(names)));
+}
+
+Setting covariates_alone() {
+  static const Method method{
+      "covariates",
+      "The covariates without any gene",
+      {},
+      +[](const TrainingSet& training, const Params& /*params*/, const Progress& progress) {
+        return fit_ridge(training.with_features({}), 1, progress);
+      }};
+  return {&method, Params({})};
+}
+
+}  // namespace cosift

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "engine/methods/method.h"
+
+namespace cosift {
+
+const std::vector<Method>& all_methods();
+
+/// The named method at its defaults. Refuses an unknown name.
+Setting default_setting(std::string_view method);
+
+/// The fixed terms alone: what the genes must improve on. It is not among all_methods.
+Setting covariates_alone();
+
+}  // namespace cosift

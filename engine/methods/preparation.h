@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/matrix/samples.h"
+
+namespace cosift {
+
+/// The preprocessing that is learned from training samples. Steps run in the order below.
+struct Preparation {
+  Index least_samples = 0;  ///< A feature needs this many samples above `least_value`.
+  double least_value = 0;
+  bool impute = false;  ///< A missing value becomes its feature's mean.
+  /// For each column, the first one with its name; or empty. Of those, the highest mean is kept.
+  Indices namesakes = {};
+  Index top_variance = 0;  ///< If not zero, only this many features are kept.
+};
+
+/// Training samples as a Preparation leaves them. While it lives, their missing values are filled
+/// in within the matrix itself; other rows are neither read nor changed.
+class Prepared {
+ public:
+  /// Collective.
+  Prepared(Samples samples, const Preparation& preparation);
+  Prepared(const Prepared&) = delete;
+  Prepared& operator=(const Prepared&) = delete;
+  ~Prepared();
+
+  const Samples& samples() const { return samples_; }
+
+ private:
+  struct Gap {
+    Index row;
+    Index place;  // Among the row's stored values.
+  };
+
+  void fill_gaps();
+  void set(Gap gap, double value) const;
+
+  Samples samples_;
+  std::vector<Gap> gaps_;
+};
+
+/// Of the features with each name, the one with the highest mean; rising.
+Indices highest_namesakes(const Indices& features, const Indices& namesakes,
+                          const std::vector<double>& means);
+
+}  // namespace cosift

@@ -1,0 +1,51 @@
+#include "engine/methods/relevance.h"
+
+#include <utility>
+
+namespace cosift {
+
+Relevance Relevance::begin(RidgeLogistic problem, const Progress& progress) {
+  const Index columns = problem.design.columns();
+  Relevance state{std::move(problem), {Vector::Zero(columns), {}}};
+  const SavedState* saved = progress.saved();
+  if (saved == nullptr) return state;
+  state.keep(
+      positions_in(state.problem.design.feature_ids(), converted<Index>(saved->at("features"))));
+  state.problem.variances = to_vector(saved->at("variances"));
+  state.start.coefficients = to_vector(saved->at("coefficients"));
+  state.rounds = static_cast<Index>(saved->at("rounds").at(0));
+  state.converged = saved->at("converged").at(0) != 0;
+  state.first_mean_share = saved->at("first_mean_share").at(0);
+  return state;
+}
+
+void Relevance::save(const Progress& progress) const {
+  progress.save({{"features", converted<double>(problem.design.feature_ids())},
+                 {"variances", to_list(problem.variances)},
+                 {"coefficients", to_list(start.coefficients)},
+                 {"rounds", {real(rounds)}},
+                 {"converged", {real(converged)}},
+                 {"first_mean_share", {first_mean_share}}});
+}
+
+Posterior Relevance::solve(Route route, const Progress& progress) {
+  Posterior posterior = laplace(problem, start, route, Purpose::iteration, progress);
+  if (++rounds == 1)
+    first_mean_share = posterior.determined_shares.head(problem.design.features()).mean();
+  converged = converged && posterior.converged;
+  start = posterior.mode;
+  return posterior;
+}
+
+void Relevance::keep(const Indices& features) {
+  start = start.keep(problem.columns_with(features));
+  problem = problem.keep(features);
+}
+
+BinaryFit Relevance::finish(Route route) const {
+  BinaryFit fit = BinaryFit::of(problem, start, route);
+  fit.converged = fit.converged && converged;
+  return fit;
+}
+
+}  // namespace cosift

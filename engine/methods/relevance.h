@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/methods/one_against_rest.h"
+
+namespace cosift {
+
+/// Where a method that re-estimates prior variances stands after some rounds.
+struct Relevance {
+  RidgeLogistic problem;  ///< On the features that are left.
+  WarmStart start;
+  Index rounds = 0;
+  bool converged = true;
+  double first_mean_share = 0;  ///< The features' mean e in the first round.
+
+  /// The state that `progress` saved, or else the start: all features at one variance.
+  static Relevance begin(RidgeLogistic problem, const Progress& progress);
+
+  /// Collective. Solves for the next round.
+  Posterior solve(Route route, const Progress& progress);
+  /// Goes on with the features at some positions alone.
+  void keep(const Indices& features);
+  void save(const Progress& progress) const;
+  /// Collective. The model at the present variances.
+  BinaryFit finish(Route route) const;
+};
+
+}  // namespace cosift

@@ -1,0 +1,29 @@
+
+#include <cmath>
+#include <vector>
+
+#include "engine/methods/class_differences.h"
+#include "engine/methods/method.h"
+
+namespace cosift {
+
+namespace {
+
+Ranking rank(const TrainingSet& training) {
+  const ClassDifferences differences = class_differences(training);
+  std::vector<double> scores;
+  for (const Index j : differences.varying)
+    scores.push_back(std::abs(differences.tests[j].statistic));
+  return Ranking::of(training.samples, differences.varying, scores);
+}
+
+}  // namespace
+
+Method t_test_method() {
+  return {"t-test",
+          "Ranks genes one at a time by Welch's t, or by F for more than two classes",
+          {},
+          rank};
+}
+
+}  // namespace cosift

@@ -1,0 +1,51 @@
+#include "engine/methods/training_set.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/error.h"
+#include "engine/base/folds.h"
+#include "engine/matrix/partition.h"
+
+namespace cosift {
+
+TrainingSet TrainingSet::subset(std::span<const Index> positions) const {
+  TrainingSet part{samples.subset(positions), pick(labels, positions), classes, positive};
+  for (const auto& column : covariates) part.covariates.push_back(pick(column, positions));
+  if (weights) part.weights = pick(*weights, positions);
+  if (groups) part.groups = pick(*groups, positions);
+  part.seed = seed;
+  return part;
+}
+
+TrainingSet TrainingSet::with_features(Indices columns) const {
+  TrainingSet narrowed = *this;
+  narrowed.samples = samples.with_features(std::move(columns));
+  return narrowed;
+}
+
+Split Split::of(std::span<const int> fold_of, int fold) {
+  return {where(std::ssize(fold_of), [&](Index i) { return fold_of[i] != fold; }),
+          where(std::ssize(fold_of), [&](Index i) { return fold_of[i] == fold; })};
+}
+
+std::vector<Split> inner_splits(const TrainingSet& training, Index most) {
+  const Communicator& comm = training.samples.comm;
+  const std::vector<int> labels = comm.gather(std::span(training.labels));
+  const std::vector<int> groups =
+      training.groups ? comm.gather(std::span(*training.groups)) : std::vector<int>();
+  const auto folds = comm.from_root(static_cast<int>(
+      std::min(most, training.groups ? std::ssize(members_of(groups)) : std::ssize(labels))));
+  if (folds < 2) {
+    throw input_error(
+        "a training set has only one sample or group, too few for an inner cross-validation. Use "
+        "more folds or more groups.");
+  }
+  const std::vector<int> fold_of = comm.scatter(
+      stratified_folds(labels, folds, training.seed, 0, groups), training.samples.local_count());
+  std::vector<Split> splits;
+  for (int fold = 0; fold < folds; ++fold) splits.push_back(Split::of(fold_of, fold));
+  return splits;
+}
+
+}  // namespace cosift

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/matrix/samples.h"
+
+namespace cosift {
+
+/// Covariates as numbers: each column has a value for each of this rank's samples.
+using Covariates = std::vector<std::vector<double>>;
+
+/// Samples with their classes: all that a method may learn from.
+struct TrainingSet {
+  Samples samples;
+  std::vector<int> labels;  ///< The class, from 0, of each of this rank's samples.
+  int classes = 2;
+  int positive = 1;  ///< Of two classes, the one whose log-odds the weights raise.
+  Covariates covariates = {};
+  std::optional<std::vector<double>> weights = {};
+  std::optional<std::vector<int>> groups = {};  ///< Samples that no fold may part.
+  std::uint64_t seed = 1;
+
+  /// The samples at some positions of this rank's list.
+  TrainingSet subset(std::span<const Index> positions) const;
+  TrainingSet with_features(Indices columns) const;
+
+  double weight_of(Index sample) const { return weights ? (*weights)[sample] : 1; }
+};
+
+/// This rank's positions outside and inside a fold.
+struct Split {
+  Indices training;
+  Indices held_out;
+
+  static Split of(std::span<const int> fold_of, int fold);
+};
+
+/// Collective. Stratified folds within a training set: `most`, or as many as it has samples or
+/// groups. Refuses a set that cannot be split.
+std::vector<Split> inner_splits(const TrainingSet& training, Index most);
+
+}  // namespace cosift

@@ -1,0 +1,97 @@
+#include "engine/solvers/common_factors.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/random.h"
+#include "engine/solvers/decompositions.h"
+
+namespace cosift {
+namespace {
+
+constexpr Index most_factors = 30;
+constexpr Index least_features = 256;
+constexpr Index least_samples = 4096;
+// A smaller eigenvalue costs L-BFGS no more than the noise does.
+constexpr double least_eigenvalue = 3;
+// Twins are nearly all factor, but must keep some curvature of their own.
+constexpr double largest_common_share = 0.9;
+
+Matrix random_directions(Index rows, Index columns) {
+  Matrix directions(rows, columns);
+  RandomTable(0, Stream::solver_starts).normals(0, entries(directions));
+  return directions;
+}
+
+// A number in [0, 1) for each sample that comes from its values, so that subsamples depend neither
+// on the order of the rows nor on the ranks.
+Array sample_keys(const Design& design) {
+  const Array spread = 100 * design.times(random_directions(design.columns(), 1)).array();
+  return spread - spread.floor();
+}
+
+}  // namespace
+
+Matrix common_factors(const Design& design) {
+  if (design.features() < least_features || design.samples() < least_samples) return {};
+  const Array keys = sample_keys(design);
+  const auto part = [&](double from, double to) {
+    return design.subset(
+        where(keys.size(), [&](Index i) { return keys[i] >= from && keys[i] < to; }));
+  };
+  Matrix basis = random_directions(design.columns(), most_factors);
+  const auto multiplied = [&](const Design& rows) {
+    basis.bottomRows(design.fixed_terms()).setZero();
+    return rows.transpose_times(rows.times(basis));
+  };
+
+  // Sampling error leaves an eigenvalue of about 1 + p/m behind, for m rows.
+  const double share = std::min(0.5, 2 * real(design.features()) / real(design.samples()));
+  for (const double used : {share / 4, share / 4, share}) {
+    basis.topRows(design.features()) =
+        orthonormal_basis(multiplied(part(0, used)).topRows(design.features()));
+    design.comm().broadcast(entries(basis));
+  }
+
+  // Other rows measure the eigenvalues, so that the subsample's own noise is not taken for factors.
+  const Design fresh = part(0.5, 0.5 + share / 4);
+  const Matrix product = multiplied(fresh) / real(std::max<Index>(fresh.samples(), 1));
+  EigenPairs pairs = symmetric_eigenpairs(basis.transpose() * product);
+  design.comm().broadcast(entries(pairs.values));
+  const Index count = (pairs.values.array() > least_eigenvalue).count();
+  if (count == 0) return {};
+  Matrix loadings = basis.topRows(design.features()) * pairs.vectors.rightCols(count);
+  loadings.array().rowwise() *= (pairs.values.tail(count).array() - 1).sqrt().transpose();
+  const Array common = loadings.rowwise().squaredNorm();
+  loadings.array().colwise() *= (largest_common_share / common.max(largest_common_share)).sqrt();
+  design.comm().broadcast(entries(loadings));
+  return loadings;
+}
+
+// With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S.
+Whitening::Whitening(const Communicator& comm, const Vector& curvatures, const Vector& variances,
+                     const Matrix& loadings)
+    : comm_(comm) {
+  const Index features = loadings.rows();
+  Array own = curvatures;
+  if (loadings.size() > 0) own.head(features) *= 1 - loadings.rowwise().squaredNorm().array();
+  scales_ = (own + variances.array().inverse()).sqrt();
+  if (loadings.size() == 0) return;
+  const Matrix g =
+      loadings.array().colwise() * (curvatures.array().sqrt() / scales_.array()).head(features);
+  const EigenPairs pairs = symmetric_eigenpairs(g.transpose() * g);
+  const Array roots = (1 + pairs.values.array().max(0)).sqrt();
+  directions_ = g * pairs.vectors;
+  directions_.array().rowwise() *= (roots * (1 + roots)).rsqrt().transpose();
+}
+
+Vector Whitening::shrink(Vector v) const {
+  if (directions_.size() == 0) return v;
+  auto features = v.head(directions_.rows());
+  const Vector along = directions_.transpose() * features;
+  features -= directions_ * along;
+  comm_.broadcast(entries(v));
+  return v;
+}
+
+}  // namespace cosift

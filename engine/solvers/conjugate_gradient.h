@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/solvers/lanczos.h"
+
+namespace cosift {
+
+/// Collective. Solves AX = B by one preconditioned conjugate gradient a column, with each product
+/// shared by the columns that are not done. Starts from `x`, and says whether every residual fell
+/// to `tolerance` times its column of B.
+bool conjugate_gradient(const Communicator& comm, const Operator& times, const Vector& diagonal,
+                        const Matrix& b, Matrix& x, double tolerance);
+
+}  // namespace cosift

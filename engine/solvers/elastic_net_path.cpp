@@ -1,0 +1,145 @@
+#include "engine/solvers/elastic_net_path.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/matrix/gram.h"
+#include "engine/matrix/logistic.h"
+#include "engine/solvers/laplace.h"
+#include "engine/solvers/quadratic_model.h"
+
+namespace cosift {
+
+namespace {
+
+constexpr int most_steps = 1000;
+constexpr int most_halvings = 40;
+constexpr Index most_updates = 30;
+
+// The objective on a working set, times the sample count.
+struct Point {
+  Vector b;
+  LogisticLoss smooth;  // With the ridge part.
+  double value;
+
+  static Point at(Vector b, const RidgeLogistic& problem, const Vector& l1) {
+    LogisticLoss smooth = problem.design.logistic_loss(b, problem.labels);
+    const Vector pull = b.cwiseQuotient(problem.variances);
+    smooth.gradient += pull;
+    const double value = smooth.value + b.dot(pull) / 2 + l1.dot(b.cwiseAbs());
+    return {std::move(b), std::move(smooth), value};
+  }
+
+  double violation(const Vector& l1) const {
+    const Array g = smooth.gradient;
+    return (b.array() == 0)
+        .select(g.abs() - l1.array(), (g + b.array().sign() * l1.array()).abs())
+        .maxCoeff();
+  }
+};
+
+// X'ZX costs a pass for every 16 columns. On tall data a few more steps are cheaper.
+bool wants_exact_hessian(const Design& design) {
+  return design.columns() <= 96 ||
+         (design.columns() <= largest_automatic_factor && design.samples() < 8 * design.columns());
+}
+
+QuadraticModel model_at(const Point& point, const RidgeLogistic& problem) {
+  const Design& design = problem.design;
+  Vector z = point.smooth.margins.unaryExpr(&logistic_curvature);
+  if (design.sample_weights().size() > 0) z.array() *= design.sample_weights().array();
+  const Vector ridge = problem.variances.cwiseInverse().array() + 1e-10;
+  if (wants_exact_hessian(design)) {
+    Matrix hessian = column_gram(design, z);
+    hessian.diagonal() += ridge;
+    return QuadraticModel::dense(std::move(hessian));
+  }
+  const Vector h = design.weighted_squares(z);
+  Matrix factors = Matrix::Zero(design.columns(), problem.loadings.cols());
+  factors.topRows(problem.loadings.rows()) = problem.loadings;
+  factors.array().colwise() *= h.array().sqrt();
+  return QuadraticModel::low_rank(h - factors.rowwise().squaredNorm() + ridge, factors);
+}
+
+bool minimise(const RidgeLogistic& problem, const Vector& l1, double tolerance, Point& point) {
+  const Communicator& comm = problem.design.comm();
+  QuadraticModel model;
+  bool refresh = true;
+  for (int steps = 0; steps < most_steps; ++steps) {
+    const double violation = point.violation(l1);
+    if (violation <= tolerance) return true;
+    if (refresh) model = model_at(point, problem);
+    Vector target = comm.is_root()
+                        ? model.minimise(point.b, point.smooth.gradient, l1, violation / 50)
+                        : point.b;
+    comm.broadcast(entries(target));
+    Point next = Point::at(target, problem, l1);
+    // Near the optimum the objective is flat to rounding.
+    for (int halvings = 0; !(next.value <= point.value * (1 + 1e-13)); ++halvings) {
+      if (halvings == most_halvings) return false;
+      next = Point::at((point.b + next.b) / 2, problem, l1);
+    }
+    model.update(next.b - point.b, next.smooth.gradient - point.smooth.gradient);
+    point = std::move(next);
+    refresh = model.updates() == most_updates ||
+              (wants_exact_hessian(problem.design) && point.violation(l1) > violation / 2);
+  }
+  return false;
+}
+
+}  // namespace
+
+ElasticNetPath::ElasticNetPath(RidgeLogistic problem, double alpha)
+    : problem_(std::move(problem)),
+      alpha_(alpha),
+      coefficients_(Vector::Zero(problem_.design.columns())) {
+  const Design& design = problem_.design;
+  solve_on({}, 1, 1e-12);
+  evaluate();
+  first_loss_ = loss_;
+  lambda_ = largest_lambda_ = gradient_.head(design.features()).lpNorm<Eigen::Infinity>() /
+                              (alpha_ * real(design.samples()));
+}
+
+void ElasticNetPath::evaluate() {
+  LogisticLoss loss = problem_.design.logistic_loss(coefficients_, problem_.labels);
+  loss_ = loss.value;
+  gradient_ = std::move(loss.gradient);
+}
+
+bool ElasticNetPath::solve_on(const Indices& features, double lambda, double tolerance) {
+  const double penalty = lambda * real(problem_.design.samples());
+  const Indices columns = problem_.columns_with(features);
+  RidgeLogistic working = problem_.keep(features);
+  working.variances.head(features.size())
+      .setConstant(alpha_ < 1 ? 1 / (penalty * (1 - alpha_)) : INFINITY);
+  Vector l1 = Vector::Zero(working.design.columns());
+  l1.head(features.size()).setConstant(penalty * alpha_);
+  Point point = Point::at(coefficients_(columns), working, l1);
+  const bool converged = minimise(working, l1, tolerance * penalty, point);
+  coefficients_(columns) = point.b;
+  return converged;
+}
+
+bool ElasticNetPath::move_to(double lambda, double tolerance) {
+  if (lambda >= largest_lambda_) return true;
+  const Index features = problem_.design.features();
+  const double scale = alpha_ * real(problem_.design.samples());
+  // The sequential strong rule guesses which features can enter.
+  const double guess = scale * (2 * lambda - std::exchange(lambda_, lambda));
+  Indices working = where(
+      features, [&](Index j) { return coefficients_[j] != 0 || std::abs(gradient_[j]) > guess; });
+  while (true) {
+    const bool converged = solve_on(working, lambda, tolerance);
+    evaluate();
+    const Indices wider = where(features, [&](Index j) {
+      return std::abs(gradient_[j]) > scale * lambda * (1 + tolerance) ||
+             std::ranges::binary_search(working, j);
+    });
+    if (wider.size() == working.size()) return converged;
+    working = wider;
+  }
+}
+
+}  // namespace cosift

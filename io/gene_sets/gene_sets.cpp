@@ -1,0 +1,95 @@
+#include "io/gene_sets/gene_sets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "engine/base/error.h"
+#include "io/text/records.h"
+
+namespace cosift {
+
+Index GeneSets::add_gene(const std::string& name) {
+  const auto [entry, is_new] = number_of_.try_emplace(name, std::ssize(genes));
+  if (is_new) genes.push_back(name);
+  return entry->second;
+}
+
+std::optional<Index> GeneSets::find_gene(const std::string& name) const {
+  const auto found = number_of_.find(name);
+  return found == number_of_.end() ? std::nullopt : std::optional(found->second);
+}
+
+GeneSets read_gmt(const std::string& file) {
+  GeneSets sets;
+  Lines lines(file);
+  while (const auto line = lines.next()) {
+    const Names fields = split_fields(*line, '\t');
+    if (std::ranges::count(fields, "") == std::ssize(fields) || fields[0].starts_with('#'))
+      continue;
+    if (fields.size() < 2)
+      lines.refuse(
+          "a GMT line needs a name, a description and genes, with tabs between. Save it "
+          "tab-separated.");
+    sets.terms.ids.push_back(lines.text(fields[0]));
+    // MSigDB has a link where the description belongs.
+    sets.terms.names.push_back(is_missing(fields[1]) || fields[1].starts_with("http")
+                                   ? sets.terms.ids.back()
+                                   : lines.text(fields[1]));
+    Indices members;
+    for (const std::string& gene : std::span(fields).subspan(2)) {
+      if (!gene.empty()) members.push_back(sets.add_gene(lines.text(gene)));
+    }
+    sets.members.push_back(distinct(members));
+  }
+  sets.terms.parents.resize(sets.members.size());
+  if (sets.genes.empty())
+    throw input_error("'{}' has no set with a gene. Check that it is a GMT file.", file);
+  return sets;
+}
+
+GeneSets read_annotations(const std::string& gaf_file, const std::string& obo_file) {
+  enum Column : std::uint8_t { symbol = 2, qualifier, term, needed };
+  OboFile obo = OboFile::read(obo_file);
+  GeneSets sets;
+  sets.members.resize(obo.ontology.ids.size());
+  sets.warnings = obo.warnings;
+  Names unknown;
+  Lines lines(gaf_file);
+  while (const auto line = lines.next()) {
+    if (trim(*line).empty() || line->starts_with('!')) continue;
+    const Names fields = split(*line, '\t');
+    if (fields.size() < needed)
+      lines.refuse(
+          "a GAF line has the symbol in its third field and the term in its fifth, with tabs "
+          "between. Check the file.");
+    if (std::ranges::count(split(fields[qualifier], '|'), "NOT") > 0 || fields[symbol].empty())
+      continue;
+    const auto found = obo.term_of.find(fields[term]);
+    if (found == obo.term_of.end()) {
+      unknown.push_back(lines.text(fields[term]));
+    } else if (found->second != OboFile::obsolete) {
+      sets.members[found->second].push_back(sets.add_gene(lines.text(fields[symbol])));
+    }
+  }
+  unknown = distinct(std::move(unknown));
+  if (sets.genes.empty()) {
+    throw input_error(
+        "no annotation in '{}' is to a term of '{}'. The first has {}; the second has {}. Use "
+        "files of one ontology.",
+        gaf_file, obo_file, list_names(unknown, 3), list_names(obo.ontology.ids, 3));
+  }
+  if (!unknown.empty()) {
+    sets.warnings.push_back(fmt::format(
+        "skipped the annotations in '{}' to {} that '{}' lacks: {}.", gaf_file,
+        counted(std::ssize(unknown), "unknown term"), obo_file, list_names(unknown, 5)));
+  }
+  sets.terms = std::move(obo.ontology);
+  propagate(sets.terms, sets.members, obo_file);
+  return sets;
+}
+
+}  // namespace cosift

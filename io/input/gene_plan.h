@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/input/input_file.h"
+#include "io/input/loading.h"
+
+namespace cosift {
+
+/// What becomes of features that share a name.
+enum class Duplicates : std::uint8_t { refuse, max_mean, mean, sum };
+/// In the order of the enumerators.
+inline const Names duplicates_names{"refuse", "max-mean", "mean", "sum"};
+
+struct GeneOptions {
+  std::string feature_map = {};   ///< A table from the file's IDs to gene names.
+  std::string feature_list = {};  ///< A list of the only genes to use.
+  Duplicates duplicates = Duplicates::refuse;
+};
+
+/// Which of a file's features are used, and under what names.
+struct GenePlan {
+  Names names;  ///< For each column of the matrix.
+  Loading loading;
+  Indices namesakes = {};  ///< As Preparation has them, if max-mean has anything to choose.
+  Names notes = {};
+  Names warnings = {};
+
+  static GenePlan of(const InputFile& file, const GeneOptions& options);
+
+  /// The file's features that make up each of some columns.
+  std::vector<Indices> sources_of(const Indices& columns) const;
+  /// The columns that are the first of their name.
+  Indices distinct_columns() const;
+};
+
+/// The file's feature names through a map; empty for those that it does not annotate.
+Names mapped_names(const Names& ids, const std::string& map_file, const std::string& matrix_file);
+
+/// The names in a file with one a line, or in the `feature` column of a table such as panel.tsv.
+Names read_gene_list(const std::string& file);
+
+}  // namespace cosift

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "io/hdf5/node.h"
+#include "io/input/source.h"
+
+namespace cosift {
+
+/// A group with data, indices and indptr, compressed by row or by column. Its structure is checked
+/// as it is read. Entries may be unsorted, and repeated ones are summed.
+StoredMatrix sparse_array(const hdf5::Node& group, const Indices& shape, bool by_row);
+
+}  // namespace cosift

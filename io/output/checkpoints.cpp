@@ -1,0 +1,215 @@
+#include "io/output/checkpoints.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <utility>
+
+#include <nlohmann/json.hpp>
+#include "engine/base/error.h"
+#include "engine/matrix/fingerprint.h"
+#include "io/output/text_file.h"
+#include "io/version.h"
+
+namespace cosift {
+
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using Bytes = std::vector<std::uint8_t>;
+
+constexpr int format_version = 1;
+
+// The numbers go as they lie in memory: little-endian IEEE 754 on every supported processor.
+json packed(const SavedState& state) {
+  json object = json::object();
+  for (const auto& [name, values] : state) {
+    const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
+    object[name] = json::binary(Bytes(first, first + values.size() * sizeof(double)));
+  }
+  return object;
+}
+
+SavedState unpacked(const json& object) {
+  SavedState state;
+  for (const auto& [name, value] : object.items()) {
+    const Bytes& bytes = value.get_binary();
+    state[name].resize(bytes.size() / sizeof(double));
+    std::copy_n(bytes.data(), state[name].size() * sizeof(double),
+                reinterpret_cast<std::uint8_t*>(state[name].data()));
+  }
+  return state;
+}
+
+json packed(const TaskResult& result) {
+  return {{"values", packed(result.values)}, {"failure", result.failure}};
+}
+
+std::string checksum(std::span<const std::uint8_t> bytes) {
+  return fmt::format("{:016x}", fingerprint(std::as_bytes(bytes)));
+}
+
+// A file is 16 hexadecimal digits of checksum, then CBOR.
+void write(const fs::path& file, const RunKey& key, json content) {
+  const Bytes body = json::to_cbor({{"format_version", format_version},
+                                    {"settings", key.settings},
+                                    {"data", key.data},
+                                    {"content", std::move(content)}});
+  const fs::path partial = fs::path(file).replace_extension(".partial");
+  std::error_code error;
+  fs::create_directories(file.parent_path(), error);
+  write_text({partial, file}, checksum(body).append(body.begin(), body.end()));
+  fs::rename(partial, file, error);
+  if (error)
+    throw run_error("cannot write '{}': {}. Free some space, then add --resume.", file.string(),
+                    error.message());
+}
+
+std::optional<json> read(const fs::path& file) {
+  constexpr std::size_t digits = 16;
+  std::error_code error;
+  const auto size = fs::file_size(file, error);
+  if (error || size <= digits) return std::nullopt;
+  Bytes bytes(size);
+  std::ifstream(file, std::ios::binary)
+      .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
+  const auto body = std::span(bytes).subspan(digits);
+  if (!std::ranges::equal(checksum(body), std::span(bytes).first(digits))) return std::nullopt;
+  json whole = json::from_cbor(body.begin(), body.end());
+  if (const int found = whole.at("format_version"); found > format_version) {
+    throw input_error(
+        "the checkpoint '{}' has format version {}, and cosift {} reads up to {}. Use a newer "
+        "cosift.",
+        file.string(), found, version(), format_version);
+  }
+  return whole;
+}
+
+std::optional<json> content_of(const fs::path& file, const RunKey& key) {
+  std::optional<json> whole = read(file);
+  if (!whole || whole->at("data") != key.data || whole->at("settings") != json(key.settings))
+    return std::nullopt;
+  return std::move(whole->at("content"));
+}
+
+std::vector<fs::path> own_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    const fs::path kind = entry.path().extension();
+    if (kind == ".task" || kind == ".place" || kind == ".key" || kind == ".partial" ||
+        kind == ".flag")
+      files.push_back(entry.path());
+  }
+  return sorted(files);
+}
+
+}  // namespace
+
+Bytes encode(const TaskResult& result) {
+  return json::to_cbor(packed(result));
+}
+
+TaskResult decode(std::span<const std::uint8_t> bytes) {
+  const json object = json::from_cbor(bytes.begin(), bytes.end());
+  return {unpacked(object.at("values")), object.at("failure")};
+}
+
+void RunKey::require_same_as(const RunKey& earlier, const std::string& folder) const {
+  const auto refuse = [&](const std::string& difference) {
+    throw input_error(
+        "cannot resume '{}', which was begun with {}. Run it as it was, start afresh with --force, "
+        "or choose another -o.",
+        folder, difference);
+  };
+  std::map<std::string, std::string> then = earlier.settings;
+  std::map<std::string, std::string> now = settings;
+  for (const auto* side : {&settings, &earlier.settings}) {
+    for (const auto& [name, value] : *side) {
+      if (then[name] != now[name])
+        refuse(fmt::format("other settings: {} was '{}' and is now '{}'", name, then[name],
+                           now[name]));
+    }
+  }
+  if (!data.empty() && data != earlier.data)
+    refuse("other data: the values, names or annotations differ");
+}
+
+Checkpoints::Checkpoints(const fs::path& result_folder) : folder_(result_folder / "checkpoints") {}
+
+bool Checkpoints::exist() const {
+  return !own_files(folder_).empty();
+}
+
+bool Checkpoints::hold_work() const {
+  return std::ranges::any_of(own_files(folder_), [](const fs::path& file) {
+    return file.extension() == ".task" || file.extension() == ".place";
+  });
+}
+
+// Every file holds the key, so the loss of any one does not lose it.
+std::optional<RunKey> Checkpoints::key() const {
+  for (const fs::path& file : own_files(folder_)) {
+    if (const auto whole = read(file)) return RunKey{whole->at("settings"), whole->at("data")};
+  }
+  return std::nullopt;
+}
+
+void Checkpoints::use(const RunKey& key) {
+  key_ = key;
+}
+
+void Checkpoints::save_key() const {
+  write(folder_ / "run.key", key_, nullptr);
+}
+
+void Checkpoints::save(const std::string& task, const TaskResult& result) const {
+  write(folder_ / (task + ".task"), key_, packed(result));
+  std::error_code ignored;
+  fs::remove(folder_ / (task + ".place"), ignored);
+}
+
+std::optional<TaskResult> Checkpoints::load(const std::string& task) const {
+  const auto content = content_of(folder_ / (task + ".task"), key_);
+  if (!content) return std::nullopt;
+  return TaskResult{unpacked(content->at("values")), content->at("failure")};
+}
+
+bool Checkpoints::has_file(const std::string& task) const {
+  return fs::exists(folder_ / (task + ".task"));
+}
+
+void Checkpoints::save_place(const std::string& task,
+                             const std::map<std::string, SavedState>& states) const {
+  json content = json::object();
+  for (const auto& [step, state] : states) content[step] = packed(state);
+  write(folder_ / (task + ".place"), key_, std::move(content));
+}
+
+std::map<std::string, SavedState> Checkpoints::load_place(const std::string& task) const {
+  std::map<std::string, SavedState> states;
+  const json content = content_of(folder_ / (task + ".place"), key_).value_or(json::object());
+  for (const auto& [step, state] : content.items()) states[step] = unpacked(state);
+  return states;
+}
+
+void Checkpoints::set_stop_flag(bool raised) const {
+  std::error_code ignored;
+  raised ? std::ofstream(folder_ / "stop.flag").close()
+         : void(fs::remove(folder_ / "stop.flag", ignored));
+}
+
+bool Checkpoints::has_stop_flag() const {
+  std::error_code ignored;
+  return fs::exists(folder_ / "stop.flag", ignored);
+}
+
+void Checkpoints::remove() const {
+  std::error_code ignored;
+  for (const fs::path& file : own_files(folder_)) fs::remove(file, ignored);
+  if (fs::is_directory(folder_, ignored)) fs::remove(folder_, ignored);
+}
+
+}  // namespace cosift
