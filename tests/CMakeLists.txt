@@ -5,11 +5,13 @@ add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE cosift_drivers GTest::gtest hwy::hwy)
 # The references are small, and Eigen takes long to optimise.
 target_compile_options(unit_tests PRIVATE -O1)
+target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <Eigen/Core> ${common_headers})
 
 foreach(ranks RANGE 1 4)
   add_test(NAME unit_tests_on_${ranks}_ranks
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:unit_tests>)
-  set_tests_properties(unit_tests_on_${ranks}_ranks PROPERTIES TIMEOUT 600 PROCESSORS ${ranks})
+  set_tests_properties(unit_tests_on_${ranks}_ranks PROPERTIES TIMEOUT 600 PROCESSORS ${ranks}
+    FAIL_REGULAR_EXPRESSION "had an illegal value")  # BLAS only prints its complaints.
 endforeach()
 
 add_executable(pass_bandwidth benchmark/pass_bandwidth.cpp)

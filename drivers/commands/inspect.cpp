@@ -24,7 +24,7 @@ std::string as_json(const InputFile& file, ValueCounts counts,
   Json json{{"format", file.format()},       {"samples", source.samples()},
             {"features", source.features()}, {"missing", counts.missing},
             {"constant", counts.constant},   {"columns", names_of(source.sample_columns)}};
-  json["notes"] = source.notes;
+  if (!source.notes.empty()) json["notes"] = source.notes;
   if (labels) {
     json["classes"] = class_sizes_json(*labels);
     json["unlabelled"] = unlabelled(*labels);

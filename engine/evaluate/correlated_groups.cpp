@@ -27,17 +27,25 @@ void link(Matrix likeness, CorrelatedGroups& found) {
   // Rounded, so that ties fall the same way at any rank count.
   likeness = (likeness.array() * 1e9).round() / 1e9;
   likeness.diagonal().setConstant(-1);
+  Vector nearest = count > 0 ? Vector(likeness.colwise().maxCoeff()) : Vector();
   for (Index joins = 1; joins < count; ++joins) {
-    const double best = likeness.maxCoeff();
-    const Index place = std::ranges::find(entries(likeness), best) - entries(likeness).begin();
-    const Index a = place / count;
-    const Index b = place % count;
+    const Index a = std::ranges::max_element(nearest) - nearest.begin();
+    const double best = nearest[a];
+    const auto of_a = likeness.col(a);
+    const Index b = std::find(of_a.begin(), of_a.end(), best) - of_a.begin();
+    // An average is never above both its parts, so only those nearest to a or b can change.
+    const Indices stale = where(count, [&](Index j) {
+      return nearest[j] >= 0 &&
+             (j == a || j == b || nearest[j] == likeness(j, a) || nearest[j] == likeness(j, b));
+    });
     const double share = real(clusters[a].size()) / real(clusters[a].size() + clusters[b].size());
-    const Vector joined = share * likeness.col(a) + (1 - share) * likeness.col(b);
+    const Vector joined = (share * likeness.col(a) + (1 - share) * likeness.col(b))
+                              .cwiseMin(likeness.col(a).cwiseMax(likeness.col(b)));
     likeness.row(a) = likeness.col(a) = (joined.array() < 0).select(-1, joined);
     likeness.row(b).setConstant(-1);
     likeness.col(b).setConstant(-1);
     likeness(a, a) = -1;
+    for (const Index j : stale) nearest[j] = likeness.col(j).maxCoeff();
     clusters[a].insert(clusters[a].end(), clusters[b].begin(), clusters[b].end());
     if (best < least_likeness) continue;
     for (const Index j : clusters[b]) group[j] = group[a];

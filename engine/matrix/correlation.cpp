@@ -1,5 +1,7 @@
 #include "engine/matrix/correlation.h"
 
+#include <algorithm>
+
 #include "engine/base/random.h"
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
@@ -11,23 +13,29 @@ namespace {
 // distance from the bar.
 constexpr Index sketch_rows = 1024;
 constexpr double bar = 0.5;
+constexpr Index block_rows = 32;
 
 // Adds each sample, with a random sign, to a random one of a few rows.
-Matrix sketched_correlations(const Design& design) {
+Eigen::MatrixXf sketched_correlations(const Design& design) {
   const Index first = local_range(design.comm(), design.local_samples()).begin;
   const RandomTable random(0, Stream::sketches);
-  Matrix sketch = Matrix::Zero(design.features(), sketch_rows);
-  Vector sample(design.features());
-  for (Index i = 0; i < design.local_samples(); ++i) {
-    design.copy_block({i, i + 1}, {0, design.features()}, sample.data());
-    const Index slot = random.below(2 * sketch_rows, first + i);
-    sketch.col(slot / 2) += (slot % 2 == 0 ? 1 : -1) * sample;
+  Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(design.features(), sketch_rows);
+  Eigen::MatrixXf block(design.features(), block_rows);
+  for (Index begin = 0; begin < design.local_samples(); begin += block_rows) {
+    const Range rows{begin, std::min(begin + block_rows, design.local_samples())};
+    design.copy_block(rows, {0, design.features()}, block.data());
+    for (Index i = 0; i < rows.size(); ++i) {
+      const Index slot = random.below(2 * sketch_rows, first + begin + i);
+      sums.col(slot / 2) += (slot % 2 == 0 ? 1.0F : -1.0F) * block.col(i);
+    }
   }
+  Matrix sketch = sums.cast<double>();
   design.comm().sum(entries(sketch));
-  const Vector lengths = sketch.rowwise().norm().cwiseMax(1e-100);
-  sketch.array().colwise() /= lengths.array();
-  Matrix lower = Matrix::Zero(design.features(), design.features());
-  if (design.comm().is_root()) lower.selfadjointView<Eigen::Lower>().rankUpdate(sketch);
+  sums = sketch.cast<float>();
+  Eigen::MatrixXf lower = Eigen::MatrixXf::Zero(design.features(), design.features());
+  if (design.comm().is_root()) lower.selfadjointView<Eigen::Lower>().rankUpdate(sums);
+  const Eigen::VectorXf scales = lower.diagonal().cwiseMax(1e-20F).cwiseSqrt().cwiseInverse();
+  lower = scales.asDiagonal() * lower * scales.asDiagonal();
   lower.diagonal().setZero();
   return lower;
 }
@@ -41,9 +49,9 @@ Matrix correlations(const Design& design) {
 
 Matrix strong_correlations(const Design& design) {
   if (design.samples() < 8 * sketch_rows || design.features() < 128) return correlations(design);
-  const Matrix sizes = sketched_correlations(design).cwiseAbs();
-  const Vector largest =
-      sizes.rowwise().maxCoeff().cwiseMax(sizes.colwise().maxCoeff().transpose());
+  const Eigen::MatrixXf sizes = sketched_correlations(design).cwiseAbs();
+  Eigen::VectorXf largest = sizes.colwise().maxCoeff();
+  for (const auto& column : sizes.colwise()) largest = largest.cwiseMax(column);
   const Indices paired =
       design.comm().from_root(where(design.features(), [&](Index j) { return largest[j] > bar; }));
   Matrix strong = Matrix::Identity(design.features(), design.features());

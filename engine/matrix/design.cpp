@@ -12,15 +12,15 @@ namespace {
 // which costs them a third more arithmetic.
 constexpr double largest_algebraic_centre = 100;
 
-// Packed copies may take a quarter of the matrix, or this much if that is more.
-constexpr Index free_packing_bytes = Index{48} << 20;
+// Packed copies may take a fifth of the matrix and this much more.
+constexpr Index free_packing_bytes = Index{64} << 20;
 
 }  // namespace
 
 Design::Design(Samples samples, Indices features, const Vector& centres, const Vector& scales)
     : samples_(std::move(samples)),
       sample_count_(comm().sum(samples_.local_count())),
-      packing_allowance_(std::max(samples_.matrix.bytes() / 4, free_packing_bytes)),
+      packing_allowance_(samples_.matrix.bytes() / 5 + free_packing_bytes),
       feature_ids_(std::move(features)),
       stored_columns_(feature_ids_),
       centres_(centres(feature_ids_)),
@@ -162,21 +162,36 @@ LogisticLoss Design::logistic_loss(const Vector& coefficients, const Vector& lab
   return loss;
 }
 
-void Design::copy_block(Range rows, Range columns, double* out) const {
+template <class T>
+void Design::copy_block(Range rows, Range columns, T* out, Factors factors) const {
   const Index first = std::min(columns.begin, features());
   const Index count = std::min(columns.end, features()) - first;
-  const Index fixed_count = columns.size() - count;
-  const auto stored = std::span(stored_columns_).subspan(first, count);
-  const Array inverse_scales = scales_.segment(first, count).cwiseInverse();
-  for (Index i = rows.begin; i < rows.end; ++i, out += columns.size()) {
-    samples_.matrix.read(samples_.rows[i], stored, out);
-    Eigen::Map<Array> row(out, columns.size());
-    row.head(count) = (row.head(count) - centres_.segment(first, count).array()) * inverse_scales;
-    if (fixed_count > 0) {
-      row.tail(fixed_count) =
-          fixed_.row(i).segment(columns.end - features() - fixed_count, fixed_count);
+  Array scales = Array::Ones(columns.size());
+  if (factors.columns != nullptr) scales = factors.columns->segment(columns.begin, columns.size());
+  scales.head(count) /= scales_.segment(first, count).array();
+  const double* const row_factors =
+      factors.rows != nullptr ? factors.rows->data() + rows.begin : nullptr;
+  kernels::copy_scaled(
+      samples_.matrix.view(std::span(samples_.rows).subspan(rows.begin, rows.size())),
+      {std::span(stored_columns_).subspan(first, count), centres_.data() + first, scales.data(),
+       row_factors},
+      out, columns.size());
+  for (Index j = count; j < columns.size(); ++j) {
+    for (Index i = 0; i < rows.size(); ++i) {
+      out[i * columns.size() + j] =
+          static_cast<T>(fixed_(rows.begin + i, columns.begin + j - features()) * scales[j] *
+                         (row_factors != nullptr ? row_factors[i] : 1));
     }
   }
+}
+
+template void Design::copy_block(Range, Range, float*, Factors) const;
+template void Design::copy_block(Range, Range, double*, Factors) const;
+
+Vector Design::curvatures_from(const Vector& residuals) const {
+  const Array size = residuals.cwiseAbs();
+  if (sample_weights_.size() == 0) return size * (1 - size);
+  return (size * (1 - size / sample_weights_.array().max(1e-300))).max(0);
 }
 
 }  // namespace cosift

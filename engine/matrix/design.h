@@ -15,6 +15,12 @@ struct LogisticLoss {
   Vector residuals;  ///< μ − y of this rank's samples.
 };
 
+/// What multiplies each row and each column of a copy, if anything.
+struct Factors {
+  const Vector* rows = nullptr;
+  const Vector* columns = nullptr;
+};
+
 /// The matrix X that a method sees: chosen features of some samples, each centred and scaled, then
 /// the fixed terms. It is a view: standardising is algebra on the coefficients.
 ///
@@ -68,8 +74,12 @@ class Design {
   /// Collective. Loss and gradient for labels of 0 or 1, in one pass and one reduction.
   LogisticLoss logistic_loss(const Vector& coefficients, const Vector& labels) const;
 
+  /// z = μ(1 − μ) for this rank's samples, weighted as those residuals are.
+  Vector curvatures_from(const Vector& residuals) const;
+
   /// Writes out a block of this rank's part of X, row-major.
-  void copy_block(Range rows, Range columns, double* out) const;
+  template <class T>
+  void copy_block(Range rows, Range columns, T* out, Factors factors = {}) const;
 
  private:
   void pack_if_worthwhile();

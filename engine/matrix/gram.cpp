@@ -18,34 +18,50 @@ Matrix summed_from_lower(const Communicator& comm, Matrix lower) {
   return lower;
 }
 
+// Each block's products are added up in double, whatever T is.
+template <class T>
+Matrix local_column_gram(const Design& design, const Vector& roots) {
+  using Square = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
+  constexpr Index rows_a_sum = 16 * block_length;
+  const Index columns = design.columns();
+  Matrix gram = Matrix::Zero(columns, columns);
+  Square part = Square::Zero(columns, columns);
+  Square block;
+  for (Index first = 0; first < roots.size() && columns > 0; first += block_length) {
+    const Range rows{first, std::min(first + block_length, roots.size())};
+    block.resize(columns, rows.size());
+    design.copy_block(rows, {0, columns}, block.data(), {.rows = &roots});
+    part.template selfadjointView<Eigen::Lower>().rankUpdate(block);
+    if (rows.end % rows_a_sum != 0 && rows.end < roots.size()) continue;
+    gram += part.template cast<double>();
+    part.setZero();
+  }
+  return gram;
+}
+
 }  // namespace
 
-Matrix column_gram(const Design& design, const Vector& sample_weights) {
-  Matrix gram = Matrix::Zero(design.columns(), design.columns());
-  RowMajorMatrix block;
-  for (Index first = 0; first < design.local_samples() && gram.size() > 0; first += block_length) {
-    const Range rows{first, std::min(first + block_length, design.local_samples())};
-    block.resize(rows.size(), design.columns());
-    design.copy_block(rows, {0, design.columns()}, block.data());
-    for (Index i = 0; i < rows.size(); ++i) block.row(i) *= std::sqrt(sample_weights[first + i]);
-    gram.selfadjointView<Eigen::Lower>().rankUpdate(block.transpose());
-  }
-  return summed_from_lower(design.comm(), std::move(gram));
+Matrix column_gram(const Design& design, const Vector& sample_weights, Precision precision) {
+  const Vector roots = sample_weights.cwiseSqrt();
+  return summed_from_lower(design.comm(), precision == Precision::full
+                                              ? local_column_gram<double>(design, roots)
+                                              : local_column_gram<float>(design, roots));
 }
 
 Matrix sample_gram(const Design& design, const Vector& column_weights) {
   Matrix gram = Matrix::Zero(design.samples(), design.samples());
-  for_each_column_panel(design, [&](Range columns, RowMajorMatrix& panel) {
-    const Eigen::RowVectorXd roots =
-        column_weights.segment(columns.begin, columns.size()).cwiseSqrt();
-    panel.array().rowwise() *= roots.array();
-    gram.selfadjointView<Eigen::Lower>().rankUpdate(panel);
-  });
+  const Vector roots = column_weights.cwiseSqrt();
+  for_each_column_panel(design,
+                        [&](Range /*columns*/, RowMajorMatrix& panel) {
+                          gram.selfadjointView<Eigen::Lower>().rankUpdate(panel);
+                        },
+                        {.columns = &roots});
   return summed_from_lower(design.comm(), std::move(gram));
 }
 
 void for_each_column_panel(const Design& design,
-                           const std::function<void(Range, RowMajorMatrix&)>& visit) {
+                           const std::function<void(Range, RowMajorMatrix&)>& visit,
+                           Factors factors) {
   const Communicator& comm = design.comm();
   const Index local = design.local_samples();
   const Indices samples_of_rank = comm.counts_of(local);
@@ -59,16 +75,22 @@ void for_each_column_panel(const Design& design,
       return Range{first + part.begin, first + part.end};
     };
     const Range mine = columns_of(comm.rank());
+    panel.resize(design.samples(), mine.size());
+    if (comm.size() == 1) {
+      design.copy_block({0, local}, mine, panel.data(), factors);
+      visit(mine, panel);
+      continue;
+    }
     outgoing.resize(local * width);
     Indices send_counts;
     Indices receive_counts;
     for (int rank = 0; rank < comm.size(); ++rank) {
       const Range theirs = columns_of(rank);
-      design.copy_block({0, local}, theirs, outgoing.data() + local * (theirs.begin - first));
+      design.copy_block({0, local}, theirs, outgoing.data() + local * (theirs.begin - first),
+                        factors);
       send_counts.push_back(local * theirs.size());
       receive_counts.push_back(samples_of_rank[rank] * mine.size());
     }
-    panel.resize(design.samples(), mine.size());
     comm.all_to_all(outgoing, send_counts, entries(panel), receive_counts);
     if (mine.size() > 0) visit(mine, panel);
   }

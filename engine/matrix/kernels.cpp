@@ -13,6 +13,8 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>
+// After highway.h, which it builds on.
+#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace cosift::kernels::HWY_NAMESPACE {
@@ -27,7 +29,9 @@ constexpr Index lanes = static_cast<Index>(hn::MaxLanes(Wide()));
 // Rows handled together, so that each coefficient is loaded once for all of them.
 constexpr int tile_rows = 4;
 // The fused pass is bound by the second-level cache, and taller tiles reload less from it.
-constexpr int fused_rows = lanes >= 8 ? 12 : 6;
+constexpr int fused_rows = 8;
+// Prefetching no nearer than this leaves the first level's miss buffers to the loads.
+constexpr int second_level = 2;
 // Vectors handled together: tile_rows × this many sums must fit in the registers.
 constexpr int tile_vectors = lanes >= 8 ? 5 : 3;
 
@@ -79,10 +83,10 @@ struct Tile {
   HWY_INLINE void sweep(D d, Range columns, Step step) const {
     constexpr Index width = hn::MaxLanes(d);
     constexpr Index line = std::max<Index>(64 / sizeof(T), width);
-    constexpr Index ahead = 96 / Height * line;
+    constexpr Index ahead = 256 / Height * line;
     Index j = columns.begin;
     for (; j + line <= columns.end; j += line) {
-      for (int r = 0; r < Height; ++r) __builtin_prefetch(rows[r] + j + ahead);
+      for (int r = 0; r < Height; ++r) __builtin_prefetch(rows[r] + j + ahead, 0, second_level);
       for (Index offset = 0; offset < line; offset += width) step(j + offset);
     }
     for (; j < columns.end; j += width) step(j);
@@ -233,25 +237,49 @@ struct AddMoments {
   }
 };
 
+using FusedValues = std::array<double, fused_rows>;
+
+// logistic_terms for a whole tile. The next tile waits for these, so one at a time is too slow.
+HWY_INLINE double tile_loss(const FusedValues& margins, const FusedValues& labels,
+                            const FusedValues& weights, FusedValues& residuals) {
+  const hn::CappedTag<double, fused_rows> d;
+  const auto one = hn::Set(d, 1);
+  auto loss = hn::Zero(d);
+  for (std::size_t r = 0; r < fused_rows; r += hn::Lanes(d)) {
+    const auto sign = hn::NegMulAdd(hn::Set(d, 2), load(d, &labels[r]), one);
+    const auto weight = load(d, &weights[r]);
+    const auto wrongness = hn::Mul(sign, load(d, &margins[r]));
+    // Highway's Exp is wrong outside its range.
+    const auto small = hn::Exp(d, hn::Max(hn::Neg(hn::Abs(wrongness)), hn::Set(d, -760)));
+    const auto is_right = hn::Lt(wrongness, hn::Zero(d));
+    loss = hn::MulAdd(weight, hn::Add(hn::IfThenZeroElse(is_right, wrongness), hn::Log1p(d, small)),
+                      loss);
+    hn::StoreU(hn::Div(hn::Mul(hn::Mul(weight, sign), hn::IfThenElse(is_right, small, one)),
+                       hn::Add(one, small)),
+               d, &residuals[r]);
+  }
+  return total(d, loss);
+}
+
 template <class TileType>
 struct Fused {
   static void run(const Rows& a, const LogisticPass& pass, double* loss) {
     TileType previous(a, 0);
-    std::array<double, fused_rows> residuals{};
+    FusedValues residuals{};
     // One turn more than there are tiles, for the gradient of the last.
     for (Index t = 0; t <= TileType::count_in(a); ++t) {
       const TileType tile(a, t);
-      std::array<double, fused_rows> margins{};
+      FusedValues margins = tile.weights(pass.margins);
+      FusedValues weights{};
+      for (Index r = 0; r < tile.count; ++r)
+        weights[r] = pass.weights != nullptr ? pass.weights[tile.positions[r]] : 1;
+      const FusedValues labels = tile.weights(pass.labels);
       over_columns<FusedSweep>(a.columns, tile, previous, residuals, pass.coefficients,
                                pass.gradient, margins);
-      residuals = {};
+      *loss += tile_loss(margins, labels, weights, residuals);
       for (Index r = 0; r < tile.count; ++r) {
-        const Index i = tile.positions[r];
-        pass.margins[i] += margins[r];
-        const LogisticTerms terms = logistic_terms(pass.margins[i], pass.labels[i],
-                                                   pass.weights != nullptr ? pass.weights[i] : 1);
-        *loss += terms.loss;
-        pass.residuals[i] = residuals[r] = terms.residual;
+        pass.margins[tile.positions[r]] = margins[r];
+        pass.residuals[tile.positions[r]] = residuals[r];
       }
       previous = tile;
     }
@@ -294,6 +322,34 @@ double logistic_pass_here(const Rows& a, const LogisticPass& pass) {
   return loss;
 }
 
+// Plain loops: the compiler vectorises them for each instruction set.
+template <class T, class Out>
+void scale_rows(const T* values, const Rows& a, const Scaling& scaling, Out* HWY_RESTRICT out,
+                Index stride) {
+  const Index count = std::ssize(scaling.columns);
+  const Index* const columns = scaling.columns.data();
+  const bool adjacent = columns[count - 1] - columns[0] + 1 == count;
+  for (Index i = 0; i < std::ssize(a.rows); ++i, out += stride) {
+    const T* const row = values + a.rows[i] * a.columns;
+    const double factor = scaling.row_factors != nullptr ? scaling.row_factors[i] : 1;
+    const auto fill = [&](auto value) {
+      for (Index j = 0; j < count; ++j)
+        out[j] =
+            static_cast<Out>((value(j) - scaling.centres[j]) * scaling.column_factors[j] * factor);
+    };
+    if (adjacent) {
+      fill([first = row + columns[0]](Index j) { return first[j]; });
+    } else {
+      fill([&](Index j) { return row[columns[j]]; });
+    }
+  }
+}
+
+void copy_scaled_here(const Rows& a, const Scaling& scaling, Block out, Index stride) {
+  std::visit([&](auto* values, auto* block) { scale_rows(values, a, scaling, block, stride); },
+             a.values, out);
+}
+
 const char* instruction_set_here() {
   return hwy::TargetName(HWY_TARGET);
 }
@@ -309,6 +365,7 @@ HWY_EXPORT(multiply_here);
 HWY_EXPORT(add_transposed_here);
 HWY_EXPORT(add_moments_here);
 HWY_EXPORT(logistic_pass_here);
+HWY_EXPORT(copy_scaled_here);
 HWY_EXPORT(instruction_set_here);
 
 void multiply(const Rows& a, const double* v, Index vectors, double* out) {
@@ -329,6 +386,12 @@ void add_moments(const Rows& a, const double* weights, double* sums, double* squ
 double logistic_pass(const Rows& a, const LogisticPass& pass) {
   return (a.offsets != nullptr ? sparse::logistic_pass : HWY_DYNAMIC_DISPATCH(logistic_pass_here))(
       a, pass);
+}
+
+void copy_scaled(const Rows& a, const Scaling& scaling, Block out, Index stride) {
+  if (scaling.columns.empty()) return;
+  (a.offsets != nullptr ? sparse::copy_scaled : HWY_DYNAMIC_DISPATCH(copy_scaled_here))(
+      a, scaling, out, stride);
 }
 
 std::string instruction_set() {

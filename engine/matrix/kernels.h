@@ -43,6 +43,18 @@ struct LogisticPass {
 /// Returns the summed logistic loss and fills `pass`, reading A from memory once.
 double logistic_pass(const Rows& a, const LogisticPass& pass);
 
+struct Scaling {
+  std::span<const Index> columns;  ///< Rising.
+  const double* centres;           ///< One for each of those; `shift` plays no part.
+  const double* column_factors;
+  const double* row_factors;  ///< Or null.
+};
+
+using Block = std::variant<float*, double*>;
+
+/// Writes out some columns, centred and scaled, with `stride` values from one row to the next.
+void copy_scaled(const Rows& a, const Scaling& scaling, Block out, Index stride);
+
 /// The instruction set in use, such as "AVX2".
 std::string instruction_set();
 

@@ -29,10 +29,4 @@ inline LogisticTerms logistic_terms(double margin, double label, double weight =
           weight * sign * (wrongness >= 0 ? 1 : small) / (1 + small)};
 }
 
-/// μ(1 − μ), the loss's second derivative by the margin.
-inline double logistic_curvature(double margin) {
-  const double small = std::exp(-std::abs(margin));
-  return small / ((1 + small) * (1 + small));
-}
-
 }  // namespace cosift

@@ -1,5 +1,6 @@
 #include "engine/matrix/sparse_kernels.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -110,6 +111,27 @@ double logistic_pass(const Rows& a, const LogisticPass& pass) {
   });
   subtract_shift(a, pass.residuals, pass.gradient);
   return loss;
+}
+
+void copy_scaled(const Rows& a, const Scaling& scaling, Block out, Index stride) {
+  const auto copy = [&]<class Out>(const auto* values, Out* block) {
+    for (Index i = 0; i < std::ssize(a.rows); ++i, block += stride) {
+      const double factor = scaling.row_factors != nullptr ? scaling.row_factors[i] : 1;
+      const auto scaled = [&](Index j, double value) {
+        return static_cast<Out>((value - scaling.centres[j]) * scaling.column_factors[j] * factor);
+      };
+      for (Index j = 0; j < std::ssize(scaling.columns); ++j) block[j] = scaled(j, 0);
+      const std::int32_t* const end = a.indices + a.offsets[a.rows[i] + 1];
+      auto place = scaling.columns.begin();
+      for (const auto* entry = std::lower_bound(a.indices + a.offsets[a.rows[i]], end, *place);
+           entry != end && *entry <= scaling.columns.back(); ++entry) {
+        place = std::lower_bound(place, scaling.columns.end(), *entry);
+        const Index j = place - scaling.columns.begin();
+        if (*place == *entry) block[j] = scaled(j, values[entry - a.indices]);
+      }
+    }
+  };
+  std::visit(copy, a.values, out);
 }
 
 }  // namespace cosift::kernels::sparse

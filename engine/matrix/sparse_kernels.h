@@ -10,4 +10,6 @@ void add_transposed(const Rows& a, const double* r, Index vectors, double* out);
 void add_moments(const Rows& a, const double* weights, double* sums, double* squares);
 double logistic_pass(const Rows& a, const LogisticPass& pass);
 
+void copy_scaled(const Rows& a, const Scaling& scaling, Block out, Index stride);
+
 }  // namespace cosift::kernels::sparse

@@ -37,9 +37,10 @@ Posterior Relevance::solve(Route route, const Progress& progress) {
   return posterior;
 }
 
-void Relevance::keep(const Indices& features) {
+void Relevance::keep(const Indices& features, std::optional<Design> at_hand) {
+  if (at_hand && at_hand->features() != std::ssize(features)) at_hand.reset();
   start = start.keep(problem.columns_with(features));
-  problem = problem.keep(features);
+  problem = problem.keep(features, std::move(at_hand));
 }
 
 BinaryFit Relevance::finish(Route route) const {

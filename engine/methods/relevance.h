@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/methods/one_against_rest.h"
 
 namespace cosift {
@@ -17,8 +19,9 @@ struct Relevance {
 
   /// Collective. Solves for the next round.
   Posterior solve(Route route, const Progress& progress);
-  /// Goes on with the features at some positions alone.
-  void keep(const Indices& features);
+  /// Goes on with the features at some positions alone. `at_hand` saves packing them if it has
+  /// just those; it must have none but them.
+  void keep(const Indices& features, std::optional<Design> at_hand = {});
   void save(const Progress& progress) const;
   /// Collective. The model at the present variances.
   BinaryFit finish(Route route) const;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
@@ -46,7 +47,7 @@ class NoiseGate {
     const RidgeLogistic& problem = state.problem;
     const Index features = problem.design.features();
 
-    const Array precision = posterior.column_curvatures + problem.variances.cwiseInverse();
+    const Array precision = posterior.mode.column_curvatures + problem.variances.cwiseInverse();
     const Array t = (posterior.mode.coefficients.array().abs() * precision).head(features) /
                     posterior.residual_norm;
     const double bar = std::min(
@@ -87,8 +88,10 @@ class VariancePool {
   void measure(const Design& design) {
     likeness_ = strong_correlations(design);
     // Under 0.01 the 64th power is far below rounding, and would pass through slow subnormals.
-    likeness_ = (likeness_.array().abs() < 0.01).select(0, likeness_);
-    for (int squarings = 0; squarings < 6; ++squarings) likeness_ = likeness_.cwiseAbs2();
+    for (double& value : entries(likeness_)) {
+      if (std::abs(value) < 0.01) value = 0;
+      for (int squarings = 0; squarings < 6; ++squarings) value *= value;
+    }
     measured_ = design.feature_ids();
   }
 
@@ -106,7 +109,8 @@ void update_variances(RidgeLogistic& problem, const Posterior& posterior) {
 }
 
 BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& loadings,
-                     const SblOptions& options, const Progress& progress) {
+                     SblOptions options, const Progress& progress) {
+  options.route.began_large = is_large(design);
   const Index p = std::max<Index>(design.features(), 1);
   Relevance state = Relevance::begin(
       {design, labels, prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / real(p))),
@@ -124,15 +128,15 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& l
     const Array sizes = posterior.mode.coefficients.head(problem.design.features()).cwiseAbs();
     Mask keep = sizes > options.prune * sizes.maxCoeff();
     if (!options.plain) keep = keep && gate.passes(state, posterior);
+    const Indices passed = positions_of(keep);
+    RidgeLogistic smaller = problem.keep(passed);
     if (!options.plain && !keep.all()) {
-      const Indices kept = positions_of(keep);
-      const Posterior without =
-          laplace(problem.keep(kept), posterior.mode.keep(problem.columns_with(kept)),
-                  options.route, Purpose::check);
+      const Posterior without = laplace(smaller, posterior.mode.keep(problem.columns_with(passed)),
+                                        options.route, Purpose::check);
       keep = keep || gate.missed_by(without, problem.design);
     }
     update_variances(problem, posterior);
-    state.keep(positions_of(keep));
+    state.keep(positions_of(keep), std::move(smaller.design));
     if (!options.plain) pool.pool(problem);
     state.save(progress);
   }

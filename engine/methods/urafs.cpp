@@ -34,7 +34,11 @@ SoftGraph soft_graph(const Matrix& f, double beta) {
 void improve(Matrix& f, const Matrix& m, const Matrix& z) {
   constexpr int steps = 30;
   const double bound = m.cwiseAbs().rowwise().sum().maxCoeff();
-  for (int step = 0; step < steps; ++step) f = polar_factor(bound * f - m * f + z);
+  for (int step = 0; step < steps; ++step) {
+    const Matrix pulled = bound * f - m * f + z;
+    // L favours a constant column, which no centred feature fits; rounding would grow into one.
+    f = polar_factor(pulled.rowwise() - pulled.colwise().mean());
+  }
 }
 
 }  // namespace

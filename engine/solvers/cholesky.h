@@ -15,8 +15,8 @@ class Cholesky {
   /// A⁻¹b.
   Vector solve(Vector b) const;
 
-  /// Overwrites B with L⁻¹B.
-  void whiten(RowMajorMatrix& b) const;
+  /// L⁻¹.
+  Matrix inverse_factor() const;
 
   Matrix inverse() const;
 
@@ -24,5 +24,8 @@ class Cholesky {
   Matrix lower_;
   bool succeeded_ = false;
 };
+
+/// Overwrites B with LB, for a lower triangular L.
+void multiply_by_lower(const Matrix& lower, RowMajorMatrix& b);
 
 }  // namespace cosift

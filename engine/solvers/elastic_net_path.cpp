@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "engine/matrix/gram.h"
-#include "engine/matrix/logistic.h"
 #include "engine/solvers/laplace.h"
 #include "engine/solvers/quadratic_model.h"
 
@@ -47,8 +46,7 @@ bool wants_exact_hessian(const Design& design) {
 
 QuadraticModel model_at(const Point& point, const RidgeLogistic& problem) {
   const Design& design = problem.design;
-  Vector z = point.smooth.margins.unaryExpr(&logistic_curvature);
-  if (design.sample_weights().size() > 0) z.array() *= design.sample_weights().array();
+  const Vector z = design.curvatures_from(point.smooth.residuals);
   const Vector ridge = problem.variances.cwiseInverse().array() + 1e-10;
   if (wants_exact_hessian(design)) {
     Matrix hessian = column_gram(design, z);

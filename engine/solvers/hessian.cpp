@@ -15,7 +15,7 @@ Hessian::Form Hessian::smaller_form(const Design& design) {
 void Hessian::factor(const Vector& sample_curvatures) {
   const Design& design = problem_->design;
   if (form_ == Form::primal) {
-    factor_from(cosift::column_gram(design, sample_curvatures));
+    factor_from(cosift::column_gram(design, sample_curvatures, precision_));
     return;
   }
   if (sample_gram_.size() == 0) {
@@ -65,13 +65,17 @@ Vector Hessian::determined_shares() const {
   Vector shares = Vector::Zero(design.columns());
   if (form_ == Form::dual) {
     // diag(W'(WW' + I)⁻¹W)
-    for_each_column_panel(design, [&](Range columns, RowMajorMatrix& panel) {
-      panel.array().colwise() *= roots_.array();
-      cholesky_.whiten(panel);
-      Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(columns.size());
-      for (Index i = 0; i < panel.rows(); ++i) squares += panel.row(i).cwiseAbs2();
-      shares.segment(columns.begin, columns.size()) = squares;
-    });
+    const Vector my_roots = roots_.segment(my_samples_.begin, my_samples_.size());
+    const Matrix whitening = cholesky_.inverse_factor();
+    for_each_column_panel(design,
+                          [&](Range columns, RowMajorMatrix& panel) {
+                            multiply_by_lower(whitening, panel);
+                            Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(columns.size());
+                            for (Index i = 0; i < panel.rows(); ++i)
+                              squares += panel.row(i).cwiseAbs2();
+                            shares.segment(columns.begin, columns.size()) = squares;
+                          },
+                          {.rows = &my_roots});
     shares.array() *= problem_->variances.array();
   } else if (design.comm().is_root()) {
     // diag((W'W + I)⁻¹W'W)

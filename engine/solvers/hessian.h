@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/matrix/gram.h"
 #include "engine/solvers/cholesky.h"
 #include "engine/solvers/ridge_logistic.h"
 
@@ -17,7 +18,8 @@ class Hessian {
   /// The form with the smaller matrix.
   static Form smaller_form(const Design& design);
 
-  Hessian(const RidgeLogistic& problem, Form form) : problem_(&problem), form_(form) {}
+  Hessian(const RidgeLogistic& problem, Form form, Precision precision = Precision::full)
+      : problem_(&problem), form_(form), precision_(precision) {}
 
   /// Collective. Factors H for the given z of this rank's samples.
   void factor(const Vector& sample_curvatures);
@@ -43,6 +45,7 @@ class Hessian {
 
   const RidgeLogistic* problem_;
   Form form_;
+  Precision precision_;  // Of the primal form.
   bool factored_ = false;
   Matrix column_gram_;
   Matrix sample_gram_;  // XΓX', which does not depend on z.

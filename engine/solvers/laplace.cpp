@@ -29,7 +29,7 @@ Route resolve(Route route, const Design& design) {
         "this has {} and {}. Leave both at auto.",
         largest_forced_factor, largest_forced_factor, design.samples(), design.columns());
   }
-  const bool small = factor_size(design) <= largest_automatic_factor;
+  const bool small = !is_large(design);
   if (route.solver == Solver::automatic) route.solver = small ? Solver::newton : Solver::lbfgs;
   if (route.curvature == Curvature::automatic) {
     route.curvature = small ? Curvature::exact : Curvature::estimate;
@@ -37,10 +37,15 @@ Route resolve(Route route, const Design& design) {
   return route;
 }
 
+bool is_rough(Purpose purpose, Route route, const Design& design) {
+  constexpr Index cheap_columns = 128;
+  return route.began_large && route.curvature == Curvature::automatic &&
+         purpose != Purpose::result && design.columns() > cheap_columns;
+}
+
 // The scaled gradient is about the distance to the mode in posterior standard deviations.
 double tolerance_for(Purpose purpose, Route route, const Design& design) {
-  const bool exact =
-      factor_size(design) <= largest_automatic_factor || route.curvature == Curvature::exact;
+  const bool exact = !is_large(design) || route.curvature == Curvature::exact;
   if (purpose == Purpose::result) return 1e-8;
   if (!exact) return 1e-3;
   return purpose == Purpose::check ? 1e-5 : 1e-8;
@@ -55,14 +60,10 @@ Index passes_before_newton(const Design& design, const WarmStart& start) {
   return tall && start.column_gram.size() == 0 && passes >= least_useful ? passes : 0;
 }
 
-Vector hessian_diagonal(const RidgeLogistic& problem, RidgePoint& point) {
-  return point.column_curvatures() + problem.variances.cwiseInverse();
-}
-
 // L-BFGS in variables in which the Hessian starts near the identity.
 LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, double tolerance,
                              const LbfgsOptions& options, const Progress& progress) {
-  const Whitening whitening(problem.design.comm(), point.column_curvatures(), problem.variances,
+  const Whitening whitening(problem.design.comm(), point.known_curvatures(), problem.variances,
                             problem.loadings);
   const Vector start = point.coefficients();
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
@@ -102,8 +103,13 @@ Vector estimated_shares(const RidgeLogistic& problem, const Array& z, const Arra
 
 }  // namespace
 
+bool is_large(const Design& design) {
+  return factor_size(design) > largest_automatic_factor;
+}
+
 WarmStart WarmStart::keep(const Indices& columns) const {
-  return {coefficients(columns), column_gram.size() > 0 ? column_gram(columns, columns) : Matrix()};
+  return {coefficients(columns), column_gram.size() > 0 ? column_gram(columns, columns) : Matrix(),
+          column_curvatures.size() > 0 ? column_curvatures(columns) : Vector()};
 }
 
 Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route route,
@@ -111,10 +117,13 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
   const Design& design = problem.design;
   const Index head_start =
       route.solver == Solver::automatic ? passes_before_newton(design, start) : 0;
+  const bool rough = is_rough(purpose, route, design);
   route = resolve(route, design);
-  const double tolerance = tolerance_for(purpose, route, design);
-  RidgePoint point(problem, start.coefficients);
-  Hessian hessian(problem, Hessian::smaller_form(design));
+  const double tolerance = rough ? 1e-3 : tolerance_for(purpose, route, design);
+  RidgePoint point(problem, start.coefficients, start.column_curvatures);
+  if (purpose == Purpose::check) point.trust_known_curvatures();
+  Hessian hessian(problem, Hessian::smaller_form(design),
+                  rough ? Precision::single : Precision::full);
   Posterior posterior;
   Vector& shares = posterior.determined_shares;
 
@@ -124,7 +133,7 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
     if (start.column_gram.size() > 0) hessian.factor_from(start.column_gram);
     posterior.converged = minimise_newton(point, hessian, tolerance);
   } else {
-    const Vector diagonal = hessian_diagonal(problem, point);
+    const Vector diagonal = point.known_curvatures() + problem.variances.cwiseInverse();
     const LbfgsSummary summary = minimise_scaled(problem, point, tolerance, {}, progress);
     posterior.converged = summary.converged;
     if (route.curvature == Curvature::lbfgs) {
@@ -137,17 +146,18 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
     throw run_error("numerical failure: the loss is not finite. Check the data's scale.");
   }
 
-  posterior.column_curvatures = point.column_curvatures();
   if (purpose != Purpose::check) {
     if (route.curvature == Curvature::exact) {
       hessian.factor(point.sample_curvatures());
       shares = hessian.determined_shares();
     } else if (route.curvature == Curvature::estimate) {
-      shares = estimated_shares(problem, point.sample_curvatures(), posterior.column_curvatures);
+      shares = estimated_shares(problem, point.sample_curvatures(), point.column_curvatures());
     }
     shares = shares.cwiseMax(1e-300).cwiseMin(1);  // Callers divide by e, and take √(1 − e).
   }
-  posterior.mode = {point.coefficients(), hessian.column_gram()};
+  posterior.mode = {
+      point.coefficients(), hessian.column_gram(),
+      purpose == Purpose::check ? point.known_curvatures() : point.column_curvatures()};
   posterior.residuals = point.residuals();
   posterior.residual_norm = std::sqrt(design.comm().sum(point.residuals().squaredNorm()));
   progress.report(1);

@@ -19,6 +19,9 @@ struct Route {
 
   Solver solver = Solver::automatic;
   Curvature curvature = Curvature::automatic;
+  /// Whether earlier rounds were on the large route, and so were solved to three digits. Rounds
+  /// that are still costly then need no more.
+  bool began_large = false;
 };
 
 /// What a result is for, which sets how closely it is solved.
@@ -31,20 +34,22 @@ enum class Purpose : std::uint8_t {
 /// Where a solver starts.
 struct WarmStart {
   Vector coefficients;
-  Matrix column_gram;  ///< X'ZX near there if it is known, else empty.
+  Matrix column_gram;             ///< X'ZX near there if it is known, else empty.
+  Vector column_curvatures = {};  ///< Likewise h.
 
   WarmStart keep(const Indices& columns) const;
 };
 
 /// The Laplace approximation to the posterior of a RidgeLogistic.
 struct Posterior {
-  WarmStart mode;
+  WarmStart mode;            ///< Its h_j = Σ_i z_i x_ij² is measured there, except after a check.
   Vector residuals;          ///< μ − y of this rank's samples.
   double residual_norm = 0;  ///< Over all samples.
-  Vector column_curvatures;  ///< h_j = Σ_i z_i x_ij².
   Vector determined_shares;  ///< e_j = 1 − (H⁻¹)_jj/γ_j, in (0, 1].
   bool converged = false;
 };
+
+bool is_large(const Design& design);
 
 /// Collective. Refuses a route that the problem is too large for.
 Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route route,

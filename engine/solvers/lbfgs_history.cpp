@@ -1,6 +1,8 @@
 #include "engine/solvers/lbfgs_history.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace cosift {
 namespace {
@@ -8,9 +10,10 @@ namespace {
 // One reduction gives the dot products of a vector with the first `count` steps and changes.
 Matrix reduced_dots(const Communicator& comm, const Matrix& steps, const Matrix& changes,
                     Index count, const Vector& slice) {
-  Matrix dots(count, 2);
-  dots.col(0) = steps.leftCols(count).transpose() * slice;
-  dots.col(1) = changes.leftCols(count).transpose() * slice;
+  Matrix dots = Matrix::Zero(count, 2);
+  // BLAS complains of a matrix without rows.
+  if (slice.size() > 0)
+    dots << steps.leftCols(count).transpose() * slice, changes.leftCols(count).transpose() * slice;
   comm.sum(entries(dots));
   return dots;
 }
@@ -76,8 +79,9 @@ Vector LbfgsHistory::times(const Vector& v) const {
   Vector along_steps = dots.col(0);
   Vector along_changes = dots.col(1);
   two_loop(along_steps, along_changes);
-  const Vector product = initial_scale() * slice + steps_.leftCols(pairs()) * along_steps +
-                         changes_.leftCols(pairs()) * along_changes;
+  Vector product = initial_scale() * slice;
+  if (slice.size() > 0)
+    product += steps_.leftCols(pairs()) * along_steps + changes_.leftCols(pairs()) * along_changes;
   return to_vector(comm_.all_gather(entries(product)));
 }
 

@@ -36,7 +36,8 @@ void QuadraticModel::update(const Vector& step, const Vector& gradient_change) {
   const Vector predicted = dense_.size() > 0
                                ? Vector(dense_ * step)
                                : Vector(diagonal_.cwiseProduct(step) +
-                                        terms_.transpose() * signs_.cwiseProduct(terms_ * step));
+                                        terms_.transpose().lazyProduct(
+                                            Vector(signs_.cwiseProduct(terms_.lazyProduct(step)))));
   const double seen = step.dot(gradient_change);
   const double expected = step.dot(predicted);
   ++updates_;

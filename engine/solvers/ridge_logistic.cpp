@@ -12,16 +12,17 @@ Indices RidgeLogistic::columns_with(const Indices& features) const {
   return columns;
 }
 
-RidgeLogistic RidgeLogistic::keep(const Indices& features) const {
-  return {design.keep(features), labels, variances(columns_with(features)),
+RidgeLogistic RidgeLogistic::keep(const Indices& features, std::optional<Design> kept) const {
+  return {kept ? std::move(*kept) : design.keep(features), labels,
+          variances(columns_with(features)),
           loadings.size() > 0 ? loadings(features, Eigen::all) : Matrix()};
 }
 
-RidgePoint::RidgePoint(const RidgeLogistic& problem, Vector coefficients)
-    : problem_(&problem),
-      // Until h is measured, its bound for standardised columns stands in.
-      column_curvatures_(Vector::Constant(problem.design.columns(),
-                                          static_cast<double>(problem.design.samples()) / 4)) {
+RidgePoint::RidgePoint(const RidgeLogistic& problem, Vector coefficients, Vector curvatures)
+    : problem_(&problem), column_curvatures_(std::move(curvatures)) {
+  // Until h is measured, its value at zero for standardised columns stands in.
+  if (column_curvatures_.size() == 0)
+    column_curvatures_.setConstant(problem.design.columns(), real(problem.design.samples()) / 4);
   move_to(std::move(coefficients));
 }
 
@@ -35,9 +36,7 @@ void RidgePoint::move_to(Vector coefficients) {
 }
 
 Vector RidgePoint::sample_curvatures() const {
-  const Vector z = loss_.margins.unaryExpr(&logistic_curvature);
-  const Vector& weights = problem_->design.sample_weights();
-  return weights.size() > 0 ? z.cwiseProduct(weights) : z;
+  return problem_->design.curvatures_from(loss_.residuals);
 }
 
 const Vector& RidgePoint::column_curvatures() {
@@ -56,7 +55,7 @@ double RidgePoint::scaled_gradient() const {
 bool RidgePoint::is_solved(double tolerance) {
   // An older h is good enough to say no, and spares a pass.
   if (!(scaled_gradient() < tolerance)) return false;
-  column_curvatures();
+  if (!trusts_known_) column_curvatures();
   return scaled_gradient() < tolerance;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/matrix/design.h"
 
 namespace cosift {
@@ -13,7 +15,8 @@ struct RidgeLogistic {
   Matrix loadings = {};  ///< The features' common_factors, if known; they speed up L-BFGS.
 
   /// The problem on the features at the given positions, and the fixed terms.
-  RidgeLogistic keep(const Indices& features) const;
+  /// Their design may be given, if it is at hand.
+  RidgeLogistic keep(const Indices& features, std::optional<Design> kept = {}) const;
 
   /// The column positions of those features and of the fixed terms.
   Indices columns_with(const Indices& features) const;
@@ -22,8 +25,8 @@ struct RidgeLogistic {
 /// The objective of a RidgeLogistic at one point. The problem must outlive it.
 class RidgePoint {
  public:
-  /// Collective.
-  RidgePoint(const RidgeLogistic& problem, Vector coefficients);
+  /// Collective. `curvatures` is h near there, if it is known.
+  RidgePoint(const RidgeLogistic& problem, Vector coefficients, Vector curvatures = {});
 
   /// Collective.
   void move_to(Vector coefficients);
@@ -39,6 +42,11 @@ class RidgePoint {
   /// Collective. h_j = Σ_i z_i x_ij², which costs a pass the first time at each point.
   const Vector& column_curvatures();
 
+  /// h as last measured or given.
+  const Vector& known_curvatures() const { return column_curvatures_; }
+  /// Makes is_solved go by that h.
+  void trust_known_curvatures() { trusts_known_ = true; }
+
   /// max_j |g_j|/√(h_j + 1/γ_j), with h as last measured.
   double scaled_gradient() const;
 
@@ -51,6 +59,7 @@ class RidgePoint {
   LogisticLoss loss_;
   Vector column_curvatures_;
   bool curvatures_are_current_ = false;
+  bool trusts_known_ = false;
 };
 
 }  // namespace cosift

@@ -6,11 +6,15 @@ from pathlib import Path
 import anndata
 import numpy as np
 import pandas as pd
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("COSIFT_PROGRAM", ROOT / "build" / "bin" / "cosift"))
 EXAMPLE = ROOT / "docs" / "example" / "golub.h5ad"
 TEXT_COLUMNS = ["feature", "class", "sample", "predicted", "label"]
+
+
+read_anndata = anndata.read_h5ad
 
 
 def read_tsv(path):
@@ -108,3 +112,19 @@ def make_cohort(rows=40, columns=30, classes=("normal", "tumour"), seed=0):
 def assert_same_weights(actual, expected, tolerance):
     assert sorted(actual.index) == sorted(expected.index)
     assert (actual - expected).abs().max() <= tolerance * expected.abs().max()
+
+
+def assert_same_results(actual, expected):
+    names = sorted(path.stem for path in expected.folder.glob("*.tsv"))
+    assert sorted(path.stem for path in actual.folder.glob("*.tsv")) == names
+    for name in names:
+        pd.testing.assert_frame_equal(actual.table(name), expected.table(name), rtol=1e-6)
+    for ours, theirs in zip(actual.summary["results"], expected.summary["results"], strict=True):
+        assert ours["metrics"] == pytest.approx(theirs["metrics"])
+
+
+def benjamini_hochberg(p):
+    falling = np.argsort(-p)
+    q = np.empty(len(p))
+    q[falling] = np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))
+    return q

@@ -1,11 +1,16 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <vector>
 
+#include "engine/base/folds.h"
 #include "engine/base/random.h"
-#include "engine/evaluate/folds.h"
+#include "engine/evaluate/intervals.h"
+#include "engine/evaluate/matching.h"
 #include "engine/evaluate/metrics.h"
+#include "engine/matrix/logistic.h"
 
 namespace cosift {
 namespace {
@@ -56,20 +61,85 @@ TEST(Metrics, AucCountsPairsWithTiesAsHalves) {
         won += levels[i] == levels[j] ? 0.5 : static_cast<double>(levels[i] > levels[j]);
       }
     }
-    const std::vector<double> scores(levels.begin(), levels.end());
-    EXPECT_EQ(area_under_roc(scores, labels, 1), won / pairs);
-    EXPECT_FALSE(area_under_roc(scores, labels, 2));
+    ClassTable table{2, {}};
+    for (const int level : levels) table.append(std::array{-softplus(level), -softplus(-level)});
+    EXPECT_EQ(classification_scores(table, labels, 1).metrics.at("auc"), won / pairs);
+    EXPECT_FALSE(classification_scores(table, std::vector<int>(40), 1).metrics.contains("auc"));
   }
 }
 
 TEST(Metrics, MatchAWorkedCase) {
   ClassTable table{2, {0.9, 0.1, 0.6, 0.4, 0.3, 0.7, 0.2, 0.8}};
   for (double& value : table.values) value = std::log(value);
-  const Metrics metrics = classification_metrics(table, std::vector{0, 0, 0, 1});
+  const Metrics metrics = classification_scores(table, std::vector{0, 0, 0, 1}, 1).metrics;
+  EXPECT_DOUBLE_EQ(metrics.at("brier"), (0.01 + 0.16 + 0.49 + 0.04) / 4);
   EXPECT_DOUBLE_EQ(metrics.at("accuracy"), 0.75);
   EXPECT_DOUBLE_EQ(metrics.at("balanced_accuracy"), 5.0 / 6);
   EXPECT_DOUBLE_EQ(metrics.at("auc"), 1);
   EXPECT_DOUBLE_EQ(metrics.at("log_loss"), -std::log(0.9 * 0.6 * 0.3 * 0.8) / 4);
+}
+
+TEST(Folds, NeverPartAGroupAndLeaveNoneEmpty) {
+  for (int seed = 0; seed < 50; ++seed) {
+    const std::vector<int> groups = random_classes(80, 12 + seed, seed + 100);
+    const std::vector<int> fold_of =
+        stratified_folds(random_classes(80, 3, seed), 2 + seed % 7, seed, 0, groups);
+    EXPECT_EQ(std::ssize(distinct(fold_of)), 2 + seed % 7);
+    for (const Indices& group : members_of(groups))
+      EXPECT_EQ(distinct(pick(fold_of, group)).size(), 1);
+  }
+}
+
+TEST(Shuffles, MoveTheClassOfAGroupWhole) {
+  const std::vector<int> groups = random_classes(90, 20, 1);
+  std::vector<int> labels = groups;
+  for (int& label : labels) label %= 2;
+  const std::vector<int> shuffled = shuffled_labels(labels, groups, 1, 0);
+  EXPECT_NE(shuffled, labels);
+  for (const Indices& group : members_of(groups))
+    EXPECT_EQ(distinct(pick(shuffled, group)).size(), 1);
+  EXPECT_EQ(sorted(shuffled_labels(labels, {}, 1, 0)), sorted(labels));
+}
+
+TEST(Intervals, CoverTheTruthAsOftenAsTheyClaim) {
+  const double true_area = 0.5 * std::erfc(-0.5);  // Of unit normals one apart.
+  int covered = 0;
+  for (int seed = 0; seed < 400; ++seed) {
+    const std::vector<int> labels = random_classes(100, 2, seed);
+    std::vector<double> noise(100);
+    RandomTable(seed, Stream::simulated_values).normals(0, noise);
+    ClassTable table{2, {}};
+    for (std::size_t i = 0; i < 100; ++i)
+      table.append(std::array{-softplus(noise[i] + labels[i]), -softplus(-noise[i] - labels[i])});
+    const Interval area = intervals_of(classification_scores(table, labels, 1), {}, 50).at("auc");
+    covered += area.low <= true_area && true_area <= area.high ? 1 : 0;
+  }
+  EXPECT_NEAR(covered / 400.0, 0.95, 0.035);
+}
+
+TEST(Matching, EqualsEnumeration) {
+  for (int seed = 0; seed < 200; ++seed) {
+    const Index size = 1 + seed % 6;
+    Contingency table;
+    for (int row = 0; row < size; ++row)
+      table.push_back(converted<double>(random_classes(size, 2 + seed % 20, 10 * seed + row)));
+    double best = 0;
+    Indices order = sequence(size);
+    do {
+      double total = 0;
+      for (Index row = 0; row < size; ++row) total += table[row][order[row]];
+      best = std::max(best, total);
+    } while (std::ranges::next_permutation(order).found);
+    EXPECT_EQ(best_matching(table), best);
+  }
+}
+
+TEST(Matching, MutualInformationMatchesWorkedCases) {
+  EXPECT_DOUBLE_EQ(normalised_mutual_information({{0, 3}, {5, 0}}), 1);
+  EXPECT_NEAR(normalised_mutual_information({{2, 4}, {1, 2}}), 0, 1e-15);
+  const double of_classes = -0.75 * std::log(0.75) - 0.25 * std::log(0.25);
+  EXPECT_NEAR(normalised_mutual_information({{2, 0}, {1, 1}}),
+              2 * (of_classes - std::log(2) / 2) / (of_classes + std::log(2)), 1e-15);
 }
 
 TEST(Metrics, StabilityMatchesWorkedCases) {

@@ -1,9 +1,12 @@
-#include "engine/matrix/kernels.h"
-
 #include <hwy/targets.h>
 
+#include <cmath>
+#include <cstdint>
+#include <functional>
 #include <set>
+#include <string>
 
+#include "engine/matrix/kernels.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -15,7 +18,7 @@ struct Case {
 };
 
 // Every instruction set that this processor has, at sizes around the tile and vector widths, in
-// both precisions, with and without a shift, on every other row of the storage.
+// both precisions and sparse, with and without a shift, on every other row of the storage.
 void for_each_case(const std::function<void(const Case&)>& check) {
   const auto self = Communicator::self();
   std::set<std::string> sets;
@@ -23,15 +26,18 @@ void for_each_case(const std::function<void(const Case&)>& check) {
     hwy::SetSupportedTargetsForTest(target);
     hwy::GetChosenTarget().Update(target);
     sets.insert(kernels::instruction_set());
-    for (const Index rows : {0, 1, 3, 4, 5, 13}) {
+    for (const Index rows : {0, 1, 3, 4, 5, 13, 25}) {
       for (const Index columns : {1, 2, 7, 8, 9, 31, 67}) {
         SCOPED_TRACE(testing::Message()
                      << kernels::instruction_set() << " " << rows << "x" << columns);
-        const Matrix x = normal_matrix(2 * rows, columns, 1);
+        const Matrix x = normal_matrix(2 * rows, columns, 1).unaryExpr([](double v) {
+          return std::abs(v) < 0.5 ? 0 : v;
+        });
         const Indices used = where(2 * rows, [](Index i) { return i % 2 == 1; });
         const Vector shift = normal_matrix(columns, 1, 2);
         const Matrix plain = x(used, Eigen::all);
-        for (const Samples& stored : {distribute<float>(self, x), distribute<double>(self, x)}) {
+        for (const Samples& stored : {distribute<float>(self, x), distribute<double>(self, x),
+                                      distribute_sparse(self, x)}) {
           check({stored.matrix.view(used), plain});
           check({stored.matrix.view(used, shift.data()), plain.rowwise() - shift.transpose()});
         }
@@ -76,13 +82,18 @@ TEST(Kernels, FusedPassMatchesEigen) {
     const Vector labels = noisy_labels(c.plain, 4);
     Vector margins = normal_matrix(c.plain.rows(), 1, 5);
     const Array expected_margins = margins + product(c.plain, b);
-    const Vector expected_residuals = 1 / (1 + (-expected_margins).exp()) - labels.array();
+    const Array weights = normal_matrix(c.plain.rows(), 1, 6).cwiseAbs();
+    const Vector expected_residuals =
+        weights * (1 / (1 + (-expected_margins).exp()) - labels.array());
     Vector residuals(c.plain.rows());
     Vector gradient = Vector::Zero(c.plain.cols());
-    const double loss = kernels::logistic_pass(
-        c.rows, {b.data(), labels.data(), margins.data(), residuals.data(), gradient.data()});
-    EXPECT_NEAR(loss, (expected_margins.exp().log1p() - labels.array() * expected_margins).sum(),
-                1e-12);
+    const double loss =
+        kernels::logistic_pass(c.rows, {b.data(), labels.data(), weights.data(), margins.data(),
+                                        residuals.data(), gradient.data()});
+    EXPECT_NEAR(
+        loss,
+        (weights * (expected_margins.exp().log1p() - labels.array() * expected_margins)).sum(),
+        1e-12);
     EXPECT_TRUE(is_near(margins, expected_margins.matrix(), 1e-13));
     EXPECT_TRUE(is_near(residuals, expected_residuals, 1e-12));
     EXPECT_TRUE(is_near(gradient, product(c.plain.transpose(), expected_residuals), 1e-12));
@@ -97,9 +108,9 @@ TEST(Kernels, MarginsOfAThousandStayFinite) {
   Vector margins = Vector::Zero(4);
   Vector residuals(4);
   double gradient = 0;
-  EXPECT_EQ(kernels::logistic_pass(
-                samples.matrix.view(samples.rows),
-                {&coefficient, labels.data(), margins.data(), residuals.data(), &gradient}),
+  EXPECT_EQ(kernels::logistic_pass(samples.matrix.view(samples.rows),
+                                   {&coefficient, labels.data(), nullptr, margins.data(),
+                                    residuals.data(), &gradient}),
             2000);
   EXPECT_TRUE(is_near(residuals, Eigen::Vector4d(0, 0, 1, -1), 0));
   EXPECT_EQ(gradient, 2000);

@@ -1,28 +1,20 @@
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
+#include "engine/base/folds.h"
 #include "engine/evaluate/cross_validation.h"
+#include "engine/evaluate/panel.h"
+#include "engine/methods/catalogue.h"
 #include "engine/simulate/simulation.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
 namespace {
 
-TrainingSet training_set(const Communicator& comm, const Matrix& x, const Vector& labels) {
-  const Vector mine = my_rows(comm, labels);
-  return {distribute(comm, x), {mine.begin(), mine.end()}};
-}
-
-// The weight of every feature, then the intercept.
-Vector dense_weights(const Fit& fit, Index features) {
-  Vector weights = Vector::Zero(features + 1);
-  for (const Term& term : fit.model.parts[0].terms) weights[term.feature] = term.weight;
-  weights[features] = fit.model.parts[0].intercept;
-  return weights;
-}
-
 Fit fit_sbl(const Matrix& x, const Vector& labels,
             const Communicator& comm = Communicator::world()) {
-  return default_setting("sbl").fit(training_set(comm, x, labels));
+  return fit_model(training_set(comm, x, labels), default_setting("sbl"));
 }
 
 Vector halves(Index rows) {
@@ -46,9 +38,9 @@ TEST(Sbl, SolversAgree) {
   const TrainingSet training = training_set(Communicator::world(), x, noisy_labels(x, 2));
   for (const char* method : {"sbl", "sbl-plain"}) {
     Setting setting = default_setting(method);
-    const Fit newton = setting.fit(training);
+    const Fit newton = fit_model(training, setting);
     setting.params.set("solver", "lbfgs");
-    const Fit lbfgs = setting.fit(training);
+    const Fit lbfgs = fit_model(training, setting);
     EXPECT_EQ(lbfgs.model.features(), newton.model.features());
     EXPECT_TRUE(is_near(dense_weights(lbfgs, 120), dense_weights(newton, 120), 1e-5));
   }
@@ -96,24 +88,6 @@ TEST(Sbl, DoesNotDependOnTheUnitsOfAGene) {
   EXPECT_TRUE(is_near(weights.head(20), dense_weights(fit_sbl(x, labels), 20).head(20), 1e-7));
 }
 
-TEST(CrossValidation, HeldOutRowsNeverChangeTheModel) {
-  const auto comm = Communicator::world();
-  Matrix x = normal_matrix(40, 60, 1);
-  Vector labels = noisy_labels(x, 2);
-  std::vector<int> fold_of;
-  for (const Index i : sequence(comm.share_of(40))) fold_of.push_back(i < 8 ? 0 : 1);
-  const TrainingSet original = training_set(comm, x, labels);
-  x.topRows(8) = 1000 * normal_matrix(8, 60, 3);
-  labels.head(8) = 1 - labels.head(8).array();
-  const TrainingSet changed = training_set(comm, x, labels);
-  for (const Method& method : all_methods()) {
-    const Setting setting = default_setting(method.name);
-    EXPECT_TRUE(is_near(dense_weights(run_fold(changed, fold_of, 0, setting).fit, 60),
-                        dense_weights(run_fold(original, fold_of, 0, setting).fit, 60), 0))
-        << method.name;
-  }
-}
-
 TrainingSet simulated(const Simulation& simulation, Range samples) {
   RowMajorMatrix x(samples.size(), std::ssize(simulation.true_weights));
   Vector labels(samples.size());
@@ -121,6 +95,22 @@ TrainingSet simulated(const Simulation& simulation, Range samples) {
     labels[i] = simulation.draw(samples.begin + i, entries(x).subspan(i * x.cols(), x.cols()));
   }
   return training_set(Communicator::self(), x, labels);
+}
+
+TEST(Panel, FindsTheEightGenesOfThePairsDesign) {
+  const auto comm = Communicator::world();
+  const SimulationDesign& design = find_simulation_design("pairs");
+  const Indices sizes = sequence({1, 16});
+  Index right = 0;
+  for (const Index seed : sequence(comm.share_of(10))) {
+    const TrainingSet data = simulated(design.make(50, Params(design.params), seed + 1), {0, 500});
+    Repeat repeat{stratified_folds(data.labels, 10, 1, 0), {}};
+    for (int fold = 0; fold < 10; ++fold)
+      repeat.folds.push_back(
+          run_fold(data, Split::of(repeat.fold_of, fold), default_setting("sbl"), {}, sizes));
+    right += choose_panel({&repeat, 1}, sizes).chosen.size == 8 ? 1 : 0;
+  }
+  EXPECT_GE(comm.sum(right), 9);
 }
 
 // The figures of an independent dense implementation, over 20 data sets of its own.
@@ -144,13 +134,14 @@ TEST(Sbl, RecoversThePairsDesign) {
     for (const Index seed : sequence(comm.share_of(20))) {
       const Simulation simulation =
           design.make(50, Params(design.params).set("noise", expected.noise), seed + 1);
-      const Fit fit = default_setting(expected.method).fit(simulated(simulation, {0, 500}));
+      const Fit fit = fit_model(simulated(simulation, {0, 500}), default_setting(expected.method));
       const TrainingSet fresh = simulated(simulation, {500, 2500});
       const Indices chosen = fit.model.features();
       const auto found =
           static_cast<double>(std::ranges::count_if(chosen, [](Index j) { return j < 8; }));
-      totals[0] += classification_metrics(log_probabilities(fit.model, fresh.samples), fresh.labels)
-                       .at("accuracy");
+      totals[0] +=
+          classification_scores(log_probabilities(fit.model, fresh.samples), fresh.labels, 1)
+              .metrics.at("accuracy");
       totals[1] += 1 - found / 8;
       totals[2] += (static_cast<double>(chosen.size()) - found) / 42;
     }

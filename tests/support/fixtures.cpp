@@ -2,8 +2,14 @@
 
 #include <Eigen/LU>
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
 #include "engine/base/error.h"
 #include "engine/base/random.h"
+#include "engine/matrix/partition.h"
 
 namespace cosift::test {
 
@@ -72,6 +78,39 @@ std::string error_of(const std::function<void()>& work) {
     return error.what();
   }
   return "no error";
+}
+
+TrainingSet training_set(const Communicator& comm, const Matrix& x, const Vector& labels) {
+  const Vector mine = my_rows(comm, labels);
+  return {distribute(comm, x), {mine.begin(), mine.end()}};
+}
+
+Vector dense_weights(const Fit& fit, Index features) {
+  Vector weights = Vector::Zero(features + 1);
+  for (const Term& term : fit.model.parts[0].terms) weights[term.feature] = term.weight;
+  weights[features] = fit.model.parts[0].intercept;
+  return weights;
+}
+
+Samples distribute_sparse(const Communicator& comm, const Matrix& whole) {
+  const Matrix mine = my_rows(comm, whole);
+  SparsePattern pattern;
+  std::vector<double> values;
+  for (Index i = 0; i < mine.rows(); ++i) {
+    for (std::int32_t j = 0; j < mine.cols(); ++j) {
+      if (mine(i, j) == 0) continue;
+      pattern.columns.push_back(j);
+      values.push_back(mine(i, j));
+    }
+    pattern.offsets.push_back(std::ssize(values));
+  }
+  return Samples::all_of(comm, RowMatrix::sparse(mine.cols(), pattern, values));
+}
+
+Matrix whole_of(const Design& design) {
+  RowMajorMatrix mine(design.local_samples(), design.columns());
+  design.copy_block({0, mine.rows()}, {0, mine.cols()}, mine.data());
+  return gather_samples(design.comm(), mine);
 }
 
 }  // namespace cosift::test

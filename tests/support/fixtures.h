@@ -3,9 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <string>
 
 #include "engine/base/algebra.h"
+#include "engine/matrix/design.h"
 #include "engine/matrix/samples.h"
+#include "engine/methods/method.h"
 
 /// Each rank builds the whole of a small case, gives the code under test its own rows, and checks
 /// the answer against a plain serial computation.
@@ -23,6 +26,16 @@ Matrix my_rows(const Communicator& comm, const Matrix& whole);
 /// This rank's rows, stored as T.
 template <class T = double>
 Samples distribute(const Communicator& comm, const Matrix& whole);
+
+Samples distribute_sparse(const Communicator& comm, const Matrix& whole);
+
+TrainingSet training_set(const Communicator& comm, const Matrix& x, const Vector& labels);
+
+/// Collective. A design's values for all samples.
+Matrix whole_of(const Design& design);
+
+/// The weight of every feature, then the intercept.
+Vector dense_weights(const Fit& fit, Index features);
 
 /// Columns at mean 0 and deviation 1, then a column of ones.
 Matrix standardised_with_ones(const Matrix& x);
