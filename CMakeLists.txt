@@ -12,6 +12,10 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The engine also goes into a shared library, which exports its public header alone.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -44,6 +48,8 @@ set(common_headers <algorithm> <functional> <map> <memory> <variant> <vector> <f
 add_subdirectory(engine)
 add_subdirectory(io)
 add_subdirectory(drivers)
+
+include(scripts/package/install.cmake)
 
 if(COSIFT_BUILD_TESTS)
   enable_testing()

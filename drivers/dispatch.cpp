@@ -11,6 +11,7 @@
 
 #include "drivers/cli/parse.h"
 #include "drivers/commands/command.h"
+#include "drivers/manual.h"
 #include "engine/base/error.h"
 #include "io/input/readable.h"
 #include "io/version.h"
@@ -75,6 +76,8 @@ OptionValues read_config(const Communicator& comm, const Syntax& syntax, const s
 std::optional<std::string> requested_help(const Names& words) {
   const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
   if (has("--version")) return fmt::format("cosift {}\n", version());
+  if (words == Names{"help", "--man"}) return manual_page(all_commands());
+  if (words == Names{"help", "--bash"}) return bash_completion(all_commands());
   if (words.empty() || (!has("--help") && !has("-h") && words[0] != "help")) return std::nullopt;
   const Command* command = find_command(words[words[0] == "help" && words.size() > 1 ? 1 : 0]);
   return command != nullptr ? command_help(*command) : general_help();

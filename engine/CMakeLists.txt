@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/engine/library/")
 add_library(cosift_engine STATIC ${sources})
 target_include_directories(cosift_engine PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(cosift_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
@@ -11,3 +12,9 @@ target_link_libraries(cosift_engine
           ${XXHASH_LIBRARY})
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
 set_source_files_properties(matrix/kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+add_library(cosift_library SHARED library/cosift.cpp)
+set_target_properties(cosift_library PROPERTIES
+  OUTPUT_NAME cosift EXPORT_NAME cosift VERSION ${PROJECT_VERSION} SOVERSION 1)
+target_link_libraries(cosift_library PUBLIC MPI::MPI_CXX PRIVATE cosift_engine)
+target_compile_features(cosift_library INTERFACE cxx_std_17)

@@ -69,3 +69,19 @@ use_local_mpi() {
   export OMPI_MCA_plm_rsh_agent=false
   if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
 }
+
+# Runs the unit tests of a build folder, then pytest with the other arguments.
+run_tests() {
+  ctest --test-dir "$1" --output-on-failure --no-tests=error
+  "$python" -m pytest tests/end_to_end --numprocesses 2 "${@:2}"
+}
+
+# Installs the JavaScript linter, type checker and browser driver at their locked versions.
+node_tools=$PWD/build/node-tools
+install_node_tools() {
+  cmp -s drivers/report/package-lock.json "$node_tools/installed.json" && return
+  mkdir -p "$node_tools"
+  cp drivers/report/package{,-lock}.json "$node_tools"
+  npm ci --prefix "$node_tools" --ignore-scripts --no-audit --no-fund --loglevel=error
+  cp drivers/report/package-lock.json "$node_tools/installed.json"
+}

@@ -10,5 +10,4 @@ install_packages "${build_packages[@]}" "${test_packages[@]}"
 build -DCOSIFT_BUILD_TESTS=ON -DCOSIFT_WERROR="${COSIFT_WERROR:-OFF}"
 use_local_mpi
 
-ctest --test-dir build --output-on-failure --no-tests=error
-"$python" -m pytest tests/end_to_end "$@"
+run_tests build "$@"

@@ -16,3 +16,11 @@ endforeach()
 
 add_executable(pass_bandwidth benchmark/pass_bandwidth.cpp)
 target_link_libraries(pass_bandwidth PRIVATE cosift_engine)
+
+add_executable(literal_ucmaufs benchmark/literal_route.cpp support/literal_ucmaufs.cpp)
+target_link_libraries(literal_ucmaufs PRIVATE cosift_drivers)
+
+# Built by their own scripts with other compilers; here they are only kept compiling.
+file(GLOB others fuzz/*.cpp benchmark/simulated_cluster.cpp)
+add_library(other_programs OBJECT ${others})
+target_link_libraries(other_programs PRIVATE cosift_io MPI::MPI_CXX)

@@ -16,6 +16,7 @@
 #include "engine/evaluate/enrichment.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/gene_sets/gene_sets.h"
+#include "io/input/gene_lists.h"
 #include "io/output/text_file.h"
 
 namespace cosift {

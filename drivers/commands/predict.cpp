@@ -14,6 +14,7 @@
 #include "drivers/run/record.h"
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
+#include "io/input/gene_lists.h"
 #include "io/model_file.h"
 
 namespace cosift {

@@ -65,8 +65,7 @@ struct Footprint {
     const double history = samples > factored ? 128 / team_size + 90 : 0;
     const double classifier = packed + squares + 8 * (25 * local + (30 + history) * genes);
     const double projection = (samples <= factored ? squares : 0) +
-                              8 * ((12 * dimensions + 70) * local + (3 * dimensions + 6) * samples +
-                                   (12 * dimensions + 50) * genes);
+                              8 * ((12 * dimensions + 70) * local + (12 * dimensions + 50) * genes);
     return base_bytes + matrix +
            std::max(classifies ? classifier : 0, dimensions > 0 ? projection : 0) +
            (is_root ? root_bytes : 0);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/base/algebra.h"
+#include "engine/parallel/communicator.h"
 
 namespace cosift {
 
@@ -24,8 +25,9 @@ struct Neighbours {
   std::span<const Neighbour> of(Index i) const { return std::span(all).subspan(i * count, count); }
 };
 
-/// For some rows of `points`, the nearest among all rows, by a k-d tree. Suits a few dimensions.
-Neighbours nearest_in_tree(const RowMajorMatrix& points, Range rows, Index count);
+/// Collective. For this rank's rows of `points`, the nearest among all ranks' rows, by k-d trees.
+/// No rank holds all points. Suits a few dimensions.
+Neighbours nearest_in_tree(const Communicator& comm, const RowMajorMatrix& points, Index count);
 
 /// For all samples, from their matrix of dot products. Suits few samples of any dimension.
 Neighbours nearest_by_gram(const Matrix& gram, Index count);

@@ -78,16 +78,26 @@ struct Tile {
     return load(d, rows[row] + column);
   }
 
-  // Calls `step` with the first column of each vector, and asks memory for what comes next.
+  static constexpr Index line = 64 / sizeof(T);
+
+  // Asks memory for what lies well beyond some columns.
+  HWY_INLINE void prefetch(Index first, Index width) const {
+    constexpr Index ahead = 256 / Height * line;
+    if (width < line && first % line != 0) return;
+    for (Index j = first; j < first + width; j += line) {
+      for (int r = 0; r < Height; ++r) __builtin_prefetch(rows[r] + j + ahead, 0, second_level);
+    }
+  }
+
+  // Calls `step` with the first column of each vector.
   template <class D, class Step>
   HWY_INLINE void sweep(D d, Range columns, Step step) const {
     constexpr Index width = hn::MaxLanes(d);
-    constexpr Index line = std::max<Index>(64 / sizeof(T), width);
-    constexpr Index ahead = 256 / Height * line;
+    constexpr Index stretch = std::max(line, width);
     Index j = columns.begin;
-    for (; j + line <= columns.end; j += line) {
-      for (int r = 0; r < Height; ++r) __builtin_prefetch(rows[r] + j + ahead, 0, second_level);
-      for (Index offset = 0; offset < line; offset += width) step(j + offset);
+    for (; j + stretch <= columns.end; j += stretch) {
+      prefetch(j, stretch);
+      for (Index offset = 0; offset < stretch; offset += width) step(j + offset);
     }
     for (; j < columns.end; j += width) step(j);
   }
@@ -179,16 +189,31 @@ struct FusedSweep {
                              std::array<double, fused_rows>& margins) {
     hn::Vec<D> sums[fused_rows];
     std::fill_n(sums, fused_rows, hn::Zero(d));
-    tile.sweep(d, columns, [&](Index j) HWY_ATTR {
-      const auto coefficient = load(d, coefficients + j);
-      auto slope = load(d, gradient + j);
+    constexpr Index width = hn::MaxLanes(d);
+    const auto step = [&]<int Vectors>(Index j) HWY_ATTR {
+      hn::Vec<D> coefficient[Vectors];
+      hn::Vec<D> slope[Vectors];
+      for (int k = 0; k < Vectors; ++k) {
+        coefficient[k] = load(d, coefficients + j + k * width);
+        slope[k] = load(d, gradient + j + k * width);
+      }
       HWY_UNROLL(16)
       for (int r = 0; r < fused_rows; ++r) {
-        sums[r] = hn::MulAdd(tile.at(d, r, j), coefficient, sums[r]);
-        slope = hn::MulAdd(previous.at(d, r, j), hn::Set(d, residuals[r]), slope);
+        for (int k = 0; k < Vectors; ++k)
+          sums[r] = hn::MulAdd(tile.at(d, r, j + k * width), coefficient[k], sums[r]);
+        for (int k = 0; k < Vectors; ++k)
+          slope[k] =
+              hn::MulAdd(previous.at(d, r, j + k * width), hn::Set(d, residuals[r]), slope[k]);
       }
-      hn::StoreU(slope, d, gradient + j);
-    });
+      for (int k = 0; k < Vectors; ++k) hn::StoreU(slope[k], d, gradient + j + k * width);
+    };
+    // Two vectors at a time use each cache line while it is at hand.
+    Index j = columns.begin;
+    for (; j + 2 * width <= columns.end; j += 2 * width) {
+      tile.prefetch(j, 2 * width);
+      step.template operator()<2>(j);
+    }
+    if (j < columns.end) step.template operator()<1>(j);
     for (int r = 0; r < fused_rows; ++r) margins[r] += total(d, sums[r]);
   }
 };

@@ -12,6 +12,9 @@
 
 namespace cosift {
 
+/// Beyond this, sums of squares could overflow.
+constexpr double largest_value = 1e140;
+
 /// Where the values of a CSR matrix stand.
 struct SparsePattern {
   Indices offsets{0};                 ///< Each row's first value, then the number of values.

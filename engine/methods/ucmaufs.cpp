@@ -24,12 +24,11 @@ bool takes_dual_route(const Design& design, const std::string& route) {
   return design.samples() <= largest_automatic_factor && design.samples() < design.features();
 }
 
-// Collective. Each rank searches a tree of all samples for the neighbours of its own.
+// Collective.
 NeighbourProbabilities adaptive_neighbours(const Communicator& comm, const Matrix& z,
                                            Index neighbours) {
-  const Range mine = local_range(comm, z.rows());
-  return NeighbourProbabilities::of(nearest_in_tree(gather_samples(comm, z), mine, neighbours + 1),
-                                    mine.begin);
+  return NeighbourProbabilities::of(nearest_in_tree(comm, z, neighbours + 1),
+                                    local_range(comm, z.rows()).begin);
 }
 
 void save(const Projection& state, const Matrix& v, const Progress& progress) {

@@ -13,9 +13,6 @@ namespace cosift {
 
 namespace {
 
-// Beyond this, sums of squares could overflow.
-constexpr double largest_value = 1e140;
-
 // A vector pass that clears nearly every file without looking at single cells.
 bool is_surely_finite(const RowMatrix& matrix) {
   const std::vector<double> ones(matrix.rows(), 1);

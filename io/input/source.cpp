@@ -40,19 +40,6 @@ Source open_by_content(const std::string& file, const ReadOptions& options) {
 
 }  // namespace
 
-Annotation Annotation::of(std::string name, Names values) {
-  return {std::move(name),
-          [kept = std::make_shared<const Names>(std::move(values))] { return *kept; }};
-}
-
-Annotation Annotation::numbered(const std::string& prefix, Index count) {
-  return {"", [prefix, count] {
-            Names names;
-            for (Index i = 1; i <= count; ++i) names.push_back(prefix + std::to_string(i));
-            return names;
-          }};
-}
-
 RowMatrix Source::read(const Indices& samples, const Indices& features,
                        const Progress& progress) const {
   return samples_in == SamplesIn::rows ? matrix.read(samples, features, false, progress)

@@ -8,6 +8,7 @@
 #include "engine/base/progress.h"
 #include "engine/base/text.h"
 #include "engine/matrix/row_matrix.h"
+#include "io/input/annotation.h"
 
 namespace cosift {
 
@@ -23,17 +24,6 @@ struct StoredMatrix {
   std::function<RowMatrix(const Indices& rows, const Indices& columns, bool transposed,
                           const Progress&)>
       read = {};
-};
-
-/// A value for each sample or feature, read when it is wanted; empty where it is missing.
-struct Annotation {
-  std::string name;
-  std::function<Names()> values;
-  bool is_categorical = false;  ///< Whether the file says so, even if the values are numbers.
-
-  static Annotation of(std::string name, Names values);
-  /// `prefix`1, `prefix`2, …, for a file that has no names.
-  static Annotation numbered(const std::string& prefix, Index count);
 };
 
 enum class SamplesIn : bool { rows, columns };

@@ -11,7 +11,8 @@ any_rank_count = pytest.mark.parametrize("ranks", [0, 3])
 
 
 def snapshot(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir()
+            if path.name != "checkpoints"}
 
 
 @any_rank_count

@@ -25,13 +25,15 @@ Matrix points_on_grid(Index rows, Index dimensions, double fineness) {
 }
 
 TEST(Neighbours, TreeAndGramEqualBruteForce) {
+  const auto comm = Communicator::world();
+  const Range mine = comm.share_of(150);
   for (const double fineness : {0.0, 0.7, 2.0, 1000.0}) {
     for (const Index dimensions : {1, 2, 5}) {
       const Matrix points = points_on_grid(150, dimensions, fineness);
-      const Neighbours in_tree = nearest_in_tree(points, {20, 150}, 6);
+      const Neighbours in_tree = nearest_in_tree(comm, my_rows(comm, points), 6);
       const Neighbours by_gram = nearest_by_gram(product(points, points.transpose()), 6);
-      for (Index i = 20; i < 150; ++i) {
-        EXPECT_TRUE(std::ranges::equal(in_tree.of(i - 20), by_brute_force(points, i, 6)));
+      for (const Index i : sequence(mine)) {
+        EXPECT_TRUE(std::ranges::equal(in_tree.of(i - mine.begin), by_brute_force(points, i, 6)));
         EXPECT_TRUE(std::ranges::equal(by_gram.of(i), by_brute_force(points, i, 6)));
       }
     }
@@ -43,8 +45,8 @@ TEST(NeighbourGraph, HasRowsOnTheSimplexAndMultipliesAsItsDenseLaplacian) {
   for (const auto& [rows, fineness] : {std::pair{3, 100.0}, {60, 0.0}, {60, 1.0}, {60, 100.0}}) {
     const Matrix points = points_on_grid(rows, 2, fineness);
     const Range mine = comm.share_of(rows);
-    const auto p = NeighbourProbabilities::of(nearest_in_tree(points, mine, std::min(6, rows - 1)),
-                                              mine.begin);
+    const auto p = NeighbourProbabilities::of(
+        nearest_in_tree(comm, my_rows(comm, points), std::min(6, rows - 1)), mine.begin);
     Matrix dense = Matrix::Zero(rows, rows);
     for (const Edge& edge : p.edges) dense(edge.from, edge.to) = edge.weight;
     comm.sum(entries(dense));

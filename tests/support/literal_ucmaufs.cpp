@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/solvers/cholesky.h"
 #include "engine/solvers/decompositions.h"
 
 namespace cosift::test {
@@ -54,7 +55,9 @@ LiteralUcmaufs literal_ucmaufs(const Matrix& raw) {
   Matrix z = y;
   for (int iteration = 0; iteration < 15; ++iteration) {
     const LiteralSystem system = literal_system(x, z, result.alpha * r.cwiseInverse());
-    const Matrix v = solve_square(system.u, b);
+    const Cholesky factor(system.u);
+    Matrix v = b;
+    for (auto column : v.colwise()) column = factor.solve(column);
     const EigenPairs inner = symmetric_eigenpairs(b.transpose() * v);
     w = v * inner.vectors * inner.values.cwiseSqrt().cwiseInverse().asDiagonal() *
         inner.vectors.transpose();

@@ -1,0 +1,24 @@
+# Builds cosift without root; docs/install.md has the commands.
+name: cosift
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - nodejs
+  - openmpi
+  - openblas
+  - hdf5
+  - eigen
+  - fmt
+  - libboost-devel
+  - libhwy
+  - libmatio
+  - nanoflann
+  - nlohmann_json
+  - spectralib
+  - xxhash
+  - zlib

@@ -1,0 +1,31 @@
+#!/bin/bash
+# Fuzzes each text reader under ASan and UBSan, all at once. Usage: fuzz.sh [SECONDS], default 600.
+# Corpora, logs and any failing inputs stay in build-fuzz/.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_packages "${build_packages[@]}" clang-22 libclang-rt-22-dev
+out=build-fuzz
+mkdir -p $out
+flags=(-std=c++20 -O1 -g1 -I. -D_GLIBCXX_ASSERTIONS "-fsanitize=fuzzer,address,undefined"
+  -fno-sanitize-recover=all)
+# What the readers need, which is none of MPI, HDF5 and Eigen.
+sources=(engine/base/text.cpp engine/evaluate/ontology.cpp engine/matrix/row_matrix.cpp io/text/*.cpp
+  io/gene_sets/*.cpp io/input/{annotation,gene_lists,orientation,readable,sample_sheet,text_matrix}.cpp)
+printf '%s\n' "${sources[@]}" |
+  xargs -P "$(nproc)" -I{} clang++-22 "${flags[@]}" -c "$PWD/{}" -I"$PWD" -working-directory $out
+
+jobs=()
+for source in tests/fuzz/*.cpp; do
+  name=$(basename "$source" .cpp)
+  clang++-22 "${flags[@]}" "$source" $out/*.o -lcsv -lfmt -lz -o "$out/$name"
+  mkdir -p "$out/$name-corpus"
+  "$out/$name" -max_total_time="${1:-600}" -timeout=25 -rss_limit_mb=2048 -max_len=2048 \
+    -artifact_prefix="$out/$name-" "$out/$name-corpus" "tests/fuzz/seeds/$name" &> "$out/$name.log" &
+  jobs+=($!)
+done
+status=0
+for job in "${jobs[@]}"; do wait "$job" || status=1; done
+grep -H -E '^(Done|SUMMARY)' $out/*.log
+exit $status

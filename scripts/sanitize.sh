@@ -1,0 +1,14 @@
+#!/bin/bash
+# Runs the tests under AddressSanitizer and UndefinedBehaviorSanitizer. Arguments go to pytest.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_packages "${build_packages[@]}" "${test_packages[@]}"
+cmake --preset sanitize --log-level=WARNING -DCOSIFT_CHARTS="$charts"
+cmake --build --preset sanitize --parallel "$(nproc)"
+use_local_mpi
+
+# Open MPI and HDF5 keep memory until the process ends.
+export ASAN_OPTIONS=detect_leaks=0 COSIFT_SANITIZED=1 COSIFT_PROGRAM=$PWD/build-sanitize/bin/cosift
+run_tests build-sanitize "$@"

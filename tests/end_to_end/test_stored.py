@@ -1,0 +1,63 @@
+"""What users have saved must keep opening. Never regenerate the files in tests/fixtures."""
+
+import json
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+
+from support import ROOT, Results, assert_same_results, read_tsv
+
+VERSION_1 = ROOT / "tests" / "fixtures" / "version1"
+DATA = VERSION_1 / "cohort.tsv", "--label", "label"
+STOPPED = ("cv", *DATA, "--method", "t-test,sbl", "--top", 3, "--folds", 2, "--duplicates", "sum",
+           "--transform", "log-cpm", "--impute", "mean", "--panel-sizes", "1:2")
+
+
+def copy_of(cosift, name):
+    return shutil.copytree(VERSION_1 / name, cosift.new_path())
+
+
+def test_a_model_of_version_1_predicts_the_same(cosift):
+    table = cosift.results("predict", VERSION_1 / "fit", *DATA).table("predictions")
+    np.testing.assert_allclose(table.p_tumour, read_tsv(VERSION_1 / "predictions.tsv").p_tumour,
+                               rtol=1e-12)
+
+
+def test_checkpoints_of_version_1_resume(cosift):
+    folder = copy_of(cosift, "stopped")
+    run = Results(folder, cosift.run(*STOPPED, "--resume", "-o", folder, ranks=2))
+    assert "3 of 4 tasks are done" in run.stdout
+    assert_same_results(run, cosift.results(*STOPPED))
+
+
+def test_a_run_of_version_1_gives_its_report(cosift):
+    folder = copy_of(cosift, "fit")
+    cosift.run("report", folder)
+    conclusion = json.loads((folder / "summary.json").read_text())["conclusion"]
+    assert conclusion in (folder / "report.html").read_text()
+
+
+def test_a_report_is_written_again_without_the_data(cosift, small):
+    folder = cosift.cv(small, "--method", "sbl,lasso", "--folds", 3).folder
+    first = (folder / "report.html").read_bytes()
+    small.unlink()
+    cosift.run("report", folder, ranks=2)
+    assert (folder / "report.html").read_bytes() == first
+    assert (folder / "predictions.tsv").exists()
+
+
+@pytest.mark.parametrize("name", ["model.h5", "run.h5", "summary.json", "checkpoint"])
+def test_a_newer_version_is_refused(cosift, name):
+    folder = copy_of(cosift, "newer" if name == "checkpoint" else "fit")
+    if name.endswith(".h5"):
+        with h5py.File(folder / name, "r+") as file:
+            file.attrs["format_version"] = 99
+    elif name == "summary.json":
+        summary = json.loads((folder / name).read_text())
+        (folder / name).write_text(json.dumps({**summary, "format_version": 99}))
+    words = {"model.h5": ["predict", folder, *DATA, "-o", "out"],
+             "checkpoint": [*STOPPED, "--resume", "-o", folder]}.get(name, ["report", folder])
+    message = cosift.error(*words)
+    assert "version 99" in message and "newer cosift" in message
