@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-# C is for FindHDF5 alone.
+# C is for FindHDF5, and for libcsv where it has to be built.
 project(cosift VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COSIFT_BUILD_TESTS "Build the tests and the kernel benchmark" OFF)
@@ -32,15 +32,12 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(hwy REQUIRED)
 find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Spectra REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 find_library(LZF_LIBRARY lzf REQUIRED)
 find_library(MATIO_LIBRARY matio REQUIRED)
-find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 find_path(LZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+include(scripts/package/small_libraries.cmake)
 
 set(common_headers <algorithm> <functional> <map> <memory> <variant> <vector> <fmt/format.h>)
 

@@ -16,9 +16,9 @@ dependencies:
   - fmt
   - libboost-devel
   - libhwy
+  - liblzf
   - libmatio
   - nanoflann
   - nlohmann_json
-  - spectralib
   - xxhash
   - zlib

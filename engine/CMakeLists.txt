@@ -2,13 +2,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/engine/library/")
 add_library(cosift_engine STATIC ${sources})
 target_include_directories(cosift_engine PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(cosift_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_include_directories(cosift_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR})
 # Vectors start on a cache line, so that the kernels' loads and stores never straddle two.
 target_compile_definitions(cosift_engine PUBLIC
   EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
 target_link_libraries(cosift_engine
   PUBLIC Eigen3::Eigen fmt::fmt BLAS::BLAS
-  PRIVATE MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann Spectra::Spectra
+  PRIVATE MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann
           ${XXHASH_LIBRARY})
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
 set_source_files_properties(matrix/kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

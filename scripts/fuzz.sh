@@ -14,7 +14,7 @@ flags=(-std=c++20 -O1 -g1 -I. -D_GLIBCXX_ASSERTIONS "-fsanitize=fuzzer,address,u
 sources=(engine/base/text.cpp engine/evaluate/ontology.cpp engine/matrix/row_matrix.cpp io/text/*.cpp
   io/gene_sets/*.cpp io/input/{annotation,gene_lists,orientation,readable,sample_sheet,text_matrix}.cpp)
 printf '%s\n' "${sources[@]}" |
-  xargs -P "$(nproc)" -I{} clang++-22 "${flags[@]}" -c "$PWD/{}" -I"$PWD" -working-directory $out
+  (cd $out && xargs -P "$(nproc)" -I{} clang++-22 "${flags[@]}" -I.. -c ../{})
 
 jobs=()
 for source in tests/fuzz/*.cpp; do

@@ -11,7 +11,7 @@ build -DCOSIFT_BUILD_TESTS=ON
 files_named() { find engine io drivers tests scripts -name "$1" | sort; }
 mapfile -t sources < <(files_named '*.cpp')
 mapfile -t headers < <(files_named '*.h')
-mapfile -t shell_scripts < <(files_named '*.sh')
+mapfile -t shell_scripts < <(files_named '*.sh' && files_named '*.sbatch')
 
 # Fails if a file under the given folders includes a header that matches the pattern.
 forbid_include() {
@@ -26,17 +26,25 @@ forbid_include 'io/|drivers/|hdf5\.h|fstream|iostream' engine
 forbid_include 'drivers/' io
 forbid_include 'hdf5\.h' drivers
 forbid_include 'boost/program_options' engine io
-forbid_include 'mpi\.h' engine io drivers --exclude-dir=parallel
+forbid_include 'mpi\.h' engine io drivers --exclude-dir=parallel --exclude-dir=library
 later_folders=engine/none
-for folder in simulate evaluate methods solvers matrix parallel base; do
+for folder in library simulate evaluate methods graph solvers matrix parallel base; do
   forbid_include "$later_folders" "engine/$folder"
   later_folders+="|engine/$folder/"
 done
 
-clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}"
+clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}" docs/library/*.cpp
 shellcheck --external-sources .ci/run "${shell_scripts[@]}"
 "$python" -m flake8 scripts tests
 "$python" -m mypy --config-file .mypy.ini scripts
-printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet 2>&1 |
+install_node_tools
+NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
+  --config drivers/report/eslint.config.js drivers tests
+"$node_tools/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --target es2022 \
+  drivers/report/script.js drivers/report/libraries.d.ts
+# clang cannot read gcc's precompiled headers; without them, missing includes show too.
+mkdir -p build/lint
+sed -E 's/ -Winvalid-pch -include [^ ]+//' build/compile_commands.json > build/lint/compile_commands.json
+printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --quiet 2>&1 |
   { grep -v ' warnings\? generated\.$' || true; }
 echo "Lint found nothing."

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs the tests under AddressSanitizer and UndefinedBehaviorSanitizer. Arguments go to pytest.
 set -euo pipefail
+[[ -n ${COSIFT_TEST_DATA:-} ]] && COSIFT_TEST_DATA=$(realpath -e "$COSIFT_TEST_DATA")
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 

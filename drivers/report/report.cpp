@@ -1,7 +1,7 @@
 #include "drivers/report/report.h"
 
 #include <fmt/format.h>
-#include <kainjow/mustache.hpp>
+#include <mustache.hpp>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -1,35 +1,77 @@
-"""Benchmarks of sbl."""
+"""The supervised methods beside glmnet and liblinear."""
 
-import json
+import h5py
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
-from harness import BIN, Bench, output_of, print_table, true_and_false
+from benchmark.harness import Bench, PeerFit, median_seconds, true_and_false
+from common.program import ROOT, print_table
 
-
-def against_glmnet(bench: Bench) -> None:
-    train = bench.simulated("cohort", 20_000, 2_000)
-    test = bench.simulated("cohort", 20_000, 2_000, first_row=20_000)
-    ours = bench.cosift("fit", train, "--label", "label")
-    peer = bench.glmnet("trimmed-cv", train, test)
-    print_table(
-        "A finished model on the 20,000 × 2,000 cohort, one core",
-        ["Program", "Seconds", "Against cosift", "Test log loss", "Genes"],
-        [["cosift fit", f"{ours.seconds:.2f}", "1×", f"{bench.test_log_loss(ours, test):.4f}",
-          true_and_false(ours.features, 40)],
-         ["cv.glmnet, trimmed", f"{peer.seconds:.1f}", f"{peer.seconds / ours.seconds:.1f}×",
-          f"{peer.log_loss:.4f}", true_and_false(peer.features, 40)]])
+HEADER = ["Work", "Seconds", "Against cosift", "Test log loss", "Genes"]
 
 
-def large_matrix(bench: Bench) -> None:
-    rows, columns = 100_000, 5_000
-    cohort = bench.simulated("cohort", rows, columns)
-    table = []
-    for ranks in (1, 2):
-        speed = json.loads(output_of([BIN / "pass_bandwidth", rows, columns], ranks))
-        fit = bench.cosift("fit", cohort, "--label", "label", ranks=ranks, repeats=3)
-        peak = fit.summary["peak_bytes"]
-        table.append([ranks, f"{speed['read']:.1f}",
-                      f"{speed['fused']:.1f} ({speed['fused'] / speed['read']:.0%})",
-                      f"{fit.seconds:.1f}", f"{peak / 1e9:.2f} ({peak / (4 * rows * columns):.2f}×)",
-                      true_and_false(fit.features, 40)])
-    print_table("The 100,000 × 5,000 cohort, a 2 GB matrix",
-                ["Ranks", "Read GB/s", "Fused pass GB/s", "fit seconds", "Peak GB", "Genes"], table)
+def liblinear(bench: Bench) -> PeerFit:
+    def read(first_row: int) -> tuple[object, object]:
+        with h5py.File(bench.simulated("cohort", 20_000, 2_000, first_row)) as file:
+            return file["X"][:], file["obs/label/codes"][:]
+
+    train, (x, labels) = read(0), read(20_000)
+    model = LogisticRegression(penalty="l1", solver="liblinear", C=0.01, random_state=1)
+    seconds = median_seconds(lambda: model.fit(*train), 3)
+    return PeerFit(seconds, log_loss(labels, model.predict_proba(x)), 0,
+                   {int(j): model.coef_[0, j] for j in np.flatnonzero(model.coef_)})
+
+
+def compare(bench: Bench, rows: int, columns: int,
+            groups: list[tuple[str, list[object], dict[str, PeerFit]]]) -> list[list[object]]:
+    """For each group, a row for cosift's fit with those words and one for each peer."""
+    table: list[list[object]] = []
+    for name, words, peers in groups:
+        ours = bench.fit(bench.simulated("cohort", rows, columns), *words, repeats=3 if words else 9)
+        loss = bench.test_log_loss(ours, bench.simulated("cohort", min(rows * 10, 20_000), columns, rows))
+        table.append([f"**{name}**", f"{ours.seconds:.2f}", "", f"{loss:.4f}",
+                      true_and_false(ours.features)])
+        table += [[title, f"{peer.seconds:.2f}", f"{peer.seconds / ours.seconds:.1f}×",
+                   f"{peer.log_loss:.4f}", true_and_false(list(peer.weights))]
+                  for title, peer in peers.items()]
+    return table
+
+
+def tall(bench: Bench) -> None:
+    files = [bench.simulated("cohort", 20_000, 2_000, first) for first in (0, 20_000)]
+    lasso, net = (bench.glmnet("trimmed-path", files[0], files[1], alpha) for alpha in (1, 0.5))
+    tuned = bench.glmnet("trimmed-cv", files[0], files[1], repeats=1)
+    print_table("20,000 × 2,000, one core", HEADER, compare(bench, 20_000, 2_000, [
+        ("`fit`", [], {"`cv.glmnet`, trimmed": tuned, "One trimmed path": lasso,
+                       "liblinear, C = 0.01": liblinear(bench)}),
+        ("`lasso` at the path's last λ", ["--method", "lasso", "--param", f"lambda={lasso.penalty}"],
+         {"One trimmed path": lasso}),
+        ("`elastic-net` likewise", ["--method", "elastic-net", "--param", f"lambda={net.penalty}"],
+         {"One trimmed path, α = 0.5": net}),
+        ("`lasso`, 10 inner folds on that path",
+         ["--method", "lasso", "--param", "path_length=30", "--param", "path_ratio=0.01",
+          "--param", "inner_folds=10"], {"`cv.glmnet`, trimmed": tuned})]))
+
+
+def wide(bench: Bench) -> None:
+    peer = bench.glmnet("default-cv", bench.simulated("cohort", 200, 20_000),
+                        bench.simulated("cohort", 2000, 20_000, 200))
+    print_table("200 × 20,000, one core", HEADER,
+                compare(bench, 200, 20_000, [("`fit`", [], {"`cv.glmnet`, defaults": peer})]))
+
+
+def agreement(bench: Bench) -> None:
+    rows = []
+    for name, data, penalty in [("The example", ROOT / "docs/example/golub.h5ad", 0.02),
+                                ("5,000 × 500", bench.simulated("cohort", 5000, 500), 0.002)]:
+        with h5py.File(data) as file:
+            genes = list(file["var"][file["var"].attrs["_index"]].asstr())
+        for method, alpha in [("lasso", 1), ("elastic-net", 0.5)]:
+            peer = bench.glmnet("tight", data, data, alpha, 1, penalty).weights
+            ours = bench.fit(data, "--method", method, "--param", f"lambda={penalty}", repeats=1)
+            weights = ours.table("features").set_index("feature").weight.to_dict()
+            gap = max(abs(weights.get(gene, 0) - peer.get(j, 0)) for j, gene in enumerate(genes))
+            rows.append([name, f"`{method}`", penalty, f"{len(weights)}, {len(peer)}", f"{gap:.0e}"])
+    print_table("Weights beside a tightly converged glmnet",
+                ["Cohort", "Method", "λ", "Genes: cosift, glmnet", "Largest difference"], rows)

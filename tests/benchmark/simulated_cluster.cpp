@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 
-#include "drivers/run/blas.h"
 #include "engine/methods/catalogue.h"
 #include "engine/methods/pipeline.h"
 #include "engine/parallel/mpi_runtime.h"
@@ -13,7 +12,6 @@
 int main(int argc, char** argv) {
   using namespace cosift;
   if (argc != 5) return 2;
-  configure_blas();
   const MpiRuntime runtime;
   const Communicator comm = Communicator::world();
   const SimulationDesign& design = find_simulation_design(argv[2]);

@@ -7,19 +7,25 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-import classifier
-from harness import BIN, Bench, output_of
+import pandas as pd
+import sklearn
+
+from benchmark import classifier, cluster, files, scale
+from benchmark.harness import Bench
+from common.program import BIN, output_of
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
-    "glmnet": classifier.against_glmnet,
-    "large": classifier.large_matrix,
-}
+    work.__name__: work
+    for work in (classifier.tall, classifier.wide, classifier.agreement, scale.literal,
+                 scale.bandwidth, scale.growth, scale.two_ranks, scale.million, files.sparse_counts,
+                 files.text_import, files.ontology, cluster.predicted)}
 
 
 def print_setting() -> None:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     glmnet = output_of(["Rscript", "-e", "cat(format(packageVersion('glmnet')))"])
     print(f"{output_of([BIN / 'cosift', '--version']).strip()}, glmnet {glmnet}, "
+          f"scikit-learn {sklearn.__version__}, pandas {pd.__version__}, "
           f"{os.cpu_count()} cores of {processor[0] if processor else 'an unnamed processor'}")
 
 
@@ -30,10 +36,9 @@ def main() -> None:
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"unknown benchmark {unknown[0]}")
     print_setting()
-    with tempfile.TemporaryDirectory(prefix="cosift-benchmark-") as scratch:
-        bench = Bench(Path(scratch))
-        for name in names:
-            BENCHMARKS[name](bench)
+    for name in names:
+        with tempfile.TemporaryDirectory(prefix="cosift-benchmark-") as scratch:
+            BENCHMARKS[name](Bench(Path(scratch)))
 
 
 if __name__ == "__main__":
