@@ -36,6 +36,7 @@ find_package(ZLIB REQUIRED)
 find_library(LZF_LIBRARY lzf REQUIRED)
 find_library(MATIO_LIBRARY matio REQUIRED)
 find_path(LZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 include(scripts/package/small_libraries.cmake)
 

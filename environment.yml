@@ -18,6 +18,7 @@ dependencies:
   - libhwy
   - liblzf
   - libmatio
+  - libutf8proc
   - nanoflann
   - nlohmann_json
   - xxhash

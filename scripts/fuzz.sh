@@ -19,7 +19,7 @@ printf '%s\n' "${sources[@]}" |
 jobs=()
 for source in tests/fuzz/*.cpp; do
   name=$(basename "$source" .cpp)
-  clang++-22 "${flags[@]}" "$source" $out/*.o -lcsv -lfmt -lz -o "$out/$name"
+  clang++-22 "${flags[@]}" "$source" $out/*.o -lcsv -lfmt -lutf8proc -lz -o "$out/$name"
   mkdir -p "$out/$name-corpus"
   "$out/$name" -max_total_time="${1:-600}" -timeout=25 -rss_limit_mb=2048 -max_len=2048 \
     -artifact_prefix="$out/$name-" "$out/$name-corpus" "tests/fuzz/seeds/$name" &> "$out/$name.log" &

@@ -5,8 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" \
-  clang-format-22 clang-tidy-22 flake8 mypy shellcheck
-build -DCOSIFT_BUILD_TESTS=ON
+  clang-22 clang-format-22 clang-tidy-22 flake8 mypy shellcheck
 
 files_named() { find engine io drivers tests scripts -name "$1" | sort; }
 mapfile -t sources < <(files_named '*.cpp')
@@ -42,9 +41,10 @@ NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
   --config drivers/report/eslint.config.js drivers tests
 "$node_tools/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --target es2022 \
   drivers/report/script.js drivers/report/libraries.d.ts
-# clang cannot read gcc's precompiled headers; without them, missing includes show too.
-mkdir -p build/lint
-sed -E 's/ -Winvalid-pch -include [^ ]+//' build/compile_commands.json > build/lint/compile_commands.json
-printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --quiet 2>&1 |
-  { grep -v ' warnings\? generated\.$' || true; }
+
+# clang-tidy needs precompiled headers of clang's own.
+cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
+  -DCOSIFT_BUILD_TESTS=ON -DCOSIFT_CHARTS=OFF
+ninja -C build/lint -t targets all | grep -o '^[^/][^:]*\.pch' | xargs ninja -C build/lint --quiet
+printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --quiet
 echo "Lint found nothing."

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}"
-build
+build -DCMAKE_BUILD_TYPE=Release
 use_local_mpi
 
 example=(mpirun -n 2 build/bin/cosift cv docs/example/golub.h5ad --label label

@@ -9,5 +9,5 @@ data=${1:-${COSIFT_TEST_DATA:-}}
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}" python3-pandas >&2
-build >&2
+build -DCMAKE_BUILD_TYPE=Release >&2
 PYTHONPATH=scripts "$python" -m reproduce ${data:+"$data"}

@@ -8,7 +8,7 @@ build_packages=(
   cmake g++ ninja-build libboost-program-options-dev libeigen3-dev libfmt-dev libhdf5-dev
   libhwy-dev libopenblas-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
   libcsv-dev libkainjow-mustache-dev liblzf-dev libmatio-dev libnanoflann-dev libspectra-dev
-  libxxhash-dev zlib1g-dev
+  libutf8proc-dev libxxhash-dev zlib1g-dev
 )
 # COSIFT_CHARTS=OFF builds without npm, and so without the report's charts.
 charts=${COSIFT_CHARTS:-ON}

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <nlohmann/json.hpp>
 #include "drivers/commands/options.h"
 #include "drivers/run/input.h"
 #include "drivers/run/record.h"

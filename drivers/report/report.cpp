@@ -36,9 +36,9 @@ std::string script_json(const Json& json) {
 }
 
 std::string short_number(double value) {
-  return std::isnan(value)                                     ? ""
-         : value == std::floor(value) && std::abs(value) < 1e9 ? number_text(value)
-                                                               : fmt::format("{:.3g}", value);
+  if (std::isnan(value)) return "";
+  return std::abs(value) >= 100 && std::abs(value) < 1e9 ? number_text(std::round(value))
+                                                         : fmt::format("{:.3g}", value);
 }
 
 mustache::data list_of(const Names& texts) {
@@ -128,7 +128,7 @@ mustache::list figures_of(const Tables& tables) {
 }
 
 std::string shell_word(const Json& value) {
-  const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=/.,:@").find(c) != std::string_view::npos;
   };

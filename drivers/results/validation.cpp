@@ -21,7 +21,7 @@ ValidationWriter::ValidationWriter(Study& study, const FoldPlan& plan, ResultFol
 
 void ValidationWriter::add(Json& result, std::span<const Repeat> repeats,
                            const CvSummary& summary) {
-  constexpr Index genes_drawn = 30;
+  constexpr Index genes_drawn = 50;
   const Cohort& cohort = study_.cohort();
   RunRecord& record = study_.record();
   const Labels labels = cohort.labels();

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <cmath>
 #include "engine/base/text.h"
 
 namespace cosift {

@@ -72,7 +72,7 @@ Matrix NeighbourGraph::laplacian_times(const Matrix& z) const {
     return counts;
   };
   const RowMajorMatrix mine = z;
-  const RowMajorMatrix sent = mine(rows_to_send_, Eigen::all);
+  const RowMajorMatrix sent = mine(rows_to_send_, Eigen::indexing::all);
   RowMajorMatrix others(std::reduce(receive_counts_.begin(), receive_counts_.end()), width);
   comm_.all_to_all(entries(sent), in_values(send_counts_), entries(others),
                    in_values(receive_counts_));

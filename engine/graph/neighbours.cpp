@@ -84,7 +84,7 @@ Neighbours nearest_in_tree(const Communicator& comm, const RowMajorMatrix& point
   const Index first = local_range(comm, points.rows()).begin;
   const Regions regions(
       gather_samples(comm, points(subsample(comm, points.rows(), landmarks_a_rank * comm.size(), 0),
-                                  Eigen::all)),
+                                  Eigen::indexing::all)),
       comm.size());
   std::vector<std::vector<double>> outgoing(comm.size());
   std::vector<Indices> sent(comm.size());

@@ -78,7 +78,7 @@ struct PointTree::Parts {
 
   Parts(const RowMajorMatrix& points, const Indices& all_samples, const Indices& kept)
       : samples(pick(all_samples, kept)),
-        cloud{points(kept, Eigen::all)},
+        cloud{points(kept, Eigen::indexing::all)},
         tree(static_cast<int>(points.cols()), cloud, {/*leaf_max_size=*/24}) {}
 };
 

@@ -57,7 +57,7 @@ Design Design::subset(const Indices& positions) const {
   Design part = *this;
   part.samples_ = samples_.subset(positions);
   part.sample_count_ = comm().sum(part.local_samples());
-  part.fixed_ = fixed_(positions, Eigen::all);
+  part.fixed_ = fixed_(positions, Eigen::indexing::all);
   if (sample_weights_.size() > 0) part.sample_weights_ = sample_weights_(positions);
   return part;
 }
@@ -91,7 +91,8 @@ kernels::Rows Design::stored_rows() const {
 // Coefficients for the stored columns; those that are not features get zero.
 Matrix Design::to_stored(const Matrix& v) const {
   Matrix stored = Matrix::Zero(samples_.matrix.columns(), v.cols());
-  stored(stored_columns_, Eigen::all) = v.topRows(features()).array().colwise() / scales_.array();
+  stored(stored_columns_, Eigen::indexing::all) =
+      v.topRows(features()).array().colwise() / scales_.array();
   return stored;
 }
 
@@ -107,7 +108,9 @@ Matrix Design::from_stored(const Matrix& products, const Matrix& r) const {
   Matrix result(columns(), r.cols());
   const Eigen::RowVectorXd totals = r.colwise().sum();
   result.topRows(features()) =
-      (products(stored_columns_, Eigen::all) - centres_by_algebra_ * totals).array().colwise() /
+      (products(stored_columns_, Eigen::indexing::all) - centres_by_algebra_ * totals)
+          .array()
+          .colwise() /
       scales_.array();
   result.bottomRows(fixed_terms()) = fixed_.transpose().lazyProduct(r);
   return result;

@@ -14,7 +14,7 @@ bool conjugate_gradient(const Communicator& comm, const Operator& times, const V
     const Indices open = comm.from_root(where(
         b.cols(), [&](Index k) { return residuals.col(k).norm() > tolerance * b.col(k).norm(); }));
     if (open.empty()) return true;
-    const Matrix products = times(directions(Eigen::all, open));
+    const Matrix products = times(directions(Eigen::indexing::all, open));
     for (Index place = 0; place < std::ssize(open); ++place) {
       const Index k = open[place];
       const double length = alignments[k] / directions.col(k).dot(products.col(place));

@@ -92,8 +92,8 @@ Vector LbfgsHistory::diagonal() const {
   Vector slice = Vector::Constant(slice_.size(), theta);
   if (pairs() > 0 && slice_.size() > 0) {
     const Matrix r = step_dot_change_(slots_, slots_);
-    const Matrix y = changes_(Eigen::all, slots_);
-    Matrix u_transposed = steps_(Eigen::all, slots_).transpose();
+    const Matrix y = changes_(Eigen::indexing::all, slots_);
+    Matrix u_transposed = steps_(Eigen::indexing::all, slots_).transpose();
     r.triangularView<Eigen::Upper>().solveInPlace(u_transposed);
     const Matrix u = u_transposed.transpose();
     Matrix middle = theta * change_dot_change_(slots_, slots_);

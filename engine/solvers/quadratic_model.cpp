@@ -41,7 +41,7 @@ void QuadraticModel::update(const Vector& step, const Vector& gradient_change) {
   const double seen = step.dot(gradient_change);
   const double expected = step.dot(predicted);
   ++updates_;
-  if (!(expected > 0 && seen > 1e-6 * expected)) return;
+  if (expected <= 0 || seen <= 1e-6 * expected) return;
   add_term(gradient_change / std::sqrt(seen), 1);
   add_term(predicted / std::sqrt(expected), -1);
 }

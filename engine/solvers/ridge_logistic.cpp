@@ -15,7 +15,7 @@ Indices RidgeLogistic::columns_with(const Indices& features) const {
 RidgeLogistic RidgeLogistic::keep(const Indices& features, std::optional<Design> kept) const {
   return {kept ? std::move(*kept) : design.keep(features), labels,
           variances(columns_with(features)),
-          loadings.size() > 0 ? loadings(features, Eigen::all) : Matrix()};
+          loadings.size() > 0 ? loadings(features, Eigen::indexing::all) : Matrix()};
 }
 
 RidgePoint::RidgePoint(const RidgeLogistic& problem, Vector coefficients, Vector curvatures)

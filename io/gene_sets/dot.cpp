@@ -40,7 +40,7 @@ std::string sub_ontology_dot(const Ontology& ontology,
   std::string dot =
       "digraph ontology {\n  rankdir=BT; nodesep=0.15; ranksep=0.3;\n"
       "  node [shape=box, style=\"rounded,filled\", fillcolor=\"#f2f2f2\", fontname=Helvetica, "
-      "fontsize=11];\n";
+      "fontsize=11, margin=\"0.2,0.07\"];\n";
   for (const Index term : ontology.with_ancestors(chosen)) {
     const std::string id = escaped(ontology.ids[term]);
     const bool is_chosen = captions.contains(term);

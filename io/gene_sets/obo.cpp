@@ -40,7 +40,8 @@ std::vector<Stanza> read_terms(const std::string& file) {
   Lines lines(file);
   while (const auto raw = lines.next()) {
     const std::string_view line = trim(*raw);
-    if (line.starts_with('[') && (in_term = line.starts_with("[Term]"))) terms.emplace_back();
+    if (line.starts_with('[')) in_term = line.starts_with("[Term]");
+    if (line.starts_with("[Term]")) terms.emplace_back();
     const auto colon = line.find(':');
     if (!in_term || colon == std::string_view::npos) continue;
     const std::string_view tag = trim(line.substr(0, colon));

@@ -9,13 +9,14 @@
 
 #include "engine/base/error.h"
 #include "io/input/sample_sheet.h"
+#include "io/text/unicode.h"
 
 namespace cosift {
 
 namespace {
 
-Names trimmed(Names values) {
-  for (std::string& value : values) value = std::string(trim(value));
+Names tidied(Names values) {
+  for (std::string& value : values) value = trim(composed(value).value_or(value));
   return values;
 }
 
@@ -47,8 +48,8 @@ InputFile::InputFile(const Communicator& comm, std::string path, InputOptions op
       source_.feature_names = source_.feature_columns[require_name(
           names_of(source_.feature_columns), options.feature_column, "gene annotation", path_)];
     }
-    sample_names_ = trimmed(source_.sample_names.values());
-    feature_names_ = trimmed(source_.feature_names.values());
+    sample_names_ = tidied(source_.sample_names.values());
+    feature_names_ = tidied(source_.feature_names.values());
     if (sheet) sheet->join(source_, sample_names_, path_);
     Names dates;
     std::ranges::copy_if(feature_names_, std::back_inserter(dates), looks_like_date);
@@ -90,7 +91,7 @@ const Annotation& InputFile::annotation(const std::string& name) const {
 }
 
 Names InputFile::column(const std::string& name) const {
-  return trimmed(annotation(name).values());
+  return tidied(annotation(name).values());
 }
 
 }  // namespace cosift

@@ -174,7 +174,7 @@ bool looks_like_counts(const Samples& samples) {
   bool whole = true;
   for (Index i = 0; i < samples.local_count() && whole; ++i) {
     samples.matrix.for_each_stored(samples.rows[i], [&](Index /*column*/, double value) {
-      whole = whole && !(value < 0 || value > std::floor(value));
+      if (value < 0 || value > std::floor(value)) whole = false;
       largest = std::max(largest, value);
     });
   }

@@ -63,7 +63,7 @@ class MatFile {
   // The variable without its values, or null if there is none.
   Variable describe(const std::string& name) const {
     constexpr double most_values_a_byte = 2000;  // Beyond what deflate can pack.
-    const Variable found(Mat_VarReadInfo(handle_.get(), name.c_str()), Mat_VarFree);
+    Variable found(Mat_VarReadInfo(handle_.get(), name.c_str()), Mat_VarFree);
     if (!found) return nullptr;
     if (found->rank != 2 || found->isComplex != 0 || found->class_type < MAT_C_SPARSE ||
         found->class_type > MAT_C_UINT64) {

@@ -86,8 +86,9 @@ void SampleSheet::inform(ReadOptions& options) const {
   for (const Names& column : table_.columns) {
     // Only a column of mostly distinct values can hold IDs.
     const Names values = distinct(column);
-    if (2 * values.size() > column.size() &&
-        !(&column != table_.columns.data() && std::ranges::all_of(values, is_number))) {
+    const bool is_measurement =
+        &column != table_.columns.data() && std::ranges::all_of(values, is_number);
+    if (2 * values.size() > column.size() && !is_measurement) {
       options.known_samples.insert(options.known_samples.end(), values.begin(), values.end());
     }
   }

@@ -29,6 +29,10 @@ struct Preamble {
   std::vector<Annotation> sample_columns = {};
 };
 
+bool is_fraction(const std::string& name) {
+  return is_number(name) && name.find_first_of(".,") != std::string::npos;
+}
+
 TableLayout layout_of(TableHead head, Index text_columns) {
   std::vector<bool> is_text(head.header.size());
   std::fill_n(is_text.begin(), std::min(text_columns, std::ssize(is_text)), true);
@@ -112,9 +116,6 @@ Preamble geo_preamble(Lines& lines) {
 Preamble delimited_preamble(Lines& lines) {
   const TableHead head = TableHead::read(lines);
   const Names& header = head.header;
-  const auto is_fraction = [](const std::string& name) {
-    return is_number(name) && name.find_first_of(".,") != std::string::npos;
-  };
   if (2 * std::ranges::count_if(header, is_fraction) > std::ssize(header)) {
     lines.refuse(
         "the first row holds numbers where the names belong. Add a header, and a first column of "
@@ -145,14 +146,14 @@ Preamble read_preamble(Lines& lines) {
 
 // None of these is a gene's symbol.
 const Names usual_annotations{
-    "label",    "class",    "group",       "condition",      "status",
-    "outcome",  "response", "target",      "diagnosis",      "subtype",
-    "batch",    "age",      "sex",         "gender",         "stage",
-    "grade",    "time",     "fold",        "weight",         "patient",
-    "cluster",  "bmi",      "description", "length",         "gene_length",
-    "start",    "end",      "chr",         "chromosome",     "strand",
-    "entrez",   "entrezid", "entrez_id",   "entrez_gene_id", "gene_id",
-    "gene_name"};
+    "label",     "class",    "group",       "condition",      "status",
+    "outcome",   "response", "target",      "diagnosis",      "subtype",
+    "batch",     "age",      "sex",         "gender",         "stage",
+    "grade",     "time",     "fold",        "weight",         "patient",
+    "cluster",   "bmi",      "description", "length",         "gene_length",
+    "start",     "end",      "chr",         "chromosome",     "strand",
+    "entrez",    "entrezid", "entrez_id",   "entrez_gene_id", "gene_id",
+    "gene_name", "total",    "totals",      "grand total",    "sum"};
 
 // Returns the names that are annotations only by a guess.
 Names mark_annotations(TableLayout& layout, const ReadOptions& options) {
@@ -189,6 +190,19 @@ void warn_of_doubts(Source& source, const NumberTable& table, const Names& guess
   }
 }
 
+// pandas and R write the rows' numbers before the real names, under no title.
+bool has_names_second(const Side& rows, const NumberTable::Text& next, const TableLayout& layout,
+                      const ReadOptions& options) {
+  if (!rows.title.empty() || !layout.is_text[1] || rows.length == 0 ||
+      find_name(options.sample_columns, next.name))
+    return false;
+  const Index first = rows.names[0] == "0" ? 0 : 1;
+  return where(rows.length, [&](Index i) { return rows.names[i] != std::to_string(first + i); })
+             .empty() &&
+         2 * std::ssize(distinct(next.values)) > rows.length &&
+         !std::ranges::all_of(next.values, is_number);
+}
+
 std::vector<Annotation> as_annotations(std::span<const NumberTable::Text> texts,
                                        bool decimal_comma) {
   std::vector<Annotation> annotations;
@@ -217,6 +231,11 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
   const auto table = std::make_shared<const NumberTable>(lines, preamble.layout,
                                                          options.spool_folder, options.progress);
   Side rows{std::ssize(table->row_names()), table->row_names(), preamble.layout.head.header[0]};
+  std::span texts = std::span(table->text_columns()).subspan(1);
+  if (!texts.empty() && has_names_second(rows, texts[0], preamble.layout, options)) {
+    rows = {rows.length, texts[0].values, texts[0].name};
+    texts = texts.subspan(1);
+  }
   Side columns{std::ssize(table->column_names()), table->column_names()};
   if (preamble.shape && *preamble.shape != std::pair(rows.length, columns.length)) {
     throw input_error(
@@ -224,12 +243,7 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
         "or correct that line.",
         file, preamble.shape->first, preamble.shape->second, rows.length, columns.length);
   }
-  if (2 * std::ranges::count_if(rows.names,
-                                [](const std::string& name) {
-                                  return parse_number(name).value_or(0) !=
-                                         std::floor(parse_number(name).value_or(0));
-                                }) >
-      rows.length) {
+  if (std::ranges::all_of(rows.names, is_number) && std::ranges::any_of(rows.names, is_fraction)) {
     throw input_error(
         "'{}' has numbers such as {} in its first column, where the names belong. Add a first "
         "column of names.",
@@ -243,8 +257,7 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
                  {},
                  std::bind_front(&NumberTable::read, table)},
                 SamplesIn::columns};
-  std::vector<Annotation> of_rows =
-      as_annotations(std::span(table->text_columns()).subspan(1), preamble.layout.decimal_comma);
+  std::vector<Annotation> of_rows = as_annotations(texts, preamble.layout.decimal_comma);
   std::vector<Annotation> of_columns =
       as_annotations(table->text_rows(), preamble.layout.decimal_comma);
   rows.annotation_names = names_of(of_rows);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <zlib.h>
-#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -11,12 +10,13 @@
 
 #include "engine/base/error.h"
 #include "io/input/readable.h"
+#include "io/text/unicode.h"
 
 namespace cosift {
 
 namespace {
 
-constexpr unsigned chunk_bytes = 1 << 20;
+constexpr unsigned chunk_bytes = 1 << 16;
 constexpr std::size_t longest_line = 128'000'000;
 constexpr std::size_t most_peeked_bytes = 16'000'000;
 
@@ -113,14 +113,10 @@ void Lines::refuse(std::string_view problem) const {
 }
 
 std::string Lines::text(std::string_view field) const {
-  namespace conv = boost::locale::conv;
-  field = trim(field);
-  std::string valid = conv::utf_to_utf<char>(field.data(), field.data() + field.size(), conv::skip);
-  if (valid.size() != field.size() || valid.find('\0') != std::string::npos) {
-    refuse(fmt::format("'{:.60}' has a character that is not UTF-8. Save the file as UTF-8.",
-                       valid.c_str()));
-  }
-  return valid;
+  std::optional<std::string> valid = composed(trim(field));
+  if (!valid || valid->find('\0') != std::string::npos)
+    refuse("it has a character that is not UTF-8. Save the file as UTF-8.");
+  return std::move(*valid);
 }
 
 }  // namespace cosift

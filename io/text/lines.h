@@ -7,7 +7,7 @@
 
 #include "engine/base/text.h"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace cosift {
 

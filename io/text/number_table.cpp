@@ -27,10 +27,9 @@ bool may_have_thousands(std::string_view field) {
 
 std::optional<double> parse_cell(std::string_view field, bool decimal_comma) {
   double value = 0;
-  const char* const end = field.data() + field.size();
   if (!decimal_comma) {
-    const auto [stop, status] = std::from_chars(field.data(), end, value);
-    if (status == std::errc() && stop == end) return value;
+    const auto [stop, status] = std::from_chars(field.data(), field.data() + field.size(), value);
+    if (status == std::errc() && stop == field.data() + field.size()) return value;
   }
   field = trim(field);
   if (is_missing(field)) return NAN;

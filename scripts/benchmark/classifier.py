@@ -28,8 +28,10 @@ def compare(bench: Bench, rows: int, columns: int,
     """For each group, a row for cosift's fit with those words and one for each peer."""
     table: list[list[object]] = []
     for name, words, peers in groups:
-        ours = bench.fit(bench.simulated("cohort", rows, columns), *words, repeats=3 if words else 9)
-        loss = bench.test_log_loss(ours, bench.simulated("cohort", min(rows * 10, 20_000), columns, rows))
+        ours = bench.fit(bench.simulated("cohort", rows, columns), *words,
+                         repeats=3 if words else 9)
+        loss = bench.test_log_loss(ours,
+                                   bench.simulated("cohort", min(rows * 10, 20_000), columns, rows))
         table.append([f"**{name}**", f"{ours.seconds:.2f}", "", f"{loss:.4f}",
                       true_and_false(ours.features)])
         table += [[title, f"{peer.seconds:.2f}", f"{peer.seconds / ours.seconds:.1f}×",
@@ -42,16 +44,28 @@ def tall(bench: Bench) -> None:
     files = [bench.simulated("cohort", 20_000, 2_000, first) for first in (0, 20_000)]
     lasso, net = (bench.glmnet("trimmed-path", files[0], files[1], alpha) for alpha in (1, 0.5))
     tuned = bench.glmnet("trimmed-cv", files[0], files[1], repeats=1)
-    print_table("20,000 × 2,000, one core", HEADER, compare(bench, 20_000, 2_000, [
-        ("`fit`", [], {"`cv.glmnet`, trimmed": tuned, "One trimmed path": lasso,
-                       "liblinear, C = 0.01": liblinear(bench)}),
-        ("`lasso` at the path's last λ", ["--method", "lasso", "--param", f"lambda={lasso.penalty}"],
-         {"One trimmed path": lasso}),
-        ("`elastic-net` likewise", ["--method", "elastic-net", "--param", f"lambda={net.penalty}"],
-         {"One trimmed path, α = 0.5": net}),
-        ("`lasso`, 10 inner folds on that path",
-         ["--method", "lasso", "--param", "path_length=30", "--param", "path_ratio=0.01",
-          "--param", "inner_folds=10"], {"`cv.glmnet`, trimmed": tuned})]))
+    print_table(
+        "20,000 × 2,000, one core", HEADER,
+        compare(bench, 20_000, 2_000,
+                [("`fit`", [], {
+                    "`cv.glmnet`, trimmed": tuned,
+                    "One trimmed path": lasso,
+                    "liblinear, C = 0.01": liblinear(bench)
+                }),
+                 ("`lasso` at the path's last λ",
+                  ["--method", "lasso", "--param", f"lambda={lasso.penalty}"], {
+                      "One trimmed path": lasso
+                  }),
+                 ("`elastic-net` likewise",
+                  ["--method", "elastic-net", "--param", f"lambda={net.penalty}"], {
+                      "One trimmed path, α = 0.5": net
+                  }),
+                 ("`lasso`, 10 inner folds on that path", [
+                     "--method", "lasso", "--param", "path_length=30", "--param", "path_ratio=0.01",
+                     "--param", "inner_folds=10"
+                 ], {
+                     "`cv.glmnet`, trimmed": tuned
+                 })]))
 
 
 def wide(bench: Bench) -> None:
@@ -72,6 +86,7 @@ def agreement(bench: Bench) -> None:
             ours = bench.fit(data, "--method", method, "--param", f"lambda={penalty}", repeats=1)
             weights = ours.table("features").set_index("feature").weight.to_dict()
             gap = max(abs(weights.get(gene, 0) - peer.get(j, 0)) for j, gene in enumerate(genes))
-            rows.append([name, f"`{method}`", penalty, f"{len(weights)}, {len(peer)}", f"{gap:.0e}"])
+            rows.append(
+                [name, f"`{method}`", penalty, f"{len(weights)}, {len(peer)}", f"{gap:.0e}"])
     print_table("Weights beside a tightly converged glmnet",
                 ["Cohort", "Method", "λ", "Genes: cosift, glmnet", "Largest difference"], rows)

@@ -38,7 +38,7 @@ def simulate(program: Path, hosts: int, *words: object) -> Any:
 
 
 def predicted(bench: Bench) -> None:
-    """Time on H hosts = the passes over the rows / H + a small cohort's time on H simulated hosts."""
+    """On H hosts: the passes over the rows / H, plus a small cohort's simulated time."""
     program = build(bench.scratch)
     table = []
     for method, design in [("sbl", "cohort"), ("ucmaufs", "clusters")]:
@@ -48,8 +48,10 @@ def predicted(bench: Bench) -> None:
         for hosts in (16, 64, 256):
             floor = simulate(program, hosts, method, design, ROWS, COLUMNS)
             seconds = passes / hosts + floor["seconds"]
-            table.append([f"`{method}`", hosts, f"{floor['calls']:,}", f"{floor['bytes'] / 1e6:.0f}",
-                          f"{floor['seconds']:.1f}", f"{seconds:.0f}", f"{passes / seconds:.0f}×"])
+            table.append([
+                f"`{method}`", hosts, f"{floor['calls']:,}", f"{floor['bytes'] / 1e6:.0f}",
+                f"{floor['seconds']:.1f}", f"{seconds:.0f}", f"{passes / seconds:.0f}×"
+            ])
     print_table("Predicted for 1,000,000 × 20,000",
                 ["Method", "Ranks", "Collectives", "MB a rank", "Floor, s", "Predicted, s",
                  "Speed-up"], table)

@@ -26,9 +26,11 @@ def sparse_counts(bench: Bench) -> None:
     anndata.AnnData(x, pd.DataFrame({"label": labels}, [f"s{i}" for i in range(rows)]),
                     pd.DataFrame(index=[f"g{j}" for j in range(columns)])).write_h5ad(path)
     run = bench.fit(path, "--transform", "log-cpm", ranks=2, repeats=1)
-    print_table("Sparse counts", ["Work", "Seconds", "Peak memory", "Genes"],
-                [["`fit --transform log-cpm`, 200,000 × 20,000 at 2%, 2 ranks", f"{run.seconds:.1f}",
-                  peak_text(run, x.data.nbytes + x.indices.nbytes), true_and_false(run.features)]])
+    print_table("Sparse counts", ["Work", "Seconds", "Peak memory", "Genes"], [[
+        "`fit --transform log-cpm`, 200,000 × 20,000 at 2%, 2 ranks", f"{run.seconds:.1f}",
+        peak_text(run, x.data.nbytes + x.indices.nbytes),
+        true_and_false(run.features)
+    ]])
 
 
 def text_import(bench: Bench) -> None:
@@ -42,7 +44,8 @@ def text_import(bench: Bench) -> None:
         file.writelines(f"g{j}\t{lines[j % 200]}\n" for j in range(genes))
     ours = median_seconds(lambda: cosift("import", path, into=bench.scratch / "table.h5ad"), 3)
     peer = median_seconds(lambda: pd.read_csv(path, sep="\t", index_col=0), 3)
-    print_table(f"A TSV of {path.stat().st_size / 1e6:.0f} MB", ["Work", "Seconds", "Against cosift"],
+    print_table(f"A TSV of {path.stat().st_size / 1e6:.0f} MB",
+                ["Work", "Seconds", "Against cosift"],
                 [["**`import`**: read, transpose and write", f"{ours:.1f}", ""],
                  ["`pandas.read_csv`: read", f"{peer:.1f}", f"{peer / ours:.1f}×"]])
 
@@ -57,4 +60,5 @@ def ontology(bench: Bench) -> None:
     run = bench.cosift("enrich", fit.folder, "--ontology", public / "gene-sets/go_process.obo.gz",
                        "--annotations", public / "gene-sets/human_process.gaf.gz")
     print_table("Enrichment", ["Work", "Seconds", "Terms tested"],
-                [["`enrich` with GO biological process", f"{run.seconds:.2f}", run.metrics["sets"]]])
+                [["`enrich` with GO biological process", f"{run.seconds:.2f}", run.metrics["sets"]]
+                 ])

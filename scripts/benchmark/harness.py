@@ -57,7 +57,8 @@ class Bench:
     def cosift(self, *words: object, ranks: int = 1, repeats: int = 5) -> Run:
         self.runs += 1
         folder = self.scratch / f"run{self.runs}"
-        return Run(folder, median_seconds(lambda: cosift(*words, into=folder, ranks=ranks), repeats))
+        return Run(folder, median_seconds(lambda: cosift(*words, into=folder, ranks=ranks),
+                                          repeats))
 
     def fit(self, data: Path, *words: object, ranks: int = 1, repeats: int = 5) -> Run:
         return self.cosift("fit", data, "--label", "label", *words, ranks=ranks, repeats=repeats)

@@ -54,9 +54,9 @@ def two_ranks(bench: Bench) -> None:
                                        for ranks in (1, 2))
         second[2] = f"{one.seconds / two.seconds:.2f}× faster"
         table += [first, second]
-    one, two = (bench.cosift("sweep", ROOT / "docs/example/golub.h5ad", "--label", "label", "--grid",
-                             "prune=log:0.003:0.3:6", "--grid", "iterations=5,10,20", "--repeats", 2,
-                             ranks=ranks, repeats=1) for ranks in (1, 2))
+    one, two = (bench.cosift("sweep", ROOT / "docs/example/golub.h5ad", "--label", "label",
+                             "--grid", "prune=log:0.003:0.3:6", "--grid", "iterations=5,10,20",
+                             "--repeats", 2, ranks=ranks, repeats=1) for ranks in (1, 2))
     for name, run in [("1 rank", one), ("2 ranks", two)]:
         table.append([f"`sweep` of the example, {name}", f"{run.seconds:.1f}",
                       f"{one.seconds / two.seconds:.2f}× faster" if run is two else "",
@@ -80,7 +80,10 @@ def literal(bench: Bench) -> None:
     seconds = median_seconds(lambda: printed.append(output_of([BIN / "literal_ucmaufs", data])), 1)
     ours = bench.cosift("select", data, repeats=9)
     same = list(ours.table("features").feature[:50]) == printed[0].split()
-    print_table(f"`select` on {data.stem}, one core", ["Work", "Seconds", "Against cosift", "Top 50"],
+    print_table(f"`select` on {data.stem}, one core",
+                ["Work", "Seconds", "Against cosift", "Top 50"],
                 [["**`select`**", f"{ours.seconds:.2f}", "", ""],
-                 ["The p×p system, by Cholesky", f"{seconds:.1f}", f"{seconds / ours.seconds:.0f}×",
-                  "the same" if same else "different"]])
+                 [
+                     "The p×p system, by Cholesky", f"{seconds:.1f}",
+                     f"{seconds / ours.seconds:.0f}×", "the same" if same else "different"
+                 ]])

@@ -89,9 +89,9 @@ def size_study() -> None:
             table.append(["yes" if paired else "no", rows, columns,
                           *([TABLE_2[k]] if sparsity == 0.1 else []),
                           *(figures(row, 2) for row in np.mean(for_each(cases, one_fit), axis=0))])
-        print_table(f"Table 2 at sparsity {sparsity}: accuracy, false positives and false negatives",
-                    ["Pairs", "Samples", "Genes", *(["Paper"] if sparsity == 0.1 else []), *METHODS],
-                    table)
+        print_table(
+            f"Table 2 at sparsity {sparsity}: accuracy, false positives and false negatives",
+            ["Pairs", "Samples", "Genes", *(["Paper"] if sparsity == 0.1 else []), *METHODS], table)
 
 
 def tumour_study(data: Path) -> None:

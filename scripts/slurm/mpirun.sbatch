@@ -25,4 +25,4 @@ done
 
 # 75: stopped by the signal, with its progress saved.
 if ((status == 75)); then scontrol requeue "$SLURM_JOB_ID"; fi
-exit $status
+exit "$status"

@@ -99,5 +99,5 @@ void measure(Index rows, Index columns) {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const cosift::MpiRuntime runtime;
-  cosift::measure(std::atol(argv[1]), std::atol(argv[2]));
+  cosift::measure(std::strtol(argv[1], nullptr, 10), std::strtol(argv[2], nullptr, 10));
 }

@@ -25,7 +25,8 @@ def test_every_numeric_type_and_layout_gives_the_same_model(cosift):
     path = cosift.save(as_anndata(x, labels))
     expected = cosift.fit(path).weights
     for dtype in ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f8", ">f4", ">i4"]:
-        assert_same_weights(cosift.fit(replace_matrix(path, x.astype(dtype))).weights, expected, 1e-9)
+        assert_same_weights(
+            cosift.fit(replace_matrix(path, x.astype(dtype))).weights, expected, 1e-9)
     for chunks in [(7, 4), (40, 1), (1, 30)]:
         replace_matrix(path, x, chunks=chunks, compression="gzip", shuffle=True)
         assert_same_weights(cosift.fit(path, ranks=3).weights, expected, 1e-7)
@@ -80,10 +81,21 @@ def test_inspect_counts_what_is_there(cosift, ranks):
     data.X[:20, 4], data.X[20:, 4] = 1, 2
     data.X[0, 3], data.X[39, 9] = np.nan, np.inf
     path = cosift.save(data)
-    found = json.loads(cosift.run("inspect", path, "--label", "label", "--json", ranks=ranks).stdout)
-    assert found == {"format": "AnnData, dense float32", "samples": 40, "features": 30, "missing": 2,
-                     "constant": 1, "columns": ["label", "age"], "classes": {"a": 10, "b": 20},
-                     "unlabelled": 10}
+    found = json.loads(
+        cosift.run("inspect", path, "--label", "label", "--json", ranks=ranks).stdout)
+    assert found == {
+        "format": "AnnData, dense float32",
+        "samples": 40,
+        "features": 30,
+        "missing": 2,
+        "constant": 1,
+        "columns": ["label", "age"],
+        "classes": {
+            "a": 10,
+            "b": 20
+        },
+        "unlabelled": 10
+    }
     assert "a (10), b (20)" in cosift.run("inspect", path, "--label", "label", ranks=ranks).stdout
 
 

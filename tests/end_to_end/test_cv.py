@@ -17,7 +17,8 @@ def test_folds_and_genes_are_the_same_at_any_rank_count(cosift):
 
 @pytest.mark.parametrize("classes", [("a", "b"), ("a", "b", "c")])
 def test_metrics_match_scikit_learn(cosift, classes):
-    cv = cosift.cv(make_cohort(61, classes=classes), "--folds", 4, "--repeats", 2, "--method", "sbl,sbl-plain")
+    cv = cosift.cv(make_cohort(61, classes=classes), "--folds", 4, "--repeats", 2, "--method",
+                   "sbl,sbl-plain")
     table = cv.table("predictions")
     assert len(table) == 2 * 2 * 61
     for result in cv.summary["results"]:
@@ -25,10 +26,16 @@ def test_metrics_match_scikit_learn(cosift, classes):
         for _, part in table[table.method == result["method"]].groupby("repeat"):
             p = part.filter(like="p_").values
             expected.append({
-                "accuracy": metrics.accuracy_score(part.label, part.predicted),
-                "balanced_accuracy": metrics.balanced_accuracy_score(part.label, part.predicted),
-                "auc": metrics.roc_auc_score(part.label, p[:, 1] if len(classes) == 2 else p, multi_class="ovr"),
-                "log_loss": metrics.log_loss(part.label, p)})
+                "accuracy":
+                metrics.accuracy_score(part.label, part.predicted),
+                "balanced_accuracy":
+                metrics.balanced_accuracy_score(part.label, part.predicted),
+                "auc":
+                metrics.roc_auc_score(part.label, p[:, 1] if len(classes) == 2 else p,
+                                      multi_class="ovr"),
+                "log_loss":
+                metrics.log_loss(part.label, p)
+            })
         for name, value in pd.DataFrame(expected).mean().items():
             assert result["metrics"][name] == pytest.approx(value, rel=1e-9)
     folds = table.pivot(index="sample", columns=["method", "repeat"], values="fold")

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-import pytest
 from scipy import stats
 
 from support import benjamini_hochberg, make_cohort

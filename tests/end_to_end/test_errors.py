@@ -111,7 +111,8 @@ def test_a_forced_exact_route_is_refused_past_its_limit(cosift):
 @any_rank_count
 def test_an_unwritable_output(cosift, small, ranks):
     for place in [small, small / "below", "/proc/cosift"]:
-        assert "cannot write" in cosift.error("fit", small, "--label", "label", "-o", place, ranks=ranks)
+        assert "cannot write" in cosift.error("fit", small, "--label", "label", "-o", place,
+                                              ranks=ranks)
     assert "cannot write" in cosift.error("simulate", "pairs", "-o", small / "x.h5ad", ranks=ranks)
 
 

@@ -111,7 +111,8 @@ def test_the_other_positive_class_flips_the_weights(cosift, small):
 
 def test_constant_genes_change_nothing(cosift, small):
     data = make_cohort()
-    wider = as_anndata(np.hstack([data.X, np.full((40, 500), 0.1, np.float32)]), data.obs.label.values)
+    wider = as_anndata(np.hstack([data.X, np.full((40, 500), 0.1, np.float32)]),
+                       data.obs.label.values)
     assert_same_weights(cosift.fit(wider, ranks=3).weights, cosift.fit(small).weights, 1e-7)
 
 

@@ -39,7 +39,8 @@ def test_every_format_gives_the_same_model(cosift, name):
 
 def table(skip=0, annotations=0, rows=0, **options):
     return lambda path: pd.read_csv(path, sep="\t", skiprows=skip, float_precision="round_trip",
-                                    index_col=0, **options).iloc[rows:, annotations:].astype(float).T
+                                    index_col=0, **options).iloc[rows:, annotations:].astype(float
+                                                                                             ).T
 
 
 def compressed(path, group):

@@ -31,20 +31,25 @@ def test_version_and_methods_are_printed_once(cosift):
 def test_a_quiet_run_in_an_empty_environment_prints_nothing(cosift, small):
     fit = cosift.fit(small, "--quiet", env={})
     assert fit.stdout == fit.stderr == ""
-    assert {"format_version", "version", "command", "options", "samples", "features", "ranks",
-            "classes", "positive", "warnings", "seconds", "peak_bytes", "results"} <= set(fit.summary)
+    assert {
+        "format_version", "version", "command", "options", "samples", "features", "ranks",
+        "classes", "positive", "warnings", "seconds", "peak_bytes", "results"
+    } <= set(fit.summary)
     assert list(fit.summary["seconds"]) == ["read", "compute", "write"]
 
 
 def test_blas_starts_no_threads_and_the_process_keeps_its_cpus(cosift, small):
     def state_while_running(threads):
-        process = subprocess.Popen(
-            [PROGRAM, "cv", small, "--label", "label", "--repeats", "10000", "-o", cosift.new_path()],
-            stdout=subprocess.PIPE, env={**os.environ, "OPENBLAS_NUM_THREADS": threads},
-            start_new_session=True)
+        process = subprocess.Popen([
+            PROGRAM, "cv", small, "--label", "label", "--repeats", "10000", "-o",
+            cosift.new_path()
+        ], stdout=subprocess.PIPE, env={
+            **os.environ, "OPENBLAS_NUM_THREADS": threads
+        }, start_new_session=True)
         with process:
             process.stdout.readline()
-            state = len(list(Path(f"/proc/{process.pid}/task").iterdir())), os.sched_getaffinity(process.pid)
+            state = len(list(Path(f"/proc/{process.pid}/task").iterdir())), os.sched_getaffinity(
+                process.pid)
             process.kill()
         return state
 
@@ -57,8 +62,10 @@ def first_progress(cosift, small, ranks, terminal):
     reader, writer = os.openpty() if terminal else os.pipe()
     command = cosift.command("cv", small, "--label", "label", "--repeats", 10_000, "--folds", 20,
                              "-o", cosift.new_path(), ranks=ranks)
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=writer,
-                          env={**os.environ, "TERM": "xterm"}, start_new_session=True) as process:
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                          stderr=writer, env={
+                              **os.environ, "TERM": "xterm"
+                          }, start_new_session=True) as process:
         os.close(writer)
         text = os.read(reader, 200).decode() if select.select([reader], [], [], 60)[0] else ""
         process.terminate()

@@ -10,7 +10,8 @@ from support import make_cohort
 def test_probabilities_follow_from_the_written_weights(cosift, classes):
     fit = cosift.fit(make_cohort(60, classes=classes))
     fresh = make_cohort(11, classes=classes, seed=1)
-    table = cosift.results("predict", fit.folder / "model.h5", cosift.save(fresh), ranks=3).table("predictions")
+    table = cosift.results("predict", fit.folder / "model.h5", cosift.save(fresh),
+                           ranks=3).table("predictions")
     odds = {name: expit(fresh.to_df()[part.feature].values @ part.weight.values
                         + fit.summary["results"][0]["intercepts"][name])
             for name, part in fit.table("features").groupby("class")}
@@ -31,7 +32,8 @@ def test_genes_are_matched_by_name(cosift, small):
     actual = cosift.results("predict", fit.folder, cosift.save(reordered)).table("predictions")
     assert actual.equals(expected)
 
-    message = cosift.error("predict", fit.folder, cosift.save(data[:, 2:].copy()), "-o", "out", ranks=2)
+    message = cosift.error("predict", fit.folder, cosift.save(data[:, 2:].copy()), "-o", "out",
+                           ranks=2)
     assert "lacks 2 of the model's" in message and "g0, g1" in message
 
 
@@ -39,7 +41,8 @@ def test_one_sample_with_a_huge_margin_stays_finite(cosift, small):
     fit = cosift.fit(small)
     outlier = make_cohort()[:1].copy()
     outlier.X[0, 1] = 1e5
-    scored = cosift.results("predict", fit.folder, cosift.save(outlier), "--label", "label", ranks=2)
+    scored = cosift.results("predict", fit.folder, cosift.save(outlier), "--label", "label",
+                            ranks=2)
     assert list(scored.table("predictions").p_tumour) == [1]
     assert scored.metrics["accuracy"] == 0
     assert 1000 < scored.metrics["log_loss"] < 1e7

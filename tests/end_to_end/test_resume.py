@@ -12,7 +12,7 @@ import pytest
 from support import EXAMPLE, Results, assert_same_results, make_cohort, read_anndata
 
 SWEEP = ("sweep", EXAMPLE, "--label", "label", "--grid", "prune=0.01,0.03,0.1", "--folds", 8,
-         "--inner-folds", 4)
+         "--inner-folds", 2)
 
 
 def saved_tasks(folder):

@@ -42,7 +42,8 @@ def test_cohort(cosift):
     x, y, b = load(cosift, "cohort", "--rows", 20_000, "--columns", 70)
     assert ((0.2 <= abs(b[:40])) & (abs(b[:40]) <= 0.6)).all() and not b[40:].any()
     correlations = np.corrcoef(x.T)
-    np.testing.assert_allclose(correlations[[0, 25, 25], [10, 65, 66]], [0.995, 0.36, 0], atol=0.025)
+    np.testing.assert_allclose(correlations[[0, 25, 25], [10, 65, 66]], [0.995, 0.36, 0],
+                               atol=0.025)
     mu = expit(x @ b)
     assert abs((x @ b) @ (y - mu)) < 4 * np.sqrt((x @ b) ** 2 @ (mu * (1 - mu)))
 
@@ -54,4 +55,5 @@ def test_clusters(cosift):
     means = np.array([x[y == c, :100].mean(0) for c in range(6)])
     assert means.std() == pytest.approx(0.7, abs=0.06)
     assert (x[:, :100] - means[y]).std() == pytest.approx(0.7, abs=0.01)
-    np.testing.assert_allclose(np.percentile(x[:, 100:].std(0), [0, 50, 100]), [0.5, 1, 1.5], atol=0.1)
+    np.testing.assert_allclose(np.percentile(x[:, 100:].std(0), [0, 50, 100]), [0.5, 1, 1.5],
+                               atol=0.1)

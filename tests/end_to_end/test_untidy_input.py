@@ -28,6 +28,9 @@ SAVINGS = {
     "empty rows": lambda content: content.replace("\n", "\n\n,,\n"),
     "spaces": each_line(lambda line: " " + line.replace(",", " , ") + " "),
     "last delimiters": each_line(lambda line: line + ","),
+    "decomposed accents": lambda content: content.replace("é", "e\u0301", 3),
+    "row numbers": lambda content: "".join(
+        f"{k or ''},{line}\n" for k, line in enumerate(content.splitlines())),
     "capitals": lambda content: content.replace("label", "LABEL"),
 }
 
@@ -79,6 +82,11 @@ def test_doubts_are_told_with_the_option_that_settles_them(cosift):
     assert "--measured age" in doubtful.stderr and "--annotation arm" in doubtful.stderr
     settled = cosift.run("inspect", *path, "--annotation", "arm", "--measured", "age")
     assert settled.stderr == "" and "31: g0" in settled.stdout
+
+    table = frame.T
+    table.loc["Total"] = table.sum()
+    summed = cosift.run("inspect", *text(table.to_csv(), cosift.folder))
+    assert "--measured Total" in summed.stderr and "30: g0" in summed.stdout
 
     data = make_cohort(classes=("normal", "tumour", "normal", "Tumour", "normal", "tumour"))
     path = cosift.save(data)

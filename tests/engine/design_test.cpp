@@ -1,5 +1,6 @@
-#include "engine/matrix/design.h"
+#include <utility>
 
+#include "engine/matrix/design.h"
 #include "engine/matrix/gram.h"
 #include "tests/support/fixtures.h"
 
@@ -38,7 +39,7 @@ TEST(Design, KeepsFeaturesWhetherItPacksThemOrNot) {
   const Design all =
       Design::standardised_with_intercept(distribute<float>(Communicator::world(), x));
   for (const Indices& kept : {Indices{0, 1, 2, 4, 5, 7, 9}, Indices{3, 8}, Indices{}}) {
-    expect_acts_as(all.keep(kept), standardised_with_ones(x(Eigen::all, kept)));
+    expect_acts_as(all.keep(kept), standardised_with_ones(x(Eigen::indexing::all, kept)));
     EXPECT_EQ(all.keep(kept).feature_ids(), kept);
   }
   EXPECT_EQ(all.keep({1, 3, 8}).keep({2}).feature_ids(), Indices{8});

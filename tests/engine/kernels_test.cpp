@@ -35,7 +35,7 @@ void for_each_case(const std::function<void(const Case&)>& check) {
         });
         const Indices used = where(2 * rows, [](Index i) { return i % 2 == 1; });
         const Vector shift = normal_matrix(columns, 1, 2);
-        const Matrix plain = x(used, Eigen::all);
+        const Matrix plain = x(used, Eigen::indexing::all);
         for (const Samples& stored : {distribute<float>(self, x), distribute<double>(self, x),
                                       distribute_sparse(self, x)}) {
           check({stored.matrix.view(used), plain});

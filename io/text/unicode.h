@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cosift {
+
+/// The text with its accents composed (NFC), so that names which look alike are equal. Nothing if
+/// it is not UTF-8.
+std::optional<std::string> composed(std::string_view text);
+
+}  // namespace cosift

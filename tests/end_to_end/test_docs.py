@@ -1,0 +1,34 @@
+import json
+import re
+import subprocess
+import sys
+
+from support import EXAMPLE, PROGRAM, ROOT, read_tsv
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def test_the_tutorial_works_word_for_word(tmp_path):
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    (tmp_path / "build").symlink_to(PROGRAM.parents[1])
+    done = subprocess.run(["bash", "-ec", "".join(blocks("tutorial.md", "sh"))], cwd=tmp_path,
+                          capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
+    outside = json.loads((tmp_path / "results/outside/summary.json").read_text())
+    assert outside["results"][0]["metrics"]["auc"] > 0.8
+    best = read_tsv(tmp_path / "results/sets/enrichment.tsv").groupby("list").first()
+    assert list(best.set[["up", "down"]]) == ["interferon", "cell cycle"]
+
+
+def test_the_python_snippet_reads_the_example(cosift):
+    cosift.run("cv", EXAMPLE, "--label", "label", "-o", "results/example")
+    assert "M27891_at" in subprocess.check_output(
+        [sys.executable, "-c", *blocks("results.md", "python")], cwd=cosift.folder, text=True)
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
