@@ -67,9 +67,10 @@ Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index 
                          value + z * std::sqrt(variance)};
       continue;
     }
-    // As many trials as would give this variance; a perfect score has none to go by.
+    // As many trials as would give this variance; a score that is about perfect has none to go by.
     const double fallback = name == "accuracy" ? units : std::min(units, 2 * real(members));
-    intervals[name] = wilson(value, variance > 1e-20 ? value * (1 - value) / variance : fallback);
+    const double trials = variance > 1e-20 ? value * (1 - value) / variance : fallback;
+    intervals[name] = wilson(value, (1 - value) * units < 1 ? std::min(trials, fallback) : trials);
   }
   if (scores.metrics.contains("pr_auc"))
     intervals["pr_auc"] = wilson(scores.metrics.at("pr_auc"), real(members));

@@ -50,23 +50,27 @@ HWY_INLINE double total(D d, hn::Vec<D> v) {
   return hn::GetLane(hn::SumOfLanes(d, v));
 }
 
-// One row from each of `Height` parts of the matrix. From tile to tile that makes unbroken streams,
-// which memory serves faster than neighbouring rows. Past the end a tile repeats the last row,
-// and callers give that no weight.
+// A few rows from each of some parts of the matrix. From tile to tile that makes unbroken streams,
+// which memory serves fastest. Past the end a tile repeats the last row, and callers give that no
+// weight.
 template <class T, bool Shifted, int Height>
 struct Tile {
+  static constexpr int adjacent = Height > tile_rows ? Height / 2 : 1;
+
   std::array<const T*, Height> rows;
   std::array<Index, Height> positions;
   const double* shift;
+  Index lead;  // From a stream's first row to what is prefetched.
   Index count = 0;
 
   static Index count_in(const Rows& a) { return (std::ssize(a.rows) + Height - 1) / Height; }
 
-  Tile(const Rows& a, Index number) : shift(a.shift) {
+  Tile(const Rows& a, Index number)
+      : shift(a.shift), lead(adjacent > 1 ? adjacent * a.columns + 16 * line : 64 * line) {
     const T* values = std::get<const T*>(a.values);
     const Index last = std::ssize(a.rows) - 1;
     for (int r = 0; r < Height; ++r) {
-      positions[r] = number + r * count_in(a);
+      positions[r] = (number + r / adjacent * count_in(a)) * adjacent + r % adjacent;
       rows[r] = values + a.rows[std::min(positions[r], last)] * a.columns;
       if (number < count_in(a) && positions[r] <= last) ++count;
     }
@@ -82,10 +86,11 @@ struct Tile {
 
   // Asks memory for what lies well beyond some columns.
   HWY_INLINE void prefetch(Index first, Index width) const {
-    constexpr Index ahead = 256 / Height * line;
     if (width < line && first % line != 0) return;
     for (Index j = first; j < first + width; j += line) {
-      for (int r = 0; r < Height; ++r) __builtin_prefetch(rows[r] + j + ahead, 0, second_level);
+      for (int r = 0; r < Height; ++r)
+        __builtin_prefetch(rows[r - r % adjacent] + lead + adjacent * j + r % adjacent * line, 0,
+                           second_level);
     }
   }
 

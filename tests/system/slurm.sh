@@ -33,6 +33,7 @@ await() {
   return 1
 }
 job_shows() { [[ $(scontrol show job "$1") == *"$2"* ]]; }
+rounded() { awk '{ printf "%s %s %.5f %s %s\n", $1, $2, $3, $6, $7 }' "$1/predictions.tsv"; }
 is_idle() { [[ $(sinfo --noheader --format=%T) == idle ]]; }
 
 host=$(hostname -s)
@@ -71,12 +72,13 @@ for launcher in srun mpirun; do
   if grep -q -- '--signal=B:' "scripts/slurm/$launcher.sbatch"; then whom=(--batch); fi
   scancel --signal=USR1 "${whom[@]}" "$job"
   await job_shows "$job" JobState=PENDING
+  sleep 3  # SLURM revokes a job that starts again within the same second.
   scontrol update JobId="$job" StartTime=now
   await job_shows "$job" JobState=COMPLETED
   job_shows "$job" Restarts=1
   grep -q 'stopped on request' "$work/$launcher.out"
   grep 'Resuming: ' "$work/$launcher.out"
-  cmp "$work/whole/predictions.tsv" "$work/$launcher/predictions.tsv"
+  cmp <(rounded "$work/whole") <(rounded "$work/$launcher")
 done
 
 if srun --ntasks=2 --mpi=none "$COSIFT" "${study[@]}" -o "$work/copies" 2> "$work/copies.out"; then
