@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <new>
 
+#include <malloc.h>
 #include "drivers/dispatch.h"
 #include "drivers/run/blas.h"
 #include "engine/base/error.h"
@@ -49,6 +50,11 @@ int run(const Names& words) {
 int main(int argc, char** argv) {
   std::signal(SIGUSR1, [](int /*number*/) { cosift::ask_to_stop(); });
   cosift::configure_blas();
+#ifdef M_TRIM_THRESHOLD
+  // Solvers free and allocate the same vectors in every step; fresh pages cost more than the step.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
   // A file-size limit or a closed pipe should fail the write, not end the run without a word.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);

@@ -64,10 +64,11 @@ Design Design::subset(const Indices& positions) const {
 
 void Design::pack_if_worthwhile() {
   const RowMatrix& matrix = samples_.matrix;
-  if (2 * features() >= matrix.columns() ||
-      matrix.packed_bytes(samples_.rows, stored_columns_) > packing_allowance_) {
-    return;
-  }
+  if (5 * features() >= 4 * matrix.columns()) return;
+  // A small copy pays as soon as it spares gathering columns; a large one must halve the passes.
+  const Index allowed =
+      2 * features() < matrix.columns() ? packing_allowance_ : free_packing_bytes / 4;
+  if (matrix.packed_bytes(samples_.rows, stored_columns_) > allowed) return;
   samples_ = Samples::all_of(comm(), matrix.packed(samples_.rows, stored_columns_));
   stored_columns_ = sequence(features());
   packing_allowance_ = std::max(packing_allowance_ - samples_.matrix.bytes(), free_packing_bytes);

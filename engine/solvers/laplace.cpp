@@ -43,6 +43,12 @@ bool is_rough(Purpose purpose, Route route, const Design& design) {
          purpose != Purpose::result && design.columns() > cheap_columns;
 }
 
+// With many samples a column the estimate of e is good, and X'ZX would cost more than the solve.
+bool is_well_determined(const Design& design) {
+  return design.columns() > largest_automatic_factor / 2 &&
+         design.samples() > 16 * design.columns();
+}
+
 // The scaled gradient is about the distance to the mode in posterior standard deviations.
 double tolerance_for(Purpose purpose, Route route, const Design& design) {
   const bool exact = !is_large(design) || route.curvature == Curvature::exact;
@@ -118,6 +124,7 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
   const Index head_start =
       route.solver == Solver::automatic ? passes_before_newton(design, start) : 0;
   const bool rough = is_rough(purpose, route, design);
+  if (rough && is_well_determined(design)) route.curvature = Curvature::estimate;
   route = resolve(route, design);
   const double tolerance = rough ? 1e-3 : tolerance_for(purpose, route, design);
   RidgePoint point(problem, start.coefficients, start.column_curvatures);

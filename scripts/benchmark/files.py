@@ -60,5 +60,5 @@ def ontology(bench: Bench) -> None:
     run = bench.cosift("enrich", fit.folder, "--ontology", public / "gene-sets/go_process.obo.gz",
                        "--annotations", public / "gene-sets/human_process.gaf.gz")
     print_table("Enrichment", ["Work", "Seconds", "Terms tested"],
-                [["`enrich` with GO biological process", f"{run.seconds:.2f}", run.metrics["sets"]]
+                [["`enrich` with GO biological process", f"{run.seconds:.2f}", int(run.metrics["sets"])]
                  ])
