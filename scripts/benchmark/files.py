@@ -59,6 +59,5 @@ def ontology(bench: Bench) -> None:
                     public / "formats/Leukemia.cls", "--duplicates", "max-mean", repeats=1)
     run = bench.cosift("enrich", fit.folder, "--ontology", public / "gene-sets/go_process.obo.gz",
                        "--annotations", public / "gene-sets/human_process.gaf.gz")
-    print_table("Enrichment", ["Work", "Seconds", "Terms tested"],
-                [["`enrich` with GO biological process", f"{run.seconds:.2f}", int(run.metrics["sets"])]
-                 ])
+    row = ["`enrich` with GO biological process", f"{run.seconds:.2f}", int(run.metrics["sets"])]
+    print_table("Enrichment", ["Work", "Seconds", "Terms tested"], [row])

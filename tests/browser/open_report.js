@@ -17,7 +17,9 @@ async function main([executablePath, report, search, screenshot]) {
   if (screenshot) await page.screenshot({ path: screenshot, fullPage: true });
 
   const figures = await page.$$eval("figure", (all) => Object.fromEntries(all.map((figure) => [figure.id, {
-    marks: figure.querySelectorAll(".role-mark > *, .node").length,
+    // A curve is one element, so it counts by its points.
+    marks: [...figure.querySelectorAll(".role-mark > *, .node")].flatMap((mark) =>
+      mark.matches(".mark-line > path") ? mark.getAttribute("d")?.match(/[ML]/g) ?? [] : [mark]).length,
     text: [...figure.querySelectorAll("svg text")].map((label) => label.textContent),
     exports: figure.textContent.includes("Save as SVG"),
   }])));
