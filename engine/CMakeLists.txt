@@ -11,7 +11,10 @@ target_link_libraries(cosift_engine
   PRIVATE MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann
           ${XXHASH_LIBRARY})
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
-set_source_files_properties(matrix/kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+# The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON.
+set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 add_library(cosift_library SHARED library/cosift.cpp)
 set_target_properties(cosift_library PROPERTIES

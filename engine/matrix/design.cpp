@@ -12,6 +12,9 @@ namespace {
 // which costs them a third more arithmetic.
 constexpr double largest_algebraic_centre = 100;
 
+// Keeps a step's products far from the ends of single precision's range.
+constexpr double widest_single_scale = 1e9;
+
 // Packed copies may take a fifth of the matrix and this much more.
 constexpr Index free_packing_bytes = Index{64} << 20;
 
@@ -147,23 +150,43 @@ Vector Design::weighted_squares(const Vector& weights) const {
   return result;
 }
 
-LogisticLoss Design::logistic_loss(const Vector& coefficients, const Vector& labels) const {
+// Adds X·coefficients to the margins, and brings the rest of `loss` into line with them.
+void Design::add_pass(Pass pass, const Vector& coefficients, const Vector& labels,
+                      LogisticLoss& loss) const {
   comm().stop_if_asked();
-  LogisticLoss loss{0, {}, without_stored_part(coefficients), Vector(local_samples())};
+  loss.margins += without_stored_part(coefficients);
+  const Vector residuals_before = loss.residuals;
   const Matrix stored = to_stored(coefficients);
   Matrix products = Matrix::Zero(stored.rows(), 1);
-  const double value = kernels::logistic_pass(
-      stored_rows(),
-      {stored.data(), labels.data(), sample_weights_.size() > 0 ? sample_weights_.data() : nullptr,
-       loss.margins.data(), loss.residuals.data(), products.data()});
+  const double value =
+      pass(stored_rows(), {stored.data(), labels.data(),
+                           sample_weights_.size() > 0 ? sample_weights_.data() : nullptr,
+                           loss.margins.data(), loss.residuals.data(), products.data()});
 
   Vector message(columns() + 1);
-  message.head(columns()) = from_stored(products, loss.residuals);
+  message.head(columns()) = from_stored(products, loss.residuals - residuals_before);
   message[columns()] = value;
   comm().sum(entries(message));
   loss.value = message[columns()];
-  loss.gradient = message.head(columns());
+  loss.gradient += message.head(columns());
+}
+
+LogisticLoss Design::logistic_loss(const Vector& coefficients, const Vector& labels) const {
+  LogisticLoss loss{0, Vector::Zero(columns()), Vector::Zero(local_samples()),
+                    Vector::Zero(local_samples())};
+  add_pass(kernels::logistic_pass, coefficients, labels, loss);
   return loss;
+}
+
+void Design::step_loss(LogisticLoss& loss, const Vector& step, const Vector& labels) const {
+  add_pass(kernels::logistic_step, step, labels, loss);
+}
+
+bool Design::allows_steps() const {
+  const RowMatrix& matrix = samples_.matrix;
+  const bool suits = !matrix.is_sparse() && !matrix.is_double() && kernel_shift_.size() == 0 &&
+                     (scales_.array().max(scales_.array().inverse()) < widest_single_scale).all();
+  return comm().sum(Index{suits ? 0 : 1}) == 0;
 }
 
 template <class T>

@@ -7,6 +7,9 @@
 
 namespace cosift {
 
+/// Single precision is twice as fast, and good to about six digits.
+enum class Precision : bool { single, full };
+
 /// The logistic loss at some coefficients.
 struct LogisticLoss {
   double value = 0;
@@ -74,6 +77,12 @@ class Design {
   /// Collective. Loss and gradient for labels of 0 or 1, in one pass and one reduction.
   LogisticLoss logistic_loss(const Vector& coefficients, const Vector& labels) const;
 
+  /// Collective. Moves `loss` by a step in the coefficients. That is faster than logistic_loss, and
+  /// good to about six digits of the step.
+  void step_loss(LogisticLoss& loss, const Vector& step, const Vector& labels) const;
+  /// Collective. Whether the storage suits step_loss.
+  bool allows_steps() const;
+
   /// z = μ(1 − μ) for this rank's samples, weighted as those residuals are.
   Vector curvatures_from(const Vector& residuals) const;
 
@@ -85,6 +94,9 @@ class Design {
   void pack_if_worthwhile();
   void choose_centring();
   kernels::Rows stored_rows() const;
+  using Pass = double (*)(const kernels::Rows&, const kernels::LogisticPass&);
+  void add_pass(Pass pass, const Vector& coefficients, const Vector& labels,
+                LogisticLoss& loss) const;
   Matrix to_stored(const Matrix& v) const;
   Matrix without_stored_part(const Matrix& v) const;
   Matrix from_stored(const Matrix& products, const Matrix& r) const;

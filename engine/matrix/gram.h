@@ -6,9 +6,6 @@
 
 namespace cosift {
 
-/// Single precision is twice as fast, and good to about six digits.
-enum class Precision : bool { single, full };
-
 /// Collective. X'·diag(w)·X, for a non-negative weight per sample.
 Matrix column_gram(const Design& design, const Vector& sample_weights,
                    Precision precision = Precision::full);

@@ -8,7 +8,8 @@
 #include "engine/base/index.h"
 
 /// Loops over rows. Those for dense rows are compiled for several instruction sets and chosen at
-/// run time. Whatever the storage, all arithmetic is in double. None of them communicates.
+/// run time. Arithmetic is in double whatever the storage, except in logistic_step. None of them
+/// communicates.
 namespace cosift::kernels {
 
 /// The matrix A that a kernel works on: chosen rows of a row-major or CSR array, each minus
@@ -42,6 +43,11 @@ struct LogisticPass {
 
 /// Returns the summed logistic loss and fills `pass`, reading A from memory once.
 double logistic_pass(const Rows& a, const LogisticPass& pass);
+
+/// The same for a step from the point whose margins and residuals `pass` holds: `coefficients` is
+/// the step, and the gradient's change is added. Its products are in single precision, but their
+/// errors shrink with the step. A must be dense float32, with no shift.
+double logistic_step(const Rows& a, const LogisticPass& pass);
 
 struct Scaling {
   std::span<const Index> columns;  ///< Rising.

@@ -16,6 +16,8 @@ namespace {
 using Solver = Route::Solver;
 using Curvature = Route::Curvature;
 
+constexpr double rough_tolerance = 1e-3;
+
 Index factor_size(const Design& design) {
   return std::min(design.samples(), design.columns());
 }
@@ -53,7 +55,7 @@ bool is_well_determined(const Design& design) {
 double tolerance_for(Purpose purpose, Route route, const Design& design) {
   const bool exact = !is_large(design) || route.curvature == Curvature::exact;
   if (purpose == Purpose::result) return 1e-8;
-  if (!exact) return 1e-3;
+  if (!exact) return rough_tolerance;
   return purpose == Purpose::check ? 1e-5 : 1e-8;
 }
 
@@ -68,7 +70,8 @@ Index passes_before_newton(const Design& design, const WarmStart& start) {
 
 // L-BFGS in variables in which the Hessian starts near the identity.
 LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, double tolerance,
-                             const LbfgsOptions& options, const Progress& progress) {
+                             Precision precision, const LbfgsOptions& options,
+                             const Progress& progress) {
   const Whitening whitening(problem.design.comm(), point.known_curvatures(), problem.variances,
                             problem.loadings);
   const Vector start = point.coefficients();
@@ -76,7 +79,7 @@ LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, do
   bool at_start = true;
   const Objective objective{[&](const Vector& x, Vector& gradient) {
                               if (!std::exchange(at_start, false))
-                                point.move_to(start + whitening.step(x));
+                                point.move_to(start + whitening.step(x), precision);
                               gradient = whitening.gradient(point.gradient());
                               return point.value();
                             },
@@ -88,7 +91,13 @@ LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, do
                                 progress.report(1 - digits_left / digits_to_go);
                               return false;
                             }};
-  return minimise_lbfgs(problem.design.comm(), objective, Vector::Zero(start.size()), options);
+  LbfgsSummary summary =
+      minimise_lbfgs(problem.design.comm(), objective, Vector::Zero(start.size()), options);
+  if (summary.converged || precision == Precision::full) return summary;
+  // Whatever goes on from here must not inherit the steps' rounding.
+  point.move_to(point.coefficients());
+  if (summary.iterations >= options.most_iterations) return summary;
+  return minimise_scaled(problem, point, tolerance, Precision::full, options, progress);
 }
 
 // Each column sees its curvature h_j thinned by one common factor c, because the other columns
@@ -126,22 +135,24 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
   const bool rough = is_rough(purpose, route, design);
   if (rough && is_well_determined(design)) route.curvature = Curvature::estimate;
   route = resolve(route, design);
-  const double tolerance = rough ? 1e-3 : tolerance_for(purpose, route, design);
+  const double tolerance = rough ? rough_tolerance : tolerance_for(purpose, route, design);
   RidgePoint point(problem, start.coefficients, start.column_curvatures);
   if (purpose == Purpose::check) point.trust_known_curvatures();
   Hessian hessian(problem, Hessian::smaller_form(design),
                   rough ? Precision::single : Precision::full);
+  const Precision passes =
+      tolerance >= rough_tolerance && design.allows_steps() ? Precision::single : Precision::full;
   Posterior posterior;
   Vector& shares = posterior.determined_shares;
 
   if (route.solver == Solver::newton) {
     if (head_start > 0)
-      minimise_scaled(problem, point, tolerance, {.most_iterations = head_start}, progress);
+      minimise_scaled(problem, point, tolerance, passes, {.most_iterations = head_start}, progress);
     if (start.column_gram.size() > 0) hessian.factor_from(start.column_gram);
     posterior.converged = minimise_newton(point, hessian, tolerance);
   } else {
     const Vector diagonal = point.known_curvatures() + problem.variances.cwiseInverse();
-    const LbfgsSummary summary = minimise_scaled(problem, point, tolerance, {}, progress);
+    const LbfgsSummary summary = minimise_scaled(problem, point, tolerance, passes, {}, progress);
     posterior.converged = summary.converged;
     if (route.curvature == Curvature::lbfgs) {
       // The history can put H⁻¹ above the prior variance, which no true Hessian does.

@@ -26,12 +26,16 @@ RidgePoint::RidgePoint(const RidgeLogistic& problem, Vector coefficients, Vector
   move_to(std::move(coefficients));
 }
 
-void RidgePoint::move_to(Vector coefficients) {
+void RidgePoint::move_to(Vector coefficients, Precision precision) {
+  if (precision == Precision::single) {
+    problem_->design.step_loss(loss_, coefficients - coefficients_, problem_->labels);
+  } else {
+    loss_ = problem_->design.logistic_loss(coefficients, problem_->labels);
+  }
   coefficients_ = std::move(coefficients);
-  loss_ = problem_->design.logistic_loss(coefficients_, problem_->labels);
   const Vector pull = coefficients_.cwiseQuotient(problem_->variances);
-  loss_.value += coefficients_.dot(pull) / 2;
-  loss_.gradient += pull;
+  value_ = loss_.value + coefficients_.dot(pull) / 2;
+  gradient_ = loss_.gradient + pull;
   curvatures_are_current_ = false;
 }
 

@@ -28,12 +28,12 @@ class RidgePoint {
   /// Collective. `curvatures` is h near there, if it is known.
   RidgePoint(const RidgeLogistic& problem, Vector coefficients, Vector curvatures = {});
 
-  /// Collective.
-  void move_to(Vector coefficients);
+  /// Collective. Single precision needs a design that allows_steps.
+  void move_to(Vector coefficients, Precision precision = Precision::full);
 
   const Vector& coefficients() const { return coefficients_; }
-  double value() const { return loss_.value; }
-  const Vector& gradient() const { return loss_.gradient; }
+  double value() const { return value_; }
+  const Vector& gradient() const { return gradient_; }
 
   /// μ − y and z = μ(1 − μ) for this rank's samples.
   const Vector& residuals() const { return loss_.residuals; }
@@ -56,7 +56,9 @@ class RidgePoint {
  private:
   const RidgeLogistic* problem_;
   Vector coefficients_;
-  LogisticLoss loss_;
+  LogisticLoss loss_;  // Without the prior.
+  double value_ = 0;
+  Vector gradient_;
   Vector column_curvatures_;
   bool curvatures_are_current_ = false;
   bool trusts_known_ = false;

@@ -28,10 +28,11 @@ def bandwidth(_: Bench) -> None:
     for ranks in (1, 2):
         runs = [json.loads(output_of([BIN / "pass_bandwidth", 100_000, 5_000], ranks))
                 for _ in range(3)]
-        read, fused = (statistics.median(run[key] for run in runs) for key in ("read", "fused"))
-        rows.append([ranks, f"{read:.1f}", f"{fused:.1f}", f"{fused / read:.0%}"])
+        read, *fused = (statistics.median(run[key] for run in runs)
+                        for key in ("read", "single", "double"))
+        rows.append([ranks, f"{read:.1f}", *(f"{rate:.1f} ({rate / read:.0%})" for rate in fused)])
     print_table("The fused pass on 100,000 × 5,000 float32",
-                ["Ranks", "Read, GB/s", "Fused pass, GB/s", "Share"], rows)
+                ["Ranks", "Read, GB/s", "Single precision, GB/s", "Double, GB/s"], rows)
 
 
 def growth(bench: Bench) -> None:

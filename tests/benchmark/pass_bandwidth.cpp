@@ -1,5 +1,5 @@
-// Prints, as JSON, how fast the fused pass reads a float32 matrix and how fast plain loops can.
-// Usage: [mpirun -n RANKS] pass_bandwidth ROWS COLUMNS
+// Prints, as JSON, how fast the fused pass reads a float32 matrix in each precision, and how fast
+// plain loops can. Usage: [mpirun -n RANKS] pass_bandwidth ROWS COLUMNS
 
 #include <fmt/core.h>
 
@@ -75,11 +75,19 @@ void measure(Index rows, Index columns) {
   const Vector coefficients = Vector::Constant(design.columns(), 0.01);
   const Vector labels = Vector::Ones(design.local_samples());
 
-  std::vector<double> fused;
+  LogisticLoss loss;
+  std::vector<double> full;
+  std::vector<double> single;
   std::vector<std::vector<double>> plain(read_variants);
   for (int round = 0; round < 11; ++round) {
-    fused.push_back(
-        seconds_of(comm, [&] { return design.logistic_loss(coefficients, labels).value; }));
+    full.push_back(seconds_of(comm, [&] {
+      loss = design.logistic_loss(coefficients, labels);
+      return loss.value;
+    }));
+    single.push_back(seconds_of(comm, [&] {
+      design.step_loss(loss, coefficients, labels);
+      return loss.value;
+    }));
     for (int variant = 0; variant < read_variants; ++variant) {
       plain[variant].push_back(seconds_of(comm, [&] { return read_variant(variant, values); }));
     }
@@ -88,8 +96,8 @@ void measure(Index rows, Index columns) {
   for (const auto& times : plain) fastest_read = std::min(fastest_read, median(times));
   const double gigabytes = static_cast<double>(comm.sum(matrix.bytes())) / 1e9;
   if (comm.is_root()) {
-    fmt::print("{{\"read\": {}, \"fused\": {}}}\n", gigabytes / fastest_read,
-               gigabytes / median(fused));
+    fmt::print("{{\"read\": {}, \"single\": {}, \"double\": {}}}\n", gigabytes / fastest_read,
+               gigabytes / median(single), gigabytes / median(full));
   }
 }
 

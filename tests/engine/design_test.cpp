@@ -57,6 +57,38 @@ TEST(Design, KeepsItsDigitsWhenAMeanDwarfsItsDeviation) {
                  standardised_with_ones(small), 1e-10);
 }
 
+TEST(Design, StepsEndWhereAFullPassDoes) {
+  const auto comm = Communicator::world();
+  // 1,500 rows span several flushes of the gradient on each rank.
+  for (const Index rows : {2, 1500}) {
+    const Matrix x = normal_matrix(rows, 37, 1).array() + 2;
+    const Design design = Design::standardised_with_intercept(distribute<float>(comm, x));
+    const Vector labels = my_rows(comm, noisy_labels(x, 2));
+    const Matrix steps = normal_matrix(design.columns(), 3, 3) / 9;
+    LogisticLoss loss = design.logistic_loss(steps.col(0), labels);
+    design.step_loss(loss, steps.col(1), labels);
+    design.step_loss(loss, steps.col(2), labels);
+    const LogisticLoss full = design.logistic_loss(steps.rowwise().sum(), labels);
+    EXPECT_NEAR(loss.value, full.value, 1e-5 * full.value);
+    EXPECT_TRUE(is_near(loss.gradient, full.gradient, 1e-5));
+    EXPECT_TRUE(is_near(loss.margins, full.margins, 1e-5));
+  }
+}
+
+TEST(Design, AllowsStepsOnlyWhereSinglePrecisionKeepsItsDigits) {
+  const auto comm = Communicator::world();
+  const Matrix x = normal_matrix(16, 4, 1);
+  const auto allows = [](const Samples& samples) {
+    return Design::standardised_with_intercept(samples).allows_steps();
+  };
+  EXPECT_TRUE(allows(distribute<float>(comm, x)));
+  EXPECT_FALSE(allows(distribute<double>(comm, x)));
+  EXPECT_FALSE(allows(distribute_sparse(comm, x)));
+  EXPECT_FALSE(allows(distribute<float>(comm, x.array() + 1000)));
+  EXPECT_FALSE(allows(distribute<float>(comm, x * 1e-20)));
+  EXPECT_FALSE(allows(distribute<float>(comm, x * 1e20)));
+}
+
 TEST(Design, SetsAsideFeaturesThatAreConstantInItsRowsAndReadsNoOthers) {
   const auto comm = Communicator::world();
   Matrix x = normal_matrix(12, 4, 1);

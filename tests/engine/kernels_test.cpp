@@ -100,6 +100,36 @@ TEST(Kernels, FusedPassMatchesEigen) {
   });
 }
 
+TEST(Kernels, StepIsGoodToSixDigitsOfItsOwnSize) {
+  for_each_case([](const Case& c) {
+    if (c.rows.values.index() != 0 || c.rows.offsets != nullptr || c.rows.shift != nullptr) return;
+    const Vector labels = noisy_labels(c.plain, 4);
+    const Array weights = normal_matrix(c.plain.rows(), 1, 6).cwiseAbs();
+    const auto residuals_at = [&](const Array& margins) -> Vector {
+      return weights * (1 / (1 + (-margins).exp()) - labels.array());
+    };
+    for (const double size : {1.0, 1e-6}) {
+      const Vector step = normal_matrix(c.plain.cols(), 1, 3) * size / 7;
+      const Vector start = normal_matrix(c.plain.rows(), 1, 5);
+      Vector margins = start;
+      Vector residuals = residuals_at(start);
+      Vector change = Vector::Zero(c.plain.cols());
+      const double loss =
+          kernels::logistic_step(c.rows, {step.data(), labels.data(), weights.data(),
+                                          margins.data(), residuals.data(), change.data()});
+      EXPECT_TRUE(is_near((margins - start) / size, product(c.plain, step) / size, 1e-6));
+      EXPECT_NEAR(
+          loss,
+          (weights * (margins.array().exp().log1p() - labels.array() * margins.array())).sum(),
+          1e-12);
+      EXPECT_TRUE(is_near(residuals, residuals_at(margins), 1e-12));
+      EXPECT_TRUE(is_near(change / size,
+                          product(c.plain.transpose(), residuals - residuals_at(start)) / size,
+                          1e-6));
+    }
+  });
+}
+
 TEST(Kernels, MarginsOfAThousandStayFinite) {
   const Samples samples =
       distribute(Communicator::self(), Eigen::Vector4d(1000, -1000, 1000, -1000));

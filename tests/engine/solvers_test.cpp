@@ -106,6 +106,25 @@ TEST(Laplace, EstimatedSharesAreCloseOnIndependentFeatures) {
               laplace(c.problem, start, {}, Purpose::result).determined_shares.head(200), 0.15));
 }
 
+TEST(Laplace, SinglePrecisionRoundsMeetTheirToleranceInDouble) {
+  const auto comm = Communicator::world();
+  const Matrix x = normal_matrix(1100, 1030, 1);
+  // Far from zero, and with a weak prior that lets the classes separate, rounding is at its worst.
+  for (const double centre : {0, 80}) {
+    for (const double variance : {0.01, 100.0}) {
+      const RidgeLogistic problem{
+          Design::standardised_with_intercept(distribute<float>(comm, x.array() + centre)),
+          my_rows(comm, noisy_labels(x, 2)), Vector::Constant(1031, variance)};
+      ASSERT_TRUE(problem.design.allows_steps());
+      const Posterior posterior =
+          laplace(problem, {Vector::Zero(1031), {}}, {}, Purpose::iteration);
+      EXPECT_TRUE(posterior.converged);
+      EXPECT_TRUE(RidgePoint(problem, posterior.mode.coefficients).is_solved(2e-3))
+          << centre << " " << variance;
+    }
+  }
+}
+
 TEST(LbfgsHistory, MatchesDenseBfgsUpdatesAlsoOnceItForgets) {
   constexpr Index capacity = 4;
   for (const Index size : {2, 9}) {

@@ -1,0 +1,134 @@
+// How the dense kernels walk over rows. Highway includes it once for each instruction set.
+#if defined(COSIFT_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef COSIFT_TILE_INL_H
+#undef COSIFT_TILE_INL_H
+#else
+#define COSIFT_TILE_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/matrix/kernels.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cosift::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Wide = hn::ScalableTag<double>;
+using Single = hn::CappedTag<double, 1>;
+constexpr Index lanes = static_cast<Index>(hn::MaxLanes(Wide()));
+
+// Rows handled together, so that each coefficient is loaded once for all of them.
+constexpr int tile_rows = 4;
+// Prefetching no nearer than this leaves the first level's miss buffers to the loads.
+constexpr int second_level = 2;
+
+template <class D>
+HWY_INLINE auto load(D d, const double* from) {
+  return hn::LoadU(d, from);
+}
+
+template <class D>
+HWY_INLINE auto load(D d, const float* from) {
+  return hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, D>(), from));
+}
+
+template <class D>
+HWY_INLINE double total(D d, hn::Vec<D> v) {
+  return hn::GetLane(hn::SumOfLanes(d, v));
+}
+
+// A few rows from each of some parts of the matrix. From tile to tile that makes unbroken streams,
+// which memory serves fastest. Past the end a tile repeats the last row, and callers give that no
+// weight.
+template <class T, bool Shifted, int Height>
+struct Tile {
+  static constexpr int adjacent = Height > tile_rows ? Height / 2 : 1;
+
+  std::array<const T*, Height> rows;
+  std::array<Index, Height> positions;
+  const double* shift;
+  Index lead;  // From a stream's first row to what is prefetched.
+  Index count = 0;
+
+  static Index count_in(const Rows& a) { return (std::ssize(a.rows) + Height - 1) / Height; }
+
+  Tile(const Rows& a, Index number)
+      : shift(a.shift), lead(adjacent > 1 ? adjacent * a.columns + 16 * line : 64 * line) {
+    const T* values = std::get<const T*>(a.values);
+    const Index last = std::ssize(a.rows) - 1;
+    for (int r = 0; r < Height; ++r) {
+      positions[r] = (number + r / adjacent * count_in(a)) * adjacent + r % adjacent;
+      rows[r] = values + a.rows[std::min(positions[r], last)] * a.columns;
+      if (number < count_in(a) && positions[r] <= last) ++count;
+    }
+  }
+
+  template <class D>
+  HWY_INLINE auto at(D d, int row, Index column) const {
+    if constexpr (Shifted) return hn::Sub(load(d, rows[row] + column), load(d, shift + column));
+    return load(d, rows[row] + column);
+  }
+
+  static constexpr Index line = 64 / sizeof(T);
+
+  // Asks memory for what lies well beyond some columns.
+  HWY_INLINE void prefetch(Index first, Index width) const {
+    if (width < line && first % line != 0) return;
+    for (Index j = first; j < first + width; j += line) {
+      for (int r = 0; r < Height; ++r)
+        __builtin_prefetch(rows[r - r % adjacent] + lead + adjacent * j + r % adjacent * line, 0,
+                           second_level);
+    }
+  }
+
+  // Calls `step` with the first column of each vector.
+  template <class D, class Step>
+  HWY_INLINE void sweep(D d, Range columns, Step step) const {
+    constexpr Index width = hn::MaxLanes(d);
+    constexpr Index stretch = std::max(line, width);
+    Index j = columns.begin;
+    for (; j + stretch <= columns.end; j += stretch) {
+      prefetch(j, stretch);
+      for (Index offset = 0; offset < stretch; offset += width) step(j + offset);
+    }
+    for (; j < columns.end; j += width) step(j);
+  }
+
+  // This tile's entries of a per-row array, and zero for the repeated rows.
+  std::array<double, Height> weights(const double* per_row) const {
+    std::array<double, Height> padded{};
+    for (Index r = 0; r < count; ++r) padded[r] = per_row[positions[r]];
+    return padded;
+  }
+};
+
+// Runs a kernel's loop over whole vectors, then over the columns that are left.
+template <class Sweep, class... Args>
+HWY_INLINE void over_columns(Index columns, Args&&... args) {
+  const Index whole = columns - columns % lanes;
+  Sweep::run(Wide(), Range{0, whole}, args...);
+  if (whole < columns) Sweep::run(Single(), Range{whole, columns}, args...);
+}
+
+template <template <class> class Kernel, int Height = tile_rows, class... Args>
+void for_storage(const Rows& a, const Args&... args) {
+  if (a.rows.empty()) return;
+  const bool single = std::holds_alternative<const float*>(a.values);
+  if (a.shift != nullptr) {
+    single ? Kernel<Tile<float, true, Height>>::run(a, args...)
+           : Kernel<Tile<double, true, Height>>::run(a, args...);
+  } else {
+    single ? Kernel<Tile<float, false, Height>>::run(a, args...)
+           : Kernel<Tile<double, false, Height>>::run(a, args...);
+  }
+}
+
+}  // namespace cosift::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
