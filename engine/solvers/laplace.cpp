@@ -93,10 +93,13 @@ LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, do
                             }};
   LbfgsSummary summary =
       minimise_lbfgs(problem.design.comm(), objective, Vector::Zero(start.size()), options);
-  if (summary.converged || precision == Precision::full) return summary;
-  // Whatever goes on from here must not inherit the steps' rounding.
+  // The steps' rounding builds up over a long solve, to which a check in double adds little.
+  constexpr Index long_solve = 16;
+  if (precision == Precision::full || (summary.converged && summary.iterations < long_solve))
+    return summary;
   point.move_to(point.coefficients());
-  if (summary.iterations >= options.most_iterations) return summary;
+  summary.converged = point.is_solved(tolerance);
+  if (summary.converged || summary.iterations >= options.most_iterations) return summary;
   return minimise_scaled(problem, point, tolerance, Precision::full, options, progress);
 }
 
@@ -140,8 +143,10 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
   if (purpose == Purpose::check) point.trust_known_curvatures();
   Hessian hessian(problem, Hessian::smaller_form(design),
                   rough ? Precision::single : Precision::full);
-  const Precision passes =
-      tolerance >= rough_tolerance && design.allows_steps() ? Precision::single : Precision::full;
+  // Going on in double would discard the history that curvature=lbfgs reads.
+  const bool takes_steps =
+      tolerance >= rough_tolerance && route.curvature != Curvature::lbfgs && design.allows_steps();
+  const Precision passes = takes_steps ? Precision::single : Precision::full;
   Posterior posterior;
   Vector& shares = posterior.determined_shares;
 

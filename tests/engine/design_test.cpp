@@ -59,10 +59,11 @@ TEST(Design, KeepsItsDigitsWhenAMeanDwarfsItsDeviation) {
 
 TEST(Design, StepsEndWhereAFullPassDoes) {
   const auto comm = Communicator::world();
-  // 1,500 rows span several flushes of the gradient on each rank.
-  for (const Index rows : {2, 1500}) {
+  // Three rows can leave a rank with none; 1,500 span several flushes of the gradient on each.
+  for (const Index rows : {3, 1500}) {
     const Matrix x = normal_matrix(rows, 37, 1).array() + 2;
     const Design design = Design::standardised_with_intercept(distribute<float>(comm, x));
+    ASSERT_TRUE(design.allows_steps());
     const Vector labels = my_rows(comm, noisy_labels(x, 2));
     const Matrix steps = normal_matrix(design.columns(), 3, 3) / 9;
     LogisticLoss loss = design.logistic_loss(steps.col(0), labels);
