@@ -61,7 +61,9 @@ TEST(Design, StepsEndWhereAFullPassDoes) {
   const auto comm = Communicator::world();
   // Three rows can leave a rank with none; 1,500 span several flushes of the gradient on each.
   for (const Index rows : {3, 1500}) {
-    const Matrix x = normal_matrix(rows, 37, 1).array() + 2;
+    Matrix x = normal_matrix(rows, 37, 1).array() + 2;
+    // Three values can lie so close together that the design refuses steps.
+    x.row(0).array() += 8;
     const Design design = Design::standardised_with_intercept(distribute<float>(comm, x));
     ASSERT_TRUE(design.allows_steps());
     const Vector labels = my_rows(comm, noisy_labels(x, 2));
