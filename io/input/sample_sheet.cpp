@@ -168,9 +168,11 @@ void SampleSheet::join(Source& source, const Names& samples, const std::string& 
     const Names absent =
         pick(samples, where(std::ssize(rows), [&](Index i) { return rows[i] == unmatched; }));
     const Index matched = std::ssize(samples) - std::ssize(absent);
+    const std::string& title = table_.header[id_column];
     source.notes.push_back(fmt::format(
-        "{} matched {} of {} by its column '{}'; {} of its rows matched none.", file_, matched,
-        counted(std::ssize(samples), "sample"), table_.header[id_column], height - matched));
+        "{} matched {} of {} by its {}; {} of its rows matched none.", file_, matched,
+        counted(std::ssize(samples), "sample"),
+        title.empty() ? "unnamed column" : fmt::format("column '{}'", title), height - matched));
     if (!absent.empty())
       source.warnings.push_back(fmt::format("'{}' has no row for {}: {}.", file_,
                                             counted(std::ssize(absent), "sample"),

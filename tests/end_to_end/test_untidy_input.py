@@ -57,6 +57,13 @@ def test_a_sheet_is_joined_by_id_and_says_what_matched(cosift, small):
     assert "no row for 2 samples: s0, s1" in run.stderr and "left out 3 samples" in run.stderr
 
 
+def test_a_sheet_from_r_is_joined_by_its_row_names(cosift, small):
+    rows = [f'"s{i}","{"ab"[i % 2]}"\n' for i in range(40)]
+    sheet = text('"","kind"\n' + "".join(rows), cosift.folder)
+    run = cosift.results("fit", small, "--samples", *sheet, "--label", "kind")
+    assert "matched 40 of 40 samples by its unnamed column" in run.stdout
+
+
 @pytest.mark.parametrize("content, message", [
     ("id,kind\nT-1,a\nT-2,b\n", "The sheet has T-1, T-2; the matrix has s0, s1"),
     ("id,kind\ns0,a\ns1,b\ns0,b\n", "different rows for the sample 's0'"),
