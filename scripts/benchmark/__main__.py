@@ -17,8 +17,9 @@ from common.program import BIN, output_of
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     work.__name__: work
     for work in (classifier.tall, classifier.wide, classifier.agreement, scale.literal,
-                 scale.bandwidth, scale.growth, scale.two_ranks, scale.million, files.sparse_counts,
-                 files.text_import, files.ontology, cluster.predicted)}
+                 scale.bandwidth, scale.fit_growth, scale.select_growth, scale.two_ranks,
+                 scale.million, files.sparse_counts, files.text_import, files.ontology,
+                 cluster.predicted)}
 
 
 def print_setting() -> None:

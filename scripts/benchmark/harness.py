@@ -34,6 +34,12 @@ class Run(Results):
         return float(self.summary["peak_bytes"])
 
 
+def in_turn(works: Sequence[Callable[[], Run]], rounds: int) -> list[Run]:
+    """Median times of runs that alternate, so that a slow spell does not fall on one of them."""
+    return [Run(runs[-1].folder, statistics.median(run.seconds for run in runs))
+            for runs in zip(*([work() for work in works] for _ in range(rounds)))]
+
+
 @dataclass
 class PeerFit:
     seconds: float

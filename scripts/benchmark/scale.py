@@ -3,24 +3,44 @@
 import json
 import os
 import statistics
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmark.harness import Bench, Run, median_seconds, peak_text, planted_in_top, true_and_false
+from benchmark.harness import (Bench, Run, in_turn, median_seconds, peak_text, planted_in_top,
+                               true_and_false)
 from common.program import BIN, ROOT, output_of, print_table
 
 HEADER = ["Work", "Seconds", "Ratio", "Peak memory", "Result"]
 
 
-def measure(bench: Bench, command: str, rows: int, columns: int, ranks: int = 1,
-            repeats: int = 1) -> tuple[Run, list[object]]:
-    if command == "fit":
-        run = bench.fit(bench.simulated("cohort", rows, columns), ranks=ranks, repeats=repeats)
-    else:
-        run = bench.cosift("select", bench.simulated("clusters", rows, columns), ranks=ranks,
-                           repeats=repeats)
-    return run, [f"`{command}`, {rows:,} × {columns:,}, {ranks} rank{'s' * (ranks > 1)}",
-                 f"{run.seconds:.1f}", "", peak_text(run, 4 * rows * columns),
-                 true_and_false(run.features) if command == "fit" else planted_in_top(run)]
+class Case(NamedTuple):
+    command: str
+    rows: int
+    columns: int
+    ranks: int = 1
+
+    def data(self, bench: Bench) -> Path:
+        design = "cohort" if self.command == "fit" else "clusters"
+        return bench.simulated(design, self.rows, self.columns)
+
+    def run(self, bench: Bench, repeats: int = 1) -> Run:
+        label = ["--label", "label"] if self.command == "fit" else []
+        return bench.cosift(self.command, self.data(bench), *label, ranks=self.ranks,
+                            repeats=repeats)
+
+    def row(self, run: Run, ratio: str = "") -> list[object]:
+        return [f"`{self.command}`, {self.rows:,} × {self.columns:,}, {on_ranks(self.ranks)}",
+                f"{run.seconds:.1f}", ratio, peak_text(run, 4 * self.rows * self.columns),
+                true_and_false(run.features) if self.command == "fit" else planted_in_top(run)]
+
+
+def on_ranks(ranks: int) -> str:
+    return f"{ranks} rank{'s' * (ranks > 1)}"
+
+
+def speed_up(one: Run, two: Run) -> str:
+    return f"{one.seconds / two.seconds:.2f}× faster"
 
 
 def bandwidth(_: Bench) -> None:
@@ -35,42 +55,46 @@ def bandwidth(_: Bench) -> None:
                 ["Ranks", "Read, GB/s", "Single precision, GB/s", "Double, GB/s"], rows)
 
 
-def growth(bench: Bench) -> None:
-    table = []
-    for command, shapes in [("fit", [(20_000, 2_000), (200_000, 2_000), (20_000, 20_000)]),
-                            ("select", [(10_000, 2_000), (100_000, 2_000)])]:
-        base, row = measure(bench, command, *shapes[0], repeats=5)
-        table.append(row)
-        for rows, columns in shapes[1:]:
-            run, row = measure(bench, command, rows, columns, repeats=3 if command == "fit" else 1)
-            row[2] = f"{run.seconds / base.seconds:.1f}× time, {run.peak / base.peak:.1f}× memory"
-            table.append(row)
-    print_table("Ten times the rows or the columns", HEADER, table)
+def print_growth(cases: list[Case], runs: list[Run]) -> None:
+    base = runs[0]
+    ratios = [f"{run.seconds / base.seconds:.1f}× time, {run.peak / base.peak:.1f}× memory"
+              for run in runs[1:]]
+    print_table(f"`{cases[0].command}` on ten times the data", HEADER,
+                map(Case.row, cases, runs, ["", *ratios]))
+
+
+def fit_growth(bench: Bench) -> None:
+    cases = [Case("fit", 20_000, 2_000), Case("fit", 200_000, 2_000), Case("fit", 20_000, 20_000)]
+    print_growth(cases, in_turn([partial(case.run, bench) for case in cases], 5))
+
+
+def select_growth(bench: Bench) -> None:
+    small, large = Case("select", 10_000, 2_000), Case("select", 100_000, 2_000)
+    print_growth([small, large], [small.run(bench, 5), large.run(bench)])
 
 
 def two_ranks(bench: Bench) -> None:
     table = []
-    for command, repeats in [("fit", 3), ("select", 1)]:
-        (one, first), (two, second) = (measure(bench, command, 100_000, 5_000, ranks, repeats)
-                                       for ranks in (1, 2))
-        second[2] = f"{one.seconds / two.seconds:.2f}× faster"
-        table += [first, second]
-    one, two = (bench.cosift("sweep", ROOT / "docs/example/golub.h5ad", "--label", "label",
-                             "--grid", "prune=log:0.003:0.3:6", "--grid", "iterations=5,10,20",
-                             "--repeats", 2, ranks=ranks, repeats=1) for ranks in (1, 2))
-    for name, run in [("1 rank", one), ("2 ranks", two)]:
-        table.append([f"`sweep` of the example, {name}", f"{run.seconds:.1f}",
-                      f"{one.seconds / two.seconds:.2f}× faster" if run is two else "",
-                      f"{run.peak / 1e9:.2f} GB",
-                      f"nested AUC {run.summary['nested']['metrics']['auc']:.3f}"])
+    for command in ("fit", "select"):
+        cases = [Case(command, 100_000, 5_000, ranks) for ranks in (1, 2)]
+        one, two = in_turn([partial(case.run, bench) for case in cases], 3)
+        table += [cases[0].row(one), cases[1].row(two, speed_up(one, two))]
+    sweep = partial(bench.cosift, "sweep", ROOT / "docs/example/golub.h5ad", "--label", "label",
+                    "--grid", "prune=log:0.003:0.3:4", "--grid", "iterations=5,10,20", repeats=1)
+    one, two = in_turn([partial(sweep, ranks=ranks) for ranks in (1, 2)], 5)
+    table += [[f"`sweep` of the example, {on_ranks(ranks)}", f"{run.seconds:.1f}", ratio,
+               f"{run.peak / 1e9:.2f} GB",
+               f"nested AUC {run.summary['nested']['metrics']['auc']:.3f}"]
+              for ranks, run, ratio in [(1, one, ""), (2, two, speed_up(one, two))]]
     print_table("Two ranks against one", HEADER, table)
 
 
 def million(bench: Bench) -> None:
     table = []
-    for command, design in [("fit", "cohort"), ("select", "clusters")]:
-        table.append(measure(bench, command, 1_000_000, 3_000, ranks=2)[1])
-        bench.simulated(design, 1_000_000, 3_000).unlink()
+    for command in ("fit", "select"):
+        case = Case(command, 1_000_000, 3_000, ranks=2)
+        table.append(case.row(case.run(bench)))
+        case.data(bench).unlink()
     print_table("A million samples", HEADER, table)
 
 
