@@ -68,30 +68,4 @@ Matrix common_factors(const Design& design) {
   return loadings;
 }
 
-// With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S.
-Whitening::Whitening(const Communicator& comm, const Vector& curvatures, const Vector& variances,
-                     const Matrix& loadings)
-    : comm_(comm) {
-  const Index features = loadings.rows();
-  Array own = curvatures;
-  if (loadings.size() > 0) own.head(features) *= 1 - loadings.rowwise().squaredNorm().array();
-  scales_ = (own + variances.array().inverse()).sqrt();
-  if (loadings.size() == 0) return;
-  const Matrix g =
-      loadings.array().colwise() * (curvatures.array().sqrt() / scales_.array()).head(features);
-  const EigenPairs pairs = symmetric_eigenpairs(g.transpose() * g);
-  const Array roots = (1 + pairs.values.array().max(0)).sqrt();
-  directions_ = g * pairs.vectors;
-  directions_.array().rowwise() *= (roots * (1 + roots)).rsqrt().transpose();
-}
-
-Vector Whitening::shrink(Vector v) const {
-  if (directions_.size() == 0) return v;
-  auto features = v.head(directions_.rows());
-  const Vector along = directions_.transpose() * features;
-  features -= directions_ * along;
-  comm_.broadcast(entries(v));
-  return v;
-}
-
 }  // namespace cosift

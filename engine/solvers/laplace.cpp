@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "engine/matrix/gram.h"
-#include "engine/solvers/common_factors.h"
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/newton.h"
+#include "engine/solvers/whitening.h"
 
 namespace cosift {
 namespace {
@@ -72,9 +73,12 @@ Index passes_before_newton(const Design& design, const WarmStart& start) {
 LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, double tolerance,
                              Precision precision, const LbfgsOptions& options,
                              const Progress& progress) {
-  const Whitening whitening(problem.design.comm(), point.known_curvatures(), problem.variances,
-                            problem.loadings);
   const Vector start = point.coefficients();
+  // The curvatures at zero say too little about those at the mode to repay a subsample's Hessian.
+  const std::optional<Whitening> sampled = precision == Precision::single && !start.isZero(0)
+                                               ? whiten_by_subsample(problem, point)
+                                               : std::nullopt;
+  const Whitening whitening = sampled ? *sampled : whiten_by_factors(problem, point);
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
   bool at_start = true;
   const Objective objective{[&](const Vector& x, Vector& gradient) {

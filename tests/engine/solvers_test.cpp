@@ -1,7 +1,9 @@
+#include "engine/solvers/decompositions.h"
 #include "engine/solvers/laplace.h"
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/line_search.h"
 #include "engine/solvers/newton.h"
+#include "engine/solvers/whitening.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -123,6 +125,33 @@ TEST(Laplace, SinglePrecisionRoundsMeetTheirToleranceInDouble) {
           << centre << " " << variance;
     }
   }
+}
+
+TEST(Whitening, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
+  const auto comm = Communicator::world();
+  Matrix x = normal_matrix(2000, 20, 1);
+  x.col(1) = x.col(0);
+  x.col(2) = Vector::Unit(2000, 7);  // A gene of one sample, which a subsample is likely to miss.
+  const auto problem_of = [&](const Matrix& rows) {
+    return RidgeLogistic{Design::standardised_with_intercept(distribute<float>(comm, rows)),
+                         my_rows(comm, noisy_labels(rows, 2)), Vector::Ones(21)};
+  };
+  const RidgeLogistic problem = problem_of(x);
+  const auto whitening = whiten_by_subsample(problem, RidgePoint(problem, Vector::Zero(21)));
+  if (!whitening) FAIL();
+  const Matrix standard = standardised_with_ones(x);
+  const Matrix hessian = product(standard.transpose(), standard) / 4 + Matrix::Identity(21, 21);
+  Matrix whitened(21, 21);
+  for (Index j = 0; j < 21; ++j)
+    whitened.col(j) = whitening->gradient(product(hessian, whitening->step(Vector::Unit(21, j))));
+  // Sampling alone spreads them from 0.64 to 1.8, and the rare gene's is 2. Scaling by the diagonal
+  // would leave the twins at 0.002.
+  const Vector values = symmetric_eigenpairs(whitened).values;
+  EXPECT_GT(values.minCoeff(), 0.5);
+  EXPECT_LT(values.maxCoeff(), 3);
+
+  const RidgeLogistic few = problem_of(x.topRows(500));
+  EXPECT_FALSE(whiten_by_subsample(few, RidgePoint(few, Vector::Zero(21))));
 }
 
 TEST(LbfgsHistory, MatchesDenseBfgsUpdatesAlsoOnceItForgets) {
