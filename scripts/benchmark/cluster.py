@@ -41,11 +41,13 @@ def predicted(bench: Bench) -> None:
     """On H hosts: the passes over the rows / H, plus a small cohort's simulated time."""
     program = build(bench.scratch)
     table = []
-    for method, design in [("sbl", "cohort"), ("ucmaufs", "clusters")]:
+    # Laplacian products pass messages between all pairs of hosts, which are slow to simulate.
+    for method, design, sizes in [("sbl", "cohort", (16, 64, 256)),
+                                  ("ucmaufs", "clusters", (16, 64))]:
         rows, columns = 50_000, 5_000
         passes = simulate(program, 1, method, design, rows, columns)["seconds"] * (
             1e6 * COLUMNS / (rows * columns))
-        for hosts in (16, 64, 256):
+        for hosts in sizes:
             floor = simulate(program, hosts, method, design, ROWS, COLUMNS)
             seconds = passes / hosts + floor["seconds"]
             table.append([
