@@ -53,7 +53,8 @@ class MatFile {
  public:
   explicit MatFile(std::string file) : file_(std::move(file)) {
     hdf5::initialise();
-    Mat_LogInitFunc("cosift", [](int /*level*/, char* /*message*/) {});
+    // The message is const only in newer versions of matio.
+    Mat_LogInitFunc("cosift", [](int /*level*/, auto* /*message*/) {});
     handle_.reset(Mat_Open(file_.c_str(), MAT_ACC_RDONLY), [](mat_t* open) {
       if (open != nullptr) Mat_Close(open);
     });
