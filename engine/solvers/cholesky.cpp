@@ -13,7 +13,15 @@ Cholesky::Cholesky(Matrix a) : lower_(std::move(a)) {
 }
 
 Vector Cholesky::solve(Vector b) const {
+  return solve_upper(solve_lower(std::move(b)));
+}
+
+Vector Cholesky::solve_lower(Vector b) const {
   lower_.triangularView<Eigen::Lower>().solveInPlace(b);
+  return b;
+}
+
+Vector Cholesky::solve_upper(Vector b) const {
   lower_.transpose().triangularView<Eigen::Upper>().solveInPlace(b);
   return b;
 }

@@ -15,6 +15,10 @@ class Cholesky {
   /// A⁻¹b.
   Vector solve(Vector b) const;
 
+  /// L⁻¹b, and L'⁻¹b.
+  Vector solve_lower(Vector b) const;
+  Vector solve_upper(Vector b) const;
+
   /// L⁻¹.
   Matrix inverse_factor() const;
 

@@ -1,10 +1,11 @@
 #include "engine/solvers/whitening.h"
 
-#include <Eigen/Cholesky>
 #include <memory>
+#include <utility>
 
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
+#include "engine/solvers/cholesky.h"
 #include "engine/solvers/decompositions.h"
 
 namespace cosift {
@@ -55,18 +56,17 @@ std::optional<Whitening> whiten_by_subsample(const RidgeLogistic& problem,
   // A subsample can miss a rare gene's few samples; and rounding can leave twins no curvature.
   hessian.diagonal() = 1.00001 * hessian.diagonal().cwiseMax(point.known_curvatures() / 2) +
                        problem.variances.cwiseInverse();
-  const auto factor = std::make_shared<Eigen::LLT<Matrix>>();
-  const bool failed = comm.is_root() && factor->compute(hessian).info() != Eigen::Success;
-  if (comm.sum(Index{failed ? 1 : 0}) > 0) return {};
-  const auto solver = [=](bool transposed) {
+  const auto factor =
+      std::make_shared<Cholesky>(comm.is_root() ? Cholesky(std::move(hessian)) : Cholesky());
+  if (comm.from_root(Index{factor->succeeded() ? 1 : 0}) == 0) return {};
+  const auto on_root = [=](Vector (Cholesky::*solve)(Vector) const) {
     return [=](Vector v) {
-      if (comm.is_root())
-        transposed ? factor->matrixU().solveInPlace(v) : factor->matrixL().solveInPlace(v);
+      if (comm.is_root()) v = std::invoke(solve, *factor, std::move(v));
       comm.broadcast(entries(v));
       return v;
     };
   };
-  return Whitening{solver(true), solver(false)};
+  return Whitening{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
 }
 
 }  // namespace cosift
