@@ -52,17 +52,18 @@ class Cosift:
         self.made += 1
         return self.folder / f"made{self.made}{suffix}"
 
-    def command(self, *words, ranks=0):
+    def command(self, *words, ranks=0, wrapper=()):
         launcher = ["mpirun", "--quiet", "-n", ranks] if ranks else []
         if ranks:
             # After a rank fails, mpirun otherwise waits seconds for the others to die.
             launcher += ["--mca", "odls_base_sigkill_timeout", "0"]
-        return [str(word) for word in [*launcher, PROGRAM, *words]]
+        return [str(word) for word in [*launcher, *wrapper, PROGRAM, *words]]
 
-    def run(self, *words, ranks=0, code=0, timeout=300, **options):
-        process = subprocess.run(self.command(*words, ranks=ranks), cwd=self.folder, text=True,
-                                 stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout,
-                                 start_new_session=True, **options)
+    def run(self, *words, ranks=0, wrapper=(), code=0, timeout=300, **options):
+        process = subprocess.run(self.command(*words, ranks=ranks, wrapper=wrapper),
+                                 cwd=self.folder, text=True, stdin=subprocess.DEVNULL,
+                                 capture_output=True, timeout=timeout, start_new_session=True,
+                                 **options)
         assert process.returncode == code, process.stderr
         return process
 

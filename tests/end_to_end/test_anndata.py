@@ -103,8 +103,8 @@ def test_awkward_names_stay_text(cosift):
     data = make_cohort(classes=("=1+1", 'a"b\tc'))
     data.var_names = ["@gène", "line\nbreak", *data.var_names[2:]]
     path = cosift.save(data)
-    fit = cosift.fit(path)
+    fit = cosift.fit(path, ranks=2)
     assert {"'@gène", "line\nbreak"} <= set(fit.weights.index)
     assert list(fit.summary["classes"]) == ["=1+1", 'a"b\tc']
-    table = cosift.results("predict", fit.folder, path).table("predictions")
+    table = cosift.results("predict", fit.folder, path, ranks=3).table("predictions")
     assert set(table.predicted) == {"'=1+1", 'a"b\tc'}

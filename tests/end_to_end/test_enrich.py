@@ -106,8 +106,8 @@ def test_runs_are_tested_against_their_measured_genes(cosift):
             (fit, [], signed_lists(fit.weights)),
             (cv, ["--method", "sbl"], signed_lists(steady.set_index("feature").mean_weight)),
             (select, [], {"all": select.table("features").feature[:20]})]:
-        table = cosift.results("enrich", run.folder, "--sets", *gmt, *words).table("enrichment")
-        assert_matches_scipy(table, sets, lists, data.var_names)
+        enriched = cosift.results("enrich", run.folder, "--sets", *gmt, *words, ranks=2)
+        assert_matches_scipy(enriched.table("enrichment"), sets, lists, data.var_names)
     assert "would replace" in cosift.error("enrich", fit.folder, "--sets", *gmt, "--force", "-o",
                                            fit.folder)
     foreign = text("TP53\nMYC\n", cosift.folder, "list")

@@ -30,8 +30,10 @@ def test_the_example_selects_93_genes_at_any_rank_count(cosift):
         assert_same_weights(fit.weights, alone.weights, 1e-7)
 
 
-def test_the_large_route_is_the_same_at_any_rank_count(cosift):
-    data = cosift.simulate("cohort", "--rows", 1500, "--columns", 4000)
+# The second is tall enough for the common factors, the sketch and a subsample's Hessian.
+@pytest.mark.parametrize("rows, columns", [(1500, 4000), (40_000, 1100)])
+def test_the_large_route_is_the_same_at_any_rank_count(cosift, rows, columns):
+    data = cosift.simulate("cohort", "--rows", rows, "--columns", columns)
     alone = cosift.fit(data)
     assert alone.summary["results"][0]["converged"]
     for ranks in RANK_COUNTS:

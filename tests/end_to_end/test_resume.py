@@ -1,6 +1,5 @@
 import os
 import random
-import resource
 import signal
 import subprocess
 import time
@@ -13,6 +12,9 @@ from support import EXAMPLE, Results, assert_same_results, make_cohort, read_ann
 
 SWEEP = ("sweep", EXAMPLE, "--label", "label", "--grid", "prune=0.01,0.03,0.1", "--folds", 8,
          "--inner-folds", 2)
+# Open MPI's shared memory is a file, which a limit on file sizes would also stop.
+WITHOUT_SHARED_MEMORY = {**os.environ, "OMPI_MCA_btl": "self,tcp", "PMIX_MCA_gds": "hash",
+                         "OMPI_MCA_btl_tcp_if_include": "lo"}
 
 
 def saved_tasks(folder):
@@ -91,11 +93,12 @@ def test_a_stopped_run_goes_on_and_repeats_only_damaged_tasks(cosift, ranks):
     assert_same_results(run, cosift.results(*SWEEP))
 
 
-def test_a_full_disk_loses_no_finished_task(cosift):
+@pytest.mark.parametrize("ranks", [0, 3])
+def test_a_full_disk_loses_no_finished_task(cosift, ranks):
     folder = stopped_sweep(cosift)
     done = saved_tasks(folder)
-    message = cosift.error(*SWEEP, "--resume", "-o", folder, code=1, preexec_fn=lambda: (
-        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))))
+    message = cosift.error(*SWEEP, "--resume", "-o", folder, code=1, ranks=ranks,
+                           wrapper=["prlimit", "--fsize=500"], env=WITHOUT_SHARED_MEMORY)
     assert "cannot write" in message
     assert saved_tasks(folder) == done
     assert f"{len(done)} of 24" in resumed(cosift, folder).stdout

@@ -50,10 +50,11 @@ def test_the_nested_estimate_is_at_chance_with_shuffled_labels(cosift):
     data = read_anndata(EXAMPLE)[:, :600].copy()
     random = np.random.default_rng(0)
     areas = []
-    for _ in range(20):
+    for shuffle in range(20):
         data.obs["label"] = random.permutation(data.obs.label)
         run = cosift.results("sweep", cosift.save(data), "--label", "label", "--grid",
-                             "iterations=1,4,10", "--folds", 5, "--inner-folds", 3)
+                             "iterations=1,4,10", "--folds", 5, "--inner-folds", 3,
+                             ranks=shuffle % 3)
         areas.append(run.summary["nested"]["metrics"]["auc"])
     assert 0.4 <= np.mean(areas) <= 0.6
 

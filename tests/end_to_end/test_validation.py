@@ -22,7 +22,7 @@ def clinical(rows=80):
 
 @pytest.mark.parametrize("method", ["sbl", "elastic-net", "t-test"])
 def test_shuffled_labels_give_chance(cosift, method):
-    run = cosift.cv(EXAMPLE, "--method", method, "--folds", 5, "--permutations", 20)
+    run = cosift.cv(EXAMPLE, "--method", method, "--folds", 5, "--permutations", 20, ranks=2)
     null = run.summary["results"][0]["permutations"]["null"]["auc"]
     assert len(set(null)) > 10
     assert 0.4 <= np.mean(null) <= 0.6
@@ -30,7 +30,8 @@ def test_shuffled_labels_give_chance(cosift, method):
 
 
 def test_calibration_tames_pure_noise(cosift):
-    losses = [cosift.cv(noise(seed), "--calibrate").metrics["log_loss"] for seed in range(20)]
+    losses = [cosift.cv(noise(seed), "--calibrate", ranks=seed % 3).metrics["log_loss"]
+              for seed in range(20)]
     assert np.mean(losses) <= 0.75
 
 
