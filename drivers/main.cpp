@@ -1,8 +1,9 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <cstdio>
 #include <new>
 
-#include <malloc.h>
 #include "drivers/dispatch.h"
 #include "drivers/run/blas.h"
 #include "engine/base/error.h"

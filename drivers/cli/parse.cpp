@@ -36,8 +36,7 @@ po::options_description description_of(const Syntax& syntax) {
 }
 
 // `dashes` is how options start where the user wrote this one.
-const OptionSpec& find_option(const Syntax& syntax, const std::string& typed,
-                              const std::string& dashes) {
+OptionSpec find_option(const Syntax& syntax, const std::string& typed, const std::string& dashes) {
   Names known;
   for (const OptionSpec& option : syntax.options) {
     if (dashes + option.name == typed) return option;
@@ -72,7 +71,7 @@ void store_entry(OptionValues& values, const Syntax& syntax, const po::option& e
     store(values, find_option(syntax, "param", ""), key.substr(param_section.size()) + "=" + value);
     return;
   }
-  const OptionSpec& option = find_option(syntax, key, "");
+  const OptionSpec option = find_option(syntax, key, "");
   if (key == "config" || key == "help") throw input_error("'{}' belongs on the command line.", key);
   if (!option.is_flag()) {
     store(values, option, value);
@@ -115,7 +114,7 @@ OptionValues parse_command_line(const Syntax& syntax, const Names& words) {
     }
     const std::string typed = word.unregistered ? split(word.original_tokens.front(), '=').front()
                                                 : "--" + word.string_key;
-    const OptionSpec& option = find_option(syntax, typed, "--");
+    const OptionSpec option = find_option(syntax, typed, "--");
     if (word.original_tokens.size() == 2 && word.value.front().starts_with("--")) {
       throw input_error("--{} needs a {} before '{}'.", option.name, option.value_name,
                         word.value.front());

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <nlohmann/json.hpp>
 #include "drivers/commands/options.h"
 #include "drivers/run/input.h"
 #include "drivers/run/record.h"

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -10,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <cmath>
 #include "engine/base/text.h"
 
 namespace cosift {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -74,11 +73,7 @@ LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, do
                              Precision precision, const LbfgsOptions& options,
                              const Progress& progress) {
   const Vector start = point.coefficients();
-  // The curvatures at zero say too little about those at the mode to repay a subsample's Hessian.
-  const std::optional<Whitening> sampled = precision == Precision::single && !start.isZero(0)
-                                               ? whiten_by_subsample(problem, point)
-                                               : std::nullopt;
-  const Whitening whitening = sampled ? *sampled : whiten_by_factors(problem, point);
+  const Whitening whitening = whiten(problem, point, precision);
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
   bool at_start = true;
   const Objective objective{[&](const Vector& x, Vector& gradient) {

@@ -9,6 +9,7 @@
 #include "engine/solvers/decompositions.h"
 
 namespace cosift {
+namespace {
 
 // With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S.
 Whitening whiten_by_factors(const RidgeLogistic& problem, const RidgePoint& point) {
@@ -39,6 +40,8 @@ Whitening whiten_by_factors(const RidgeLogistic& problem, const RidgePoint& poin
           [=](const Vector& g) { return shrink(g.cwiseQuotient(scales)); }};
 }
 
+}  // namespace
+
 // With the subsample's Hessian LL', T is the inverse of L'.
 std::optional<Whitening> whiten_by_subsample(const RidgeLogistic& problem,
                                              const RidgePoint& point) {
@@ -67,6 +70,14 @@ std::optional<Whitening> whiten_by_subsample(const RidgeLogistic& problem,
     };
   };
   return Whitening{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
+}
+
+Whitening whiten(const RidgeLogistic& problem, const RidgePoint& point, Precision precision) {
+  // The curvatures at zero say too little about those at the mode to repay a subsample's Hessian.
+  if (precision == Precision::single && !point.coefficients().isZero(0)) {
+    if (auto sampled = whiten_by_subsample(problem, point)) return std::move(*sampled);
+  }
+  return whiten_by_factors(problem, point);
 }
 
 }  // namespace cosift

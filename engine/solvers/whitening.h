@@ -14,8 +14,9 @@ struct Whitening {
   std::function<Vector(const Vector& g)> gradient;  ///< T'g.
 };
 
-/// Collective. From the Hessian's diagonal and the problem's common factors.
-Whitening whiten_by_factors(const RidgeLogistic& problem, const RidgePoint& point);
+/// Collective. The one that suits a solve from `point`: from a subsample where that pays, and
+/// otherwise from the Hessian's diagonal and the problem's common factors.
+Whitening whiten(const RidgeLogistic& problem, const RidgePoint& point, Precision precision);
 
 /// Collective. From the Hessian of a subsample, which also sees twins and weak factors. Empty
 /// unless the samples are so many that it costs only a few passes.

@@ -167,8 +167,8 @@ Index Node::size() const {
   return H5Sget_simple_extent_npoints(Handle(H5Dget_space(handle_)));
 }
 
-// A damaged header can claim any size, but
-// no compression packs more than some thousands of values in a byte.
+// A damaged header can claim any size, but no compression packs more than some thousands of values
+// in a byte.
 Index Node::checked_size() const {
   constexpr Index most_values_a_byte = 10'000;
   constexpr Index always_allowed = 10'000'000;

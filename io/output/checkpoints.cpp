@@ -1,12 +1,12 @@
 #include "io/output/checkpoints.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <fstream>
 #include <utility>
 
-#include <nlohmann/json.hpp>
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/output/text_file.h"
