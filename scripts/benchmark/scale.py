@@ -74,9 +74,10 @@ def select_growth(bench: Bench) -> None:
 
 def two_ranks(bench: Bench) -> None:
     table = []
-    for command in ("fit", "select"):
+    # fit is short, and its reading can take three times as long from one run to the next.
+    for command, rounds in [("fit", 9), ("select", 3)]:
         cases = [Case(command, 100_000, 5_000, ranks) for ranks in (1, 2)]
-        one, two = in_turn([partial(case.run, bench) for case in cases], 3)
+        one, two = in_turn([partial(case.run, bench) for case in cases], rounds)
         table += [cases[0].row(one), cases[1].row(two, speed_up(one, two))]
     sweep = partial(bench.cosift, "sweep", ROOT / "docs/example/golub.h5ad", "--label", "label",
                     "--grid", "prune=log:0.003:0.3:4", "--grid", "iterations=5,10,20", repeats=1)
