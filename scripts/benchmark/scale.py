@@ -25,8 +25,9 @@ class Case(NamedTuple):
         return bench.simulated(design, self.rows, self.columns)
 
     def run(self, bench: Bench, repeats: int = 1) -> Run:
-        work = bench.fit if self.command == "fit" else partial(bench.cosift, self.command)
-        return work(self.data(bench), ranks=self.ranks, repeats=repeats)
+        if self.command == "fit":
+            return bench.fit(self.data(bench), ranks=self.ranks, repeats=repeats)
+        return bench.cosift(self.command, self.data(bench), ranks=self.ranks, repeats=repeats)
 
     def row(self, run: Run, ratio: str = "") -> list[object]:
         return [f"`{self.command}`, {self.rows:,} × {self.columns:,}, {on_ranks(self.ranks)}",
