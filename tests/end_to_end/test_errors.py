@@ -1,5 +1,3 @@
-import resource
-
 import h5py
 import numpy as np
 import pytest
@@ -132,13 +130,11 @@ def test_earlier_results_are_replaced_only_by_a_run_that_succeeds(cosift, small)
 
 @pytest.mark.parametrize("limit", [1000, 12_000])
 def test_a_write_that_fails_part_way_damages_nothing(cosift, small, limit):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
+    capped = ["prlimit", f"--fsize={limit}"]
     cosift.run(*FIT, small)
     out = cosift.folder / "out"
     cosift.run("simulate", "pairs", "-o", out / "data.h5ad")
     before = snapshot(out)
     for words in [[*FIT, EXAMPLE], ["simulate", "pairs", "--seed", 2, "-o", out / "data.h5ad"]]:
-        assert "cannot write" in cosift.error(*words, "--force", code=1, preexec_fn=limit_file_size)
+        assert "cannot write" in cosift.error(*words, "--force", code=1, wrapper=capped)
     assert snapshot(out) == before

@@ -1,6 +1,5 @@
 import gzip
 import os
-import resource
 
 import h5py
 import numpy as np
@@ -159,12 +158,9 @@ def long_table():
     (huge, "/x claims"), (huge_sparse, "/X is 24 by 2000000000"), (unknown_filter, "filter 32015"),
 ])
 def test_damage_is_named_with_its_place_within_a_gigabyte(cosift, make, place):
-    def cap():
-        if not os.environ.get("COSIFT_SANITIZED"):
-            resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
-
+    capped = [] if os.environ.get("COSIFT_SANITIZED") else ["prlimit", f"--as={10**9}"]
     words = make(cosift.folder)
-    message = cosift.error("inspect", *words, preexec_fn=cap)
+    message = cosift.error("inspect", *words, wrapper=capped)
     assert words[0].name in message and place in message
     assert place in cosift.error("select", *words, "-o", "out", ranks=2)
 
