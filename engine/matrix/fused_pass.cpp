@@ -21,7 +21,7 @@ HWY_BEFORE_NAMESPACE();
 namespace cosift::kernels::HWY_NAMESPACE {
 namespace {
 
-// In double the pass is bound by the second-level cache, and taller tiles reload less from it.
+// The pass is bound by the second-level cache, and taller tiles reload less from it.
 constexpr int fused_rows = 8;
 // Tiles whose gradient a step sums in single precision before adding it in double.
 constexpr Index tiles_between_flushes = 64;
@@ -129,34 +129,33 @@ double logistic_pass_here(const Rows& a, const LogisticPass& pass) {
   return loss;
 }
 
-using StepTile = Tile<float, false, tile_rows>;
+using StepTile = Tile<float, false, fused_rows>;
 
 // FusedSweep in single precision. With nothing to convert, the arithmetic keeps up with memory.
 template <class D>
 HWY_INLINE void step_sweep(D d, Range columns, const StepTile& tile, const StepTile& previous,
-                           std::array<float, tile_rows> changes, const float* step,
-                           float* HWY_RESTRICT gradient, std::array<double, tile_rows>& margins) {
+                           std::array<float, fused_rows> changes, const float* step,
+                           float* HWY_RESTRICT gradient, std::array<double, fused_rows>& margins) {
   constexpr Index width = hn::MaxLanes(d);
   constexpr Index stretch = width > 1 ? StepTile::line : 1;
-  constexpr Index ahead = 8 * StepTile::line;
   const auto rows = tile.rows;
   const auto rows_before = previous.rows;
-  hn::Vec<D> sums[tile_rows];
-  std::fill_n(sums, tile_rows, hn::Zero(d));
+  hn::Vec<D> sums[fused_rows];
+  std::fill_n(sums, fused_rows, hn::Zero(d));
   for (Index first = columns.begin; first < columns.end; first += stretch) {
-    for (const float* row : rows) __builtin_prefetch(row + first + ahead);
+    tile.prefetch(first, stretch);
     HWY_UNROLL(4)
     for (Index j = first; j < first + stretch; j += width) {
       const auto factor = hn::LoadU(d, step + j);
       auto slope = hn::LoadU(d, gradient + j);
-      for (int r = 0; r < tile_rows; ++r) {
+      for (int r = 0; r < fused_rows; ++r) {
         sums[r] = hn::MulAdd(hn::LoadU(d, rows[r] + j), factor, sums[r]);
         slope = hn::MulAdd(hn::LoadU(d, rows_before[r] + j), hn::Set(d, changes[r]), slope);
       }
       hn::StoreU(slope, d, gradient + j);
     }
   }
-  for (int r = 0; r < tile_rows; ++r) margins[r] += total(d, sums[r]);
+  for (int r = 0; r < fused_rows; ++r) margins[r] += total(d, sums[r]);
 }
 
 // Subnormal numbers slow some processors a hundredfold.
@@ -172,7 +171,7 @@ double logistic_step_here(const Rows& a, const LogisticPass& pass) {
   const Index whole = a.columns - a.columns % StepTile::line;
   const Index tiles = StepTile::count_in(a);
   StepTile previous(a, 0);
-  std::array<float, tile_rows> changes{};
+  std::array<float, fused_rows> changes{};
   double loss = 0;
   for (Index t = 0; t <= tiles; ++t) {
     const StepTile tile(a, t);
@@ -182,9 +181,9 @@ double logistic_step_here(const Rows& a, const LogisticPass& pass) {
                step.data(), gradient.data(), margins);
     step_sweep(hn::CappedTag<float, 1>(), {whole, a.columns}, tile, previous, changes, step.data(),
                gradient.data(), margins);
-    std::array<double, tile_rows> residuals{};
+    std::array<double, fused_rows> residuals{};
     loss += finish_tile(tile, pass, margins, residuals);
-    for (int r = 0; r < tile_rows; ++r) changes[r] = to_single(residuals[r] - before[r]);
+    for (int r = 0; r < fused_rows; ++r) changes[r] = to_single(residuals[r] - before[r]);
     if ((tiles - t) % tiles_between_flushes == 0) {
       for (Index j = 0; j < a.columns; ++j)
         pass.gradient[j] += std::exchange(gradient.data()[j], 0);

@@ -24,8 +24,6 @@ constexpr Index lanes = static_cast<Index>(hn::MaxLanes(Wide()));
 
 // Rows handled together, so that each coefficient is loaded once for all of them.
 constexpr int tile_rows = 4;
-// Prefetching no nearer than this leaves the first level's miss buffers to the loads.
-constexpr int second_level = 2;
 
 template <class D>
 HWY_INLINE auto load(D d, const double* from) {
@@ -42,27 +40,22 @@ HWY_INLINE double total(D d, hn::Vec<D> v) {
   return hn::GetLane(hn::SumOfLanes(d, v));
 }
 
-// A few rows from each of some parts of the matrix. From tile to tile that makes unbroken streams,
-// which memory serves fastest. Past the end a tile repeats the last row, and callers give that no
-// weight.
+// A row from each of some parts of the matrix. From tile to tile that makes unbroken streams, which
+// memory serves fastest. Past the end a tile repeats the last row, and callers give that no weight.
 template <class T, bool Shifted, int Height>
 struct Tile {
-  static constexpr int adjacent = Height > tile_rows ? Height / 2 : 1;
-
   std::array<const T*, Height> rows;
   std::array<Index, Height> positions;
   const double* shift;
-  Index lead;  // From a stream's first row to what is prefetched.
   Index count = 0;
 
   static Index count_in(const Rows& a) { return (std::ssize(a.rows) + Height - 1) / Height; }
 
-  Tile(const Rows& a, Index number)
-      : shift(a.shift), lead(adjacent > 1 ? adjacent * a.columns + 16 * line : 64 * line) {
+  Tile(const Rows& a, Index number) : shift(a.shift) {
     const T* values = std::get<const T*>(a.values);
     const Index last = std::ssize(a.rows) - 1;
     for (int r = 0; r < Height; ++r) {
-      positions[r] = (number + r / adjacent * count_in(a)) * adjacent + r % adjacent;
+      positions[r] = number + r * count_in(a);
       rows[r] = values + a.rows[std::min(positions[r], last)] * a.columns;
       if (number < count_in(a) && positions[r] <= last) ++count;
     }
@@ -76,13 +69,16 @@ struct Tile {
 
   static constexpr Index line = 64 / sizeof(T);
 
-  // Asks memory for what lies well beyond some columns.
+  // Fetches what lies beyond some columns, in two stages: the first-level cache has too few miss
+  // buffers to wait for memory itself.
   HWY_INLINE void prefetch(Index first, Index width) const {
+    constexpr int second_level = 2;
     if (width < line && first % line != 0) return;
     for (Index j = first; j < first + width; j += line) {
-      for (int r = 0; r < Height; ++r)
-        __builtin_prefetch(rows[r - r % adjacent] + lead + adjacent * j + r % adjacent * line, 0,
-                           second_level);
+      for (const T* row : rows) {
+        __builtin_prefetch(row + j + 64 * line, 0, second_level);
+        __builtin_prefetch(row + j + 8 * line);
+      }
     }
   }
 
