@@ -136,25 +136,19 @@ template <class D>
 HWY_INLINE void step_sweep(D d, Range columns, const StepTile& tile, const StepTile& previous,
                            std::array<float, fused_rows> changes, const float* step,
                            float* HWY_RESTRICT gradient, std::array<double, fused_rows>& margins) {
-  constexpr Index width = hn::MaxLanes(d);
-  constexpr Index stretch = width > 1 ? StepTile::line : 1;
   const auto rows = tile.rows;
   const auto rows_before = previous.rows;
   hn::Vec<D> sums[fused_rows];
   std::fill_n(sums, fused_rows, hn::Zero(d));
-  for (Index first = columns.begin; first < columns.end; first += stretch) {
-    tile.prefetch(first, stretch);
-    HWY_UNROLL(4)
-    for (Index j = first; j < first + stretch; j += width) {
-      const auto factor = hn::LoadU(d, step + j);
-      auto slope = hn::LoadU(d, gradient + j);
-      for (int r = 0; r < fused_rows; ++r) {
-        sums[r] = hn::MulAdd(hn::LoadU(d, rows[r] + j), factor, sums[r]);
-        slope = hn::MulAdd(hn::LoadU(d, rows_before[r] + j), hn::Set(d, changes[r]), slope);
-      }
-      hn::StoreU(slope, d, gradient + j);
+  tile.sweep(d, columns, [&](Index j) HWY_ATTR {
+    const auto factor = hn::LoadU(d, step + j);
+    auto slope = hn::LoadU(d, gradient + j);
+    for (int r = 0; r < fused_rows; ++r) {
+      sums[r] = hn::MulAdd(hn::LoadU(d, rows[r] + j), factor, sums[r]);
+      slope = hn::MulAdd(hn::LoadU(d, rows_before[r] + j), hn::Set(d, changes[r]), slope);
     }
-  }
+    hn::StoreU(slope, d, gradient + j);
+  });
   for (int r = 0; r < fused_rows; ++r) margins[r] += total(d, sums[r]);
 }
 
