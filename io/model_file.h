@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/methods/linear_model.h"
+#include "engine/models/linear_model.h"
 #include "io/input/covariates.h"
 #include "io/input/gene_plan.h"
 #include "io/input/input_file.h"

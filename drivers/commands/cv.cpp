@@ -54,17 +54,17 @@ std::vector<Task> tasks_of(const CvJob& job, const Study& study, const FoldPlan&
     for (Index r = 0; r < plan.repeats(); ++r) {
       for (int fold = 0; fold < plan.folds(); ++fold) {
         tasks.push_back({fmt::format("{}-repeat{}-fold{}", method, r + 1, fold + 1),
-                         [&, r, fold](const Progress& progress) {
+                         [&, r, fold](const Control& control) {
                            return saved(run_fold(study.data(),
                                                  plan.split(study.data().samples, r, fold), setting,
-                                                 study.recipe(), job.sizes, progress));
+                                                 study.recipe(), job.sizes, control));
                          }});
       }
     }
     for (Index k = 0; k < job.permutations; ++k) {
       tasks.push_back(
-          {fmt::format("{}-permutation{}", method, k + 1), [&, k](const Progress& progress) {
-             return saved(plan.run_permutation(study.data(), k, setting, study.recipe(), progress));
+          {fmt::format("{}-permutation{}", method, k + 1), [&, k](const Control& control) {
+             return saved(plan.run_permutation(study.data(), k, setting, study.recipe(), control));
            }});
     }
   }

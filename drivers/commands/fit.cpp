@@ -12,7 +12,7 @@
 #include "drivers/run/saved.h"
 #include "drivers/run/settings.h"
 #include "drivers/run/study.h"
-#include "engine/methods/class_differences.h"
+#include "engine/models/class_differences.h"
 #include "io/model_file.h"
 
 namespace cosift {
@@ -108,9 +108,9 @@ void run(const Context& context) {
 
   const auto results =
       study.run({{"fit",
-                  [&](const Progress& progress) {
+                  [&](const Control& control) {
                     return saved(FoldOutcome{
-                        fit_model(study.data(), setting, study.recipe(), progress), {}, {}});
+                        fit_model(study.data(), setting, study.recipe(), control), {}, {}});
                   }}},
                 "fitting");
   const Fit fit = context.comm.is_root() ? restore_fold(results[0].values).fit : Fit();

@@ -7,7 +7,7 @@
 #include "drivers/commands/options.h"
 #include "drivers/run/input.h"
 #include "drivers/run/new_file.h"
-#include "engine/methods/preparation.h"
+#include "engine/models/preparation.h"
 #include "io/output/anndata_writer.h"
 
 namespace cosift {

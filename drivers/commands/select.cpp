@@ -16,7 +16,7 @@
 #include "drivers/run/settings.h"
 #include "drivers/run/study.h"
 #include "engine/methods/catalogue.h"
-#include "engine/methods/class_differences.h"
+#include "engine/models/class_differences.h"
 
 namespace cosift {
 
@@ -216,14 +216,14 @@ void run(const Context& context) {
   }
   std::vector<Task> tasks;
   for (const Entry& entry : entries) {
-    tasks.push_back({entry.setting.method->name, [&](const Progress& progress) {
+    tasks.push_back({entry.setting.method->name, [&](const Control& control) {
                        return Selection::of(study.data(), entry.setting, study.recipe(),
-                                            study.data().seed, progress)
+                                            study.data().seed, control)
                            .save();
                      }});
   }
   if (scored)
-    tasks.push_back({std::string(all_genes), [&](const Progress& /*progress*/) {
+    tasks.push_back({std::string(all_genes), [&](const Control& /*control*/) {
                        return Selection::of_all(study.data(), study.recipe()).save();
                      }});
   if (!study.start({std::ssize(tasks), std::ssize(settings)})) return;

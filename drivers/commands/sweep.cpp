@@ -31,18 +31,18 @@ std::vector<Task> nested_tasks(const Study& study, const Grid& grid, const FoldP
     for (Index k = 0; k < plan.repeats() * plan.folds(); ++k) {
       const Index repeat = k / plan.folds();
       const auto fold = static_cast<int>(k % plan.folds());
-      const auto run = [&, t, repeat, fold, inner_folds](const Progress& progress) {
+      const auto run = [&, t, repeat, fold, inner_folds](const Control& control) {
         const Trial& trial = grid.trials[t];
         if (!trial.failure.empty()) return SavedState();
         const Recipe recipe = trial.recipe(study.recipe());
         const Split split = plan.split(study.data().samples, repeat, fold);
         const double share = 1 / real(inner_folds + 1);
         SavedState state = saved(
-            run_fold(study.data(), split, trial.setting, recipe, {}, progress.between(0, share)));
+            run_fold(study.data(), split, trial.setting, recipe, {}, control.between(0, share)));
         const TrainingSet training = study.data().subset(split.training);
         state.merge(
             saved(cross_validate(training, inner_splits(training, inner_folds), trial.setting,
-                                 recipe, progress.between(share, 1).named("inner")),
+                                 recipe, control.between(share, 1).named("inner")),
                   inner_prefix));
         return state;
       };
@@ -111,11 +111,11 @@ void sweep_supervised(const Context& context, Grid& grid) {
 
 // A task is one trial, and one try of random genes.
 SavedState score_trial(const Study& study, const Trial& trial, Index number,
-                       const Progress& progress) {
+                       const Control& control) {
   if (!trial.failure.empty()) return {};
   const TrainingSet& data = study.data();
   const Recipe recipe = trial.recipe(study.recipe());
-  const Selection selection = Selection::of(data, trial.setting, recipe, data.seed, progress);
+  const Selection selection = Selection::of(data, trial.setting, recipe, data.seed, control);
   SavedState state = saved(selection.metrics(), "metric.");
   state.merge(saved(
       Selection::of(data, default_setting("random"), recipe, data.seed + number, {}).metrics(),
@@ -179,11 +179,10 @@ void sweep_unsupervised(const Context& context, Grid& grid) {
   Study study(context, chosen_settings(context), Cohort::LabelUse::scoring);
   std::vector<Task> tasks;
   for (Index t = 0; t < std::ssize(grid.trials); ++t) {
-    tasks.push_back({fmt::format("setting{}", t + 1),
-                     [&, t](const Progress& progress) {
-                       return score_trial(study, grid.trials[t], t, progress);
-                     },
-                     true});
+    tasks.push_back(
+        {fmt::format("setting{}", t + 1),
+         [&, t](const Control& control) { return score_trial(study, grid.trials[t], t, control); },
+         true});
   }
   if (!study.start({std::ssize(tasks), std::ssize(tasks)})) return;
   const std::vector<TaskResult> results = study.run(tasks, "sweeping");

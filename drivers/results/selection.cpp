@@ -22,10 +22,10 @@ TrainingSet labelled_part(const TrainingSet& data) {
 }
 
 Selection Selection::of(const TrainingSet& data, const Setting& setting, const Recipe& recipe,
-                        std::uint64_t seed, const Progress& progress) {
+                        std::uint64_t seed, const Control& control) {
   const Communicator& comm = data.samples.comm;
   const Prepared prepared(data.samples, recipe.preparation);
-  Selection selection{rank_features(prepared.samples(), setting, {}, seed, progress)};
+  Selection selection{rank_features(prepared.samples(), setting, {}, seed, control)};
   Ranking& ranking = selection.ranking;
   if (comm.sum(std::ssize(ranking.plane)) > 0) {
     std::vector<double> plane;

@@ -5,7 +5,7 @@
 
 #include "engine/evaluate/clustering.h"
 #include "engine/evaluate/metrics.h"
-#include "engine/methods/pipeline.h"
+#include "engine/models/pipeline.h"
 
 namespace cosift {
 
@@ -18,7 +18,7 @@ struct Selection {
 
   /// Collective. Only the curve sees the labels.
   static Selection of(const TrainingSet& data, const Setting& setting, const Recipe& recipe,
-                      std::uint64_t seed, const Progress& progress);
+                      std::uint64_t seed, const Control& control);
   /// Collective. The score of all genes, with no ranking.
   static Selection of_all(const TrainingSet& data, const Recipe& recipe);
 

@@ -88,7 +88,7 @@ Split FoldPlan::split(const Samples& samples, Index repeat, int fold) const {
 }
 
 Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const Setting& setting,
-                                  const Recipe& recipe, const Progress& progress) const {
+                                  const Recipe& recipe, const Control& control) const {
   const Communicator& team = data.samples.comm;
   const Clinical& clinical = cohort_.clinical();
   const std::vector<int> labels =
@@ -103,7 +103,7 @@ Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const S
     std::vector<Split> splits;
     for (int fold = 0; fold < folds_; ++fold) splits.push_back(Split::of(fold_of, fold));
     scores.push_back(
-        {cross_validate(shuffled, splits, setting, recipe, progress.step(repeat, repeats_)), {}});
+        {cross_validate(shuffled, splits, setting, recipe, control.step(repeat, repeats_)), {}});
   }
   return mean_scores(scores).metrics;
 }

@@ -28,7 +28,7 @@ class FoldPlan {
 
   /// Collective within the team. The mean metrics over the repeats with shuffled labels.
   Metrics run_permutation(const TrainingSet& data, Index number, const Setting& setting,
-                          const Recipe& recipe, const Progress& progress) const;
+                          const Recipe& recipe, const Control& control) const;
 
   /// On the root: the repeats, from the results of their folds in order.
   std::vector<Repeat> collect(std::span<const TaskResult> results) const;

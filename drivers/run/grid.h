@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "drivers/commands/command.h"
-#include "engine/methods/pipeline.h"
+#include "engine/models/pipeline.h"
 #include "io/output/table.h"
 
 namespace cosift {

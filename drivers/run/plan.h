@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "drivers/run/cohort.h"
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 
 namespace cosift {
 

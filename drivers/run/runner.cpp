@@ -53,7 +53,7 @@ TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, con
   TaskResult result;
   try {
     team.stop_if_asked();
-    result.values = task.run(progress.keeping(bookmarks));
+    result.values = task.run({progress, Checkpoint(bookmarks)});
   } catch (const Error& error) {
     const bool is_stop = error.kind() == Error::Kind::stopped;
     if (is_stop && !bookmarks.by_step.empty())

@@ -6,6 +6,7 @@
 
 #include "drivers/cli/console.h"
 #include "drivers/run/teams.h"
+#include "engine/parallel/control.h"
 #include "io/output/checkpoints.h"
 
 namespace cosift {
@@ -13,7 +14,7 @@ namespace cosift {
 struct Task {
   std::string name;  ///< Of its checkpoint: unique, and the same at any rank count.
   /// Collective within a team. The result counts as the team's root has it.
-  std::function<SavedState(const Progress&)> run;
+  std::function<SavedState(const Control&)> run;
   bool may_fail = false;  ///< Whether its failure is a result, and not the end of the run.
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drivers/commands/command.h"
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 
 namespace cosift {
 

@@ -8,7 +8,7 @@
 #include "drivers/run/plan.h"
 #include "drivers/run/record.h"
 #include "drivers/run/runner.h"
-#include "engine/methods/pipeline.h"
+#include "engine/models/pipeline.h"
 
 namespace cosift {
 

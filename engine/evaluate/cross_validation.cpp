@@ -73,10 +73,10 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
 }  // namespace
 
 FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
-                     const Recipe& recipe, const Indices& panel_sizes, const Progress& progress) {
+                     const Recipe& recipe, const Indices& panel_sizes, const Control& control) {
   const TrainingSet training = cohort.subset(split.training);
   const TrainingSet held_out = cohort.subset(split.held_out);
-  Fit fit = fit_model(training, setting, recipe, progress);
+  Fit fit = fit_model(training, setting, recipe, control);
   ClassTable table = log_probabilities(fit.model, held_out.samples, held_out.covariates);
   table.values = cohort.samples.comm.gather(std::span(table.values));
   std::vector<double> hits = panel_hits(training, held_out, fit.order, recipe, panel_sizes);
@@ -88,12 +88,12 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
 }
 
 Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& splits,
-                       const Setting& setting, const Recipe& recipe, const Progress& progress) {
+                       const Setting& setting, const Recipe& recipe, const Control& control) {
   ClassTable table{cohort.classes, {}};
   std::vector<int> labels;
   for (Index fold = 0; fold < std::ssize(splits); ++fold) {
     table.append(
-        run_fold(cohort, splits[fold], setting, recipe, {}, progress.step(fold, std::ssize(splits)))
+        run_fold(cohort, splits[fold], setting, recipe, {}, control.step(fold, std::ssize(splits)))
             .held_out.values);
     const std::vector<int> mine = pick(cohort.labels, splits[fold].held_out);
     std::ranges::copy(cohort.samples.comm.gather(std::span(mine)), std::back_inserter(labels));

@@ -3,12 +3,12 @@
 #include <span>
 #include <vector>
 
-#include "engine/base/progress.h"
 #include "engine/evaluate/metrics.h"
-#include "engine/methods/linear_model.h"
-#include "engine/methods/method.h"
-#include "engine/methods/pipeline.h"
-#include "engine/methods/training_set.h"
+#include "engine/models/linear_model.h"
+#include "engine/models/method.h"
+#include "engine/models/pipeline.h"
+#include "engine/models/training_set.h"
+#include "engine/parallel/control.h"
 
 namespace cosift {
 
@@ -24,11 +24,11 @@ struct FoldOutcome {
 /// ridge on that many of the best features.
 FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
                      const Recipe& recipe, const Indices& panel_sizes = {},
-                     const Progress& progress = {});
+                     const Control& control = {});
 
 /// Collective. The metrics of a whole cross-validation, on the root.
 Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& splits,
-                       const Setting& setting, const Recipe& recipe, const Progress& progress);
+                       const Setting& setting, const Recipe& recipe, const Control& control);
 
 /// One repeat of a cross-validation.
 struct Repeat {

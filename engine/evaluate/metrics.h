@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/base/index.h"
-#include "engine/methods/linear_model.h"
+#include "engine/models/linear_model.h"
 
 namespace cosift {
 

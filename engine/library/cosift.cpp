@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "engine/methods/catalogue.h"
-#include "engine/methods/pipeline.h"
+#include "engine/models/pipeline.h"
 
 namespace cosift {
 inline namespace v1 {

@@ -1,4 +1,4 @@
-#include "engine/methods/relevance.h"
+#include "engine/models/relevance.h"
 #include "engine/solvers/common_factors.h"
 
 namespace cosift {
@@ -11,9 +11,9 @@ constexpr double least_variance = 1e-6;
 constexpr double settled_log_change = 1e-3;
 
 BinaryFit fit_binary(const Design& design, const Vector& labels, Index most_rounds,
-                     const Progress& progress) {
+                     const Control& control) {
   Relevance state = Relevance::begin(
-      {design, labels, prior_variances(design, 1), common_factors(design)}, progress);
+      {design, labels, prior_variances(design, 1), common_factors(design)}, control);
   bool settled = false;
   while (!settled && state.rounds < most_rounds && state.problem.design.features() > 0) {
     const Posterior posterior = state.solve({}, {});
@@ -27,16 +27,16 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, Index most_roun
     variances = updated;
     state.keep(where(features, [&](Index j) { return updated[j] >= least_variance; }));
     // A settled state is not saved: a resumed run would take a round more.
-    if (!settled) state.save(progress);
-    progress.report(state.rounds, most_rounds);
+    if (!settled) state.save(control);
+    control.progress.report(state.rounds, most_rounds);
   }
   state.converged = state.converged && (settled || state.problem.design.features() == 0);
   return state.finish({});
 }
 
-Fit fit(const TrainingSet& training, const Params& params, const Progress& progress) {
+Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
   return fit_one_against_rest(
-      training, progress, [&](const Design& design, const Vector& labels, const Progress& part) {
+      training, control, [&](const Design& design, const Vector& labels, const Control& part) {
         return fit_binary(design, labels, params.integer("iterations"), part);
       });
 }

@@ -1,11 +1,11 @@
 #include "engine/methods/catalogue.h"
 
 #include "engine/base/error.h"
-#include "engine/methods/ridge.h"
+#include "engine/models/ridge_model.h"
 
 namespace cosift {
 
-// Each is defined in the file of its name; the last three in controls.cpp.
+// Each is defined in the file of its name, or of the method that it is a variant of.
 Method sbl_method(), sbl_plain_method(), ard_method(), lasso_method(), elastic_net_method(),
     ridge_method(), t_test_method(), ucmaufs_method(), mds_aufs_method(), urafs_method(),
     udfs_method(), ndfs_method(), jelsr_method(), variance_method(), laplacian_method(),
@@ -36,8 +36,8 @@ Setting covariates_alone() {
       "covariates",
       "The covariates without any gene",
       {},
-      +[](const TrainingSet& training, const Params& /*params*/, const Progress& progress) {
-        return fit_ridge(training.with_features({}), 1, progress);
+      +[](const TrainingSet& training, const Params& /*params*/, const Control& control) {
+        return fit_ridge(training.with_features({}), 1, control);
       }};
   return {&method, Params({})};
 }

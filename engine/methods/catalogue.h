@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 
 namespace cosift {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/methods/one_against_rest.h"
+#include "engine/models/one_against_rest.h"
 #include "engine/solvers/common_factors.h"
 #include "engine/solvers/elastic_net_path.h"
 
@@ -32,7 +32,7 @@ ElasticNetPath path_of(const Design& design, const Vector& labels, const Matrix&
 // that loss has been above its best for a fifth of the path.
 double cross_validated_lambda(const TrainingSet& training, const Design& design,
                               const Vector& labels, const Matrix& loadings, double largest,
-                              const Params& params, const Progress& progress) {
+                              const Params& params, const Control& control) {
   const Index length = params.integer("path_length");
   const double ratio = !params.is_auto("path_ratio")          ? params.real("path_ratio")
                        : design.samples() < design.features() ? 1e-2
@@ -56,25 +56,25 @@ double cross_validated_lambda(const TrainingSet& training, const Design& design,
           design.subset(held_out).logistic_loss(paths[fold].coefficients(), labels(held_out)).value;
     }
     if (loss < least_loss * (1 - 1e-9)) std::tie(best, least_loss) = std::pair(step, loss);
-    progress.report(step + 1, length);
+    control.progress.report(step + 1, length);
   }
   return lambda_at(best);
 }
 
 BinaryFit fit_binary(const TrainingSet& training, const Design& design, const Vector& labels,
-                     const Params& params, const Progress& progress) {
+                     const Params& params, const Control& control) {
   constexpr double approach = 0.7;  // Warm starts from this near keep the working sets small.
   constexpr double least_useful_lambda = 1e-9;
   const Matrix loadings = common_factors(design);
   ElasticNetPath path = path_of(design, labels, loadings, params);
   double lambda = path.largest_lambda();
-  if (const SavedState* saved = progress.saved()) {
+  if (const SavedState* saved = control.checkpoint.saved()) {
     lambda = saved->at("lambda").at(0);
   } else if (!params.is_auto("lambda")) {
     lambda = params.real("lambda");
   } else if (lambda > least_useful_lambda) {
-    lambda = cross_validated_lambda(training, design, labels, loadings, lambda, params, progress);
-    progress.save({{"lambda", {lambda}}});
+    lambda = cross_validated_lambda(training, design, labels, loadings, lambda, params, control);
+    control.checkpoint.save({{"lambda", {lambda}}});
   }
   for (int step = 1; path.largest_lambda() * std::pow(approach, step) > lambda; ++step) {
     path.move_to(path.largest_lambda() * std::pow(approach, step), 10 * path_tolerance);
@@ -87,11 +87,11 @@ BinaryFit fit_binary(const TrainingSet& training, const Design& design, const Ve
           path.coefficients()(nonzero), Vector::Constant(std::ssize(nonzero), NAN), converged};
 }
 
-Fit fit(const TrainingSet& training, const Params& params, const Progress& progress) {
-  return fit_one_against_rest(
-      training, progress, [&](const Design& design, const Vector& labels, const Progress& part) {
-        return fit_binary(training, design, labels, params, part);
-      });
+Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
+  return fit_one_against_rest(training, control,
+                              [&](const Design& design, const Vector& labels, const Control& part) {
+                                return fit_binary(training, design, labels, params, part);
+                              });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "engine/methods/few_samples.h"
-#include "engine/methods/projection.h"
+#include "engine/models/few_samples.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/decompositions.h"
 
 namespace cosift {
@@ -32,7 +32,7 @@ Matrix locally_linear_laplacian(const SampleNeighbours& found) {
 
 }  // namespace
 
-Projection project_jelsr(const ProjectionProblem& problem, const Progress& progress) {
+Projection project_jelsr(const ProjectionProblem& problem, const Control& control) {
   const auto& [design, mds, params, seed] = problem;
   const double alpha = params.real("sparsity");
   const double beta = params.real("regression");
@@ -46,7 +46,7 @@ Projection project_jelsr(const ProjectionProblem& problem, const Progress& progr
     const Matrix w = regression.weights(f);
     state.advance(
         w, quadratic_form(laplacian, f) + beta * (regression.misfit(f) + alpha * row_norm_sum(w)));
-    progress.report(state.iterations(), params.integer("iterations"));
+    control.progress.report(state.iterations(), params.integer("iterations"));
   }
   return state;
 }

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "engine/graph/neighbour_graph.h"
-#include "engine/methods/few_samples.h"
-#include "engine/methods/projection.h"
+#include "engine/models/few_samples.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/kmeans.h"
 
 namespace cosift {
@@ -44,7 +44,7 @@ void improve(Matrix& f, const Matrix& m, double gamma) {
 
 }  // namespace
 
-Projection project_ndfs(const ProjectionProblem& problem, const Progress& progress) {
+Projection project_ndfs(const ProjectionProblem& problem, const Control& control) {
   const auto& [design, mds, params, seed] = problem;
   const double alpha = params.real("regression");
   const double beta = params.real("sparsity");
@@ -61,7 +61,7 @@ Projection project_ndfs(const ProjectionProblem& problem, const Progress& progre
     state.advance(w, quadratic_form(laplacian, f) +
                          alpha * (regression.misfit(f) + beta * row_norm_sum(w)) +
                          gamma / 2 * overlap);
-    progress.report(state.iterations(), params.integer("iterations"));
+    control.progress.report(state.iterations(), params.integer("iterations"));
   }
   return state;
 }

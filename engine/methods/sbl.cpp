@@ -8,8 +8,8 @@
 #include "engine/base/error.h"
 #include "engine/matrix/correlation.h"
 #include "engine/matrix/gram.h"
-#include "engine/methods/one_against_rest.h"
-#include "engine/methods/relevance.h"
+#include "engine/models/one_against_rest.h"
+#include "engine/models/relevance.h"
 #include "engine/solvers/common_factors.h"
 #include "engine/solvers/laplace.h"
 
@@ -109,13 +109,13 @@ void update_variances(RidgeLogistic& problem, const Posterior& posterior) {
 }
 
 BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& loadings,
-                     SblOptions options, const Progress& progress) {
+                     SblOptions options, const Control& control) {
   options.route.began_large = is_large(design);
   const Index p = std::max<Index>(design.features(), 1);
   Relevance state = Relevance::begin(
       {design, labels, prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / real(p))),
        loadings},
-      progress);
+      control);
   RidgeLogistic& problem = state.problem;
   const NoiseGate gate(p);
   VariancePool pool;
@@ -123,8 +123,8 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& l
     const Posterior posterior = state.solve(
         options.route,
         state.rounds == 0
-            ? progress.between(0, first_round_share)
-            : progress.between(first_round_share, 1).step(state.rounds - 1, options.iterations));
+            ? control.between(0, first_round_share)
+            : control.between(first_round_share, 1).step(state.rounds - 1, options.iterations));
     const Array sizes = posterior.mode.coefficients.head(problem.design.features()).cwiseAbs();
     Mask keep = sizes > options.prune * sizes.maxCoeff();
     if (!options.plain) keep = keep && gate.passes(state, posterior);
@@ -138,7 +138,7 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& l
     update_variances(problem, posterior);
     state.keep(positions_of(keep), std::move(smaller.design));
     if (!options.plain) pool.pool(problem);
-    state.save(progress);
+    state.save(control);
   }
   return state.finish(options.route);
 }
@@ -148,7 +148,7 @@ const Names solver_names{"auto", "newton", "lbfgs"};
 const Names curvature_names{"auto", "exact", "estimate", "lbfgs"};
 
 template <bool Plain>
-Fit fit(const TrainingSet& training, const Params& params, const Progress& progress) {
+Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
   const SblOptions options{
       params.integer("iterations"),
       params.real("prune"),
@@ -157,7 +157,7 @@ Fit fit(const TrainingSet& training, const Params& params, const Progress& progr
       Plain};
   std::optional<Matrix> loadings;
   return fit_one_against_rest(
-      training, progress, [&](const Design& design, const Vector& labels, const Progress& part) {
+      training, control, [&](const Design& design, const Vector& labels, const Control& part) {
         // curvature=lbfgs reads a history that must be in the plain variables.
         if (!loadings)
           loadings = options.route.curvature == Route::Curvature::lbfgs ? Matrix()

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <vector>
 
-#include "engine/methods/class_differences.h"
-#include "engine/methods/method.h"
+#include "engine/models/class_differences.h"
+#include "engine/models/method.h"
 
 namespace cosift {
 

@@ -5,7 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/graph/neighbour_graph.h"
 #include "engine/matrix/partition.h"
-#include "engine/methods/projection.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/graph_regression.h"
 #include "engine/solvers/laplace.h"
 
@@ -31,17 +31,17 @@ NeighbourProbabilities adaptive_neighbours(const Communicator& comm, const Matri
                                     local_range(comm, z.rows()).begin);
 }
 
-void save(const Projection& state, const Matrix& v, const Progress& progress) {
-  progress.save({{"v", to_list(v)},
-                 {"w", to_list(state.weights)},
-                 {"r", to_list(state.reweighting)},
-                 {"objective", state.objective},
-                 {"score_change", state.score_change},
-                 {"converged", {real(state.converged)}}});
+void save(const Projection& state, const Matrix& v, const Control& control) {
+  control.checkpoint.save({{"v", to_list(v)},
+                           {"w", to_list(state.weights)},
+                           {"r", to_list(state.reweighting)},
+                           {"objective", state.objective},
+                           {"score_change", state.score_change},
+                           {"converged", {real(state.converged)}}});
 }
 
-bool restore(Projection& state, Matrix& v, const Progress& progress) {
-  const SavedState* saved = progress.saved();
+bool restore(Projection& state, Matrix& v, const Control& control) {
+  const SavedState* saved = control.checkpoint.saved();
   if (saved == nullptr) return false;
   state.weights = to_vector(saved->at("w")).reshaped(v.rows(), v.cols());
   v = to_vector(saved->at("v")).reshaped(v.rows(), v.cols());
@@ -54,7 +54,7 @@ bool restore(Projection& state, Matrix& v, const Progress& progress) {
 
 // `yardstick` sets the scale of α. The constraint is what sets UCMAUFS apart.
 Projection project(const ProjectionProblem& problem, const Matrix& y, const Matrix& yardstick,
-                   bool constrained, const Progress& progress) {
+                   bool constrained, const Control& control) {
   const auto& [design, mds, params, seed] = problem;
   const Communicator& comm = design.comm();
   const Index neighbours = params.integer("neighbours");
@@ -68,7 +68,7 @@ Projection project(const ProjectionProblem& problem, const Matrix& y, const Matr
 
   Projection state(design.features());
   Matrix v = Matrix::Zero(b.rows(), b.cols());
-  Matrix z = restore(state, v, progress) ? design.times(state.weights) : y;
+  Matrix z = restore(state, v, control) ? design.times(state.weights) : y;
   while (state.iterations() < params.integer("iterations")) {
     const NeighbourProbabilities p = adaptive_neighbours(comm, z, neighbours);
     const NeighbourGraph graph(comm, design.local_samples(), p.edges);
@@ -94,8 +94,8 @@ Projection project(const ProjectionProblem& problem, const Matrix& y, const Matr
     const Array old_reweighting = state.reweighting;
     state.advance(w, fit_and_locality + alpha * row_norm_sum(w));
     v.array().colwise() *= state.reweighting.array() / old_reweighting;
-    save(state, v, progress);
-    progress.report(state.iterations(), params.integer("iterations"));
+    save(state, v, control);
+    control.progress.report(state.iterations(), params.integer("iterations"));
   }
   return state;
 }
@@ -110,14 +110,14 @@ std::vector<ParamSpec> param_specs(const std::string& sparsity) {
 
 }  // namespace
 
-Projection project_ucmaufs(const ProjectionProblem& problem, const Progress& progress) {
-  return project(problem, problem.mds.coordinates, problem.mds.directions(), true, progress);
+Projection project_ucmaufs(const ProjectionProblem& problem, const Control& control) {
+  return project(problem, problem.mds.coordinates, problem.mds.directions(), true, control);
 }
 
-Projection project_mds_aufs(const ProjectionProblem& problem, const Progress& progress) {
+Projection project_mds_aufs(const ProjectionProblem& problem, const Control& control) {
   const Mds& mds = problem.mds;
   const Matrix y = mds.coordinates * (std::sqrt(real(mds.dimensions())) / mds.values.norm());
-  return project(problem, y, y, false, progress);
+  return project(problem, y, y, false, control);
 }
 
 Method ucmaufs_method() {

@@ -1,8 +1,8 @@
 #include "engine/base/random.h"
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
-#include "engine/methods/few_samples.h"
-#include "engine/methods/projection.h"
+#include "engine/models/few_samples.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/lanczos.h"
 
 namespace cosift {
@@ -41,7 +41,7 @@ Vector starting_reweighting(const Design& design, const Matrix& m) {
 
 }  // namespace
 
-Projection project_udfs(const ProjectionProblem& problem, const Progress& progress) {
+Projection project_udfs(const ProjectionProblem& problem, const Control& control) {
   const Design& design = problem.design;
   const Params& params = problem.params;
   const double gamma = params.real("sparsity");
@@ -65,7 +65,7 @@ Projection project_udfs(const ProjectionProblem& problem, const Progress& progre
     // One more product gives the rows near zero, which rank most features, their relative accuracy.
     const Matrix w = inverse_times(pairs.vectors).colwise().normalized();
     state.advance(w, quadratic_form(m, project(w)) + gamma * row_norm_sum(w));
-    progress.report(state.iterations(), params.integer("iterations"));
+    control.progress.report(state.iterations(), params.integer("iterations"));
   }
   return state;
 }

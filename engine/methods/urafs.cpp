@@ -1,7 +1,7 @@
 #include "engine/graph/neighbour_graph.h"
 #include "engine/matrix/partition.h"
-#include "engine/methods/few_samples.h"
-#include "engine/methods/projection.h"
+#include "engine/models/few_samples.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/decompositions.h"
 #include "engine/solvers/graph_regression.h"
 
@@ -43,7 +43,7 @@ void improve(Matrix& f, const Matrix& m, const Matrix& z) {
 
 }  // namespace
 
-Projection project_urafs(const ProjectionProblem& problem, const Progress& progress) {
+Projection project_urafs(const ProjectionProblem& problem, const Control& control) {
   const auto& [design, mds, params, seed] = problem;
   const double lambda = params.real("sparsity");
   const double alpha = params.real("locality");
@@ -63,7 +63,7 @@ Projection project_urafs(const ProjectionProblem& problem, const Progress& progr
     state.advance(
         w, (z - f).squaredNorm() + lambda * row_norm_sum(w) +
                2 * alpha * (quadratic_form(graph.laplacian, f) + beta * graph.negative_entropy));
-    progress.report(state.iterations(), params.integer("iterations"));
+    control.progress.report(state.iterations(), params.integer("iterations"));
   }
   return state;
 }

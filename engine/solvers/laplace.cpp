@@ -71,7 +71,7 @@ Index passes_before_newton(const Design& design, const WarmStart& start) {
 // L-BFGS in variables in which the Hessian starts near the identity.
 LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, double tolerance,
                              Precision precision, const LbfgsOptions& options,
-                             const Progress& progress) {
+                             const Control& control) {
   const Vector start = point.coefficients();
   const Whitening whitening = whiten(problem, point, precision);
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
@@ -87,7 +87,7 @@ LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, do
                               const double digits_left =
                                   std::log(point.scaled_gradient() / tolerance);
                               if (digits_left < digits_to_go)
-                                progress.report(1 - digits_left / digits_to_go);
+                                control.progress.report(1 - digits_left / digits_to_go);
                               return false;
                             }};
   LbfgsSummary summary =
@@ -99,7 +99,7 @@ LbfgsSummary minimise_scaled(const RidgeLogistic& problem, RidgePoint& point, do
   point.move_to(point.coefficients());
   summary.converged = point.is_solved(tolerance);
   if (summary.converged || summary.iterations >= options.most_iterations) return summary;
-  return minimise_scaled(problem, point, tolerance, Precision::full, options, progress);
+  return minimise_scaled(problem, point, tolerance, Precision::full, options, control);
 }
 
 // Each column sees its curvature h_j thinned by one common factor c, because the other columns
@@ -130,7 +130,7 @@ WarmStart WarmStart::keep(const Indices& columns) const {
 }
 
 Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route route,
-                  Purpose purpose, const Progress& progress) {
+                  Purpose purpose, const Control& control) {
   const Design& design = problem.design;
   const Index head_start =
       route.solver == Solver::automatic ? passes_before_newton(design, start) : 0;
@@ -151,12 +151,12 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
 
   if (route.solver == Solver::newton) {
     if (head_start > 0)
-      minimise_scaled(problem, point, tolerance, passes, {.most_iterations = head_start}, progress);
+      minimise_scaled(problem, point, tolerance, passes, {.most_iterations = head_start}, control);
     if (start.column_gram.size() > 0) hessian.factor_from(start.column_gram);
     posterior.converged = minimise_newton(point, hessian, tolerance);
   } else {
     const Vector diagonal = point.known_curvatures() + problem.variances.cwiseInverse();
-    const LbfgsSummary summary = minimise_scaled(problem, point, tolerance, passes, {}, progress);
+    const LbfgsSummary summary = minimise_scaled(problem, point, tolerance, passes, {}, control);
     posterior.converged = summary.converged;
     if (route.curvature == Curvature::lbfgs) {
       // The history can put H⁻¹ above the prior variance, which no true Hessian does.
@@ -182,7 +182,7 @@ Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route ro
       purpose == Purpose::check ? point.known_curvatures() : point.column_curvatures()};
   posterior.residuals = point.residuals();
   posterior.residual_norm = std::sqrt(design.comm().sum(point.residuals().squaredNorm()));
-  progress.report(1);
+  control.progress.report(1);
   return posterior;
 }
 

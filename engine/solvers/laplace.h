@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/base/progress.h"
+#include "engine/parallel/control.h"
 #include "engine/solvers/ridge_logistic.h"
 
 namespace cosift {
@@ -53,6 +53,6 @@ bool is_large(const Design& design);
 
 /// Collective. Refuses a route that the problem is too large for.
 Posterior laplace(const RidgeLogistic& problem, const WarmStart& start, Route route,
-                  Purpose purpose, const Progress& progress = {});
+                  Purpose purpose, const Control& control = {});
 
 }  // namespace cosift

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/methods/training_set.h"
+#include "engine/models/training_set.h"
 #include "io/input/input_file.h"
 
 namespace cosift {

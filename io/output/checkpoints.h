@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/progress.h"
+#include "engine/base/checkpoint.h"
 
 namespace cosift {
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "engine/methods/catalogue.h"
-#include "engine/methods/pipeline.h"
+#include "engine/models/pipeline.h"
 #include "engine/parallel/mpi_runtime.h"
 #include "engine/simulate/simulation.h"
 

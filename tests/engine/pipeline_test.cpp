@@ -158,15 +158,16 @@ TEST(Pipeline, GoesOnFromEachSavedIteration) {
     Bookmarks bookmarks;
     std::vector<std::map<std::string, SavedState>> places;
     bookmarks.after_saving = [&] { places.push_back(bookmarks.by_step); };
-    const Fit whole = fit_model(data, default_setting(method), {}, Progress().keeping(bookmarks));
+    const Fit whole =
+        fit_model(data, default_setting(method), {}, {.checkpoint = Checkpoint(bookmarks)});
     ASSERT_GE(places.size(), 10);
     for (const std::size_t done : {1, 6, 10}) {
       std::size_t saves = 0;
       Bookmarks resumed{places[done - 1], [&] { ++saves; }};
-      EXPECT_TRUE(is_near(
-          dense_weights(fit_model(data, default_setting(method), {}, Progress().keeping(resumed)),
-                        80),
-          dense_weights(whole, 80), 1e-7));
+      EXPECT_TRUE(is_near(dense_weights(fit_model(data, default_setting(method), {},
+                                                  {.checkpoint = Checkpoint(resumed)}),
+                                        80),
+                          dense_weights(whole, 80), 1e-7));
       EXPECT_EQ(saves, places.size() - done);
     }
   }

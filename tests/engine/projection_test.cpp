@@ -6,8 +6,8 @@
 
 #include "engine/matrix/partition.h"
 #include "engine/methods/catalogue.h"
-#include "engine/methods/pipeline.h"
-#include "engine/methods/projection.h"
+#include "engine/models/pipeline.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/decompositions.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/literal_ucmaufs.h"

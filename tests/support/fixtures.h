@@ -8,7 +8,7 @@
 #include "engine/base/algebra.h"
 #include "engine/matrix/design.h"
 #include "engine/matrix/samples.h"
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 
 /// Each rank builds the whole of a small case, gives the code under test its own rows, and checks
 /// the answer against a plain serial computation.

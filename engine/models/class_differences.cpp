@@ -1,4 +1,4 @@
-#include "engine/methods/class_differences.h"
+#include "engine/models/class_differences.h"
 
 #include <algorithm>
 #include <cmath>

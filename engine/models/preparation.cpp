@@ -1,4 +1,4 @@
-#include "engine/methods/preparation.h"
+#include "engine/models/preparation.h"
 
 #include <algorithm>
 #include <cmath>

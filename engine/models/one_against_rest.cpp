@@ -1,4 +1,4 @@
-#include "engine/methods/one_against_rest.h"
+#include "engine/models/one_against_rest.h"
 
 #include "engine/base/ranking.h"
 
@@ -70,7 +70,7 @@ Design training_design(const TrainingSet& training) {
   return design;
 }
 
-Fit fit_one_against_rest(const TrainingSet& training, const Progress& progress,
+Fit fit_one_against_rest(const TrainingSet& training, const Control& control,
                          const BinaryFitter& fit_binary) {
   const Design design = training_design(training);
   const int parts = training.classes == 2 ? 1 : training.classes;
@@ -79,7 +79,7 @@ Fit fit_one_against_rest(const TrainingSet& training, const Progress& progress,
     const int target = parts == 1 ? training.positive : part;
     Vector labels(design.local_samples());
     for (Index i = 0; i < labels.size(); ++i) labels[i] = training.labels[i] == target ? 1 : 0;
-    const BinaryFit binary = fit_binary(design, labels, progress.step(part, parts));
+    const BinaryFit binary = fit_binary(design, labels, control.step(part, parts));
     add_covariate_weights(fit.model.parts.emplace_back(on_input_scale(binary, target)), binary,
                           training);
     fit.converged = fit.converged && binary.converged;

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/methods/linear_model.h"
+#include "engine/models/linear_model.h"
 
 namespace cosift {
 

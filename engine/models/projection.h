@@ -6,7 +6,7 @@
 
 #include "engine/matrix/design.h"
 #include "engine/matrix/moments.h"
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 #include "engine/solvers/mds.h"
 
 namespace cosift {
@@ -53,23 +53,23 @@ struct ProjectionProblem {
 };
 
 /// Collective.
-using Projector = Projection (*)(const ProjectionProblem&, const Progress&);
+using Projector = Projection (*)(const ProjectionProblem&, const Control&);
 
-Projection project_ucmaufs(const ProjectionProblem& problem, const Progress& progress);
-Projection project_mds_aufs(const ProjectionProblem& problem, const Progress& progress);
-Projection project_urafs(const ProjectionProblem& problem, const Progress& progress);
-Projection project_udfs(const ProjectionProblem& problem, const Progress& progress);
-Projection project_ndfs(const ProjectionProblem& problem, const Progress& progress);
-Projection project_jelsr(const ProjectionProblem& problem, const Progress& progress);
+Projection project_ucmaufs(const ProjectionProblem& problem, const Control& control);
+Projection project_mds_aufs(const ProjectionProblem& problem, const Control& control);
+Projection project_urafs(const ProjectionProblem& problem, const Control& control);
+Projection project_udfs(const ProjectionProblem& problem, const Control& control);
+Projection project_ndfs(const ProjectionProblem& problem, const Control& control);
+Projection project_jelsr(const ProjectionProblem& problem, const Control& control);
 
 /// Collective. Scores each feature by ‖w_j‖.
 Ranking rank_by(Projector project, const Samples& samples, const Params& params, std::uint64_t seed,
-                const Progress& progress);
+                const Control& control);
 
 template <Projector Project>
 Ranking rank_by_projection(const Samples& samples, const Params& params, std::uint64_t seed,
-                           const Progress& progress) {
-  return rank_by(Project, samples, params, seed, progress);
+                           const Control& control) {
+  return rank_by(Project, samples, params, seed, control);
 }
 
 ParamSpec neighbours_param();

@@ -1,10 +1,10 @@
-#include "engine/methods/few_samples.h"
+#include "engine/models/few_samples.h"
 
 #include <utility>
 
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
-#include "engine/methods/projection.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/cholesky.h"
 
 namespace cosift {

@@ -1,4 +1,4 @@
-#include "engine/methods/training_set.h"
+#include "engine/models/training_set.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,13 +1,13 @@
-#include "engine/methods/relevance.h"
+#include "engine/models/relevance.h"
 
 #include <utility>
 
 namespace cosift {
 
-Relevance Relevance::begin(RidgeLogistic problem, const Progress& progress) {
+Relevance Relevance::begin(RidgeLogistic problem, const Control& control) {
   const Index columns = problem.design.columns();
   Relevance state{std::move(problem), {Vector::Zero(columns), {}}};
-  const SavedState* saved = progress.saved();
+  const SavedState* saved = control.checkpoint.saved();
   if (saved == nullptr) return state;
   state.keep(
       positions_in(state.problem.design.feature_ids(), converted<Index>(saved->at("features"))));
@@ -19,17 +19,17 @@ Relevance Relevance::begin(RidgeLogistic problem, const Progress& progress) {
   return state;
 }
 
-void Relevance::save(const Progress& progress) const {
-  progress.save({{"features", converted<double>(problem.design.feature_ids())},
-                 {"variances", to_list(problem.variances)},
-                 {"coefficients", to_list(start.coefficients)},
-                 {"rounds", {real(rounds)}},
-                 {"converged", {real(converged)}},
-                 {"first_mean_share", {first_mean_share}}});
+void Relevance::save(const Control& control) const {
+  control.checkpoint.save({{"features", converted<double>(problem.design.feature_ids())},
+                           {"variances", to_list(problem.variances)},
+                           {"coefficients", to_list(start.coefficients)},
+                           {"rounds", {real(rounds)}},
+                           {"converged", {real(converged)}},
+                           {"first_mean_share", {first_mean_share}}});
 }
 
-Posterior Relevance::solve(Route route, const Progress& progress) {
-  Posterior posterior = laplace(problem, start, route, Purpose::iteration, progress);
+Posterior Relevance::solve(Route route, const Control& control) {
+  Posterior posterior = laplace(problem, start, route, Purpose::iteration, control);
   if (++rounds == 1)
     first_mean_share = posterior.determined_shares.head(problem.design.features()).mean();
   converged = converged && posterior.converged;

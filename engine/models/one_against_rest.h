@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 #include "engine/solvers/laplace.h"
 
 namespace cosift {
@@ -22,11 +22,11 @@ struct BinaryFit {
 };
 
 using BinaryFitter =
-    std::function<BinaryFit(const Design& design, const Vector& labels, const Progress& progress)>;
+    std::function<BinaryFit(const Design& design, const Vector& labels, const Control& control)>;
 
 /// Collective. Standardises, fits the positive class or each of several classes against the rest,
 /// and puts the weights back on the input's scale.
-Fit fit_one_against_rest(const TrainingSet& training, const Progress& progress,
+Fit fit_one_against_rest(const TrainingSet& training, const Control& control,
                          const BinaryFitter& fit_binary);
 
 /// Collective. Standardised features, the intercept and standardised covariates, with sample

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 
 namespace cosift {
 
 /// Collective. A logistic model of all features, whose weights have one prior variance.
-Fit fit_ridge(const TrainingSet& training, double variance, const Progress& progress = {});
+Fit fit_ridge(const TrainingSet& training, double variance, const Control& control = {});
 
 }  // namespace cosift

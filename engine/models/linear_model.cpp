@@ -1,4 +1,4 @@
-#include "engine/methods/linear_model.h"
+#include "engine/models/linear_model.h"
 
 #include <algorithm>
 #include <cmath>

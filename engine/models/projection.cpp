@@ -1,4 +1,4 @@
-#include "engine/methods/projection.h"
+#include "engine/models/projection.h"
 
 #include <fmt/format.h>
 
@@ -65,9 +65,9 @@ ProjectionProblem ProjectionProblem::of(const Samples& samples, const Params& pa
 }
 
 Ranking rank_by(Projector project, const Samples& samples, const Params& params, std::uint64_t seed,
-                const Progress& progress) {
+                const Control& control) {
   const ProjectionProblem problem = ProjectionProblem::of(samples, params, seed);
-  const Projection projection = project(problem, progress);
+  const Projection projection = project(problem, control);
   Ranking ranking = Ranking::of(samples, problem.design.feature_ids(),
                                 to_list(Vector(projection.weights.rowwise().norm())));
   ranking.converged = projection.converged;

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "engine/base/params.h"
-#include "engine/base/progress.h"
-#include "engine/methods/linear_model.h"
+#include "engine/models/linear_model.h"
+#include "engine/parallel/control.h"
 
 namespace cosift {
 
@@ -35,10 +35,10 @@ struct Ranking {
 };
 
 // The three kinds of method. All are collective.
-using Classifier = Fit (*)(const TrainingSet&, const Params&, const Progress&);
+using Classifier = Fit (*)(const TrainingSet&, const Params&, const Control&);
 using LabelledRanker = Ranking (*)(const TrainingSet&);
 using UnlabelledRanker = Ranking (*)(const Samples&, const Params&, std::uint64_t seed,
-                                     const Progress&);
+                                     const Control&);
 
 struct Method {
   std::string name;

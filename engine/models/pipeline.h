@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "engine/methods/method.h"
-#include "engine/methods/preparation.h"
+#include "engine/models/method.h"
+#include "engine/models/preparation.h"
 
 namespace cosift {
 
@@ -17,11 +17,11 @@ struct Recipe {
 
 /// Collective. The model of any method.
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe = {},
-              const Progress& progress = {});
+              const Control& control = {});
 
 /// Collective. The ranking of an unsupervised method.
 Ranking rank_features(const Samples& samples, const Setting& setting,
                       const Preparation& preparation, std::uint64_t seed,
-                      const Progress& progress = {});
+                      const Control& control = {});
 
 }  // namespace cosift

@@ -1,4 +1,4 @@
-#include "engine/methods/calibration.h"
+#include "engine/models/calibration.h"
 
 #include <array>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "engine/methods/one_against_rest.h"
+#include "engine/models/one_against_rest.h"
 
 namespace cosift {
 
@@ -14,15 +14,15 @@ struct Relevance {
   bool converged = true;
   double first_mean_share = 0;  ///< The features' mean e in the first round.
 
-  /// The state that `progress` saved, or else the start: all features at one variance.
-  static Relevance begin(RidgeLogistic problem, const Progress& progress);
+  /// The state that `control` saved, or else the start: all features at one variance.
+  static Relevance begin(RidgeLogistic problem, const Control& control);
 
   /// Collective. Solves for the next round.
-  Posterior solve(Route route, const Progress& progress);
+  Posterior solve(Route route, const Control& control);
   /// Goes on with the features at some positions alone. `at_hand` saves packing them if it has
   /// just those; it must have none but them.
   void keep(const Indices& features, std::optional<Design> at_hand = {});
-  void save(const Progress& progress) const;
+  void save(const Control& control) const;
   /// Collective. The model at the present variances.
   BinaryFit finish(Route route) const;
 };

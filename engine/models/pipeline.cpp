@@ -1,11 +1,11 @@
-#include "engine/methods/pipeline.h"
+#include "engine/models/pipeline.h"
 
 #include <cmath>
 #include <variant>
 #include <vector>
 
-#include "engine/methods/calibration.h"
-#include "engine/methods/ridge.h"
+#include "engine/models/calibration.h"
+#include "engine/models/ridge_model.h"
 
 namespace cosift {
 
@@ -14,18 +14,18 @@ namespace {
 constexpr Index calibration_folds = 5;
 
 Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
-                     const Progress& progress) {
+                     const Control& control) {
   const Prepared prepared(raw.samples, recipe.preparation);
   const TrainingSet training = raw.with_features(prepared.samples().features);
   const Method& method = *setting.method;
   if (const auto* classify = std::get_if<Classifier>(&method.run)) {
-    Fit fit = (*classify)(training, setting.params, progress);
+    Fit fit = (*classify)(training, setting.params, control);
     fit.order = fit.model.strongest_first();
     return fit;
   }
-  const Ranking ranking = method.is_unsupervised() ? rank_features(training.samples, setting, {},
-                                                                   training.seed, progress)
-                                                   : std::get<LabelledRanker>(method.run)(training);
+  const Ranking ranking = method.is_unsupervised()
+                              ? rank_features(training.samples, setting, {}, training.seed, control)
+                              : std::get<LabelledRanker>(method.run)(training);
   Fit fit = fit_ridge(training.with_features(first_of(ranking.order, recipe.top)), 1);
   fit.order = first_of(ranking.order, std::ssize(fit.model.features()));
   fit.converged = fit.converged && ranking.converged;
@@ -33,14 +33,14 @@ Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recip
 }
 
 void calibrate(LinearModel& model, const TrainingSet& training, const Setting& setting,
-               const Recipe& recipe, const Progress& progress) {
+               const Recipe& recipe, const Control& control) {
   const std::vector<Split> splits = inner_splits(training, calibration_folds);
   std::vector<std::vector<double>> margins(model.parts.size(),
                                            std::vector<double>(training.labels.size()));
   for (Index fold = 0; fold < std::ssize(splits); ++fold) {
     const Split& split = splits[fold];
     const Fit inner = fit_uncalibrated(training.subset(split.training), setting, recipe,
-                                       progress.step(fold, std::ssize(splits)));
+                                       control.step(fold, std::ssize(splits)));
     const TrainingSet held_out = training.subset(split.held_out);
     for (std::size_t part = 0; part < margins.size(); ++part) {
       const std::vector<double> odds =
@@ -57,12 +57,11 @@ void calibrate(LinearModel& model, const TrainingSet& training, const Setting& s
 }  // namespace
 
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe,
-              const Progress& progress) {
+              const Control& control) {
   const double share = recipe.calibrate ? 1 / real(calibration_folds + 1) : 1;
-  Fit fit = fit_uncalibrated(training, setting, recipe, progress.between(0, share));
+  Fit fit = fit_uncalibrated(training, setting, recipe, control.between(0, share));
   if (recipe.calibrate)
-    calibrate(fit.model, training, setting, recipe,
-              progress.between(share, 1).named("calibration"));
+    calibrate(fit.model, training, setting, recipe, control.between(share, 1).named("calibration"));
   if (!recipe.balance) return fit;
   for (LogOdds& part : fit.model.parts) {
     const auto [members, others] = class_and_rest(training, part.target);
@@ -73,12 +72,11 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
 }
 
 Ranking rank_features(const Samples& samples, const Setting& setting,
-                      const Preparation& preparation, std::uint64_t seed,
-                      const Progress& progress) {
+                      const Preparation& preparation, std::uint64_t seed, const Control& control) {
   setting.method->require_sample_count(samples.comm.sum(samples.local_count()));
   const Prepared prepared(samples, preparation);
   return std::get<UnlabelledRanker>(setting.method->run)(prepared.samples(), setting.params, seed,
-                                                         progress);
+                                                         control);
 }
 
 }  // namespace cosift

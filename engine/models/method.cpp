@@ -1,4 +1,4 @@
-#include "engine/methods/method.h"
+#include "engine/models/method.h"
 
 #include <algorithm>
 

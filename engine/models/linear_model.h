@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/matrix/samples.h"
-#include "engine/methods/training_set.h"
+#include "engine/models/training_set.h"
 
 namespace cosift {
 

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace cosift {
+
+/// What an iteration needs in order to go on, by name.
+using SavedState = std::map<std::string, std::vector<double>>;
+
+/// The states that the steps of one task have reached; the same on all its ranks.
+struct Bookmarks {
+  std::map<std::string, SavedState> by_step;
+  std::function<void()> after_saving;
+};
+
+/// Where one step of a task keeps its place, so that it can be resumed. The default one keeps
+/// nothing.
+class Checkpoint {
+ public:
+  Checkpoint() = default;
+  /// The bookmarks must outlive it.
+  explicit Checkpoint(Bookmarks& bookmarks) : bookmarks_(&bookmarks) {}
+
+  /// Collective.
+  void save(SavedState state) const {
+    if (bookmarks_ == nullptr) return;
+    bookmarks_->by_step[step_] = std::move(state);
+    if (bookmarks_->after_saving) bookmarks_->after_saving();
+  }
+
+  /// What this step last saved, or null.
+  const SavedState* saved() const {
+    if (bookmarks_ == nullptr || !bookmarks_->by_step.contains(step_)) return nullptr;
+    return &bookmarks_->by_step.at(step_);
+  }
+
+  /// That of a part of this step. The names are part of the checkpoint format.
+  Checkpoint named(const std::string& name) const {
+    Checkpoint inner = *this;
+    inner.step_.append("/").append(name);
+    return inner;
+  }
+
+ private:
+  Bookmarks* bookmarks_ = nullptr;
+  std::string step_;
+};
+
+}  // namespace cosift
