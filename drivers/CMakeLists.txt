@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(cosift_drivers STATIC ${sources})
 target_link_libraries(cosift_drivers
-  PUBLIC cosift_io nlohmann_json::nlohmann_json
+  PUBLIC cosift_io
   PRIVATE Boost::program_options cosift_report_assets)
 target_include_directories(cosift_drivers SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_precompile_headers(cosift_drivers PRIVATE <nlohmann/json.hpp> ${common_headers})

@@ -1,16 +1,21 @@
 #include <malloc.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <new>
 
-#include "drivers/dispatch.h"
+#include "drivers/commands/dispatch.h"
 #include "drivers/run/blas.h"
+#include "drivers/run/wording.h"
 #include "engine/base/error.h"
 #include "engine/parallel/mpi_runtime.h"
 
 namespace cosift {
 namespace {
+
+// Global because a signal handler can be given nothing.
+std::atomic<bool> stop_is_wanted;
 
 void print_error(const char* message, const char* kind = "error: ") {
   std::fprintf(stderr, "cosift: %s%s\n", kind, message);
@@ -30,11 +35,14 @@ int run(const Names& words) {
           "'srun --mpi=pmix', or the mpirun of the MPI that cosift was built with.",
           started, comm.size());
     }
-    run_command(comm, words);
+    run_command(comm, words, StopToken(stop_is_wanted));
     return 0;
   } catch (const Error& error) {
-    if (comm.is_root())
-      print_error(error.what(), error.kind() == Error::Kind::stopped ? "" : "error: ");
+    const bool is_stop = error.kind() == Error::Kind::stopped;
+    const std::string message =
+        in_command_words(error.what()) +
+        (is_stop ? " The same command with --resume goes on from here." : "");
+    if (comm.is_root()) print_error(message.c_str(), is_stop ? "" : "error: ");
     return static_cast<int>(error.kind());
   } catch (const std::bad_alloc&) {
     print_error("out of memory. Ask for more memory, or spread the ranks over more nodes.");
@@ -49,7 +57,7 @@ int run(const Names& words) {
 }  // namespace cosift
 
 int main(int argc, char** argv) {
-  std::signal(SIGUSR1, [](int /*number*/) { cosift::ask_to_stop(); });
+  std::signal(SIGUSR1, [](int /*number*/) { cosift::stop_is_wanted = true; });
   cosift::configure_blas();
 #ifdef M_TRIM_THRESHOLD
   // Solvers free and allocate the same vectors in every step; fresh pages cost more than the step.

@@ -16,7 +16,7 @@ set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
-add_library(cosift_library SHARED library/cosift.cpp)
+add_library(cosift_library SHARED library/arguments.cpp library/cosift.cpp)
 set_target_properties(cosift_library PROPERTIES
   OUTPUT_NAME cosift EXPORT_NAME cosift VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_link_libraries(cosift_library PUBLIC MPI::MPI_CXX PRIVATE cosift_engine)

@@ -10,16 +10,16 @@
 namespace cosift {
 namespace {
 
-using Places = std::unordered_map<std::string_view, Indices>;
+using Positions = std::unordered_map<std::string_view, Indices>;
 
-Places places_of(const Names& names) {
-  Places places;
+Positions positions_of(const Names& names) {
+  Positions places;
   for (Index j = 0; j < std::ssize(names); ++j) places[names[j]].push_back(j);
   return places;
 }
 
 // The very features that training used, if the file has them all.
-Indices same_sources(const std::vector<const FeatureSource*>& sources, const Places& by_id) {
+Indices same_sources(const std::vector<const FeatureSource*>& sources, const Positions& by_id) {
   Indices found;
   for (const FeatureSource* source : sources) {
     const auto places = by_id.find(source->id);
@@ -39,7 +39,7 @@ void StoredModel::adopt(LinearModel fitted, const GenePlan& plan, const Names& f
   transform = plan.loading.transform;
   impute = plan.loading.allow_missing;
   counted = pick(file_ids, plan.loading.counted);
-  const Places by_id = places_of(file_ids);
+  const Positions by_id = positions_of(file_ids);
   Index feature = 0;
   for (const Indices& parts : plan.sources_of(used)) {
     for (const Index j : parts) {
@@ -52,8 +52,8 @@ void StoredModel::adopt(LinearModel fitted, const GenePlan& plan, const Names& f
 
 GenePlan StoredModel::plan_for(const InputFile& file, const Names& mapped) const {
   const Names& ids = file.feature_names();
-  const Places by_id = places_of(ids);
-  const Places by_name = mapped.empty() ? by_id : places_of(mapped);
+  const Positions by_id = positions_of(ids);
+  const Positions by_name = mapped.empty() ? by_id : positions_of(mapped);
   std::vector<std::vector<const FeatureSource*>> sources_of(features.size());
   for (const FeatureSource& source : sources) sources_of[source.feature].push_back(&source);
 

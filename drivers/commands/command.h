@@ -3,16 +3,13 @@
 #include <string>
 
 #include "drivers/cli/arguments.h"
-#include "drivers/cli/console.h"
-#include "engine/parallel/communicator.h"
+#include "drivers/run/job.h"
 
 namespace cosift {
 
 /// What a command works with.
-struct Context {
-  const Communicator& comm;
+struct Context : Job {
   const Arguments& arguments;
-  Console& console;
 };
 
 struct Command {

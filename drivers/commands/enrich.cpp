@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -12,8 +11,7 @@
 #include <vector>
 
 #include "drivers/commands/options.h"
-#include "drivers/run/input.h"
-#include "drivers/run/record.h"
+#include "drivers/commands/recorded_run.h"
 #include "engine/evaluate/enrichment.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/gene_sets/gene_sets.h"
@@ -98,7 +96,7 @@ Indices within(const Indices& genes, const Indices& background) {
 }
 
 // Says how many names matched, and refuses if none did.
-void record_matches(RunRecord& record, Console& console, const Query& query, const GeneSets& sets,
+void record_matches(Record& record, const Query& query, const GeneSets& sets,
                     const Indices& background) {
   Names all;
   for (const GeneList& list : query.lists) all = distinct(concatenated(all, list.genes));
@@ -116,17 +114,17 @@ void record_matches(RunRecord& record, Console& console, const Query& query, con
         "ones included.",
         counted(std::ssize(all), "gene"));
   if (matched < known)
-    console.warn(fmt::format("left out {} of the list that the background lacks.",
-                             counted(known - matched, "gene")));
-  console.note(fmt::format("{} of {} matched a set. The background is {}.", matched,
-                           counted(std::ssize(all), "gene name"),
-                           counted(std::ssize(background), "gene")));
-  record.summary().update(
+    record.console.warn(fmt::format("left out {} of the list that the background lacks.",
+                                    counted(known - matched, "gene")));
+  record.console.note(fmt::format("{} of {} matched a set. The background is {}.", matched,
+                                  counted(std::ssize(all), "gene name"),
+                                  counted(std::ssize(background), "gene")));
+  record.summary.details.update(
       {{"features", all.size()}, {"matched", matched}, {"background", background.size()}});
 }
 
 // The report gets the sets with a hit, and draws the best of each redundant group.
-void record_tests(RunRecord& record, Table& table, const GeneList& list,
+void record_tests(Record& record, Table& table, const GeneList& list,
                   const std::vector<Enrichment>& tests, const GeneSets& sets) {
   const Ontology& terms = sets.terms;
   Index drawn = 0;
@@ -149,8 +147,7 @@ void record_tests(RunRecord& record, Table& table, const GeneList& list,
   }
 }
 
-void write_ontology(RunRecord& record, ResultFolder& folder, const Ontology& ontology,
-                    std::vector<Enrichment> hits) {
+void write_ontology(Record& record, const Ontology& ontology, std::vector<Enrichment> hits) {
   std::ranges::stable_sort(hits, {}, &Enrichment::p);
   std::map<Index, std::string> captions;
   for (const Enrichment& test : hits) {
@@ -159,17 +156,16 @@ void write_ontology(RunRecord& record, ResultFolder& folder, const Ontology& ont
                        fmt::format("{} of {}, q = {:.2g}", test.genes.size(), test.size, test.q));
   }
   const std::string dot = sub_ontology_dot(ontology, captions);
-  write_text(folder.file("ontology.dot"), dot);
+  write_text(record.folder.file("ontology.dot"), dot);
   record.table("ontology", {"dot"}).add(dot);
 }
 
-void enrich(const Context& context, RunRecord& record, ResultFolder& folder, const Query& query,
-            const GeneSets& sets) {
+void enrich(const Context& context, Record& record, const Query& query, const GeneSets& sets) {
   const Arguments& arguments = context.arguments;
   const Index least = arguments.integer("min-size", {1, 1'000'000});
   const Range sizes{least, arguments.integer("max-size", {least, 1'000'000'000}) + 1};
   const Indices background = numbers_of(query.measured.empty() ? sets.genes : query.measured, sets);
-  record_matches(record, context.console, query, sets, background);
+  record_matches(record, query, sets, background);
   if (query.measured.empty())
     context.console.warn(
         "the background is every gene in the sets. Give the measured genes with --background, or "
@@ -185,17 +181,19 @@ void enrich(const Context& context, RunRecord& record, ResultFolder& folder, con
           "no set has {} to {} genes in the background. Change --min-size or --max-size.",
           sizes.begin, sizes.end - 1);
     record_tests(record, table, list, tests, sets);
-    record.add_result("hypergeometric", {{"list", list.name}, {"class", list.target}}, true,
-                      {{"selected", genes.size()},
-                       {"sets", tests.size()},
-                       {"enriched", std::ranges::count_if(tests, [](const Enrichment& test) {
-                          return test.q < accepted_q;
-                        })}});
+    record.summary.results.push_back(
+        {"hypergeometric",
+         {{{"list", list.name}, {"class", list.target}}},
+         true,
+         {{"selected", genes.size()},
+          {"sets", tests.size()},
+          {"enriched", std::ranges::count_if(
+                           tests, [](const Enrichment& test) { return test.q < accepted_q; })}}});
     if (list.name == "all")
       std::ranges::copy_if(tests, std::back_inserter(hits),
                            [](const Enrichment& test) { return !test.genes.empty(); });
   }
-  table.write_tsv(folder.file("enrichment.tsv"));
+  table.write_tsv(record.folder.file("enrichment.tsv"));
   if (arguments.has("ontology")) write_ontology(record, folder, sets.terms, hits);
   if (hits.empty()) {
     record.conclude("No set of the allowed sizes holds any of the genes.");
@@ -215,7 +213,7 @@ void enrich(const Context& context, RunRecord& record, ResultFolder& folder, con
 void run(const Context& context) {
   const Arguments& arguments = context.arguments;
   const std::string& genes = arguments.text("GENES");
-  RunRecord record(context, concatenated(input_files(arguments), {genes + "/run.h5"}));
+  RecordedRun recorded(context, {genes + "/run.h5"});
   Query query;
   GeneSets sets;
   std::uint64_t print = 0;
@@ -227,13 +225,13 @@ void run(const Context& context) {
     }
     if (arguments.has("background")) query.measured = read_gene_list(arguments.text("background"));
     sets = read_sets(arguments);
-    tell(context.console, {}, sets.warnings);
+    context.console.tell({}, sets.warnings);
     for (const Names* names :
          {&query.lists[0].genes, &query.measured, &sets.genes, &sets.terms.ids})
       print = fingerprint(*names, print);
   });
-  record.begin_work(print);
-  record.finish([&](ResultFolder& folder) { enrich(context, record, folder, query, sets); });
+  recorded.begin_work(print);
+  recorded.finish([&](Record& record) { enrich(context, record, query, sets); });
 }
 
 }  // namespace

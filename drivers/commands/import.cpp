@@ -4,8 +4,9 @@
 #include <cmath>
 #include <vector>
 
+#include "drivers/commands/command.h"
+#include "drivers/commands/input_options.h"
 #include "drivers/commands/options.h"
-#include "drivers/run/input.h"
 #include "drivers/run/new_file.h"
 #include "engine/models/preparation.h"
 #include "io/output/anndata_writer.h"
@@ -81,11 +82,13 @@ bool write_file(const Context& context, const InputFile& file, const GenePlan& p
 }
 
 void convert(const Context& context) {
-  NewFile output(context.arguments);
-  const InputFile file = open_input(context, {.spool_folder = output.staged().path.parent_path()});
+  NewFile output(destination_of(context.arguments));
+  const InputFile file = open_input(
+      context,
+      data_options(context.arguments, {.spool_folder = output.staged().path.parent_path()}));
   if (context.arguments.has("label")) file.annotation(context.arguments.text("label"));
   const GenePlan plan = plan_of(context, file);
-  tell(context.console, concatenated(file.source().notes, plan.notes), plan.warnings);
+  context.console.tell(concatenated(file.source().notes, plan.notes), plan.warnings);
   if (const Names repeated = repeated_names(file.sample_names()); !repeated.empty()) {
     context.console.warn(fmt::format("numbered the repeats of {}: {}.",
                                      counted(std::ssize(repeated), "sample name"),
@@ -102,7 +105,7 @@ void convert(const Context& context) {
 
 void run(const Context& context) {
   const Communicator alone = Communicator::self();
-  context.comm.on_root([&] { convert({alone, context.arguments, context.console}); });
+  context.comm.on_root([&] { convert({{alone, context.console}, context.arguments}); });
 }
 
 }  // namespace

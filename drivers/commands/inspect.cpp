@@ -1,20 +1,20 @@
 #include <fmt/core.h>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "drivers/commands/command.h"
+#include "drivers/commands/input_options.h"
 #include "drivers/commands/options.h"
-#include "drivers/run/input.h"
-#include "drivers/run/json.h"
+#include "io/output/json.h"
 
 namespace cosift {
 namespace {
 
-Index unlabelled(const Labels& labels) {
+Index unlabelled_count(const Labels& labels) {
   return std::ranges::count(labels.codes, Labels::none);
 }
 
@@ -27,7 +27,7 @@ std::string as_json(const InputFile& file, ValueCounts counts,
   if (!source.notes.empty()) json["notes"] = source.notes;
   if (labels) {
     json["classes"] = class_sizes_json(*labels);
-    json["unlabelled"] = unlabelled(*labels);
+    json["unlabelled"] = unlabelled_count(*labels);
   }
   return json_text(json) + "\n";
 }
@@ -44,17 +44,18 @@ std::string as_text(const InputFile& file, ValueCounts counts,
       {"columns", list_names(names_of(source.sample_columns), 100)}};
   if (labels) {
     rows.push_back({"classes", describe_classes(*labels)});
-    rows.push_back({"unlabelled", counted(unlabelled(*labels), "sample")});
+    rows.push_back({"unlabelled", counted(unlabelled_count(*labels), "sample")});
   }
   for (const std::string& note : source.notes) rows.push_back({"note", note});
   return fmt::format("{}\n{}\n", file.path(), aligned_table(rows, 2));
 }
 
 void run(const Context& context) {
-  const InputFile file = open_input(context);
+  const InputFile file = open_input(context, data_options(context.arguments));
   std::optional<Labels> labels;
   context.comm.on_root([&] {
-    if (context.arguments.has("label")) labels = chosen_labels(context.arguments, file);
+    if (context.arguments.has("label"))
+      labels = chosen_labels(label_options(context.arguments), file);
   });
   const ValueCounts counts =
       count_values(context.comm, file.source(), context.console.begin("reading"));

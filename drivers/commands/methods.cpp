@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 #include <fmt/format.h>
 
+#include "drivers/commands/command.h"
 #include "drivers/commands/options.h"
-#include "drivers/run/settings.h"
+#include "drivers/commands/study_options.h"
+#include "drivers/run/wording.h"
 #include "engine/methods/catalogue.h"
 
 namespace cosift {
@@ -10,8 +12,9 @@ namespace {
 
 void run(const Context& context) {
   for (const Method& method : all_methods()) {
-    context.console.answer(
-        fmt::format("{}: {}\n{}\n\n", method.name, method.summary, params_table(method.params)));
+    context.console.answer(fmt::format("{}: {}\n{}\n\n", method.name,
+                                       in_command_words(method.summary),
+                                       params_table(method.params)));
   }
   context.console.answer(
       "Choose methods with --method A,B and set values with --param [METHOD.]NAME=VALUE.\n");

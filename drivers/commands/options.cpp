@@ -127,9 +127,4 @@ List general() {
                 {"help", "", "Show this help", "", Use::optional, 'h'}});
 }
 
-std::uint64_t seed_of(const Arguments& arguments) {
-  constexpr Index largest_exact_in_json = (Index{1} << 53) - 1;
-  return arguments.integer("seed", {0, largest_exact_in_json});
-}
-
 }  // namespace cosift::options

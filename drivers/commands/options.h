@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "drivers/cli/arguments.h"
@@ -36,7 +35,5 @@ List anndata_file();
 List running();
 /// --config, --quiet and --help, which every command takes.
 List general();
-
-std::uint64_t seed_of(const Arguments& arguments);
 
 }  // namespace cosift::options

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <filesystem>
 #include <string>
@@ -17,14 +16,8 @@ namespace {
 void run(const Context& context) {
   const std::filesystem::path folder = context.arguments.text("DIR");
   context.comm.on_root([&] {
-    const Json summary = read_summary(folder);
-    std::string page;
-    try {
-      page = report_html(summary, read_run_file(folder / "run.h5"));
-    } catch (const Json::exception& error) {
-      throw input_error("'{}' is damaged ({}). Run the command again.",
-                        (folder / "summary.json").string(), error.what());
-    }
+    const Summary summary = Summary::read(folder);
+    const std::string page = report_html(summary, read_run_file(folder / "run.h5"));
     ResultFolder results(folder, {});
     write_text(results.file("report.html"), page);
     results.commit(/*keep_others=*/true);

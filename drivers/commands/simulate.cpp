@@ -7,9 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "drivers/commands/command.h"
+#include "drivers/commands/input_options.h"
 #include "drivers/commands/options.h"
+#include "drivers/commands/study_options.h"
 #include "drivers/run/new_file.h"
-#include "drivers/run/settings.h"
 #include "engine/base/error.h"
 #include "engine/simulate/simulation.h"
 #include "io/output/anndata_writer.h"
@@ -66,13 +68,13 @@ void run(const Context& context) {
     const auto [name, value] = split_assignment(text, "--param");
     params.set(name, value);
   }
-  const Simulation simulation = design.make(columns, params, options::seed_of(arguments));
+  const Simulation simulation = design.make(columns, params, seed_of(arguments));
   const Range samples{first_row, first_row + rows};
 
   std::unique_ptr<NewFile> output;
   std::unique_ptr<AnnDataWriter> writer;
   context.comm.on_root([&] {
-    output = std::make_unique<NewFile>(arguments);
+    output = std::make_unique<NewFile>(destination_of(arguments));
     output->require_space(rows * columns * Index{sizeof(float)});
     writer = std::make_unique<AnnDataWriter>(output->staged(), numbered("s", samples),
                                              numbered("g", {0, columns}));

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <mustache.hpp>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -72,25 +71,23 @@ mustache::data table_data(const std::string& title, const Table& table, const st
                    : ""}};
 }
 
-Table metrics_of(const Json& summary) {
-  Json results = summary.at("command") == "sweep" || summary.at("command") == "fit"
-                     ? Json::array()
-                     : summary.at("results");
-  if (summary.contains("nested")) results.push_back(summary["nested"]);
-  for (const Json& control : summary.value("controls", Json::array())) results.push_back(control);
+Table metrics_of(const Summary& summary) {
+  std::vector<ResultEntry> results;
+  if (summary.command != "sweep" && summary.command != "fit") results = summary.results;
+  if (summary.nested) results.push_back(*summary.nested);
+  results = concatenated(std::move(results), summary.controls);
   Names metrics;
-  for (const Json& result : results) {
-    for (const auto& [name, value] : result.at("metrics").items()) metrics.push_back(name);
+  for (const ResultEntry& result : results) {
+    for (const auto& [name, value] : result.metrics) metrics.push_back(name);
   }
   metrics = distinct(metrics);
-  const bool by_list = summary.at("command") == "enrich";
+  const bool by_list = summary.command == "enrich";
   Table table(concatenated({by_list ? "list" : "method"}, metrics));
-  for (const Json& result : results) {
-    const Json& params = result.at("params");
-    std::vector<Cell> row{by_list ? params.value("class", "") + " " + params.value("list", "")
-                                  : result.value("method", "")};
+  for (const ResultEntry& result : results) {
+    std::vector<Cell> row{by_list ? result.params.text("class") + " " + result.params.text("list")
+                                  : result.method};
     for (const std::string& name : metrics)
-      row.emplace_back(result["metrics"].value(name, double{NAN}));
+      row.emplace_back(result.metrics.contains(name) ? result.metrics.at(name) : NAN);
     table.add_row(row);
   }
   return table;
@@ -127,8 +124,7 @@ mustache::list figures_of(const Tables& tables) {
   return figures;
 }
 
-std::string shell_word(const Json& value) {
-  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=/.,:@").find(c) != std::string_view::npos;
   };
@@ -138,13 +134,15 @@ std::string shell_word(const Json& value) {
   return quoted + "'";
 }
 
-std::string command_line(const Json& summary) {
-  std::string line = "cosift " + shell_word(summary.at("command"));
-  for (const auto& [name, value] : summary.at("options").items()) {
+std::string command_line(const Summary& summary) {
+  std::string line = "cosift " + shell_word(summary.command);
+  for (const auto& [name, value] : summary.options.items) {
     const bool is_operand = name == "data" || name == "model" || name == "genes";
-    for (const Json& one : value.is_array() ? value : Json::array({value})) {
+    const auto* several = std::get_if<Names>(&value);
+    for (const std::string& one :
+         several != nullptr ? *several : Names{summary.options.text(name)}) {
       if (!is_operand) line += " " + shell_word("--" + name);
-      if (!one.is_boolean()) line += " " + shell_word(one);
+      if (!std::holds_alternative<bool>(value)) line += " " + shell_word(one);
     }
   }
   return line;
@@ -152,15 +150,16 @@ std::string command_line(const Json& summary) {
 
 }  // namespace
 
-std::string report_html(const Json& summary, const Tables& tables) {
+std::string report_html(const Summary& summary, const Tables& tables) {
   const std::map<std::string, std::string> titles{{"fit", "Selected genes"},
                                                   {"cv", "Cross-validation"},
                                                   {"select", "Genes ranked without labels"},
                                                   {"sweep", "Parameter sweep"},
                                                   {"predict", "Predictions"},
                                                   {"enrich", "Enrichment"}};
-  const Json& options = summary.at("options");
-  const auto title = titles.find(summary.at("command"));
+  const std::string input = summary.options.text(summary.command == "enrich" ? "genes" : "data");
+  const std::string seed = summary.options.text("seed");
+  const auto title = titles.find(summary.command);
   mustache::list shown;
   if (const Table metrics = metrics_of(summary); !metrics.rows().empty())
     shown.push_back(table_data("Figures", metrics, "summary.json"));
@@ -174,25 +173,22 @@ std::string report_html(const Json& summary, const Tables& tables) {
   }
   const mustache::list figures = figures_of(tables);
   const bool has_graph = tables.contains("ontology") && cosift_graph_library[0] != 0;
-  const Names warnings = summary.at("warnings");
   const mustache::object page{
       {"title", title != titles.end() ? title->second : "Results"},
-      {"input", std::filesystem::path(options.value("data", options.value("genes", "")))
-                    .filename()
-                    .string()},
-      {"notes", list_of(summary.value("notes", Names()))},
-      {"conclusion", summary.value("conclusion", "")},
-      {"has_warnings", !warnings.empty()},
-      {"warnings", list_of(warnings)},
+      {"input", std::filesystem::path(input).filename().string()},
+      {"notes", list_of(summary.notes)},
+      {"conclusion", summary.conclusion},
+      {"has_warnings", !summary.warnings.empty()},
+      {"warnings", list_of(summary.warnings)},
       {"tables", shown},
       {"figures", figures},
       {"graph", has_graph ? mustache::data(script_json(tables.at("ontology").texts("dot").at(0)))
                           : mustache::data(false)},
       {"lacks_charts", cosift_chart_library[0] == 0},
       {"command", command_line(summary)},
-      {"version", summary.value("version", "")},
-      {"seed", options.contains("seed") ? shell_word(options["seed"]) : "none"},
-      {"fingerprint", summary.value("fingerprint", "")},
+      {"version", summary.version},
+      {"seed", seed.empty() ? "none" : seed},
+      {"fingerprint", summary.key.data},
       {"style", cosift_report_style},
       {"chart_library", figures.empty() ? "" : cosift_chart_library},
       {"graph_library", has_graph ? cosift_graph_library : ""},

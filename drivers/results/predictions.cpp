@@ -1,14 +1,11 @@
 #include "drivers/results/predictions.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
-
-#include "engine/evaluate/intervals.h"
 
 namespace cosift {
 
@@ -18,9 +15,9 @@ constexpr Index most_points = 200;
 // More lines than colours cannot be told apart.
 constexpr Index most_classes_drawn = 12;
 
-void add_curves(RunRecord& record, const std::string& series, const ClassTable& table,
-                const Labels& labels, int target) {
-  const ClassCurve curve = ClassCurve::of(table, labels.codes, target);
+void add_curves(Record& record, const std::string& series, const ClassTable& table,
+                const std::vector<int>& labels, int target) {
+  const ClassCurve curve = ClassCurve::of(table, labels, target);
   if (!curve.has_both()) return;
   const CurvePoint all = curve.points.back();
   const Index count = std::ssize(curve.points);
@@ -41,7 +38,7 @@ void add_curves(RunRecord& record, const std::string& series, const ClassTable& 
         totals[std::min(static_cast<Index>(probability * real(bins)), bins - 1)];
     ++size;
     predicted += probability;
-    observed += labels.codes[i] == target ? 1 : 0;
+    observed += labels[i] == target ? 1 : 0;
   }
   for (const auto& [size, predicted, observed] : totals) {
     if (size > 0)
@@ -84,42 +81,37 @@ std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& ro
   return aligned_table(table);
 }
 
-void record_scores(RunRecord& record, Json& result, const Scores& scores,
-                   const std::vector<Indices>& confusion, const ClassTable& log_probabilities,
-                   const Labels& labels, int positive, std::span<const int> groups) {
-  const std::string method = result["method"];
-  const Names& classes = labels.classes;
-  Indices sizes = labels.class_sizes();
-  const Index of_positive = sizes[positive];
-  std::erase(sizes, 0);
-  const Index members =
-      classes.size() == 2 && of_positive > 0 ? of_positive : std::ranges::min(sizes);
-  for (const auto& [metric, interval] : intervals_of(scores, groups, members)) {
-    result["intervals"][metric] = {interval.low, interval.high};
+void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
+                       const ClassTable& predictions, const Cohort& cohort) {
+  const std::string& method = entry.method;
+  for (const auto& [metric, interval] : assessment.intervals) {
+    entry.details["intervals"][metric] = {interval.low, interval.high};
     record.table("metrics", {"metric", "method", "estimate", "low", "high"})
         .add(metric, method, interval.estimate, interval.low, interval.high);
   }
-  result["confusion"] = confusion;
+  const Names& classes = cohort.classes;
+  const std::vector<Indices>& confusion = assessment.confusion;
+  entry.details["confusion"] = confusion;
+  const ClassTable scored = rows_of(predictions, cohort.known());
+  const std::vector<int> labels = pick(cohort.labels, cohort.known());
   Table& counts = record.table("confusion", {"label", "predicted", "count", "share"});
   const bool is_first = counts.rows().empty();
   for (int c = 0; c < std::ssize(classes); ++c) {
-    if (classes.size() == 2 ? c == positive : is_first && c < most_classes_drawn)
-      add_curves(record, classes.size() == 2 ? method : classes[c], log_probabilities, labels, c);
+    if (classes.size() == 2 ? c == cohort.positive : is_first && c < most_classes_drawn)
+      add_curves(record, classes.size() == 2 ? method : classes[c], scored, labels, c);
     const double total = std::max(1.0, real(std::reduce(confusion[c].begin(), confusion[c].end())));
     for (std::size_t k = 0; k < classes.size() && is_first; ++k)
       counts.add(classes[c], classes[k], confusion[c][k], real(confusion[c][k]) / total);
   }
 }
 
-std::string describe_scores(const Json& result) {
+std::string describe(const Assessment& assessment) {
   const auto with_interval = [&](const char* metric) {
-    const Json& interval = result["intervals"][metric];
-    return fmt::format("{:.2f} (95% interval {:.2f} to {:.2f})",
-                       result["metrics"][metric].get<double>(), interval[0].get<double>(),
-                       interval[1].get<double>());
+    const auto [estimate, low, high] = assessment.intervals.at(metric);
+    return fmt::format("{:.2f} (95% interval {:.2f} to {:.2f})", estimate, low, high);
   };
   const std::string accuracy = "an accuracy of " + with_interval("accuracy");
-  return result["metrics"].contains("auc")
+  return assessment.intervals.contains("auc")
              ? "an AUC of " + with_interval("auc") + " and " + accuracy
              : accuracy;
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "drivers/run/record.h"
+#include "drivers/results/record.h"
+#include "engine/study/assessment.h"
 #include "io/output/text_file.h"
 
 namespace cosift {
@@ -21,13 +21,12 @@ TsvWriter& add_prediction(TsvWriter& table, const std::string& sample_name, cons
 /// has.
 std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows);
 
-/// Adds the intervals and the confusion matrix to a result, and them and the curves to the report.
-/// The curves are of `log_probabilities`.
-void record_scores(RunRecord& record, Json& result, const Scores& scores,
-                   const std::vector<Indices>& confusion, const ClassTable& log_probabilities,
-                   const Labels& labels, int positive, std::span<const int> groups = {});
+/// Adds the intervals and the confusion matrix to an entry, and them and the curves to the report.
+/// The curves are of `predictions`, which has a row for each of the cohort's samples.
+void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
+                       const ClassTable& predictions, const Cohort& cohort);
 
-/// "AUC 0.97 (95% interval 0.91 to 0.99) and accuracy 0.92", of a result with intervals.
-std::string describe_scores(const Json& result);
+/// "an AUC of 0.97 (95% interval 0.91 to 0.99) and an accuracy of 0.92 (…)".
+std::string describe(const Assessment& assessment);
 
 }  // namespace cosift

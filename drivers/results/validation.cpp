@@ -1,55 +1,53 @@
 #include "drivers/results/validation.h"
 
-#include <nlohmann/json.hpp>
-
 #include <string>
 
-#include "drivers/results/gene_profile.h"
 #include "drivers/results/predictions.h"
 
 namespace cosift {
 
-ValidationWriter::ValidationWriter(Study& study, const FoldPlan& plan, ResultFolder& folder)
-    : study_(study),
-      plan_(plan),
-      folder_(folder),
-      predictions_(
-          folder.file("predictions.tsv"),
-          prediction_header(study.cohort().classes(), {"method", "repeat", "fold", "label"})),
-      features_(study.record().table("features",
-                                     {"method", "feature", "frequency", "mean_weight", "class"})) {}
+ValidationWriter::ValidationWriter(Record& record, const Cohort& cohort)
+    : record_(record),
+      cohort_(cohort),
+      predictions_(record.folder.file("predictions.tsv"),
+                   prediction_header(cohort.classes, {"method", "repeat", "fold", "label"})),
+      features_(
+          record.table("features", {"method", "feature", "frequency", "mean_weight", "class"})) {}
 
-void ValidationWriter::add(Json& result, std::span<const Repeat> repeats,
-                           const CvSummary& summary) {
-  constexpr Index genes_drawn = 50;
-  const Cohort& cohort = study_.cohort();
-  RunRecord& record = study_.record();
-  const Labels labels = cohort.labels();
-  const std::string method = result["method"];
-  result["repeats"] = summary.by_repeat;
+void ValidationWriter::add(ResultEntry& entry, const Validation& validation) {
+  entry.details["repeats"] = each(validation.repeats, &OutOfFold::metrics);
+  record_assessment(record_, entry, validation.assessment, validation.repeats[0].predictions,
+                    cohort_);
   Index number = 0;
-  for (const Repeat& repeat : repeats) {
-    const ClassTable out_of_fold = repeat.out_of_fold();
-    if (++number == 1)
-      record_scores(record, result, summary.scores, summary.confusion, out_of_fold, labels,
-                    cohort.positive(), cohort.clinical().groups);
-    for (Index i = 0; i < cohort.samples(); ++i) {
-      add_prediction(predictions_, cohort.sample_name(i), labels.classes, out_of_fold, i);
-      predictions_.add(method)
-          .add(number)
-          .add(plan_.fold_name(repeat.fold_of[i]))
-          .add(labels.classes[labels.codes[i]])
-          .end_row();
-    }
+  for (const OutOfFold& repeat : validation.repeats)
+    add_predictions(entry.method, ++number, repeat);
+  add_features(entry.method, validation.features);
+}
+
+void ValidationWriter::add_predictions(const std::string& method, Index number,
+                                       const OutOfFold& repeat) {
+  for (Index i = 0; i < cohort_.samples; ++i) {
+    const int fold = repeat.fold_of[i];
+    add_prediction(predictions_, cohort_.sample_name(i), cohort_.classes, repeat.predictions, i)
+        .add(method)
+        .add(number)
+        .add(cohort_.fold_names.empty() ? std::to_string(fold + 1) : cohort_.fold_names[fold])
+        .add(cohort_.classes[cohort_.labels[i]])
+        .end_row();
   }
+}
+
+void ValidationWriter::add_features(const std::string& method,
+                                    const std::vector<FeatureUse>& uses) {
+  constexpr Index genes_drawn = 50;
   const bool is_first = features_.rows().empty();
-  Table& chosen = chosen_genes(record, method);
-  for (const FeatureUse& use : summary.features) {
-    const std::string& name = cohort.genes().names[use.feature];
-    features_.add(method, name, use.frequency, use.mean_weight, labels.classes[use.target]);
+  Table& chosen = record_.chosen_genes(method);
+  for (const FeatureUse& use : uses) {
+    const std::string name = cohort_.gene_name(use.feature);
+    features_.add(method, name, use.frequency, use.mean_weight, cohort_.classes[use.target]);
     if (use.frequency >= 0.5) chosen.add(method, "", name, use.mean_weight);
     if (is_first && std::ssize(features_.rows()) <= genes_drawn) {
-      record.table("frequencies", {"feature", "frequency", "direction"})
+      record_.table("frequencies", {"feature", "frequency", "direction"})
           .add(name, use.frequency, use.mean_weight > 0 ? "raises" : "lowers");
     }
   }
@@ -57,12 +55,7 @@ void ValidationWriter::add(Json& result, std::span<const Repeat> repeats,
 
 void ValidationWriter::finish() {
   predictions_.finish();
-  features_.write_tsv(folder_.file("features.tsv"));
-}
-
-CvSummary summarise(const Cohort& cohort, std::span<const Repeat> repeats) {
-  return summarise(repeats, cohort.clinical().labels, cohort.positive(),
-                   std::ssize(cohort.genes().distinct_columns()));
+  features_.write_tsv(record_.folder.file("features.tsv"));
 }
 
 }  // namespace cosift

@@ -1,35 +1,28 @@
 #pragma once
 
-#include <span>
-
-#include "drivers/run/cohort.h"
-#include "drivers/run/fold_plan.h"
-#include "drivers/run/json.h"
-#include "drivers/run/study.h"
-#include "engine/evaluate/cross_validation.h"
-#include "io/output/result_folder.h"
-#include "io/output/table.h"
+#include "drivers/results/record.h"
+#include "engine/study/validation.h"
 #include "io/output/text_file.h"
 
 namespace cosift {
 
-/// Writes predictions.tsv and features.tsv of cross-validations, one after another. For the root.
+/// Writes predictions.tsv and features.tsv of cross-validations, one after another.
 class ValidationWriter {
  public:
-  ValidationWriter(Study& study, const FoldPlan& plan, ResultFolder& folder);
+  ValidationWriter(Record& record, const Cohort& cohort);
 
-  /// Also adds the details to `result`, whose `method` names the rows.
-  void add(Json& result, std::span<const Repeat> repeats, const CvSummary& summary);
+  /// Also adds the details to `entry`, whose method names the rows.
+  void add(ResultEntry& entry, const Validation& validation);
   void finish();
 
  private:
-  Study& study_;
-  const FoldPlan& plan_;
-  ResultFolder& folder_;
+  void add_predictions(const std::string& method, Index number, const OutOfFold& repeat);
+  void add_features(const std::string& method, const std::vector<FeatureUse>& uses);
+
+  Record& record_;
+  const Cohort& cohort_;
   TsvWriter predictions_;
   Table& features_;
 };
-
-CvSummary summarise(const Cohort& cohort, std::span<const Repeat> repeats);
 
 }  // namespace cosift

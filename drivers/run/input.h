@@ -1,27 +1,35 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
-#include "drivers/commands/command.h"
-#include "io/input/gene_plan.h"
+#include "drivers/run/job.h"
+#include "io/input/input_file.h"
 #include "io/input/labels.h"
 
 namespace cosift {
 
-/// Collective. Opens DATA as the input options say, and prints the warnings about it. `options`
-/// may bring more that helps to read it.
-InputFile open_input(const Context& context, ReadOptions options = {});
+/// DATA, and how it is read.
+struct DataOptions {
+  std::string path;
+  InputOptions input;
+};
 
-/// Prints what was concluded about the input, and its warnings.
-void tell(Console& console, const Names& notes, const Names& warnings = {});
+/// Collective. Prints the warnings about the file.
+InputFile open_input(const Job& job, DataOptions options);
 
-GeneOptions gene_options(const Arguments& arguments);
+/// Which annotation holds the classes.
+struct LabelOptions {
+  /// What becomes of labels that differ only in letter case.
+  enum class Case : std::uint8_t { refuse, merge, keep };
 
-/// Every file that the arguments name as input.
-Names input_files(const Arguments& arguments);
+  std::string column = {};  ///< Empty if there is none.
+  Names classes = {};       ///< If not empty, the only ones in use.
+  Case letter_case = Case::refuse;
+};
 
-/// Reads --label and applies --label-case and --classes, for every sample of the file.
-Labels chosen_labels(const Arguments& arguments, const InputFile& file);
+/// For every sample of the file.
+Labels chosen_labels(const LabelOptions& options, const InputFile& file);
 
 /// "ALL (27), AML (11)".
 std::string describe_classes(const Labels& labels);

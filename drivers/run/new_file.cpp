@@ -3,7 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "drivers/run/input.h"
+#include "drivers/run/console.h"
+#include "engine/base/error.h"
 
 namespace cosift {
 
@@ -11,19 +12,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path free_name(const Arguments& arguments) {
-  fs::path file = arguments.text("output");
+fs::path free_name(const Destination& destination) {
+  fs::path file = destination.path;
   std::error_code ignored;
   const fs::file_status status = fs::status(file, ignored);
   if (!file.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
     throw input_error("'{}' is not a file's name. Give -o one that ends in .h5ad.", file.string());
   }
-  for (const std::string& input : input_files(arguments)) {
+  for (const std::string& input : destination.inputs) {
     if (fs::equivalent(file, input, ignored))
       throw input_error("writing '{}' would replace what this run reads. Choose another -o.",
                         file.string());
   }
-  if (fs::exists(status) && !arguments.has("force")) {
+  if (fs::exists(status) && !destination.force) {
     throw input_error("'{}' exists. Add --force to replace it, or choose another -o.",
                       file.string());
   }
@@ -32,9 +33,9 @@ fs::path free_name(const Arguments& arguments) {
 
 }  // namespace
 
-NewFile::NewFile(const Arguments& arguments)
-    : staging_(free_name(arguments).parent_path()),
-      file_(staging_.file(fs::path(arguments.text("output")).filename())) {}
+NewFile::NewFile(const Destination& destination)
+    : staging_(free_name(destination).parent_path()),
+      file_(staging_.file(fs::path(destination.path).filename())) {}
 
 void NewFile::require_space(Index bytes) const {
   const auto available = static_cast<Index>(fs::space(file_.path.parent_path()).available);

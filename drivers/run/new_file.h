@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/cli/arguments.h"
+#include "drivers/run/destination.h"
 #include "io/output/staging.h"
 
 namespace cosift {
@@ -9,7 +9,7 @@ namespace cosift {
 class NewFile {
  public:
   /// Refuses a name that is taken, unless there is --force, and one that the command reads.
-  explicit NewFile(const Arguments& arguments);
+  explicit NewFile(const Destination& destination);
 
   const StagedFile& staged() const { return file_; }
   /// Refuses if the disk cannot take so much.

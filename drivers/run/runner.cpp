@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <cstdint>
 #include <utility>
 
-#include "drivers/run/saved.h"
+#include "io/output/task_encoding.h"
 
 namespace cosift {
 
@@ -26,41 +25,32 @@ class Throttle {
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
-void load_bookmarks(const Communicator& team, const Checkpoints& checkpoints,
-                    const std::string& task, Bookmarks& bookmarks) {
-  team.on_root([&] { bookmarks.by_step = checkpoints.load_place(task); });
-  auto next = bookmarks.by_step.begin();
-  for (auto left = team.from_root(bookmarks.by_step.size()); left > 0; --left) {
-    const auto entry = team.is_root() ? *next++ : std::pair<const std::string, SavedState>();
-    const std::string step = team.from_root(entry.first);
-    bookmarks.by_step[step] = broadcast_state(team, entry.second);
-  }
-}
-
 TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, const Task& task,
-                   const Progress& progress) {
+                   const Progress& progress, StopToken stop) {
   Bookmarks bookmarks;
-  load_bookmarks(team, checkpoints, task.name, bookmarks);
+  team.on_root([&] { bookmarks.by_step = checkpoints.load_place(task.name); });
+  bookmarks.by_step = places_from_root(team, bookmarks.by_step);
+  const auto save_place = [&] { checkpoints.save_place(task.name, bookmarks.by_step); };
   Throttle throttle;
   bool disk_failed = false;
   bookmarks.after_saving = [&] {
     disk_failed = true;
     team.on_root([&] {
-      if (throttle.is_due()) checkpoints.save_place(task.name, bookmarks.by_step);
+      if (throttle.is_due()) save_place();
     });
     disk_failed = false;
   };
   TaskResult result;
   try {
-    team.stop_if_asked();
-    result.values = task.run({progress, Checkpoint(bookmarks)});
+    stop.check(team);
+    result = task.attempt({progress, Checkpoint(bookmarks), stop});
   } catch (const Error& error) {
-    const bool is_stop = error.kind() == Error::Kind::stopped;
-    if (is_stop && !bookmarks.by_step.empty())
-      team.on_root([&] { checkpoints.save_place(task.name, bookmarks.by_step); });
-    if (is_stop || disk_failed || !task.may_fail) throw;
-    result.failure = error.what();
+    if (error.kind() == Error::Kind::stopped && !bookmarks.by_step.empty())
+      team.on_root(save_place);
+    throw;
   }
+  // The disk's failure is not the task's.
+  if (disk_failed) throw Error(Error::Kind::runtime, result.failure);
   team.on_root([&] { checkpoints.save(task.name, result); });
   return result;
 }
@@ -93,31 +83,32 @@ Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks,
 
 }  // namespace
 
-std::vector<TaskResult> run_tasks(const Teams& teams, const Checkpoints& checkpoints,
-                                  const std::vector<Task>& tasks, Console& console,
+std::vector<TaskResult> run_tasks(const Job& job, const Teams& teams,
+                                  const Checkpoints& checkpoints, const std::vector<Task>& tasks,
                                   const std::string& activity) {
   std::vector<TaskResult> results;
   Indices open;
-  teams.world.on_root([&] { open = restore(checkpoints, tasks, results, console); });
+  teams.world.on_root([&] { open = restore(checkpoints, tasks, results, job.console); });
   open = teams.world.from_root(open);
   const auto share_of = [&](int team) {
     return pick(open, where(std::ssize(open), [&](Index k) { return k % teams.count == team; }));
   };
 
-  const Progress shown = console.begin(activity);
+  const Progress shown = job.console.begin(activity);
   Throttle throttle;
   const Progress progress([&](double share) {
-    if (teams.team.is_root() && throttle.is_due() && checkpoints.has_stop_flag()) ask_to_stop();
+    if (teams.team.is_root() && throttle.is_due() && checkpoints.has_stop_flag())
+      job.stop.request();
     shown.report(share);
   });
   const Indices mine = share_of(teams.number);
-  std::vector<std::vector<std::uint8_t>> encoded;
-  teams.together([&] {
+  std::vector<Bytes> encoded;
+  teams.world.together([&] {
     try {
       for (Index k = 0; k < std::ssize(mine); ++k) {
         progress.report(k, std::ssize(mine));
-        TaskResult result =
-            run_one(teams.team, checkpoints, tasks[mine[k]], progress.step(k, std::ssize(mine)));
+        TaskResult result = run_one(teams.team, checkpoints, tasks[mine[k]],
+                                    progress.step(k, std::ssize(mine)), job.stop);
         if (teams.world.is_root()) {
           results[mine[k]] = std::move(result);
         } else if (teams.team.is_root()) {
@@ -132,7 +123,7 @@ std::vector<TaskResult> run_tasks(const Teams& teams, const Checkpoints& checkpo
 
   // By MPI, since the teams need not share a file system. Each round brings a task from each team.
   for (Index round = 0; teams.team.is_root() && round * teams.count < std::ssize(open); ++round) {
-    std::vector<std::vector<std::uint8_t>> outgoing(teams.count);
+    std::vector<Bytes> outgoing(teams.count);
     if (round < std::ssize(encoded)) outgoing[0] = std::move(encoded[round]);
     const auto incoming = teams.peers.exchange(outgoing);
     for (int team = 1; team < teams.count; ++team) {

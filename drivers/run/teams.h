@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <utility>
-
 #include "engine/parallel/communicator.h"
 
 namespace cosift {
@@ -22,16 +19,6 @@ struct Teams {
   static int number_of(int rank, int ranks, int count) {
     return static_cast<int>(Index{rank} * count / ranks);
   }
-
-  /// Collective. Copies the world root's value to the root of each team.
-  template <class T>
-  void share(T& value) const {
-    if (team.is_root()) value = peers.from_root(std::move(value));
-  }
-
-  /// Collective. Runs work that communicates within teams. If any team throws an Error, all ranks
-  /// do; a failure goes before a stop.
-  void together(const std::function<void()>& work) const;
 };
 
 }  // namespace cosift

@@ -11,9 +11,11 @@ namespace cosift {
 /// What an iteration needs in order to go on, by name.
 using SavedState = std::map<std::string, std::vector<double>>;
 
-/// The states that the steps of one task have reached; the same on all its ranks.
+/// The states that the steps of one task have reached, by step; the same on all its ranks.
+using Places = std::map<std::string, SavedState>;
+
 struct Bookmarks {
-  std::map<std::string, SavedState> by_step;
+  Places by_step;
   std::function<void()> after_saving;
 };
 

@@ -8,6 +8,9 @@
 
 namespace cosift {
 
+/// The label of a sample that has no class.
+constexpr int unlabelled = -1;
+
 /// The fold, from 0, of each sample. Without groups, fold sizes differ by at most one, overall and
 /// within each class. With a group for each sample, no group is split and the classes are spread
 /// as evenly as that allows. The result depends on which samples share a class or a group, not on

@@ -41,6 +41,10 @@ ParamValue parse_value(const Domain& domain, std::string_view text, std::string_
   throw input_error("{} must be {}, not '{}'.{}", what, describe(domain), text, hint);
 }
 
+void require_within(IntegerRange range, Index value, std::string_view what) {
+  parse_value(range, std::to_string(value), what);
+}
+
 Params::Params(std::vector<ParamSpec> specs) : specs_(std::move(specs)) {
   for (const ParamSpec& spec : specs_) set(spec.name, spec.default_text);
 }

@@ -40,6 +40,9 @@ std::string describe(const Domain& domain);
 /// Reads `text` as a value of `domain`. Errors call the setting `what`.
 ParamValue parse_value(const Domain& domain, std::string_view text, std::string_view what);
 
+/// Refuses a value outside `range`. The error calls the setting `what`.
+void require_within(IntegerRange range, Index value, std::string_view what);
+
 /// Checked values for a list of specs, starting at the defaults.
 class Params {
  public:

@@ -139,6 +139,12 @@ Scores classification_scores(const ClassTable& log_probabilities, std::span<cons
   return scores;
 }
 
+ClassTable rows_of(const ClassTable& table, const Indices& samples) {
+  ClassTable rows{table.classes, {}};
+  for (const Index i : samples) rows.append(table.of(i));
+  return rows;
+}
+
 std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
                                       std::span<const int> labels) {
   std::vector<Indices> counts(log_probabilities.classes, Indices(log_probabilities.classes));

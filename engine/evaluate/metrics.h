@@ -45,6 +45,9 @@ struct Scores {
 Scores classification_scores(const ClassTable& log_probabilities, std::span<const int> labels,
                              int positive);
 
+/// The rows of some samples.
+ClassTable rows_of(const ClassTable& table, const Indices& samples);
+
 /// Counts by true class, then predicted class.
 std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
                                       std::span<const int> labels);

@@ -1,107 +1,172 @@
 #include "engine/library/cosift.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include <algorithm>
 #include <cmath>
-#include <span>
 #include <stdexcept>
 
-#include "engine/methods/catalogue.h"
-#include "engine/models/pipeline.h"
+#include "engine/base/wording.h"
+#include "engine/library/arguments.h"
+#include "engine/study/cv.h"
+#include "engine/study/fit.h"
+#include "engine/study/predict.h"
+#include "engine/study/select.h"
 
 namespace cosift {
+
 inline namespace v1 {
 namespace {
 
-Samples samples_of(const Communicator& comm, const RowBlock& rows) {
-  const Index columns = comm.from_root(rows.columns);
-  RowMatrix matrix;
-  comm.agree([&] {
-    const bool is_null =
-        std::visit([](const auto* values) { return values == nullptr; }, rows.values);
-    if (rows.columns != columns || columns < 1 || rows.rows < 0 || (is_null && rows.rows > 0)) {
-      throw input_error("rank {} has no valid block of {} columns.", comm.rank(), columns);
-    }
-    matrix = std::visit(
-        [&](const auto* values) { return RowMatrix::borrow(values, rows.rows, columns); },
-        rows.values);
-    for (Index i = 0; i < rows.rows; ++i) {
-      matrix.for_each_stored(i, [&](Index j, double value) {
-        if (!(std::abs(value) < largest_value))
-          throw input_error("row {}, column {} of rank {} is {}. Impute or remove it.", i, j,
-                            comm.rank(), value);
-      });
-    }
-  });
-  if (comm.sum(rows.rows) < 2) throw input_error("at least two samples are needed.");
-  return Samples::all_of(comm, matrix);
-}
-
-Setting setting_of(const Communicator& comm, const MethodChoice& method) {
-  const std::string text = fmt::format("{} {} {}", method.name, method.params, method.seed);
-  if (comm.min(comm.from_root(text) == text ? 1 : 0) == 0)
-    throw input_error("all ranks must give the same method, parameters and seed.");
-  Setting setting = default_setting(method.name);
-  for (const auto& [name, value] : method.params) setting.params.set(name, value);
-  if (setting.method->review != nullptr) setting.method->review(setting.params);
-  return setting;
-}
-
-int class_count(const Samples& samples, const std::vector<int>& labels) {
-  samples.comm.agree([&] {
-    if (std::ssize(labels) != samples.local_count())
-      throw input_error("rank {} has {} labels for {} rows.", samples.comm.rank(), labels.size(),
-                        samples.local_count());
-  });
-  const std::vector<int> mine = distinct(labels);
-  const std::vector<int> classes = distinct(samples.comm.all_gather(std::span(mine)));
-  if (classes.size() < 2 || classes.front() != 0 || classes.back() + 1 != std::ssize(classes)) {
-    throw input_error("the labels must be 0, 1, … with at least two classes and no gap.");
-  }
-  return classes.back() + 1;
+std::string in_library_words(std::string_view message) {
+  static const Vocabulary vocabulary{{{"parameter", "the parameter"},
+                                      {"method", "the method"},
+                                      {"own_folds", "the folds"},
+                                      {"cv", "cross_validate"}}};
+  return vocabulary.respell(message);
 }
 
 // Error is not exported, so callers get the standard's types.
-template <class Work>
-auto with_standard_errors(MPI_Comm comm, Work work) {
+template <class Result, class Work>
+Result on_all_ranks(MPI_Comm comm, Work work) {
+  Result result;
   try {
-    return work(Communicator::duplicate(MPI_Comm_c2f(comm)));
+    Communicator::duplicate(MPI_Comm_c2f(comm)).watch([&](const Communicator& ranks) {
+      result = work(ranks);
+    });
   } catch (const Error& error) {
-    if (error.kind() == Error::Kind::input) throw std::invalid_argument(error.what());
-    throw std::runtime_error(error.what());
+    const std::string message = in_library_words(error.what());
+    if (error.kind() == Error::Kind::input) throw std::invalid_argument(message);
+    throw std::runtime_error(message);
   }
+  return result;
+}
+
+// A study's result is on the root. Each of the following gives a part of one to all ranks.
+
+Names texts_from_root(const Communicator& comm, Names texts) {
+  texts.resize(comm.from_root(texts.size()));
+  for (std::string& text : texts) text = comm.from_root(text);
+  return texts;
+}
+
+Names warnings_from_root(const Communicator& comm, Names warnings) {
+  std::ranges::transform(warnings, warnings.begin(), in_library_words);
+  return texts_from_root(comm, warnings);
+}
+
+Model model_from_root(const Communicator& comm, FitResult result) {
+  Model model{{{}, comm.from_root(result.fit.converged)},
+              warnings_from_root(comm, result.warnings)};
+  std::vector<LogOdds>& parts = result.fit.model.parts;
+  parts.resize(comm.from_root(parts.size()));
+  for (const LogOdds& part : parts) {
+    const std::vector<Term> terms = comm.from_root(part.terms);
+    model.models.push_back({comm.from_root(part.target), comm.from_root(part.intercept),
+                            each(terms, &Term::feature), each(terms, &Term::weight)});
+  }
+  return model;
+}
+
+Predictions own_predictions(const Samples& samples, const ClassTable& all) {
+  const int columns = samples.comm.from_root(all.classes);
+  Predictions mine{columns, samples.comm.scatter(all.values, samples.local_count() * columns)};
+  for (double& value : mine.values) value = std::exp(value);
+  return mine;
+}
+
+std::map<std::string, Estimate> estimates_from_root(const Communicator& comm,
+                                                    const Assessment& assessment) {
+  Names names;
+  std::vector<Estimate> estimates;
+  for (const auto& [name, value] : assessment.metrics) {
+    const auto interval = assessment.intervals.find(name);
+    names.push_back(name);
+    estimates.push_back(interval == assessment.intervals.end()
+                            ? Estimate{value, NAN, NAN}
+                            : Estimate{value, interval->second.low, interval->second.high});
+  }
+  estimates = comm.from_root(estimates);
+  std::map<std::string, Estimate> by_name;
+  for (const std::string& name : texts_from_root(comm, names))
+    by_name.emplace(name, estimates[by_name.size()]);
+  return by_name;
+}
+
+CrossValidation validation_from_root(const Samples& samples, CvResult result) {
+  const Communicator& comm = samples.comm;
+  Validation found = comm.is_root() ? std::move(result.methods[0].validation) : Validation();
+  found.repeats.resize(1);
+  const std::vector<FeatureUse> uses = comm.from_root(found.features);
+  return {estimates_from_root(comm, found.assessment),
+          comm.scatter(found.repeats[0].fold_of, samples.local_count()),
+          own_predictions(samples, found.repeats[0].predictions),
+          each(uses, &FeatureUse::feature),
+          each(uses, &FeatureUse::frequency),
+          comm.from_root(found.converged),
+          warnings_from_root(comm, result.warnings)};
 }
 
 }  // namespace
 
+Model fit(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
+          const MethodChoice& method) {
+  return on_all_ranks<Model>(comm, [&](const Communicator& ranks) {
+    const Samples samples = samples_of(ranks, rows);
+    const Cohort cohort = cohort_of(samples, labels);
+    const FitSpec spec{
+        .setting = setting_of(ranks, method), .seed = method.seed, .describe_genes = false};
+    return model_from_root(ranks, run_fit(spec, Study::in_turn(cohort, samples)));
+  });
+}
+
+Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model) {
+  return on_all_ranks<Predictions>(comm, [&](const Communicator& ranks) {
+    const Samples samples = samples_of(ranks, rows);
+    const PredictSpec spec{linear_model_of(ranks, model)};
+    Cohort cohort = cohort_of(samples);
+    cohort.classes.resize(spec.model.classes);
+    return own_predictions(samples, run_predict(spec, Study::in_turn(cohort, samples)).predictions);
+  });
+}
+
+CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
+                               const MethodChoice& method, const FoldChoice& folds) {
+  return on_all_ranks<CrossValidation>(comm, [&](const Communicator& ranks) {
+    const Samples samples = samples_of(ranks, rows);
+    Cohort cohort = cohort_of(samples, labels);
+    cohort.groups = groups_of(samples, folds);
+    const CvSpec spec{.settings = {setting_of(ranks, method)},
+                      .folds = {.count = folds.folds, .repeats = folds.repeats},
+                      .seed = method.seed};
+    return validation_from_root(samples, run_cv(spec, Study::in_turn(cohort, samples)));
+  });
+}
+
+GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows, const MethodChoice& method) {
+  return on_all_ranks<GeneRanking>(comm, [&](const Communicator& ranks) {
+    const Samples samples = samples_of(ranks, rows);
+    const Cohort cohort = cohort_of(samples);
+    const SelectSpec spec{.settings = {setting_of(ranks, method)},
+                          .recipe = {.top = cohort.genes},
+                          .seed = method.seed,
+                          .describe_genes = false};
+    const SelectResult result = run_select(spec, Study::in_turn(cohort, samples));
+    const Ranking& ranking = result.methods[0].selection.ranking;
+    return GeneRanking{
+        {ranks.from_root(ranking.order), ranks.from_root(pick(ranking.scores, ranking.order)),
+         ranks.from_root(ranking.converged)},
+        warnings_from_root(ranks, result.warnings)};
+  });
+}
+
 ClassifierResult fit_classifier(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
                                 const MethodChoice& method) {
-  return with_standard_errors(comm, [&](const Communicator& ranks) {
-    const Samples samples = samples_of(ranks, rows);
-    const Fit fit = fit_model({.samples = samples,
-                               .labels = labels,
-                               .classes = class_count(samples, labels),
-                               .seed = method.seed},
-                              setting_of(ranks, method));
-    ClassifierResult result{{}, fit.converged};
-    for (const LogOdds& part : fit.model.parts) {
-      result.models.push_back({part.target, part.intercept, each(part.terms, &Term::feature),
-                               each(part.terms, &Term::weight)});
-    }
-    return result;
-  });
+  return fit(comm, rows, labels, method);
 }
 
 RankingResult rank_genes(MPI_Comm comm, const RowBlock& rows, const MethodChoice& method) {
-  return with_standard_errors(comm, [&](const Communicator& ranks) {
-    const Setting setting = setting_of(ranks, method);
-    if (!setting.method->is_unsupervised())
-      throw input_error("{} needs labels: use fit_classifier.", method.name);
-    const Ranking ranking = rank_features(samples_of(ranks, rows), setting, {}, method.seed);
-    return RankingResult{ranking.order, pick(ranking.scores, ranking.order), ranking.converged};
-  });
+  return select_genes(comm, rows, method);
 }
 
 }  // namespace v1
+
 }  // namespace cosift

@@ -8,9 +8,10 @@
 #include <variant>
 #include <vector>
 
-/// cosift's methods on rows that the caller holds. Both functions are collective over `comm`, give
-/// the same result on all its ranks, and throw on all of them: std::invalid_argument for bad input,
-/// and std::runtime_error for a numerical failure.
+/// cosift's methods on rows that the caller holds. Each function is collective over `comm`, and
+/// throws on all its ranks or on none: std::invalid_argument for bad input, and std::runtime_error
+/// for a numerical failure or a lack of memory. What has an entry for each sample is for this
+/// rank's rows; all else is the same on all ranks.
 namespace cosift {
 inline namespace v1 {
 
@@ -47,14 +48,67 @@ struct RankingResult {
   bool converged = false;
 };
 
-/// `labels` has the class of each of this rank's rows. Classes are numbered from 0 without gaps.
-[[gnu::visibility("default")]] ClassifierResult fit_classifier(MPI_Comm comm, const RowBlock& rows,
-                                                               const std::vector<int>& labels,
-                                                               const MethodChoice& method = {
-                                                                   "sbl"});
+struct Model : ClassifierResult {
+  std::vector<std::string> warnings;
+};
 
-[[gnu::visibility("default")]] RankingResult rank_genes(MPI_Comm comm, const RowBlock& rows,
-                                                        const MethodChoice& method = {"ucmaufs"});
+struct GeneRanking : RankingResult {
+  std::vector<std::string> warnings;
+};
+
+struct Predictions {
+  int columns = 0;             ///< One a class.
+  std::vector<double> values;  ///< Probabilities, sample after sample.
+};
+
+/// Stratified folds.
+struct FoldChoice {
+  std::int64_t folds = 10;
+  std::int64_t repeats = 1;
+  std::vector<int> groups = {};  ///< Empty, or a number for each sample: no fold parts a group.
+};
+
+/// A metric on held-out samples, and its 95% interval or NaN.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+struct CrossValidation {
+  std::map<std::string, Estimate> metrics;  ///< Named as in `cosift cv`.
+  std::vector<int> folds;                   ///< Each sample's, from 0, in the first repeat,
+  Predictions predictions;                  ///< and what that fold's model said of it.
+  std::vector<std::int64_t> genes;          ///< Those that any fold chose, most often first.
+  std::vector<double> frequencies;          ///< Their shares of the folds.
+  bool converged = false;
+  std::vector<std::string> warnings;
+};
+
+#pragma GCC visibility push(default)
+
+/// `labels` has the class of each of this rank's rows. Classes are numbered from 0 without gaps.
+Model fit(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
+          const MethodChoice& method = {"sbl"});
+
+/// `rows` has the columns that the model was fitted on.
+Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model);
+
+/// The genes are chosen anew in each fold.
+CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
+                               const MethodChoice& method = {"sbl"}, const FoldChoice& folds = {});
+
+/// Ranks the genes without labels.
+GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows,
+                         const MethodChoice& method = {"ucmaufs"});
+
+/// `fit` and `select_genes` without their warnings.
+ClassifierResult fit_classifier(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
+                                const MethodChoice& method = {"sbl"});
+RankingResult rank_genes(MPI_Comm comm, const RowBlock& rows,
+                         const MethodChoice& method = {"ucmaufs"});
+
+#pragma GCC visibility pop
 
 }  // namespace v1
 }  // namespace cosift

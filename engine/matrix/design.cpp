@@ -128,7 +128,6 @@ Matrix Design::times(const Matrix& v) const {
 }
 
 Matrix Design::transpose_times(const Matrix& r) const {
-  comm().stop_if_asked();
   Matrix products = Matrix::Zero(samples_.matrix.columns(), r.cols());
   kernels::add_transposed(stored_rows(), r.data(), r.cols(), products.data());
   Matrix result = from_stored(products, r);
@@ -153,7 +152,6 @@ Vector Design::weighted_squares(const Vector& weights) const {
 // Adds X·coefficients to the margins, and brings the rest of `loss` into line with them.
 void Design::add_pass(Pass pass, const Vector& coefficients, const Vector& labels,
                       LogisticLoss& loss) const {
-  comm().stop_if_asked();
   loss.margins += without_stored_part(coefficients);
   const Vector residuals_before = loss.residuals;
   const Matrix stored = to_stored(coefficients);

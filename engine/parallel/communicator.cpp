@@ -3,8 +3,8 @@
 #include <mpi.h>
 
 #include <algorithm>
-#include <atomic>
 #include <climits>
+#include <exception>
 #include <new>
 
 #include "engine/base/error.h"
@@ -14,24 +14,10 @@ namespace {
 
 static_assert(sizeof(Index) == sizeof(std::int64_t));
 
-std::atomic<bool> stop_is_wanted;
-Traffic traffic;
-
-void count_call(Index bytes) {
-  ++traffic.calls;
-  traffic.bytes += bytes;
-}
-
-// MPI counts are ints, so long buffers go in pieces.
-template <class T, class Send>
-void in_pieces(int ranks, std::span<T> values, Send send) {
-  if (ranks == 1) return;
-  constexpr std::size_t piece = std::size_t{1} << 27;
-  count_call(static_cast<Index>(values.size_bytes()));
-  for (std::size_t first = 0; first < values.size(); first += piece) {
-    send(values.data() + first, static_cast<int>(std::min(piece, values.size() - first)));
-  }
-}
+// A failure that all ranks have heard of. It is no Error, so that watched work cannot catch it.
+struct Abandoned {
+  Error error;
+};
 
 struct Layout {
   std::vector<int> counts;
@@ -71,27 +57,11 @@ void copy_items(const void* from, void* to, const Indices& counts, std::size_t i
 
 }  // namespace
 
-void ask_to_stop() {
-  stop_is_wanted = true;
-}
-
-bool is_asked_to_stop() {
-  return stop_is_wanted;
-}
-
-Error stop_error() {
-  return {Error::Kind::stopped,
-          "stopped on request. The same command with --resume goes on from here."};
-}
-
-Traffic traffic_so_far() {
-  return traffic;
-}
-
 struct Communicator::Handle {
   MPI_Comm comm = MPI_COMM_NULL;
+  std::shared_ptr<Traffic> traffic = std::make_shared<Traffic>();
 
-  Handle() = default;
+  explicit Handle(std::shared_ptr<Traffic> shared) : traffic(std::move(shared)) {}
   explicit Handle(MPI_Comm original) { MPI_Comm_dup(original, &comm); }
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
@@ -119,20 +89,48 @@ Communicator Communicator::duplicate(int fortran_handle) {
 
 Communicator Communicator::split(int group) const {
   if (size_ == 1) return *this;
-  auto part = std::make_shared<Handle>();
+  auto part = std::make_shared<Handle>(handle_->traffic);
   MPI_Comm_split(handle_->comm, group, rank_, &part->comm);
   return Communicator(std::move(part));
 }
 
 Communicator Communicator::node() const {
   if (size_ == 1) return *this;
-  auto part = std::make_shared<Handle>();
+  auto part = std::make_shared<Handle>(handle_->traffic);
   MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part->comm);
   return Communicator(std::move(part));
 }
 
+Traffic Communicator::traffic() const {
+  return handle_ ? *handle_->traffic : Traffic();
+}
+
+// Nothing that can throw may come between this and the MPI call.
+void Communicator::begin_call(Index bytes) const {
+  if (is_watched_) {
+    try {
+      Communicator(handle_).agree([] {});
+    } catch (const Error& error) {
+      throw Abandoned{error};
+    }
+  }
+  ++handle_->traffic->calls;
+  handle_->traffic->bytes += bytes;
+}
+
+// MPI counts are ints, so long buffers go in pieces.
+template <class T, class Send>
+void Communicator::in_pieces(std::span<T> values, Send send) const {
+  if (size_ == 1) return;
+  constexpr std::size_t piece = std::size_t{1} << 27;
+  begin_call(static_cast<Index>(values.size_bytes()));
+  for (std::size_t first = 0; first < values.size(); first += piece) {
+    send(values.data() + first, static_cast<int>(std::min(piece, values.size() - first)));
+  }
+}
+
 void Communicator::sum(std::span<double> values) const {
-  in_pieces(size_, values, [&](double* piece, int count) {
+  in_pieces(values, [&](double* piece, int count) {
     MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_SUM, handle_->comm);
   });
 }
@@ -144,26 +142,26 @@ double Communicator::sum(double value) const {
 
 Index Communicator::sum(Index value) const {
   if (size_ == 1) return value;
-  count_call(sizeof(value));
+  begin_call(sizeof(value));
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, handle_->comm);
   return value;
 }
 
 void Communicator::wrapping_sum(std::span<std::uint64_t> values) const {
-  in_pieces(size_, values, [&](std::uint64_t* piece, int count) {
+  in_pieces(values, [&](std::uint64_t* piece, int count) {
     MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_UINT64_T, MPI_SUM, handle_->comm);
   });
 }
 
 void Communicator::min(std::span<double> values) const {
-  in_pieces(size_, values, [&](double* piece, int count) {
+  in_pieces(values, [&](double* piece, int count) {
     MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_MIN, handle_->comm);
   });
 }
 
 Index Communicator::min(Index value) const {
   if (size_ == 1) return value;
-  count_call(sizeof(value));
+  begin_call(sizeof(value));
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MIN, handle_->comm);
   return value;
 }
@@ -171,13 +169,13 @@ Index Communicator::min(Index value) const {
 Indices Communicator::counts_of(Index mine) const {
   if (size_ == 1) return {mine};
   Indices counts(size_);
-  count_call(size_ * Index{sizeof(mine)});
+  begin_call(size_ * Index{sizeof(mine)});
   MPI_Allgather(&mine, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
   return counts;
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int from) const {
-  in_pieces(size_, bytes, [&](std::byte* piece, int count) {
+  in_pieces(bytes, [&](std::byte* piece, int count) {
     MPI_Bcast(piece, count, MPI_BYTE, from, handle_->comm);
   });
 }
@@ -189,7 +187,7 @@ void Communicator::collect_items(const void* mine, void* all, const Indices& cou
     return;
   }
   const Layout layout = layout_of(counts);
-  count_call(bytes_in(counts, item_bytes));
+  begin_call(bytes_in(counts, item_bytes));
   with_item_type(item_bytes, [&](MPI_Datatype item) {
     if (recipients == Recipients::all) {
       MPI_Allgatherv(mine, layout.counts[rank_], item, all, layout.counts.data(),
@@ -208,7 +206,7 @@ void Communicator::scatter_items(const void* all, void* mine, const Indices& cou
     return;
   }
   const Layout layout = layout_of(counts);
-  count_call(bytes_in(counts, item_bytes));
+  begin_call(bytes_in(counts, item_bytes));
   with_item_type(item_bytes, [&](MPI_Datatype item) {
     MPI_Scatterv(all, layout.counts.data(), layout.offsets.data(), item, mine, layout.counts[rank_],
                  item, 0, handle_->comm);
@@ -218,7 +216,7 @@ void Communicator::scatter_items(const void* all, void* mine, const Indices& cou
 Indices Communicator::counts_for_me(const Indices& send_counts) const {
   if (size_ == 1) return send_counts;
   Indices counts(size_);
-  count_call(size_ * Index{sizeof(Index)});
+  begin_call(size_ * Index{sizeof(Index)});
   MPI_Alltoall(send_counts.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
   return counts;
 }
@@ -231,7 +229,7 @@ void Communicator::swap_items(const void* send, const Indices& send_counts, void
   }
   const Layout out = layout_of(send_counts);
   const Layout in = layout_of(receive_counts);
-  count_call(bytes_in(receive_counts, item_bytes));
+  begin_call(bytes_in(receive_counts, item_bytes));
   with_item_type(item_bytes, [&](MPI_Datatype item) {
     MPI_Alltoallv(send, out.counts.data(), out.offsets.data(), item, receive, in.counts.data(),
                   in.offsets.data(), item, handle_->comm);
@@ -241,10 +239,6 @@ void Communicator::swap_items(const void* send, const Indices& send_counts, void
 void Communicator::all_to_all(std::span<const double> send, const Indices& send_counts,
                               std::span<double> receive, const Indices& receive_counts) const {
   swap_items(send.data(), send_counts, receive.data(), receive_counts, sizeof(double));
-}
-
-void Communicator::stop_if_asked() const {
-  if (sum(Index{stop_is_wanted ? 1 : 0}) > 0) throw stop_error();
 }
 
 void Communicator::agree(const std::function<void()>& work) const {
@@ -271,6 +265,39 @@ void Communicator::agree(const std::function<void()>& work) const {
 void Communicator::on_root(const std::function<void()>& work) const {
   agree([&] {
     if (is_root()) work();
+  });
+}
+
+void Communicator::together(const std::function<void()>& work) const {
+  std::exception_ptr thrown;
+  bool is_stop = false;
+  try {
+    work();
+  } catch (const Error& error) {
+    thrown = std::current_exception();
+    is_stop = error.kind() == Error::Kind::stopped;
+  }
+  for (const bool stops : {false, true}) {
+    agree([&] {
+      if (thrown && is_stop == stops) std::rethrow_exception(thrown);
+    });
+  }
+}
+
+// The `agree` here meets the one in the other ranks' next begin_call, or else their own here.
+void Communicator::watch(const std::function<void(const Communicator&)>& work) const {
+  Communicator watched = *this;
+  watched.is_watched_ = true;
+  std::exception_ptr thrown;
+  try {
+    work(watched);
+  } catch (const Abandoned& abandoned) {
+    throw abandoned.error;
+  } catch (const std::exception&) {
+    thrown = std::current_exception();
+  }
+  agree([&] {
+    if (thrown) std::rethrow_exception(thrown);
   });
 }
 

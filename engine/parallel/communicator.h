@@ -21,20 +21,14 @@ inline Range block_of(Index total, Index parts, Index part) {
   return {total * part / parts, total * (part + 1) / parts};
 }
 
-/// Makes the next stop_if_asked throw. Safe in a signal handler.
-void ask_to_stop();
-bool is_asked_to_stop();
-Error stop_error();
-
-/// The collectives that this process has joined, and the bytes that it sent or received in them.
+/// The collectives that a rank has joined, and the bytes that it sent or received in them.
 struct Traffic {
   Index calls = 0;
   Index bytes = 0;
 };
-Traffic traffic_so_far();
 
 /// A group of ranks and its collectives. Copies share one MPI communicator. Every member is
-/// collective except rank, size, is_root and share_of. A group of one never calls MPI.
+/// collective except rank, size, is_root, share_of and traffic. A group of one never calls MPI.
 class Communicator {
  public:
   /// A duplicate of MPI_COMM_WORLD, or this process alone if MPI was not started.
@@ -58,6 +52,9 @@ class Communicator {
 
   /// This rank's piece of `total` items; it may be empty.
   Range share_of(Index total) const { return block_of(total, size_, rank_); }
+
+  /// In this group, the one that it was split from, and their other parts.
+  Traffic traffic() const;
 
   void sum(std::span<double> values) const;
   double sum(double value) const;
@@ -138,15 +135,21 @@ class Communicator {
   /// Every rank's count, on all ranks.
   Indices counts_of(Index mine) const;
 
-  /// Throws an Error of kind `stopped` on all ranks if any has been asked to stop.
-  void stop_if_asked() const;
-
   /// Runs work that may fail on some ranks, then throws the lowest such rank's failure as an Error
   /// on all of them. The work must not communicate.
   void agree(const std::function<void()>& work) const;
 
   /// As agree, with work for the root alone.
   void on_root(const std::function<void()>& work) const;
+
+  /// Runs work that communicates within parts of this group. If any part throws an Error, all ranks
+  /// do; a failure goes before a stop.
+  void together(const std::function<void()>& work) const;
+
+  /// As agree, for work that communicates: whatever one rank throws, and wherever, is an Error on
+  /// all. The work must use the group that it is given, and not split it. There each collective
+  /// begins with a small one that asks whether a rank has failed.
+  void watch(const std::function<void(const Communicator&)>& work) const;
 
  private:
   struct Handle;
@@ -155,6 +158,9 @@ class Communicator {
   Communicator() = default;
   explicit Communicator(std::shared_ptr<const Handle> handle);
 
+  void begin_call(Index bytes) const;
+  template <class T, class Send>
+  void in_pieces(std::span<T> values, Send send) const;
   Indices counts_for_me(const Indices& send_counts) const;
   void swap_items(const void* send, const Indices& send_counts, void* receive,
                   const Indices& receive_counts, std::size_t item_bytes) const;
@@ -177,6 +183,7 @@ class Communicator {
   std::shared_ptr<const Handle> handle_;
   int rank_ = 0;
   int size_ = 1;
+  bool is_watched_ = false;
 };
 
 }  // namespace cosift

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/base/folds.h"
 #include "engine/base/text.h"
 #include "io/input/source.h"
 
@@ -12,7 +13,7 @@ namespace cosift {
 
 /// An annotation read as classes.
 struct Labels {
-  static constexpr int none = -1;
+  static constexpr int none = unlabelled;
 
   Names classes;           ///< Sorted: by value if all are numbers, otherwise as text.
   std::vector<int> codes;  ///< For each sample, a position in `classes`, or none.

@@ -9,6 +9,8 @@
 
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
+#include "io/output/task_encoding.h"
+#include "io/output/task_version1.h"
 #include "io/output/text_file.h"
 #include "io/version.h"
 
@@ -18,34 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
-using Bytes = std::vector<std::uint8_t>;
 
-constexpr int format_version = 1;
-
-// The numbers go as they lie in memory: little-endian IEEE 754 on every supported processor.
-json packed(const SavedState& state) {
-  json object = json::object();
-  for (const auto& [name, values] : state) {
-    const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
-    object[name] = json::binary(Bytes(first, first + values.size() * sizeof(double)));
-  }
-  return object;
-}
-
-SavedState unpacked(const json& object) {
-  SavedState state;
-  for (const auto& [name, value] : object.items()) {
-    const Bytes& bytes = value.get_binary();
-    state[name].resize(bytes.size() / sizeof(double));
-    std::copy_n(bytes.data(), state[name].size() * sizeof(double),
-                reinterpret_cast<std::uint8_t*>(state[name].data()));
-  }
-  return state;
-}
-
-json packed(const TaskResult& result) {
-  return {{"values", packed(result.values)}, {"failure", result.failure}};
-}
+constexpr int format_version = 2;
 
 std::string checksum(std::span<const std::uint8_t> bytes) {
   return fmt::format("{:016x}", fingerprint(std::as_bytes(bytes)));
@@ -87,11 +63,11 @@ std::optional<json> read(const fs::path& file) {
   return whole;
 }
 
-std::optional<json> content_of(const fs::path& file, const RunKey& key) {
+std::optional<json> read_under(const fs::path& file, const RunKey& key) {
   std::optional<json> whole = read(file);
-  if (!whole || whole->at("data") != key.data || whole->at("settings") != json(key.settings))
-    return std::nullopt;
-  return std::move(whole->at("content"));
+  if (whole && (whole->at("data") != key.data || whole->at("settings") != json(key.settings)))
+    whole.reset();
+  return whole;
 }
 
 std::vector<fs::path> own_files(const fs::path& folder) {
@@ -107,35 +83,6 @@ std::vector<fs::path> own_files(const fs::path& folder) {
 }
 
 }  // namespace
-
-Bytes encode(const TaskResult& result) {
-  return json::to_cbor(packed(result));
-}
-
-TaskResult decode(std::span<const std::uint8_t> bytes) {
-  const json object = json::from_cbor(bytes.begin(), bytes.end());
-  return {unpacked(object.at("values")), object.at("failure")};
-}
-
-void RunKey::require_same_as(const RunKey& earlier, const std::string& folder) const {
-  const auto refuse = [&](const std::string& difference) {
-    throw input_error(
-        "cannot resume '{}', which was begun with {}. Run it as it was, start afresh with --force, "
-        "or choose another -o.",
-        folder, difference);
-  };
-  std::map<std::string, std::string> then = earlier.settings;
-  std::map<std::string, std::string> now = settings;
-  for (const auto* side : {&settings, &earlier.settings}) {
-    for (const auto& [name, value] : *side) {
-      if (then[name] != now[name])
-        refuse(fmt::format("other settings: {} was '{}' and is now '{}'", name, then[name],
-                           now[name]));
-    }
-  }
-  if (!data.empty() && data != earlier.data)
-    refuse("other data: the values, names or annotations differ");
-}
 
 Checkpoints::Checkpoints(const fs::path& result_folder) : folder_(result_folder / "checkpoints") {}
 
@@ -172,27 +119,25 @@ void Checkpoints::save(const std::string& task, const TaskResult& result) const 
 }
 
 std::optional<TaskResult> Checkpoints::load(const std::string& task) const {
-  const auto content = content_of(folder_ / (task + ".task"), key_);
-  if (!content) return std::nullopt;
-  return TaskResult{unpacked(content->at("values")), content->at("failure")};
+  const auto whole = read_under(folder_ / (task + ".task"), key_);
+  if (!whole) return std::nullopt;
+  const json& content = whole->at("content");
+  if (whole->at("format_version") != 1) return unpacked_result(content);
+  return TaskResult{task_value_of_version1(task, unpacked_state(content.at("values"))),
+                    content.at("failure")};
 }
 
 bool Checkpoints::has_file(const std::string& task) const {
   return fs::exists(folder_ / (task + ".task"));
 }
 
-void Checkpoints::save_place(const std::string& task,
-                             const std::map<std::string, SavedState>& states) const {
-  json content = json::object();
-  for (const auto& [step, state] : states) content[step] = packed(state);
-  write(folder_ / (task + ".place"), key_, std::move(content));
+void Checkpoints::save_place(const std::string& task, const Places& states) const {
+  write(folder_ / (task + ".place"), key_, packed(states));
 }
 
-std::map<std::string, SavedState> Checkpoints::load_place(const std::string& task) const {
-  std::map<std::string, SavedState> states;
-  const json content = content_of(folder_ / (task + ".place"), key_).value_or(json::object());
-  for (const auto& [step, state] : content.items()) states[step] = unpacked(state);
-  return states;
+Places Checkpoints::load_place(const std::string& task) const {
+  const auto whole = read_under(folder_ / (task + ".place"), key_);
+  return whole ? unpacked_places(whole->at("content")) : Places();
 }
 
 void Checkpoints::set_stop_flag(bool raised) const {

@@ -31,5 +31,5 @@ int main(int argc, char** argv) {
                                     : void(fit_model(data, setting));
   if (comm.is_root())
     fmt::print("{{\"seconds\": {}, \"calls\": {}, \"bytes\": {}}}\n", MPI_Wtime() - began,
-               traffic_so_far().calls, traffic_so_far().bytes);
+               comm.traffic().calls, comm.traffic().bytes);
 }

@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "drivers/run/saved.h"
+#include "engine/evaluate/cross_validation.h"
 #include "engine/matrix/correlation.h"
 #include "engine/matrix/partition.h"
 #include "engine/methods/catalogue.h"
-#include "io/output/checkpoints.h"
+#include "io/output/task_encoding.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -54,7 +54,7 @@ TEST(CrossValidation, HeldOutRowsNeverChangeTheModel) {
     if (setting.params.has("iterations")) setting.params.set("iterations", "4");
     if (setting.params.has("path_length")) setting.params.set("path_length", "8");
     const auto model_of = [&](const TrainingSet& data) {
-      return saved(FoldOutcome{run_fold(data, Split::of(fold_of, 0), setting, recipe).fit, {}, {}});
+      return run_fold(data, Split::of(fold_of, 0), setting, recipe).fit;
     };
     EXPECT_EQ(encode({model_of(changed)}), encode({model_of(original)})) << method.name;
   }

@@ -1,0 +1,71 @@
+#include "drivers/commands/cohort_run.h"
+
+#include <optional>
+#include <utility>
+
+#include "drivers/commands/input_options.h"
+#include "drivers/run/layout.h"
+#include "drivers/run/runner.h"
+#include "engine/matrix/fingerprint.h"
+
+namespace cosift {
+namespace {
+
+std::unique_ptr<RecordedRun> claim(const Context& context, const std::vector<Setting>& settings,
+                                   const Names& warnings) {
+  context.console.tell({}, warnings);
+  if (context.arguments.has("dry-run")) return nullptr;
+  return std::make_unique<RecordedRun>(context, Names(), settings);
+}
+
+}  // namespace
+
+CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, const Names& warnings,
+                     CohortOptions::LabelUse use)
+    : context_(context),
+      settings_(std::move(settings)),
+      recorded_(claim(context, settings_, warnings)),
+      input_(context, cohort_options(context.arguments, use)) {}
+
+bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
+  const Communicator& comm = context_.comm;
+  StudyPlan plan;
+  comm.on_root([&] { plan = make_plan(); });
+  context_.console.tell({}, plan.warnings);
+  std::optional<Index> teams;
+  if (context_.arguments.has("teams")) teams = context_.arguments.integer("teams", {1, 1'000'000});
+  const RunLayout layout = lay_out(comm, input_, settings_, comm.from_root(plan.workload), teams);
+  if (!recorded_) {
+    context_.console.answer(fmt::format(
+        "{}: {} and {}.\n{}\n", input_.file().path(), counted(input_.cohort().samples, "sample"),
+        counted(input_.genes().loading.columns(), "gene"), layout.description));
+    return false;
+  }
+  estimated_bytes_ = layout.bytes;
+  teams_ = std::make_unique<Teams>(comm, layout.teams);
+  samples_ = std::make_unique<Samples>(input_.read(context_, *teams_));
+  return recorded_->begin_work(fingerprint(*samples_) + input_.fingerprint());
+}
+
+Study CohortRun::study_for(const std::string& activity) const {
+  return {context_.comm, input_.cohort(), *samples_,
+          [this, activity](const std::vector<Task>& tasks) {
+            return run_tasks(context_, *teams_, recorded_->checkpoints(), tasks, activity);
+          },
+          context_.stop};
+}
+
+void CohortRun::finish(const Names& warnings, const std::function<void(Record&)>& write) {
+  context_.console.tell({}, warnings);
+  recorded_->finish([&](Record& record) {
+    const GenePlan& genes = input_.genes();
+    record.describe_data(input_.cohort(), genes.loading.columns());
+    record.summary.details["teams"] = teams_->count;
+    record.summary.details["estimated_bytes"] = estimated_bytes_;
+    Table& measured = record.table("measured", {"feature"});
+    for (const Index column : genes.distinct_columns()) measured.add(genes.names[column]);
+    write(record);
+  });
+}
+
+}  // namespace cosift

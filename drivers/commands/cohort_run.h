@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "drivers/commands/recorded_run.h"
+#include "drivers/run/cohort_file.h"
+#include "engine/study/study.h"
+
+namespace cosift {
+
+/// What fit, cv, sweep and select share: a cohort from a file, read by teams, whose tasks can be
+/// resumed.
+class CohortRun {
+ public:
+  /// Collective. Claims DIR and reads the annotations. `warnings` are those of the spec's review.
+  CohortRun(const Context& context, std::vector<Setting> settings, const Names& warnings,
+            CohortOptions::LabelUse use);
+
+  const CohortFile& input() const { return input_; }
+
+  /// Collective. Plans the spec, reads the matrix, runs the study and has the root write its
+  /// result. A dry run ends after the plan, and a finished run that is resumed after the reading.
+  template <class Spec, class Result, class Write>
+  void run(const std::string& activity, Spec spec, Result (*study)(const Spec&, const Study&),
+           Write write) {
+    spec.recipe.preparation.namesakes = input_.genes().namesakes;
+    if (!start([&] { return plan_of(spec, input_.cohort()); })) return;
+    const Result result = study(spec, study_for(activity));
+    finish(result.warnings, [&](Record& record) { write(record, result, input_.cohort()); });
+  }
+
+ private:
+  bool start(const std::function<StudyPlan()>& make_plan);
+  Study study_for(const std::string& activity) const;
+  void finish(const Names& warnings, const std::function<void(Record&)>& write);
+
+  Context context_;
+  std::vector<Setting> settings_;
+  std::unique_ptr<RecordedRun> recorded_;  // None in a dry run.
+  CohortFile input_;
+  Index estimated_bytes_ = 0;
+  std::unique_ptr<Teams> teams_;
+  std::unique_ptr<Samples> samples_;
+};
+
+}  // namespace cosift

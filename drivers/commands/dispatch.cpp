@@ -1,0 +1,105 @@
+#include "drivers/commands/dispatch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "drivers/cli/parse.h"
+#include "drivers/commands/command.h"
+#include "drivers/commands/manual.h"
+#include "engine/base/error.h"
+#include "io/input/readable.h"
+#include "io/version.h"
+
+namespace cosift {
+namespace {
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands{
+      cv_command(),      fit_command(),      predict_command(), select_command(),
+      sweep_command(),   enrich_command(),   report_command(),  import_command(),
+      inspect_command(), simulate_command(), methods_command(),
+  };
+  return commands;
+}
+
+const Command* find_command(const std::string& name) {
+  for (const Command& command : all_commands()) {
+    if (command.syntax.command == name) return &command;
+  }
+  return nullptr;
+}
+
+std::string general_help() {
+  std::vector<Names> rows;
+  for (const Command& command : all_commands())
+    rows.push_back({command.syntax.command, command.summary});
+  return fmt::format(
+      "cosift finds the genes that matter in expression cohorts.\n\n"
+      "Usage: [mpirun -n RANKS] cosift COMMAND [options]\n\nCommands:\n{}\n\nExamples:\n"
+      "  cosift inspect cohort.h5ad\n"
+      "  mpirun -n 4 cosift cv cohort.h5ad --label diagnosis -o cv\n\n"
+      "'cosift COMMAND --help' describes a command, and 'cosift --version' gives the release.\n",
+      aligned_table(rows, 2));
+}
+
+std::string command_help(const Command& command) {
+  std::string text =
+      fmt::format("{}.\n\nUsage: {}\n\n{}\n\n{}\nExamples:\n", command.summary,
+                  command.syntax.usage(), command.details, describe_options(command.syntax));
+  for (const std::string& example : command.examples) text += "  " + example + "\n";
+  return text;
+}
+
+// The root reads it, since other nodes may not see the file.
+OptionValues read_config(const Communicator& comm, const Syntax& syntax, const std::string& file) {
+  constexpr Index largest_config = 1'000'000;
+  std::ostringstream text;
+  comm.on_root([&] {
+    require_readable(file);
+    if (std::filesystem::file_size(file) > largest_config) {
+      throw input_error("'{}' is over {}, too large for --config. Give it an INI file.", file,
+                        bytes_text(largest_config));
+    }
+    text << std::ifstream(file, std::ios::binary).rdbuf();
+  });
+  return parse_config(syntax, comm.from_root(text.str()), file);
+}
+
+}  // namespace
+
+std::optional<std::string> requested_help(const Names& words) {
+  const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
+  if (has("--version")) return fmt::format("cosift {}\n", version());
+  if (words == Names{"help", "--man"}) return manual_page(all_commands());
+  if (words == Names{"help", "--bash"}) return bash_completion(all_commands());
+  if (words.empty() || (!has("--help") && !has("-h") && words[0] != "help")) return std::nullopt;
+  const Command* command = find_command(words[words[0] == "help" && words.size() > 1 ? 1 : 0]);
+  return command != nullptr ? command_help(*command) : general_help();
+}
+
+void run_command(const Communicator& comm, const Names& words, StopToken stop) {
+  if (words.empty()) throw input_error("no command was given.\n\n{}", trim(general_help()));
+  const Command* command = find_command(words[0]);
+  if (command == nullptr) {
+    Names names;
+    for (const Command& known : all_commands()) names.push_back(known.syntax.command);
+    throw input_error("unknown command '{}'.{} The commands are: {}.", words[0],
+                      did_you_mean(words[0], names), list_names(names, 20));
+  }
+  const Syntax& syntax = command->syntax;
+  const OptionValues typed = parse_command_line(syntax, Names(words.begin() + 1, words.end()));
+  const Arguments arguments(syntax, typed,
+                            typed.contains("config")
+                                ? read_config(comm, syntax, typed.at("config").back())
+                                : OptionValues());
+  Console console(comm.is_root(), arguments.has("quiet"));
+  command->run({{comm, console, stop}, arguments});
+}
+
+}  // namespace cosift

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "drivers/cli/arguments.h"
+#include "drivers/run/cohort_file.h"
+#include "drivers/run/destination.h"
+
+namespace cosift {
+
+// The options about files, as types.
+
+/// `hints` may bring more that helps to read DATA.
+DataOptions data_options(const Arguments& arguments, ReadOptions hints = {});
+LabelOptions label_options(const Arguments& arguments);
+GeneOptions gene_options(const Arguments& arguments);
+CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use);
+
+/// -o, with every file that the arguments name as input, and `more_inputs`.
+Destination destination_of(const Arguments& arguments, const Names& more_inputs = {});
+
+}  // namespace cosift

@@ -1,0 +1,112 @@
+#include "drivers/commands/recorded_run.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "drivers/commands/input_options.h"
+#include "drivers/report/report.h"
+#include "drivers/run/blas.h"
+#include "drivers/run/memory.h"
+#include "engine/matrix/kernels.h"
+#include "io/output/text_file.h"
+#include "io/version.h"
+
+namespace cosift {
+namespace {
+
+// The options that change a result. Files count by their content, which the fingerprint covers.
+std::map<std::string, std::string> key_settings(const Arguments& arguments,
+                                                const std::vector<Setting>& methods) {
+  Json params = Json::array();
+  for (const Setting& setting : methods) params.push_back(Fields::of(setting.params).json());
+  const Names indifferent{"output", "force", "resume",  "teams",    "quiet",
+                          "config", "param", "samples", "features", "feature-map"};
+  std::map<std::string, std::string> settings{
+      {"the command", arguments.syntax().command},
+      {"--param", methods.empty() ? "" : json_text(params, -1)}};
+  for (const OptionSpec& option : arguments.syntax().options) {
+    if (!arguments.has(option.name) || arguments.text(option.name) == option.default_text ||
+        std::ranges::count(indifferent, option.name) > 0)
+      continue;
+    settings["--" + option.name] = option.use == OptionSpec::Use::repeatable
+                                       ? list_names(arguments.all(option.name), 1000)
+                                       : arguments.text(option.name);
+  }
+  return settings;
+}
+
+Fields given_options(const Arguments& arguments) {
+  Fields options;
+  for (const std::string& operand : arguments.syntax().operands)
+    options.items.emplace_back(lower_case(operand), arguments.text(operand));
+  for (const OptionSpec& option : arguments.syntax().options) {
+    if (!arguments.has(option.name)) continue;
+    Fields::Value& value =
+        options.items.emplace_back(option.name, arguments.text(option.name)).second;
+    const std::optional<double> number = parse_number(arguments.text(option.name));
+    if (option.use == OptionSpec::Use::repeatable) {
+      value = arguments.all(option.name);
+    } else if (option.is_flag()) {
+      value = true;
+    } else if (option.value_name == "N" && number) {
+      value = static_cast<Index>(*number);
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
+                         const std::vector<Setting>& settings)
+    : job_(context),
+      folder_(context, destination_of(context.arguments, more_inputs),
+              key_settings(context.arguments, settings)),
+      summary_{.version = version(),
+               .command = context.arguments.syntax().command,
+               .options = given_options(context.arguments),
+               .details = {{"samples", nullptr},
+                           {"features", nullptr},
+                           {"ranks", context.comm.size()},
+                           {"classes", Json::object()},
+                           {"positive", nullptr}}} {}
+
+void RecordedRun::end_lap(const char* name) {
+  const auto now = std::chrono::steady_clock::now();
+  summary_.details["seconds"][name] =
+      std::chrono::duration<double>(now - std::exchange(lap_began_, now)).count();
+}
+
+bool RecordedRun::begin_work(std::uint64_t fingerprint) {
+  const bool has_work = folder_.begin_work(fingerprint);
+  summary_.key = folder_.key();
+  end_lap("read");
+  return has_work;
+}
+
+void RecordedRun::finish(const std::function<void(Record&)>& write) {
+  const auto& [comm, console, stop] = job_;
+  end_lap("compute");
+  comm.on_root([&] {
+    Record record{summary_, folder_.files(), job_.console};
+    write(record);
+    summary_.notes = job_.console.notes();
+    summary_.warnings = job_.console.warnings();
+    write_run_file(record.folder.file("run.h5"), record.tables);
+    write_text(record.folder.file("report.html"), report_html(summary_, record.tables));
+  });
+  end_lap("write");
+  Json& details = summary_.details;
+  details["peak_bytes"] = comm.sum(peak_resident_bytes());
+  details["collectives"] = {{"calls", comm.traffic().calls}, {"bytes", comm.traffic().bytes}};
+  details["kernels"] = kernels::instruction_set();
+  details["blas"] = blas_description();
+  comm.on_root([&] {
+    write_text(folder_.files().file("summary.json"), summary_.text());
+    folder_.commit();
+  });
+  console.say(fmt::format("Results are in {}; open its report.html.", folder_.path()));
+}
+
+}  // namespace cosift

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "drivers/commands/command.h"
+#include "drivers/results/record.h"
+#include "drivers/run/run_folder.h"
+
+namespace cosift {
+
+/// A command that ends in a DIR. It keeps the times, and writes summary.json, run.h5 and
+/// report.html beside the command's own files.
+class RecordedRun {
+ public:
+  /// Collective. Claims DIR. `more_inputs` are files that no option names.
+  RecordedRun(const Context& context, const Names& more_inputs,
+              const std::vector<Setting>& settings = {});
+
+  /// Collective. Marks the end of reading, and says no if a resumed run has already finished.
+  bool begin_work(std::uint64_t fingerprint);
+
+  const Checkpoints& checkpoints() const { return folder_.checkpoints(); }
+
+  /// Collective. The root writes its files through `write`, then all of them take their place.
+  void finish(const std::function<void(Record&)>& write);
+
+ private:
+  void end_lap(const char* name);
+
+  Job job_;
+  std::chrono::steady_clock::time_point lap_began_ = std::chrono::steady_clock::now();
+  RunFolder folder_;
+  Summary summary_;
+};
+
+}  // namespace cosift

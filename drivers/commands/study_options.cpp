@@ -1,0 +1,115 @@
+#include "drivers/commands/study_options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "drivers/run/console.h"
+#include "engine/base/error.h"
+#include "engine/methods/catalogue.h"
+#include "io/input/loading.h"
+
+namespace cosift {
+namespace {
+
+void assign(std::vector<Setting>& settings, std::string name, const std::string& value) {
+  std::string method;
+  if (const auto dot = name.rfind('.'); dot != std::string::npos) {
+    method = default_setting(name.substr(0, dot)).method->name;
+    name.erase(0, dot + 1);
+  }
+  bool method_is_listed = false;
+  bool assigned = false;
+  Names known;
+  for (Setting& setting : settings) {
+    if (!method.empty() && setting.method->name != method) continue;
+    method_is_listed = true;
+    for (const std::string& other : setting.params.names()) {
+      if (std::ranges::count(known, other) == 0) known.push_back(other);
+    }
+    if (setting.params.has(name)) {
+      setting.params.set(name, value);
+      assigned = true;
+    }
+  }
+  if (!method_is_listed) {
+    throw input_error("--param {}.{} is for a method that is not run. Add {} to --method.", method,
+                      name, method);
+  }
+  if (!assigned) refuse_parameter(name, known);
+}
+
+}  // namespace
+
+std::pair<std::string, std::string> split_assignment(const std::string& text,
+                                                     std::string_view option) {
+  const auto equals = text.find('=');
+  if (equals == std::string::npos) {
+    throw input_error("{} needs NAME=VALUE, not '{}'.", option, text);
+  }
+  return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
+}
+
+std::string params_table(const std::vector<ParamSpec>& specs) {
+  std::vector<Names> rows;
+  for (const ParamSpec& spec : specs) {
+    rows.push_back({fmt::format("{}={}", spec.name, spec.default_text), spec.help});
+    rows.push_back({"", fmt::format("({})", describe(spec.domain))});
+  }
+  return specs.empty() ? "  no parameters" : aligned_table(rows, 2);
+}
+
+std::vector<Setting> chosen_settings(const Arguments& arguments) {
+  std::vector<Setting> settings;
+  for (const std::string& name : arguments.list("method")) {
+    settings.push_back(default_setting(name));
+  }
+  for (const std::string& text : arguments.all("param")) {
+    const auto [name, value] = split_assignment(text, "--param");
+    assign(settings, name, value);
+  }
+  return settings;
+}
+
+Recipe recipe_of(const Arguments& arguments) {
+  Recipe recipe{{},
+                arguments.integer("top", gene_counts),
+                arguments.has("calibrate"),
+                arguments.has("balance")};
+  Preparation& preparation = recipe.preparation;
+  if (arguments.has("impute"))
+    preparation.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;
+  if (arguments.has("top-variance"))
+    preparation.top_variance = arguments.integer("top-variance", gene_counts);
+  if (arguments.has("min-samples"))
+    preparation.least_samples = arguments.integer("min-samples", gene_counts);
+  if (arguments.has("min-value")) {
+    const double value = arguments.real("min-value", {0, 1e30});
+    preparation.least_samples = std::max<Index>(preparation.least_samples, 1);
+    preparation.least_value =
+        arguments.choice<Transform>("transform", transform_names) == Transform::none
+            ? value
+            : std::log2(1 + value);
+  }
+  return recipe;
+}
+
+FoldSpec folds_of(const Arguments& arguments) {
+  FoldSpec spec{.leave_one_out = arguments.has("leave-one-out") || arguments.text("folds") == "loo",
+                .repeats = arguments.integer("repeats", repeat_counts)};
+  if (!spec.leave_one_out && !arguments.has("fold-column"))
+    spec.count = arguments.integer("folds", fold_counts);
+  return spec;
+}
+
+std::uint64_t seed_of(const Arguments& arguments) {
+  constexpr Index largest_exact_in_json = (Index{1} << 53) - 1;
+  return arguments.integer("seed", {0, largest_exact_in_json});
+}
+
+}  // namespace cosift

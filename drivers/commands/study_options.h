@@ -1,0 +1,23 @@
+#pragma once
+
+#include "drivers/cli/arguments.h"
+#include "engine/study/fold_plan.h"
+
+namespace cosift {
+
+// The options that the studies share, as parts of their specs.
+
+/// Splits "NAME=VALUE". The error mentions `option`.
+std::pair<std::string, std::string> split_assignment(const std::string& text,
+                                                     std::string_view option);
+
+/// Parameters with their defaults and ranges, for the terminal.
+std::string params_table(const std::vector<ParamSpec>& specs);
+
+/// The methods of --method with the values of --param.
+std::vector<Setting> chosen_settings(const Arguments& arguments);
+Recipe recipe_of(const Arguments& arguments);
+FoldSpec folds_of(const Arguments& arguments);
+std::uint64_t seed_of(const Arguments& arguments);
+
+}  // namespace cosift

@@ -1,0 +1,88 @@
+#include <utility>
+
+#include "drivers/results/predictions.h"
+#include "drivers/results/validation.h"
+#include "drivers/results/views.h"
+
+namespace cosift {
+namespace {
+
+void record_permutations(Record& record, ResultEntry& entry, const PermutationTest& test) {
+  constexpr Index most_drawn = 5000;
+  const std::vector<double>& areas = test.null.at("auc");
+  entry.details["permutations"] = {{"count", areas.size()}, {"p", test.p}, {"null", test.null}};
+  entry.metrics["p_value"] = test.p.at("auc");
+  for (const double area : first_of(areas, most_drawn))
+    record.table("permutations", {"method", "auc", "observed"})
+        .add(entry.method, area, entry.metrics.at("auc"));
+}
+
+void record_panel(Record& record, ResultEntry& entry, const Panel& panel, const Cohort& cohort) {
+  Json& json = entry.details["panel"] = {{"size", panel.chosen.size},
+                                         {"score", panel.chosen.score()},
+                                         {"optimistic_accuracy", panel.chosen.accuracy}};
+  entry.metrics["panel_size"] = real(panel.chosen.size);
+  Table& curve =
+      record.table("panel_curve", {"method", "size", "score", "stability", "accuracy", "chosen"});
+  const bool is_first = curve.rows().empty();
+  for (const PanelPoint& point : panel.curve) {
+    curve.add(entry.method, point.size, point.score(), point.stability, point.accuracy,
+              point.size == panel.chosen.size);
+    json["curve"].push_back({{"size", point.size},
+                             {"score", point.score()},
+                             {"stability", point.stability},
+                             {"accuracy", point.accuracy}});
+  }
+  Table genes({"feature", "frequency"});
+  for (const auto& [feature, frequency] : panel.features)
+    genes.add(cohort.gene_name(feature), frequency);
+  json["features"] = genes.texts("feature");
+  if (!is_first) return;
+  genes.write_tsv(record.folder.file("panel.tsv"));
+  record.console.say(fmt::format(
+      "panel.tsv holds {}'s panel of {}. Its accuracy of {:.3f} is optimistic, since "
+      "the size was chosen on the same folds.",
+      entry.method, counted(std::ssize(panel.features), "gene"), panel.chosen.accuracy));
+}
+
+void record_differences(Record& record, ResultEntry& entry, const std::string& first,
+                        const Intervals& differences) {
+  Json& json = entry.details["paired_differences"] = {{"against", first}};
+  for (const auto& [metric, interval] : differences) {
+    json[metric] = {
+        {"difference", interval.estimate}, {"low", interval.low}, {"high", interval.high}};
+    record.table("differences", {"method", "against", "metric", "difference", "low", "high"})
+        .add(entry.method, first, metric, interval.estimate, interval.low, interval.high);
+  }
+}
+
+}  // namespace
+
+void write_cv(Record& record, const CvResult& result, const Cohort& cohort) {
+  ValidationWriter writer(record, cohort);
+  const ValidatedMethod& first = result.methods.front();
+  std::vector<std::pair<std::string, Metrics>> shown;
+  for (const ValidatedMethod& method : result.methods) {
+    const Validation& validation = method.validation;
+    ResultEntry& entry = record.summary.results.emplace_back(
+        entry_for(method.setting, validation.converged, validation.assessment.metrics));
+    writer.add(entry, validation);
+    if (method.permutations) record_permutations(record, entry, *method.permutations);
+    if (method.panel) record_panel(record, entry, *method.panel, cohort);
+    if (&method != &first)
+      record_differences(record, entry, first.setting.method->name, method.differences);
+    shown.emplace_back(entry.method, entry.metrics);
+  }
+  writer.finish();
+  Indices steadiest;
+  for (const FeatureUse& use : first.validation.features) {
+    if (use.frequency >= 0.5) steadiest.push_back(use.feature);
+  }
+  record.console.say("On held-out samples:\n" + metrics_table(shown));
+  record.conclude(fmt::format(
+      "On held-out samples {} had {}. Genes that it chose in at least half of the folds: {}.",
+      first.setting.method->name, describe(first.validation.assessment),
+      list_names(cohort.gene_names(steadiest), 5)));
+}
+
+}  // namespace cosift

@@ -1,0 +1,30 @@
+#include "drivers/results/record.h"
+
+namespace cosift {
+
+Table& Record::table(const std::string& name, const Names& header) {
+  return tables.try_emplace(name, header).first->second;
+}
+
+Table& Record::chosen_genes(const std::string& method) {
+  table("methods", {"method"}).add(method);
+  return table("chosen", {"method", "class", "feature", "weight"});
+}
+
+void Record::describe_data(const Cohort& cohort, Index features) {
+  summary.details["samples"] = cohort.samples;
+  summary.details["features"] = features;
+  summary.details["classes"] = class_sizes_json({cohort.classes, cohort.labels});
+  if (cohort.classes.size() == 2) summary.details["positive"] = cohort.classes[cohort.positive];
+}
+
+void Record::conclude(const std::string& sentence) {
+  summary.conclusion = sentence;
+  console.say(sentence);
+}
+
+ResultEntry entry_for(const Setting& setting, bool converged, const Metrics& metrics) {
+  return {setting.method->name, Fields::of(setting.params), converged, metrics};
+}
+
+}  // namespace cosift

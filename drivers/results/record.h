@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+
+#include "drivers/run/console.h"
+#include "engine/models/method.h"
+#include "engine/study/cohort.h"
+#include "io/output/result_folder.h"
+#include "io/output/summary.h"
+#include "io/output/table.h"
+
+namespace cosift {
+
+/// Where a result is set down, on the root: the summary, the report's tables, the folder's files
+/// and the console.
+struct Record {
+  Summary& summary;
+  ResultFolder& folder;
+  Console& console;
+  Tables tables = {};
+
+  /// A table of run.h5, which is made with this header if it is new.
+  Table& table(const std::string& name, const Names& header);
+
+  /// The table of the genes that `enrich` takes from a run: method, class, feature and weight. It
+  /// also notes that `method` ran, should that choose none.
+  Table& chosen_genes(const std::string& method);
+
+  /// `features` is the number of genes that the run read.
+  void describe_data(const Cohort& cohort, Index features);
+
+  /// The result in a sentence, for the console and the report.
+  void conclude(const std::string& sentence);
+};
+
+/// A setting's entry for a summary.
+ResultEntry entry_for(const Setting& setting, bool converged, const Metrics& metrics);
+
+}  // namespace cosift

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+#include "drivers/results/heat_maps.h"
+#include "drivers/results/predictions.h"
+#include "drivers/results/views.h"
+
+namespace cosift {
+namespace {
+
+constexpr std::string_view all_genes = "all";
+
+Json curve_json(Record& record, const std::string& method, const Selection& selection,
+                const Indices& drawn_sizes) {
+  Json curve = Json::array();
+  for (std::size_t k = 0; k < selection.curve.size(); ++k) {
+    const ClusterScore& score = selection.curve[k];
+    curve.push_back({{"genes", selection.sizes[k]},
+                     {"accuracy", score.accuracy},
+                     {"deviation", score.deviation},
+                     {"best", score.best},
+                     {"nmi", score.nmi}});
+    for (const Index size : method == all_genes ? drawn_sizes : Indices{selection.sizes[k]}) {
+      record.table("clustering", {"method", "genes", "accuracy", "nmi"})
+          .add(method, size, score.accuracy, score.nmi);
+    }
+  }
+  return curve;
+}
+
+void record_course(Record& record, Json& details, const RankedGenes& genes, const Cohort& cohort) {
+  const Ranking& ranking = genes.selection.ranking;
+  const std::string& method = genes.setting.method->name;
+  for (const auto& [name, values] : ranking.series) details[name] = values;
+  details["copies"] = Json::array();
+  for (const Indices& copies : genes.copies) details["copies"].push_back(cohort.gene_names(copies));
+  if (ranking.series.empty()) return;
+  const std::vector<double>& objective = ranking.series.at("objective");
+  for (std::size_t k = 0; k < objective.size(); ++k) {
+    record.table("convergence", {"method", "iteration", "objective", "score_change"})
+        .add(method, k + 1, objective[k], ranking.series.at("score_change")[k]);
+  }
+  Table& spectrum = record.table("spectrum", {"dimension", "share"});
+  if (!spectrum.rows().empty()) return;
+  for (const double share : ranking.series.at("spectrum"))
+    spectrum.add(spectrum.rows().size() + 1, share);
+  for (std::size_t i = 0; i < genes.selection.plane_labels.size(); ++i) {
+    const int label = genes.selection.plane_labels[i];
+    record.table("mds", {"first", "second", "class"})
+        .add(ranking.plane[2 * i], ranking.plane[2 * i + 1],
+             label == unlabelled ? "unlabelled" : cohort.classes[label]);
+  }
+}
+
+// features.tsv has every gene; the report has the top ones.
+void write_features(Record& record, const SelectResult& result, const Cohort& cohort) {
+  const ClassDifferences& differences = result.differences;
+  Names header{"method", "feature", "rank", "score", "group"};
+  if (!cohort.classes.empty()) header = concatenated(header, {"statistic", "p", "q", "difference"});
+  TsvWriter file(record.folder.file("features.tsv"), header);
+  for (const RankedGenes& genes : result.methods) {
+    const std::string& method = genes.setting.method->name;
+    Table& listed = record.chosen_genes(method);
+    Index rank = 0;
+    for (const Index j : genes.selection.ranking.order) {
+      const bool is_top = ++rank <= std::ssize(genes.top);
+      std::vector<Cell> row{method, cohort.gene_name(j), real(rank),
+                            genes.selection.ranking.scores[j],
+                            is_top ? genes.profile.group_of(j) : NAN};
+      if (!cohort.classes.empty()) {
+        const ClassDifference& test = differences.tests[j];
+        row.insert(row.end(),
+                   {test.statistic, test.p, test.q, differences.difference(j, cohort.positive)});
+      }
+      for (const Cell& cell : row) file.add(cell_text(cell));
+      file.end_row();
+      if (!is_top) continue;
+      record.table("features", header).add_row(row);
+      listed.add(method, "", cohort.gene_name(j), NAN);
+    }
+  }
+  file.finish();
+}
+
+void write_clusters(Record& record, const SelectResult& result, const Cohort& cohort) {
+  TsvWriter file(record.folder.file("clusters.tsv"), {"sample", "cluster", "method"});
+  for (const RankedGenes& genes : result.methods) {
+    for (Index i = 0; i < cohort.samples; ++i)
+      file.add(cohort.sample_name(i))
+          .add(Index{genes.clusters[i] + 1})
+          .add(genes.setting.method->name)
+          .end_row();
+  }
+  file.finish();
+}
+
+void record_results(Record& record, const SelectResult& result, const Cohort& cohort) {
+  std::vector<std::pair<std::string, Metrics>> shown;
+  const auto add = [&](std::vector<ResultEntry>& entries, const RankedGenes& genes) -> Json& {
+    ResultEntry& entry = entries.emplace_back(
+        entry_for(genes.setting, genes.selection.ranking.converged, genes.metrics));
+    if (result.all_genes)
+      entry.details["curve"] = curve_json(record, entry.method, genes.selection, {});
+    shown.emplace_back(entry.method, genes.metrics);
+    return entry.details;
+  };
+  for (const RankedGenes& genes : result.methods)
+    record_course(record, add(record.summary.results, genes), genes, cohort);
+  for (const RankedGenes& genes : result.controls) add(record.summary.controls, genes);
+  const RankedGenes& first = result.methods.front();
+  std::string sentence = fmt::format("Without labels, {} ranked {} first.", shown[0].first,
+                                     list_names(cohort.gene_names(first_of(first.top, 5))));
+  if (result.all_genes) {
+    ResultEntry& all = record.summary.controls.emplace_back(
+        ResultEntry{.method = std::string(all_genes), .metrics = result.all_genes->metrics()});
+    all.details["curve"] = curve_json(record, all.method, *result.all_genes, first.selection.sizes);
+    shown.emplace_back("all genes", all.metrics);
+    const auto random = std::ranges::find(shown, "random", &decltype(shown)::value_type::first);
+    sentence += fmt::format(
+        " Clusters on its top genes matched the classes with a mean accuracy of {:.2f}; random "
+        "genes gave {:.2f}, and all genes {:.2f}.",
+        first.metrics.at("accuracy"), random->second["accuracy"], all.metrics.at("accuracy"));
+  }
+  record.console.say(metrics_table(shown));
+  record.conclude(sentence);
+}
+
+}  // namespace
+
+void write_select(Record& record, const SelectResult& result, const Cohort& cohort) {
+  record_results(record, result, cohort);
+  write_features(record, result, cohort);
+  if (!result.methods[0].clusters.empty()) write_clusters(record, result, cohort);
+  draw_heat_maps(record, result.methods[0].profile, cohort);
+}
+
+}  // namespace cosift

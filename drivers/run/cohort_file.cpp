@@ -1,0 +1,181 @@
+#include "drivers/run/cohort_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "engine/base/error.h"
+#include "engine/matrix/fingerprint.h"
+
+namespace cosift {
+namespace {
+
+using LabelUse = CohortOptions::LabelUse;
+
+void require_learnable(const Labels& labels, const std::string& column, const std::string& file,
+                       LabelUse use) {
+  if (labels.classes.size() < 2) {
+    throw input_error(
+        "column '{}' of '{}' gives {}, and at least two are needed. Check --label and --classes.",
+        column, file,
+        labels.classes.empty() ? "no class"
+                               : fmt::format("only one class, '{}'", labels.classes[0]));
+  }
+  const Indices sizes = labels.class_sizes();
+  const Names lone =
+      pick(labels.classes, where(std::ssize(sizes), [&](Index c) { return sizes[c] == 1; }));
+  if (lone.size() > 2 && 2 * lone.size() > sizes.size()) {
+    throw input_error(
+        "column '{}' of '{}' has {} different values, most of them on only one sample ({}). It "
+        "looks like an ID or a measurement: give --label a column of classes.",
+        column, file, sizes.size(), list_names(lone, 3));
+  }
+  if (!lone.empty() && use == LabelUse::learning) {
+    throw input_error(
+        "in column '{}' of '{}', only one sample has the class '{}'{}. A class needs at least "
+        "two: choose the others with --classes.",
+        column, file, lone[0],
+        lone.size() > 1 ? fmt::format(" (likewise {})", list_names(std::span(lone).subspan(1)))
+                        : "");
+  }
+}
+
+Labels column_as_labels(const InputFile& file, const Indices& rows, const std::string& column,
+                        std::string_view option) {
+  return column.empty() ? Labels()
+                        : Labels::from_values(complete_column(file, rows, column, option));
+}
+
+}  // namespace
+
+CohortFile::CohortFile(const Job& job, const CohortOptions& options)
+    : file_(open_input(job, options.data)), duplicates_(options.genes.duplicates) {
+  const Communicator& comm = job.comm;
+  comm.on_root([&] {
+    job.console.tell(file_.source().notes, {});
+    choose_samples(job.console, options);
+    read_clinical(options);
+    genes_ = GenePlan::of(file_, options.genes);
+    job.console.tell(genes_.notes, genes_.warnings);
+    cohort_.genes = std::ssize(genes_.distinct_columns());
+  });
+  Loading& loading = genes_.loading = genes_.loading.from_root(comm);
+  loading.allow_missing = options.allow_missing;
+  loading.transform = options.transform;
+  if (loading.transform == Transform::log_cpm)
+    loading.counted = sequence(file_.source().features());
+  genes_.namesakes = comm.from_root(genes_.namesakes);
+  cohort_.samples = comm.from_root(std::ssize(rows_));
+  cohort_.classes.resize(comm.from_root(cohort_.classes.size()));
+  cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
+  cohort_.gene_name = [this](Index j) { return genes_.names[j]; };
+}
+
+void CohortFile::choose_samples(Console& console, const CohortOptions& options) {
+  rows_ = sequence(file_.source().samples());
+  if (const Names repeated = repeated_names(file_.sample_names()); !repeated.empty()) {
+    console.warn(fmt::format(
+        "'{}' repeats {}: {}. Samples of one patient belong in --group-column.", file_.path(),
+        counted(std::ssize(repeated), "sample name"), list_names(repeated, 5)));
+  }
+  const std::string& column = options.labels.column;
+  const bool is_restricted = !options.labels.classes.empty();
+  if (column.empty()) {
+    if (is_restricted || !options.positive.empty())
+      throw input_error(
+          "--classes and --positive need --label, the column that holds the classes.");
+    cohort_.labels.assign(rows_.size(), unlabelled);
+    return;
+  }
+  const Labels labels = chosen_labels(options.labels, file_);
+  require_learnable(labels, column, file_.path(), options.use);
+  cohort_.classes = labels.classes;
+  if (!options.positive.empty()) {
+    cohort_.positive = require_class(labels.classes, options.positive, "--positive");
+    if (labels.classes.size() > 2) {
+      throw input_error(
+          "--positive needs two classes, and there are {}. Choose two with --classes, or leave it "
+          "out to model each class against the rest.",
+          labels.classes.size());
+    }
+  }
+  const bool learns = options.use == LabelUse::learning;
+  if (const Index count = std::ranges::count(labels.codes, unlabelled);
+      count > 0 && !is_restricted) {
+    console.warn(fmt::format("{} {} with no value in column '{}'.",
+                             learns ? "left out" : "used but did not score",
+                             counted(count, "sample"), column));
+  }
+  if (learns || is_restricted) rows_ = labels.labelled();
+  cohort_.labels = pick(labels.codes, rows_);
+}
+
+void CohortFile::read_clinical(const CohortOptions& options) {
+  cohort_.groups = column_as_labels(file_, rows_, options.group_column, "--group-column").codes;
+  const Labels folds = column_as_labels(file_, rows_, options.fold_column, "--fold-column");
+  cohort_.folds = folds.codes;
+  cohort_.fold_names = folds.classes;
+  if (find_name(options.covariates, options.labels.column))
+    throw input_error("--covariates lists the label itself. Leave it out.");
+  for (const std::string& name : options.categorical) {
+    if (!find_name(options.covariates, name))
+      throw input_error(
+          "--categorical names '{}', which is not among the --covariates. Add it there.", name);
+  }
+  covariates_ = covariate_terms(file_, rows_, options.covariates, options.categorical);
+  cohort_.covariates = covariate_values(file_, rows_, covariates_);
+  if (!options.weight_column.empty())
+    cohort_.weights = numeric_column(file_, rows_, options.weight_column, "--weight-column");
+}
+
+Samples CohortFile::read(const Job& job, const Teams& teams) {
+  if (teams.team.is_root()) {
+    cohort_.broadcast(teams.peers);
+    rows_ = teams.peers.from_root(std::move(rows_));
+  }
+  const Progress shown = job.console.begin("reading");
+  const Progress progress([&](double share) {
+    job.stop.check(Communicator::self());
+    shown.report(share);
+  });
+  const Indices mine = teams.team.scatter(rows_, teams.team.share_of(cohort_.samples).size());
+  Samples samples = load(teams.world, teams.team, file_, mine, genes_.loading, progress);
+  if (job.comm.is_root()) say_what_was_read(job.console);
+  if (genes_.loading.transform == Transform::none && looks_like_counts(samples)) {
+    job.console.warn(
+        "the values look like raw counts. Add --transform log-cpm, unless they are already "
+        "normalised.");
+  }
+  return samples;
+}
+
+void CohortFile::say_what_was_read(Console& console) const {
+  console.note(fmt::format("Read {} and {} from {} ({}).", counted(cohort_.samples, "sample"),
+                           counted(cohort_.genes, "gene"), file_.path(), file_.format()));
+  const Names& classes = cohort_.classes;
+  if (classes.empty()) return;
+  console.note(fmt::format(
+      "Classes: {}.{}", describe_classes({classes, cohort_.labels}),
+      classes.size() == 2 ? fmt::format(" The positive class is {}.", classes[cohort_.positive])
+                          : ""));
+  Names terms;
+  for (const CovariateTerm& term : covariates_) terms.push_back(term.name());
+  if (!terms.empty()) console.note(fmt::format("Covariates: {}.", list_names(terms)));
+}
+
+std::uint64_t CohortFile::fingerprint() const {
+  std::uint64_t print = 0;
+  for (const Names* names :
+       {&file_.sample_names(), &genes_.names, &cohort_.classes, &cohort_.fold_names})
+    print = cosift::fingerprint(*names, print);
+  const auto add = [&](const auto& values) {
+    print = cosift::fingerprint(std::as_bytes(std::span(values)), print);
+  };
+  for (const auto* codes : {&cohort_.labels, &cohort_.groups, &cohort_.folds}) add(*codes);
+  add(cohort_.weights);
+  std::ranges::for_each(cohort_.covariates, add);
+  return print;
+}
+
+}  // namespace cosift

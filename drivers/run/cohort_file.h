@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "drivers/run/input.h"
+#include "drivers/run/teams.h"
+#include "engine/study/cohort.h"
+#include "io/input/covariates.h"
+#include "io/input/gene_plan.h"
+
+namespace cosift {
+
+/// What makes a cohort of a file. An annotation that is not used has an empty name.
+struct CohortOptions {
+  /// For learning, unlabelled samples are left out and a class needs two samples.
+  enum class LabelUse : bool { learning, scoring };
+
+  DataOptions data;
+  LabelUse use;
+  LabelOptions labels = {};
+  std::string positive = {};
+  std::string group_column = {};
+  std::string fold_column = {};
+  std::string weight_column = {};
+  Names covariates = {};
+  Names categorical = {};
+  GeneOptions genes = {};
+  Transform transform = Transform::none;
+  bool allow_missing = false;
+};
+
+/// The samples and genes of DATA that a command works on. Names are on the root only, and so is
+/// whatever has an entry for each sample until `read` passes it on to each team's root.
+class CohortFile {
+ public:
+  /// Collective. Reads the annotations.
+  CohortFile(const Job& job, const CohortOptions& options);
+  CohortFile(const CohortFile&) = delete;
+  CohortFile& operator=(const CohortFile&) = delete;
+
+  /// Collective. Reads this rank's rows of its team's copy.
+  Samples read(const Job& job, const Teams& teams);
+
+  const InputFile& file() const { return file_; }
+  const Cohort& cohort() const { return cohort_; }
+  const GenePlan& genes() const { return genes_; }
+  const std::vector<CovariateTerm>& covariates() const { return covariates_; }
+  Duplicates duplicates() const { return duplicates_; }
+
+  /// On the root: of all but the expression values.
+  std::uint64_t fingerprint() const;
+
+ private:
+  void choose_samples(Console& console, const CohortOptions& options);
+  void read_clinical(const CohortOptions& options);
+  void say_what_was_read(Console& console) const;
+
+  InputFile file_;
+  Duplicates duplicates_;
+  GenePlan genes_;
+  Indices rows_;
+  Cohort cohort_;
+  std::vector<CovariateTerm> covariates_;
+};
+
+}  // namespace cosift

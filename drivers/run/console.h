@@ -1,0 +1,67 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/progress.h"
+#include "engine/base/text.h"
+
+namespace cosift {
+
+/// What the user sees: results on standard output; warnings and progress on standard error. Only
+/// the root's console prints, and a quiet one prints only warnings.
+class Console {
+ public:
+  Console(bool is_root, bool quiet);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { clear_bar(); }
+
+  /// A line of the run's summary.
+  void say(std::string_view line);
+
+  /// A line about what was read, which is also kept for the report.
+  void note(const std::string& line);
+  const Names& notes() const { return notes_; }
+  /// Text that was asked for, which --quiet does not silence.
+  void answer(std::string_view text);
+
+  /// Prints a warning once, and keeps it for summary.json.
+  void warn(const std::string& message);
+  /// Both kinds of remark about some work.
+  void tell(const Names& notes, const Names& warnings);
+  const Names& warnings() const { return warnings_; }
+
+  /// Begins a piece of work. If it takes long it gets a bar on a terminal, and a line now and then
+  /// in a log. The console must outlive the result.
+  Progress begin(std::string activity);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void show(double share);
+  void clear_bar();
+
+  bool is_root_;
+  bool quiet_;
+  bool on_terminal_;
+  Names notes_;
+  Names warnings_;
+  std::string activity_;
+  Clock::time_point began_;
+  double next_show_ = 0;  // Seconds after began_.
+  bool bar_is_drawn_ = false;
+};
+
+/// "45 s", "12 min", "3.5 h".
+std::string duration_text(double seconds);
+
+/// "160 MB", "12.0 GB".
+std::string bytes_text(Index bytes);
+
+/// Columns padded to equal width, the first `text_columns` to the left and the others to the right.
+std::string aligned_table(const std::vector<Names>& rows, Index text_columns = 1);
+
+}  // namespace cosift

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "drivers/run/console.h"
+#include "engine/parallel/stop_token.h"
+
+namespace cosift {
+
+/// The ranks that run a command, and their ties to the user.
+struct Job {
+  const Communicator& comm;
+  Console& console;
+  StopToken stop = {};
+};
+
+}  // namespace cosift

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+
+#include "drivers/run/input.h"
+#include "engine/study/cohort.h"
+#include "io/model_file.h"
+
+namespace cosift {
+
+struct NewCohortOptions {
+  DataOptions data;
+  LabelOptions labels = {};
+  std::string feature_map = {};
+};
+
+/// The samples of DATA as a stored model needs them: its genes, its covariates and its classes.
+class NewCohort {
+ public:
+  /// Collective. Reads the annotations.
+  NewCohort(const Job& job, const NewCohortOptions& options, const StoredModel& stored);
+  NewCohort(const NewCohort&) = delete;
+  NewCohort& operator=(const NewCohort&) = delete;
+
+  /// Collective. This rank's rows.
+  Samples read(const Job& job) const;
+
+  const InputFile& file() const { return file_; }
+  /// On the root. A sample whose class the model lacks is unlabelled.
+  const Cohort& cohort() const { return cohort_; }
+  /// On the root: the labels as the file has them, if any were asked for.
+  const Names& given_labels() const { return given_labels_; }
+
+  /// What the model needs helps to tell a table's layout.
+  static ReadOptions hints_of(const StoredModel& stored);
+
+ private:
+  void read_labels(Console& console, const LabelOptions& options);
+
+  InputFile file_;
+  Loading loading_;
+  Indices rows_;
+  Cohort cohort_;
+  Names given_labels_;
+};
+
+}  // namespace cosift

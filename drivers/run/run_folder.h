@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "drivers/run/destination.h"
+#include "drivers/run/job.h"
+#include "io/output/checkpoints.h"
+#include "io/output/result_folder.h"
+
+namespace cosift {
+
+/// The DIR of one run, from its claim to its results: what may be replaced, and what resumed.
+class RunFolder {
+ public:
+  /// Collective. Refuses a DIR that cannot take the results, before any work is spent. `settings`
+  /// is all that changes the result, but for the data.
+  RunFolder(const Job& job, Destination destination, std::map<std::string, std::string> settings);
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  ~RunFolder();
+
+  /// Collective. In resuming it refuses other data, and says no if the run has already finished.
+  bool begin_work(std::uint64_t fingerprint);
+
+  const std::string& path() const { return destination_.path; }
+  const RunKey& key() const { return key_; }
+  const Checkpoints& checkpoints() const { return checkpoints_; }
+
+  /// On the root: where results are written, and what puts them in the checkpoints' place.
+  ResultFolder& files() { return *folder_; }
+  void commit();
+
+ private:
+  void claim();
+
+  Job job_;
+  Destination destination_;
+  std::unique_ptr<ResultFolder> folder_;  // On the root.
+  Checkpoints checkpoints_;
+  RunKey key_;
+  std::optional<RunKey> earlier_;
+  bool is_finished_ = false;
+  bool has_begun_ = false;
+};
+
+}  // namespace cosift

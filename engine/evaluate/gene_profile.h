@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/evaluate/correlated_groups.h"
+#include "engine/models/training_set.h"
+
+namespace cosift {
+
+/// What all samples say of some chosen genes. It is complete on the root.
+struct GeneProfile {
+  CorrelatedGroups groups;
+  Indices shown;               ///< The best genes, with correlated ones side by side.
+  std::vector<int> labels;     ///< Of a few samples.
+  std::vector<double> values;  ///< Theirs for `shown` in rising order, sample after sample.
+
+  /// Collective. `chosen` is best first.
+  static GeneProfile of(const TrainingSet& data, const Indices& chosen);
+
+  /// NaN for a gene that has no group.
+  double group_of(Index feature) const;
+};
+
+}  // namespace cosift

@@ -1,0 +1,102 @@
+#include "engine/library/arguments.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "engine/methods/catalogue.h"
+
+namespace cosift {
+namespace {
+
+void require_agreement(const Communicator& comm, const std::string& text, std::string_view what) {
+  if (comm.min(comm.from_root(text) == text ? 1 : 0) == 0)
+    throw input_error("all ranks must give the same {}.", what);
+}
+
+template <class T>
+std::vector<T> gathered(const Samples& samples, const std::vector<T>& mine, std::string_view what) {
+  samples.comm.agree([&] {
+    if (std::ssize(mine) != samples.local_count())
+      throw input_error("rank {} has {} {} for {} rows.", samples.comm.rank(), mine.size(), what,
+                        samples.local_count());
+  });
+  return samples.comm.gather(std::span(mine));
+}
+
+}  // namespace
+
+Samples samples_of(const Communicator& comm, const RowBlock& rows) {
+  const Index columns = comm.from_root(rows.columns);
+  RowMatrix matrix;
+  comm.agree([&] {
+    const bool is_null =
+        std::visit([](const auto* values) { return values == nullptr; }, rows.values);
+    if (rows.columns != columns || columns < 1 || rows.rows < 0 || (is_null && rows.rows > 0)) {
+      throw input_error("rank {} has no valid block of {} columns.", comm.rank(), columns);
+    }
+    matrix = std::visit(
+        [&](const auto* values) { return RowMatrix::borrow(values, rows.rows, columns); },
+        rows.values);
+    for (Index i = 0; i < rows.rows; ++i) {
+      matrix.for_each_stored(i, [&](Index j, double value) {
+        if (!(std::abs(value) < largest_value))
+          throw input_error("row {}, column {} of rank {} is {}. Impute or remove it.", i, j,
+                            comm.rank(), value);
+      });
+    }
+  });
+  return Samples::all_of(comm, matrix);
+}
+
+Setting setting_of(const Communicator& comm, const MethodChoice& method) {
+  require_agreement(comm, fmt::format("{} {} {}", method.name, method.params, method.seed),
+                    "method, parameters and seed");
+  Setting setting = default_setting(method.name);
+  for (const auto& [name, value] : method.params) setting.params.set(name, value);
+  return setting;
+}
+
+LinearModel linear_model_of(const Communicator& comm, const Model& model) {
+  std::string text;
+  for (const ClassModel& part : model.models)
+    text += fmt::format("{} {} {} {}", part.label, part.intercept, part.genes, part.weights);
+  require_agreement(comm, text, "model");
+  const auto parts = static_cast<int>(model.models.size());
+  LinearModel linear{std::max(parts, 2), {}};
+  bool is_sound = parts == 1 || parts > 2;
+  for (const ClassModel& part : model.models) {
+    const auto place = static_cast<int>(linear.parts.size());
+    is_sound = is_sound && part.genes.size() == part.weights.size() &&
+               distinct(part.genes).size() == part.genes.size() &&
+               part.label == (parts == 1 ? 1 : place);
+    LogOdds& odds = linear.parts.emplace_back(LogOdds{part.label, part.intercept, {}});
+    for (std::size_t k = 0; is_sound && k < part.genes.size(); ++k)
+      odds.terms.push_back({part.genes[k], part.weights[k]});
+  }
+  if (!is_sound) throw input_error("the model is not whole. Give one that fit returned.");
+  return linear;
+}
+
+Cohort cohort_of(const Samples& samples) {
+  return {.samples = samples.comm.sum(samples.local_count()), .genes = samples.matrix.columns()};
+}
+
+Cohort cohort_of(const Samples& samples, const std::vector<int>& labels) {
+  Cohort cohort = cohort_of(samples);
+  cohort.labels = gathered(samples, labels, "labels");
+  for (const Index number : sequence(std::ssize(distinct(cohort.labels))))
+    cohort.classes.push_back(by_number(number));
+  return cohort;
+}
+
+std::vector<int> groups_of(const Samples& samples, const FoldChoice& folds) {
+  require_agreement(samples.comm, fmt::format("{} {}", folds.folds, folds.repeats),
+                    "folds and repeats");
+  if (samples.comm.sum(std::ssize(folds.groups)) == 0) return {};
+  return gathered(samples, folds.groups, "groups");
+}
+
+}  // namespace cosift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/library/cosift.h"
+#include "engine/models/method.h"
+#include "engine/study/cohort.h"
+
+namespace cosift {
+
+// The library's arguments as the studies take them. All are collective, and refuse ranks that
+// disagree.
+
+Samples samples_of(const Communicator& comm, const RowBlock& rows);
+
+Setting setting_of(const Communicator& comm, const MethodChoice& method);
+
+LinearModel linear_model_of(const Communicator& comm, const Model& model);
+
+/// Without an outcome.
+Cohort cohort_of(const Samples& samples);
+Cohort cohort_of(const Samples& samples, const std::vector<int>& labels);
+
+/// On the root, the groups of all samples; none if no rank gives any.
+std::vector<int> groups_of(const Samples& samples, const FoldChoice& folds);
+
+}  // namespace cosift

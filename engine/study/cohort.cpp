@@ -1,0 +1,120 @@
+#include "engine/study/cohort.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/base/params.h"
+
+namespace cosift {
+
+namespace {
+
+Error bad_labels() {
+  return input_error("the labels must be 0, 1, … with at least two classes and no gap.");
+}
+
+}  // namespace
+
+Names Cohort::gene_names(const Indices& columns) const {
+  Names names;
+  std::ranges::transform(columns, std::back_inserter(names), gene_name);
+  return names;
+}
+
+Indices Cohort::class_sizes() const {
+  Indices sizes(classes.size());
+  for (const Index i : known()) ++sizes[labels[i]];
+  return sizes;
+}
+
+Indices Cohort::known() const {
+  return where(std::ssize(labels), [&](Index i) { return labels[i] != unlabelled; });
+}
+
+void Cohort::check() const {
+  const auto require_one_each = [&](const auto& values, std::string_view what) {
+    if (!values.empty() && std::ssize(values) != samples)
+      throw input_error("{} has {} for {}. Give one for each.", what,
+                        counted(std::ssize(values), "value"), counted(samples, "sample"));
+  };
+  require_one_each(labels, "⟦labels⟧");
+  if (std::ranges::any_of(labels,
+                          [&](int c) { return c < unlabelled || c >= std::ssize(classes); }))
+    throw bad_labels();
+  require_one_each(folds, "⟦own_folds⟧");
+  for (const int fold : distinct(folds))
+    require_within({0, std::ssize(fold_names) - 1}, fold, "each of ⟦own_folds⟧");
+  require_one_each(groups, "⟦groups⟧");
+  require_one_each(weights, "⟦weights⟧");
+  for (const std::vector<double>& column : covariates) require_one_each(column, "⟦covariates⟧");
+  if (classes.size() == 2) require_within({0, 1}, positive, "⟦positive⟧");
+  if (weights.empty()) return;
+  if (const auto least = std::ranges::min_element(weights); *least < 0) {
+    throw input_error(
+        "⟦weights⟧ gives sample '{}' the weight {}. Weights cannot be negative: correct it.",
+        sample_name(least - weights.begin()), *least);
+  }
+}
+
+void Cohort::check_comparable() const {
+  if (samples < 2) throw input_error("at least two samples are needed.");
+  check();
+}
+
+void Cohort::check_learnable() const {
+  check_comparable();
+  if (classes.size() < 2 || std::ssize(known()) < samples ||
+      std::ranges::count(class_sizes(), 0) > 0) {
+    throw bad_labels();
+  }
+  if (weights.empty()) return;
+  for (const Indices& members : members_of(labels)) {
+    if (std::ranges::max(pick(weights, members)) > 0) continue;
+    throw input_error(
+        "⟦weights⟧ gives all of class '{}' the weight 0. Leave the class out with ⟦classes⟧.",
+        classes[labels[members[0]]]);
+  }
+}
+
+Names Cohort::small_classes(Index least, std::string_view consequence) const {
+  const Indices sizes = class_sizes();
+  Names warnings;
+  for (std::size_t c = 0; c < sizes.size(); ++c) {
+    if (sizes[c] >= least) continue;
+    warnings.push_back(
+        fmt::format("class '{}' has only {} samples: {}.", classes[c], sizes[c], consequence));
+  }
+  return warnings;
+}
+
+void Cohort::broadcast(const Communicator& comm) {
+  const auto share = [&](auto&... values) { ((values = comm.from_root(std::move(values))), ...); };
+  share(samples, genes, positive, labels, groups, folds, weights);
+  classes.resize(comm.from_root(classes.size()));
+  covariates.resize(comm.from_root(covariates.size()));
+  std::ranges::for_each(covariates, share);
+}
+
+TrainingSet Cohort::training_set(const Samples& rows, std::uint64_t seed) const {
+  const Communicator& comm = rows.comm;
+  const Index held = comm.sum(rows.local_count());
+  if (const Index expected = comm.from_root(samples); held != expected)
+    throw input_error("the matrix has {} for {}.", counted(held, "row"),
+                      counted(expected, "sample"));
+  const auto mine = [&]<class List>(const List& values) {
+    return comm.from_root(values.empty()) ? std::optional<List>()
+                                          : comm.scatter(values, rows.local_count());
+  };
+  TrainingSet data{rows, mine(labels).value_or(std::vector(rows.rows.size(), unlabelled)),
+                   comm.from_root(static_cast<int>(classes.size())), comm.from_root(positive)};
+  const std::vector<double> none;
+  data.covariates.resize(comm.from_root(covariates.size()));
+  for (std::size_t c = 0; c < data.covariates.size(); ++c)
+    data.covariates[c] = comm.scatter(comm.is_root() ? covariates[c] : none, rows.local_count());
+  data.weights = mine(weights);
+  data.groups = mine(groups);
+  data.seed = seed;
+  return data;
+}
+
+}  // namespace cosift

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/folds.h"
+#include "engine/base/text.h"
+#include "engine/models/training_set.h"
+
+namespace cosift {
+
+/// What messages call a sample or a gene.
+using NameOf = std::function<std::string(Index)>;
+
+inline std::string by_number(Index number) {
+  return std::to_string(number);
+}
+
+/// What is known of all samples beside their expression values. A list that is not empty has an
+/// entry for each sample.
+struct Cohort {
+  Index samples = 0;
+  Index genes = 0;  ///< That can be selected: columns that share a name count once.
+  Names classes = {};
+  int positive = 1;              ///< Meaningful with two classes.
+  std::vector<int> labels = {};  ///< Positions in `classes`, or `unlabelled`.
+  std::vector<int> groups = {};  ///< Samples that no fold may part.
+  std::vector<int> folds = {};   ///< The user's own, as positions in `fold_names`.
+  Names fold_names = {};
+  std::vector<double> weights = {};
+  Covariates covariates = {};
+  NameOf sample_name = by_number;
+  NameOf gene_name = by_number;
+
+  Names gene_names(const Indices& columns) const;
+  Indices class_sizes() const;
+  /// The samples that have an outcome.
+  Indices known() const;
+
+  /// Refuses lists that do not fit the samples or the classes, and weights that make no sense.
+  void check() const;
+  /// Also refuses a lone sample.
+  void check_comparable() const;
+  /// Also refuses what no model can be learned from.
+  void check_learnable() const;
+
+  /// A warning for each class with fewer than `least` samples, saying why that matters.
+  Names small_classes(Index least, std::string_view consequence) const;
+
+  /// Collective. Gives the other ranks what the root has, but for the names.
+  void broadcast(const Communicator& comm);
+
+  /// Collective among the ranks that hold `rows`, whose root must have the cohort.
+  TrainingSet training_set(const Samples& rows, std::uint64_t seed) const;
+};
+
+}  // namespace cosift

@@ -1,0 +1,107 @@
+#include "engine/study/cv.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace cosift {
+namespace {
+
+std::vector<Setting> compared(const CvSpec& spec, bool has_covariates) {
+  return has_covariates ? concatenated(spec.settings, {covariates_alone()}) : spec.settings;
+}
+
+// Its folds, then its permutations.
+void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& spec,
+               const TrainingSet& data, const FoldPlan& plan) {
+  const std::string& method = setting.method->name;
+  for (Index k = 0; k < plan.fits(); ++k) {
+    tasks.push_back({method + "-" + plan.name_of(k), [&, k](const Control& control) {
+                       return run_fold(data, plan.split(data.samples, k), setting, spec.recipe,
+                                       spec.panel_sizes, control);
+                     }});
+  }
+  for (Index k = 0; k < spec.permutations; ++k) {
+    tasks.push_back(
+        {fmt::format("{}-permutation{}", method, k + 1), [&, k](const Control& control) {
+           return plan.run_permutation(data, k, setting, spec.recipe, control);
+         }});
+  }
+}
+
+PermutationTest permutation_test(const Metrics& observed, std::span<TaskResult> shuffles) {
+  constexpr double rounding = 1e-9;
+  PermutationTest test;
+  for (TaskResult& shuffle : shuffles) {
+    for (const auto& [metric, value] : shuffle.take<Metrics>()) test.null[metric].push_back(value);
+  }
+  for (const auto& [metric, null] : test.null) {
+    const double sign = is_loss(metric) ? -1 : 1;
+    const double bar = sign * observed.at(metric) - rounding;
+    const auto as_good =
+        std::ranges::count_if(null, [&](double other) { return sign * other >= bar; });
+    test.p[metric] = real(as_good + 1) / real(null.size() + 1);
+  }
+  return test;
+}
+
+void sum_up(CvResult& result, const std::vector<Setting>& settings, const CvSpec& spec,
+            const Cohort& cohort, const FoldPlan& plan, std::span<TaskResult> done) {
+  Scores first;
+  for (const Setting& setting : settings) {
+    std::vector<FoldOutcome> outcomes;
+    for (TaskResult& fold : done.first(plan.fits())) outcomes.push_back(fold.take<FoldOutcome>());
+    const std::vector<Repeat> repeats = plan.collect(std::move(outcomes));
+    const CvSummary summary = summarise(repeats, cohort);
+    ValidatedMethod method{setting, Validation::of(repeats, summary, cohort)};
+    if (spec.permutations > 0)
+      method.permutations =
+          permutation_test(summary.scores.metrics, done.subspan(plan.fits(), spec.permutations));
+    if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
+      method.panel = choose_panel(repeats, spec.panel_sizes);
+    if (result.methods.empty()) {
+      first = summary.scores;
+    } else {
+      method.differences = paired_differences(summary.scores, first, cohort.groups);
+    }
+    note_convergence(result.warnings, setting, summary.converged);
+    result.methods.push_back(std::move(method));
+    done = done.subspan(plan.fits() + spec.permutations);
+  }
+}
+
+}  // namespace
+
+Names review(const CvSpec& spec) {
+  require_within(permutation_counts, spec.permutations, "⟦permutations⟧");
+  for (const Index size : spec.panel_sizes)
+    require_within(panel_size_range, size, "each size in ⟦panel-sizes⟧");
+  if (spec.panel_sizes != distinct(spec.panel_sizes))
+    throw input_error("⟦panel-sizes⟧ must rise. Sort them, and give each once.");
+  return review(spec.settings, spec.recipe);
+}
+
+StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
+  Names warnings = review(spec);
+  cohort.check_learnable();
+  const FoldPlan plan(spec.folds, cohort, spec.seed, warnings);
+  const std::vector<Setting> settings = compared(spec, !cohort.covariates.empty());
+  for (const Setting& setting : settings)
+    setting.method->require_sample_count(cohort.samples * (plan.folds() - 1) / plan.folds());
+  const Index tasks = std::ssize(settings) * (plan.fits() + spec.permutations);
+  return {{tasks, tasks, std::ssize(settings) * plan.repeats() * cohort.samples}, warnings};
+}
+
+CvResult run_cv(const CvSpec& spec, const Study& study) {
+  CvResult result{.warnings = study.plan(spec).warnings};
+  const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
+  const FoldPlan plan(spec.folds, study, spec.seed);
+  const std::vector<Setting> settings = compared(spec, !data.covariates.empty());
+  std::vector<Task> tasks;
+  for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan);
+  std::vector<TaskResult> done = study.run_tasks(tasks);
+  study.world.on_root([&] { sum_up(result, settings, spec, study.cohort, plan, done); });
+  return result;
+}
+
+}  // namespace cosift

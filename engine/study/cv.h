@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/evaluate/panel.h"
+#include "engine/methods/catalogue.h"
+#include "engine/study/fold_plan.h"
+#include "engine/study/validation.h"
+
+namespace cosift {
+
+constexpr IntegerRange permutation_counts{0, 100'000};
+constexpr IntegerRange panel_size_range{1, 10'000};
+
+/// Methods on the same folds. With covariates, the model of those alone joins them as the last.
+struct CvSpec {
+  std::vector<Setting> settings = {default_setting("sbl")};
+  Recipe recipe = {};
+  FoldSpec folds = {};
+  Index permutations = 0;
+  Indices panel_sizes = {};  ///< Rising.
+  std::uint64_t seed = 1;
+};
+
+/// The whole cross-validation again with shuffled labels.
+struct PermutationTest {
+  std::map<std::string, std::vector<double>> null;  ///< By metric, a value for each shuffle.
+  Metrics p;
+};
+
+struct ValidatedMethod {
+  Setting setting;
+  Validation validation;
+  std::optional<PermutationTest> permutations = {};
+  std::optional<Panel> panel = {};
+  Intervals differences = {};  ///< This method minus the first; empty for the first.
+};
+
+struct CvResult {
+  std::vector<ValidatedMethod> methods = {};
+  Names warnings = {};
+};
+
+Names review(const CvSpec& spec);
+StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort);
+
+/// Collective.
+CvResult run_cv(const CvSpec& spec, const Study& study);
+
+}  // namespace cosift

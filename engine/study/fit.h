@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/evaluate/gene_profile.h"
+#include "engine/methods/catalogue.h"
+#include "engine/models/class_differences.h"
+#include "engine/study/study.h"
+
+namespace cosift {
+
+/// One model, on all samples.
+struct FitSpec {
+  Setting setting = default_setting("sbl");
+  Recipe recipe = {};
+  std::uint64_t seed = 1;
+  bool describe_genes = true;  ///< Whether the result has `profile` and `differences`.
+};
+
+struct FitResult {
+  Fit fit = {};
+  GeneProfile profile = {};  ///< Of the selected genes.
+  ClassDifferences differences = {};
+  Names warnings = {};
+};
+
+Names review(const FitSpec& spec);
+StudyPlan plan_of(const FitSpec& spec, const Cohort& cohort);
+
+/// Collective.
+FitResult run_fit(const FitSpec& spec, const Study& study);
+
+}  // namespace cosift

@@ -1,0 +1,122 @@
+#include "engine/study/fold_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/evaluate/intervals.h"
+
+namespace cosift {
+namespace {
+
+Index units_of(const Cohort& cohort) {
+  return cohort.groups.empty() ? cohort.samples : std::ssize(members_of(cohort.groups));
+}
+
+int fold_count(const FoldSpec& spec, const Cohort& cohort) {
+  if (!cohort.folds.empty()) return static_cast<int>(cohort.fold_names.size());
+  return static_cast<int>(spec.leave_one_out ? units_of(cohort) : spec.count);
+}
+
+}  // namespace
+
+FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t seed, Names& warnings)
+    : cohort_(cohort), folds_(fold_count(spec, cohort)), repeats_(spec.repeats), seed_(seed) {
+  require_within(fold_counts, spec.count, "⟦folds⟧");
+  require_within(repeat_counts, spec.repeats, "⟦repeats⟧");
+  const bool are_given = !cohort.folds.empty();
+  const Index units = units_of(cohort);
+  if (spec.leave_one_out && are_given)
+    throw input_error(
+        "⟦own_folds⟧ gives the folds, so it cannot go with leaving one out. Choose one.");
+  if ((spec.leave_one_out || are_given) && repeats_ > 1)
+    throw input_error(
+        "these folds are fixed, so every repeat would be the same. Leave ⟦repeats⟧ out.");
+  if (folds_ < 2 || units < 2)
+    throw input_error("all samples are in one fold or group. Check ⟦own_folds⟧ and ⟦groups⟧.");
+  if (folds_ > units && !are_given) {
+    throw input_error("{} folds need as many {}, and there are {}. Set ⟦folds⟧ to {} or less.",
+                      folds_, cohort.groups.empty() ? "samples" : "groups", units, units);
+  }
+  if (are_given || !cohort.groups.empty()) check_given_folds(warnings);
+  if (spec.leave_one_out) return;
+  add_warnings(warnings,
+               cohort.small_classes(
+                   folds_, fmt::format("some of the {} folds hold none of it, and its figures are "
+                                       "rough",
+                                       folds_)));
+}
+
+FoldPlan::FoldPlan(const FoldSpec& spec, const Study& study, std::uint64_t seed)
+    : cohort_(study.cohort),
+      folds_(study.world.from_root(fold_count(spec, study.cohort))),
+      repeats_(spec.repeats),
+      seed_(seed) {}
+
+void FoldPlan::check_given_folds(Names& warnings) const {
+  const std::vector<int> fold_of = folds_of(cohort_.labels, 0);
+  for (const Indices& group : members_of(cohort_.groups)) {
+    const auto stray =
+        std::ranges::find_if(group, [&](Index i) { return fold_of[i] != fold_of[group[0]]; });
+    if (stray == group.end()) continue;
+    throw input_error(
+        "⟦own_folds⟧ puts the samples '{}' and '{}', which are of one group, in different folds. "
+        "Correct the folds.",
+        cohort_.sample_name(group[0]), cohort_.sample_name(*stray));
+  }
+  for (const Indices& members : members_of(cohort_.labels)) {
+    if (distinct(pick(fold_of, members)).size() > 1) continue;
+    const std::string problem =
+        fmt::format("all samples of class '{}' are in one fold, whose model cannot learn it.",
+                    cohort_.classes[cohort_.labels[members[0]]]);
+    if (cohort_.classes.size() == 2)
+      throw input_error("{} Check ⟦own_folds⟧ and ⟦groups⟧.", problem);
+    warnings.push_back(problem);
+  }
+}
+
+std::vector<int> FoldPlan::folds_of(const std::vector<int>& labels, Index repeat) const {
+  return cohort_.folds.empty() ? stratified_folds(labels, folds_, seed_, repeat, cohort_.groups)
+                               : cohort_.folds;
+}
+
+std::string FoldPlan::name_of(Index fit) const {
+  return fmt::format("repeat{}-fold{}", fit / folds_ + 1, fit % folds_ + 1);
+}
+
+Split FoldPlan::split(const Samples& samples, Index fit) const {
+  const std::vector<int> all =
+      samples.comm.is_root() ? folds_of(cohort_.labels, fit / folds_) : std::vector<int>();
+  return Split::of(samples.comm.scatter(all, samples.local_count()),
+                   static_cast<int>(fit % folds_));
+}
+
+Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const Setting& setting,
+                                  const Recipe& recipe, const Control& control) const {
+  const Communicator& team = data.samples.comm;
+  const std::vector<int> labels =
+      team.is_root() ? shuffled_labels(cohort_.labels, cohort_.groups, seed_, number)
+                     : std::vector<int>();
+  TrainingSet shuffled = data;
+  shuffled.labels = team.scatter(labels, data.samples.local_count());
+  std::vector<Scores> scores;
+  for (Index repeat = 0; repeat < repeats_; ++repeat) {
+    const std::vector<int> fold_of = team.scatter(
+        team.is_root() ? folds_of(labels, repeat) : labels, data.samples.local_count());
+    std::vector<Split> splits;
+    for (int fold = 0; fold < folds_; ++fold) splits.push_back(Split::of(fold_of, fold));
+    scores.push_back(
+        {cross_validate(shuffled, splits, setting, recipe, control.step(repeat, repeats_)), {}});
+  }
+  return mean_scores(scores).metrics;
+}
+
+std::vector<Repeat> FoldPlan::collect(std::vector<FoldOutcome> outcomes) const {
+  std::vector<Repeat> repeats;
+  for (Index r = 0; r < repeats_; ++r) {
+    const auto first = std::make_move_iterator(outcomes.begin() + r * folds_);
+    repeats.push_back({folds_of(cohort_.labels, r), {first, first + folds_}});
+  }
+  return repeats;
+}
+
+}  // namespace cosift

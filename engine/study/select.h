@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/evaluate/gene_profile.h"
+#include "engine/methods/catalogue.h"
+#include "engine/models/class_differences.h"
+#include "engine/study/study.h"
+
+namespace cosift {
+
+constexpr IntegerRange cluster_counts{2, 1000};
+
+/// Rankings without labels. If the cohort has classes, the best genes are scored against them.
+struct SelectSpec {
+  std::vector<Setting> settings = {default_setting("ucmaufs")};
+  Recipe recipe = {};
+  std::optional<Index> clusters = {};  ///< Cluster the samples on the chosen genes.
+  std::uint64_t seed = 1;
+  bool describe_genes = true;  ///< Whether the result has more than rankings and their scores.
+};
+
+struct RankedGenes {
+  Setting setting;
+  Selection selection = {};
+  Indices top = {};
+  Metrics metrics = {};
+  GeneProfile profile = {};          ///< Of `top`.
+  std::vector<Indices> copies = {};  ///< Sets among those that are equal in every sample.
+  std::vector<int> clusters = {};
+};
+
+struct SelectResult {
+  std::vector<RankedGenes> methods = {};
+  // The rest is for a cohort with classes.
+  std::vector<RankedGenes> controls = {};
+  std::optional<Selection> all_genes = {};
+  ClassDifferences differences = {};
+  Names warnings = {};
+};
+
+Names review(const SelectSpec& spec);
+StudyPlan plan_of(const SelectSpec& spec, const Cohort& cohort);
+
+/// Collective.
+SelectResult run_select(const SelectSpec& spec, const Study& study);
+
+}  // namespace cosift

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/evaluate/cross_validation.h"
+#include "engine/evaluate/selection.h"
+
+namespace cosift {
+
+/// One trial of a sweep on one outer fold.
+struct NestedFold {
+  FoldOutcome outer;
+  Metrics inner;  ///< Of its cross-validation within the training rows.
+};
+
+/// One trial of a sweep that is scored by clustering.
+struct ScoredTrial {
+  Metrics metrics;  ///< With those of one try of random genes, as random_accuracy and so on.
+  bool converged = true;
+  Indices top = {};
+  std::vector<double> scores = {};  ///< Of `top`.
+};
+
+/// What a task can give. Checkpoints store the position in this list: add to its end.
+using TaskValue =
+    std::variant<std::monostate, Fit, FoldOutcome, Metrics, NestedFold, ScoredTrial, Selection>;
+
+/// What a finished task gave, or why it failed.
+struct TaskResult {
+  TaskValue value;
+  std::string failure = {};
+
+  template <class Value>
+  Value take() {
+    return std::get<Value>(std::move(value));
+  }
+};
+
+/// A part of a study that one team of ranks does alone.
+struct Task {
+  std::string name;  ///< Of its checkpoint: unique, and the same at any rank count.
+  /// Collective within a team. The value counts as the team's root has it.
+  std::function<TaskValue(const Control&)> run;
+  bool may_fail = false;  ///< Whether its failure is a result, and not the end of the study.
+
+  /// Collective within a team.
+  TaskResult attempt(const Control& control) const;
+};
+
+/// Collective. Runs tasks, and gives the root their results in order.
+using TaskRunner = std::function<std::vector<TaskResult>(const std::vector<Task>&)>;
+
+}  // namespace cosift

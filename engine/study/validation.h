@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/evaluate/cross_validation.h"
+#include "engine/study/assessment.h"
+
+namespace cosift {
+
+/// What one repeat of a cross-validation said of each sample.
+struct OutOfFold {
+  std::vector<int> fold_of;
+  ClassTable predictions;  ///< Log probabilities, from the fold that held the sample out.
+  Metrics metrics;
+};
+
+/// A procedure on held-out samples.
+struct Validation {
+  Assessment assessment;  ///< Over all repeats, with stability and selected among the metrics.
+  std::vector<OutOfFold> repeats;
+  std::vector<FeatureUse> features;  ///< Most frequent first, then by standardised weight.
+  bool converged = true;
+
+  static Validation of(std::span<const Repeat> repeats, const CvSummary& summary,
+                       const Cohort& cohort);
+};
+
+CvSummary summarise(std::span<const Repeat> repeats, const Cohort& cohort);
+
+}  // namespace cosift

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace cosift {
+
+/// What a run's checkpoints belong to. Never the rank count.
+struct RunKey {
+  std::map<std::string, std::string> settings;
+  std::string data = {};  ///< A fingerprint; empty while the data are not yet read.
+
+  /// Refuses to resume the work of `earlier` in `folder` if the two differ.
+  void require_same_as(const RunKey& earlier, const std::string& folder) const;
+};
+
+}  // namespace cosift

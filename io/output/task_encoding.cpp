@@ -1,0 +1,111 @@
+#include "io/output/task_encoding.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace cosift {
+
+using nlohmann::json;
+
+// The members' names are part of the checkpoint format.
+
+// A model can have a term for every gene, so these go without names.
+void to_json(json& array, const Term& term) {
+  array = std::tuple(term.feature, term.weight, term.std_weight, term.std_error, term.mean);
+}
+
+void from_json(const json& array, Term& term) {
+  term = {array.at(0), array.at(1), array.at(2), array.at(3), array.at(4)};
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, slope, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogOdds, target, intercept, terms, covariate_weights,
+                                   calibration)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, classes, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassTable, classes, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, model, converged, order)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoldOutcome, fit, held_out, panel_hits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NestedFold, outer, inner)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoredTrial, metrics, converged, top, scores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ranking, order, scores, converged, series, plane)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterScore, accuracy, deviation, best, nmi)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, ranking, plane_labels, sizes, curve)
+
+namespace {
+
+// The first kind, no value, is stored as null.
+template <std::size_t Kind = std::variant_size_v<TaskValue> - 1>
+TaskValue value_of_kind(std::size_t kind, const json& value) {
+  if constexpr (Kind == 0) {
+    return {};
+  } else {
+    return kind == Kind ? TaskValue(value.get<std::variant_alternative_t<Kind, TaskValue>>())
+                        : value_of_kind<Kind - 1>(kind, value);
+  }
+}
+
+// The numbers go as they lie in memory: little-endian IEEE 754 on every supported processor.
+json packed_state(const SavedState& state) {
+  json object = json::object();
+  for (const auto& [name, values] : state) {
+    const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
+    object[name] = json::binary(Bytes(first, first + values.size() * sizeof(double)));
+  }
+  return object;
+}
+
+}  // namespace
+
+SavedState unpacked_state(const json& object) {
+  SavedState state;
+  for (const auto& [name, value] : object.items()) {
+    const Bytes& bytes = value.get_binary();
+    state[name].resize(bytes.size() / sizeof(double));
+    std::copy_n(bytes.data(), state[name].size() * sizeof(double),
+                reinterpret_cast<std::uint8_t*>(state[name].data()));
+  }
+  return state;
+}
+
+json packed(const TaskResult& result) {
+  json object{{"kind", result.value.index()}, {"value", nullptr}, {"failure", result.failure}};
+  std::visit(
+      [&]<class Value>(const Value& value) {
+        if constexpr (!std::is_same_v<Value, std::monostate>) object["value"] = value;
+      },
+      result.value);
+  return object;
+}
+
+TaskResult unpacked_result(const json& object) {
+  return {value_of_kind(object.at("kind"), object.at("value")), object.at("failure")};
+}
+
+json packed(const Places& places) {
+  json object = json::object();
+  for (const auto& [step, state] : places) object[step] = packed_state(state);
+  return object;
+}
+
+Places unpacked_places(const json& object) {
+  Places places;
+  for (const auto& [step, state] : object.items()) places[step] = unpacked_state(state);
+  return places;
+}
+
+Bytes encode(const TaskResult& result) {
+  return json::to_cbor(packed(result));
+}
+
+TaskResult decode(std::span<const std::uint8_t> bytes) {
+  return unpacked_result(json::from_cbor(bytes.begin(), bytes.end()));
+}
+
+Places places_from_root(const Communicator& comm, const Places& places) {
+  return unpacked_places(json::from_cbor(comm.from_root(json::to_cbor(packed(places)))));
+}
+
+}  // namespace cosift
