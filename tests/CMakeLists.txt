@@ -7,11 +7,18 @@ target_link_libraries(unit_tests PRIVATE cosift_drivers GTest::gtest hwy::hwy)
 target_compile_options(unit_tests PRIVATE -O1)
 target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <Eigen/Core> ${common_headers})
 
-foreach(ranks RANGE 1 4)
-  add_test(NAME unit_tests_on_${ranks}_ranks
-    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:unit_tests>)
-  set_tests_properties(unit_tests_on_${ranks}_ranks PROPERTIES TIMEOUT 600 PROCESSORS ${ranks}
-    FAIL_REGULAR_EXPRESSION "had an illegal value")  # BLAS only prints its complaints.
+file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
+add_executable(library_tests ${sources})
+target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(library_tests PRIVATE cosift_library GTest::gtest)
+
+foreach(program unit_tests library_tests)
+  foreach(ranks RANGE 1 4)
+    add_test(NAME ${program}_on_${ranks}_ranks
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}>)
+    set_tests_properties(${program}_on_${ranks}_ranks PROPERTIES TIMEOUT 600 PROCESSORS ${ranks}
+      FAIL_REGULAR_EXPRESSION "had an illegal value")  # BLAS only prints its complaints.
+  endforeach()
 endforeach()
 
 add_executable(pass_bandwidth benchmark/pass_bandwidth.cpp)
