@@ -137,11 +137,10 @@ def test_one_long_fit_keeps_its_iterations(cosift):
     assert list(ours.table("features").feature[:20]) == list(whole.table("features").feature[:20])
 
 
+@pytest.mark.measures_memory
 @pytest.mark.parametrize("rows, columns", [(150, 100_000), (100_000, 300)])
 @pytest.mark.parametrize("command", ["fit", "select"])
 def test_the_memory_estimate_is_near_the_peak(cosift, command, rows, columns):
-    if os.environ.get("COSIFT_SANITIZED"):
-        pytest.skip("the sanitizers take memory of their own")
     data = cosift.simulate("cohort", "--rows", rows, "--columns", columns)
     words = ["--label", "label"] if command == "fit" else ["--param", "iterations=2"]
     summary = cosift.results(command, data, *words, ranks=2).summary
