@@ -13,7 +13,10 @@ build_packages=(
 # COSIFT_CHARTS=OFF builds without npm, and so without the report's charts.
 charts=${COSIFT_CHARTS:-ON}
 [[ $charts == OFF ]] || command -v npm > /dev/null || build_packages+=(npm)
-test_packages=(libgtest-dev python3-anndata python3-pytest python3-pytest-xdist python3-sklearn)
+test_packages=(
+  libgtest-dev python3-anndata python3-pytest python3-pytest-xdist python3-sklearn r-cran-glmnet
+  r-cran-survival
+)
 
 # Debian's Python, which sees the packages above even if another comes first on PATH.
 python=${COSIFT_PYTHON:-/usr/bin/python3}
