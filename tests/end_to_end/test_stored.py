@@ -5,6 +5,7 @@ import shutil
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 from support import ROOT, Results, assert_same_results, read_tsv
@@ -13,6 +14,20 @@ VERSION_1 = ROOT / "tests" / "fixtures" / "version1"
 DATA = VERSION_1 / "cohort.tsv", "--label", "label"
 STOPPED = ("cv", *DATA, "--method", "t-test,sbl", "--top", 3, "--folds", 2, "--duplicates", "sum",
            "--transform", "log-cpm", "--impute", "mean", "--panel-sizes", "1:2")
+TIDY = *DATA, "--duplicates", "sum", "--impute", "mean"
+# Runs that release 0.1.0 left unfinished, in tests/fixtures/version1/unfinished. With neighbours=50
+# a setting fails.
+UNFINISHED = {
+    "fit": ("fit", *TIDY, "--covariates", "age,site", "--calibrate"),
+    "sbl": ("fit", *TIDY, "--calibrate", "--param", "iterations=40"),
+    "lasso": ("fit", *TIDY, "--calibrate", "--method", "lasso"),
+    "permutations": ("cv", *TIDY, "--folds", 2, "--permutations", 5),
+    "nested": ("sweep", *TIDY, "--method", "ucmaufs", "--classify", "--top", 3, "--grid",
+               "neighbours=50,2,3", "--folds", 2, "--inner-folds", 2),
+    "clustering": ("sweep", *TIDY, "--method", "ucmaufs", "--top", 5, "--grid",
+                   "neighbours=50,2,3,4"),
+    "select": ("select", *TIDY, "--method", "jelsr,ucmaufs", "--top", 5, "--clusters", 2),
+}
 
 
 def copy_of(cosift, name):
@@ -30,6 +45,25 @@ def test_checkpoints_of_version_1_resume(cosift):
     run = Results(folder, cosift.run(*STOPPED, "--resume", "-o", folder, ranks=2))
     assert "3 of 4 tasks are done" in run.stdout
     assert_same_results(run, cosift.results(*STOPPED))
+
+
+@pytest.mark.parametrize("name", UNFINISHED)
+def test_every_kind_of_checkpoint_of_version_1_resumes(cosift, name):
+    folder = copy_of(cosift, f"unfinished/{name}")
+    tasks = len(list(folder.glob("checkpoints/*.task")))
+    words = *UNFINISHED[name], "--teams", 1
+    run = Results(folder, cosift.run(*words, "--resume", "-o", folder, ranks=2))
+    whole = cosift.results(*words, ranks=2)
+    for path in whole.folder.glob("*.tsv"):
+        # Not read_tsv, to which a failed setting's empty cells make a column text.
+        tables = (pd.read_csv(side / path.name, sep="\t") for side in (folder, whole.folder))
+        pd.testing.assert_frame_equal(*tables, rtol=1e-6)
+    assert run.metrics == pytest.approx(whole.metrics)
+    assert run.summary["conclusion"] == whole.summary["conclusion"]
+    assert run.summary["warnings"] == whole.summary["warnings"]
+    assert tasks == 0 or f"Resuming: {tasks} of" in run.stdout
+    # A place that was passed over would give the same results, but save no work.
+    assert run.summary["collectives"]["calls"] < 0.9 * whole.summary["collectives"]["calls"]
 
 
 def test_a_run_of_version_1_gives_its_report(cosift):
