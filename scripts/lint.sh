@@ -12,26 +12,7 @@ mapfile -t sources < <(files_named '*.cpp')
 mapfile -t headers < <(files_named '*.h')
 mapfile -t shell_scripts < <(files_named '*.sh' && files_named '*.sbatch')
 
-# Fails if a file under the given folders includes a header that matches the pattern.
-forbid_include() {
-  local pattern=$1
-  shift
-  if grep -rnE "^#include [<\"]($pattern)" "$@"; then
-    echo "These includes cross a layer; see docs/architecture.md." >&2
-    exit 1
-  fi
-}
-forbid_include 'io/|drivers/|hdf5\.h|fstream|iostream' engine
-forbid_include 'drivers/' io
-forbid_include 'hdf5\.h' drivers
-forbid_include 'boost/program_options' engine io
-forbid_include 'mpi\.h' engine io drivers --exclude-dir=parallel --exclude-dir=library
-later_folders=engine/none
-for folder in library simulate evaluate methods graph solvers matrix parallel base; do
-  forbid_include "$later_folders" "engine/$folder"
-  later_folders+="|engine/$folder/"
-done
-
+scripts/check_layers.sh
 clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}" docs/library/*.cpp
 shellcheck --external-sources .ci/run "${shell_scripts[@]}"
 "$python" -m flake8 scripts tests

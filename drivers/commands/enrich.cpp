@@ -194,7 +194,7 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
                            [](const Enrichment& test) { return !test.genes.empty(); });
   }
   table.write_tsv(record.folder.file("enrichment.tsv"));
-  if (arguments.has("ontology")) write_ontology(record, folder, sets.terms, hits);
+  if (arguments.has("ontology")) write_ontology(record, sets.terms, hits);
   if (hits.empty()) {
     record.conclude("No set of the allowed sizes holds any of the genes.");
     return;

@@ -8,10 +8,12 @@ std::string Vocabulary::respell(std::string_view message) const {
   std::string text;
   for (auto end = message.find(close); end != std::string_view::npos; end = message.find(close)) {
     const auto begin = message.rfind(open, end);
-    if (begin == std::string_view::npos) {
+    const std::string_view name =
+        begin == std::string_view::npos ? "" : message.substr(0, end).substr(begin + open.size());
+    // Such brackets around anything else are from a user's own text.
+    if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") != name.npos) {
       text += message.substr(0, end + close.size());
     } else {
-      const std::string_view name = message.substr(0, end).substr(begin + open.size());
       const auto word = words.find(name);
       text += message.substr(0, begin);
       text += word != words.end() ? word->second : prefix + std::string(name);

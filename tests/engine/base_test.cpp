@@ -7,6 +7,7 @@
 #include "engine/base/progress.h"
 #include "engine/base/random.h"
 #include "engine/base/ranking.h"
+#include "engine/base/wording.h"
 
 namespace cosift {
 namespace {
@@ -42,6 +43,13 @@ TEST(Params, ChecksValuesAgainstTheirDomain) {
   EXPECT_ANY_THROW(params.set("rounds", "11"));
   EXPECT_ANY_THROW(params.set("share", "nan"));
   EXPECT_ANY_THROW(params.set("other", "1"));
+}
+
+TEST(Vocabulary, RespellsSettingsAndNothingElse) {
+  const Vocabulary words{{{"groups", "--group-column"}}, "--"};
+  EXPECT_EQ(words.respell("Check ⟦groups⟧ and ⟦inner-folds⟧."),
+            "Check --group-column and --inner-folds.");
+  EXPECT_EQ(words.respell("'⟦CD4⟧' ⟧ ⟦⟧ ⟦ ⟦top⟧ ⟦"), "'⟦CD4⟧' ⟧ ⟦⟧ ⟦ --top ⟦");
 }
 
 TEST(Progress, NestedStepsShareTheWhole) {

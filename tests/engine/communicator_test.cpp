@@ -40,5 +40,36 @@ TEST(Communicator, RunningOutOfMemoryBecomesAnAgreedError) {
   EXPECT_THROW(Communicator::world().on_root([] { throw std::bad_alloc(); }), Error);
 }
 
+TEST(Communicator, WatchedWorkFailsOnAllRanksWhereverOneFails) {
+  const auto comm = Communicator::world();
+  for (int culprit = 0; culprit < comm.size(); ++culprit) {
+    for (const int moment : {0, 1, 2, 3}) {
+      std::string message;
+      try {
+        comm.watch([&](const Communicator& ranks) {
+          const auto may_fail = [&](int now) {
+            if (now == moment && ranks.rank() == culprit) throw std::bad_alloc();
+          };
+          may_fail(0);
+          EXPECT_EQ(ranks.sum(Index{1}), ranks.size());
+          may_fail(1);
+          try {
+            ranks.from_root(std::string("text"));
+            may_fail(2);
+            ranks.agree([] {});
+          } catch (const Error&) {
+            ADD_FAILURE() << "the work caught another rank's failure";
+          }
+          may_fail(3);
+        });
+      } catch (const Error& error) {
+        message = error.what();
+      }
+      EXPECT_TRUE(message.starts_with("out of memory")) << culprit << " at " << moment;
+    }
+  }
+  EXPECT_EQ(comm.sum(Index{1}), comm.size());
+}
+
 }  // namespace
 }  // namespace cosift

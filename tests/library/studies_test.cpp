@@ -1,0 +1,150 @@
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <random>
+#include <stdexcept>
+
+#include "engine/library/cosift.h"
+
+namespace cosift {
+namespace {
+
+constexpr int samples = 48;
+constexpr int genes = 30;
+
+// Some rows of one cohort, in which gene c is raised in class c.
+struct Part {
+  int first = 0;
+  int count = samples;
+  std::vector<double> values = {};
+  std::vector<int> labels = {};
+
+  Part(MPI_Comm comm, int classes) {
+    int rank = 0;
+    int size = 0;
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &size);
+    // Of three or more ranks, the first has no rows.
+    const int idle = size > 2 ? 1 : 0;
+    const auto end_of = [&](int r) { return samples * std::max(r + 1 - idle, 0) / (size - idle); };
+    first = end_of(rank - 1);
+    count = end_of(rank) - first;
+    for (int i = first; i < first + count; ++i) {
+      std::mt19937 random(i);
+      labels.push_back(i % classes);
+      for (int j = 0; j < genes; ++j)
+        values.push_back(std::normal_distribution()(random) + (j == labels.back() ? 3 : 0));
+    }
+  }
+
+  RowBlock block() const { return {values.data(), count, genes}; }
+};
+
+void expect_part_of(const Predictions& mine, const Predictions& all, const Part& part) {
+  EXPECT_EQ(mine.columns, all.columns);
+  EXPECT_EQ(mine.values.size(), part.count * all.columns);
+  for (std::size_t k = 0; k < mine.values.size(); ++k)
+    EXPECT_NEAR(mine.values[k], all.values.at(part.first * all.columns + k), 1e-7);
+}
+
+TEST(Library, PredictsByTheModelsWeights) {
+  const Part part(MPI_COMM_WORLD, 2);
+  const Model model = fit(MPI_COMM_WORLD, part.block(), part.labels);
+  const Predictions predictions = predict(MPI_COMM_WORLD, part.block(), model);
+  const ClassModel& odds = model.models.at(0);
+  EXPECT_LT(odds.genes.at(0), 2);
+  for (int i = 0; i < part.count; ++i) {
+    double margin = odds.intercept;
+    for (std::size_t k = 0; k < odds.genes.size(); ++k)
+      margin += odds.weights[k] * part.values[i * genes + odds.genes[k]];
+    EXPECT_NEAR(predictions.values.at(2 * i + 1), 1 / (1 + std::exp(-margin)), 1e-12);
+  }
+  EXPECT_THROW(predict(MPI_COMM_WORLD, {part.values.data(), part.count, 1}, model),
+               std::invalid_argument);
+  EXPECT_THROW(predict(MPI_COMM_WORLD, part.block(), Model()), std::invalid_argument);
+}
+
+TEST(Library, CrossValidatesOnAllRanksAsOnOne) {
+  const auto validate = [](MPI_Comm comm, const Part& part) {
+    FoldChoice folds{4, 2};
+    for (int i = 0; i < part.count; ++i) folds.groups.push_back((part.first + i) / 6);
+    return cross_validate(comm, part.block(), part.labels, {"sbl"}, folds);
+  };
+  const Part part(MPI_COMM_WORLD, 3);
+  const CrossValidation together = validate(MPI_COMM_WORLD, part);
+  const CrossValidation alone = validate(MPI_COMM_SELF, Part(MPI_COMM_SELF, 3));
+  expect_part_of(together.predictions, alone.predictions, part);
+  EXPECT_TRUE(
+      std::equal(together.folds.begin(), together.folds.end(), alone.folds.begin() + part.first));
+  for (int i = 0; i < samples; ++i) EXPECT_EQ(alone.folds[i], alone.folds[i - i % 6]);
+  EXPECT_EQ(together.genes, alone.genes);
+  EXPECT_EQ(together.frequencies.at(2), 1);
+  const Estimate area = together.metrics.at("auc");
+  EXPECT_NEAR(area.value, alone.metrics.at("auc").value, 1e-9);
+  EXPECT_TRUE(0.8 < area.low && area.low < area.value && area.value <= area.high);
+  EXPECT_TRUE(std::isnan(together.metrics.at("selected").low));
+}
+
+TEST(Library, AllRanksGetTheWarningsInTheLibrarysWords) {
+  const Part part(MPI_COMM_WORLD, 12);
+  const Model model =
+      fit(MPI_COMM_WORLD, part.block(), part.labels, {"sbl", {{"curvature", "lbfgs"}}});
+  EXPECT_NE(model.warnings.at(0).find("sensitive to rounding"), std::string::npos);
+  EXPECT_EQ(model.warnings.at(1), "class '0' has only 4 samples: its genes will be unreliable.");
+  try {
+    cross_validate(MPI_COMM_WORLD, part.block(), part.labels, {"sbl"}, {49});
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const std::invalid_argument& error) {
+    EXPECT_STREQ(error.what(),
+                 "49 folds need as many samples, and there are 48. Set folds to 48 or less.");
+  }
+}
+
+TEST(Library, OneRankOutOfMemoryFailsAll) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer ends a process that cannot allocate";
+#endif
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  // A list of the columns takes 80 MB.
+  constexpr std::int64_t columns = 10'000'000;
+  const std::vector<float> values(rank == 0 ? 2 * columns : 0);
+  const std::vector<int> labels = rank == 0 ? std::vector{0, 1} : std::vector<int>();
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  if (rank == size - 1) {
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const rlimit tight{pages * getpagesize() + (rlim_t{40} << 20), before.rlim_max};
+    setrlimit(RLIMIT_AS, &tight);
+  }
+  std::string message;
+  try {
+    fit(MPI_COMM_WORLD, {values.data(), std::ssize(labels), columns}, labels);
+  } catch (const std::runtime_error& error) {
+    message = error.what();
+  }
+  setrlimit(RLIMIT_AS, &before);
+  EXPECT_TRUE(message.starts_with("out of memory")) << message;
+  const Part part(MPI_COMM_WORLD, 2);
+  EXPECT_TRUE(fit(MPI_COMM_WORLD, part.block(), part.labels).converged);
+}
+
+TEST(Library, TheFirstReleasesResultsKeepTheirShape) {
+  const Part part(MPI_COMM_WORLD, 2);
+  const auto [models, converged] = fit_classifier(MPI_COMM_WORLD, part.block(), part.labels);
+  const auto [order, scores, settled] = rank_genes(MPI_COMM_WORLD, part.block(), {"variance"});
+  EXPECT_TRUE(converged && settled);
+  EXPECT_EQ(models.at(0).weights, fit(MPI_COMM_WORLD, part.block(), part.labels).models[0].weights);
+  EXPECT_EQ(order.size(), genes);
+  EXPECT_TRUE(std::is_sorted(scores.rbegin(), scores.rend()));
+}
+
+}  // namespace
+}  // namespace cosift
