@@ -8,11 +8,11 @@ target_compile_definitions(cosift_engine PUBLIC
   EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
 target_link_libraries(cosift_engine
   PUBLIC Eigen3::Eigen fmt::fmt BLAS::BLAS
-  PRIVATE MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann
+  PRIVATE LAPACK::LAPACK MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann
           ${XXHASH_LIBRARY})
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
 # The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON.
-set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp PROPERTIES
+set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp families/logistic.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 

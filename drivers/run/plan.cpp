@@ -7,7 +7,7 @@
 #include <span>
 
 #include "drivers/run/memory.h"
-#include "engine/solvers/laplace.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 

@@ -26,7 +26,8 @@ Design centred(const Samples& samples) {
 
 }  // namespace
 
-ClusterScore score_clustering(const TrainingSet& labelled, const Indices& features) {
+ClusterScore score_clustering(const TrainingSet& labelled, const Indices& features,
+                              StopToken stop) {
   const Communicator& comm = labelled.samples.comm;
   const TrainingSet scored =
       labelled.subset(subsample(comm, labelled.samples.local_count(), most_samples, labelled.seed));
@@ -34,7 +35,7 @@ ClusterScore score_clustering(const TrainingSet& labelled, const Indices& featur
   ClusterScore score;
   Array accuracies(runs);
   Index run = 0;
-  for (const Clustering& clustering : kmeans(design, scored.classes, runs, scored.seed)) {
+  for (const Clustering& clustering : kmeans(design, scored.classes, runs, scored.seed, stop)) {
     Contingency table(scored.classes, std::vector<double>(scored.classes));
     for (std::size_t i = 0; i < scored.labels.size(); ++i)
       ++table[clustering.cluster_of[i]][scored.labels[i]];
@@ -48,11 +49,13 @@ ClusterScore score_clustering(const TrainingSet& labelled, const Indices& featur
   return score;
 }
 
-std::vector<int> cluster_samples(const Samples& samples, Index clusters, std::uint64_t seed) {
+std::vector<int> cluster_samples(const Samples& samples, Index clusters, std::uint64_t seed,
+                                 StopToken stop) {
   const Design design = centred(samples);
   const Design few = design.subset(
       subsample(samples.comm, samples.local_count(), std::max(most_samples, 10 * clusters), seed));
-  const Clustering found = kmeans_from(design, tightest(kmeans(few, clusters, runs, seed)).centres);
+  const Clustering found =
+      kmeans_from(design, tightest(kmeans(few, clusters, runs, seed, stop)).centres, stop);
   std::vector<int> cluster_of = samples.comm.gather(std::span(found.cluster_of));
   int number = 0;
   for (const Indices& members : members_of(cluster_of)) {

@@ -5,6 +5,7 @@
 
 #include "engine/matrix/samples.h"
 #include "engine/models/training_set.h"
+#include "engine/parallel/stop_token.h"
 
 namespace cosift {
 
@@ -17,10 +18,12 @@ struct ClusterScore {
 };
 
 /// Collective. With as many clusters as classes, on at most 5,000 of the samples.
-ClusterScore score_clustering(const TrainingSet& labelled, const Indices& features);
+ClusterScore score_clustering(const TrainingSet& labelled, const Indices& features,
+                              StopToken stop = {});
 
 /// Collective. The cluster, from 0 in order of appearance, of every sample; on the root.
-std::vector<int> cluster_samples(const Samples& samples, Index clusters, std::uint64_t seed);
+std::vector<int> cluster_samples(const Samples& samples, Index clusters, std::uint64_t seed,
+                                 StopToken stop = {});
 
 /// 5, 10, … and `top` itself.
 Indices scored_sizes(Index top);

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "engine/base/folds.h"
-#include "engine/matrix/logistic.h"
+#include "engine/families/logistic.h"
 
 namespace cosift {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "engine/matrix/moments.h"
 
@@ -12,24 +13,15 @@ namespace {
 // which costs them a third more arithmetic.
 constexpr double largest_algebraic_centre = 100;
 
-// Keeps a step's products far from the ends of single precision's range.
-constexpr double widest_single_scale = 1e9;
-
-// Packed copies may take a fifth of the matrix and this much more.
-constexpr Index free_packing_bytes = Index{64} << 20;
-
 }  // namespace
 
 Design::Design(Samples samples, Indices features, const Vector& centres, const Vector& scales)
-    : samples_(std::move(samples)),
-      sample_count_(comm().sum(samples_.local_count())),
-      packing_allowance_(samples_.matrix.bytes() / 5 + free_packing_bytes),
+    : store_(std::move(samples), features),
+      sample_count_(comm().sum(local_samples())),
       feature_ids_(std::move(features)),
-      stored_columns_(feature_ids_),
       centres_(centres(feature_ids_)),
       scales_(scales(feature_ids_)),
-      fixed_(samples_.local_count(), 0) {
-  pack_if_worthwhile();
+      fixed_(local_samples(), 0) {
   choose_centring();
 }
 
@@ -43,10 +35,9 @@ Design Design::standardised_with_intercept(const Samples& samples) {
 Design Design::keep(const Indices& positions) const {
   Design kept = *this;
   kept.feature_ids_ = pick(feature_ids_, positions);
-  kept.stored_columns_ = pick(stored_columns_, positions);
+  kept.store_ = store_.keep(positions);
   kept.centres_ = centres_(positions);
   kept.scales_ = scales_(positions);
-  kept.pack_if_worthwhile();
   kept.choose_centring();
   return kept;
 }
@@ -58,23 +49,10 @@ void Design::add_fixed_terms(const Matrix& columns) {
 
 Design Design::subset(const Indices& positions) const {
   Design part = *this;
-  part.samples_ = samples_.subset(positions);
+  part.store_ = store_.subset(positions);
   part.sample_count_ = comm().sum(part.local_samples());
   part.fixed_ = fixed_(positions, Eigen::indexing::all);
-  if (sample_weights_.size() > 0) part.sample_weights_ = sample_weights_(positions);
   return part;
-}
-
-void Design::pack_if_worthwhile() {
-  const RowMatrix& matrix = samples_.matrix;
-  if (5 * features() >= 4 * matrix.columns()) return;
-  // A small copy pays as soon as it spares gathering columns; a large one must halve the passes.
-  const Index allowed =
-      2 * features() < matrix.columns() ? packing_allowance_ : free_packing_bytes / 4;
-  if (matrix.packed_bytes(samples_.rows, stored_columns_) > allowed) return;
-  samples_ = Samples::all_of(comm(), matrix.packed(samples_.rows, stored_columns_));
-  stored_columns_ = sequence(features());
-  packing_allowance_ = std::max(packing_allowance_ - samples_.matrix.bytes(), free_packing_bytes);
 }
 
 void Design::choose_centring() {
@@ -82,20 +60,19 @@ void Design::choose_centring() {
   kernel_shift_.resize(0);
   if ((centres_.array().abs() > largest_algebraic_centre * scales_.array()).any()) {
     centres_by_algebra_.setZero();
-    kernel_shift_.setZero(samples_.matrix.columns());
-    kernel_shift_(stored_columns_) = centres_;
+    kernel_shift_.setZero(matrix().columns());
+    kernel_shift_(store_.columns()) = centres_;
   }
 }
 
 kernels::Rows Design::stored_rows() const {
-  return samples_.matrix.view(samples_.rows,
-                              kernel_shift_.size() > 0 ? kernel_shift_.data() : nullptr);
+  return store_.rows(subtracts_centres() ? kernel_shift_.data() : nullptr);
 }
 
 // Coefficients for the stored columns; those that are not features get zero.
 Matrix Design::to_stored(const Matrix& v) const {
-  Matrix stored = Matrix::Zero(samples_.matrix.columns(), v.cols());
-  stored(stored_columns_, Eigen::indexing::all) =
+  Matrix stored = Matrix::Zero(matrix().columns(), v.cols());
+  stored(store_.columns(), Eigen::indexing::all) =
       v.topRows(features()).array().colwise() / scales_.array();
   return stored;
 }
@@ -112,7 +89,7 @@ Matrix Design::from_stored(const Matrix& products, const Matrix& r) const {
   Matrix result(columns(), r.cols());
   const Eigen::RowVectorXd totals = r.colwise().sum();
   result.topRows(features()) =
-      (products(stored_columns_, Eigen::indexing::all) - centres_by_algebra_ * totals)
+      (products(store_.columns(), Eigen::indexing::all) - centres_by_algebra_ * totals)
           .array()
           .colwise() /
       scales_.array();
@@ -128,8 +105,7 @@ Matrix Design::times(const Matrix& v) const {
 }
 
 Matrix Design::transpose_times(const Matrix& r) const {
-  comm().stop_if_asked();
-  Matrix products = Matrix::Zero(samples_.matrix.columns(), r.cols());
+  Matrix products = Matrix::Zero(matrix().columns(), r.cols());
   kernels::add_transposed(stored_rows(), r.data(), r.cols(), products.data());
   Matrix result = from_stored(products, r);
   comm().sum(entries(result));
@@ -137,56 +113,46 @@ Matrix Design::transpose_times(const Matrix& r) const {
 }
 
 Vector Design::weighted_squares(const Vector& weights) const {
-  Vector sums = Vector::Zero(samples_.matrix.columns());
+  Vector sums = Vector::Zero(matrix().columns());
   Vector squares = sums;
   Vector shift = sums;
-  shift(stored_columns_) = centres_;
-  kernels::add_moments(samples_.matrix.view(samples_.rows, shift.data()), weights.data(),
-                       sums.data(), squares.data());
+  shift(store_.columns()) = centres_;
+  kernels::add_moments(store_.rows(shift.data()), weights.data(), sums.data(), squares.data());
   Vector result(columns());
-  result.head(features()) = squares(stored_columns_).array() / scales_.array().square();
+  result.head(features()) = squares(store_.columns()).array() / scales_.array().square();
   result.tail(fixed_terms()) = fixed_.cwiseAbs2().transpose().lazyProduct(weights);
   comm().sum(entries(result));
   return result;
 }
 
-// Adds X·coefficients to the margins, and brings the rest of `loss` into line with them.
-void Design::add_pass(Pass pass, const Vector& coefficients, const Vector& labels,
-                      LogisticLoss& loss) const {
-  comm().stop_if_asked();
-  loss.margins += without_stored_part(coefficients);
-  const Vector residuals_before = loss.residuals;
-  const Matrix stored = to_stored(coefficients);
-  Matrix products = Matrix::Zero(stored.rows(), 1);
-  const double value =
-      pass(stored_rows(), {stored.data(), labels.data(),
-                           sample_weights_.size() > 0 ? sample_weights_.data() : nullptr,
-                           loss.margins.data(), loss.residuals.data(), products.data()});
+// Adds X·V to the margins, and brings the rest of `loss` into line with them.
+void Design::add_pass(Kernel kernel, const Matrix& v, const kernels::RowRule& rule,
+                      Loss& loss) const {
+  loss.margins += without_stored_part(v);
+  const Matrix residuals_before = loss.residuals;
+  const Matrix stored = to_stored(v);
+  Matrix products = Matrix::Zero(stored.rows(), stored.cols());
+  const double value = kernel(stored_rows(), {rule, v.cols(), stored.data(), loss.margins.data(),
+                                              loss.residuals.data(), products.data()});
 
-  Vector message(columns() + 1);
-  message.head(columns()) = from_stored(products, loss.residuals - residuals_before);
-  message[columns()] = value;
+  Vector message(v.size() + 1);
+  Eigen::Map<Matrix> change(message.data(), v.rows(), v.cols());
+  change = from_stored(products, loss.residuals - residuals_before);
+  message[v.size()] = value;
   comm().sum(entries(message));
-  loss.value = message[columns()];
-  loss.gradient += message.head(columns());
+  loss.value = message[v.size()];
+  loss.gradient += change;
 }
 
-LogisticLoss Design::logistic_loss(const Vector& coefficients, const Vector& labels) const {
-  LogisticLoss loss{0, Vector::Zero(columns()), Vector::Zero(local_samples()),
-                    Vector::Zero(local_samples())};
-  add_pass(kernels::logistic_pass, coefficients, labels, loss);
+Loss Design::fused_pass(const Matrix& v, Matrix offsets, const kernels::RowRule& rule) const {
+  Loss loss{0, Matrix::Zero(columns(), v.cols()), std::move(offsets),
+            Matrix::Zero(local_samples(), v.cols())};
+  add_pass(kernels::fused_pass, v, rule, loss);
   return loss;
 }
 
-void Design::step_loss(LogisticLoss& loss, const Vector& step, const Vector& labels) const {
-  add_pass(kernels::logistic_step, step, labels, loss);
-}
-
-bool Design::allows_steps() const {
-  const RowMatrix& matrix = samples_.matrix;
-  const bool suits = !matrix.is_sparse() && !matrix.is_double() && kernel_shift_.size() == 0 &&
-                     (scales_.array().max(scales_.array().inverse()) < widest_single_scale).all();
-  return comm().sum(Index{suits ? 0 : 1}) == 0;
+void Design::fused_step(Loss& loss, const Matrix& step, const kernels::RowRule& rule) const {
+  add_pass(kernels::fused_step, step, rule, loss);
 }
 
 template <class T>
@@ -199,8 +165,8 @@ void Design::copy_block(Range rows, Range columns, T* out, Factors factors) cons
   const double* const row_factors =
       factors.rows != nullptr ? factors.rows->data() + rows.begin : nullptr;
   kernels::copy_scaled(
-      samples_.matrix.view(std::span(samples_.rows).subspan(rows.begin, rows.size())),
-      {std::span(stored_columns_).subspan(first, count), centres_.data() + first, scales.data(),
+      matrix().view(std::span(store_.samples().rows).subspan(rows.begin, rows.size())),
+      {std::span(store_.columns()).subspan(first, count), centres_.data() + first, scales.data(),
        row_factors},
       out, columns.size());
   for (Index j = count; j < columns.size(); ++j) {
@@ -214,11 +180,5 @@ void Design::copy_block(Range rows, Range columns, T* out, Factors factors) cons
 
 template void Design::copy_block(Range, Range, float*, Factors) const;
 template void Design::copy_block(Range, Range, double*, Factors) const;
-
-Vector Design::curvatures_from(const Vector& residuals) const {
-  const Array size = residuals.cwiseAbs();
-  if (sample_weights_.size() == 0) return size * (1 - size);
-  return (size * (1 - size / sample_weights_.array().max(1e-300))).max(0);
-}
 
 }  // namespace cosift

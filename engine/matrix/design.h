@@ -1,21 +1,19 @@
 #pragma once
 
-#include <utility>
-
 #include "engine/base/algebra.h"
-#include "engine/matrix/samples.h"
+#include "engine/matrix/column_store.h"
 
 namespace cosift {
 
 /// Single precision is twice as fast, and good to about six digits.
 enum class Precision : bool { single, full };
 
-/// The logistic loss at some coefficients.
-struct LogisticLoss {
+/// A loss at some coefficients V, which have a column for each margin of a sample.
+struct Loss {
   double value = 0;
-  Vector gradient;
-  Vector margins;    ///< Of this rank's samples.
-  Vector residuals;  ///< μ − y of this rank's samples.
+  Matrix gradient;   ///< X'·residuals.
+  Matrix margins;    ///< Of this rank's samples: X·V and any offsets.
+  Matrix residuals;  ///< The loss's derivatives by those.
 };
 
 /// What multiplies each row and each column of a copy, if anything.
@@ -28,7 +26,7 @@ struct Factors {
 /// the fixed terms. It is a view: standardising is algebra on the coefficients.
 ///
 /// Vectors with an entry per column are the same on all ranks; those with an entry per sample
-/// hold this rank's samples. The collective passes are where a request to stop takes effect.
+/// hold this rank's samples.
 class Design {
  public:
   /// Collective. `centres` and `scales` have an entry for each column of the samples' matrix.
@@ -41,21 +39,15 @@ class Design {
   /// Adds fixed terms, given for this rank's samples.
   void add_fixed_terms(const Matrix& columns);
 
-  /// Sets what multiplies each sample's logistic loss. Other members ignore it.
-  void set_sample_weights(Vector weights) { sample_weights_ = std::move(weights); }
-  /// Empty if all are 1.
-  const Vector& sample_weights() const { return sample_weights_; }
-
   /// Collective. The same columns for the samples at some positions of this rank's list.
   Design subset(const Indices& positions) const;
 
-  /// The features at the given rising positions, and all fixed terms. Once they are few, their
-  /// values are packed together so that a pass reads nothing else.
+  /// The features at the given rising positions, and all fixed terms.
   Design keep(const Indices& positions) const;
 
-  const Communicator& comm() const { return samples_.comm; }
+  const Communicator& comm() const { return store_.samples().comm; }
   Index samples() const { return sample_count_; }
-  Index local_samples() const { return samples_.local_count(); }
+  Index local_samples() const { return store_.samples().local_count(); }
   Index features() const { return std::ssize(feature_ids_); }
   Index fixed_terms() const { return fixed_.cols(); }
   Index columns() const { return features() + fixed_terms(); }
@@ -65,7 +57,12 @@ class Design {
   const Vector& centres() const { return centres_; }
   const Vector& scales() const { return scales_; }
 
-  /// X·V.
+  /// How this rank holds the values.
+  const RowMatrix& matrix() const { return store_.matrix(); }
+  /// Whether a centre is so far from zero that the kernels subtract it from each value.
+  bool subtracts_centres() const { return kernel_shift_.size() > 0; }
+
+  /// X·V. This and the other products read X once, however many columns they are given.
   Matrix times(const Matrix& v) const;
 
   /// Collective. X'R.
@@ -74,44 +71,36 @@ class Design {
   /// Collective. Σ_i w_i x_ij² for each column.
   Vector weighted_squares(const Vector& weights) const;
 
-  /// Collective. Loss and gradient for labels of 0 or 1, in one pass and one reduction.
-  LogisticLoss logistic_loss(const Vector& coefficients, const Vector& labels) const;
+  /// Collective. A loss that is a sum over samples, and its gradient, in one pass and one
+  /// reduction. `offsets` are added to the margins of this rank's samples.
+  Loss fused_pass(const Matrix& v, Matrix offsets, const kernels::RowRule& rule) const;
 
-  /// Collective. Moves `loss` by a step in the coefficients. That is faster than logistic_loss, and
-  /// good to about six digits of the step.
-  void step_loss(LogisticLoss& loss, const Vector& step, const Vector& labels) const;
-  /// Collective. Whether the storage suits step_loss.
-  bool allows_steps() const;
-
-  /// z = μ(1 − μ) for this rank's samples, weighted as those residuals are.
-  Vector curvatures_from(const Vector& residuals) const;
+  /// Collective. Moves `loss` by a step in the coefficients. That is faster than fused_pass, and
+  /// good to about six digits of the step. The values must be dense float32, with no centre
+  /// subtracted.
+  void fused_step(Loss& loss, const Matrix& step, const kernels::RowRule& rule) const;
 
   /// Writes out a block of this rank's part of X, row-major.
   template <class T>
   void copy_block(Range rows, Range columns, T* out, Factors factors = {}) const;
 
  private:
-  void pack_if_worthwhile();
   void choose_centring();
   kernels::Rows stored_rows() const;
-  using Pass = double (*)(const kernels::Rows&, const kernels::LogisticPass&);
-  void add_pass(Pass pass, const Vector& coefficients, const Vector& labels,
-                LogisticLoss& loss) const;
+  using Kernel = double (*)(const kernels::Rows&, const kernels::FusedPass&);
+  void add_pass(Kernel kernel, const Matrix& v, const kernels::RowRule& rule, Loss& loss) const;
   Matrix to_stored(const Matrix& v) const;
   Matrix without_stored_part(const Matrix& v) const;
   Matrix from_stored(const Matrix& products, const Matrix& r) const;
 
-  Samples samples_;
+  ColumnStore store_;
   Index sample_count_;
-  Index packing_allowance_;  // Bytes.
   Indices feature_ids_;
-  Indices stored_columns_;  // Per feature, its column in samples_.matrix.
   Vector centres_;
   Vector scales_;
   Vector kernel_shift_;        // Per stored column, what the kernels subtract; may be empty.
   Vector centres_by_algebra_;  // Per feature, what is left to subtract afterwards.
   Matrix fixed_;
-  Vector sample_weights_;
 };
 
 }  // namespace cosift

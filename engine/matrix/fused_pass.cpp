@@ -1,12 +1,14 @@
-// The kernels that give the logistic loss and its gradient from one reading of the rows.
+// The kernels that give a loss and its gradient from one reading of the rows.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "engine/base/algebra.h"
 #include "engine/matrix/kernels.h"
+#include "engine/matrix/row_rule.h"
 #include "engine/matrix/sparse_kernels.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -14,55 +16,28 @@
 #include <hwy/foreach_target.h>
 
 #include "engine/matrix/tile-inl.h"
-// After highway.h, which it builds on.
-#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace cosift::kernels::HWY_NAMESPACE {
 namespace {
 
 // The pass is bound by the second-level cache, and taller tiles reload less from it.
-constexpr int fused_rows = 8;
+constexpr int fused_rows = batch_rows;
 // Tiles whose gradient a step sums in single precision before adding it in double.
 constexpr Index tiles_between_flushes = 64;
 
-// logistic_terms for a whole tile. The next tile waits for these, so one at a time is too slow.
-template <std::size_t Height>
-HWY_INLINE double tile_loss(const std::array<double, Height>& margins,
-                            const std::array<double, Height>& labels,
-                            const std::array<double, Height>& weights,
-                            std::array<double, Height>& residuals) {
-  const hn::CappedTag<double, Height> d;
-  const auto one = hn::Set(d, 1);
-  auto loss = hn::Zero(d);
-  for (std::size_t r = 0; r < Height; r += hn::Lanes(d)) {
-    const auto sign = hn::NegMulAdd(hn::Set(d, 2), load(d, &labels[r]), one);
-    const auto weight = load(d, &weights[r]);
-    const auto wrongness = hn::Mul(sign, load(d, &margins[r]));
-    // Highway's Exp is wrong outside its range.
-    const auto small = hn::Exp(d, hn::Max(hn::Neg(hn::Abs(wrongness)), hn::Set(d, -760)));
-    const auto is_right = hn::Lt(wrongness, hn::Zero(d));
-    loss = hn::MulAdd(weight, hn::Add(hn::IfThenZeroElse(is_right, wrongness), hn::Log1p(d, small)),
-                      loss);
-    hn::StoreU(hn::Div(hn::Mul(hn::Mul(weight, sign), hn::IfThenElse(is_right, small, one)),
-                       hn::Add(one, small)),
-               d, &residuals[r]);
-  }
-  return total(d, loss);
-}
-
-// Stores a tile's margins, sets `residuals`, and returns its loss.
-template <class TileType, std::size_t Height>
-HWY_INLINE double finish_tile(const TileType& tile, const LogisticPass& pass,
-                              const std::array<double, Height>& margins,
-                              std::array<double, Height>& residuals) {
-  std::array<double, Height> weights{};
-  for (Index r = 0; r < tile.count; ++r)
-    weights[r] = pass.weights != nullptr ? pass.weights[tile.positions[r]] : 1;
-  const double loss = tile_loss(margins, tile.weights(pass.labels), weights, residuals);
-  for (Index r = 0; r < tile.count; ++r) {
-    pass.margins[tile.positions[r]] = margins[r];
-    pass.residuals[tile.positions[r]] = residuals[r];
+// Has the rule set a tile's `residuals`, stores them and the margins, and returns its loss.
+template <class TileType>
+HWY_INLINE double finish_tile(const TileType& tile, Index rows, const FusedPass& pass,
+                              std::span<const Lanes> margins, std::span<Lanes> residuals) {
+  // A copy, so that the tile's address stays unknown and its rows can live in registers.
+  const auto positions = tile.positions;
+  const double loss = pass.rule({std::span(positions).first(tile.count), margins, residuals});
+  for (Index k = 0; k < std::ssize(margins); ++k) {
+    for (Index r = 0; r < tile.count; ++r) {
+      pass.margins[k * rows + positions[r]] = margins[k][r];
+      pass.residuals[k * rows + positions[r]] = residuals[k][r];
+    }
   }
   return loss;
 }
@@ -106,24 +81,26 @@ struct FusedSweep {
   }
 };
 
+// For one vector.
 template <class TileType>
 struct Fused {
-  static void run(const Rows& a, const LogisticPass& pass, double* loss) {
-    TileType previous(a, 0);
-    std::array<double, fused_rows> residuals{};
+  static void run(const Rows& a, const FusedPass& pass, double* loss) {
+    Tiles<TileType> tiles(a);
+    TileType previous = tiles.at(0);
+    Lanes residuals{};
     // One turn more than there are tiles, for the gradient of the last.
-    for (Index t = 0; t <= TileType::count_in(a); ++t) {
-      const TileType tile(a, t);
-      auto margins = tile.weights(pass.margins);
+    for (Index t = 0; t <= tiles.count(); ++t) {
+      const TileType tile = tiles.at(t);
+      Lanes margins = tile.weights(pass.margins);
       over_columns<FusedSweep>(a.columns, tile, previous, residuals, pass.coefficients,
                                pass.gradient, margins);
-      *loss += finish_tile(tile, pass, margins, residuals);
+      *loss += finish_tile(tile, std::ssize(a.rows), pass, {&margins, 1}, {&residuals, 1});
       previous = tile;
     }
   }
 };
 
-double logistic_pass_here(const Rows& a, const LogisticPass& pass) {
+double fused_pass_here(const Rows& a, const FusedPass& pass) {
   double loss = 0;
   for_storage<Fused, fused_rows>(a, pass, &loss);
   return loss;
@@ -157,30 +134,40 @@ float to_single(double value) {
   return std::abs(value) < 1e-25 ? 0 : static_cast<float>(value);
 }
 
-double logistic_step_here(const Rows& a, const LogisticPass& pass) {
+double fused_step_here(const Rows& a, const FusedPass& pass) {
   if (a.rows.empty()) return 0;
+  const Index rows = std::ssize(a.rows);
+  const Index size = a.columns * pass.vectors;
   const Eigen::VectorXf step =
-      Eigen::Map<const Vector>(pass.coefficients, a.columns).unaryExpr(&to_single);
-  Eigen::VectorXf gradient = Eigen::VectorXf::Zero(a.columns);
+      Eigen::Map<const Vector>(pass.coefficients, size).unaryExpr(&to_single);
+  Eigen::VectorXf gradient = Eigen::VectorXf::Zero(size);
   const Index whole = a.columns - a.columns % StepTile::line;
-  const Index tiles = StepTile::count_in(a);
-  StepTile previous(a, 0);
-  std::array<float, fused_rows> changes{};
+  Tiles<StepTile> tiles(a);
+  StepTile previous = tiles.at(0);
+  std::vector<std::array<float, fused_rows>> changes(pass.vectors);
+  std::vector<Lanes> margins(pass.vectors);
+  std::vector<Lanes> before(pass.vectors);
+  std::vector<Lanes> residuals(pass.vectors);
   double loss = 0;
-  for (Index t = 0; t <= tiles; ++t) {
-    const StepTile tile(a, t);
-    auto margins = tile.weights(pass.margins);
-    const auto before = tile.weights(pass.residuals);
-    step_sweep(hn::CappedTag<float, StepTile::line>(), {0, whole}, tile, previous, changes,
-               step.data(), gradient.data(), margins);
-    step_sweep(hn::CappedTag<float, 1>(), {whole, a.columns}, tile, previous, changes, step.data(),
-               gradient.data(), margins);
-    std::array<double, fused_rows> residuals{};
-    loss += finish_tile(tile, pass, margins, residuals);
-    for (int r = 0; r < fused_rows; ++r) changes[r] = to_single(residuals[r] - before[r]);
-    if ((tiles - t) % tiles_between_flushes == 0) {
-      for (Index j = 0; j < a.columns; ++j)
-        pass.gradient[j] += std::exchange(gradient.data()[j], 0);
+  for (Index t = 0; t <= tiles.count(); ++t) {
+    const StepTile tile = tiles.at(t);
+    // The first vector brings the tile into cache for the others.
+    for (Index k = 0; k < pass.vectors; ++k) {
+      margins[k] = tile.weights(pass.margins + k * rows);
+      before[k] = tile.weights(pass.residuals + k * rows);
+      const Index first = k * a.columns;
+      step_sweep(hn::CappedTag<float, StepTile::line>(), {0, whole}, tile, previous, changes[k],
+                 step.data() + first, gradient.data() + first, margins[k]);
+      step_sweep(hn::CappedTag<float, 1>(), {whole, a.columns}, tile, previous, changes[k],
+                 step.data() + first, gradient.data() + first, margins[k]);
+    }
+    loss += finish_tile(tile, rows, pass, margins, residuals);
+    for (Index k = 0; k < pass.vectors; ++k) {
+      for (int r = 0; r < fused_rows; ++r)
+        changes[k][r] = to_single(residuals[k][r] - before[k][r]);
+    }
+    if ((tiles.count() - t) % tiles_between_flushes == 0) {
+      for (Index j = 0; j < size; ++j) pass.gradient[j] += std::exchange(gradient.data()[j], 0);
     }
     previous = tile;
   }
@@ -193,17 +180,45 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace cosift::kernels {
+namespace {
 
-HWY_EXPORT(logistic_pass_here);
-HWY_EXPORT(logistic_step_here);
-
-double logistic_pass(const Rows& a, const LogisticPass& pass) {
-  return (a.offsets != nullptr ? sparse::logistic_pass : HWY_DYNAMIC_DISPATCH(logistic_pass_here))(
-      a, pass);
+// With several vectors arithmetic is the limit, and the two products convert each value less often
+// than the fused sweep would. They take turns on a block of rows that stays in cache.
+double pass_by_blocks(const Rows& a, const FusedPass& pass) {
+  const Index rows = std::ssize(a.rows);
+  Eigen::Map<Matrix> margins(pass.margins, rows, pass.vectors);
+  const Eigen::Map<const Matrix> residuals(pass.residuals, rows, pass.vectors);
+  RuleRunner rule(pass.rule, rows, pass.vectors, pass.margins, pass.residuals);
+  const Index height = std::min<Index>(rows_in_cache(a), 256);
+  Rows block = a;
+  Matrix values;
+  double loss = 0;
+  for (Index first = 0; first < rows; first += height) {
+    const Index count = std::min(height, rows - first);
+    block.rows = a.rows.subspan(first, count);
+    values.resize(count, pass.vectors);
+    multiply(block, pass.coefficients, pass.vectors, values.data());
+    margins.middleRows(first, count) += values;
+    loss += rule.run({first, first + count});
+    values = residuals.middleRows(first, count);
+    add_transposed(block, values.data(), pass.vectors, pass.gradient);
+  }
+  return loss;
 }
 
-double logistic_step(const Rows& a, const LogisticPass& pass) {
-  return HWY_DYNAMIC_DISPATCH(logistic_step_here)(a, pass);
+}  // namespace
+
+HWY_EXPORT(fused_pass_here);
+HWY_EXPORT(fused_step_here);
+
+double fused_pass(const Rows& a, const FusedPass& pass) {
+  if (a.offsets != nullptr) return sparse::fused_pass(a, pass);
+  return pass.vectors == 1 ? HWY_DYNAMIC_DISPATCH(fused_pass_here)(a, pass)
+                           : pass_by_blocks(a, pass);
+}
+
+double fused_step(const Rows& a, const FusedPass& pass) {
+  return HWY_DYNAMIC_DISPATCH(fused_step_here)(a, pass);
 }
 
 }  // namespace cosift::kernels

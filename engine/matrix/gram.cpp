@@ -12,7 +12,6 @@ namespace {
 constexpr Index block_length = 256;
 
 Matrix summed_from_lower(const Communicator& comm, Matrix lower) {
-  comm.stop_if_asked();
   comm.sum(entries(lower));
   lower.triangularView<Eigen::StrictlyUpper>() = lower.transpose();
   return lower;

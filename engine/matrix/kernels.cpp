@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "engine/matrix/sparse_kernels.h"
 
@@ -79,61 +80,78 @@ struct MomentsSweep {
   }
 };
 
-template <class TileType, int K = tile_vectors>
-struct Multiply {
-  static void run(const Rows& a, const double* v, Index vectors, double* out) {
-    const Index rows = std::ssize(a.rows);
-    for (; vectors >= K; vectors -= K, v += K * a.columns, out += K * rows) {
-      for (Index t = 0; t < TileType::count_in(a); ++t) {
-        const TileType tile(a, t);
-        TileValues<K> products{};
-        over_columns<MultiplySweep<K>>(a.columns, tile, v, a.columns, products);
-        for (int k = 0; k < K; ++k) {
-          for (Index r = 0; r < tile.count; ++r) out[k * rows + tile.positions[r]] = products[k][r];
-        }
+template <int K, class TileType>
+void multiply_tiles(const Rows& a, Tiles<TileType>& tiles, Range numbers, const double* v,
+                    Index vectors, double* out) {
+  const Index rows = std::ssize(a.rows);
+  for (; vectors >= K; vectors -= K, v += K * a.columns, out += K * rows) {
+    for (Index t = numbers.begin; t < numbers.end; ++t) {
+      const TileType tile = tiles.at(t);
+      TileValues<K> products{};
+      over_columns<MultiplySweep<K>>(a.columns, tile, v, a.columns, products);
+      for (int k = 0; k < K; ++k) {
+        for (Index r = 0; r < tile.count; ++r) out[k * rows + tile.positions[r]] = products[k][r];
       }
     }
-    if constexpr (K > 1) Multiply<TileType, K - 1>::run(a, v, vectors, out);
+  }
+  if constexpr (K > 1) multiply_tiles<K - 1>(a, tiles, numbers, v, vectors, out);
+}
+
+template <int K, class TileType>
+void add_transposed_tiles(const Rows& a, Tiles<TileType>& tiles, Range numbers, const double* r,
+                          Index vectors, double* out) {
+  const Index rows = std::ssize(a.rows);
+  for (; vectors >= K; vectors -= K, r += K * rows, out += K * a.columns) {
+    for (Index t = numbers.begin; t < numbers.end; ++t) {
+      const TileType tile = tiles.at(t);
+      TileValues<K> weights;
+      for (int k = 0; k < K; ++k) weights[k] = tile.weights(r + k * rows);
+      over_columns<TransposedSweep<K>>(a.columns, tile, weights, out, a.columns);
+    }
+  }
+  if constexpr (K > 1) add_transposed_tiles<K - 1>(a, tiles, numbers, r, vectors, out);
+}
+
+// All vectors are done with the tiles that are in cache before the next ones are read.
+template <class TileType>
+struct Multiply {
+  static void run(const Rows& a, const double* v, Index vectors, double* out) {
+    Tiles<TileType> tiles(a);
+    const Index block = rows_in_cache(a) / tile_rows;
+    for (Index t = 0; t < tiles.count(); t += block)
+      multiply_tiles<tile_vectors>(a, tiles, {t, std::min(t + block, tiles.count())}, v, vectors,
+                                   out);
   }
 };
 
-template <class TileType, int K = tile_vectors>
+template <class TileType>
 struct AddTransposed {
   static void run(const Rows& a, const double* r, Index vectors, double* out) {
-    const Index rows = std::ssize(a.rows);
-    for (; vectors >= K; vectors -= K, r += K * rows, out += K * a.columns) {
-      for (Index t = 0; t < TileType::count_in(a); ++t) {
-        const TileType tile(a, t);
-        TileValues<K> weights;
-        for (int k = 0; k < K; ++k) weights[k] = tile.weights(r + k * rows);
-        over_columns<TransposedSweep<K>>(a.columns, tile, weights, out, a.columns);
-      }
-    }
-    if constexpr (K > 1) AddTransposed<TileType, K - 1>::run(a, r, vectors, out);
+    Tiles<TileType> tiles(a);
+    const Index block = rows_in_cache(a) / tile_rows;
+    for (Index t = 0; t < tiles.count(); t += block)
+      add_transposed_tiles<tile_vectors>(a, tiles, {t, std::min(t + block, tiles.count())}, r,
+                                         vectors, out);
   }
 };
 
 template <class TileType>
 struct AddMoments {
   static void run(const Rows& a, const double* weights, double* sums, double* squares) {
-    for (Index t = 0; t < TileType::count_in(a); ++t) {
-      const TileType tile(a, t);
+    Tiles<TileType> tiles(a);
+    for (Index t = 0; t < tiles.count(); ++t) {
+      const TileType tile = tiles.at(t);
       over_columns<MomentsSweep>(a.columns, tile, tile.weights(weights), sums, squares);
     }
   }
 };
 
-template <class TileType>
-using MultiplyAll = Multiply<TileType>;
-template <class TileType>
-using AddTransposedAll = AddTransposed<TileType>;
-
 void multiply_here(const Rows& a, const double* v, Index vectors, double* out) {
-  for_storage<MultiplyAll>(a, v, vectors, out);
+  for_storage<Multiply>(a, v, vectors, out);
 }
 
 void add_transposed_here(const Rows& a, const double* r, Index vectors, double* out) {
-  for_storage<AddTransposedAll>(a, r, vectors, out);
+  for_storage<AddTransposed>(a, r, vectors, out);
 }
 
 void add_moments_here(const Rows& a, const double* weights, double* sums, double* squares) {
@@ -150,15 +168,19 @@ void scale_rows(const T* values, const Rows& a, const Scaling& scaling, Out* HWY
   for (Index i = 0; i < std::ssize(a.rows); ++i, out += stride) {
     const T* const row = values + a.rows[i] * a.columns;
     const double factor = scaling.row_factors != nullptr ? scaling.row_factors[i] : 1;
-    const auto fill = [&](auto value) {
+    const auto write = [&](auto value) {
       for (Index j = 0; j < count; ++j)
         out[j] =
             static_cast<Out>((value(j) - scaling.centres[j]) * scaling.column_factors[j] * factor);
     };
-    if (adjacent) {
-      fill([first = row + columns[0]](Index j) { return first[j]; });
+    if (a.fill != nullptr) {
+      write([&](Index j) {
+        return std::isnan(row[columns[j]]) ? a.fill[columns[j]] : row[columns[j]];
+      });
+    } else if (adjacent) {
+      write([first = row + columns[0]](Index j) { return first[j]; });
     } else {
-      fill([&](Index j) { return row[columns[j]]; });
+      write([&](Index j) { return row[columns[j]]; });
     }
   }
 }
@@ -184,6 +206,14 @@ HWY_EXPORT(add_transposed_here);
 HWY_EXPORT(add_moments_here);
 HWY_EXPORT(copy_scaled_here);
 HWY_EXPORT(instruction_set_here);
+
+Index rows_in_cache(const Rows& a) {
+  constexpr Index values_in_cache = Index{1} << 16;
+  // With fewer rows, reading the vectors again for each block would cost more than the block.
+  constexpr Index least_rows = 32;
+  return least_rows *
+         std::max<Index>(1, values_in_cache / least_rows / std::max<Index>(a.columns, 1));
+}
 
 void multiply(const Rows& a, const double* v, Index vectors, double* out) {
   (a.offsets != nullptr ? sparse::multiply : HWY_DYNAMIC_DISPATCH(multiply_here))(a, v, vectors,

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <variant>
@@ -8,7 +10,7 @@
 #include "engine/base/index.h"
 
 /// Loops over rows. Those for dense rows are compiled for several instruction sets and chosen at
-/// run time. Arithmetic is in double whatever the storage, except in logistic_step. None of them
+/// run time. Arithmetic is in double whatever the storage, except in fused_step. None of them
 /// communicates.
 namespace cosift::kernels {
 
@@ -21,33 +23,59 @@ struct Rows {
   const double* shift = nullptr;   ///< One value a column, or null for none.
   const Index* offsets = nullptr;  ///< For CSR: where each row starts in `values` and `indices`.
   const std::int32_t* indices = nullptr;  ///< For CSR: the column of each value, rising in a row.
+  const double* fill = nullptr;  ///< One value a column to stand in for NaN, or null for none.
 };
 
-/// out = A·V. V and out are column-major with `vectors` columns.
+/// How many dense rows stay in cache while a kernel goes over them once for each few vectors.
+Index rows_in_cache(const Rows& a);
+
+/// out = A·V, reading A from memory once. V and out are column-major with `vectors` columns.
 void multiply(const Rows& a, const double* v, Index vectors, double* out);
 
-/// out += A'R. R and out are column-major with `vectors` columns.
+/// out += A'R, likewise.
 void add_transposed(const Rows& a, const double* r, Index vectors, double* out);
 
 /// sums_j += Σ_i w_i a_ij and squares_j += Σ_i w_i a_ij².
 void add_moments(const Rows& a, const double* weights, double* sums, double* squares);
 
-struct LogisticPass {
-  const double* coefficients;  ///< One a column.
-  const double* labels;        ///< One a row, 0 or 1.
-  const double* weights;       ///< One a row, to multiply its loss and residual; or null.
-  double* margins;             ///< One a row; A·coefficients is added to it.
-  double* residuals;           ///< One a row; set to μ − y.
-  double* gradient;            ///< One a column; A'(μ − y) is added to it.
+constexpr Index batch_rows = 8;
+/// A value for each row of a batch, and for the places past its last row.
+using Lanes = std::array<double, batch_rows>;
+
+/// A few rows whose margins are known, and whose residuals are wanted.
+struct Batch {
+  std::span<const Index> positions;  ///< Among the kernel's rows; at most batch_rows.
+  std::span<const Lanes> margins;    ///< For each vector. Finite past the last row.
+  std::span<Lanes> residuals;        ///< For each vector. To be set, to zero past the last row.
+
+  /// Its entries of an array with one for each row, then zeros.
+  Lanes pick(const double* per_row) const {
+    Lanes picked{};
+    for (std::size_t r = 0; r < positions.size(); ++r) picked[r] = per_row[positions[r]];
+    return picked;
+  }
 };
 
-/// Returns the summed logistic loss and fills `pass`, reading A from memory once.
-double logistic_pass(const Rows& a, const LogisticPass& pass);
+/// A loss that is a sum over rows. It returns a batch's terms and sets their derivatives.
+using RowRule = std::function<double(const Batch&)>;
+
+/// The arrays are column-major with `vectors` columns.
+struct FusedPass {
+  const RowRule& rule;
+  Index vectors;
+  const double* coefficients;
+  double* margins;    ///< A·coefficients is added to them.
+  double* residuals;  ///< Set by the rule.
+  double* gradient;   ///< A'·residuals is added to it.
+};
+
+/// Returns the summed loss and fills `pass`, reading A from memory once.
+double fused_pass(const Rows& a, const FusedPass& pass);
 
 /// The same for a step from the point whose margins and residuals `pass` holds: `coefficients` is
 /// the step, and the gradient's change is added. Its products are in single precision, but their
 /// errors shrink with the step. A must be dense float32, with no shift.
-double logistic_step(const Rows& a, const LogisticPass& pass);
+double fused_step(const Rows& a, const FusedPass& pass);
 
 struct Scaling {
   std::span<const Index> columns;  ///< Rising.

@@ -27,6 +27,15 @@ Index RowMatrix::bytes() const {
   return start_of(rows_) * bytes_a_value();
 }
 
+RowMatrix RowMatrix::filled(std::vector<double> fill) const {
+  if (!is_double()) {
+    for (double& value : fill) value = static_cast<float>(value);
+  }
+  RowMatrix view = *this;
+  view.fill_ = std::make_shared<const std::vector<double>>(std::move(fill));
+  return view;
+}
+
 kernels::Rows RowMatrix::view(std::span<const Index> rows, const double* shift) const {
   kernels::Rows view = std::visit(
       [&](const auto& values) { return kernels::Rows{values.get(), columns_, rows, shift}; },
@@ -35,25 +44,35 @@ kernels::Rows RowMatrix::view(std::span<const Index> rows, const double* shift) 
     view.offsets = pattern_->offsets.data();
     view.indices = pattern_->columns.data();
   }
+  if (fill_) view.fill = fill_->data();
   return view;
 }
 
 void RowMatrix::read(Index row, std::span<const Index> columns, double* out) const {
+  read_stored(row, columns, out);
+  if (!fill_) return;
+  for (std::size_t k = 0; k < columns.size(); ++k) out[k] = shown(columns[k], out[k]);
+}
+
+void RowMatrix::read_stored(Index row, std::span<const Index> columns, double* out) const {
   if (columns.empty()) return;
-  with_row(row, [&](auto values) {
-    if (pattern_) {
-      const std::span stored(pattern_->columns.data() + start_of(row), values.size());
-      auto next = std::ranges::lower_bound(stored, columns.front());
-      for (const Index column : columns) {
-        while (next != stored.end() && *next < column) ++next;
-        *out++ = next != stored.end() && *next == column ? values[next - stored.begin()] : 0;
-      }
-    } else if (columns.back() - columns.front() + 1 == std::ssize(columns)) {
-      std::ranges::copy(values.subspan(columns.front(), columns.size()), out);
-    } else {
-      for (const Index column : columns) *out++ = values[column];
-    }
-  });
+  std::visit(
+      [&](const auto& all) {
+        const std::span values(all.get() + start_of(row), all.get() + start_of(row + 1));
+        if (pattern_) {
+          const std::span stored(pattern_->columns.data() + start_of(row), values.size());
+          auto next = std::ranges::lower_bound(stored, columns.front());
+          for (const Index column : columns) {
+            while (next != stored.end() && *next < column) ++next;
+            *out++ = next != stored.end() && *next == column ? values[next - stored.begin()] : 0;
+          }
+        } else if (columns.back() - columns.front() + 1 == std::ssize(columns)) {
+          std::ranges::copy(values.subspan(columns.front(), columns.size()), out);
+        } else {
+          for (const Index column : columns) *out++ = values[column];
+        }
+      },
+      values_);
 }
 
 Index RowMatrix::stored_in(std::span<const Index> rows, std::span<const Index> columns) const {
@@ -97,7 +116,11 @@ RowMatrix RowMatrix::packed(std::span<const Index> rows, std::span<const Index> 
         T* out = copy.values<T>().data();
         for (const Index row : rows) {
           const T* source = values.get() + row * columns_;
-          for (const Index column : columns) *out++ = source[column];
+          if (fill_) {
+            for (const Index column : columns) *out++ = shown(column, source[column]);
+          } else {
+            for (const Index column : columns) *out++ = source[column];
+          }
         }
         return copy;
       },

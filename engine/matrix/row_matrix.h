@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -54,18 +55,27 @@ class RowMatrix {
   bool is_sparse() const { return pattern_ != nullptr; }
   bool is_double() const { return values_.index() == 1; }
 
-  /// The stored values.
+  /// A view of the same values in which a NaN reads as its column's entry of `fill`, rounded as the
+  /// values are. Nothing is copied or changed.
+  RowMatrix filled(std::vector<double> fill) const;
+
+  /// The stored values, with no gap filled.
   template <class T>
   std::span<T> values() const {
     return std::span(std::get<std::shared_ptr<T>>(values_).get(), start_of(rows_));
   }
 
-  /// Calls `visit` with a row's stored values, as a span of float or of double.
+  /// Calls `visit` with a row's stored values, as a span of float or of double. A filled view
+  /// gives a copy.
   template <class Visit>
   void with_row(Index row, Visit visit) const {
     std::visit(
-        [&](const auto& values) {
-          visit(std::span(values.get() + start_of(row), values.get() + start_of(row + 1)));
+        [&]<class T>(const std::shared_ptr<T>& values) {
+          std::span<T> stored(values.get() + start_of(row), values.get() + start_of(row + 1));
+          std::vector<T> copy(fill_ ? stored.size() : 0);
+          for (Index k = 0; k < std::ssize(copy); ++k)
+            copy[k] = shown(column_of(row, k), stored[k]);
+          visit(fill_ ? std::span(copy) : stored);
         },
         values_);
   }
@@ -105,12 +115,18 @@ class RowMatrix {
   static std::shared_ptr<void> allocate_bytes(std::size_t bytes);
   Index start_of(Index row) const { return pattern_ ? pattern_->offsets[row] : row * columns_; }
   Index bytes_a_value() const { return (is_double() ? 8 : 4) + (is_sparse() ? 4 : 0); }
+  template <class T>
+  T shown(Index column, T value) const {
+    return fill_ && std::isnan(value) ? static_cast<T>((*fill_)[column]) : value;
+  }
+  void read_stored(Index row, std::span<const Index> columns, double* out) const;
   Index stored_in(std::span<const Index> rows, std::span<const Index> columns) const;
   template <class T>
   RowMatrix packed_sparse(std::span<const Index> rows, std::span<const Index> columns) const;
 
   Values values_;
   std::shared_ptr<const SparsePattern> pattern_;
+  std::shared_ptr<const std::vector<double>> fill_;
   Index rows_ = 0;
   Index columns_ = 0;
 };

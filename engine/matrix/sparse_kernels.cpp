@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <variant>
 #include <vector>
 
-#include "engine/matrix/logistic.h"
+#include "engine/base/algebra.h"
+#include "engine/matrix/row_rule.h"
 
 namespace cosift::kernels::sparse {
 namespace {
@@ -32,18 +34,61 @@ struct Row {
   void add_to(double* out, double factor) const {
     for (Index k = 0; k < size; ++k) out[columns[k]] += factor * values[k];
   }
+
+  // The same for `count` vectors whose entries for a column lie together.
+  void dots(const double* v, Index count, double* __restrict sums) const {
+    if (count == 1) {
+      *sums = dot(v);
+      return;
+    }
+    std::fill_n(sums, count, 0);
+    for (Index k = 0; k < size; ++k) {
+      const double value = values[k];
+      const double* const factors = v + columns[k] * count;
+      for (Index c = 0; c < count; ++c) sums[c] += value * factors[c];
+    }
+  }
+
+  void add_to_each(double* __restrict out, Index count, const double* factors) const {
+    if (count == 1) {
+      add_to(out, *factors);
+      return;
+    }
+    for (Index k = 0; k < size; ++k) {
+      const double value = values[k];
+      double* const sums = out + columns[k] * count;
+      for (Index c = 0; c < count; ++c) sums[c] += value * factors[c];
+    }
+  }
 };
 
+template <class T>
+T filled(const Rows& a, Index column, T value) {
+  return a.fill != nullptr && std::isnan(value) ? static_cast<T>(a.fill[column]) : value;
+}
+
 template <class Visit>
-void for_each_row(const Rows& a, Visit visit) {
+void for_each_row(const Rows& a, Range positions, Visit visit) {
   std::visit(
       [&]<class T>(const T* values) {
-        for (Index i = 0; i < std::ssize(a.rows); ++i) {
+        std::vector<T> copy;
+        for (Index i = positions.begin; i < positions.end; ++i) {
           const Index first = a.offsets[a.rows[i]];
-          visit(i, Row<T>{values + first, a.indices + first, a.offsets[a.rows[i] + 1] - first});
+          Row<T> row{values + first, a.indices + first, a.offsets[a.rows[i] + 1] - first};
+          if (a.fill != nullptr) {
+            copy.resize(row.size);
+            for (Index k = 0; k < row.size; ++k) copy[k] = filled(a, row.columns[k], row.values[k]);
+            row.values = copy.data();
+          }
+          visit(i, row);
         }
       },
       a.values);
+}
+
+template <class Visit>
+void for_each_row(const Rows& a, Visit visit) {
+  for_each_row(a, {0, std::ssize(a.rows)}, visit);
 }
 
 double shift_dot(const Rows& a, const double* v) {
@@ -98,18 +143,32 @@ void add_moments(const Rows& a, const double* weights, double* sums, double* squ
   }
 }
 
-double logistic_pass(const Rows& a, const LogisticPass& pass) {
-  const double shift = shift_dot(a, pass.coefficients);
+double fused_pass(const Rows& a, const FusedPass& pass) {
+  const Index rows = std::ssize(a.rows);
+  const Index count = pass.vectors;
+  const RowMajorMatrix coefficients = Eigen::Map<const Matrix>(pass.coefficients, a.columns, count);
+  RowMajorMatrix gradient = RowMajorMatrix::Zero(a.columns, count);
+  std::vector<double> shifts;
+  for (Index k = 0; k < count; ++k)
+    shifts.push_back(shift_dot(a, pass.coefficients + k * a.columns));
+  RuleRunner rule(pass.rule, rows, count, pass.margins, pass.residuals);
+  std::vector<double> of_row(count);
   double loss = 0;
-  for_each_row(a, [&](Index i, const auto& row) {
-    pass.margins[i] += row.dot(pass.coefficients) - shift;
-    const LogisticTerms terms = logistic_terms(pass.margins[i], pass.labels[i],
-                                               pass.weights != nullptr ? pass.weights[i] : 1);
-    loss += terms.loss;
-    pass.residuals[i] = terms.residual;
-    row.add_to(pass.gradient, terms.residual);
-  });
-  subtract_shift(a, pass.residuals, pass.gradient);
+  for (Index first = 0; first < rows; first += batch_rows) {
+    const Range batch{first, std::min(first + batch_rows, rows)};
+    for_each_row(a, batch, [&](Index i, const auto& row) {
+      row.dots(coefficients.data(), count, of_row.data());
+      for (Index k = 0; k < count; ++k) pass.margins[k * rows + i] += of_row[k] - shifts[k];
+    });
+    loss += rule.run(batch);
+    for_each_row(a, batch, [&](Index i, const auto& row) {
+      for (Index k = 0; k < count; ++k) of_row[k] = pass.residuals[k * rows + i];
+      row.add_to_each(gradient.data(), count, of_row.data());
+    });
+  }
+  Eigen::Map<Matrix>(pass.gradient, a.columns, count) += gradient;
+  for (Index k = 0; k < count; ++k)
+    subtract_shift(a, pass.residuals + k * rows, pass.gradient + k * a.columns);
   return loss;
 }
 
@@ -127,7 +186,7 @@ void copy_scaled(const Rows& a, const Scaling& scaling, Block out, Index stride)
            entry != end && *entry <= scaling.columns.back(); ++entry) {
         place = std::lower_bound(place, scaling.columns.end(), *entry);
         const Index j = place - scaling.columns.begin();
-        if (*place == *entry) block[j] = scaled(j, values[entry - a.indices]);
+        if (*place == *entry) block[j] = scaled(j, filled(a, *entry, values[entry - a.indices]));
       }
     }
   };

@@ -10,6 +10,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <vector>
 
 #include "engine/matrix/kernels.h"
 
@@ -44,6 +46,8 @@ HWY_INLINE double total(D d, hn::Vec<D> v) {
 // memory serves fastest. Past the end a tile repeats the last row, and callers give that no weight.
 template <class T, bool Shifted, int Height>
 struct Tile {
+  using Value = T;
+
   std::array<const T*, Height> rows;
   std::array<Index, Height> positions;
   const double* shift;
@@ -101,6 +105,56 @@ struct Tile {
     for (Index r = 0; r < count; ++r) padded[r] = per_row[positions[r]];
     return padded;
   }
+};
+
+// The tiles of a matrix. If it has gaps they point to filled copies of their rows, which last until
+// the next tile but one is asked for.
+template <class TileType>
+class Tiles {
+ public:
+  explicit Tiles(const Rows& a) : a_(a) {
+    if (a.fill != nullptr) fill_.assign(a.fill, a.fill + a.columns);
+  }
+
+  Index count() const { return TileType::count_in(a_); }
+
+  HWY_INLINE TileType at(Index number) {
+    TileType tile(a_, number);
+    if (!fill_.empty()) fill_gaps(tile, number % 2);
+    return tile;
+  }
+
+ private:
+  using T = typename TileType::Value;
+
+  HWY_NOINLINE void fill_gaps(TileType& tile, Index side) {
+    const Index columns = a_.columns;
+    const Index height = std::ssize(tile.rows);
+    copies_.resize(2 * height * columns);
+    T* const copies = copies_.data() + side * height * columns;
+    // The rows go on together, since memory serves several streams faster than one.
+    constexpr Index stretch = 4 * TileType::line;
+    for (Index first = 0; first < columns; first += stretch) {
+      const Index count = std::min(stretch, columns - first);
+      tile.prefetch(first, count);
+      for (Index r = 0; r < height; ++r)
+        fill_stretch(tile.rows[r] + first, fill_.data() + first, count,
+                     copies + r * columns + first);
+    }
+    for (Index r = 0; r < height; ++r) tile.rows[r] = copies + r * columns;
+  }
+
+  static HWY_INLINE void fill_stretch(const T* values, const T* fill, Index count,
+                                      T* HWY_RESTRICT out) {
+    for (Index j = 0; j < count; ++j) {
+      const T stand_in = fill[j];
+      out[j] = std::isnan(values[j]) ? stand_in : values[j];
+    }
+  }
+
+  const Rows& a_;
+  std::vector<T> fill_;
+  std::vector<T> copies_;
 };
 
 // Runs a kernel's loop over whole vectors, then over the columns that are left.

@@ -10,13 +10,13 @@ namespace {
 constexpr double least_variance = 1e-6;
 constexpr double settled_log_change = 1e-3;
 
-BinaryFit fit_binary(const Design& design, const Vector& labels, Index most_rounds,
-                     const Control& control) {
+PartFit fit_part(const Design& design, const Family& family, Index most_rounds,
+                 const Control& control) {
   Relevance state = Relevance::begin(
-      {design, labels, prior_variances(design, 1), common_factors(design)}, control);
+      {design, family, prior_variances(design, 1), common_factors(design)}, control);
   bool settled = false;
   while (!settled && state.rounds < most_rounds && state.problem.design.features() > 0) {
-    const Posterior posterior = state.solve({}, {});
+    const Posterior posterior = state.solve({}, {.stop = control.stop});
     const Index features = state.problem.design.features();
     const Array updated =
         (posterior.mode.coefficients.array().square() / posterior.determined_shares.array())
@@ -31,14 +31,14 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, Index most_roun
     control.progress.report(state.rounds, most_rounds);
   }
   state.converged = state.converged && (settled || state.problem.design.features() == 0);
-  return state.finish({});
+  return state.finish({}, control.stop);
 }
 
 Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
-  return fit_one_against_rest(
-      training, control, [&](const Design& design, const Vector& labels, const Control& part) {
-        return fit_binary(design, labels, params.integer("iterations"), part);
-      });
+  return fit_by_parts(training, control,
+                      [&](const Design& design, const Family& family, const Control& part) {
+                        return fit_part(design, family, params.integer("iterations"), part);
+                      });
 }
 
 }  // namespace

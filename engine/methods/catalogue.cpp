@@ -1,7 +1,6 @@
 #include "engine/methods/catalogue.h"
 
 #include "engine/base/error.h"
-#include "engine/models/ridge_model.h"
 
 namespace cosift {
 
@@ -29,17 +28,6 @@ Setting default_setting(std::string_view method) {
   }
   throw input_error("unknown method '{}'.{} The methods are: {}.", method,
                     did_you_mean(method, names), list_names(names, std::ssize(names)));
-}
-
-Setting covariates_alone() {
-  static const Method method{
-      "covariates",
-      "The covariates without any gene",
-      {},
-      +[](const TrainingSet& training, const Params& /*params*/, const Control& control) {
-        return fit_ridge(training.with_features({}), 1, control);
-      }};
-  return {&method, Params({})};
 }
 
 }  // namespace cosift

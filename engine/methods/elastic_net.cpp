@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/models/one_against_rest.h"
+#include "engine/models/parts.h"
 #include "engine/solvers/common_factors.h"
 #include "engine/solvers/elastic_net_path.h"
 
@@ -21,17 +21,18 @@ constexpr double intercept_variance = 1e7;
 // Where glmnet ends a path.
 constexpr double saturated = 0.999;
 
-ElasticNetPath path_of(const Design& design, const Vector& labels, const Matrix& loadings,
-                       const Params& params) {
+ElasticNetPath path_of(const Design& design, const Family& family, const Matrix& loadings,
+                       const Params& params, StopToken stop) {
   Vector variances = prior_variances(design, 1);
   variances[design.features()] = intercept_variance;
-  return {{design, labels, variances, loadings}, params.has("alpha") ? params.real("alpha") : 1};
+  return {
+      {design, family, variances, loadings}, params.has("alpha") ? params.real("alpha") : 1, stop};
 }
 
 // Collective. The λ of least held-out loss. The folds move down the path together, and stop when
 // that loss has been above its best for a fifth of the path.
 double cross_validated_lambda(const TrainingSet& training, const Design& design,
-                              const Vector& labels, const Matrix& loadings, double largest,
+                              const Family& family, const Matrix& loadings, double largest,
                               const Params& params, const Control& control) {
   const Index length = params.integer("path_length");
   const double ratio = !params.is_auto("path_ratio")          ? params.real("path_ratio")
@@ -40,8 +41,8 @@ double cross_validated_lambda(const TrainingSet& training, const Design& design,
   const std::vector<Split> splits = inner_splits(training, params.integer("inner_folds"));
   std::vector<ElasticNetPath> paths;
   for (const Split& split : splits)
-    paths.push_back(
-        path_of(design.subset(split.training), labels(split.training), loadings, params));
+    paths.push_back(path_of(design.subset(split.training), family.subset(split.training), loadings,
+                            params, control.stop));
   const auto lambda_at = [&](Index step) {
     return largest * std::pow(ratio, real(step) / real(length - 1));
   };
@@ -52,8 +53,7 @@ double cross_validated_lambda(const TrainingSet& training, const Design& design,
     for (std::size_t fold = 0; fold < splits.size(); ++fold) {
       if (paths[fold].explained() < saturated) paths[fold].move_to(lambda_at(step), path_tolerance);
       const Indices& held_out = splits[fold].held_out;
-      loss +=
-          design.subset(held_out).logistic_loss(paths[fold].coefficients(), labels(held_out)).value;
+      loss += family.subset(held_out).at(design.subset(held_out), paths[fold].coefficients()).value;
     }
     if (loss < least_loss * (1 - 1e-9)) std::tie(best, least_loss) = std::pair(step, loss);
     control.progress.report(step + 1, length);
@@ -61,19 +61,19 @@ double cross_validated_lambda(const TrainingSet& training, const Design& design,
   return lambda_at(best);
 }
 
-BinaryFit fit_binary(const TrainingSet& training, const Design& design, const Vector& labels,
-                     const Params& params, const Control& control) {
+PartFit fit_part(const TrainingSet& training, const Design& design, const Family& family,
+                 const Params& params, const Control& control) {
   constexpr double approach = 0.7;  // Warm starts from this near keep the working sets small.
   constexpr double least_useful_lambda = 1e-9;
   const Matrix loadings = common_factors(design);
-  ElasticNetPath path = path_of(design, labels, loadings, params);
+  ElasticNetPath path = path_of(design, family, loadings, params, control.stop);
   double lambda = path.largest_lambda();
   if (const SavedState* saved = control.checkpoint.saved()) {
     lambda = saved->at("lambda").at(0);
   } else if (!params.is_auto("lambda")) {
     lambda = params.real("lambda");
   } else if (lambda > least_useful_lambda) {
-    lambda = cross_validated_lambda(training, design, labels, loadings, lambda, params, control);
+    lambda = cross_validated_lambda(training, design, family, loadings, lambda, params, control);
     control.checkpoint.save({{"lambda", {lambda}}});
   }
   for (int step = 1; path.largest_lambda() * std::pow(approach, step) > lambda; ++step) {
@@ -88,10 +88,10 @@ BinaryFit fit_binary(const TrainingSet& training, const Design& design, const Ve
 }
 
 Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
-  return fit_one_against_rest(training, control,
-                              [&](const Design& design, const Vector& labels, const Control& part) {
-                                return fit_binary(training, design, labels, params, part);
-                              });
+  return fit_by_parts(training, control,
+                      [&](const Design& design, const Family& family, const Control& part) {
+                        return fit_part(training, design, family, params, part);
+                      });
 }
 
 }  // namespace

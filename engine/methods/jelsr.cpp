@@ -40,6 +40,7 @@ Projection project_jelsr(const ProjectionProblem& problem, const Control& contro
   Projection state(design.features());
   Matrix& f = state.embedding;
   while (state.iterations() < params.integer("iterations")) {
+    control.stop.check(design.comm());
     const TargetRegression regression(design, alpha * state.reweighting.cwiseInverse());
     f = symmetric_eigenpairs(laplacian + beta * regression.leftover())
             .vectors.leftCols(mds.dimensions());

@@ -9,11 +9,12 @@ namespace {
 
 // He, Cai and Niyogi's score x'Lx/x'Dx lies in [0, 2] and is best when low; this gives 1 − score/2.
 Ranking by_laplacian(const Samples& samples, const Params& params, std::uint64_t seed,
-                     const Control& /*control*/) {
+                     const Control& control) {
   constexpr Index most_samples = 2048;
   const Design design = centred_design(
       samples.subset(subsample(samples.comm, samples.local_count(), most_samples, seed)), false);
   const Matrix affinities = heat_kernel(sample_neighbours(design, params).neighbours);
+  control.stop.check(design.comm());
   const Vector degrees = affinities.rowwise().sum();
   // Centres each feature with the degrees as weights.
   Matrix spread = -degrees * degrees.transpose() / degrees.sum();

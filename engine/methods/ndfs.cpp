@@ -19,10 +19,11 @@ Matrix normalised_laplacian(const Matrix& affinities) {
 }
 
 // Collective. Cluster indicators of unit length, lifted off zero, which a product could not leave.
-Matrix starting_indicators(const Design& design, Index clusters, std::uint64_t seed) {
+Matrix starting_indicators(const Design& design, Index clusters, std::uint64_t seed,
+                           StopToken stop) {
   constexpr Index runs = 10;
   constexpr double lift = 0.02;
-  const Clustering start = tightest(kmeans(design, clusters, runs, seed));
+  const Clustering start = tightest(kmeans(design, clusters, runs, seed, stop));
   const std::vector<int> cluster_of = design.comm().all_gather(std::span(start.cluster_of));
   Matrix f = Matrix::Constant(design.samples(), clusters, lift);
   for (Index i = 0; i < f.rows(); ++i) f(i, cluster_of[i]) += 1;
@@ -52,8 +53,9 @@ Projection project_ndfs(const ProjectionProblem& problem, const Control& control
   const Matrix laplacian =
       normalised_laplacian(heat_kernel(sample_neighbours(design, params).neighbours));
   Projection state(design.features());
-  Matrix& f = state.embedding = starting_indicators(design, mds.dimensions(), seed);
+  Matrix& f = state.embedding = starting_indicators(design, mds.dimensions(), seed, control.stop);
   while (state.iterations() < params.integer("iterations")) {
+    control.stop.check(design.comm());
     const TargetRegression regression(design, beta * state.reweighting.cwiseInverse());
     improve(f, laplacian + alpha * regression.leftover(), gamma);
     const Matrix w = regression.weights(f);

@@ -8,7 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/matrix/correlation.h"
 #include "engine/matrix/gram.h"
-#include "engine/models/one_against_rest.h"
+#include "engine/models/parts.h"
 #include "engine/models/relevance.h"
 #include "engine/solvers/common_factors.h"
 #include "engine/solvers/laplace.h"
@@ -44,7 +44,7 @@ class NoiseGate {
 
   // The bar rises over four rounds, so that a feature hidden by others has time to show.
   Mask passes(const Relevance& state, const Posterior& posterior) const {
-    const RidgeLogistic& problem = state.problem;
+    const RidgeProblem& problem = state.problem;
     const Index features = problem.design.features();
 
     const Array precision = posterior.mode.column_curvatures + problem.variances.cwiseInverse();
@@ -69,7 +69,7 @@ class NoiseGate {
 class VariancePool {
  public:
   // Collective.
-  void pool(RidgeLogistic& problem) {
+  void pool(RidgeProblem& problem) {
     const Design& design = problem.design;
     if (design.columns() > largest_automatic_factor) return;
     if (likeness_.size() == 0) measure(design);
@@ -100,7 +100,7 @@ class VariancePool {
 };
 
 // The paper's Eq 26.
-void update_variances(RidgeLogistic& problem, const Posterior& posterior) {
+void update_variances(RidgeProblem& problem, const Posterior& posterior) {
   const Array b = posterior.mode.coefficients;
   const Array updated =
       b.abs() * (problem.variances.array() / posterior.determined_shares.array()).sqrt();
@@ -108,15 +108,15 @@ void update_variances(RidgeLogistic& problem, const Posterior& posterior) {
   problem.variances.head(features) = updated.head(features).max(least_variance);
 }
 
-BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& loadings,
-                     SblOptions options, const Control& control) {
-  options.route.began_large = is_large(design);
+PartFit fit_part(const Design& design, const Family& family, const Matrix& loadings,
+                 SblOptions options, const Control& control) {
+  options.route.began_large = is_large(Sizes::of(design));
   const Index p = std::max<Index>(design.features(), 1);
   Relevance state = Relevance::begin(
-      {design, labels, prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / real(p))),
+      {design, family, prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / real(p))),
        loadings},
       control);
-  RidgeLogistic& problem = state.problem;
+  RidgeProblem& problem = state.problem;
   const NoiseGate gate(p);
   VariancePool pool;
   while (state.rounds < options.iterations && problem.design.features() > 0) {
@@ -129,10 +129,10 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& l
     Mask keep = sizes > options.prune * sizes.maxCoeff();
     if (!options.plain) keep = keep && gate.passes(state, posterior);
     const Indices passed = positions_of(keep);
-    RidgeLogistic smaller = problem.keep(passed);
+    RidgeProblem smaller = problem.keep(passed);
     if (!options.plain && !keep.all()) {
       const Posterior without = laplace(smaller, posterior.mode.keep(problem.columns_with(passed)),
-                                        options.route, Purpose::check);
+                                        options.route, Purpose::check, {.stop = control.stop});
       keep = keep || gate.missed_by(without, problem.design);
     }
     update_variances(problem, posterior);
@@ -140,7 +140,7 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, const Matrix& l
     if (!options.plain) pool.pool(problem);
     state.save(control);
   }
-  return state.finish(options.route);
+  return state.finish(options.route, control.stop);
 }
 
 // In the order of Route's enumerators.
@@ -156,13 +156,13 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
        enumerator<Route::Curvature>(curvature_names, params.choice("curvature"))},
       Plain};
   std::optional<Matrix> loadings;
-  return fit_one_against_rest(
-      training, control, [&](const Design& design, const Vector& labels, const Control& part) {
+  return fit_by_parts(
+      training, control, [&](const Design& design, const Family& family, const Control& part) {
         // curvature=lbfgs reads a history that must be in the plain variables.
         if (!loadings)
           loadings = options.route.curvature == Route::Curvature::lbfgs ? Matrix()
                                                                         : common_factors(design);
-        return fit_binary(design, labels, *loadings, options, part);
+        return fit_part(design, family, *loadings, options, part);
       });
 }
 

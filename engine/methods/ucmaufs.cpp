@@ -7,7 +7,7 @@
 #include "engine/matrix/partition.h"
 #include "engine/models/projection.h"
 #include "engine/solvers/graph_regression.h"
-#include "engine/solvers/laplace.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 
@@ -21,7 +21,7 @@ bool takes_dual_route(const Design& design, const std::string& route) {
                       largest_forced_factor, design.samples());
   }
   if (route != "auto") return route == "dual";
-  return design.samples() <= largest_automatic_factor && design.samples() < design.features();
+  return projects_in_dual_form(Sizes::of(design));
 }
 
 // Collective.
@@ -70,6 +70,7 @@ Projection project(const ProjectionProblem& problem, const Matrix& y, const Matr
   Matrix v = Matrix::Zero(b.rows(), b.cols());
   Matrix z = restore(state, v, control) ? design.times(state.weights) : y;
   while (state.iterations() < params.integer("iterations")) {
+    control.stop.check(comm);
     const NeighbourProbabilities p = adaptive_neighbours(comm, z, neighbours);
     const NeighbourGraph graph(comm, design.local_samples(), p.edges);
     const GraphRegression regression{
@@ -77,7 +78,7 @@ Projection project(const ProjectionProblem& problem, const Matrix& y, const Matr
         alpha * state.reweighting.cwiseInverse()};
     if (dual) {
       v = regression.solve_dual(y);
-    } else if (!regression.solve_iteratively(b, column_squares, v)) {
+    } else if (!regression.solve_iteratively(b, column_squares, v, control.stop)) {
       state.converged = false;
     }
     Matrix w = v;

@@ -52,6 +52,7 @@ Projection project_udfs(const ProjectionProblem& problem, const Control& control
   Projection state(design.features());
   state.reweighting = starting_reweighting(design, m);
   while (state.iterations() < params.integer("iterations")) {
+    control.stop.check(design.comm());
     // (X'MX + D)⁻¹ = D⁻¹ − D⁻¹X'(I + MK)⁻¹MXD⁻¹, with K = XD⁻¹X'. D⁻¹ = r/γ, and γ is taken out.
     const Vector r = state.reweighting;
     const Matrix core =
@@ -61,7 +62,7 @@ Projection project_udfs(const ProjectionProblem& problem, const Control& control
              (v - design.transpose_times(local_rows(design, core * project(r.asDiagonal() * v))));
     };
     const EigenPairs pairs = largest_eigenpairs(design.comm(), inverse_times, design.features(),
-                                                problem.mds.dimensions());
+                                                problem.mds.dimensions(), control.stop);
     // One more product gives the rows near zero, which rank most features, their relative accuracy.
     const Matrix w = inverse_times(pairs.vectors).colwise().normalized();
     state.advance(w, quadratic_form(m, project(w)) + gamma * row_norm_sum(w));

@@ -51,6 +51,7 @@ Projection project_urafs(const ProjectionProblem& problem, const Control& contro
   Projection state(design.features());
   Matrix& f = state.embedding = gather_samples(design.comm(), mds.directions());
   while (state.iterations() < params.integer("iterations")) {
+    control.stop.check(design.comm());
     const GraphRegression regression{design, std::identity(),
                                      lambda * state.reweighting.cwiseInverse()};
     const Matrix target = local_rows(design, f);

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "engine/matrix/logistic.h"
+#include "engine/families/logistic.h"
 #include "engine/solvers/lbfgs.h"
 
 namespace cosift {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "engine/base/ranking.h"
-#include "engine/matrix/logistic.h"
+#include "engine/families/logistic.h"
 
 namespace cosift {
 namespace {

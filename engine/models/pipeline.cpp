@@ -15,8 +15,10 @@ constexpr Index calibration_folds = 5;
 
 Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
                      const Control& control) {
+  control.stop.check(raw.samples.comm);
   const Prepared prepared(raw.samples, recipe.preparation);
-  const TrainingSet training = raw.with_features(prepared.samples().features);
+  TrainingSet training = raw;
+  training.samples = prepared.samples();
   const Method& method = *setting.method;
   if (const auto* classify = std::get_if<Classifier>(&method.run)) {
     Fit fit = (*classify)(training, setting.params, control);
@@ -26,7 +28,8 @@ Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recip
   const Ranking ranking = method.is_unsupervised()
                               ? rank_features(training.samples, setting, {}, training.seed, control)
                               : std::get<LabelledRanker>(method.run)(training);
-  Fit fit = fit_ridge(training.with_features(first_of(ranking.order, recipe.top)), 1);
+  Fit fit = fit_ridge(training.with_features(first_of(ranking.order, recipe.top)), 1,
+                      {.stop = control.stop});
   fit.order = first_of(ranking.order, std::ssize(fit.model.features()));
   fit.converged = fit.converged && ranking.converged;
   return fit;
@@ -74,6 +77,7 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
 Ranking rank_features(const Samples& samples, const Setting& setting,
                       const Preparation& preparation, std::uint64_t seed, const Control& control) {
   setting.method->require_sample_count(samples.comm.sum(samples.local_count()));
+  control.stop.check(samples.comm);
   const Prepared prepared(samples, preparation);
   return std::get<UnlabelledRanker>(setting.method->run)(prepared.samples(), setting.params, seed,
                                                          control);

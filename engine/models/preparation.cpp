@@ -26,6 +26,40 @@ Indices expressed_features(const Samples& samples, const Preparation& preparatio
   return kept;
 }
 
+// Collective.
+RowMatrix with_gaps_filled(const Samples& samples) {
+  const RowMatrix& matrix = samples.matrix;
+  std::vector<double> sums(matrix.columns());
+  std::vector<double> counts(matrix.columns(), real(samples.local_count()));
+  std::vector<double> stored(matrix.columns());
+  std::vector<double> least(matrix.columns(), INFINITY);
+  std::vector<double> negated_most(matrix.columns(), INFINITY);
+  bool has_gaps = false;
+  for (const Index row : samples.rows) {
+    matrix.for_each_stored(row, [&](Index j, double value) {
+      if (std::isnan(value)) {
+        has_gaps = true;
+        --counts[j];
+      } else {
+        sums[j] += value;
+        ++stored[j];
+        least[j] = std::min(least[j], value);
+        negated_most[j] = std::min(negated_most[j], -value);
+      }
+    });
+  }
+  for (auto* totals : {&sums, &counts, &stored}) samples.comm.sum(*totals);
+  for (auto* bounds : {&least, &negated_most}) samples.comm.min(*bounds);
+  if (!has_gaps) return matrix;
+  std::vector<double> means;
+  for (Index j = 0; j < matrix.columns(); ++j) {
+    // A constant feature must stay exactly so: standardising would blow its rounding up.
+    const bool constant = least[j] == -negated_most[j] && stored[j] == counts[j];
+    means.push_back(constant ? least[j] : sums[j] / std::max(counts[j], 1.0));
+  }
+  return matrix.filled(std::move(means));
+}
+
 Indices best_first_of(const Indices& features, const std::vector<double>& scores) {
   return pick(features, best_first(pick(scores, features)));
 }
@@ -46,7 +80,7 @@ Indices highest_namesakes(const Indices& features, const Indices& namesakes,
 Prepared::Prepared(Samples samples, const Preparation& preparation) : samples_(std::move(samples)) {
   Indices& features = samples_.features;
   if (preparation.least_samples > 0) features = expressed_features(samples_, preparation);
-  if (preparation.impute) fill_gaps();
+  if (preparation.impute) samples_.matrix = with_gaps_filled(samples_);
   if (preparation.namesakes.empty() && preparation.top_variance == 0) return;
   const ColumnMoments moments = column_moments(samples_);
   if (!preparation.namesakes.empty())
@@ -54,47 +88,6 @@ Prepared::Prepared(Samples samples, const Preparation& preparation) : samples_(s
   if (preparation.top_variance > 0)
     features = sorted(
         first_of(best_first_of(features, to_list(moments.deviation)), preparation.top_variance));
-}
-
-Prepared::~Prepared() {
-  for (const Gap gap : gaps_) set(gap, NAN);
-}
-
-void Prepared::set(Gap gap, double value) const {
-  samples_.matrix.with_row(gap.row, [&](auto values) { values[gap.place] = value; });
-}
-
-void Prepared::fill_gaps() {
-  const RowMatrix& matrix = samples_.matrix;
-  const Communicator& comm = samples_.comm;
-  std::vector<double> sums(matrix.columns());
-  std::vector<double> counts(matrix.columns(), real(samples_.local_count()));
-  std::vector<double> stored(matrix.columns());
-  std::vector<double> least(matrix.columns(), INFINITY);
-  std::vector<double> negated_most(matrix.columns(), INFINITY);
-  for (const Index row : samples_.rows) {
-    Index place = 0;
-    matrix.for_each_stored(row, [&](Index j, double value) {
-      if (std::isnan(value)) {
-        gaps_.push_back({row, place});
-        --counts[j];
-      } else {
-        sums[j] += value;
-        ++stored[j];
-        least[j] = std::min(least[j], value);
-        negated_most[j] = std::min(negated_most[j], -value);
-      }
-      ++place;
-    });
-  }
-  for (auto* totals : {&sums, &counts, &stored}) comm.sum(*totals);
-  for (auto* bounds : {&least, &negated_most}) comm.min(*bounds);
-  for (const Gap gap : gaps_) {
-    const Index j = matrix.column_of(gap.row, gap.place);
-    // A constant feature must stay exactly so: standardising would blow its rounding up.
-    const bool constant = least[j] == -negated_most[j] && stored[j] == counts[j];
-    set(gap, constant ? least[j] : sums[j] / std::max(counts[j], 1.0));
-  }
 }
 
 }  // namespace cosift

@@ -16,29 +16,17 @@ struct Preparation {
   Index top_variance = 0;  ///< If not zero, only this many features are kept.
 };
 
-/// Training samples as a Preparation leaves them. While it lives, their missing values are filled
-/// in within the matrix itself; other rows are neither read nor changed.
+/// Training samples as a Preparation leaves them. The matrix that they came from is not changed, so
+/// missing values are filled only in `samples()`, whose rows and columns keep their numbers.
 class Prepared {
  public:
   /// Collective.
   Prepared(Samples samples, const Preparation& preparation);
-  Prepared(const Prepared&) = delete;
-  Prepared& operator=(const Prepared&) = delete;
-  ~Prepared();
 
   const Samples& samples() const { return samples_; }
 
  private:
-  struct Gap {
-    Index row;
-    Index place;  // Among the row's stored values.
-  };
-
-  void fill_gaps();
-  void set(Gap gap, double value) const;
-
   Samples samples_;
-  std::vector<Gap> gaps_;
 };
 
 /// Of the features with each name, the one with the highest mean; rising.

@@ -35,8 +35,8 @@ void require_neighbours(Index samples, Index neighbours, Index others_needed) {
   const Index possible = neighbours - (others_needed + 1 - samples);
   throw input_error("{} need at least {} samples, and there are {}. {}",
                     counted(neighbours, "neighbour"), others_needed + 1, samples,
-                    possible > 0 ? fmt::format("Use --param neighbours={} or fewer.", possible)
-                                 : "Use --method variance.");
+                    possible > 0 ? fmt::format("Use ⟦parameter⟧ neighbours={} or fewer.", possible)
+                                 : "Use ⟦method⟧ variance.");
 }
 
 double row_norm_sum(const Matrix& w) {
@@ -58,15 +58,15 @@ void Projection::advance(Matrix new_weights, double objective_value) {
 }
 
 ProjectionProblem ProjectionProblem::of(const Samples& samples, const Params& params,
-                                        std::uint64_t seed) {
+                                        std::uint64_t seed, StopToken stop) {
   Design design = centred_design(samples, params.choice("scaling") == "z-score");
-  Mds mds = classical_mds(design, params.integer("dimensions"));
+  Mds mds = classical_mds(design, params.integer("dimensions"), stop);
   return {std::move(design), std::move(mds), params, seed};
 }
 
 Ranking rank_by(Projector project, const Samples& samples, const Params& params, std::uint64_t seed,
                 const Control& control) {
-  const ProjectionProblem problem = ProjectionProblem::of(samples, params, seed);
+  const ProjectionProblem problem = ProjectionProblem::of(samples, params, seed, control.stop);
   const Projection projection = project(problem, control);
   Ranking ranking = Ranking::of(samples, problem.design.feature_ids(),
                                 to_list(Vector(projection.weights.rowwise().norm())));

@@ -49,7 +49,8 @@ struct ProjectionProblem {
   std::uint64_t seed;
 
   /// Collective.
-  static ProjectionProblem of(const Samples& samples, const Params& params, std::uint64_t seed);
+  static ProjectionProblem of(const Samples& samples, const Params& params, std::uint64_t seed,
+                              StopToken stop = {});
 };
 
 /// Collective.

@@ -4,7 +4,7 @@
 
 namespace cosift {
 
-Relevance Relevance::begin(RidgeLogistic problem, const Control& control) {
+Relevance Relevance::begin(RidgeProblem problem, const Control& control) {
   const Index columns = problem.design.columns();
   Relevance state{std::move(problem), {Vector::Zero(columns), {}}};
   const SavedState* saved = control.checkpoint.saved();
@@ -43,8 +43,8 @@ void Relevance::keep(const Indices& features, std::optional<Design> at_hand) {
   problem = problem.keep(features, std::move(at_hand));
 }
 
-BinaryFit Relevance::finish(Route route) const {
-  BinaryFit fit = BinaryFit::of(problem, start, route);
+PartFit Relevance::finish(Route route, StopToken stop) const {
+  PartFit fit = PartFit::of(problem, start, route, {.stop = stop});
   fit.converged = fit.converged && converged;
   return fit;
 }

@@ -2,20 +2,20 @@
 
 #include <optional>
 
-#include "engine/models/one_against_rest.h"
+#include "engine/models/parts.h"
 
 namespace cosift {
 
 /// Where a method that re-estimates prior variances stands after some rounds.
 struct Relevance {
-  RidgeLogistic problem;  ///< On the features that are left.
+  RidgeProblem problem;  ///< On the features that are left.
   WarmStart start;
   Index rounds = 0;
   bool converged = true;
   double first_mean_share = 0;  ///< The features' mean e in the first round.
 
   /// The state that `control` saved, or else the start: all features at one variance.
-  static Relevance begin(RidgeLogistic problem, const Control& control);
+  static Relevance begin(RidgeProblem problem, const Control& control);
 
   /// Collective. Solves for the next round.
   Posterior solve(Route route, const Control& control);
@@ -24,7 +24,7 @@ struct Relevance {
   void keep(const Indices& features, std::optional<Design> at_hand = {});
   void save(const Control& control) const;
   /// Collective. The model at the present variances.
-  BinaryFit finish(Route route) const;
+  PartFit finish(Route route, StopToken stop) const;
 };
 
 }  // namespace cosift

@@ -4,7 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
-#include "engine/matrix/logistic.h"
+#include "engine/families/logistic.h"
 
 namespace cosift {
 namespace {

@@ -2,8 +2,18 @@
 
 #include <Eigen/Cholesky>
 
-#include <algorithm>
+#include <cstddef>
 #include <utility>
+
+// LAPACK. Fortran takes the length of each text after the other arguments.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void dtrtri_(const char* triangle, const char* diagonal, const int* size, double* a,
+             const int* stride, int* status, std::size_t, std::size_t);
+void dpotri_(const char* triangle, const int* size, double* a, const int* stride, int* status,
+             std::size_t);
+}
+// NOLINTEND(readability-identifier-naming)
 
 namespace cosift {
 
@@ -26,17 +36,11 @@ Vector Cholesky::solve_upper(Vector b) const {
   return b;
 }
 
-// The inverse is triangular too, so each stripe of columns needs only the rows from its own on.
 Matrix Cholesky::inverse_factor() const {
-  constexpr Index stripe = 128;
-  const Index size = lower_.rows();
-  Matrix inverse = Matrix::Identity(size, size);
-  for (Index first = 0; first < size; first += stripe) {
-    auto block = inverse.block(first, first, size - first, std::min(stripe, size - first));
-    lower_.bottomRightCorner(size - first, size - first)
-        .triangularView<Eigen::Lower>()
-        .solveInPlace(block);
-  }
+  Matrix inverse = lower_.triangularView<Eigen::Lower>();
+  const int size = static_cast<int>(inverse.rows());
+  int status = 0;
+  if (size > 0) dtrtri_("L", "N", &size, inverse.data(), &size, &status, 1, 1);
   return inverse;
 }
 
@@ -49,8 +53,10 @@ void multiply_by_lower(const Matrix& lower, RowMajorMatrix& b) {
 }
 
 Matrix Cholesky::inverse() const {
-  Matrix inverse = Matrix::Zero(lower_.rows(), lower_.cols());
-  inverse.selfadjointView<Eigen::Lower>().rankUpdate(inverse_factor().transpose());
+  Matrix inverse = lower_;
+  const int size = static_cast<int>(inverse.rows());
+  int status = 0;
+  if (size > 0) dpotri_("L", &size, inverse.data(), &size, &status, 1);
   inverse.triangularView<Eigen::StrictlyUpper>() = inverse.transpose();
   return inverse;
 }

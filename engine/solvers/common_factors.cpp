@@ -5,13 +5,12 @@
 
 #include "engine/base/random.h"
 #include "engine/solvers/decompositions.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 namespace {
 
 constexpr Index most_factors = 30;
-constexpr Index least_features = 256;
-constexpr Index least_samples = 4096;
 // A smaller eigenvalue costs L-BFGS no more than the noise does.
 constexpr double least_eigenvalue = 3;
 // Twins are nearly all factor, but must keep some curvature of their own.
@@ -33,7 +32,7 @@ Array sample_keys(const Design& design) {
 }  // namespace
 
 Matrix common_factors(const Design& design) {
-  if (design.features() < least_features || design.samples() < least_samples) return {};
+  if (!repays_common_factors(Sizes::of(design))) return {};
   const Array keys = sample_keys(design);
   const auto part = [&](double from, double to) {
     return design.subset(

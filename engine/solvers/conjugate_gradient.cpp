@@ -5,7 +5,7 @@
 namespace cosift {
 
 bool conjugate_gradient(const Communicator& comm, const Operator& times, const Vector& diagonal,
-                        const Matrix& b, Matrix& x, double tolerance) {
+                        const Matrix& b, Matrix& x, double tolerance, StopToken stop) {
   constexpr Index most_steps = 10'000;
   Matrix residuals = x.isZero(0) ? b : b - times(x);
   Matrix directions = residuals.array().colwise() / diagonal.array();
@@ -14,6 +14,7 @@ bool conjugate_gradient(const Communicator& comm, const Operator& times, const V
     const Indices open = comm.from_root(where(
         b.cols(), [&](Index k) { return residuals.col(k).norm() > tolerance * b.col(k).norm(); }));
     if (open.empty()) return true;
+    stop.check(comm);
     const Matrix products = times(directions(Eigen::indexing::all, open));
     for (Index place = 0; place < std::ssize(open); ++place) {
       const Index k = open[place];

@@ -8,6 +8,6 @@ namespace cosift {
 /// shared by the columns that are not done. Starts from `x`, and says whether every residual fell
 /// to `tolerance` times its column of B.
 bool conjugate_gradient(const Communicator& comm, const Operator& times, const Vector& diagonal,
-                        const Matrix& b, Matrix& x, double tolerance);
+                        const Matrix& b, Matrix& x, double tolerance, StopToken stop = {});
 
 }  // namespace cosift

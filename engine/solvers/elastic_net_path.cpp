@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "engine/matrix/gram.h"
-#include "engine/solvers/laplace.h"
 #include "engine/solvers/quadratic_model.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 
@@ -19,11 +19,11 @@ constexpr Index most_updates = 30;
 // The objective on a working set, times the sample count.
 struct Point {
   Vector b;
-  LogisticLoss smooth;  // With the ridge part.
+  Loss smooth;  // With the ridge part.
   double value;
 
-  static Point at(Vector b, const RidgeLogistic& problem, const Vector& l1) {
-    LogisticLoss smooth = problem.design.logistic_loss(b, problem.labels);
+  static Point at(Vector b, const RidgeProblem& problem, const Vector& l1) {
+    Loss smooth = problem.family.at(problem.design, b);
     const Vector pull = b.cwiseQuotient(problem.variances);
     smooth.gradient += pull;
     const double value = smooth.value + b.dot(pull) / 2 + l1.dot(b.cwiseAbs());
@@ -38,17 +38,11 @@ struct Point {
   }
 };
 
-// X'ZX costs a pass for every 16 columns. On tall data a few more steps are cheaper.
-bool wants_exact_hessian(const Design& design) {
-  return design.columns() <= 96 ||
-         (design.columns() <= largest_automatic_factor && design.samples() < 8 * design.columns());
-}
-
-QuadraticModel model_at(const Point& point, const RidgeLogistic& problem) {
+QuadraticModel model_at(const Point& point, const RidgeProblem& problem) {
   const Design& design = problem.design;
-  const Vector z = design.curvatures_from(point.smooth.residuals);
+  const Vector z = problem.family.curvatures(point.smooth);
   const Vector ridge = problem.variances.cwiseInverse().array() + 1e-10;
-  if (wants_exact_hessian(design)) {
+  if (wants_exact_hessian(Sizes::of(design))) {
     Matrix hessian = column_gram(design, z);
     hessian.diagonal() += ridge;
     return QuadraticModel::dense(std::move(hessian));
@@ -60,13 +54,15 @@ QuadraticModel model_at(const Point& point, const RidgeLogistic& problem) {
   return QuadraticModel::low_rank(h - factors.rowwise().squaredNorm() + ridge, factors);
 }
 
-bool minimise(const RidgeLogistic& problem, const Vector& l1, double tolerance, Point& point) {
+bool minimise(const RidgeProblem& problem, const Vector& l1, double tolerance, Point& point,
+              StopToken stop) {
   const Communicator& comm = problem.design.comm();
   QuadraticModel model;
   bool refresh = true;
   for (int steps = 0; steps < most_steps; ++steps) {
     const double violation = point.violation(l1);
     if (violation <= tolerance) return true;
+    stop.check(comm);
     if (refresh) model = model_at(point, problem);
     Vector target = comm.is_root()
                         ? model.minimise(point.b, point.smooth.gradient, l1, violation / 50)
@@ -80,17 +76,18 @@ bool minimise(const RidgeLogistic& problem, const Vector& l1, double tolerance, 
     }
     model.update(next.b - point.b, next.smooth.gradient - point.smooth.gradient);
     point = std::move(next);
-    refresh = model.updates() == most_updates ||
-              (wants_exact_hessian(problem.design) && point.violation(l1) > violation / 2);
+    refresh = model.updates() == most_updates || (wants_exact_hessian(Sizes::of(problem.design)) &&
+                                                  point.violation(l1) > violation / 2);
   }
   return false;
 }
 
 }  // namespace
 
-ElasticNetPath::ElasticNetPath(RidgeLogistic problem, double alpha)
+ElasticNetPath::ElasticNetPath(RidgeProblem problem, double alpha, StopToken stop)
     : problem_(std::move(problem)),
       alpha_(alpha),
+      stop_(stop),
       coefficients_(Vector::Zero(problem_.design.columns())) {
   const Design& design = problem_.design;
   solve_on({}, 1, 1e-12);
@@ -101,21 +98,22 @@ ElasticNetPath::ElasticNetPath(RidgeLogistic problem, double alpha)
 }
 
 void ElasticNetPath::evaluate() {
-  LogisticLoss loss = problem_.design.logistic_loss(coefficients_, problem_.labels);
+  stop_.check(problem_.design.comm());
+  const Loss loss = problem_.family.at(problem_.design, coefficients_);
   loss_ = loss.value;
-  gradient_ = std::move(loss.gradient);
+  gradient_ = loss.gradient;
 }
 
 bool ElasticNetPath::solve_on(const Indices& features, double lambda, double tolerance) {
   const double penalty = lambda * real(problem_.design.samples());
   const Indices columns = problem_.columns_with(features);
-  RidgeLogistic working = problem_.keep(features);
+  RidgeProblem working = problem_.keep(features);
   working.variances.head(features.size())
       .setConstant(alpha_ < 1 ? 1 / (penalty * (1 - alpha_)) : INFINITY);
   Vector l1 = Vector::Zero(working.design.columns());
   l1.head(features.size()).setConstant(penalty * alpha_);
   Point point = Point::at(coefficients_(columns), working, l1);
-  const bool converged = minimise(working, l1, tolerance * penalty, point);
+  const bool converged = minimise(working, l1, tolerance * penalty, point, stop_);
   coefficients_(columns) = point.b;
   return converged;
 }

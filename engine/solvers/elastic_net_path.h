@@ -1,16 +1,17 @@
 #pragma once
 
-#include "engine/solvers/ridge_logistic.h"
+#include "engine/parallel/stop_token.h"
+#include "engine/solvers/ridge_problem.h"
 
 namespace cosift {
 
-/// Follows the minimiser of glmnet's objective, mean logistic loss + λ Σ (α|b_j| + (1 − α)b_j²/2),
+/// Follows the minimiser of glmnet's objective, mean loss + λ Σ (α|b_j| + (1 − α)b_j²/2),
 /// as λ falls. Each λ is solved on a working set by proximal Newton or quasi-Newton steps, and
 /// then checked against all features.
 class ElasticNetPath {
  public:
   /// Collective. Starts with the fixed terms alone. Of the problem's variances, only theirs count.
-  ElasticNetPath(RidgeLogistic problem, double alpha);
+  ElasticNetPath(RidgeProblem problem, double alpha, StopToken stop = {});
 
   /// The smallest λ at which no feature is active.
   double largest_lambda() const { return largest_lambda_; }
@@ -27,8 +28,9 @@ class ElasticNetPath {
   bool solve_on(const Indices& features, double lambda, double tolerance);
   void evaluate();
 
-  RidgeLogistic problem_;
+  RidgeProblem problem_;
   double alpha_;
+  StopToken stop_;
   Vector coefficients_;
   Vector gradient_;  // Of the summed loss alone.
   double loss_ = 0;

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "engine/matrix/design.h"
+#include "engine/parallel/stop_token.h"
 
 namespace cosift {
 
@@ -20,7 +21,8 @@ struct GraphRegression {
 
   /// Collective. Improves V by conjugate gradients, given B = X'F and the diagonal of X'X. Says
   /// whether it converged.
-  bool solve_iteratively(const Matrix& b, const Vector& column_squares, Matrix& v) const;
+  bool solve_iteratively(const Matrix& b, const Vector& column_squares, Matrix& v,
+                         StopToken stop) const;
 
   /// Collective. The matrix T for which W = VT has W'(X'AX + D)W = I and is best aligned with B.
   /// For an exact V it is (B'V)^(−½). Takes XV for this rank's rows.

@@ -8,10 +8,6 @@
 
 namespace cosift {
 
-Hessian::Form Hessian::smaller_form(const Design& design) {
-  return design.columns() > design.samples() ? Form::dual : Form::primal;
-}
-
 void Hessian::factor(const Vector& sample_curvatures) {
   const Design& design = problem_->design;
   if (form_ == Form::primal) {
@@ -37,8 +33,8 @@ void Hessian::factor_identity_plus(const Matrix& gram, const Vector& roots) {
   cholesky_ = Cholesky(std::move(system));
   if (problem_->design.comm().min(cholesky_.succeeded() ? 1 : 0) == 0) {
     throw run_error(
-        "numerical failure: the Hessian is not positive definite. Try --param "
-        "solver=lbfgs --param curvature=estimate.");
+        "numerical failure: the Hessian is not positive definite. Try ⟦parameter⟧ "
+        "solver=lbfgs ⟦parameter⟧ curvature=estimate.");
   }
   factored_ = true;
 }

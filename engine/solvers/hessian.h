@@ -2,23 +2,20 @@
 
 #include "engine/matrix/gram.h"
 #include "engine/solvers/cholesky.h"
-#include "engine/solvers/ridge_logistic.h"
+#include "engine/solvers/ridge_problem.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 
-/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeLogistic, which must outlive it. With
-/// W = Z^½XΓ^½, the primal form factors W'W + I and the dual form WW' + I.
+/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeProblem, which must outlive it.
 ///
 /// Ranks may have different processors, and so round differently in BLAS. Whatever steers the
 /// solver is therefore taken from the root or from a reduction.
 class Hessian {
  public:
-  enum class Form : bool { primal, dual };
+  using Form = HessianForm;
 
-  /// The form with the smaller matrix.
-  static Form smaller_form(const Design& design);
-
-  Hessian(const RidgeLogistic& problem, Form form, Precision precision = Precision::full)
+  Hessian(const RidgeProblem& problem, Form form, Precision precision = Precision::full)
       : problem_(&problem), form_(form), precision_(precision) {}
 
   /// Collective. Factors H for the given z of this rank's samples.
@@ -43,7 +40,7 @@ class Hessian {
   void factor_identity_plus(const Matrix& gram, const Vector& roots);
   Vector solve_scaled(const Vector& v) const;
 
-  const RidgeLogistic* problem_;
+  const RidgeProblem* problem_;
   Form form_;
   Precision precision_;  // Of the primal form.
   bool factored_ = false;

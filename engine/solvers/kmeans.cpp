@@ -38,7 +38,7 @@ Index draw(const Vector& weights, double share) {
 }
 
 std::vector<Clustering> spread_starts(const Design& design, Index clusters, Index runs,
-                                      std::uint64_t seed) {
+                                      std::uint64_t seed, StopToken stop) {
   const Communicator& comm = design.comm();
   const Range mine = local_range(comm, design.local_samples());
   const RandomTable random(seed, Stream::cluster_starts);
@@ -47,6 +47,7 @@ std::vector<Clustering> spread_starts(const Design& design, Index clusters, Inde
   std::vector<Clustering> starts(runs, {{}, Matrix(design.columns(), clusters)});
   Matrix nearest = Matrix::Ones(mine.size(), runs);
   for (Index c = 0; c < clusters; ++c) {
+    stop.check(comm);
     const Matrix weights = gather_samples(comm, nearest);
     Indices drawn;
     for (Index run = 0; run < runs; ++run)
@@ -91,12 +92,13 @@ Tally assign(Eigen::Ref<Matrix> distances, double noise, std::vector<int>& clust
 }
 
 // Lloyd's iteration. A cluster that loses all its samples keeps its centre.
-void refine(const Design& design, std::vector<Clustering>& runs) {
+void refine(const Design& design, std::vector<Clustering>& runs, StopToken stop) {
   const Index k = runs.front().centres.cols();
   const double total = design.weighted_squares(Vector::Ones(design.local_samples())).sum();
   const double noise = rounding * total / real(design.samples());
   Indices open = sequence(std::ssize(runs));
   for (Index round = 0; round < most_rounds && !open.empty(); ++round) {
+    stop.check(design.comm());
     Matrix centres(design.columns(), k * std::ssize(open));
     for (Index r = 0; r < std::ssize(open); ++r)
       centres.middleCols(r * k, k) = runs[open[r]].centres;
@@ -122,16 +124,16 @@ void refine(const Design& design, std::vector<Clustering>& runs) {
 
 }  // namespace
 
-std::vector<Clustering> kmeans(const Design& design, Index clusters, Index runs,
-                               std::uint64_t seed) {
-  std::vector<Clustering> clusterings = spread_starts(design, clusters, runs, seed);
-  refine(design, clusterings);
+std::vector<Clustering> kmeans(const Design& design, Index clusters, Index runs, std::uint64_t seed,
+                               StopToken stop) {
+  std::vector<Clustering> clusterings = spread_starts(design, clusters, runs, seed, stop);
+  refine(design, clusterings, stop);
   return clusterings;
 }
 
-Clustering kmeans_from(const Design& design, const Matrix& centres) {
+Clustering kmeans_from(const Design& design, const Matrix& centres, StopToken stop) {
   std::vector<Clustering> one{{{}, centres}};
-  refine(design, one);
+  refine(design, one, stop);
   return std::move(one.front());
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/matrix/design.h"
+#include "engine/parallel/stop_token.h"
 
 namespace cosift {
 
@@ -15,11 +16,11 @@ struct Clustering {
 
 /// Collective. `runs` runs of k-means from k-means++ starts, sharing their passes over X. Ties go
 /// to the lower cluster, and differences of rounding are ties.
-std::vector<Clustering> kmeans(const Design& design, Index clusters, Index runs,
-                               std::uint64_t seed);
+std::vector<Clustering> kmeans(const Design& design, Index clusters, Index runs, std::uint64_t seed,
+                               StopToken stop = {});
 
 /// Collective. One run from the given centres.
-Clustering kmeans_from(const Design& design, const Matrix& centres);
+Clustering kmeans_from(const Design& design, const Matrix& centres, StopToken stop = {});
 
 /// The run with the least spread.
 Clustering tightest(std::vector<Clustering> runs);

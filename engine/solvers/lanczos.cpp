@@ -18,6 +18,7 @@ struct SharedOperator {
   const Communicator& comm;
   const Operator& times;
   Index dimension;
+  StopToken stop;
 
   Index rows() const { return dimension; }
   Index cols() const { return dimension; }
@@ -32,6 +33,7 @@ struct SharedOperator {
   }
 
   Vector product(Vector v) const {
+    stop.check(comm);
     comm.broadcast(entries(v));
     return times(v);
   }
@@ -40,11 +42,11 @@ struct SharedOperator {
 }  // namespace
 
 EigenPairs largest_eigenpairs(const Communicator& comm, const Operator& times, Index dimension,
-                              Index count) {
+                              Index count, StopToken stop) {
   const Index basis_size = 2 * count + 14;
   EigenPairs pairs{Vector(count), Matrix(dimension, count)};
   bool converged = true;
-  SharedOperator shared{comm, times, dimension};
+  SharedOperator shared{comm, times, dimension, stop};
   if (dimension <= 2 * basis_size) {
     const EigenPairs all = symmetric_eigenpairs(times(Matrix::Identity(dimension, dimension)));
     pairs = {all.values.tail(count).reverse(), all.vectors.rightCols(count).rowwise().reverse()};

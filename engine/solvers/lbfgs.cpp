@@ -5,7 +5,7 @@
 namespace cosift {
 
 LbfgsSummary minimise_lbfgs(const Communicator& comm, const Objective& objective, Vector start,
-                            const LbfgsOptions& options) {
+                            const LbfgsOptions& options, StopToken stop) {
   const Index dimension = start.size();
   LbfgsSummary summary{std::move(start), false, 0, {comm, dimension, options.history}};
   LbfgsHistory& history = summary.history;
@@ -14,6 +14,7 @@ LbfgsSummary minimise_lbfgs(const Communicator& comm, const Objective& objective
 
   for (; !objective.is_solved(); ++summary.iterations) {
     if (summary.iterations == options.most_iterations) return summary;
+    stop.check(comm);
     const Vector direction = -history.times(gradient);
     Vector next_gradient;
     double next_value = 0;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "engine/parallel/stop_token.h"
 #include "engine/solvers/lbfgs_history.h"
 
 namespace cosift {
@@ -30,6 +31,6 @@ struct LbfgsSummary {
 /// Collective. Minimises by L-BFGS with a Wolfe line search. The variables should be scaled so
 /// that the Hessian's diagonal is near 1.
 LbfgsSummary minimise_lbfgs(const Communicator& comm, const Objective& objective, Vector start,
-                            const LbfgsOptions& options = {});
+                            const LbfgsOptions& options = {}, StopToken stop = {});
 
 }  // namespace cosift

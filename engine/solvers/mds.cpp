@@ -6,7 +6,7 @@
 
 namespace cosift {
 
-Mds classical_mds(const Design& centred, Index dimensions) {
+Mds classical_mds(const Design& centred, Index dimensions, StopToken stop) {
   constexpr double least_share = 1e-6;
   // Values beyond those in use show the gap after them, but lie close together and cost many
   // passes.
@@ -18,7 +18,7 @@ Mds classical_mds(const Design& centred, Index dimensions) {
   const EigenPairs pairs = largest_eigenpairs(
       centred.comm(),
       [&](const Matrix& v) -> Matrix { return centred.transpose_times(centred.times(v)) + v; },
-      centred.columns(), std::min({wanted, centred.columns(), centred.samples() - 1}));
+      centred.columns(), std::min({wanted, centred.columns(), centred.samples() - 1}), stop);
   const Matrix coordinates = centred.times(pairs.vectors);
   Vector squares = coordinates.colwise().squaredNorm();
   centred.comm().sum(entries(squares));

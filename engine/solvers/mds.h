@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/matrix/design.h"
+#include "engine/parallel/stop_token.h"
 
 namespace cosift {
 
@@ -16,6 +17,6 @@ struct Mds {
 };
 
 /// Collective. At most `dimensions` dimensions: fewer if the data's rank is lower.
-Mds classical_mds(const Design& centred, Index dimensions);
+Mds classical_mds(const Design& centred, Index dimensions, StopToken stop = {});
 
 }  // namespace cosift

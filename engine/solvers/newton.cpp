@@ -12,10 +12,11 @@ constexpr int most_steps = 300;
 
 }  // namespace
 
-bool minimise_newton(RidgePoint& point, Hessian& hessian, double tolerance) {
+bool minimise_newton(RidgePoint& point, Hessian& hessian, double tolerance, StopToken stop) {
   bool refactor = !hessian.is_factored();
   for (int steps = 0; !point.is_solved(tolerance); ++steps) {
     if (steps == most_steps) return false;
+    stop.check(point.problem().design.comm());
     if (refactor) hessian.factor(point.sample_curvatures());
     const Vector from = point.coefficients();
     const Vector direction = -hessian.solve(point.gradient());

@@ -12,7 +12,7 @@ namespace cosift {
 namespace {
 
 // With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S.
-Whitening whiten_by_factors(const RidgeLogistic& problem, const RidgePoint& point) {
+Whitening whiten_by_factors(const RidgeProblem& problem, const RidgePoint& point) {
   const Matrix& loadings = problem.loadings;
   const Index features = loadings.rows();
   const Array curvatures = point.known_curvatures();
@@ -43,18 +43,14 @@ Whitening whiten_by_factors(const RidgeLogistic& problem, const RidgePoint& poin
 }  // namespace
 
 // With the subsample's Hessian LL', T is the inverse of L'.
-std::optional<Whitening> whiten_by_subsample(const RidgeLogistic& problem,
-                                             const RidgePoint& point) {
+std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
   const Design& design = problem.design;
   const Communicator comm = design.comm();
-  // With 16 rows a column, each iteration leaves about a quarter of the error. Their X'ZX costs
-  // p²/2n passes.
-  const Index p = design.columns();
-  const Index rows = 16 * p;
-  if (design.samples() < 4 * rows || p * p > 8 * design.samples()) return {};
+  const Index rows = preconditioning_rows(Sizes::of(design));
+  if (rows == 0) return {};
   const Indices drawn = subsample(comm, design.local_samples(), rows, 0);
   Matrix hessian =
-      column_gram(design.subset(drawn), point.sample_curvatures()(drawn), Precision::single) *
+      column_gram(design.subset(drawn), point.sample_curvatures()(drawn, 0), Precision::single) *
       (real(design.samples()) / real(rows));
   // A subsample can miss a rare gene's few samples; and rounding can leave twins no curvature.
   hessian.diagonal() = 1.00001 * hessian.diagonal().cwiseMax(point.known_curvatures() / 2) +
@@ -72,9 +68,9 @@ std::optional<Whitening> whiten_by_subsample(const RidgeLogistic& problem,
   return Whitening{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
 }
 
-Whitening whiten(const RidgeLogistic& problem, const RidgePoint& point, Precision precision) {
-  // The curvatures at zero say too little about those at the mode to repay a subsample's Hessian.
-  if (precision == Precision::single && !point.coefficients().isZero(0)) {
+Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
+                 Preconditioner preconditioner) {
+  if (preconditioner == Preconditioner::subsample) {
     if (auto sampled = whiten_by_subsample(problem, point)) return std::move(*sampled);
   }
   return whiten_by_factors(problem, point);

@@ -7,7 +7,7 @@
 #include <chrono>
 
 #include "engine/base/random.h"
-#include "engine/matrix/design.h"
+#include "engine/families/family.h"
 #include "engine/parallel/mpi_runtime.h"
 
 namespace cosift {
@@ -73,19 +73,19 @@ void measure(Index rows, Index columns) {
     values[i] = static_cast<float>(pool[i % pool.size()]);
   const Design design = Design::standardised_with_intercept(Samples::all_of(comm, matrix));
   const Vector coefficients = Vector::Constant(design.columns(), 0.01);
-  const Vector labels = Vector::Ones(design.local_samples());
+  const Family family(comm, Logistic{Vector::Ones(design.local_samples())});
 
-  LogisticLoss loss;
+  Loss loss;
   std::vector<double> full;
   std::vector<double> single;
   std::vector<std::vector<double>> plain(read_variants);
   for (int round = 0; round < 11; ++round) {
     full.push_back(seconds_of(comm, [&] {
-      loss = design.logistic_loss(coefficients, labels);
+      loss = family.at(design, coefficients);
       return loss.value;
     }));
     single.push_back(seconds_of(comm, [&] {
-      design.step_loss(loss, coefficients, labels);
+      family.step(design, loss, coefficients);
       return loss.value;
     }));
     for (int variant = 0; variant < read_variants; ++variant) {

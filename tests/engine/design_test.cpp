@@ -2,6 +2,7 @@
 
 #include "engine/matrix/design.h"
 #include "engine/matrix/gram.h"
+#include "engine/solvers/solve_plan.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -65,16 +66,61 @@ TEST(Design, StepsEndWhereAFullPassDoes) {
     // Three values can lie so close together that the design refuses steps.
     x.row(0).array() += 8;
     const Design design = Design::standardised_with_intercept(distribute<float>(comm, x));
-    ASSERT_TRUE(design.allows_steps());
-    const Vector labels = my_rows(comm, noisy_labels(x, 2));
+    ASSERT_TRUE(allows_steps(Storage::of(design)));
+    const Family family = logistic_family(comm, noisy_labels(x, 2));
     const Matrix steps = normal_matrix(design.columns(), 3, 3) / 9;
-    LogisticLoss loss = design.logistic_loss(steps.col(0), labels);
-    design.step_loss(loss, steps.col(1), labels);
-    design.step_loss(loss, steps.col(2), labels);
-    const LogisticLoss full = design.logistic_loss(steps.rowwise().sum(), labels);
+    Loss loss = family.at(design, steps.col(0));
+    family.step(design, loss, steps.col(1));
+    family.step(design, loss, steps.col(2));
+    const Loss full = family.at(design, steps.rowwise().sum());
     EXPECT_NEAR(loss.value, full.value, 1e-5 * full.value);
     EXPECT_TRUE(is_near(loss.gradient, full.gradient, 1e-5));
     EXPECT_TRUE(is_near(loss.margins, full.margins, 1e-5));
+  }
+}
+
+TEST(Design, PassesWithSeveralColumnsMatchThePlainProducts) {
+  const auto comm = Communicator::world();
+  // The last shape spans several blocks of rows on each rank.
+  for (const auto& [rows, columns] : {std::pair{3, 5}, {300, 1100}}) {
+    Matrix x = normal_matrix(rows, columns, 1).cwiseMax(0);
+    x.row(0).array() += 4;
+    const Matrix plain = standardised_with_ones(x);
+    const Matrix v = normal_matrix(columns + 1, 7, 2) / 9;
+    const Matrix offsets = normal_matrix(rows, 7, 3);
+    const Matrix margins = offsets + product(plain, v);
+    const Matrix gradient = product(plain.transpose(), tied_residuals(margins));
+    for (const Samples& samples : {distribute<float>(comm, x), distribute_sparse(comm, x)}) {
+      const Design design = Design::standardised_with_intercept(samples);
+      const Loss loss = design.fused_pass(v, my_rows(comm, offsets), tied_rule);
+      EXPECT_NEAR(loss.value, tied_loss(margins), 1e-12 * loss.value);
+      EXPECT_TRUE(is_near(loss.margins, my_rows(comm, margins), 1e-12));
+      EXPECT_TRUE(is_near(loss.gradient, gradient, 1e-12));
+      EXPECT_TRUE(is_near(design.times(v), my_rows(comm, product(plain, v)), 1e-12));
+      EXPECT_TRUE(is_near(design.transpose_times(loss.residuals), gradient, 1e-12));
+      if (samples.matrix.is_sparse()) continue;
+      Loss stepped = design.fused_pass(v / 2, my_rows(comm, offsets), tied_rule);
+      design.fused_step(stepped, v / 2, tied_rule);
+      EXPECT_TRUE(is_near(stepped.gradient, gradient, 1e-5));
+    }
+  }
+}
+
+TEST(Design, ActsOnAFilledViewAsOnAFilledCopy) {
+  const auto comm = Communicator::world();
+  Matrix x = normal_matrix(37, 11, 1).cwiseMax(0);
+  const Vector fill = normal_matrix(11, 1, 2);
+  Matrix gappy = x;
+  for (Index i = 0; i < x.rows(); i += 2) {
+    gappy(i, i % 11) = NAN;
+    x(i, i % 11) = fill[i % 11];
+  }
+  for (Samples samples : {distribute<float>(comm, gappy), distribute_sparse(comm, gappy)}) {
+    samples.matrix = samples.matrix.filled(to_list(fill));
+    const Design design = Design::standardised_with_intercept(samples);
+    expect_acts_as(design, standardised_with_ones(x));
+    const Indices packed{0, 4};
+    expect_acts_as(design.keep(packed), standardised_with_ones(x(Eigen::indexing::all, packed)));
   }
 }
 
@@ -82,7 +128,7 @@ TEST(Design, AllowsStepsOnlyWhereSinglePrecisionKeepsItsDigits) {
   const auto comm = Communicator::world();
   const Matrix x = normal_matrix(16, 4, 1);
   const auto allows = [](const Samples& samples) {
-    return Design::standardised_with_intercept(samples).allows_steps();
+    return allows_steps(Storage::of(Design::standardised_with_intercept(samples)));
   };
   EXPECT_TRUE(allows(distribute<float>(comm, x)));
   EXPECT_FALSE(allows(distribute<double>(comm, x)));

@@ -10,7 +10,7 @@
 #include "engine/evaluate/intervals.h"
 #include "engine/evaluate/matching.h"
 #include "engine/evaluate/metrics.h"
-#include "engine/matrix/logistic.h"
+#include "engine/families/logistic.h"
 
 namespace cosift {
 namespace {

@@ -18,7 +18,7 @@ struct Case {
 };
 
 // Every instruction set that this processor has, at sizes around the tile and vector widths, in
-// both precisions and sparse, with and without a shift, on every other row of the storage.
+// both precisions and sparse, with and without a shift or gaps, on every other row of the storage.
 void for_each_case(const std::function<void(const Case&)>& check) {
   const auto self = Communicator::self();
   std::set<std::string> sets;
@@ -41,12 +41,30 @@ void for_each_case(const std::function<void(const Case&)>& check) {
           check({stored.matrix.view(used), plain});
           check({stored.matrix.view(used, shift.data()), plain.rowwise() - shift.transpose()});
         }
+        if (rows == 0) continue;
+        // The first row in use is all gaps, and the others have some where they share its zeros.
+        const Vector fill = x.row(1);
+        const Matrix gappy = (x.array() == x.row(1).replicate(2 * rows, 1).array()).select(NAN, x);
+        for (const Samples& stored :
+             {distribute<float>(self, gappy), distribute<double>(self, gappy),
+              distribute_sparse(self, gappy)})
+          check({stored.matrix.filled(to_list(fill)).view(used), plain});
       }
     }
   }
   hwy::SetSupportedTargetsForTest(0);
   hwy::GetChosenTarget().Update(hwy::SupportedTargets());
   EXPECT_EQ(sets.size(), hwy::SupportedAndGeneratedTargets().size());
+}
+
+kernels::RowRule logistic_rule(const Vector& labels, const Vector& weights) {
+  return [outcome = Logistic{labels, weights}](const kernels::Batch& batch) {
+    return outcome.terms(batch);
+  };
+}
+
+bool takes_steps(const Case& c) {
+  return c.rows.values.index() == 0 && c.rows.offsets == nullptr && c.rows.shift == nullptr;
 }
 
 TEST(Kernels, ProductsMatchEigen) {
@@ -88,8 +106,8 @@ TEST(Kernels, FusedPassMatchesEigen) {
     Vector residuals(c.plain.rows());
     Vector gradient = Vector::Zero(c.plain.cols());
     const double loss =
-        kernels::logistic_pass(c.rows, {b.data(), labels.data(), weights.data(), margins.data(),
-                                        residuals.data(), gradient.data()});
+        kernels::fused_pass(c.rows, {logistic_rule(labels, weights), 1, b.data(), margins.data(),
+                                     residuals.data(), gradient.data()});
     EXPECT_NEAR(
         loss,
         (weights * (expected_margins.exp().log1p() - labels.array() * expected_margins)).sum(),
@@ -102,7 +120,7 @@ TEST(Kernels, FusedPassMatchesEigen) {
 
 TEST(Kernels, StepIsGoodToSixDigitsOfItsOwnSize) {
   for_each_case([](const Case& c) {
-    if (c.rows.values.index() != 0 || c.rows.offsets != nullptr || c.rows.shift != nullptr) return;
+    if (!takes_steps(c)) return;
     const Vector labels = noisy_labels(c.plain, 4);
     const Array weights = normal_matrix(c.plain.rows(), 1, 6).cwiseAbs();
     const auto residuals_at = [&](const Array& margins) -> Vector {
@@ -115,8 +133,8 @@ TEST(Kernels, StepIsGoodToSixDigitsOfItsOwnSize) {
       Vector residuals = residuals_at(start);
       Vector change = Vector::Zero(c.plain.cols());
       const double loss =
-          kernels::logistic_step(c.rows, {step.data(), labels.data(), weights.data(),
-                                          margins.data(), residuals.data(), change.data()});
+          kernels::fused_step(c.rows, {logistic_rule(labels, weights), 1, step.data(),
+                                       margins.data(), residuals.data(), change.data()});
       EXPECT_TRUE(is_near((margins - start) / size, product(c.plain, step) / size, 1e-6));
       EXPECT_NEAR(
           loss,
@@ -130,6 +148,32 @@ TEST(Kernels, StepIsGoodToSixDigitsOfItsOwnSize) {
   });
 }
 
+TEST(Kernels, PassAndStepTakeAnyNumberOfVectors) {
+  const kernels::RowRule rule = tied_rule;
+  for_each_case([&](const Case& c) {
+    for (const Index vectors : {1, 2, 3, 5, 6, 11}) {
+      const Matrix v = normal_matrix(c.plain.cols(), vectors, 3) / 7;
+      // Far enough from zero that a lone margin cannot cancel.
+      const Matrix start = normal_matrix(c.plain.rows(), vectors, 5).array() + 6;
+      const Matrix expected = start + product(c.plain, v);
+      for (const bool step : {false, true}) {
+        if (step && !takes_steps(c)) continue;
+        const double tolerance = step ? 2e-6 : 1e-12;
+        Matrix margins = start;
+        Matrix residuals = tied_residuals(start);
+        Matrix gradient = (step ? 1 : 0) * product(c.plain.transpose(), residuals);
+        const double loss = (step ? kernels::fused_step : kernels::fused_pass)(
+            c.rows, {rule, vectors, v.data(), margins.data(), residuals.data(), gradient.data()});
+        EXPECT_NEAR(loss, tied_loss(expected), tolerance * loss);
+        EXPECT_TRUE(is_near(margins, expected, tolerance));
+        EXPECT_TRUE(is_near(residuals, tied_residuals(expected), tolerance));
+        EXPECT_TRUE(
+            is_near(gradient, product(c.plain.transpose(), tied_residuals(expected)), tolerance));
+      }
+    }
+  });
+}
+
 TEST(Kernels, MarginsOfAThousandStayFinite) {
   const Samples samples =
       distribute(Communicator::self(), Eigen::Vector4d(1000, -1000, 1000, -1000));
@@ -138,9 +182,9 @@ TEST(Kernels, MarginsOfAThousandStayFinite) {
   Vector margins = Vector::Zero(4);
   Vector residuals(4);
   double gradient = 0;
-  EXPECT_EQ(kernels::logistic_pass(samples.matrix.view(samples.rows),
-                                   {&coefficient, labels.data(), nullptr, margins.data(),
-                                    residuals.data(), &gradient}),
+  EXPECT_EQ(kernels::fused_pass(samples.matrix.view(samples.rows),
+                                {logistic_rule(labels, Vector::Ones(4)), 1, &coefficient,
+                                 margins.data(), residuals.data(), &gradient}),
             2000);
   EXPECT_TRUE(is_near(residuals, Eigen::Vector4d(0, 0, 1, -1), 0));
   EXPECT_EQ(gradient, 2000);

@@ -1,4 +1,5 @@
 #include "engine/solvers/decompositions.h"
+#include "engine/solvers/elastic_net_path.h"
 #include "engine/solvers/laplace.h"
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/line_search.h"
@@ -13,15 +14,16 @@ const std::vector<std::pair<Index, Index>> shapes{{3, 4}, {60, 7}, {25, 70}};
 
 struct Case {
   Matrix plain;
-  RidgeLogistic problem;
+  RidgeProblem problem;
 };
 
 Case make_case(Index rows, Index columns) {
   const auto comm = Communicator::world();
   const Matrix x = normal_matrix(rows, columns, 1);
-  return {standardised_with_ones(x),
-          {Design::standardised_with_intercept(distribute<float>(comm, x)),
-           my_rows(comm, noisy_labels(x, 2)), normal_matrix(columns + 1, 1, 3).array().exp()}};
+  return {
+      standardised_with_ones(x),
+      {Design::standardised_with_intercept(distribute<float>(comm, x)),
+       logistic_family(comm, noisy_labels(x, 2)), normal_matrix(columns + 1, 1, 3).array().exp()}};
 }
 
 Matrix plain_hessian(const Case& c, const Vector& b) {
@@ -31,7 +33,7 @@ Matrix plain_hessian(const Case& c, const Vector& b) {
   return h;
 }
 
-TEST(RidgeLogistic, GradientMatchesFiniteDifferences) {
+TEST(RidgeProblem, GradientMatchesFiniteDifferences) {
   for (const auto& [rows, columns] : shapes) {
     const Case c = make_case(rows, columns);
     const Vector b = normal_matrix(columns + 1, 1, 4) / 4;
@@ -43,6 +45,93 @@ TEST(RidgeLogistic, GradientMatchesFiniteDifferences) {
           2e-5;
     }
     EXPECT_TRUE(is_near(RidgePoint(c.problem, b).gradient(), differences, 1e-7));
+  }
+}
+
+TEST(RidgeProblem, AWeightOfTwoIsARepeatedRow) {
+  const auto comm = Communicator::world();
+  const Matrix x = normal_matrix(21, 6, 1).cwiseMax(0);
+  const Vector labels = noisy_labels(x, 2);
+  const Indices twice{0, 5, 6, 20};
+  const Indices rows = concatenated(sequence(21), twice);
+  Vector weights = Vector::Ones(21);
+  weights(twice).setConstant(2);
+  const Vector b = normal_matrix(6, 1, 3);
+  for (const auto store : {distribute<float>, distribute_sparse}) {
+    // Standardising is unweighted, so both get the same centres and scales.
+    const auto problem_of = [&](const Matrix& values, const Family& family) {
+      return RidgeProblem{
+          {store(comm, values), sequence(6), Vector::Ones(6), Vector::Constant(6, 2)},
+          family,
+          Vector::Ones(6)};
+    };
+    const RidgeProblem weighted = problem_of(x, logistic_family(comm, labels, weights));
+    const RidgeProblem repeated =
+        problem_of(x(rows, Eigen::indexing::all), logistic_family(comm, labels(rows)));
+    RidgePoint point(weighted, b);
+    RidgePoint expected(repeated, b);
+    EXPECT_NEAR(point.value(), expected.value(), 1e-12);
+    EXPECT_TRUE(is_near(point.gradient(), expected.gradient(), 1e-13));
+    EXPECT_TRUE(is_near(point.column_curvatures(), expected.column_curvatures(), 1e-13));
+  }
+}
+
+struct LeastSquares {
+  RidgeProblem problem;
+  Matrix gram;     // X'WX.
+  Vector moments;  // X'Wy.
+};
+
+LeastSquares least_squares(Index rows, Index columns) {
+  const auto comm = Communicator::world();
+  Case c = make_case(rows, columns);
+  const Vector y = c.plain.col(0) + normal_matrix(rows, 1, 6) + Vector::Ones(rows);
+  const Vector weights = normal_matrix(rows, 1, 7).cwiseAbs();
+  c.problem.family = {comm, Gaussian{my_rows(comm, y), my_rows(comm, weights)}};
+  return {c.problem, product(c.plain.transpose(), weights.asDiagonal() * c.plain),
+          product(c.plain.transpose(), weights.cwiseProduct(y))};
+}
+
+TEST(Gaussian, EverySolverReachesTheClosedForm) {
+  for (const auto& [rows, columns] : shapes) {
+    const auto [problem, gram, moments] = least_squares(rows, columns);
+    const Matrix covariance = inverse(gram + Matrix(problem.variances.cwiseInverse().asDiagonal()));
+    const Vector expected = product(covariance, moments);
+    const Vector zero = Vector::Zero(columns + 1);
+    const Posterior lbfgs = laplace(problem, {zero, {}}, {Route::Solver::lbfgs}, Purpose::result);
+    EXPECT_TRUE(is_near(lbfgs.mode.coefficients, expected, 1e-6));
+    EXPECT_TRUE(is_near(lbfgs.determined_shares,
+                        1 - covariance.diagonal().array() / problem.variances.array(), 1e-10));
+    for (const auto form : {Hessian::Form::primal, Hessian::Form::dual}) {
+      RidgePoint point(problem, zero);
+      Hessian hessian(problem, form);
+      EXPECT_TRUE(minimise_newton(point, hessian, 1e-10));
+      EXPECT_TRUE(is_near(point.coefficients(), expected, 1e-10));
+    }
+  }
+}
+
+// Given the signs of the weights, the optimality conditions are a linear system.
+TEST(Gaussian, TheElasticNetPathReachesTheClosedForm) {
+  constexpr double alpha = 0.7;
+  for (const auto& [rows, columns] : {std::pair{25, 70}, {1500, 130}}) {
+    const auto [problem, gram, moments] = least_squares(rows, columns);
+    ElasticNetPath path(problem, alpha);
+    for (const double share : {0.5, 0.1, 0.003}) {
+      EXPECT_TRUE(path.move_to(share * path.largest_lambda(), 1e-9));
+      const double penalty = share * path.largest_lambda() * rows;
+      const Vector b = path.coefficients();
+      const Indices active = where(b.size(), [&](Index j) { return b[j] != 0; });
+      Vector ridge = Vector::Constant(b.size(), penalty * (1 - alpha));
+      ridge[columns] = 1 / problem.variances[columns];
+      Vector pull = penalty * alpha * b.cwiseSign();
+      pull[columns] = 0;
+      const Matrix system = gram + Matrix(ridge.asDiagonal());
+      EXPECT_TRUE(is_near(b(active),
+                          product(inverse(system(active, active)), Vector(moments - pull)(active)),
+                          1e-7));
+      EXPECT_LE((moments - product(system, b)).cwiseAbs().maxCoeff(), penalty * alpha * (1 + 1e-8));
+    }
   }
 }
 
@@ -114,10 +203,10 @@ TEST(Laplace, SinglePrecisionRoundsMeetTheirToleranceInDouble) {
   // Far from zero, and with a weak prior that lets the classes separate, rounding is at its worst.
   for (const double centre : {0, 80}) {
     for (const double variance : {0.01, 100.0}) {
-      const RidgeLogistic problem{
+      const RidgeProblem problem{
           Design::standardised_with_intercept(distribute<float>(comm, x.array() + centre)),
-          my_rows(comm, noisy_labels(x, 2)), Vector::Constant(1031, variance)};
-      ASSERT_TRUE(problem.design.allows_steps());
+          logistic_family(comm, noisy_labels(x, 2)), Vector::Constant(1031, variance)};
+      ASSERT_TRUE(allows_steps(Storage::of(problem.design)));
       const Posterior posterior =
           laplace(problem, {Vector::Zero(1031), {}}, {}, Purpose::iteration);
       EXPECT_TRUE(posterior.converged);
@@ -133,10 +222,10 @@ TEST(Whitening, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
   x.col(1) = x.col(0);
   x.col(2) = Vector::Unit(2000, 7);  // A gene of one sample, which a subsample is likely to miss.
   const auto problem_of = [&](const Matrix& rows) {
-    return RidgeLogistic{Design::standardised_with_intercept(distribute<float>(comm, rows)),
-                         my_rows(comm, noisy_labels(rows, 2)), Vector::Ones(21)};
+    return RidgeProblem{Design::standardised_with_intercept(distribute<float>(comm, rows)),
+                        logistic_family(comm, noisy_labels(rows, 2)), Vector::Ones(21)};
   };
-  const RidgeLogistic problem = problem_of(x);
+  const RidgeProblem problem = problem_of(x);
   const auto whitening = whiten_by_subsample(problem, RidgePoint(problem, Vector::Zero(21)));
   if (!whitening) FAIL();
   const Matrix standard = standardised_with_ones(x);
@@ -150,7 +239,7 @@ TEST(Whitening, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
   EXPECT_GT(values.minCoeff(), 0.5);
   EXPECT_LT(values.maxCoeff(), 3);
 
-  const RidgeLogistic few = problem_of(x.topRows(500));
+  const RidgeProblem few = problem_of(x.topRows(500));
   EXPECT_FALSE(whiten_by_subsample(few, RidgePoint(few, Vector::Zero(21))));
 }
 

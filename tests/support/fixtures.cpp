@@ -85,6 +85,32 @@ TrainingSet training_set(const Communicator& comm, const Matrix& x, const Vector
   return {distribute(comm, x), {mine.begin(), mine.end()}};
 }
 
+Family logistic_family(const Communicator& comm, const Vector& labels, const Vector& weights) {
+  return {comm, Logistic{my_rows(comm, labels), my_rows(comm, weights)}};
+}
+
+double tied_rule(const kernels::Batch& batch) {
+  double loss = 0;
+  std::ranges::fill(batch.residuals, kernels::Lanes{});
+  for (std::size_t r = 0; r < batch.positions.size(); ++r) {
+    double sum = 0;
+    for (const kernels::Lanes& column : batch.margins) sum += column[r];
+    for (std::size_t k = 0; k < batch.margins.size(); ++k) {
+      batch.residuals[k][r] = batch.margins[k][r] + sum;
+      loss += batch.margins[k][r] * batch.residuals[k][r] / 2;
+    }
+  }
+  return loss;
+}
+
+double tied_loss(const Matrix& margins) {
+  return (margins.squaredNorm() + margins.rowwise().sum().squaredNorm()) / 2;
+}
+
+Matrix tied_residuals(const Matrix& margins) {
+  return margins.colwise() + margins.rowwise().sum();
+}
+
 Vector dense_weights(const Fit& fit, Index features) {
   Vector weights = Vector::Zero(features + 1);
   for (const Term& term : fit.model.parts[0].terms) weights[term.feature] = term.weight;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/base/algebra.h"
+#include "engine/families/family.h"
 #include "engine/matrix/design.h"
 #include "engine/matrix/samples.h"
 #include "engine/models/method.h"
@@ -30,6 +31,15 @@ Samples distribute(const Communicator& comm, const Matrix& whole);
 Samples distribute_sparse(const Communicator& comm, const Matrix& whole);
 
 TrainingSet training_set(const Communicator& comm, const Matrix& x, const Vector& labels);
+
+/// The logistic family of this rank's share of the labels, and of the weights if there are any.
+Family logistic_family(const Communicator& comm, const Vector& labels, const Vector& weights = {});
+
+/// A loss in which each margin of a row bears on the others, ½ Σ m_k² + ½ (Σ m_k)²: as a rule for
+/// the kernels, and plainly.
+double tied_rule(const kernels::Batch& batch);
+double tied_loss(const Matrix& margins);
+Matrix tied_residuals(const Matrix& margins);
 
 /// Collective. A design's values for all samples.
 Matrix whole_of(const Design& design);

@@ -2,42 +2,53 @@
 
 #include <optional>
 
-#include "engine/matrix/design.h"
+#include "engine/families/family.h"
 
 namespace cosift {
 
-/// The problem min Σ logistic loss + ½ Σ b_j²/γ_j: the negative log posterior of a logistic model
-/// whose weights have independent normal priors.
-struct RidgeLogistic {
+/// The problem min loss + ½ Σ ‖b_j‖²/γ_j: the negative log posterior of a linear model whose
+/// weights have independent normal priors. b_j has a weight for each of the family's columns, and a
+/// vector over weights lists those of one such column after another.
+struct RidgeProblem {
   Design design;
-  Vector labels;         ///< 0 or 1 for each of this rank's samples.
-  Vector variances;      ///< γ, one a column.
+  Family family;
+  Vector variances;      ///< γ, one a column of the design.
   Matrix loadings = {};  ///< The features' common_factors, if known; they speed up L-BFGS.
 
   /// The problem on the features at the given positions, and the fixed terms.
   /// Their design may be given, if it is at hand.
-  RidgeLogistic keep(const Indices& features, std::optional<Design> kept = {}) const;
+  RidgeProblem keep(const Indices& features, std::optional<Design> kept = {}) const;
 
   /// The column positions of those features and of the fixed terms.
   Indices columns_with(const Indices& features) const;
+
+  /// γ for each weight.
+  Vector weight_variances() const { return variances.replicate(family.columns(), 1); }
+  /// A vector over weights as a matrix, with a row for each column of the design.
+  Matrix by_column(const Vector& weights) const {
+    return Eigen::Map<const Matrix>(weights.data(), design.columns(), family.columns());
+  }
 };
 
-/// The objective of a RidgeLogistic at one point. The problem must outlive it.
+/// The objective of a RidgeProblem at one point. The problem must outlive it.
 class RidgePoint {
  public:
   /// Collective. `curvatures` is h near there, if it is known.
-  RidgePoint(const RidgeLogistic& problem, Vector coefficients, Vector curvatures = {});
+  RidgePoint(const RidgeProblem& problem, Vector coefficients, Vector curvatures = {});
 
-  /// Collective. Single precision needs a design that allows_steps.
+  /// Collective. Single precision needs storage that allows_steps.
   void move_to(Vector coefficients, Precision precision = Precision::full);
 
   const Vector& coefficients() const { return coefficients_; }
   double value() const { return value_; }
   const Vector& gradient() const { return gradient_; }
 
-  /// μ − y and z = μ(1 − μ) for this rank's samples.
-  const Vector& residuals() const { return loss_.residuals; }
-  Vector sample_curvatures() const;
+  const RidgeProblem& problem() const { return *problem_; }
+  /// Without the prior.
+  const Loss& loss() const { return loss_; }
+
+  /// Collective. z for this rank's samples.
+  Matrix sample_curvatures() const { return problem_->family.curvatures(loss_); }
 
   /// Collective. h_j = Σ_i z_i x_ij², which costs a pass the first time at each point.
   const Vector& column_curvatures();
@@ -54,9 +65,10 @@ class RidgePoint {
   bool is_solved(double tolerance);
 
  private:
-  const RidgeLogistic* problem_;
+  const RidgeProblem* problem_;
+  Vector variances_;  // Of each weight.
   Vector coefficients_;
-  LogisticLoss loss_;  // Without the prior.
+  Loss loss_;
   double value_ = 0;
   Vector gradient_;
   Vector column_curvatures_;

@@ -1,4 +1,4 @@
-#include "engine/models/one_against_rest.h"
+#include "engine/models/parts.h"
 
 #include "engine/base/ranking.h"
 
@@ -21,7 +21,7 @@ Design covariate_design(const TrainingSet& training) {
   return Design::standardised_with_intercept(covariate_samples(training));
 }
 
-LogOdds on_input_scale(const BinaryFit& fit, int target) {
+LogOdds on_input_scale(const PartFit& fit, int target) {
   const Design& design = fit.design;
   const Vector sizes = fit.coefficients.head(design.features()).cwiseAbs();
   LogOdds odds{target, fit.coefficients[design.features()], {}};
@@ -34,7 +34,7 @@ LogOdds on_input_scale(const BinaryFit& fit, int target) {
   return odds;
 }
 
-void add_covariate_weights(LogOdds& odds, const BinaryFit& fit, const TrainingSet& training) {
+void add_covariate_weights(LogOdds& odds, const PartFit& fit, const TrainingSet& training) {
   if (training.covariates.empty()) return;
   const Design covariates = covariate_design(training);
   const Vector weights =
@@ -45,10 +45,20 @@ void add_covariate_weights(LogOdds& odds, const BinaryFit& fit, const TrainingSe
     odds.covariate_weights[covariates.feature_ids()[c]] = weights[c];
 }
 
+// Collective. At mean 1; empty if there are none.
+Vector sample_weights(const TrainingSet& training) {
+  if (!training.weights) return {};
+  const Communicator& comm = training.samples.comm;
+  const Vector weights = to_vector(*training.weights);
+  const Index samples = comm.sum(weights.size());
+  return weights * (real(samples) / comm.sum(weights.sum()));
+}
+
 }  // namespace
 
-BinaryFit BinaryFit::of(const RidgeLogistic& problem, const WarmStart& start, Route route) {
-  const Posterior last = laplace(problem, start, route, Purpose::result);
+PartFit PartFit::of(const RidgeProblem& problem, const WarmStart& start, Route route,
+                    const Control& control) {
+  const Posterior last = laplace(problem, start, route, Purpose::result, control);
   return {problem.design, last.mode.coefficients,
           (problem.variances.array() * (1 - last.determined_shares.array())).sqrt(),
           last.converged};
@@ -62,27 +72,23 @@ Design training_design(const TrainingSet& training) {
     covariates.copy_block({0, columns.rows()}, {0, columns.cols()}, columns.data());
     design.add_fixed_terms(columns);
   }
-  if (training.weights) {
-    const Vector weights = to_vector(*training.weights);
-    design.set_sample_weights(weights *
-                              (real(design.samples()) / design.comm().sum(weights.sum())));
-  }
   return design;
 }
 
-Fit fit_one_against_rest(const TrainingSet& training, const Control& control,
-                         const BinaryFitter& fit_binary) {
+Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part) {
   const Design design = training_design(training);
+  const Vector weights = sample_weights(training);
   const int parts = training.classes == 2 ? 1 : training.classes;
   Fit fit{{training.classes, {}}};
   for (int part = 0; part < parts; ++part) {
     const int target = parts == 1 ? training.positive : part;
     Vector labels(design.local_samples());
     for (Index i = 0; i < labels.size(); ++i) labels[i] = training.labels[i] == target ? 1 : 0;
-    const BinaryFit binary = fit_binary(design, labels, control.step(part, parts));
-    add_covariate_weights(fit.model.parts.emplace_back(on_input_scale(binary, target)), binary,
+    const PartFit fitted =
+        fit_part(design, {design.comm(), Logistic{labels, weights}}, control.step(part, parts));
+    add_covariate_weights(fit.model.parts.emplace_back(on_input_scale(fitted, target)), fitted,
                           training);
-    fit.converged = fit.converged && binary.converged;
+    fit.converged = fit.converged && fitted.converged;
   }
   return fit;
 }

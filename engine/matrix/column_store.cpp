@@ -1,0 +1,45 @@
+#include "engine/matrix/column_store.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cosift {
+namespace {
+
+// Packed copies may take a fifth of the matrix and this much more.
+constexpr Index free_bytes = Index{64} << 20;
+
+}  // namespace
+
+ColumnStore::ColumnStore(Samples samples, Indices columns)
+    : samples_(std::move(samples)),
+      columns_(std::move(columns)),
+      allowance_(matrix().bytes() / 5 + free_bytes) {
+  pack_if_worthwhile();
+}
+
+ColumnStore ColumnStore::keep(const Indices& positions) const {
+  ColumnStore kept = *this;
+  kept.columns_ = pick(columns_, positions);
+  kept.pack_if_worthwhile();
+  return kept;
+}
+
+ColumnStore ColumnStore::subset(const Indices& positions) const {
+  ColumnStore part = *this;
+  part.samples_ = samples_.subset(positions);
+  return part;
+}
+
+void ColumnStore::pack_if_worthwhile() {
+  const Index used = std::ssize(columns_);
+  if (5 * used >= 4 * matrix().columns()) return;
+  // A small copy pays as soon as it spares gathering columns; a large one must halve the passes.
+  const Index allowed = 2 * used < matrix().columns() ? allowance_ : free_bytes / 4;
+  if (matrix().packed_bytes(samples_.rows, columns_) > allowed) return;
+  samples_ = Samples::all_of(samples_.comm, matrix().packed(samples_.rows, columns_));
+  columns_ = sequence(used);
+  allowance_ = std::max(allowance_ - matrix().bytes(), free_bytes);
+}
+
+}  // namespace cosift
