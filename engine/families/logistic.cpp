@@ -19,14 +19,20 @@ namespace hn = hwy::HWY_NAMESPACE;
 // The next tile of a pass waits for these terms, so one at a time is too slow. They are written so
 // that nothing cancels at large margins.
 double logistic_terms(const Logistic& outcome, const kernels::Batch& batch) {
-  const kernels::Lanes labels = batch.pick(outcome.labels.data());
-  const kernels::Lanes weights = batch.pick(outcome.weights.data());
   const hn::CappedTag<double, kernels::batch_rows> d;
+  const hn::RebindToSigned<decltype(d)> whole;
   const auto one = hn::Set(d, 1);
   auto loss = hn::Zero(d);
   for (std::size_t r = 0; r < kernels::batch_rows; r += hn::Lanes(d)) {
-    const auto sign = hn::NegMulAdd(hn::Set(d, 2), hn::LoadU(d, &labels[r]), one);
-    const auto weight = hn::LoadU(d, &weights[r]);
+    const auto lanes = hn::Iota(d, real(r));
+    const auto is_row = hn::Lt(lanes, hn::Set(d, real(batch.count)));
+    const auto positions = hn::ConvertTo(
+        whole, hn::MulAdd(hn::IfThenElseZero(is_row, lanes), hn::Set(d, real(batch.stride)),
+                          hn::Set(d, real(batch.first))));
+    const auto sign =
+        hn::NegMulAdd(hn::Set(d, 2), hn::GatherIndex(d, outcome.labels.data(), positions), one);
+    const auto weight =
+        hn::IfThenElseZero(is_row, hn::GatherIndex(d, outcome.weights.data(), positions));
     const auto wrongness = hn::Mul(sign, hn::LoadU(d, &batch.margins[0][r]));
     // Highway's Exp is wrong outside its range.
     const auto small = hn::Exp(d, hn::Max(hn::Neg(hn::Abs(wrongness)), hn::Set(d, -760)));

@@ -30,9 +30,10 @@ constexpr Index tiles_between_flushes = 64;
 template <class TileType>
 HWY_INLINE double finish_tile(const TileType& tile, Index rows, const FusedPass& pass,
                               std::span<const Lanes> margins, std::span<Lanes> residuals) {
-  // A copy, so that the tile's address stays unknown and its rows can live in registers.
-  const auto positions = tile.positions;
-  const double loss = pass.rule({std::span(positions).first(tile.count), margins, residuals});
+  if (tile.count == 0) return 0;
+  const auto& positions = tile.positions;
+  const double loss =
+      pass.rule({positions[0], positions[1] - positions[0], tile.count, margins, residuals});
   for (Index k = 0; k < std::ssize(margins); ++k) {
     for (Index r = 0; r < tile.count; ++r) {
       pass.margins[k * rows + positions[r]] = margins[k][r];
@@ -153,8 +154,10 @@ double fused_step_here(const Rows& a, const FusedPass& pass) {
     const StepTile tile = tiles.at(t);
     // The first vector brings the tile into cache for the others.
     for (Index k = 0; k < pass.vectors; ++k) {
-      margins[k] = tile.weights(pass.margins + k * rows);
-      before[k] = tile.weights(pass.residuals + k * rows);
+      for (int r = 0; r < fused_rows; ++r) {
+        margins[k][r] = r < tile.count ? pass.margins[k * rows + tile.positions[r]] : 0;
+        before[k][r] = r < tile.count ? pass.residuals[k * rows + tile.positions[r]] : 0;
+      }
       const Index first = k * a.columns;
       step_sweep(hn::CappedTag<float, StepTile::line>(), {0, whole}, tile, previous, changes[k],
                  step.data() + first, gradient.data() + first, margins[k]);

@@ -42,16 +42,18 @@ constexpr Index batch_rows = 8;
 /// A value for each row of a batch, and for the places past its last row.
 using Lanes = std::array<double, batch_rows>;
 
-/// A few rows whose margins are known, and whose residuals are wanted.
+/// A few evenly spaced rows whose margins are known, and whose residuals are wanted.
 struct Batch {
-  std::span<const Index> positions;  ///< Among the kernel's rows; at most batch_rows.
-  std::span<const Lanes> margins;    ///< For each vector. Finite past the last row.
-  std::span<Lanes> residuals;        ///< For each vector. To be set, to zero past the last row.
+  Index first;  ///< Among the kernel's rows.
+  Index stride;
+  Index count;                     ///< From 1 to batch_rows.
+  std::span<const Lanes> margins;  ///< For each vector. Finite past the last row.
+  std::span<Lanes> residuals;      ///< For each vector. To be set, to zero past the last row.
 
   /// Its entries of an array with one for each row, then zeros.
   Lanes pick(const double* per_row) const {
     Lanes picked{};
-    for (std::size_t r = 0; r < positions.size(); ++r) picked[r] = per_row[positions[r]];
+    for (Index r = 0; r < count; ++r) picked[r] = per_row[first + r * stride];
     return picked;
   }
 };

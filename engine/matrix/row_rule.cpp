@@ -1,7 +1,6 @@
 #include "engine/matrix/row_rule.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace cosift::kernels {
 
@@ -16,15 +15,13 @@ RuleRunner::RuleRunner(const RowRule& rule, Index rows, Index vectors, const dou
 
 double RuleRunner::run(Range rows) {
   double loss = 0;
-  std::array<Index, batch_rows> positions{};
   for (Index first = rows.begin; first < rows.end; first += batch_rows) {
     const Index count = std::min(batch_rows, rows.end - first);
-    std::iota(positions.begin(), positions.end(), first);
     for (Index k = 0; k < std::ssize(margins_); ++k) {
       margins_[k] = {};
       std::copy_n(all_margins_ + k * rows_ + first, count, margins_[k].begin());
     }
-    loss += rule_({std::span(positions).first(count), margins_, residuals_});
+    loss += rule_({first, 1, count, margins_, residuals_});
     for (Index k = 0; k < std::ssize(margins_); ++k)
       std::copy_n(residuals_[k].begin(), count, all_residuals_ + k * rows_ + first);
   }

@@ -92,7 +92,7 @@ Family logistic_family(const Communicator& comm, const Vector& labels, const Vec
 double tied_rule(const kernels::Batch& batch) {
   double loss = 0;
   std::ranges::fill(batch.residuals, kernels::Lanes{});
-  for (std::size_t r = 0; r < batch.positions.size(); ++r) {
+  for (Index r = 0; r < batch.count; ++r) {
     double sum = 0;
     for (const kernels::Lanes& column : batch.margins) sum += column[r];
     for (std::size_t k = 0; k < batch.margins.size(); ++k) {
