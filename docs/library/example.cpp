@@ -22,11 +22,15 @@ int main(int argc, char** argv) {
   }
 
   const cosift::RowBlock rows{values.data(), samples, genes};
-  const auto model = cosift::fit_classifier(MPI_COMM_WORLD, rows, labels).models[0];
-  const auto ranking = cosift::rank_genes(MPI_COMM_WORLD, rows, {"ucmaufs", {{"dimensions", "1"}}});
+  const auto model = cosift::fit(MPI_COMM_WORLD, rows, labels).models[0];
+  const auto validation = cosift::cross_validate(MPI_COMM_WORLD, rows, labels);
+  const auto ranking =
+      cosift::select_genes(MPI_COMM_WORLD, rows, {"ucmaufs", {{"dimensions", "1"}}});
   if (rank == 0) {
     std::cout << "sbl: " << model.genes[0] << ' ' << model.genes[1] << '\n'
-              << "ucmaufs: " << ranking.genes[0] << ' ' << ranking.genes[1] << '\n';
+              << "ucmaufs: " << ranking.genes[0] << ' ' << ranking.genes[1] << '\n'
+              << "AUC: " << validation.metrics.at("auc").value << '\n';
+    for (const std::string& warning : validation.warnings) std::cerr << warning << '\n';
   }
   MPI_Finalize();
 }

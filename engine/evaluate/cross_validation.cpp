@@ -49,7 +49,8 @@ std::vector<FeatureUse> feature_uses(const std::vector<const LinearModel*>& mode
 
 // Collective. A panel that is no larger than the last needs no new fit.
 std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& held_out,
-                               const Indices& order, const Recipe& recipe, const Indices& sizes) {
+                               const Indices& order, const Recipe& recipe, const Indices& sizes,
+                               StopToken stop) {
   const Recipe refit{.preparation = {.impute = recipe.preparation.impute},
                      .balance = recipe.balance};
   std::vector<double> hits;
@@ -60,7 +61,8 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
       hits.push_back(hits.back());
       continue;
     }
-    const Fit fit = fit_model(training.with_features(panel), default_setting("ridge"), refit);
+    const Fit fit =
+        fit_model(training.with_features(panel), default_setting("ridge"), refit, {.stop = stop});
     const ClassTable table = log_probabilities(fit.model, held_out.samples, held_out.covariates);
     hits.push_back(real(where(table.samples(), [&](Index i) {
                           return table.best(i) == held_out.labels[i];
@@ -79,7 +81,8 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
   Fit fit = fit_model(training, setting, recipe, control);
   ClassTable table = log_probabilities(fit.model, held_out.samples, held_out.covariates);
   table.values = cohort.samples.comm.gather(std::span(table.values));
-  std::vector<double> hits = panel_hits(training, held_out, fit.order, recipe, panel_sizes);
+  std::vector<double> hits =
+      panel_hits(training, held_out, fit.order, recipe, panel_sizes, control.stop);
   if (const Indices& namesakes = recipe.preparation.namesakes; !namesakes.empty()) {
     fit.model.renumber(namesakes);
     fit.order = pick(namesakes, fit.order);

@@ -15,7 +15,7 @@ constexpr double twin_deviation = 0.1;
 void require_columns(Index columns, Index planted, std::string_view parameter) {
   if (planted > columns) {
     throw input_error(
-        "{}={} needs at least {} columns, not {}. Raise --columns or lower --param {}.", parameter,
+        "{}={} needs at least {} columns, not {}. Raise ⟦columns⟧ or lower ⟦parameter⟧ {}.", parameter,
         planted, planted, columns, parameter);
   }
 }
@@ -27,7 +27,7 @@ std::vector<double> planted_weights(Index columns, const Params& params, RealRan
   const Index pairs = params.integer("pairs");
   require_columns(columns, planted, "true");
   if (2 * pairs > planted) {
-    throw input_error("pairs={} needs true to be at least {}, not {}. Change one with --param.",
+    throw input_error("pairs={} needs true to be at least {}, not {}. Change one with ⟦parameter⟧.",
                       pairs, 2 * pairs, planted);
   }
   const RandomTable size(seed, Stream::simulated_weights);
