@@ -10,6 +10,7 @@ target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <Eigen/Core> ${comm
 file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
 add_executable(library_tests ${sources})
 target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(library_tests PRIVATE -O1)
 target_link_libraries(library_tests PRIVATE cosift_library GTest::gtest)
 
 foreach(program unit_tests library_tests)

@@ -11,9 +11,10 @@ void run(const Context& context) {
   SelectSpec spec{.settings = chosen_settings(arguments),
                   .recipe = recipe_of(arguments),
                   .seed = seed_of(arguments)};
-  if (arguments.has("clusters")) spec.clusters = arguments.integer("clusters", cluster_counts);
-  CohortRun(context, spec.settings, review(spec), CohortOptions::LabelUse::scoring)
-      .run("ranking", spec, run_select, write_select);
+  CohortRun job(context, spec.settings, review(spec), CohortOptions::LabelUse::scoring);
+  if (arguments.has("clusters"))
+    spec.clusters = arguments.integer("clusters", cluster_counts(job.input().cohort()));
+  job.run("ranking", spec, run_select, write_select);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ std::string in_command_words(std::string_view message) {
                                       {"own_folds", "--fold-column"},
                                       {"weights", "--weight-column"},
                                       {"fit", "'cosift fit'"},
+                                      {"select", "select"},
                                       {"cv", "'cosift cv'"},
                                       {"methods", "'cosift methods'"},
                                       {"summary", "summary.json"},

@@ -20,6 +20,7 @@ std::string in_library_words(std::string_view message) {
   static const Vocabulary vocabulary{{{"parameter", "the parameter"},
                                       {"method", "the method"},
                                       {"own_folds", "the folds"},
+                                      {"select", "a ranking"},
                                       {"cv", "cross_validate"}}};
   return vocabulary.respell(message);
 }
@@ -54,8 +55,8 @@ Names warnings_from_root(const Communicator& comm, Names warnings) {
 }
 
 Model model_from_root(const Communicator& comm, FitResult result) {
-  Model model{{{}, comm.from_root(result.fit.converged)},
-              warnings_from_root(comm, result.warnings)};
+  Model model{
+      {{}, comm.from_root(result.fit.converged)}, 0, warnings_from_root(comm, result.warnings)};
   std::vector<LogOdds>& parts = result.fit.model.parts;
   parts.resize(comm.from_root(parts.size()));
   for (const LogOdds& part : parts) {
@@ -114,13 +115,18 @@ Model fit(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
     const Cohort cohort = cohort_of(samples, labels);
     const FitSpec spec{
         .setting = setting_of(ranks, method), .seed = method.seed, .describe_genes = false};
-    return model_from_root(ranks, run_fit(spec, Study::in_turn(cohort, samples)));
+    Model model = model_from_root(ranks, run_fit(spec, Study::in_turn(cohort, samples)));
+    model.columns = rows.columns;
+    return model;
   });
 }
 
 Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model) {
   return on_all_ranks<Predictions>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
+    if (rows.columns != model.columns)
+      throw input_error("the model was fitted on {} columns, and these rows have {}.",
+                        model.columns, rows.columns);
     const PredictSpec spec{linear_model_of(ranks, model)};
     Cohort cohort = cohort_of(samples);
     cohort.classes.resize(spec.model.classes);

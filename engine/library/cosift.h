@@ -49,6 +49,7 @@ struct RankingResult {
 };
 
 struct Model : ClassifierResult {
+  std::int64_t columns = 0;  ///< Of the rows that it was fitted on.
   std::vector<std::string> warnings;
 };
 

@@ -45,8 +45,20 @@ void Cohort::check() const {
   for (const int fold : distinct(folds))
     require_within({0, std::ssize(fold_names) - 1}, fold, "each of ⟦own_folds⟧");
   require_one_each(groups, "⟦groups⟧");
-  require_one_each(weights, "⟦weights⟧");
-  for (const std::vector<double>& column : covariates) require_one_each(column, "⟦covariates⟧");
+  const auto require_numbers = [&](const std::vector<double>& numbers, std::string_view what) {
+    require_one_each(numbers, what);
+    const auto bad =
+        std::ranges::find_if_not(numbers, [](double x) { return std::abs(x) < largest_value; });
+    if (bad != numbers.end())
+      throw input_error("{} has {} for sample '{}'. Correct it, or leave the sample out.", what,
+                        *bad, sample_name(bad - numbers.begin()));
+  };
+  require_numbers(weights, "⟦weights⟧");
+  for (const std::vector<double>& column : covariates) {
+    if (std::ssize(column) != samples)
+      throw input_error("each of ⟦covariates⟧ needs a value for every sample.");
+    require_numbers(column, "⟦covariates⟧");
+  }
   if (classes.size() == 2) require_within({0, 1}, positive, "⟦positive⟧");
   if (weights.empty()) return;
   if (const auto least = std::ranges::min_element(weights); *least < 0) {
@@ -58,6 +70,7 @@ void Cohort::check() const {
 
 void Cohort::check_comparable() const {
   if (samples < 2) throw input_error("at least two samples are needed.");
+  if (genes < 1) throw input_error("the cohort has no genes. Check any list or filter of them.");
   check();
 }
 

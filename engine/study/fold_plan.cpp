@@ -38,6 +38,13 @@ FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t see
                       folds_, cohort.groups.empty() ? "samples" : "groups", units, units);
   }
   if (are_given || !cohort.groups.empty()) check_given_folds(warnings);
+  const Indices sizes = cohort.class_sizes();
+  if (const auto lone = std::ranges::find(sizes, 1); lone != sizes.end()) {
+    throw input_error(
+        "only one sample has the class '{}', so the fold that holds it out cannot learn it. Leave "
+        "the class out.",
+        cohort.classes[lone - sizes.begin()]);
+  }
   if (spec.leave_one_out) return;
   add_warnings(warnings,
                cohort.small_classes(

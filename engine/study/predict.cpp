@@ -12,6 +12,8 @@ StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
                       cohort.classes.size());
   }
   for (const LogOdds& part : model.parts) {
+    require_within({0, std::max(model.classes - 1, 0)}, part.target,
+                   "the class of each part of the model");
     if (part.covariate_weights.size() == cohort.covariates.size()) continue;
     throw input_error("the model has {}, and the cohort {}.",
                       counted(std::ssize(part.covariate_weights), "covariate"),

@@ -57,12 +57,16 @@ void add_warnings_about(SelectResult& result, const SelectSpec& spec, const Coho
 
 }  // namespace
 
+IntegerRange cluster_counts(const Cohort& cohort) {
+  return {2, std::clamp<Index>(cohort.samples, 2, 1000)};
+}
+
 Names review(const SelectSpec& spec) {
   Names warnings = review(spec.settings, spec.recipe);
   for (const Setting& setting : spec.settings) {
     if (setting.method->is_unsupervised()) continue;
     throw input_error(
-        "{} needs labels, which select keeps from its methods. Run it with ⟦fit⟧ or ⟦cv⟧.",
+        "{} needs labels, which ⟦select⟧ keeps from its methods. Run it with ⟦fit⟧ or ⟦cv⟧.",
         setting.method->name);
   }
   return warnings;
@@ -72,10 +76,7 @@ StudyPlan plan_of(const SelectSpec& spec, const Cohort& cohort) {
   const Names warnings = review(spec);
   cohort.check_comparable();
   for (const Setting& setting : spec.settings) setting.method->require_sample_count(cohort.samples);
-  if (spec.clusters) {
-    const auto [least, most] = cluster_counts;
-    require_within({least, std::clamp(cohort.samples, least, most)}, *spec.clusters, "⟦clusters⟧");
-  }
+  if (spec.clusters) require_within(cluster_counts(cohort), *spec.clusters, "⟦clusters⟧");
   const Index methods = std::ssize(spec.settings);
   const Index others =
       cohort.classes.empty() ? 0 : std::ssize(controls_for(spec, cohort.samples)) + 1;

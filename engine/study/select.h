@@ -11,7 +11,7 @@
 
 namespace cosift {
 
-constexpr IntegerRange cluster_counts{2, 1000};
+IntegerRange cluster_counts(const Cohort& cohort);
 
 /// Rankings without labels. If the cohort has classes, the best genes are scored against them.
 struct SelectSpec {

@@ -16,6 +16,17 @@ std::string metric_of(const SweepSpec& spec) {
                              : std::get<std::string>(parse_value(metrics, spec.metric, "⟦metric⟧"));
 }
 
+// With the warnings about the spec as a whole.
+Grid checked_grid(const SweepSpec& spec) {
+  Names warnings = review(spec.settings, spec.recipe);
+  Grid grid = Grid::of(spec.settings, spec.axes);
+  add_warnings(warnings, grid.warnings);
+  grid.warnings = std::move(warnings);
+  metric_of(spec);
+  require_within(inner_fold_counts, spec.inner_folds, "⟦inner-folds⟧");
+  return grid;
+}
+
 // A trial fails with the first of its tasks that does. Each has the same number of them.
 void note_failures(SweepResult& result, std::span<const TaskResult> done) {
   Grid& grid = result.grid;
@@ -146,16 +157,13 @@ bool SweepSpec::is_scored_by_clustering() const {
 }
 
 Names review(const SweepSpec& spec) {
-  Names warnings = review(spec.settings, spec.recipe);
-  add_warnings(warnings, Grid::of(spec.settings, spec.axes).warnings);
-  metric_of(spec);
-  require_within(inner_fold_counts, spec.inner_folds, "⟦inner-folds⟧");
-  return warnings;
+  return checked_grid(spec).warnings;
 }
 
 StudyPlan plan_of(const SweepSpec& spec, const Cohort& cohort) {
-  Names warnings = review(spec);
-  const Index trials = std::ssize(Grid::of(spec.settings, spec.axes).trials);
+  const Grid grid = checked_grid(spec);
+  Names warnings = grid.warnings;
+  const Index trials = std::ssize(grid.trials);
   if (spec.is_scored_by_clustering()) {
     cohort.check();
     if (cohort.classes.size() < 2)
@@ -187,7 +195,7 @@ SweepResult run_sweep(const SweepSpec& spec, const Study& study) {
       continue;
     }
     for (Index k = 0; k < plan.fits(); ++k) {
-      tasks.push_back(task_of(result.grid, t, "-" + plan.name_of(k),
+      tasks.push_back(task_of(result.grid, t, fmt::format("-{}", plan.name_of(k)),
                               [&, k](const Trial& trial, const Control& control) {
                                 return run_nested_fold(data, plan.split(data.samples, k), trial,
                                                        spec, control);

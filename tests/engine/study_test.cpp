@@ -160,6 +160,10 @@ TEST(Study, RefusesOnAllRanksWhatOnlyTheRootCanSee) {
   expect(refusal({}, [](Cohort& c) { c.labels[0] = 2; }), "labels must be");
   expect(refusal({}, [](Cohort& c) { c.groups = {1, 2}; }), "2 values for 12 samples");
   expect(refusal({}, [](Cohort& c) { c.weights.assign(12, -1); }), "cannot be negative");
+  expect(refusal({}, [](Cohort& c) { c.weights.assign(12, NAN); }), "has nan for sample");
+  expect(refusal({}, [](Cohort& c) { c.genes = 0; }), "no genes");
+  expect(refusal({}, [](Cohort& c) { c.labels.assign(12, 0), c.labels[5] = 1; }),
+         "only one sample");
   expect(refusal({}, [](Cohort& c) { c.labels.resize(c.samples = 11); }), "12 rows for 11");
 }
 

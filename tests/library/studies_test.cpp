@@ -63,7 +63,7 @@ TEST(Library, PredictsByTheModelsWeights) {
       margin += odds.weights[k] * part.values[i * genes + odds.genes[k]];
     EXPECT_NEAR(predictions.values.at(2 * i + 1), 1 / (1 + std::exp(-margin)), 1e-12);
   }
-  EXPECT_THROW(predict(MPI_COMM_WORLD, {part.values.data(), part.count, 1}, model),
+  EXPECT_THROW(predict(MPI_COMM_WORLD, {part.values.data(), part.count, genes - 1}, model),
                std::invalid_argument);
   EXPECT_THROW(predict(MPI_COMM_WORLD, part.block(), Model()), std::invalid_argument);
 }
