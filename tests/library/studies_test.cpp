@@ -85,7 +85,8 @@ TEST(Library, CrossValidatesOnAllRanksAsOnOne) {
   EXPECT_EQ(together.frequencies.at(2), 1);
   const Estimate area = together.metrics.at("auc");
   EXPECT_NEAR(area.value, alone.metrics.at("auc").value, 1e-9);
-  EXPECT_TRUE(0.8 < area.low && area.low < area.value && area.value <= area.high);
+  EXPECT_GT(area.value, 0.95);
+  EXPECT_TRUE(0.5 < area.low && area.low < area.value && area.value <= area.high);
   EXPECT_TRUE(std::isnan(together.metrics.at("selected").low));
 }
 
