@@ -1,20 +1,26 @@
 #include "engine/base/significance.h"
 
 #include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/gamma.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 namespace cosift {
 
+using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
 double f_tail(double f, double numerator_freedom, double denominator_freedom) {
-  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const double x = numerator_freedom * f;
   return x > denominator_freedom
              ? boost::math::ibeta(denominator_freedom / 2, numerator_freedom / 2,
                                   denominator_freedom / (denominator_freedom + x), InDouble())
              : boost::math::ibetac(numerator_freedom / 2, denominator_freedom / 2,
                                    x / (denominator_freedom + x), InDouble());
+}
+
+double chi_square_tail(double statistic, double freedom) {
+  return boost::math::gamma_q(freedom / 2, statistic / 2, InDouble());
 }
 
 // Boost's distribution factors each term into primes, which takes minutes over all of GO.

@@ -9,6 +9,9 @@ namespace cosift {
 /// The chance that F with the given degrees of freedom exceeds `f`.
 double f_tail(double f, double numerator_freedom, double denominator_freedom);
 
+/// The same for χ².
+double chi_square_tail(double statistic, double freedom);
+
 /// The chance that `drawn` of `total` items include `hits` or more of the `marked` ones.
 double hypergeometric_tail(Index hits, Index marked, Index drawn, Index total);
 

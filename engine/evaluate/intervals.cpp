@@ -41,19 +41,55 @@ Interval wilson(double share, double trials) {
           std::min(1.0, std::max(share, (share + pull / 2 + half) / (1 + pull)))};
 }
 
+// Symmetric in the logarithm, as the error of a mean of squares nearly is.
+Interval of_positive(double value, double error) {
+  const double factor = value > 0 ? std::exp(z * error / value) : 1;
+  return {value, value / factor, value * factor};
+}
+
+Interval of_r2(double value, double error) {
+  const Interval unexplained = of_positive(1 - value, error);
+  return {value, std::min(value, 1 - unexplained.high), std::max(value, 1 - unexplained.low)};
+}
+
+// Symmetric in Fisher's z.
+Interval of_correlation(double r, double error) {
+  if (1 - std::abs(r) < 1e-12) return {r, r, r};
+  const double half = z * error / (1 - r * r);
+  return {r, std::min(r, std::tanh(std::atanh(r) - half)),
+          std::max(r, std::tanh(std::atanh(r) + half))};
+}
+
+Interval of_loss(double value, double error) {
+  return {value, std::max(0.0, value - z * error), value + z * error};
+}
+
+// How a metric's standard error gives its interval, or null if the metric is a share.
+auto rule_for(const std::string& metric) -> Interval (*)(double, double) {
+  if (metric == "rmse") return of_positive;
+  if (metric == "r2") return of_r2;
+  if (metric == "correlation") return of_correlation;
+  return is_loss(metric) ? of_loss : nullptr;
+}
+
 }  // namespace
 
 Scores mean_scores(std::span<const Scores> repeats) {
   Scores mean;
+  const auto having = [&](const std::string& name) {
+    return real(std::ranges::count_if(
+        repeats, [&](const Scores& repeat) { return repeat.metrics.contains(name); }));
+  };
   for (const Scores& repeat : repeats) {
     for (const auto& [name, value] : repeat.metrics) mean.metrics[name] += value;
     for (const auto& [name, shares] : repeat.influence) {
       std::vector<double>& total = mean.influence[name];
       total.resize(shares.size());
-      for (std::size_t i = 0; i < shares.size(); ++i) total[i] += shares[i] / real(repeats.size());
+      const double count = having(name);
+      for (std::size_t i = 0; i < shares.size(); ++i) total[i] += shares[i] / count;
     }
   }
-  for (auto& [name, value] : mean.metrics) value /= real(repeats.size());
+  for (auto& [name, value] : mean.metrics) value /= having(name);
   return mean;
 }
 
@@ -62,13 +98,13 @@ Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index 
   for (const auto& [name, influence] : scores.influence) {
     const double value = scores.metrics.at(name);
     const auto [variance, units] = spread_of(influence, groups);
-    if (is_loss(name)) {
-      intervals[name] = {value, std::max(0.0, value - z * std::sqrt(variance)),
-                         value + z * std::sqrt(variance)};
+    if (const auto rule = rule_for(name)) {
+      intervals[name] = rule(value, std::sqrt(variance));
       continue;
     }
     // As many trials as would give this variance; a score that is about perfect has none to go by.
-    const double fallback = name == "accuracy" ? units : std::min(units, 2 * real(members));
+    const double fallback =
+        name == "accuracy" ? units : std::min(units, 2 * real(std::max<Index>(members, 1)));
     const double trials = variance > 1e-20 ? value * (1 - value) / variance : fallback;
     intervals[name] = wilson(value, (1 - value) * units < 1 ? std::min(trials, fallback) : trials);
   }
@@ -80,6 +116,7 @@ Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index 
 Intervals paired_differences(const Scores& a, const Scores& b, std::span<const int> groups) {
   Intervals differences;
   for (auto [name, influence] : a.influence) {
+    if (!b.influence.contains(name)) continue;
     std::ranges::transform(influence, b.influence.at(name), influence.begin(), std::minus());
     const double difference = a.metrics.at(name) - b.metrics.at(name);
     const double half = z * std::sqrt(spread_of(influence, groups).variance);

@@ -17,14 +17,15 @@ struct Interval {
 
 using Intervals = std::map<std::string, Interval>;
 
-/// The mean of several repeats' scores on the same samples.
+/// The mean of several repeats' scores on the same samples; of each metric, over those that have
+/// it.
 Scores mean_scores(std::span<const Scores> repeats);
 
 /// `groups` may be empty; otherwise they are the independent units. `members` is the size of the
-/// class that pr_auc is about, or of the smallest.
+/// class that pr_auc is about, or of the smallest; for survival, the number of events.
 Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index members);
 
-/// `a` minus `b`, sample by sample.
+/// `a` minus `b`, sample by sample, for the metrics that both have.
 Intervals paired_differences(const Scores& a, const Scores& b, std::span<const int> groups);
 
 }  // namespace cosift

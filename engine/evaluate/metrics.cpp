@@ -164,7 +164,7 @@ std::optional<double> selection_stability(std::span<const Indices> selections, I
 }
 
 bool is_loss(const std::string& metric) {
-  return metric == "log_loss" || metric == "brier";
+  return metric == "log_loss" || metric == "brier" || metric == "rmse";
 }
 
 }  // namespace cosift
