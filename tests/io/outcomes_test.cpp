@@ -1,0 +1,190 @@
+#include "io/input/outcomes.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "io/input/labels.h"
+#include "tests/support/fixtures.h"
+
+namespace cosift {
+namespace {
+
+using Codes = std::vector<int>;
+constexpr int none = Labels::none;
+const OutcomeColumns survival{.time = "os", .event = "status"};
+const OutcomeColumns response{.response = "os"};
+
+// Reads the columns os and `columns.event` from a sample sheet.
+SampleOutcomes read(const Names& numbers, Names events, const OutcomeColumns& columns = survival) {
+  events.resize(numbers.size());
+  const std::string stem = fmt::format("{}outcomes{}", testing::TempDir(), getpid());
+  std::ofstream matrix(stem + ".tsv");
+  std::ofstream sheet(stem + ".sheet");
+  matrix << "sample\tg1\tg2\n";
+  sheet << "sample\tos\t" << (columns.event.empty() ? "status" : columns.event) << '\n';
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    matrix << fmt::format("s{}\t1\t2\n", i);
+    sheet << fmt::format("s{}\t{}\t{}\n", i, numbers[i], events[i]);
+  }
+  matrix.close();
+  sheet.close();
+  const InputFile file(Communicator::self(), stem + ".tsv", {.sheet = stem + ".sheet"});
+  std::filesystem::remove(stem + ".tsv");
+  std::filesystem::remove(stem + ".sheet");
+  return read_outcomes(file, columns);
+}
+
+SampleOutcomes read_events(const Names& events, const std::string& event_value = "",
+                           const std::string& column = "status") {
+  return read(Names(events.size(), "1"), events, {"os", column, event_value});
+}
+
+testing::AssertionResult says(const std::string& text, const Names& parts) {
+  for (const std::string& part : parts) {
+    if (text.find(part) == std::string::npos)
+      return testing::AssertionFailure() << "'" << part << "' is not in: " << text;
+  }
+  return testing::AssertionSuccess();
+}
+
+std::string joined(const Names& lines) {
+  return fmt::format("{}", fmt::join(lines, " "));
+}
+
+std::string refusal(const Names& numbers, const Names& events,
+                    const OutcomeColumns& columns = survival) {
+  return test::error_of([&] { require_learnable(read(numbers, events, columns), columns, "f"); });
+}
+
+TEST(Events, PlainValuesNeedNoHelp) {
+  for (const Names& pair :
+       std::vector<Names>{{"1", "0"},
+                          {"1.0", "0.0"},
+                          {"TRUE", "FALSE"},
+                          {"True", "False"},
+                          {"yes", "no"},
+                          {"Y", "N"},
+                          {"Dead", "Alive"},
+                          {"DECEASED", "LIVING"},
+                          {"event", "censored"},
+                          {"relapse", "no relapse"},
+                          {"1:DECEASED", "0:LIVING"},
+                          {"1:Recurred/Progressed", "0:DiseaseFree"},
+                          {"1:PROGRESSION", "0:CENSORED"},
+                          {"1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE"}}) {
+    const SampleOutcomes outcomes = read_events({pair[1], pair[0], pair[1]});
+    EXPECT_EQ(outcomes.events, (Codes{0, 1, 0})) << pair[0];
+    EXPECT_EQ(outcomes.event_value, pair[0]);
+    EXPECT_TRUE(says(joined(outcomes.notes), {"'status'", "'" + pair[0] + "'"}));
+    EXPECT_EQ(outcomes.warnings, Names());
+  }
+  EXPECT_EQ(read_events({"dead", "Dead", "ALIVE", "alive"}).events, (Codes{1, 1, 0, 0}));
+  EXPECT_EQ(read_events({"1", "1.0", "0"}).events, (Codes{1, 1, 0}));
+}
+
+TEST(Events, UnclearValuesAskForTheEvent) {
+  for (const Names& values : std::vector<Names>{{"1", "2"},
+                                                {"2", "2"},
+                                                {"0", "1", "2"},
+                                                {"-1", "1"},
+                                                {"M", "F"},
+                                                {"+", "-"},
+                                                {"none", "relapse"},
+                                                {"dead", "relapse"},
+                                                {"yes", "alive"},
+                                                {"Dead", "Alive", "Lost"},
+                                                {"Dead", "Deceased", "Alive"},
+                                                {"1:LIVING", "0:DECEASED"},
+                                                {"1:LIVING", "2:DECEASED"}}) {
+    EXPECT_TRUE(says(test::error_of([&] { read_events(values); }),
+                     {"'status'", values[0], "--event-value"}));
+  }
+}
+
+TEST(Events, AColumnThatMayMarkSurvivorsAsksToo) {
+  for (const char* column : {"censored", "Censor", "CNSR", "is_alive", "OS.cens", "disease_free",
+                             "survived", "Survival", "no_relapse"}) {
+    for (const Names& values : {Names{"1", "0"}, Names{"yes", "no"}}) {
+      EXPECT_TRUE(says(test::error_of([&] { read_events(values, "", column); }),
+                       {column, "--event-value"}));
+      EXPECT_EQ(read_events(values, values[1], column).events, (Codes{0, 1}));
+    }
+    EXPECT_EQ(read_events({"Dead", "Alive"}, "", column).events, (Codes{1, 0}));
+  }
+  for (const char* column : {"event", "OS_STATUS", "vital_status", "dead", "node_relapse"})
+    EXPECT_EQ(read_events({"1", "0"}, "", column).events, (Codes{1, 0}));
+}
+
+TEST(Events, TheGivenValueDecides) {
+  EXPECT_EQ(read_events({"1", "2"}, "2").events, (Codes{0, 1}));
+  EXPECT_EQ(read_events({"1.0", "2.0"}, "2").event_value, "2.0");
+  EXPECT_EQ(read_events({"Dead", "Alive"}, "alive").events, (Codes{0, 1}));
+  const SampleOutcomes competing = read_events({"0", "1", "2", "2", "Unknown"}, "1");
+  EXPECT_EQ(competing.events, (Codes{0, 1, 0, 0, none}));
+  EXPECT_TRUE(says(joined(competing.warnings), {"censored: 0 (1), 2 (2)"}));
+  EXPECT_TRUE(says(test::error_of([] { read_events({"Dead", "Alive"}, "Daed"); }),
+                   {"--event-value", "'status'", "Did you mean 'Dead'?"}));
+  EXPECT_TRUE(says(test::error_of([] { read_events({"Dead", "Deceased", "Alive"}, "Dead"); }),
+                   {"'Deceased'", "Spell them alike"}));
+}
+
+TEST(Outcomes, MissingMarksAreCountedAndNeverCensored) {
+  for (const char* mark : {"", "NA", "NaN", "[Not Available]", "[Not Applicable]", "Unknown",
+                           "not reported", "'--", "."}) {
+    const SampleOutcomes outcomes = read({"0", mark, "2", "3", "3"}, {"1", "1", mark, "0", "1"});
+    EXPECT_EQ(outcomes.events, (Codes{1, none, none, 0, 1})) << mark;
+    EXPECT_TRUE(outcomes.values[0] == 0 && std::isnan(outcomes.values[1]) &&
+                std::isnan(outcomes.values[2]));
+    EXPECT_TRUE(says(joined(outcomes.warnings), {"2 samples", "'os'", "'status'", "s1, s2"}));
+    const SampleOutcomes responses = read({"-1.5", mark, "2"}, {}, response);
+    EXPECT_EQ(responses.events, (Codes{0, none, 0}));
+    EXPECT_TRUE(responses.values[0] == -1.5 && std::isnan(responses.values[1]));
+    EXPECT_TRUE(says(joined(responses.warnings), {"1 sample ", "'os'"}));
+  }
+}
+
+TEST(Outcomes, GapsThatFollowTheEventGetAWarning) {
+  EXPECT_TRUE(says(joined(read({"5", "7", "", ""}, {"Dead", "Dead", "Alive", "Alive"}).warnings),
+                   {"2 of the 2 samples without the event", "last follow-up"}));
+  EXPECT_TRUE(says(joined(read_events({"1", "", "1"}).warnings), {"no sample is censored"}));
+}
+
+TEST(Outcomes, DecimalCommasAreReadOnlyWhereTheyAreCertain) {
+  EXPECT_EQ(read({"1,5", "1,234", "3"}, {}, response).values, (std::vector{1.5, 1.234, 3.0}));
+  EXPECT_EQ(read({"0,125", "3"}, {"1", "0"}).values, (std::vector{0.125, 3.0}));
+  EXPECT_TRUE(says(refusal({"1,234", "980"}, {"1", "0"}), {"'1,234'", "decimal point"}));
+  EXPECT_TRUE(says(refusal({"1,5", "2.5"}, {}, response), {"'1,5'", "decimal point"}));
+}
+
+TEST(Outcomes, BadValuesAreRefusedByName) {
+  const Names events{"1", "0"};
+  EXPECT_TRUE(says(refusal({"1", "-3"}, events), {"'os'", "negative", "s1", "-3"}));
+  for (const char* text : {">60", "12+", "2020-03-01", "inf", "1e200"})
+    EXPECT_TRUE(says(refusal({"1", text}, events), {"--time", "'os'", "'s1'", text}));
+  EXPECT_TRUE(says(refusal({"1", "high"}, {}, response), {"--response", "'high'", "--label"}));
+  EXPECT_TRUE(says(refusal({"1", "2"}, events, {"status", "status"}), {"both name"}));
+  EXPECT_TRUE(says(refusal({"1", "2"}, events, {"oss", "status"}), {"Did you mean 'os'?"}));
+}
+
+TEST(Outcomes, SomethingMustBeThereToLearn) {
+  EXPECT_EQ(refusal({"0", "0"}, {"1", "0"}), "no error");
+  EXPECT_EQ(refusal({"1", "2"}, {}, response), "no error");
+  EXPECT_EQ(read_events({"Alive", "Alive"}).events, (Codes{0, 0}));
+  EXPECT_TRUE(says(refusal({"1", "2"}, {"Alive", "Alive"}), {"'status'", "no event"}));
+  EXPECT_TRUE(says(refusal({"1", "2", "NA"}, {"0", "0", "1"}), {"no event"}));
+  EXPECT_TRUE(says(refusal({"1", "2", "2"}, {"0", "1", "1"}), {"'os'", "outlives"}));
+  EXPECT_TRUE(says(refusal({"4", "4.0", "NA"}, {}, response), {"'os'", "4 for every sample"}));
+  EXPECT_TRUE(says(refusal({"1", "NA"}, {"1", "0"}), {"1 sample", "at least 2"}));
+  EXPECT_TRUE(says(refusal({"1", "2"}, {"NA", "NA"}), {"0 samples", "at least 2"}));
+}
+
+}  // namespace
+}  // namespace cosift
