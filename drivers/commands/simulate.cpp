@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "drivers/commands/options.h"
@@ -25,32 +26,60 @@ Names numbered(std::string_view prefix, Range range) {
   return names;
 }
 
+struct Drawn {
+  std::vector<int> codes;      // Classes or events.
+  std::vector<double> values;  // Times or responses.
+};
+
 // The ranks share the drawing of each block, and the root writes it.
-Labels draw_samples(const Context& context, const Simulation& simulation, Range samples,
-                    AnnDataWriter* writer) {
+Drawn draw_samples(const Context& context, const Simulation& simulation, Range samples,
+                   AnnDataWriter* writer) {
   const Communicator& comm = context.comm;
   const Index columns = std::ssize(simulation.true_weights);
   const Index block_rows = std::max<Index>(comm.size(), block_values / columns);
   const Progress progress = context.console.begin("simulating");
-  Labels labels{numbered("", {0, simulation.classes}), {}};
+  Drawn all;
   std::vector<double> row(columns);
   for (Index first = 0; first < samples.size(); first += block_rows) {
     const Range mine = comm.share_of(std::min(block_rows, samples.size() - first));
     std::vector<float> values;
-    std::vector<int> classes;
+    Drawn block;
     values.reserve(mine.size() * columns);
     for (Index i = mine.begin; i < mine.end; ++i) {
-      classes.push_back(simulation.draw(samples.begin + first + i, row));
+      const Index sample = samples.begin + first + i;
+      block.codes.push_back(simulation.draw(sample, row));
       values.insert(values.end(), row.begin(), row.end());
+      if (!simulation.measure) continue;
+      const auto [value, event] = simulation.measure(sample, row);
+      block.codes.back() = event;
+      block.values.push_back(value);
     }
     values = comm.gather(std::span(values));
-    classes = comm.gather(std::span(classes));
-    labels.codes.insert(labels.codes.end(), classes.begin(), classes.end());
-    comm.on_root(
-        [&] { writer->append(RowMatrix::borrow(values.data(), std::ssize(classes), columns)); });
+    block = {comm.gather(std::span(block.codes)), comm.gather(std::span(block.values))};
+    all = {concatenated(std::move(all.codes), block.codes),
+           concatenated(std::move(all.values), block.values)};
+    comm.on_root([&] {
+      writer->append(RowMatrix::borrow(values.data(), std::ssize(block.codes), columns));
+    });
     progress.report(first + block_rows, samples.size());
   }
-  return labels;
+  return all;
+}
+
+void write_outcome(AnnDataWriter& writer, const Simulation& simulation, const Drawn& drawn) {
+  constexpr auto samples = AnnDataWriter::Axis::samples;
+  switch (simulation.outcome) {
+    case Simulation::Outcome::classes:
+      writer.add_labels(samples, "label", {numbered("", {0, simulation.classes}), drawn.codes});
+      break;
+    case Simulation::Outcome::survival:
+      writer.add_numbers(samples, "time", drawn.values);
+      writer.add_numbers(samples, "event", converted<double>(drawn.codes));
+      break;
+    case Simulation::Outcome::continuous:
+      writer.add_numbers(samples, "y", drawn.values);
+      break;
+  }
 }
 
 void run(const Context& context) {
@@ -77,9 +106,9 @@ void run(const Context& context) {
     writer = std::make_unique<AnnDataWriter>(output->staged(), numbered("s", samples),
                                              numbered("g", {0, columns}));
   });
-  const Labels labels = draw_samples(context, simulation, samples, writer.get());
+  const Drawn drawn = draw_samples(context, simulation, samples, writer.get());
   context.comm.on_root([&] {
-    writer->add_labels(AnnDataWriter::Axis::samples, "label", labels);
+    write_outcome(*writer, simulation, drawn);
     writer->add_numbers(AnnDataWriter::Axis::features, "true_weight", simulation.true_weights);
     writer->finish();
     writer.reset();
@@ -91,7 +120,8 @@ void run(const Context& context) {
 
 std::string describe_designs() {
   std::string text =
-      "Writes AnnData with obs/label and var/true_weight; it may exceed memory. DESIGN is one of:";
+      "Writes AnnData with the outcome and var/true_weight; it may exceed memory. DESIGN is one "
+      "of:";
   for (const SimulationDesign& design : simulation_designs()) {
     text += fmt::format("\n\n{} ({} x {}): {}\n{}", design.name, design.default_rows,
                         design.default_columns, design.summary, params_table(design.params));
@@ -118,6 +148,7 @@ Command simulate_command() {
       describe_designs(),
       {"cosift simulate pairs --param noise=0.5 -o train.h5ad",
        "cosift simulate pairs --param noise=0.5 --first-row 500 -o test.h5ad",
+       "cosift simulate cohort --param outcome=survival -o survival.h5ad",
        "mpirun -n 8 cosift simulate cohort --rows 1000000 --columns 3000 -o large.h5ad"},
       run};
 }

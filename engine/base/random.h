@@ -22,6 +22,8 @@ enum class Stream : std::uint8_t {
   random_scores = 11,
   label_shuffles = 12,
   sketches = 13,
+  simulated_times = 14,
+  simulated_noise = 15,
 };
 
 /// A table of random numbers: each is a function of the seed, the stream, the row and the column,

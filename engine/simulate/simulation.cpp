@@ -1,5 +1,6 @@
 #include "engine/simulate/simulation.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/base/error.h"
@@ -12,11 +13,14 @@ namespace {
 constexpr Index most_planted = 1'000'000;
 constexpr double twin_deviation = 0.1;
 
+// In the order of Simulation::Outcome.
+const Names outcome_names{"classes", "survival", "continuous"};
+
 void require_columns(Index columns, Index planted, std::string_view parameter) {
   if (planted > columns) {
     throw input_error(
-        "{}={} needs at least {} columns, not {}. Raise --columns or lower --param {}.", parameter,
-        planted, planted, columns, parameter);
+        "{}={} needs at least {} columns, not {}. Raise ⟦columns⟧ or lower ⟦parameter⟧ {}.",
+        parameter, planted, planted, columns, parameter);
   }
 }
 
@@ -27,7 +31,7 @@ std::vector<double> planted_weights(Index columns, const Params& params, RealRan
   const Index pairs = params.integer("pairs");
   require_columns(columns, planted, "true");
   if (2 * pairs > planted) {
-    throw input_error("pairs={} needs true to be at least {}, not {}. Change one with --param.",
+    throw input_error("pairs={} needs true to be at least {}, not {}. Change one with ⟦parameter⟧.",
                       pairs, 2 * pairs, planted);
   }
   const RandomTable size(seed, Stream::simulated_weights);
@@ -58,22 +62,53 @@ Simulation make_pairs(Index columns, const Params& params, std::uint64_t seed) {
           }};
 }
 
+// Weibull times, so that the margin is the log hazard ratio. The shape keeps them within a range
+// that could be years, and about four in ten are censored.
+Simulation::Measurement survival_of(double margin, Index sample, std::uint64_t seed) {
+  constexpr double shape = 3;
+  constexpr double scale = 5;
+  constexpr double longest_follow_up = 15;
+  const RandomTable random(seed, Stream::simulated_times);
+  const double time =
+      scale * std::exp((std::log(-std::log(random.uniform(sample, 0))) - margin) / shape);
+  const double follow_up = longest_follow_up * random.uniform(sample, 1);
+  return {std::min(time, follow_up), time <= follow_up ? 1 : 0};
+}
+
+// The noise is about as wide as the logistic's, which blurs the classes.
+Simulation::Measurement response_of(double margin, Index sample, std::uint64_t seed) {
+  constexpr double deviation = 2;
+  double noise = 0;
+  RandomTable(seed, Stream::simulated_noise).normals(sample, {&noise, 1});
+  return {margin + deviation * noise};
+}
+
 Simulation make_cohort(Index columns, const Params& params, std::uint64_t seed) {
   const std::vector<double> weights = planted_weights(columns, params, {0.2, 0.6}, seed);
-  return {2, weights,
-          [=, planted = params.integer("true"), pairs = params.integer("pairs"),
-           factor_count = params.integer("factors")](Index sample, std::span<double> x) {
-            std::vector<double> factors(factor_count);
-            RandomTable(seed, Stream::simulated_factors).normals(sample, factors);
-            RandomTable(seed, Stream::simulated_values).normals(sample, x);
-            for (Index j = 0; j < columns; ++j) {
-              const bool twin = j >= pairs && j < 2 * pairs;
-              x[j] = twin ? x[j - pairs] + twin_deviation * x[j]
-                          : 0.8 * x[j] + 0.6 * factors[j % factor_count];
-            }
-            const double chance = sigmoid(margin(x, weights, planted));
-            return RandomTable(seed, Stream::simulated_labels).uniform(sample) < chance ? 1 : 0;
-          }};
+  const Index planted = params.integer("true");
+  Simulation simulation{
+      2, weights,
+      [=, pairs = params.integer("pairs"), factor_count = params.integer("factors")](
+          Index sample, std::span<double> x) {
+        std::vector<double> factors(factor_count);
+        RandomTable(seed, Stream::simulated_factors).normals(sample, factors);
+        RandomTable(seed, Stream::simulated_values).normals(sample, x);
+        for (Index j = 0; j < columns; ++j) {
+          const bool twin = j >= pairs && j < 2 * pairs;
+          x[j] = twin ? x[j - pairs] + twin_deviation * x[j]
+                      : 0.8 * x[j] + 0.6 * factors[j % factor_count];
+        }
+        const double chance = sigmoid(margin(x, weights, planted));
+        return RandomTable(seed, Stream::simulated_labels).uniform(sample) < chance ? 1 : 0;
+      }};
+  simulation.outcome = enumerator<Simulation::Outcome>(outcome_names, params.choice("outcome"));
+  if (simulation.outcome == Simulation::Outcome::classes) return simulation;
+  const auto outcome_of =
+      simulation.outcome == Simulation::Outcome::survival ? survival_of : response_of;
+  simulation.measure = [=](Index sample, std::span<const double> x) {
+    return outcome_of(margin(x, weights, planted), sample, seed);
+  };
+  return simulation;
 }
 
 Simulation make_clusters(Index columns, const Params& params, std::uint64_t seed) {
@@ -124,12 +159,14 @@ const std::vector<SimulationDesign>& simulation_designs() {
         {"noise", "0", RealRange{0, 1e6}, "Deviation of the noise added before taking the sign"}},
        make_pairs},
       {"cohort",
-       "Two overlapping classes, weak effects and correlated features",
+       "Weak effects and correlated features; by default two overlapping classes",
        20000,
        2000,
        {true_spec("40"),
         pairs_spec("10"),
-        {"factors", "20", IntegerRange{1, 1000}, "Hidden factors that correlate the features"}},
+        {"factors", "20", IntegerRange{1, 1000}, "Hidden factors that correlate the features"},
+        {"outcome", "classes", outcome_names,
+         "Written to obs/label; to obs/time and obs/event; or to obs/y"}},
        make_cohort},
       {"clusters",
        "Clusters that differ in some features, among noise",

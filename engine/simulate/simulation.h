@@ -12,10 +12,21 @@ namespace cosift {
 
 /// An endless cohort with known truth. A sample depends only on the seed and on its number.
 struct Simulation {
+  enum class Outcome : std::uint8_t { classes, survival, continuous };
+
+  /// A time and whether it ended in the event; or a response.
+  struct Measurement {
+    double value;
+    int event = 0;
+  };
+
   int classes = 2;
   std::vector<double> true_weights;  ///< One a feature; zero for noise.
   /// Fills in the features of the sample with the given number, and returns its class.
   std::function<int(Index sample, std::span<double> features)> draw;
+  Outcome outcome = Outcome::classes;
+  /// Any other outcome than classes, of a sample whose features have been drawn.
+  std::function<Measurement(Index sample, std::span<const double> features)> measure = {};
 };
 
 struct SimulationDesign {

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from reference_r import run_r
+
 
 def load(cosift, *words):
     with warnings.catch_warnings():
@@ -46,6 +48,39 @@ def test_cohort(cosift):
                                atol=0.025)
     mu = expit(x @ b)
     assert abs((x @ b) @ (y - mu)) < 4 * np.sqrt((x @ b) ** 2 @ (mu * (1 - mu)))
+
+
+def with_outcome(cosift, outcome, *words, **options):
+    return anndata.read_h5ad(cosift.simulate("cohort", "--param", f"outcome={outcome}", *words,
+                                             **options))
+
+
+@pytest.mark.parametrize("outcome, columns", [("classes", ["label"]), ("continuous", ["y"]),
+                                              ("survival", ["time", "event"])])
+def test_an_outcome_depends_on_the_sample_alone_and_leaves_the_matrix(cosift, outcome, columns):
+    whole = with_outcome(cosift, outcome, "--rows", 2200)
+    assert list(whole.obs) == columns
+    assert whole.obs.equals(with_outcome(cosift, outcome, "--rows", 2200, ranks=3).obs)
+    tail = with_outcome(cosift, outcome, "--rows", 200, "--first-row", 2000)
+    assert tail.obs.equals(whole.obs[2000:])
+    x, _, b = load(cosift, "cohort", "--rows", 200, "--first-row", 2000)
+    np.testing.assert_array_equal(tail.X, x)
+    np.testing.assert_array_equal(tail.var.true_weight, b)
+
+
+def test_the_true_weights_are_log_hazard_ratios(cosift):
+    data = with_outcome(cosift, "survival", "--rows", 5000, "--columns", 50)
+    assert (data.obs.time > 0).all() and 0.5 < data.obs.event.mean() < 0.7
+    slope = run_r("library(survival); data.frame(b = coef(coxph(Surv(time, event) ~ risk, obs)))",
+                  obs=data.obs.assign(risk=data.X @ data.var.true_weight)).b[0]
+    assert slope == pytest.approx(1, abs=0.05)
+
+
+def test_the_true_weights_give_the_mean_response(cosift):
+    data = with_outcome(cosift, "continuous", "--rows", 5000, "--columns", 50)
+    signal = data.X @ data.var.true_weight
+    np.testing.assert_allclose(np.polyfit(signal, data.obs.y, 1), [1, 0], atol=0.08)
+    assert (data.obs.y - signal).std() == pytest.approx(2, abs=0.08)
 
 
 def test_clusters(cosift):
