@@ -11,7 +11,12 @@
 namespace cosift {
 namespace {
 
-const hdf5::Format model_format{"model", 1};
+const hdf5::Format model_format{"model", 2};
+// It has logistic models alone. Those are still written in it, so that older releases read them.
+const hdf5::Format first_model_format{"model", 1};
+
+// In the order of Link's enumerators.
+const Names link_names{"logistic", "softmax", "log-hazard", "identity"};
 
 void require_sound(bool sound, const hdf5::Node& node) {
   if (!sound) throw input_error("the model {} is damaged. Run 'cosift fit' again.", node.place());
@@ -27,7 +32,8 @@ std::vector<double> finite_numbers(const hdf5::Node& node, std::size_t count) {
 
 LogOdds read_part(const hdf5::Node& group, const StoredModel& stored) {
   const Indices target = group.integer_attributes("class");
-  require_sound(target.size() == 1 && target[0] >= 0 && target[0] < std::ssize(stored.classes),
+  require_sound(target.size() == 1 && target[0] >= 0 &&
+                    target[0] < std::max<Index>(std::ssize(stored.classes), 1),
                 group);
   const Indices features = group.child("feature").numbers<Index>();
   const auto weights = finite_numbers(group.child("weight"), features.size());
@@ -90,14 +96,34 @@ void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
     stored.covariates.push_back({columns[k], levels[k]});
 }
 
+void read_link(const hdf5::Node& root, LinearModel& model) {
+  if (root.integer_attributes("format_version")[0] == first_model_format.version) return;
+  model.link = enumerator<Link>(link_names, root.text_attribute("link"));
+  require_sound(model.link <= Link::identity, root);
+  if (model.link != Link::log_hazard) return;
+  const hdf5::Node baseline = root.child("baseline");
+  auto& [times, cumulative] = model.baseline;
+  times = baseline.child("time").numbers<double>();
+  cumulative = finite_numbers(baseline.child("cumulative_hazard"), times.size());
+  require_sound(std::ranges::is_sorted(times) && std::ranges::is_sorted(cumulative), baseline);
+}
+
 }  // namespace
 
 void write_model(const StagedFile& file, const StoredModel& stored) {
   const hdf5::Writer writer(file.path, file.shown_name);
   const hdf5::Output& root = writer.root();
-  model_format.stamp(root);
+  const LinearModel& model = stored.model;
+  (model.link == Link::logistic ? first_model_format : model_format).stamp(root);
+  if (model.link != Link::logistic)
+    root.attribute("link", link_names[static_cast<int>(model.link)]);
+  if (model.link == Link::log_hazard) {
+    const hdf5::Output baseline = root.group("baseline");
+    baseline.array("time", model.baseline.times);
+    baseline.array("cumulative_hazard", model.baseline.cumulative);
+  }
   root.attribute("method", stored.method).attribute("params", stored.params);
-  if (stored.model.classes == 2)
+  if (stored.classes.size() == 2)
     root.attribute("positive", stored.classes[stored.model.parts[0].target]);
   root.array("classes", stored.classes);
   root.array("features", stored.features);
@@ -129,9 +155,10 @@ StoredModel read_model(const std::filesystem::path& file) {
                      {}};
   read_preprocessing(root, stored);
   const auto classes = static_cast<int>(stored.classes.size());
-  require_sound(classes >= 2, root);
+  read_link(root, stored.model);
+  require_sound(stored.model.outcome() == Outcome::classes ? classes >= 2 : classes == 0, root);
   stored.model.classes = classes;
-  for (int k = 0; k < (classes == 2 ? 1 : classes); ++k) {
+  for (int k = 0; k < (classes > 2 ? classes : 1); ++k) {
     stored.model.parts.push_back(read_part(root.child("parts").child(std::to_string(k)), stored));
     require_sound(classes == 2 || stored.model.parts.back().target == k, root);
   }

@@ -27,13 +27,23 @@ def cohort(random: np.random.Generator, levels: Any, prefix: str, patients: int,
     return pd.DataFrame(counts, names, GENES), pd.DataFrame(sheet, names)
 
 
+def follow_up(sheet: Any) -> Any:
+    """Responders relapse later. It draws its own random numbers, which leaves the counts alone."""
+    random = np.random.default_rng(2)
+    patients = sheet.groupby("patient").response.first()
+    relapse = random.weibull(2, len(patients)) * np.where(patients == "responder", 48, 14)
+    end = random.uniform(24, 72, len(patients))
+    return pd.DataFrame({"months": np.minimum(relapse, end).round(1),
+                         "relapse": np.where(relapse <= end, "yes", "no")}, patients.index)
+
+
 def main() -> None:
     random = np.random.default_rng(1)
     levels = random.uniform(3, 6, len(GENES))
     FOLDER.mkdir(exist_ok=True)
     counts, sheet = cohort(random, levels, "A", 40, 2)
     counts.T.to_csv(FOLDER / "counts.tsv", sep="\t", index_label="gene")
-    sheet.to_csv(FOLDER / "sheet.csv", index_label="sample")
+    sheet.join(follow_up(sheet), on="patient").to_csv(FOLDER / "sheet.csv", index_label="sample")
     counts, sheet = cohort(random, levels, "B", 40, 1)
     sheet[["response", "age"]].join(counts[GENES[::-1]]).to_csv(FOLDER / "outside.csv")
     sets = {"interferon": INTERFERON, "cell cycle": CELL_CYCLE,

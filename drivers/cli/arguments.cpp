@@ -1,6 +1,7 @@
 #include "drivers/cli/arguments.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -43,12 +44,28 @@ Arguments::Arguments(const Syntax& syntax, const OptionValues& command_line, Opt
     if (!has(operand)) throw input_error("{} is missing. Usage: {}", operand, syntax.usage());
   }
   for (const OptionSpec& option : syntax.options) {
-    if (has(option.name) || (option.name == "output" && has("dry-run"))) continue;
-    if (option.use == OptionSpec::Use::required) {
-      throw input_error("{} is missing. Usage: {}", spelled(option), syntax.usage());
-    }
-    if (!option.default_text.empty()) values_[option.name] = {option.default_text};
+    set_default(option.name, option.default_text);
+    if (option.use != OptionSpec::Use::required || has(option.name) ||
+        (option.name == "output" && has("dry-run")) ||
+        std::ranges::any_of(option.alternatives, [&](const auto& other) { return has(other); }))
+      continue;
+    throw input_error("{} is missing{}. Usage: {}", spelled(option),
+                      option.alternatives.empty()
+                          ? ""
+                          : fmt::format(" (or else --{})", fmt::join(option.alternatives, ", --")),
+                      syntax.usage());
   }
+}
+
+bool Arguments::is_default(const std::string& name) const {
+  return text_or_empty(name) == defaults_.at(name);
+}
+
+void Arguments::set_default(const std::string& name, const std::string& text) {
+  defaults_[name] = text;
+  if (is_given(name)) return;
+  defaulted_.insert(name);
+  text.empty() ? void(values_.erase(name)) : void(values_[name] = {text});
 }
 
 Index Arguments::integer(const std::string& name, IntegerRange range) const {

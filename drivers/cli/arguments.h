@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct OptionSpec {
   Use use = Use::optional;
   char letter = 0;
   std::string section = {};  ///< Its heading in the help; empty for the main options.
+  Names alternatives = {};   ///< Options with which a required one may be left out.
 
   bool is_flag() const { return value_name.empty(); }
 };
@@ -63,11 +65,20 @@ class Arguments {
   /// Every value of a repeatable option, those that win last.
   Names all(const std::string& name) const;
 
+  /// Whether the user gave it, and not its default.
+  bool is_given(const std::string& name) const { return has(name) && !defaulted_.contains(name); }
+  /// Whether it has the value that it would have if it were not given.
+  bool is_default(const std::string& name) const;
+  /// For a default that depends on other options. Empty text means none.
+  void set_default(const std::string& name, const std::string& text);
+
   const Syntax& syntax() const { return *syntax_; }
 
  private:
   const Syntax* syntax_;
   OptionValues values_;
+  std::map<std::string, std::string> defaults_;
+  std::set<std::string> defaulted_;
 };
 
 }  // namespace cosift

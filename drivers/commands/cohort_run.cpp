@@ -31,7 +31,7 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   const Communicator& comm = context_.comm;
   StudyPlan plan;
   comm.on_root([&] { plan = make_plan(); });
-  context_.console.tell({}, plan.warnings);
+  context_.console.tell(plan.notes, plan.warnings);
   std::optional<Index> teams;
   if (context_.arguments.has("teams")) teams = context_.arguments.integer("teams", {1, 1'000'000});
   const RunLayout layout = lay_out(comm, input_, settings_, comm.from_root(plan.workload), teams);

@@ -29,7 +29,7 @@ class CohortRun {
     spec.recipe.preparation.namesakes = input_.genes().namesakes;
     if (!start([&] { return plan_of(spec, input_.cohort()); })) return;
     const Result result = study(spec, study_for(activity));
-    finish(result.warnings, [&](Record& record) { write(record, result, input_.cohort()); });
+    finish(result.warnings, [&](Record& record) { write(record, spec, result, input_.cohort()); });
   }
 
  private:

@@ -19,6 +19,8 @@ struct Command {
   Names examples;
   /// Collective.
   void (*run)(const Context& context);
+  /// Optional. Sets the defaults that depend on other options.
+  void (*settle_defaults)(Arguments& arguments) = nullptr;
 };
 
 Command fit_command();

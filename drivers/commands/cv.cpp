@@ -29,6 +29,7 @@ void run(const Context& context) {
                     .folds = folds_of(arguments),
                     .permutations = arguments.integer("permutations", permutation_counts),
                     .panel_sizes = panel_sizes(arguments),
+                    .horizons = horizons_of(arguments),
                     .seed = seed_of(arguments)};
   // The covariates alone are a method too, for the memory plan and the key of a resumed run.
   std::vector<Setting> methods = spec.settings;
@@ -43,29 +44,35 @@ Command cv_command() {
   return {
       {"cv",
        {"DATA"},
-       options::join({options::training_labels(),
-                      {{"method", "A,B", "The methods, compared on the same folds", "sbl"},
-                       options::param(),
-                       options::top(),
-                       options::seed(),
-                       {"permutations", "N",
-                        "Repeat it all with shuffled labels this often, for a p-value", "0"},
-                       {"panel-sizes", "FROM:TO",
-                        "Score panels of these sizes, and write the best as panel.tsv"}},
-                      options::folds(),
-                      options::clinical(),
-                      options::input(),
-                      options::preprocessing(),
-                      options::running(),
-                      options::general()})},
+       options::join(
+           {options::training_labels(),
+            {{"method", "A,B",
+              "The methods, compared on the same folds; ladder unless the outcome is classes",
+              "sbl"},
+             options::param(),
+             options::top(),
+             options::horizon(),
+             options::seed(),
+             {"permutations", "N", "Repeat it all with shuffled outcomes this often, for a p-value",
+              "0"},
+             {"panel-sizes", "FROM:TO",
+              "Score panels of these sizes, and write the best as panel.tsv"}},
+            options::folds(),
+            options::clinical(),
+            options::input(),
+            options::preprocessing(),
+            options::running(),
+            options::general()})},
       "Cross-validate: how well the genes predict, and how steadily they are chosen",
       "Genes are chosen anew inside each training fold. Writes predictions.tsv, "
       "features.tsv,\nsummary.json and report.html.",
       {"cosift cv cohort.h5ad --label diagnosis -o cv",
+       "cosift cv cohort.h5ad --time os_years --event dead --top 20 --horizon 2,5 -o cv",
        "cosift cv cohort.h5ad --label diagnosis --group-column patient --panel-sizes 1:50 -o cv",
        "mpirun -n 8 cosift cv cohort.h5ad --label diagnosis --method sbl,elastic-net "
        "--permutations 99 -o cv"},
-      run};
+      run,
+      settle_method_defaults};
 }
 
 }  // namespace cosift

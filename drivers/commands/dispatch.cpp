@@ -94,10 +94,11 @@ void run_command(const Communicator& comm, const Names& words, StopToken stop) {
   }
   const Syntax& syntax = command->syntax;
   const OptionValues typed = parse_command_line(syntax, Names(words.begin() + 1, words.end()));
-  const Arguments arguments(syntax, typed,
-                            typed.contains("config")
-                                ? read_config(comm, syntax, typed.at("config").back())
-                                : OptionValues());
+  Arguments arguments(syntax, typed,
+                      typed.contains("config")
+                          ? read_config(comm, syntax, typed.at("config").back())
+                          : OptionValues());
+  if (command->settle_defaults != nullptr) command->settle_defaults(arguments);
   Console console(comm.is_root(), arguments.has("quiet"));
   command->run({{comm, console, stop}, arguments});
 }

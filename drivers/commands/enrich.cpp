@@ -180,6 +180,10 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
       throw input_error(
           "no set has {} to {} genes in the background. Change --min-size or --max-size.",
           sizes.begin, sizes.end - 1);
+    if (list.name == "all" && 2 * genes.size() > background.size() && !query.measured.empty())
+      context.console.warn(
+          "the list holds most of the background, so few sets can stand out. For a shorter list, "
+          "fit with --method ladder --top 200.");
     record_tests(record, table, list, tests, sets);
     record.summary.results.push_back(
         {"hypergeometric",

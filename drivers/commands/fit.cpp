@@ -28,11 +28,12 @@ StoredModel stored_model(const Setting& setting, const Fit& fit, const CohortFil
 void run(const Context& context) {
   const FitSpec spec = spec_of(context.arguments);
   CohortRun job(context, {spec.setting}, review(spec), CohortOptions::LabelUse::learning);
-  job.run("fitting", spec, run_fit,
-          [&](Record& record, const FitResult& result, const Cohort& cohort) {
-            write_fit(record, spec, result, cohort,
-                      stored_model(spec.setting, result.fit, job.input()));
-          });
+  job.run(
+      "fitting", spec, run_fit,
+      [&](Record& record, const FitSpec& /*spec*/, const FitResult& result, const Cohort& cohort) {
+        write_fit(record, spec, result, cohort,
+                  stored_model(spec.setting, result.fit, job.input()));
+      });
 }
 
 }  // namespace
@@ -41,24 +42,29 @@ Command fit_command() {
   return {
       {"fit",
        {"DATA"},
-       options::join({options::training_labels(),
-                      {{"method", "NAME", "The method", "sbl"},
-                       options::param(),
-                       options::top(),
-                       options::seed()},
-                      options::clinical(),
-                      options::input(),
-                      options::preprocessing(),
-                      options::running(),
-                      options::general()})},
-      "Select genes and fit a classifier on all samples",
-      "Writes features.tsv, model.h5, summary.json and report.html. How well the model predicts "
-      "is\nfor 'cosift cv' to say.",
+       options::join(
+           {options::training_labels(),
+            {{"method", "NAME", "The method; ladder unless the outcome is classes", "sbl"},
+             options::param(),
+             options::top(),
+             options::seed()},
+            options::clinical(),
+            options::input(),
+            options::preprocessing(),
+            options::running(),
+            options::general()})},
+      "Select genes and fit a model on all samples",
+      "Writes features.tsv, model.h5, summary.json and report.html, and with ladder "
+      "also\nladder.tsv. How well the model predicts "
+      "is for 'cosift cv' to say.",
       {"cosift fit cohort.h5ad --label diagnosis -o model",
+       "cosift fit cohort.h5ad --label diagnosis --method ladder --top 20 -o panel",
+       "cosift fit cohort.h5ad --time os_months --event os_status --covariates age -o survival",
        "cosift fit counts.tsv --samples sheet.csv --label status --transform log-cpm -o model",
        "cosift fit cohort.h5ad --label diagnosis --method ridge --features cv/panel.tsv -o panel",
        "mpirun -n 8 cosift fit cohort.h5ad --label subtype --classes LumA,Basal -o model"},
-      run};
+      run,
+      settle_method_defaults};
 }
 
 }  // namespace cosift

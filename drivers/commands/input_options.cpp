@@ -12,7 +12,8 @@ DataOptions data_options(const Arguments& arguments, ReadOptions hints) {
     read.samples_in = arguments.choice<SamplesIn>("samples-in", {"rows", "columns"});
   read.annotations = arguments.list("annotation");
   read.measured = arguments.list("measured");
-  for (const char* option : {"label", "group-column", "fold-column", "weight-column"}) {
+  for (const char* option :
+       {"label", "time", "event", "response", "group-column", "fold-column", "weight-column"}) {
     if (arguments.has(option)) read.sample_columns.push_back(arguments.text(option));
   }
   read.sample_columns = concatenated(read.sample_columns, arguments.list("covariates"));
@@ -29,6 +30,23 @@ LabelOptions label_options(const Arguments& arguments) {
   return options;
 }
 
+OutcomeColumns outcome_columns(const Arguments& arguments) {
+  OutcomeColumns columns{arguments.text_or_empty("time"), arguments.text_or_empty("event"),
+                         arguments.text_or_empty("event-value"),
+                         arguments.text_or_empty("response")};
+  const bool is_survival =
+      arguments.has("time") || arguments.has("event") || arguments.has("event-value");
+  if (int{arguments.has("label")} + int{is_survival} + int{arguments.has("response")} > 1)
+    throw input_error("give one outcome: --label, or --time with --event, or --response.");
+  if (is_survival && (columns.time.empty() || columns.event.empty())) {
+    throw input_error(
+        "survival needs both --time, the length of follow-up, and --event, whether it ended in the "
+        "event. Add --{}.",
+        columns.time.empty() ? "time" : "event");
+  }
+  return columns;
+}
+
 GeneOptions gene_options(const Arguments& arguments) {
   return {arguments.text_or_empty("feature-map"), arguments.text_or_empty("features"),
           arguments.choice<Duplicates>("duplicates", duplicates_names)};
@@ -38,6 +56,7 @@ CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse
   return {.data = data_options(arguments),
           .use = use,
           .labels = label_options(arguments),
+          .outcome = outcome_columns(arguments),
           .positive = arguments.text_or_empty("positive"),
           .group_column = arguments.text_or_empty("group-column"),
           .fold_column = arguments.text_or_empty("fold-column"),

@@ -11,6 +11,8 @@ namespace cosift {
 /// `hints` may bring more that helps to read DATA.
 DataOptions data_options(const Arguments& arguments, ReadOptions hints = {});
 LabelOptions label_options(const Arguments& arguments);
+/// Refuses more than one outcome, and half of one.
+OutcomeColumns outcome_columns(const Arguments& arguments);
 GeneOptions gene_options(const Arguments& arguments);
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use);
 

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,26 +13,45 @@
 namespace cosift {
 namespace {
 
-Index unlabelled_count(const Labels& labels) {
-  return std::ranges::count(labels.codes, Labels::none);
+// What the chosen outcome comes to, for the terminal and as JSON.
+struct OutcomeFacts {
+  std::vector<Names> rows = {};
+  Json json = Json::object();
+  Names notes = {};
+};
+
+OutcomeFacts facts_of(const Labels& labels) {
+  const Index lacking = std::ranges::count(labels.codes, unlabelled);
+  return {{{"classes", describe_classes(labels)}, {"unlabelled", counted(lacking, "sample")}},
+          {{"outcome", "classes"}, {"classes", class_sizes_json(labels)}, {"unlabelled", lacking}}};
 }
 
-std::string as_json(const InputFile& file, ValueCounts counts,
-                    const std::optional<Labels>& labels) {
+OutcomeFacts facts_of(const SampleOutcomes& outcomes, Outcome kind) {
+  const Cohort cohort{.labels = outcomes.events, .outcome = kind, .values = outcomes.values};
+  const Index lacking = std::ranges::count(outcomes.events, unlabelled);
+  OutcomeFacts facts{
+      {{outcome_name(kind), describe_values(cohort)}, {"no outcome", counted(lacking, "sample")}},
+      {{"outcome", outcome_name(kind)}, {"unlabelled", lacking}},
+      outcomes.notes};
+  if (kind == Outcome::survival)
+    facts.json.update({{"events", cohort.events()}, {"event_value", outcomes.event_value}});
+  if (const auto known = pick(cohort.values, cohort.known()); !known.empty())
+    facts.json["range"] = {std::ranges::min(known), std::ranges::max(known)};
+  return facts;
+}
+
+std::string as_json(const InputFile& file, ValueCounts counts, const OutcomeFacts& facts) {
   const Source& source = file.source();
   Json json{{"format", file.format()},       {"samples", source.samples()},
             {"features", source.features()}, {"missing", counts.missing},
             {"constant", counts.constant},   {"columns", names_of(source.sample_columns)}};
-  if (!source.notes.empty()) json["notes"] = source.notes;
-  if (labels) {
-    json["classes"] = class_sizes_json(*labels);
-    json["unlabelled"] = unlabelled_count(*labels);
-  }
+  if (const Names notes = concatenated(source.notes, facts.notes); !notes.empty())
+    json["notes"] = notes;
+  json.update(facts.json);
   return json_text(json) + "\n";
 }
 
-std::string as_text(const InputFile& file, ValueCounts counts,
-                    const std::optional<Labels>& labels) {
+std::string as_text(const InputFile& file, ValueCounts counts, const OutcomeFacts& facts) {
   const Source& source = file.source();
   std::vector<Names> rows{
       {"format", file.format()},
@@ -42,26 +60,28 @@ std::string as_text(const InputFile& file, ValueCounts counts,
       {"missing", counted(counts.missing, "value")},
       {"constant", counted(counts.constant, "gene")},
       {"columns", list_names(names_of(source.sample_columns), 100)}};
-  if (labels) {
-    rows.push_back({"classes", describe_classes(*labels)});
-    rows.push_back({"unlabelled", counted(unlabelled_count(*labels), "sample")});
-  }
-  for (const std::string& note : source.notes) rows.push_back({"note", note});
+  rows = concatenated(rows, facts.rows);
+  for (const std::string& note : concatenated(source.notes, facts.notes))
+    rows.push_back({"note", note});
   return fmt::format("{}\n{}\n", file.path(), aligned_table(rows, 2));
 }
 
 void run(const Context& context) {
-  const InputFile file = open_input(context, data_options(context.arguments));
-  std::optional<Labels> labels;
+  const Arguments& arguments = context.arguments;
+  const OutcomeColumns columns = outcome_columns(arguments);
+  const InputFile file = open_input(context, data_options(arguments));
+  OutcomeFacts facts;
   context.comm.on_root([&] {
-    if (context.arguments.has("label"))
-      labels = chosen_labels(label_options(context.arguments), file);
+    if (arguments.has("label")) facts = facts_of(chosen_labels(label_options(arguments), file));
+    if (columns.outcome() == Outcome::classes) return;
+    const SampleOutcomes outcomes = read_outcomes(file, columns, "a run would leave out");
+    context.console.tell({}, outcomes.warnings);
+    facts = facts_of(outcomes, columns.outcome());
   });
   const ValueCounts counts =
       count_values(context.comm, file.source(), context.console.begin("reading"));
   context.comm.on_root([&] {
-    context.console.answer(
-        (context.arguments.has("json") ? as_json : as_text)(file, counts, labels));
+    context.console.answer((arguments.has("json") ? as_json : as_text)(file, counts, facts));
   });
 }
 
@@ -72,6 +92,7 @@ Command inspect_command() {
            {"DATA"},
            options::join({{{"label", "COLUMN", "Count the classes of this annotation"},
                            {"json", "", "Print JSON"}},
+                          options::outcomes(),
                           options::input(),
                           options::general()})},
           "Show what cosift reads from a file",

@@ -22,11 +22,27 @@ List join(std::initializer_list<List> lists) {
 }
 
 List training_labels() {
-  return {{"label", "COLUMN", "The sample annotation that holds the classes", "", Use::required},
-          {"positive", "CLASS",
-           "Of two classes, the one whose log-odds the weights raise (default: the last in sorted "
-           "order)"},
-          classes()};
+  OptionSpec label{"label", "COLUMN", "The sample annotation that holds the classes", "",
+                   Use::required};
+  label.alternatives = {"time", "event", "response"};
+  return join(
+      {{label,
+        {"positive", "CLASS",
+         "Of two classes, the one whose log-odds the weights raise (default: the last in sorted "
+         "order)"},
+        classes()},
+       outcomes()});
+}
+
+List outcomes() {
+  return {{"time", "COLUMN", "For survival, in place of --label: the length of follow-up"},
+          {"event", "COLUMN", "Whether follow-up ended in the event"},
+          {"event-value", "TEXT", "Which value is the event, where that is not plain"},
+          {"response", "COLUMN", "A continuous outcome, in place of --label"}};
+}
+
+OptionSpec horizon() {
+  return {"horizon", "T1,T2", "Give the probability of surviving past these times"};
 }
 
 OptionSpec classes() {
@@ -43,7 +59,10 @@ OptionSpec seed() {
 }
 
 OptionSpec top() {
-  return {"top", "N", "Genes that a ranking method passes on", "50"};
+  return {"top", "N",
+          "The most genes for ladder, which has no cap without it; or those that a ranking method "
+          "passes on",
+          "50"};
 }
 
 OptionSpec feature_map() {

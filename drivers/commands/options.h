@@ -12,8 +12,11 @@ using List = std::vector<OptionSpec>;
 /// The lists one after another.
 List join(std::initializer_list<List> lists);
 
-/// --label (required), --positive and --classes.
+/// --label, --positive and --classes, then `outcomes`. One outcome is required.
 List training_labels();
+/// --time, --event, --event-value and --response.
+List outcomes();
+OptionSpec horizon();
 OptionSpec classes();
 OptionSpec param();
 OptionSpec seed();

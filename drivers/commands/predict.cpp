@@ -4,6 +4,7 @@
 #include "drivers/commands/input_options.h"
 #include "drivers/commands/options.h"
 #include "drivers/commands/recorded_run.h"
+#include "drivers/commands/study_options.h"
 #include "drivers/results/views.h"
 #include "drivers/run/new_cohort.h"
 #include "engine/matrix/fingerprint.h"
@@ -35,17 +36,20 @@ void run(const Context& context) {
   const std::string model_file = model_path(arguments.text("MODEL"));
   RecordedRun recorded(context, {model_file});
   const StoredModel stored = model_of(context, model_file);
-  const NewCohort input(context,
-                        {data_options(arguments, NewCohort::hints_of(stored)),
-                         label_options(arguments), arguments.text_or_empty("feature-map")},
-                        stored);
+  const NewCohort input(
+      context,
+      {data_options(arguments, NewCohort::hints_of(stored)), label_options(arguments),
+       outcome_columns(arguments), arguments.text_or_empty("feature-map")},
+      stored);
+  const PredictSpec spec{stored.model, horizons_of(arguments)};
+  context.comm.on_root([&] { plan_of(spec, input.cohort()); });
   const Samples samples = input.read(context);
   recorded.begin_work(fingerprint(samples));
-  const PredictResult result = run_predict({stored.model}, Study::in_turn(input.cohort(), samples));
+  const PredictResult result = run_predict(spec, Study::in_turn(input.cohort(), samples));
   context.console.tell({}, result.warnings);
   recorded.finish([&](Record& record) {
     record.describe_data(input.cohort(), input.file().source().features());
-    write_predict(record, result, input.cohort(), stored, input.given_labels());
+    write_predict(record, spec, result, input.cohort(), stored, input.given_labels());
   });
 }
 
@@ -56,7 +60,9 @@ Command predict_command() {
       {"predict",
        {"MODEL", "DATA"},
        options::join({{{"label", "COLUMN", "Score the predictions against this annotation"},
-                       options::classes(),
+                       options::classes()},
+                      options::outcomes(),
+                      {options::horizon(),
                        options::feature_map(),
                        {"duplicates", "mean|sum",
                         "How genes that share a name are collapsed (default: as in training)"},
@@ -69,6 +75,7 @@ Command predict_command() {
       "MODEL is the DIR of 'cosift fit', or its model.h5. Genes are matched by name. Writes\n"
       "predictions.tsv, summary.json and report.html.",
       {"cosift predict model new.h5ad -o predictions",
+       "cosift predict survival new.h5ad --horizon 2,5 -o predictions",
        "cosift predict model/model.h5 validation.h5ad --label diagnosis -o validation"},
       run};
 }

@@ -26,8 +26,7 @@ std::map<std::string, std::string> key_settings(const Arguments& arguments,
       {"the command", arguments.syntax().command},
       {"--param", methods.empty() ? "" : json_text(params, -1)}};
   for (const OptionSpec& option : arguments.syntax().options) {
-    if (!arguments.has(option.name) || arguments.text(option.name) == option.default_text ||
-        std::ranges::count(indifferent, option.name) > 0)
+    if (arguments.is_default(option.name) || std::ranges::count(indifferent, option.name) > 0)
       continue;
     settings["--" + option.name] = option.use == OptionSpec::Use::repeatable
                                        ? list_names(arguments.all(option.name), 1000)
@@ -69,6 +68,7 @@ RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
                .details = {{"samples", nullptr},
                            {"features", nullptr},
                            {"ranks", context.comm.size()},
+                           {"outcome", nullptr},
                            {"classes", Json::object()},
                            {"positive", nullptr}}} {}
 

@@ -76,11 +76,22 @@ std::vector<Setting> chosen_settings(const Arguments& arguments) {
   return settings;
 }
 
+void settle_method_defaults(Arguments& arguments) {
+  if (!arguments.has("label")) arguments.set_default("method", "ladder");
+  if (std::ranges::count(arguments.list("method"), "ladder") > 0) arguments.set_default("top", "");
+}
+
+std::vector<double> horizons_of(const Arguments& arguments) {
+  std::vector<double> times;
+  for (const std::string& text : arguments.list("horizon"))
+    times.push_back(
+        std::get<double>(parse_value(RealRange{0, 1e100}, text, "each time in --horizon")));
+  return times;
+}
+
 Recipe recipe_of(const Arguments& arguments) {
-  Recipe recipe{{},
-                arguments.integer("top", gene_counts),
-                arguments.has("calibrate"),
-                arguments.has("balance")};
+  Recipe recipe{.calibrate = arguments.has("calibrate"), .balance = arguments.has("balance")};
+  if (arguments.is_given("top")) recipe.top = arguments.integer("top", gene_counts);
   Preparation& preparation = recipe.preparation;
   if (arguments.has("impute"))
     preparation.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;

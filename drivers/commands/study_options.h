@@ -16,6 +16,10 @@ std::string params_table(const std::vector<ParamSpec>& specs);
 
 /// The methods of --method with the values of --param.
 std::vector<Setting> chosen_settings(const Arguments& arguments);
+/// ladder is the default but for classes, and has no default for --top.
+void settle_method_defaults(Arguments& arguments);
+
+std::vector<double> horizons_of(const Arguments& arguments);
 Recipe recipe_of(const Arguments& arguments);
 FoldSpec folds_of(const Arguments& arguments);
 std::uint64_t seed_of(const Arguments& arguments);

@@ -25,7 +25,7 @@ Axis axis_of(const std::string& text) {
 
 void refuse_classifier_options(const Arguments& arguments) {
   for (const OptionSpec& option : options::join({options::clinical(), options::folds()})) {
-    if (!arguments.has(option.name) || arguments.text(option.name) == option.default_text) continue;
+    if (arguments.is_default(option.name)) continue;
     throw input_error(
         "--{} is for classifiers, and a sweep without one is scored by clustering. Leave it out, "
         "or add --classify.",
@@ -37,7 +37,7 @@ SweepSpec spec_of(const Arguments& arguments) {
   SweepSpec spec{.settings = chosen_settings(arguments),
                  .recipe = recipe_of(arguments),
                  .metric = arguments.text_or_empty("metric"),
-                 .classify = arguments.has("classify"),
+                 .classify = arguments.has("classify") || !arguments.has("label"),
                  .seed = seed_of(arguments)};
   for (const std::string& text : arguments.all("grid")) spec.axes.push_back(axis_of(text));
   if (spec.is_scored_by_clustering()) {
@@ -65,14 +65,15 @@ Command sweep_command() {
        {"DATA"},
        options::join(
            {options::training_labels(),
-            {{"method", "A,B", "The methods", "sbl"},
+            {{"method", "A,B", "The methods; ladder unless the outcome is classes", "sbl"},
              {"grid", "[METHOD.]NAME=VALUES",
               "An axis: V1,V2 or log:FROM:TO:COUNT, for a parameter or for top; repeatable", "",
               OptionSpec::Use::repeatable},
              options::param(),
              options::top(),
              {"metric", "NAME",
-              "What the best setting is chosen by (default: auc, or accuracy for clustering)"},
+              "What the best setting is chosen by (default: auc, concordance or r2; accuracy for "
+              "clustering)"},
              {"inner-folds", "N", "Folds within each training fold, which choose its setting", "5"},
              {"classify", "", "Score methods without labels as cv does, and not by clustering"},
              options::seed()},
@@ -83,13 +84,14 @@ Command sweep_command() {
             options::running(),
             options::general()})},
       "Try a grid of settings, with an honest estimate for the choice among them",
-      "Writes sweep.tsv, features.tsv, summary.json and report.html. Classifiers get a "
+      "Writes sweep.tsv, features.tsv, summary.json and report.html. Models get a "
       "nested\ncross-validation; methods without labels are scored by clustering, beside random "
       "genes.",
       {"cosift sweep cohort.h5ad --label diagnosis --grid iterations=5,10,20 -o sweep",
        "mpirun -n 8 cosift sweep cohort.h5ad --label subtype --method ucmaufs --grid "
        "sparsity=log:1e-3:1e3:7 --resume -o sweep"},
-      run};
+      run,
+      settle_method_defaults};
 }
 
 }  // namespace cosift

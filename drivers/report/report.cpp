@@ -167,6 +167,7 @@ std::string report_html(const Summary& summary, const Tables& tables) {
                                       {"enrichment", "Gene sets"},
                                       {"predictions", "Samples"},
                                       {"sweep", "Settings"},
+                                      {"ladder", "Panel sizes"},
                                       {"differences", "Paired differences"}}) {
     if (tables.contains(name) && !tables.at(name).rows().empty())
       shown.push_back(table_data(heading, tables.at(name), fmt::format("{}.tsv", name)));

@@ -1,20 +1,28 @@
 #include <utility>
 
-#include "drivers/results/predictions.h"
+#include "drivers/results/assessment.h"
 #include "drivers/results/validation.h"
 #include "drivers/results/views.h"
 
 namespace cosift {
 namespace {
 
-void record_permutations(Record& record, ResultEntry& entry, const PermutationTest& test) {
+void record_permutations(Record& record, ResultEntry& entry, const PermutationTest& test,
+                         Index count, const std::string& metric) {
   constexpr Index most_drawn = 5000;
-  const std::vector<double>& areas = test.null.at("auc");
-  entry.details["permutations"] = {{"count", areas.size()}, {"p", test.p}, {"null", test.null}};
-  entry.metrics["p_value"] = test.p.at("auc");
-  for (const double area : first_of(areas, most_drawn))
-    record.table("permutations", {"method", "auc", "observed"})
-        .add(entry.method, area, entry.metrics.at("auc"));
+  entry.details["permutations"] = {{"count", count}, {"p", test.p}, {"null", test.null}};
+  if (!test.p.contains(metric)) return;
+  entry.metrics["p_value"] = test.p.at(metric);
+  const double observed = entry.metrics.at(metric);
+  for (const double value : first_of(test.null.at(metric), most_drawn)) {
+    if (metric == "auc") {
+      record.table("permutations", {"method", "auc", "observed"})
+          .add(entry.method, value, observed);
+    } else {
+      record.table("shuffled", {"method", "metric", "value", "observed"})
+          .add(entry.method, metric, value, observed);
+    }
+  }
 }
 
 void record_panel(Record& record, ResultEntry& entry, const Panel& panel, const Cohort& cohort) {
@@ -58,8 +66,8 @@ void record_differences(Record& record, ResultEntry& entry, const std::string& f
 
 }  // namespace
 
-void write_cv(Record& record, const CvResult& result, const Cohort& cohort) {
-  ValidationWriter writer(record, cohort);
+void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const Cohort& cohort) {
+  ValidationWriter writer(record, cohort, spec.horizons);
   const ValidatedMethod& first = result.methods.front();
   std::vector<std::pair<std::string, Metrics>> shown;
   for (const ValidatedMethod& method : result.methods) {
@@ -67,7 +75,12 @@ void write_cv(Record& record, const CvResult& result, const Cohort& cohort) {
     ResultEntry& entry = record.summary.results.emplace_back(
         entry_for(method.setting, validation.converged, validation.assessment.metrics));
     writer.add(entry, validation);
-    if (method.permutations) record_permutations(record, entry, *method.permutations);
+    if (method.permutations)
+      record_permutations(record, entry, *method.permutations, spec.permutations,
+                          metrics_for(cohort.outcome)[0]);
+    if (method.ladder)
+      entry.details.update(
+          {{"gain", method.ladder->gain}, {"suggested_size", method.ladder->suggested_size}});
     if (method.panel) record_panel(record, entry, *method.panel, cohort);
     if (&method != &first)
       record_differences(record, entry, first.setting.method->name, method.differences);

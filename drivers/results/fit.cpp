@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "drivers/results/heat_maps.h"
 #include "drivers/results/views.h"
@@ -7,44 +8,132 @@
 namespace cosift {
 namespace {
 
+// For each of a ladder's genes, its position in the ranking.
+std::map<Index, Index> places_in(const Fit& fit) {
+  std::map<Index, Index> places;
+  for (const Index gene : fit.order) places.emplace(gene, places.size());
+  return places;
+}
+
+double difference_of(const FitResult& result, const LogOdds& part, const Term& term) {
+  const auto& against_rest = result.differences.against_rest;
+  return against_rest.empty() ? NAN : against_rest[part.target][term.feature];
+}
+
 void write_features(Record& record, const FitResult& result, const Cohort& cohort,
                     const std::string& method) {
   const auto& [fit, profile, differences, warnings] = result;
-  const Index drawn = std::max<Index>(3, 30 / std::ssize(fit.model.parts));
-  Table& table =
-      record.table("features", {"feature", "class", "rank", "weight", "std_weight", "std_error",
-                                "group", "statistic", "p", "q", "difference"});
+  const bool is_survival = cohort.outcome == Outcome::survival;
+  Names header{"feature", "class",     "rank", "weight", "std_weight", "std_error",
+               "group",   "statistic", "p",    "q",      "difference"};
+  if (is_survival) header.emplace_back("hazard_ratio");
+  if (fit.ladder) header.emplace_back("rung");
+  Table& table = record.table("features", header);
   Table& chosen = record.chosen_genes(method);
+  const std::map<Index, Index> places = places_in(fit);
   for (const LogOdds& part : fit.model.parts) {
-    const std::string& target = cohort.classes[part.target];
+    const std::string target = cohort.class_name(part.target);
+    std::vector<Term> terms = part.terms;
+    if (fit.ladder)
+      std::ranges::sort(terms, {}, [&](const Term& term) { return places.at(term.feature); });
     Index rank = 0;
-    for (const Term& term : part.terms) {
+    for (const Term& term : terms) {
       const std::string name = cohort.gene_name(term.feature);
       const ClassDifference& test = differences.tests[term.feature];
-      const double difference = differences.against_rest[part.target][term.feature];
-      table.add(name, target, ++rank, term.weight, term.std_weight, term.std_error,
-                profile.group_of(term.feature), test.statistic, test.p, test.q, difference);
+      std::vector<Cell> row{name,
+                            target,
+                            real(++rank),
+                            term.weight,
+                            term.std_weight,
+                            term.std_error,
+                            profile.group_of(term.feature),
+                            test.statistic,
+                            test.p,
+                            test.q,
+                            difference_of(result, part, term)};
+      if (is_survival) row.emplace_back(std::exp(term.std_weight));
+      if (fit.ladder) row.emplace_back(real(fit.ladder->rung_of[places.at(term.feature)]));
+      table.add_row(std::move(row));
       chosen.add(method, target, name, term.weight);
-      if (rank > drawn) continue;
-      record.table("weights", {"feature", "std_weight", "std_error", "difference", "evidence"})
-          .add(fit.model.parts.size() > 1 ? fmt::format("{} ({})", name, target) : name,
-               term.std_weight, term.std_error, difference, -std::log10(std::max(test.p, 1e-300)));
     }
   }
   table.write_tsv(record.folder.file("features.tsv"));
 }
 
-void show_genes(Console& console, const StoredModel& stored) {
-  const Index shown = stored.model.parts.size() == 1 ? 10 : 3;
-  std::vector<Names> table{{"gene", "class", "std_weight", "std_error"}};
-  for (const LogOdds& part : stored.model.parts) {
-    for (const Term& term : first_of(part.terms, shown)) {
-      table.push_back({stored.features[term.feature], stored.classes[part.target],
-                       fmt::format("{:.3f}", term.std_weight),
-                       std::isnan(term.std_error) ? "-" : fmt::format("{:.3f}", term.std_error)});
+void draw_weights(Record& record, const FitResult& result, const Cohort& cohort) {
+  const std::vector<LogOdds>& parts = result.fit.model.parts;
+  for (const LogOdds& part : parts) {
+    for (const Term& term : first_of(part.terms, std::max<Index>(3, 30 / std::ssize(parts)))) {
+      const std::string name = cohort.gene_name(term.feature);
+      record.table("weights", {"feature", "std_weight", "std_error", "difference", "evidence"})
+          .add(parts.size() > 1 ? fmt::format("{} ({})", name, cohort.classes[part.target]) : name,
+               term.std_weight, term.std_error, difference_of(result, part, term),
+               -std::log10(std::max(result.differences.tests[term.feature].p, 1e-300)));
     }
   }
-  if (table.size() > 1) console.say("The strongest:\n" + aligned_table(table, 2));
+}
+
+void show_genes(Console& console, const LinearModel& model, const Cohort& cohort) {
+  const bool is_survival = cohort.outcome == Outcome::survival;
+  const bool has_classes = cohort.outcome == Outcome::classes;
+  std::vector<Names> table{{"gene", "class", "std_weight", "std_error", "hazard_ratio"}};
+  for (const LogOdds& part : model.parts) {
+    for (const Term& term : first_of(part.terms, model.parts.size() == 1 ? 10 : 3)) {
+      table.push_back({cohort.gene_name(term.feature), cohort.class_name(part.target),
+                       has_classes ? fmt::format("{:.3f}", term.std_weight)
+                                   : fmt::format("{:#.3g}", term.std_weight),
+                       std::isnan(term.std_error) ? "-"
+                       : has_classes              ? fmt::format("{:.3f}", term.std_error)
+                                                  : fmt::format("{:#.3g}", term.std_error),
+                       fmt::format("{:.3f}", std::exp(term.std_weight))});
+    }
+  }
+  for (Names& row : table) {
+    if (!is_survival) row.pop_back();
+    if (!has_classes) row.erase(row.begin() + 1);
+  }
+  if (table.size() > 1) console.say("The strongest:\n" + aligned_table(table, has_classes ? 2 : 1));
+}
+
+// Returns a sentence about it.
+std::string write_ladder(Record& record, Json& details, const Ladder& ladder, Outcome outcome) {
+  details.update({{"gain", ladder.gain}, {"suggested_size", ladder.suggested_size}});
+  const Names metrics = metrics_for(outcome);
+  Table& table = record.table("ladder", concatenated({"size", "loss", "slope", "weight"}, metrics));
+  const double null_loss = std::ranges::min(each(ladder.rungs, &Rung::loss)) + ladder.gain;
+  for (const Rung& rung : ladder.rungs) {
+    std::vector<Cell> row{real(rung.size), rung.loss, rung.slope, rung.weight};
+    for (const std::string& name : metrics)
+      row.emplace_back(rung.metrics.contains(name) ? rung.metrics.at(name) : NAN);
+    table.add_row(row);
+    record.table("ladder_curve", {"size", "loss", "weight", "role", "null_loss"})
+        .add(rung.size, rung.loss, rung.weight,
+             rung.size == ladder.suggested_size ? "suggested"
+             : rung.weight > 0                  ? "used"
+                                                : "other",
+             null_loss);
+  }
+  table.write_tsv(record.folder.file("ladder.tsv"));
+  if (!ladder.found_signal()) return " It found no signal.";
+  return fmt::format(" The smallest panel that does about as well as the best has {}.",
+                     counted(ladder.suggested_size, "gene"));
+}
+
+void record_fixed_terms(Json& details, const FitSpec& spec, const StoredModel& stored,
+                        const Cohort& cohort) {
+  for (const LogOdds& part : stored.model.parts) {
+    const std::string target = cohort.class_name(part.target);
+    details["intercepts"][target] = part.intercept;
+    for (std::size_t c = 0; c < stored.covariates.size(); ++c) {
+      const std::string name = stored.covariates[c].name();
+      details["covariates"][target][name] = part.covariate_weights[c];
+      if (cohort.outcome == Outcome::survival)
+        details["hazard_ratios"][name] = std::exp(part.covariate_weights[c]);
+    }
+    if (spec.recipe.calibrate)
+      details["calibration"][target] = {{"slope", part.calibration.slope},
+                                        {"offset", part.calibration.offset}};
+  }
 }
 
 }  // namespace
@@ -53,25 +142,18 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
                const StoredModel& stored) {
   const Fit& fit = result.fit;
   write_model(record.folder.file("model.h5"), stored);
-  Json& details = record.summary.results
-                      .emplace_back(entry_for(spec.setting, fit.converged,
-                                              {{"selected", stored.features.size()}}))
-                      .details;
-  for (const LogOdds& part : fit.model.parts) {
-    const std::string& target = stored.classes[part.target];
-    details["intercepts"][target] = part.intercept;
-    for (std::size_t c = 0; c < stored.covariates.size(); ++c)
-      details["covariates"][target][stored.covariates[c].name()] = part.covariate_weights[c];
-    if (spec.recipe.calibrate)
-      details["calibration"][target] = {{"slope", part.calibration.slope},
-                                        {"offset", part.calibration.offset}};
-  }
-  record.conclude(fmt::format(
+  ResultEntry& entry = record.summary.results.emplace_back(
+      entry_for(spec.setting, fit.converged, {{"selected", stored.features.size()}}));
+  record_fixed_terms(entry.details, spec, stored, cohort);
+  std::string sentence = fmt::format(
       "{} selected {}{}.", stored.method, counted(std::ssize(stored.features), "gene"),
-      fit.order.empty() ? ""
-                        : ", led by " + list_names(cohort.gene_names(first_of(fit.order, 3)))));
-  show_genes(record.console, stored);
+      fit.order.empty() ? "" : ", led by " + list_names(cohort.gene_names(first_of(fit.order, 3))));
+  if (fit.ladder && !fit.ladder->rungs.empty())
+    sentence += write_ladder(record, entry.details, *fit.ladder, cohort.outcome);
+  record.conclude(sentence);
+  show_genes(record.console, fit.model, cohort);
   write_features(record, result, cohort, stored.method);
+  draw_weights(record, result, cohort);
   draw_heat_maps(record, result.profile, cohort);
 }
 

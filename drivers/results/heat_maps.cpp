@@ -2,19 +2,29 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cosift {
 
 void draw_heat_maps(Record& record, const GeneProfile& profile, const Cohort& cohort) {
   const CorrelatedGroups& groups = profile.groups;
   const Indices& shown = profile.shown;
-  const std::vector<int>& labels = profile.labels;
+  const Truth& truth = profile.truth;
   const auto place_of = [&](Index feature) {
     return std::ranges::find(groups.features, feature) - groups.features.begin();
   };
   const Indices columns = positions_in(sorted(shown), shown);
-  Indices order = sequence(std::ssize(labels));
-  std::ranges::stable_sort(order, {}, [&](Index i) { return labels[i]; });
+  Indices order = sequence(std::ssize(truth.labels));
+  std::ranges::stable_sort(order, {}, [&](Index i) {
+    return std::pair(truth.labels[i], truth.values.empty() ? 0 : truth.values[i]);
+  });
+  const auto heading = [&](Index position) -> std::string {
+    const int label = truth.labels[order[position]];
+    if (truth.outcome == Outcome::survival)
+      return label == 1 ? "event, by time" : "censored, by time";
+    if (truth.outcome == Outcome::continuous) return "by rising response";
+    return label == unlabelled ? "unlabelled" : cohort.classes[label];
+  };
   for (std::size_t k = 0; k < shown.size(); ++k) {
     for (const Index other : shown) {
       if (shown.size() > 1)
@@ -27,11 +37,10 @@ void draw_heat_maps(Record& record, const GeneProfile& profile, const Cohort& co
     double variance = 0;
     for (const Index i : order) mean += value(i) / real(order.size());
     for (const Index i : order) variance += std::pow(value(i) - mean, 2) / real(order.size());
-    Index position = 0;
-    for (const Index i : order) {
+    for (Index position = 0; position < std::ssize(order); ++position) {
+      const Index i = order[position];
       record.table("expression", {"feature", "position", "class", "value", "z"})
-          .add(cohort.gene_name(shown[k]), position++,
-               labels[i] == unlabelled ? "unlabelled" : cohort.classes[labels[i]], value(i),
+          .add(cohort.gene_name(shown[k]), position, heading(position), value(i),
                variance > 0 ? (value(i) - mean) / std::sqrt(variance) : 0);
     }
   }

@@ -1,43 +1,58 @@
 #include <cmath>
 
+#include "drivers/results/assessment.h"
 #include "drivers/results/predictions.h"
 #include "drivers/results/views.h"
 #include "drivers/run/input.h"
+#include "io/output/text_file.h"
 
 namespace cosift {
 namespace {
 
-void write_predictions(Record& record, const ClassTable& table, const Cohort& cohort,
-                       const Names& labels) {
+void write_predictions(Record& record, const PredictionColumns& columns,
+                       const PredictResult& result, const Names& labels) {
   constexpr Index most_in_report = 1000;
-  const Names& classes = cohort.classes;
-  TsvWriter out(record.folder.file("predictions.tsv"),
-                prediction_header(classes, labels.empty() ? Names{} : Names{"label"}));
+  const Cohort& cohort = columns.cohort;
+  const ClassTable& table = result.predictions;
+  const Names header =
+      concatenated(columns.header(), cohort.labels.empty() ? Names() : columns.truth_header());
+  TsvWriter out(record.folder.file("predictions.tsv"), header);
   for (Index i = 0; i < table.samples(); ++i) {
-    const std::string sample = cohort.sample_name(i);
-    add_prediction(out, sample, classes, table, i);
-    if (!labels.empty()) out.add(labels[i]);
-    out.end_row();
+    std::vector<Cell> row = columns.row(i, table, result.survival);
+    if (!labels.empty()) {
+      row.emplace_back(labels[i]);
+    } else if (!cohort.labels.empty()) {
+      row = concatenated(std::move(row), columns.truth_row(i));
+    }
+    add_cells(out, row).end_row();
     if (table.samples() > most_in_report) continue;
-    record.table("predictions", {"sample", "predicted", "probability", "label"})
-        .add(sample, classes[table.best(i)], std::exp(table.of(i)[table.best(i)]),
-             labels.empty() ? "" : labels[i]);
+    if (cohort.outcome == Outcome::classes) {
+      record.table("predictions", {"sample", "predicted", "probability", "label"})
+          .add(row[0], row[1], std::exp(table.of(i)[table.best(i)]),
+               labels.empty() ? "" : labels[i]);
+    } else {
+      record.table("predictions", header).add_row(row);
+    }
   }
   out.finish();
 }
 
 std::string describe_calls(const ClassTable& table, const Cohort& cohort) {
+  const std::string samples = counted(table.samples(), "sample");
+  if (cohort.outcome != Outcome::classes)
+    return fmt::format("Predicted the {} of {}.",
+                       cohort.outcome == Outcome::survival ? "risk" : "response", samples);
   Labels predicted{cohort.classes, {}};
   for (Index i = 0; i < table.samples(); ++i) predicted.codes.push_back(table.best(i));
   return fmt::format(
-      "Predicted {}: {}.{}", counted(table.samples(), "sample"), describe_classes(predicted),
+      "Predicted {}: {}.{}", samples, describe_classes(predicted),
       table.classes == 2 ? " The positive class is " + cohort.classes[cohort.positive] + "." : "");
 }
 
 }  // namespace
 
-void write_predict(Record& record, const PredictResult& result, const Cohort& cohort,
-                   const StoredModel& stored, const Names& labels) {
+void write_predict(Record& record, const PredictSpec& spec, const PredictResult& result,
+                   const Cohort& cohort, const StoredModel& stored, const Names& labels) {
   ResultEntry& entry = record.summary.results.emplace_back(ResultEntry{
       stored.method, Fields::of(Json::parse(stored.params, nullptr, /*allow_exceptions=*/false))});
   if (result.assessment) entry.metrics = result.assessment->metrics;
@@ -49,7 +64,7 @@ void write_predict(Record& record, const PredictResult& result, const Cohort& co
     sentence += fmt::format(" The model had {}.", describe(*result.assessment));
   }
   record.conclude(sentence);
-  write_predictions(record, result.predictions, cohort, labels);
+  write_predictions(record, {cohort, spec.horizons}, result, labels);
 }
 
 }  // namespace cosift

@@ -1,32 +1,26 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "drivers/results/record.h"
-#include "engine/study/assessment.h"
-#include "io/output/text_file.h"
+#include "engine/study/cohort.h"
+#include "io/output/table.h"
 
 namespace cosift {
 
-/// The columns that every predictions.tsv begins with, then `more`.
-Names prediction_header(const Names& classes, const Names& more);
+/// The columns of predictions.tsv for a cohort's kind of outcome.
+struct PredictionColumns {
+  const Cohort& cohort;
+  std::vector<double> horizons;
 
-/// Starts the row of one sample.
-TsvWriter& add_prediction(TsvWriter& table, const std::string& sample_name, const Names& classes,
-                          const ClassTable& log_probabilities, Index sample);
+  /// The sample, and what was predicted.
+  Names header() const;
+  std::vector<Cell> row(Index sample, const ClassTable& predictions,
+                        const ClassTable& survival) const;
 
-/// A table for the terminal, with a row for each name and a column for each main metric that any
-/// has.
-std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows);
-
-/// Adds the intervals and the confusion matrix to an entry, and them and the curves to the report.
-/// The curves are of `predictions`, which has a row for each of the cohort's samples.
-void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
-                       const ClassTable& predictions, const Cohort& cohort);
-
-/// "an AUC of 0.97 (95% interval 0.91 to 0.99) and an accuracy of 0.92 (…)".
-std::string describe(const Assessment& assessment);
+  /// The sample's own outcome.
+  Names truth_header() const;
+  std::vector<Cell> truth_row(Index sample) const;
+};
 
 }  // namespace cosift

@@ -1,5 +1,7 @@
 #include "drivers/results/record.h"
 
+#include "drivers/run/input.h"
+
 namespace cosift {
 
 Table& Record::table(const std::string& name, const Names& header) {
@@ -14,6 +16,13 @@ Table& Record::chosen_genes(const std::string& method) {
 void Record::describe_data(const Cohort& cohort, Index features) {
   summary.details["samples"] = cohort.samples;
   summary.details["features"] = features;
+  if (cohort.outcome != Outcome::classes) {
+    summary.details["outcome"] = outcome_name(cohort.outcome);
+    if (cohort.outcome == Outcome::survival && !cohort.labels.empty())
+      summary.details["events"] = cohort.events();
+    return;
+  }
+  if (!cohort.classes.empty()) summary.details["outcome"] = outcome_name(cohort.outcome);
   summary.details["classes"] = class_sizes_json({cohort.classes, cohort.labels});
   if (cohort.classes.size() == 2) summary.details["positive"] = cohort.classes[cohort.positive];
 }

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <utility>
 
+#include "drivers/results/assessment.h"
 #include "drivers/results/heat_maps.h"
-#include "drivers/results/predictions.h"
 #include "drivers/results/views.h"
 
 namespace cosift {
@@ -74,8 +74,7 @@ void write_features(Record& record, const SelectResult& result, const Cohort& co
         row.insert(row.end(),
                    {test.statistic, test.p, test.q, differences.difference(j, cohort.positive)});
       }
-      for (const Cell& cell : row) file.add(cell_text(cell));
-      file.end_row();
+      add_cells(file, row).end_row();
       if (!is_top) continue;
       record.table("features", header).add_row(row);
       listed.add(method, "", cohort.gene_name(j), NAN);
@@ -129,7 +128,8 @@ void record_results(Record& record, const SelectResult& result, const Cohort& co
 
 }  // namespace
 
-void write_select(Record& record, const SelectResult& result, const Cohort& cohort) {
+void write_select(Record& record, const SelectSpec& /*spec*/, const SelectResult& result,
+                  const Cohort& cohort) {
   record_results(record, result, cohort);
   write_features(record, result, cohort);
   if (!result.methods[0].clusters.empty()) write_clusters(record, result, cohort);

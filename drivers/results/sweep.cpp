@@ -1,7 +1,7 @@
 #include <cmath>
 #include <variant>
 
-#include "drivers/results/predictions.h"
+#include "drivers/results/assessment.h"
 #include "drivers/results/validation.h"
 #include "drivers/results/views.h"
 #include "drivers/run/wording.h"
@@ -100,7 +100,8 @@ void write_estimate(Record& record, const SweepResult& result, const Cohort& coh
 
 }  // namespace
 
-void write_sweep(Record& record, const SweepResult& result, const Cohort& cohort) {
+void write_sweep(Record& record, const SweepSpec& /*spec*/, const SweepResult& result,
+                 const Cohort& cohort) {
   write_trials(record, result);
   record.summary.details["best"] = result.best;
   std::visit([&](const auto& estimate) { write_estimate(record, result, cohort, estimate); },

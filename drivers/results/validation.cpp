@@ -2,15 +2,18 @@
 
 #include <string>
 
-#include "drivers/results/predictions.h"
+#include "drivers/results/assessment.h"
 
 namespace cosift {
 
-ValidationWriter::ValidationWriter(Record& record, const Cohort& cohort)
+ValidationWriter::ValidationWriter(Record& record, const Cohort& cohort,
+                                   const std::vector<double>& horizons)
     : record_(record),
       cohort_(cohort),
+      columns_{cohort, horizons},
       predictions_(record.folder.file("predictions.tsv"),
-                   prediction_header(cohort.classes, {"method", "repeat", "fold", "label"})),
+                   concatenated(concatenated(columns_.header(), {"method", "repeat", "fold"}),
+                                columns_.truth_header())),
       features_(
           record.table("features", {"method", "feature", "frequency", "mean_weight", "class"})) {}
 
@@ -28,12 +31,11 @@ void ValidationWriter::add_predictions(const std::string& method, Index number,
                                        const OutOfFold& repeat) {
   for (Index i = 0; i < cohort_.samples; ++i) {
     const int fold = repeat.fold_of[i];
-    add_prediction(predictions_, cohort_.sample_name(i), cohort_.classes, repeat.predictions, i)
+    add_cells(predictions_, columns_.row(i, repeat.predictions, repeat.survival))
         .add(method)
         .add(number)
-        .add(cohort_.fold_names.empty() ? std::to_string(fold + 1) : cohort_.fold_names[fold])
-        .add(cohort_.classes[cohort_.labels[i]])
-        .end_row();
+        .add(cohort_.fold_names.empty() ? std::to_string(fold + 1) : cohort_.fold_names[fold]);
+    add_cells(predictions_, columns_.truth_row(i)).end_row();
   }
 }
 
@@ -44,7 +46,7 @@ void ValidationWriter::add_features(const std::string& method,
   Table& chosen = record_.chosen_genes(method);
   for (const FeatureUse& use : uses) {
     const std::string name = cohort_.gene_name(use.feature);
-    features_.add(method, name, use.frequency, use.mean_weight, cohort_.classes[use.target]);
+    features_.add(method, name, use.frequency, use.mean_weight, cohort_.class_name(use.target));
     if (use.frequency >= 0.5) chosen.add(method, "", name, use.mean_weight);
     if (is_first && std::ssize(features_.rows()) <= genes_drawn) {
       record_.table("frequencies", {"feature", "frequency", "direction"})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/results/predictions.h"
 #include "drivers/results/record.h"
 #include "engine/study/validation.h"
 #include "io/output/text_file.h"
@@ -9,7 +10,7 @@ namespace cosift {
 /// Writes predictions.tsv and features.tsv of cross-validations, one after another.
 class ValidationWriter {
  public:
-  ValidationWriter(Record& record, const Cohort& cohort);
+  ValidationWriter(Record& record, const Cohort& cohort, const std::vector<double>& horizons = {});
 
   /// Also adds the details to `entry`, whose method names the rows.
   void add(ResultEntry& entry, const Validation& validation);
@@ -21,6 +22,7 @@ class ValidationWriter {
 
   Record& record_;
   const Cohort& cohort_;
+  PredictionColumns columns_;
   TsvWriter predictions_;
   Table& features_;
 };

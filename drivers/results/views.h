@@ -16,10 +16,12 @@ namespace cosift {
 void write_fit(Record& record, const FitSpec& spec, const FitResult& result, const Cohort& cohort,
                const StoredModel& stored);
 /// `labels` are as the file has them, also those that the model lacks; empty if there are none.
-void write_predict(Record& record, const PredictResult& result, const Cohort& cohort,
-                   const StoredModel& stored, const Names& labels);
-void write_cv(Record& record, const CvResult& result, const Cohort& cohort);
-void write_sweep(Record& record, const SweepResult& result, const Cohort& cohort);
-void write_select(Record& record, const SelectResult& result, const Cohort& cohort);
+void write_predict(Record& record, const PredictSpec& spec, const PredictResult& result,
+                   const Cohort& cohort, const StoredModel& stored, const Names& labels);
+void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const Cohort& cohort);
+void write_sweep(Record& record, const SweepSpec& spec, const SweepResult& result,
+                 const Cohort& cohort);
+void write_select(Record& record, const SelectSpec& spec, const SelectResult& result,
+                  const Cohort& cohort);
 
 }  // namespace cosift

@@ -13,6 +13,16 @@ namespace {
 
 using LabelUse = CohortOptions::LabelUse;
 
+// Empty unless the classes are many, and all numbers.
+std::string response_hint(const Labels& labels) {
+  constexpr std::size_t most_usual = 10;
+  const bool are_numbers = std::ranges::all_of(
+      labels.classes, [](const std::string& name) { return parse_number(name).has_value(); });
+  return are_numbers && labels.classes.size() > most_usual
+             ? " If it is a quantity to predict, give it as --response."
+             : "";
+}
+
 void require_learnable(const Labels& labels, const std::string& column, const std::string& file,
                        LabelUse use) {
   if (labels.classes.size() < 2) {
@@ -28,16 +38,17 @@ void require_learnable(const Labels& labels, const std::string& column, const st
   if (lone.size() > 2 && 2 * lone.size() > sizes.size()) {
     throw input_error(
         "column '{}' of '{}' has {} different values, most of them on only one sample ({}). It "
-        "looks like an ID or a measurement: give --label a column of classes.",
-        column, file, sizes.size(), list_names(lone, 3));
+        "looks like an ID or a measurement: give --label a column of classes.{}",
+        column, file, sizes.size(), list_names(lone, 3), response_hint(labels));
   }
   if (!lone.empty() && use == LabelUse::learning) {
     throw input_error(
         "in column '{}' of '{}', only one sample has the class '{}'{}. A class needs at least "
-        "two: choose the others with --classes.",
+        "two: choose the others with --classes.{}",
         column, file, lone[0],
         lone.size() > 1 ? fmt::format(" (likewise {})", list_names(std::span(lone).subspan(1)))
-                        : "");
+                        : "",
+        response_hint(labels));
   }
 }
 
@@ -86,10 +97,15 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
       throw input_error(
           "--classes and --positive need --label, the column that holds the classes.");
     cohort_.labels.assign(rows_.size(), unlabelled);
+    if (options.outcome.outcome() != Outcome::classes) choose_by_outcome(console, options.outcome);
     return;
   }
   const Labels labels = chosen_labels(options.labels, file_);
   require_learnable(labels, column, file_.path(), options.use);
+  if (const std::string hint = response_hint(labels);
+      !hint.empty() && options.use == LabelUse::learning)
+    console.warn(fmt::format("column '{}' has {} different numbers, each taken as a class.{}",
+                             column, labels.classes.size(), hint));
   cohort_.classes = labels.classes;
   if (!options.positive.empty()) {
     cohort_.positive = require_class(labels.classes, options.positive, "--positive");
@@ -111,6 +127,14 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
   cohort_.labels = pick(labels.codes, rows_);
 }
 
+void CohortFile::choose_by_outcome(Console& console, const OutcomeColumns& columns) {
+  const SampleOutcomes outcomes = read_outcomes(file_, columns);
+  console.tell(outcomes.notes, outcomes.warnings);
+  require_learnable(outcomes, columns, file_.path());
+  std::erase_if(rows_, [&](Index i) { return outcomes.events[i] == unlabelled; });
+  adopt_outcomes(cohort_, outcomes, rows_, columns);
+}
+
 void CohortFile::read_clinical(const CohortOptions& options) {
   cohort_.groups = column_as_labels(file_, rows_, options.group_column, "--group-column").codes;
   const Labels folds = column_as_labels(file_, rows_, options.fold_column, "--fold-column");
@@ -118,6 +142,12 @@ void CohortFile::read_clinical(const CohortOptions& options) {
   cohort_.fold_names = folds.classes;
   if (find_name(options.covariates, options.labels.column))
     throw input_error("--covariates lists the label itself. Leave it out.");
+  for (const std::string& name :
+       {options.outcome.time, options.outcome.event, options.outcome.response}) {
+    if (find_name(options.covariates, name))
+      throw input_error("--covariates lists '{}', which is the outcome itself. Leave it out.",
+                        name);
+  }
   for (const std::string& name : options.categorical) {
     if (!find_name(options.covariates, name))
       throw input_error(
@@ -154,11 +184,16 @@ void CohortFile::say_what_was_read(Console& console) const {
   console.note(fmt::format("Read {} and {} from {} ({}).", counted(cohort_.samples, "sample"),
                            counted(cohort_.genes, "gene"), file_.path(), file_.format()));
   const Names& classes = cohort_.classes;
-  if (classes.empty()) return;
-  console.note(fmt::format(
-      "Classes: {}.{}", describe_classes({classes, cohort_.labels}),
-      classes.size() == 2 ? fmt::format(" The positive class is {}.", classes[cohort_.positive])
-                          : ""));
+  if (cohort_.outcome != Outcome::classes) {
+    console.note(fmt::format("{}: {}.",
+                             cohort_.outcome == Outcome::survival ? "Survival" : "Response",
+                             describe_values(cohort_)));
+  } else if (!classes.empty()) {
+    console.note(fmt::format(
+        "Classes: {}.{}", describe_classes({classes, cohort_.labels}),
+        classes.size() == 2 ? fmt::format(" The positive class is {}.", classes[cohort_.positive])
+                            : ""));
+  }
   Names terms;
   for (const CovariateTerm& term : covariates_) terms.push_back(term.name());
   if (!terms.empty()) console.note(fmt::format("Covariates: {}.", list_names(terms)));
@@ -174,6 +209,7 @@ std::uint64_t CohortFile::fingerprint() const {
   };
   for (const auto* codes : {&cohort_.labels, &cohort_.groups, &cohort_.folds}) add(*codes);
   add(cohort_.weights);
+  if (!cohort_.values.empty()) add(cohort_.values);
   std::ranges::for_each(cohort_.covariates, add);
   return print;
 }

@@ -20,6 +20,7 @@ struct CohortOptions {
   DataOptions data;
   LabelUse use;
   LabelOptions labels = {};
+  OutcomeColumns outcome = {};  ///< In place of labels.
   std::string positive = {};
   std::string group_column = {};
   std::string fold_column = {};
@@ -54,6 +55,7 @@ class CohortFile {
 
  private:
   void choose_samples(Console& console, const CohortOptions& options);
+  void choose_by_outcome(Console& console, const OutcomeColumns& columns);
   void read_clinical(const CohortOptions& options);
   void say_what_was_read(Console& console) const;
 

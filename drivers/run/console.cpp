@@ -46,8 +46,7 @@ void Console::say(std::string_view line) {
 }
 
 void Console::note(const std::string& line) {
-  notes_.push_back(line);
-  say(line);
+  say(notes_.emplace_back(in_command_words(line)));
 }
 
 void Console::answer(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace cosift {
@@ -35,6 +36,29 @@ std::string describe_classes(const Labels& labels) {
   for (std::size_t c = 0; c < sizes.size(); ++c)
     parts.push_back(fmt::format("{} ({})", labels.classes[c], sizes[c]));
   return list_names(parts, 20);
+}
+
+std::string describe_values(const Cohort& cohort) {
+  const std::vector<double> known = pick(cohort.values, cohort.known());
+  if (known.empty()) return "none";
+  const auto [least, most] = std::ranges::minmax(known);
+  const std::string range = fmt::format("from {:.4g} to {:.4g}", least, most);
+  if (cohort.outcome != Outcome::survival) return range;
+  return fmt::format("{}, {} censored; times {}", counted(cohort.events(), "event"),
+                     std::ssize(known) - cohort.events(), range);
+}
+
+std::string outcome_name(Outcome outcome) {
+  return Names{"classes", "survival", "continuous"}[static_cast<int>(outcome)];
+}
+
+void adopt_outcomes(Cohort& cohort, const SampleOutcomes& outcomes, const Indices& rows,
+                    const OutcomeColumns& columns) {
+  cohort.outcome = columns.outcome();
+  cohort.labels = pick(outcomes.events, rows);
+  cohort.values = pick(outcomes.values, rows);
+  cohort.outcome_name = fmt::format(
+      "column '{}'", cohort.outcome == Outcome::survival ? columns.event : columns.response);
 }
 
 }  // namespace cosift

@@ -4,8 +4,10 @@
 #include <string>
 
 #include "drivers/run/job.h"
+#include "engine/study/cohort.h"
 #include "io/input/input_file.h"
 #include "io/input/labels.h"
+#include "io/input/outcomes.h"
 
 namespace cosift {
 
@@ -33,5 +35,15 @@ Labels chosen_labels(const LabelOptions& options, const InputFile& file);
 
 /// "ALL (27), AML (11)".
 std::string describe_classes(const Labels& labels);
+
+/// "104 events, 76 censored; times from 0.02 to 21.8", or "from 12 to 27".
+std::string describe_values(const Cohort& cohort);
+
+/// As summary.json has it.
+std::string outcome_name(Outcome outcome);
+
+/// Gives the cohort the outcomes of some of the file's samples.
+void adopt_outcomes(Cohort& cohort, const SampleOutcomes& outcomes, const Indices& rows,
+                    const OutcomeColumns& columns);
 
 }  // namespace cosift

@@ -6,11 +6,25 @@
 
 namespace cosift {
 
+namespace {
+
+void require_own_outcome(const NewCohortOptions& options, Outcome of_model) {
+  const Outcome given = options.outcome.outcome();
+  if (given == of_model || (given == Outcome::classes && options.labels.column.empty())) return;
+  throw input_error("the model predicts {}, or give no outcome.",
+                    of_model == Outcome::classes    ? "classes. Score it with --label"
+                    : of_model == Outcome::survival ? "survival. Score it with --time and --event"
+                                                    : "a number. Score it with --response");
+}
+
+}  // namespace
+
 NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const StoredModel& stored)
     : file_(open_input(job, options.data)),
       cohort_{.genes = std::ssize(stored.features),
               .classes = stored.classes,
               .positive = stored.model.parts[0].target,
+              .outcome = stored.model.outcome(),
               .sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; }} {
   job.comm.on_root([&] {
     const GenePlan plan = stored.plan_for(
@@ -19,7 +33,14 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
                    : mapped_names(file_.feature_names(), options.feature_map, file_.path()));
     loading_ = plan.loading;
     rows_ = sequence(file_.source().samples());
+    require_own_outcome(options, cohort_.outcome);
     if (!options.labels.column.empty()) read_labels(job.console, options.labels);
+    if (options.outcome.outcome() != Outcome::classes) {
+      const SampleOutcomes outcomes =
+          read_outcomes(file_, options.outcome, "predicted but did not score");
+      job.console.tell(outcomes.notes, outcomes.warnings);
+      adopt_outcomes(cohort_, outcomes, rows_, options.outcome);
+    }
     cohort_.covariates = covariate_values(file_, rows_, stored.covariates);
     job.console.tell(file_.source().notes, plan.warnings);
     job.console.note(fmt::format("Read {} and the model's {} from {} ({}).",

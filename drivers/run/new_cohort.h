@@ -11,10 +11,11 @@ namespace cosift {
 struct NewCohortOptions {
   DataOptions data;
   LabelOptions labels = {};
+  OutcomeColumns outcome = {};
   std::string feature_map = {};
 };
 
-/// The samples of DATA as a stored model needs them: its genes, its covariates and its classes.
+/// The samples of DATA as a stored model needs them: its genes, its covariates and its outcome.
 class NewCohort {
  public:
   /// Collective. Reads the annotations.

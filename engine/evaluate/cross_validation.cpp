@@ -79,7 +79,11 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
   const TrainingSet training = cohort.subset(split.training);
   const TrainingSet held_out = cohort.subset(split.held_out);
   Fit fit = fit_model(training, setting, recipe, control);
-  ClassTable table = log_probabilities(fit.model, held_out.samples, held_out.covariates);
+  // A fold keeps what its ladder concluded, and not the curve.
+  if (fit.ladder && fit.ladder->rungs.empty()) fit.ladder.reset();
+  if (fit.ladder)
+    fit.ladder = Ladder{{}, fit.ladder->gain, fit.ladder->suggested_size, {}, {}, {}, {}};
+  ClassTable table = predictions(fit.model, held_out.samples, held_out.covariates);
   table.values = cohort.samples.comm.gather(std::span(table.values));
   std::vector<double> hits =
       panel_hits(training, held_out, fit.order, recipe, panel_sizes, control.stop);
@@ -92,16 +96,19 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
 
 Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& splits,
                        const Setting& setting, const Recipe& recipe, const Control& control) {
-  ClassTable table{cohort.classes, {}};
-  std::vector<int> labels;
-  for (Index fold = 0; fold < std::ssize(splits); ++fold) {
+  ClassTable table{std::max(cohort.classes, 1), {}};
+  Truth truth{cohort.outcome, cohort.positive};
+  std::vector<int> fold_of;
+  for (int fold = 0; fold < std::ssize(splits); ++fold) {
     table.append(
         run_fold(cohort, splits[fold], setting, recipe, {}, control.step(fold, std::ssize(splits)))
             .held_out.values);
-    const std::vector<int> mine = pick(cohort.labels, splits[fold].held_out);
-    std::ranges::copy(cohort.samples.comm.gather(std::span(mine)), std::back_inserter(labels));
+    const Truth held_out = Truth::gathered(cohort, splits[fold].held_out);
+    truth.labels = concatenated(std::move(truth.labels), held_out.labels);
+    truth.values = concatenated(std::move(truth.values), held_out.values);
+    fold_of.resize(truth.labels.size(), fold);
   }
-  return classification_scores(table, labels, cohort.positive).metrics;
+  return scores_of(table, truth, fold_of).metrics;
 }
 
 ClassTable Repeat::out_of_fold() const {
@@ -111,8 +118,7 @@ ClassTable Repeat::out_of_fold() const {
   return table;
 }
 
-CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels, int positive,
-                    Index features) {
+CvSummary summarise(std::span<const Repeat> repeats, const Truth& truth, Index features) {
   CvSummary summary;
   std::vector<Scores> scores;
   std::vector<const LinearModel*> models;
@@ -121,9 +127,12 @@ CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels
   for (const Repeat& repeat : repeats) {
     const ClassTable table = repeat.out_of_fold();
     summary.by_repeat.push_back(
-        scores.emplace_back(classification_scores(table, labels, positive)).metrics);
-    summary.confusion.resize(table.classes, Indices(table.classes));
-    for (Index i = 0; i < table.samples(); ++i) ++summary.confusion[labels[i]][table.best(i)];
+        scores.emplace_back(scores_of(table, truth, repeat.fold_of)).metrics);
+    if (truth.outcome == Outcome::classes) {
+      summary.confusion.resize(table.classes, Indices(table.classes));
+      for (Index i = 0; i < table.samples(); ++i)
+        ++summary.confusion[truth.labels[i]][table.best(i)];
+    }
     for (const FoldOutcome& fold : repeat.folds) {
       models.push_back(&fold.fit.model);
       selections.push_back(fold.fit.model.features());

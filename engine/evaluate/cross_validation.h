@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/evaluate/metrics.h"
+#include "engine/evaluate/truth.h"
 #include "engine/models/linear_model.h"
 #include "engine/models/method.h"
 #include "engine/models/pipeline.h"
@@ -16,7 +16,7 @@ namespace cosift {
 /// name appear as the first of them.
 struct FoldOutcome {
   Fit fit;
-  ClassTable held_out;             ///< Log probabilities in sample order; on the root only.
+  ClassTable held_out;             ///< Predictions in sample order; on the root only.
   std::vector<double> panel_hits;  ///< By panel size, the held-out samples predicted rightly.
 };
 
@@ -35,7 +35,7 @@ struct Repeat {
   std::vector<int> fold_of;  ///< For all samples.
   std::vector<FoldOutcome> folds;
 
-  /// Each sample's log probabilities, from the fold that held it out.
+  /// Each sample's prediction, from the fold that held it out.
   ClassTable out_of_fold() const;
 };
 
@@ -49,13 +49,12 @@ struct FeatureUse {
 struct CvSummary {
   Scores scores;  ///< Means over repeats, with stability and selected over all folds.
   std::vector<Metrics> by_repeat;
-  std::vector<Indices> confusion;    ///< Summed over repeats.
+  std::vector<Indices> confusion;    ///< Summed over repeats; for classes.
   std::vector<FeatureUse> features;  ///< Most frequent first, then by standardised weight.
   bool converged = true;
 };
 
-/// `labels` covers all samples, and `features` is the number that could be selected.
-CvSummary summarise(std::span<const Repeat> repeats, std::span<const int> labels, int positive,
-                    Index features);
+/// `truth` covers all samples, and `features` is the number that could be selected.
+CvSummary summarise(std::span<const Repeat> repeats, const Truth& truth, Index features);
 
 }  // namespace cosift

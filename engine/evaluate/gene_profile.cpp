@@ -28,7 +28,7 @@ GeneProfile GeneProfile::of(const TrainingSet& data, const Indices& chosen) {
   for (std::size_t i = 0; i < few.labels.size(); ++i)
     few.samples.matrix.read(few.samples.rows[i], columns, values.data() + i * columns.size());
   profile.values = comm.gather(std::span(values));
-  profile.labels = comm.gather(std::span(few.labels));
+  profile.truth = Truth::gathered(few, sequence(few.samples.local_count()));
   return profile;
 }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/evaluate/correlated_groups.h"
-#include "engine/models/training_set.h"
+#include "engine/evaluate/truth.h"
 
 namespace cosift {
 
@@ -11,7 +11,7 @@ namespace cosift {
 struct GeneProfile {
   CorrelatedGroups groups;
   Indices shown;               ///< The best genes, with correlated ones side by side.
-  std::vector<int> labels;     ///< Of a few samples.
+  Truth truth;                 ///< Of a few samples.
   std::vector<double> values;  ///< Theirs for `shown` in rising order, sample after sample.
 
   /// Collective. `chosen` is best first.

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "engine/methods/catalogue.h"
+#include "engine/study/study.h"
 
 namespace cosift {
 namespace {
@@ -51,27 +52,43 @@ Samples samples_of(const Communicator& comm, const RowBlock& rows) {
   return Samples::all_of(comm, matrix);
 }
 
-Setting setting_of(const Communicator& comm, const MethodChoice& method) {
+Setting setting_of(const Communicator& comm, const MethodChoice& method, Outcome outcome) {
   require_agreement(comm, fmt::format("{} {} {}", method.name, method.params, method.seed),
                     "method, parameters and seed");
-  Setting setting = default_setting(method.name);
-  for (const auto& [name, value] : method.params) setting.params.set(name, value);
+  Setting setting = default_setting(!method.name.empty()          ? method.name
+                                    : outcome == Outcome::classes ? "sbl"
+                                                                  : "ladder");
+  for (const auto& [name, value] : method.params) {
+    if (name != "top") setting.params.set(name, value);
+  }
   return setting;
 }
 
-LinearModel linear_model_of(const Communicator& comm, const Model& model) {
-  std::string text;
+Recipe recipe_of(const MethodChoice& method) {
+  if (!method.params.contains("top")) return {};
+  return {.top = std::get<Index>(parse_value(gene_counts, method.params.at("top"), "top"))};
+}
+
+LinearModel linear_model_of(const Communicator& comm, const Model& model,
+                            const std::vector<double>& horizons) {
+  std::string text = fmt::format("{} {} {} {}", static_cast<int>(model.kind), model.event_times,
+                                 model.cumulative_hazard, horizons);
   for (const ClassModel& part : model.models)
     text += fmt::format("{} {} {} {}", part.label, part.intercept, part.genes, part.weights);
-  require_agreement(comm, text, "model");
+  require_agreement(comm, text, "model and horizons");
   const auto parts = static_cast<int>(model.models.size());
-  LinearModel linear{std::max(parts, 2), {}};
-  bool is_sound = parts == 1 || parts > 2;
+  // Kind and Link have their enumerators in one order.
+  LinearModel linear{
+      0, {}, static_cast<Link>(model.kind), {model.event_times, model.cumulative_hazard}};
+  const bool has_classes = linear.outcome() == Outcome::classes;
+  if (has_classes) linear.classes = std::max(parts, 2);
+  bool is_sound = (parts == 1 || (parts > 2 && has_classes)) &&
+                  model.event_times.size() == model.cumulative_hazard.size();
   for (const ClassModel& part : model.models) {
     const auto place = static_cast<int>(linear.parts.size());
     is_sound = is_sound && part.genes.size() == part.weights.size() &&
                distinct(part.genes).size() == part.genes.size() &&
-               part.label == (parts == 1 ? 1 : place);
+               part.label == (linear.classes == 2 ? 1 : place);
     LogOdds& odds = linear.parts.emplace_back(LogOdds{part.label, part.intercept, {}});
     for (std::size_t k = 0; is_sound && k < part.genes.size(); ++k)
       odds.terms.push_back({part.genes[k], part.weights[k]});
@@ -84,11 +101,22 @@ Cohort cohort_of(const Samples& samples) {
   return {.samples = samples.comm.sum(samples.local_count()), .genes = samples.matrix.columns()};
 }
 
-Cohort cohort_of(const Samples& samples, const std::vector<int>& labels) {
+Cohort cohort_of(const Samples& samples, const Outcomes& outcomes) {
+  require_agreement(samples.comm, by_number(Index(outcomes.index())), "kind of outcome");
   Cohort cohort = cohort_of(samples);
-  cohort.labels = gathered(samples, labels, "labels");
-  for (const Index number : sequence(std::ssize(distinct(cohort.labels))))
-    cohort.classes.push_back(by_number(number));
+  if (const auto* survival = std::get_if<Survival>(&outcomes)) {
+    cohort.outcome = Outcome::survival;
+    cohort.values = gathered(samples, survival->times, "times");
+    cohort.labels = gathered(samples, survival->events, "events");
+  } else if (const auto* response = std::get_if<Response>(&outcomes)) {
+    cohort.outcome = Outcome::continuous;
+    cohort.values = gathered(samples, response->values, "responses");
+    cohort.labels.resize(cohort.values.size());
+  } else {
+    cohort.labels = gathered(samples, std::get<std::vector<int>>(outcomes), "labels");
+    for (const Index number : sequence(std::ssize(distinct(cohort.labels))))
+      cohort.classes.push_back(by_number(number));
+  }
   return cohort;
 }
 

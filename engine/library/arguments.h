@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/library/cosift.h"
-#include "engine/models/method.h"
+#include "engine/models/pipeline.h"
 #include "engine/study/cohort.h"
 
 namespace cosift {
@@ -14,13 +14,17 @@ namespace cosift {
 
 Samples samples_of(const Communicator& comm, const RowBlock& rows);
 
-Setting setting_of(const Communicator& comm, const MethodChoice& method);
+Setting setting_of(const Communicator& comm, const MethodChoice& method,
+                   Outcome outcome = Outcome::classes);
+/// For a choice that `setting_of` has accepted.
+Recipe recipe_of(const MethodChoice& method);
 
-LinearModel linear_model_of(const Communicator& comm, const Model& model);
+LinearModel linear_model_of(const Communicator& comm, const Model& model,
+                            const std::vector<double>& horizons);
 
 /// Without an outcome.
 Cohort cohort_of(const Samples& samples);
-Cohort cohort_of(const Samples& samples, const std::vector<int>& labels);
+Cohort cohort_of(const Samples& samples, const Outcomes& outcomes);
 
 /// On the root, the groups of all samples; none if no rank gives any.
 std::vector<int> groups_of(const Samples& samples, const FoldChoice& folds);

@@ -21,7 +21,8 @@ std::string in_library_words(std::string_view message) {
                                       {"method", "the method"},
                                       {"own_folds", "the folds"},
                                       {"select", "a ranking"},
-                                      {"cv", "cross_validate"}}};
+                                      {"cv", "cross_validate"},
+                                      {"horizon", "horizons"}}};
   return vocabulary.respell(message);
 }
 
@@ -55,8 +56,18 @@ Names warnings_from_root(const Communicator& comm, Names warnings) {
 }
 
 Model model_from_root(const Communicator& comm, FitResult result) {
-  Model model{
-      {{}, comm.from_root(result.fit.converged)}, 0, warnings_from_root(comm, result.warnings)};
+  Model model;
+  model.converged = comm.from_root(result.fit.converged);
+  model.kind = static_cast<Model::Kind>(comm.from_root(result.fit.model.link));
+  model.event_times = comm.from_root(result.fit.model.baseline.times);
+  model.cumulative_hazard = comm.from_root(result.fit.model.baseline.cumulative);
+  if (const auto& ladder = result.fit.ladder; ladder && !ladder->rungs.empty()) {
+    for (const Rung& rung : ladder->rungs) model.curve.push_back({rung.size, rung.loss});
+    model.suggested_size = ladder->suggested_size;
+  }
+  model.curve = comm.from_root(model.curve);
+  model.suggested_size = comm.from_root(model.suggested_size);
+  model.warnings = warnings_from_root(comm, result.warnings);
   std::vector<LogOdds>& parts = result.fit.model.parts;
   parts.resize(comm.from_root(parts.size()));
   for (const LogOdds& part : parts) {
@@ -67,11 +78,17 @@ Model model_from_root(const Communicator& comm, FitResult result) {
   return model;
 }
 
-Predictions own_predictions(const Samples& samples, const ClassTable& all) {
-  const int columns = samples.comm.from_root(all.classes);
-  Predictions mine{columns, samples.comm.scatter(all.values, samples.local_count() * columns)};
-  for (double& value : mine.values) value = std::exp(value);
-  return mine;
+Predictions own_predictions(const Samples& samples, const ClassTable& predictions,
+                            const ClassTable& survival) {
+  const bool has_classes = predictions.classes > 1;
+  std::vector<double> all;
+  for (Index i = 0; i < predictions.samples(); ++i) {
+    for (const double value : predictions.of(i))
+      all.push_back(has_classes ? std::exp(value) : value);
+    all.insert(all.end(), survival.of(i).begin(), survival.of(i).end());
+  }
+  const int columns = samples.comm.from_root(predictions.classes + survival.classes);
+  return {columns, samples.comm.scatter(all, samples.local_count() * columns)};
 }
 
 std::map<std::string, Estimate> estimates_from_root(const Communicator& comm,
@@ -99,7 +116,7 @@ CrossValidation validation_from_root(const Samples& samples, CvResult result) {
   const std::vector<FeatureUse> uses = comm.from_root(found.features);
   return {estimates_from_root(comm, found.assessment),
           comm.scatter(found.repeats[0].fold_of, samples.local_count()),
-          own_predictions(samples, found.repeats[0].predictions),
+          own_predictions(samples, found.repeats[0].predictions, found.repeats[0].survival),
           each(uses, &FeatureUse::feature),
           each(uses, &FeatureUse::frequency),
           comm.from_root(found.converged),
@@ -108,39 +125,45 @@ CrossValidation validation_from_root(const Samples& samples, CvResult result) {
 
 }  // namespace
 
-Model fit(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
+Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
           const MethodChoice& method) {
   return on_all_ranks<Model>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
-    const Cohort cohort = cohort_of(samples, labels);
-    const FitSpec spec{
-        .setting = setting_of(ranks, method), .seed = method.seed, .describe_genes = false};
+    const Cohort cohort = cohort_of(samples, outcomes);
+    const FitSpec spec{.setting = setting_of(ranks, method, cohort.outcome),
+                       .recipe = recipe_of(method),
+                       .seed = method.seed,
+                       .describe_genes = false};
     Model model = model_from_root(ranks, run_fit(spec, Study::in_turn(cohort, samples)));
     model.columns = rows.columns;
     return model;
   });
 }
 
-Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model) {
+Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model,
+                    const std::vector<double>& horizons) {
   return on_all_ranks<Predictions>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
     if (rows.columns != model.columns)
       throw input_error("the model was fitted on {} columns, and these rows have {}.",
                         model.columns, rows.columns);
-    const PredictSpec spec{linear_model_of(ranks, model)};
+    const PredictSpec spec{linear_model_of(ranks, model, horizons), horizons};
     Cohort cohort = cohort_of(samples);
     cohort.classes.resize(spec.model.classes);
-    return own_predictions(samples, run_predict(spec, Study::in_turn(cohort, samples)).predictions);
+    cohort.outcome = spec.model.outcome();
+    const PredictResult result = run_predict(spec, Study::in_turn(cohort, samples));
+    return own_predictions(samples, result.predictions, result.survival);
   });
 }
 
-CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
+CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
                                const MethodChoice& method, const FoldChoice& folds) {
   return on_all_ranks<CrossValidation>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
-    Cohort cohort = cohort_of(samples, labels);
+    Cohort cohort = cohort_of(samples, outcomes);
     cohort.groups = groups_of(samples, folds);
-    const CvSpec spec{.settings = {setting_of(ranks, method)},
+    const CvSpec spec{.settings = {setting_of(ranks, method, cohort.outcome)},
+                      .recipe = recipe_of(method),
                       .folds = {.count = folds.folds, .repeats = folds.repeats},
                       .seed = method.seed};
     return validation_from_root(samples, run_cv(spec, Study::in_turn(cohort, samples)));

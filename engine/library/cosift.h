@@ -22,7 +22,7 @@ struct RowBlock {
   std::int64_t columns = 0;
 };
 
-/// A method and its parameters, as `cosift methods` lists them.
+/// A method and its parameters, as `cosift methods` lists them. "top" is a parameter too.
 struct MethodChoice {
   std::string name;
   std::map<std::string, std::string> params = {};
@@ -48,7 +48,35 @@ struct RankingResult {
   bool converged = false;
 };
 
+/// For each of this rank's samples: its length of follow-up, and 1 if that ended in the event or 0.
+struct Survival {
+  std::vector<double> times;
+  std::vector<int> events;
+};
+
+struct Response {
+  std::vector<double> values;
+};
+
+/// Of this rank's samples. Classes are numbered from 0 without gaps.
+using Outcomes = std::variant<std::vector<int>, Survival, Response>;
+
+/// A panel size of `ladder`.
+struct PanelLoss {
+  std::int64_t size = 0;
+  double loss = 0;  ///< On held-out samples.
+};
+
 struct Model : ClassifierResult {
+  /// What the linear part of `models` gives: log-odds, the inputs of a softmax, a log hazard ratio
+  /// or the response. The last two have one entry there.
+  enum class Kind : std::uint8_t { log_odds, softmax, log_hazard, response };
+
+  Kind kind = Kind::log_odds;
+  std::vector<double> event_times;        ///< Rising,
+  std::vector<double> cumulative_hazard;  ///< and Breslow's baseline there.
+  std::vector<PanelLoss> curve;           ///< From `ladder`, largest first.
+  std::int64_t suggested_size = 0;
   std::int64_t columns = 0;  ///< Of the rows that it was fitted on.
   std::vector<std::string> warnings;
 };
@@ -58,8 +86,8 @@ struct GeneRanking : RankingResult {
 };
 
 struct Predictions {
-  int columns = 0;             ///< One a class.
-  std::vector<double> values;  ///< Probabilities, sample after sample.
+  int columns = 0;             ///< One a class; otherwise one, then one for each horizon.
+  std::vector<double> values;  ///< Sample after sample: probabilities, or a risk or a response.
 };
 
 /// Stratified folds.
@@ -88,16 +116,18 @@ struct CrossValidation {
 
 #pragma GCC visibility push(default)
 
-/// `labels` has the class of each of this rank's rows. Classes are numbered from 0 without gaps.
-Model fit(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
-          const MethodChoice& method = {"sbl"});
+/// A method without a name is `sbl` for classes, and otherwise `ladder`.
+Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
+          const MethodChoice& method = {});
 
-/// `rows` has the columns that the model was fitted on.
-Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model);
+/// `rows` has the columns that the model was fitted on. A survival model also gives the
+/// probability of outliving each horizon.
+Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model,
+                    const std::vector<double>& horizons = {});
 
 /// The genes are chosen anew in each fold.
-CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
-                               const MethodChoice& method = {"sbl"}, const FoldChoice& folds = {});
+CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
+                               const MethodChoice& method = {}, const FoldChoice& folds = {});
 
 /// Ranks the genes without labels.
 GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows,

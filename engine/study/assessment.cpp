@@ -3,17 +3,73 @@
 #include <algorithm>
 #include <utility>
 
-namespace cosift {
+#include "engine/base/error.h"
 
-Assessment Assessment::of(const Scores& scores, std::vector<Indices> confusion,
-                          const Cohort& cohort) {
+namespace cosift {
+namespace {
+
+// The size of the class that limits what can be said: the positive or the smallest.
+Index scarce_count(const Cohort& cohort) {
+  if (cohort.outcome != Outcome::classes) return cohort.events();
   Indices sizes = cohort.class_sizes();
   const Index of_positive = sizes.size() == 2 ? sizes[cohort.positive] : 0;
   std::erase(sizes, 0);
-  const Index members = of_positive > 0 ? of_positive : std::ranges::min(sizes);
+  return of_positive > 0 ? of_positive : std::ranges::min(sizes);
+}
+
+RiskGroups thirds(const std::vector<double>& risks, const Truth& truth,
+                  std::span<const int> fold_of) {
+  constexpr int count = 3;
+  const std::vector<int> group_of = risk_groups(risks, count, fold_of);
+  RiskGroups groups{{}, log_rank_p(truth.values, truth.labels, group_of)};
+  for (int group = 0; group < count; ++group) {
+    const Truth members =
+        truth.subset(where(std::ssize(risks), [&](Index i) { return group_of[i] == group; }));
+    groups.curves.push_back(kaplan_meier(members.values, members.labels));
+  }
+  return groups;
+}
+
+}  // namespace
+
+Assessment Assessment::of(const Scores& scores, std::vector<Indices> confusion,
+                          const Cohort& cohort, const ClassTable& predictions,
+                          std::span<const int> fold_of) {
+  const Indices known = cohort.known();
   const std::vector<int> groups =
-      cohort.groups.empty() ? cohort.groups : pick(cohort.groups, cohort.known());
-  return {scores.metrics, intervals_of(scores, groups, members), std::move(confusion)};
+      cohort.groups.empty() ? cohort.groups : pick(cohort.groups, known);
+  Assessment assessment{scores.metrics, intervals_of(scores, groups, scarce_count(cohort)),
+                        std::move(confusion)};
+  if (cohort.outcome == Outcome::survival)
+    assessment.risk_groups = thirds(predictions.values, cohort.truth().subset(known), fold_of);
+  return assessment;
+}
+
+void check_horizons(const std::vector<double>& horizons, Outcome outcome) {
+  if (!horizons.empty() && outcome != Outcome::survival)
+    throw input_error("⟦horizon⟧ is for a survival model. Leave it out.");
+  for (const double time : horizons) {
+    if (!(time >= 0)) throw input_error("⟦horizon⟧ takes times of 0 or more, not {}.", time);
+    if (std::ranges::count(horizons, time) > 1)
+      throw input_error("⟦horizon⟧ lists {} twice. List each time once.", time);
+  }
+}
+
+void add_survival(ClassTable& table, const LinearModel& model, double risk,
+                  const std::vector<double>& horizons) {
+  for (const double time : horizons) table.values.push_back(model.baseline.survival(time, risk));
+}
+
+Names late_horizons(const std::vector<double>& horizons, double last_event) {
+  Names warnings;
+  for (const double time : horizons) {
+    if (time <= last_event) continue;
+    warnings.push_back(fmt::format(
+        "the horizon {} is after the last event in training, at {:g}, so its probabilities are "
+        "those of that time. Check that ⟦horizon⟧ is in the unit of the times.",
+        time, last_event));
+  }
+  return warnings;
 }
 
 }  // namespace cosift

@@ -1,20 +1,42 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/evaluate/intervals.h"
+#include "engine/evaluate/survival.h"
 #include "engine/study/cohort.h"
 
 namespace cosift {
+
+/// The samples in thirds by their predicted risk.
+struct RiskGroups {
+  std::vector<std::vector<SurvivalStep>> curves;  ///< Lowest risk first; empty for an empty group.
+  std::optional<double> log_rank_p;
+};
 
 /// How well some predictions did.
 struct Assessment {
   Metrics metrics = {};
   Intervals intervals = {};
-  std::vector<Indices> confusion = {};  ///< By true class, then predicted class.
+  std::vector<Indices> confusion = {};  ///< For classes: by true class, then predicted class.
+  std::optional<RiskGroups> risk_groups = {};  ///< For survival.
 
-  /// From scores on the cohort's samples that have an outcome.
-  static Assessment of(const Scores& scores, std::vector<Indices> confusion, const Cohort& cohort);
+  /// All arguments are for the cohort's samples that have an outcome. `predictions` and `fold_of`
+  /// are those of the first repeat, if there are several.
+  static Assessment of(const Scores& scores, std::vector<Indices> confusion, const Cohort& cohort,
+                       const ClassTable& predictions, std::span<const int> fold_of = {});
 };
+
+/// Refuses times for which no survival probability can be given.
+void check_horizons(const std::vector<double>& horizons, Outcome outcome);
+
+/// Adds one sample's probabilities of outliving the horizons.
+void add_survival(ClassTable& table, const LinearModel& model, double risk,
+                  const std::vector<double>& horizons);
+
+/// A warning for each horizon after the last event that a model learned from.
+Names late_horizons(const std::vector<double>& horizons, double last_event);
 
 }  // namespace cosift

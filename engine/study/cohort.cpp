@@ -1,6 +1,7 @@
 #include "engine/study/cohort.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/base/error.h"
 #include "engine/base/params.h"
@@ -13,6 +14,55 @@ Error bad_labels() {
   return input_error("the labels must be 0, 1, … with at least two classes and no gap.");
 }
 
+void check_outcomes(const Cohort& cohort) {
+  const Index kinds = cohort.outcome == Outcome::classes    ? std::ssize(cohort.classes)
+                      : cohort.outcome == Outcome::survival ? 2
+                                                            : 1;
+  if (std::ranges::any_of(cohort.labels, [&](int c) { return c < unlabelled || c >= kinds; }))
+    throw cohort.outcome == Outcome::classes ? bad_labels()
+                                             : input_error("an event must be 1, or 0 if censored.");
+  if (cohort.outcome == Outcome::classes) return;
+  if (cohort.values.size() != cohort.labels.size() || !cohort.classes.empty())
+    throw input_error("this outcome needs a value for each label, and no classes.");
+  for (const Index i : cohort.known()) {
+    const double value = cohort.values[i];
+    if (std::abs(value) < largest_value && (value >= 0 || cohort.outcome != Outcome::survival))
+      continue;
+    throw input_error("sample '{}' has the {} {}. Correct it, or leave the sample out.",
+                      cohort.sample_name(i),
+                      cohort.outcome == Outcome::survival ? "time" : "response", value);
+  }
+}
+
+void require_learnable_classes(const Cohort& cohort) {
+  if (cohort.classes.size() < 2 || std::ssize(cohort.known()) < cohort.samples ||
+      std::ranges::count(cohort.class_sizes(), 0) > 0) {
+    throw bad_labels();
+  }
+  if (cohort.weights.empty()) return;
+  for (const Indices& members : members_of(cohort.labels)) {
+    if (std::ranges::max(pick(cohort.weights, members)) > 0) continue;
+    throw input_error(
+        "⟦weights⟧ gives all of class '{}' the weight 0. Leave the class out with ⟦classes⟧.",
+        cohort.classes[cohort.labels[members[0]]]);
+  }
+}
+
+void require_learnable_values(const Cohort& cohort) {
+  if (std::ssize(cohort.known()) < cohort.samples)
+    throw input_error("some samples have no outcome. Leave them out.");
+  const Truth counting = cohort.truth().subset(where(
+      cohort.samples, [&](Index i) { return cohort.weights.empty() || cohort.weights[i] > 0; }));
+  const bool is_survival = cohort.outcome == Outcome::survival;
+  if (is_survival ? std::ranges::count(counting.labels, 1) > 0
+                  : distinct(counting.values).size() > 1)
+    return;
+  throw input_error("{} has {}{}, so there is nothing to learn from. Check the outcome{}.",
+                    cohort.outcome_name, is_survival ? "no event" : "no two different responses",
+                    cohort.weights.empty() ? "" : " among the samples that have any weight",
+                    cohort.weights.empty() ? "" : " and ⟦weights⟧");
+}
+
 }  // namespace
 
 Names Cohort::gene_names(const Indices& columns) const {
@@ -23,7 +73,7 @@ Names Cohort::gene_names(const Indices& columns) const {
 
 Indices Cohort::class_sizes() const {
   Indices sizes(classes.size());
-  for (const Index i : known()) ++sizes[labels[i]];
+  for (const Index i : classes.empty() ? Indices() : known()) ++sizes[labels[i]];
   return sizes;
 }
 
@@ -31,16 +81,18 @@ Indices Cohort::known() const {
   return where(std::ssize(labels), [&](Index i) { return labels[i] != unlabelled; });
 }
 
+Index Cohort::events() const {
+  return outcome == Outcome::survival ? std::ranges::count(labels, 1) : 0;
+}
+
 void Cohort::check() const {
-  const auto require_one_each = [&](const auto& values, std::string_view what) {
-    if (!values.empty() && std::ssize(values) != samples)
+  const auto require_one_each = [&](const auto& list, std::string_view what) {
+    if (!list.empty() && std::ssize(list) != samples)
       throw input_error("{} has {} for {}. Give one for each.", what,
-                        counted(std::ssize(values), "value"), counted(samples, "sample"));
+                        counted(std::ssize(list), "value"), counted(samples, "sample"));
   };
   require_one_each(labels, "⟦labels⟧");
-  if (std::ranges::any_of(labels,
-                          [&](int c) { return c < unlabelled || c >= std::ssize(classes); }))
-    throw bad_labels();
+  check_outcomes(*this);
   require_one_each(folds, "⟦own_folds⟧");
   for (const int fold : distinct(folds))
     require_within({0, std::ssize(fold_names) - 1}, fold, "each of ⟦own_folds⟧");
@@ -76,17 +128,7 @@ void Cohort::check_comparable() const {
 
 void Cohort::check_learnable() const {
   check_comparable();
-  if (classes.size() < 2 || std::ssize(known()) < samples ||
-      std::ranges::count(class_sizes(), 0) > 0) {
-    throw bad_labels();
-  }
-  if (weights.empty()) return;
-  for (const Indices& members : members_of(labels)) {
-    if (std::ranges::max(pick(weights, members)) > 0) continue;
-    throw input_error(
-        "⟦weights⟧ gives all of class '{}' the weight 0. Leave the class out with ⟦classes⟧.",
-        classes[labels[members[0]]]);
-  }
+  outcome == Outcome::classes ? require_learnable_classes(*this) : require_learnable_values(*this);
 }
 
 Names Cohort::small_classes(Index least, std::string_view consequence) const {
@@ -101,8 +143,10 @@ Names Cohort::small_classes(Index least, std::string_view consequence) const {
 }
 
 void Cohort::broadcast(const Communicator& comm) {
-  const auto share = [&](auto&... values) { ((values = comm.from_root(std::move(values))), ...); };
-  share(samples, genes, positive, labels, groups, folds, weights);
+  const auto share = [&](auto&... members) {
+    ((members = comm.from_root(std::move(members))), ...);
+  };
+  share(samples, genes, positive, labels, groups, folds, weights, outcome, values);
   classes.resize(comm.from_root(classes.size()));
   covariates.resize(comm.from_root(covariates.size()));
   std::ranges::for_each(covariates, share);
@@ -114,9 +158,9 @@ TrainingSet Cohort::training_set(const Samples& rows, std::uint64_t seed) const 
   if (const Index expected = comm.from_root(samples); held != expected)
     throw input_error("the matrix has {} for {}.", counted(held, "row"),
                       counted(expected, "sample"));
-  const auto mine = [&]<class List>(const List& values) {
-    return comm.from_root(values.empty()) ? std::optional<List>()
-                                          : comm.scatter(values, rows.local_count());
+  const auto mine = [&]<class List>(const List& list) {
+    return comm.from_root(list.empty()) ? std::optional<List>()
+                                        : comm.scatter(list, rows.local_count());
   };
   TrainingSet data{rows, mine(labels).value_or(std::vector(rows.rows.size(), unlabelled)),
                    comm.from_root(static_cast<int>(classes.size())), comm.from_root(positive)};
@@ -127,6 +171,8 @@ TrainingSet Cohort::training_set(const Samples& rows, std::uint64_t seed) const 
   data.weights = mine(weights);
   data.groups = mine(groups);
   data.seed = seed;
+  data.outcome = comm.from_root(outcome);
+  data.values = mine(values).value_or(std::vector<double>());
   return data;
 }
 

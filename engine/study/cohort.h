@@ -7,7 +7,7 @@
 
 #include "engine/base/folds.h"
 #include "engine/base/text.h"
-#include "engine/models/training_set.h"
+#include "engine/evaluate/truth.h"
 
 namespace cosift {
 
@@ -24,13 +24,18 @@ struct Cohort {
   Index samples = 0;
   Index genes = 0;  ///< That can be selected: columns that share a name count once.
   Names classes = {};
-  int positive = 1;              ///< Meaningful with two classes.
-  std::vector<int> labels = {};  ///< Positions in `classes`, or `unlabelled`.
+  int positive = 1;  ///< Meaningful with two classes.
+  /// Positions in `classes`; for survival 1 for an event and 0 otherwise; 0 for a response. A
+  /// sample whose outcome is not known is `unlabelled`.
+  std::vector<int> labels = {};
   std::vector<int> groups = {};  ///< Samples that no fold may part.
   std::vector<int> folds = {};   ///< The user's own, as positions in `fold_names`.
   Names fold_names = {};
   std::vector<double> weights = {};
   Covariates covariates = {};
+  Outcome outcome = Outcome::classes;
+  std::vector<double> values = {};          ///< Times or responses.
+  std::string outcome_name = "the cohort";  ///< What messages call the source of the outcome.
   NameOf sample_name = by_number;
   NameOf gene_name = by_number;
 
@@ -38,6 +43,11 @@ struct Cohort {
   Indices class_sizes() const;
   /// The samples that have an outcome.
   Indices known() const;
+  /// Of all samples.
+  Truth truth() const { return {outcome, positive, labels, values}; }
+  Index events() const;
+  /// Empty for an outcome without classes.
+  std::string class_name(int label) const { return classes.empty() ? "" : classes[label]; }
 
   /// Refuses lists that do not fit the samples or the classes, and weights that make no sense.
   void check() const;

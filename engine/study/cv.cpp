@@ -36,6 +36,7 @@ PermutationTest permutation_test(const Metrics& observed, std::span<TaskResult> 
     for (const auto& [metric, value] : shuffle.take<Metrics>()) test.null[metric].push_back(value);
   }
   for (const auto& [metric, null] : test.null) {
+    if (!observed.contains(metric)) continue;
     const double sign = is_loss(metric) ? -1 : 1;
     const double bar = sign * observed.at(metric) - rounding;
     const auto as_good =
@@ -43,6 +44,23 @@ PermutationTest permutation_test(const Metrics& observed, std::span<TaskResult> 
     test.p[metric] = real(as_good + 1) / real(null.size() + 1);
   }
   return test;
+}
+
+std::optional<TypicalLadder> typical_ladder(std::span<const Repeat> repeats, Names& warnings) {
+  std::vector<Ladder> ladders;
+  for (const Repeat& repeat : repeats) {
+    for (const FoldOutcome& fold : repeat.folds) {
+      if (fold.fit.ladder) ladders.push_back(*fold.fit.ladder);
+    }
+  }
+  if (ladders.empty()) return std::nullopt;
+  const Index found = std::ranges::count_if(ladders, &Ladder::found_signal);
+  if (2 * found < std::ssize(ladders)) {
+    warnings.push_back(fmt::format("no signal was found by ladder in {} of the {} folds.",
+                                   std::ssize(ladders) - found, ladders.size()));
+  }
+  return TypicalLadder{sorted(each(ladders, &Ladder::gain))[ladders.size() / 2],
+                       sorted(each(ladders, &Ladder::suggested_size))[ladders.size() / 2]};
 }
 
 void sum_up(CvResult& result, const std::vector<Setting>& settings, const CvSpec& spec,
@@ -53,7 +71,8 @@ void sum_up(CvResult& result, const std::vector<Setting>& settings, const CvSpec
     for (TaskResult& fold : done.first(plan.fits())) outcomes.push_back(fold.take<FoldOutcome>());
     const std::vector<Repeat> repeats = plan.collect(std::move(outcomes));
     const CvSummary summary = summarise(repeats, cohort);
-    ValidatedMethod method{setting, Validation::of(repeats, summary, cohort)};
+    ValidatedMethod method{setting, Validation::of(repeats, summary, cohort, spec.horizons)};
+    method.ladder = typical_ladder(repeats, result.warnings);
     if (spec.permutations > 0)
       method.permutations =
           permutation_test(summary.scores.metrics, done.subspan(plan.fits(), spec.permutations));
@@ -83,13 +102,26 @@ Names review(const CvSpec& spec) {
 
 StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
   Names warnings = review(spec);
-  cohort.check_learnable();
+  const Names notes = check_learning(spec.settings, spec.recipe, cohort);
+  check_horizons(spec.horizons, cohort.outcome);
+  if (cohort.outcome == Outcome::survival) {
+    double last = 0;
+    for (Index i = 0; i < cohort.samples; ++i)
+      last = std::max(last, cohort.labels[i] * cohort.values[i]);
+    add_warnings(warnings, late_horizons(spec.horizons, last));
+  }
+  if (cohort.outcome != Outcome::classes && !spec.panel_sizes.empty()) {
+    throw input_error(
+        "⟦panel-sizes⟧ scores by accuracy, so it is for classes. ⟦fit⟧ with ladder gives the loss "
+        "at "
+        "each size, and ⟦top⟧ sets one.");
+  }
   const FoldPlan plan(spec.folds, cohort, spec.seed, warnings);
   const std::vector<Setting> settings = compared(spec, !cohort.covariates.empty());
   for (const Setting& setting : settings)
     setting.method->require_sample_count(cohort.samples * (plan.folds() - 1) / plan.folds());
   const Index tasks = std::ssize(settings) * (plan.fits() + spec.permutations);
-  return {{tasks, tasks, std::ssize(settings) * plan.repeats() * cohort.samples}, warnings};
+  return {{tasks, tasks, std::ssize(settings) * plan.repeats() * cohort.samples}, warnings, notes};
 }
 
 CvResult run_cv(const CvSpec& spec, const Study& study) {

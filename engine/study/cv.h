@@ -22,14 +22,21 @@ struct CvSpec {
   Recipe recipe = {};
   FoldSpec folds = {};
   Index permutations = 0;
-  Indices panel_sizes = {};  ///< Rising.
+  Indices panel_sizes = {};           ///< Rising.
+  std::vector<double> horizons = {};  ///< Times for survival probabilities.
   std::uint64_t seed = 1;
 };
 
-/// The whole cross-validation again with shuffled labels.
+/// The whole cross-validation again with shuffled outcomes.
 struct PermutationTest {
   std::map<std::string, std::vector<double>> null;  ///< By metric, a value for each shuffle.
   Metrics p;
+};
+
+/// What the folds' ladders concluded: the middle one of each figure.
+struct TypicalLadder {
+  double gain;
+  Index suggested_size;
 };
 
 struct ValidatedMethod {
@@ -37,6 +44,7 @@ struct ValidatedMethod {
   Validation validation;
   std::optional<PermutationTest> permutations = {};
   std::optional<Panel> panel = {};
+  std::optional<TypicalLadder> ladder = {};
   Intervals differences = {};  ///< This method minus the first; empty for the first.
 };
 

@@ -1,15 +1,38 @@
 #include "engine/study/fit.h"
 
+#include <utility>
+
 namespace cosift {
 namespace {
 
 constexpr Index few_samples = 5;
 
+// Puts each rung's metrics in the place of its predictions.
+void score_rungs(Ladder& ladder, const TrainingSet& data) {
+  const Truth truth{data.outcome, data.positive, std::exchange(ladder.labels, {}),
+                    std::exchange(ladder.values, {})};
+  const std::vector<int> fold_of = std::exchange(ladder.fold_of, {});
+  for (Rung& rung : ladder.rungs)
+    rung.metrics = scores_of(std::exchange(rung.held_out, {}), truth, fold_of).metrics;
+}
+
 Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) {
   Names warnings;
   note_convergence(warnings, spec.setting, fit.converged);
+  if (fit.ladder && !fit.ladder->rungs.empty() && !fit.ladder->found_signal()) {
+    warnings.push_back(fmt::format(
+        "no signal was found: no panel lowered the held-out loss by 2 (the gain is {:.1f}), so any "
+        "genes that are listed may be noise.",
+        fit.ladder->gain));
+  }
   for (const LogOdds& part : fit.model.parts) {
     if (!part.terms.empty()) continue;
+    if (cohort.outcome != Outcome::classes) {
+      warnings.push_back(cohort.covariates.empty()
+                             ? "no gene was selected: the model predicts the same for every sample."
+                             : "no gene was selected: the model has the covariates alone.");
+      continue;
+    }
     warnings.push_back(fmt::format(
         "no gene was selected for class '{}': its model is the intercept {}.",
         cohort.classes[part.target], cohort.covariates.empty() ? "alone" : "and the covariates"));
@@ -25,8 +48,12 @@ Names review(const FitSpec& spec) {
 
 StudyPlan plan_of(const FitSpec& spec, const Cohort& cohort) {
   StudyPlan plan{.warnings = review(spec)};
-  cohort.check_learnable();
+  plan.notes = check_learning({&spec.setting, 1}, spec.recipe, cohort);
   spec.setting.method->require_sample_count(cohort.samples);
+  if (cohort.outcome == Outcome::survival && cohort.events() < 2 * few_samples) {
+    plan.warnings.push_back(fmt::format("{} has only {}: the genes will be unreliable.",
+                                        cohort.outcome_name, counted(cohort.events(), "event")));
+  }
   add_warnings(plan.warnings, cohort.small_classes(few_samples, "its genes will be unreliable"));
   return plan;
 }
@@ -35,7 +62,9 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
   FitResult result{.warnings = study.plan(spec).warnings};
   const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
   const auto fit = [&](const Control& control) {
-    return fit_model(data, spec.setting, spec.recipe, control);
+    Fit fitted = fit_model(data, spec.setting, spec.recipe, control);
+    if (fitted.ladder) score_rungs(*fitted.ladder, data);
+    return fitted;
   };
   std::vector<TaskResult> done = study.run_tasks({{"fit", fit}});
   study.world.on_root([&] {

@@ -17,6 +17,22 @@ int fold_count(const FoldSpec& spec, const Cohort& cohort) {
   return static_cast<int>(spec.leave_one_out ? units_of(cohort) : spec.count);
 }
 
+// Risks are compared within a fold, so each needs an event and a sample to compare it with.
+void require_events(const FoldSpec& spec, const Cohort& cohort, int folds) {
+  if (spec.leave_one_out) {
+    throw input_error(
+        "risks from different folds cannot be compared, so survival cannot be cross-validated by "
+        "leaving one out. Give ⟦folds⟧ a number.");
+  }
+  const Index events = cohort.events();
+  if (events >= folds) return;
+  throw input_error("{} has {}, fewer than the {} folds. {}", cohort.outcome_name,
+                    counted(events, "event"), folds,
+                    events < 2             ? "A cross-validation needs at least two."
+                    : cohort.folds.empty() ? fmt::format("Set ⟦folds⟧ to {} or less.", events)
+                                           : "Merge some folds of ⟦own_folds⟧.");
+}
+
 }  // namespace
 
 FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t seed, Names& warnings)
@@ -37,6 +53,7 @@ FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t see
     throw input_error("{} folds need as many {}, and there are {}. Set ⟦folds⟧ to {} or less.",
                       folds_, cohort.groups.empty() ? "samples" : "groups", units, units);
   }
+  if (cohort.outcome == Outcome::survival) require_events(spec, cohort, folds_);
   if (are_given || !cohort.groups.empty()) check_given_folds(warnings);
   const Indices sizes = cohort.class_sizes();
   if (const auto lone = std::ranges::find(sizes, 1); lone != sizes.end()) {
@@ -72,6 +89,12 @@ void FoldPlan::check_given_folds(Names& warnings) const {
   }
   for (const Indices& members : members_of(cohort_.labels)) {
     if (distinct(pick(fold_of, members)).size() > 1) continue;
+    if (cohort_.outcome != Outcome::classes) {
+      if (cohort_.labels[members[0]] == 0) continue;
+      throw input_error(
+          "all events are in one fold, whose model has none to learn from. Check ⟦own_folds⟧ and "
+          "⟦groups⟧.");
+    }
     const std::string problem =
         fmt::format("all samples of class '{}' are in one fold, whose model cannot learn it.",
                     cohort_.classes[cohort_.labels[members[0]]]);
@@ -100,11 +123,13 @@ Split FoldPlan::split(const Samples& samples, Index fit) const {
 Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const Setting& setting,
                                   const Recipe& recipe, const Control& control) const {
   const Communicator& team = data.samples.comm;
-  const std::vector<int> labels =
-      team.is_root() ? shuffled_labels(cohort_.labels, cohort_.groups, seed_, number)
-                     : std::vector<int>();
+  const Truth truth =
+      team.is_root() ? cohort_.truth().shuffled(cohort_.groups, seed_, number) : Truth();
+  const std::vector<int>& labels = truth.labels;
   TrainingSet shuffled = data;
   shuffled.labels = team.scatter(labels, data.samples.local_count());
+  if (data.outcome != Outcome::classes)
+    shuffled.values = team.scatter(truth.values, data.samples.local_count());
   std::vector<Scores> scores;
   for (Index repeat = 0; repeat < repeats_; ++repeat) {
     const std::vector<int> fold_of = team.scatter(

@@ -28,8 +28,7 @@ Names values_of(const Axis& axis, bool is_whole) {
 
 bool applies(const Axis& axis, const Setting& setting) {
   if (!axis.method.empty() && axis.method != setting.method->name) return false;
-  return axis.name == "top" ? !std::holds_alternative<Classifier>(setting.method->run)
-                            : setting.params.has(axis.name);
+  return axis.name == "top" ? setting.method->uses_top() : setting.params.has(axis.name);
 }
 
 // The trials are of one method. A value that repeats is tried once.

@@ -7,7 +7,10 @@ namespace cosift {
 StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
   cohort.check();
   const LinearModel& model = spec.model;
-  if (std::ssize(cohort.classes) != model.classes) {
+  if (cohort.outcome != model.outcome())
+    throw input_error("the model is for another kind of outcome than the cohort has.");
+  check_horizons(spec.horizons, model.outcome());
+  if (cohort.outcome == Outcome::classes && std::ssize(cohort.classes) != model.classes) {
     throw input_error("the model has {} classes, and the cohort {}.", model.classes,
                       cohort.classes.size());
   }
@@ -19,7 +22,8 @@ StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
                       counted(std::ssize(part.covariate_weights), "covariate"),
                       cohort.covariates.size());
   }
-  return {};
+  const std::vector<double>& times = model.baseline.times;
+  return {.warnings = late_horizons(spec.horizons, times.empty() ? 0 : times.back())};
 }
 
 PredictResult run_predict(const PredictSpec& spec, const Study& study) {
@@ -31,16 +35,22 @@ PredictResult run_predict(const PredictSpec& spec, const Study& study) {
     throw input_error("the model uses column {}, and the matrix has {}. Give it the same genes.",
                       feature, counted(columns, "column"));
   }
-  ClassTable& table = result.predictions = log_probabilities(
-      spec.model, study.samples, cohort.training_set(study.samples, 0).covariates);
+  ClassTable& table = result.predictions =
+      predictions(spec.model, study.samples, cohort.training_set(study.samples, 0).covariates);
   table.values = study.samples.comm.gather(std::span(table.values));
   study.world.on_root([&] {
+    result.survival.classes = static_cast<int>(spec.horizons.size());
+    for (const double risk : table.values)
+      add_survival(result.survival, spec.model, risk, spec.horizons);
     const Indices known = cohort.known();
     if (known.empty()) return;
     const ClassTable scored = rows_of(table, known);
-    const std::vector<int> labels = pick(cohort.labels, known);
-    result.assessment = Assessment::of(classification_scores(scored, labels, cohort.positive),
-                                       confusion_matrix(scored, labels), cohort);
+    const Truth truth = cohort.truth().subset(known);
+    result.assessment =
+        Assessment::of(scores_of(scored, truth),
+                       truth.outcome == Outcome::classes ? confusion_matrix(scored, truth.labels)
+                                                         : std::vector<Indices>(),
+                       cohort, scored);
   });
   return result;
 }

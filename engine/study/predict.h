@@ -7,15 +7,17 @@
 
 namespace cosift {
 
-/// A model on new samples. Its features are the columns of the study's matrix, and its classes and
-/// covariates are the cohort's.
+/// A model on new samples. Its features are the columns of the study's matrix, and its outcome,
+/// classes and covariates are the cohort's.
 struct PredictSpec {
   LinearModel model;
+  std::vector<double> horizons = {};  ///< Times for survival probabilities.
 };
 
 struct PredictResult {
-  ClassTable predictions = {};                ///< Log probabilities.
-  std::optional<Assessment> assessment = {};  ///< If any sample has a label.
+  ClassTable predictions = {};                ///< Log probabilities, risks or values.
+  ClassTable survival = {};                   ///< A column for each horizon.
+  std::optional<Assessment> assessment = {};  ///< If any sample has an outcome.
   Names warnings = {};
 };
 

@@ -42,9 +42,11 @@ void describe(SelectResult& result, const SelectSpec& spec, const TrainingSet& d
 }
 
 void add_warnings_about(SelectResult& result, const SelectSpec& spec, const Cohort& cohort) {
-  if (const Index count = std::ssize(result.methods[0].top); count < spec.recipe.top) {
+  if (const Index count = std::ssize(result.methods[0].top);
+      count < spec.recipe.top.value_or(default_top)) {
     result.warnings.push_back(fmt::format("⟦top⟧ is {}, and there are only {}: all are taken.",
-                                          spec.recipe.top, counted(count, "gene")));
+                                          spec.recipe.top.value_or(default_top),
+                                          counted(count, "gene")));
   }
   for (const RankedGenes& genes : result.methods) {
     note_convergence(result.warnings, genes.setting, genes.selection.ranking.converged);
@@ -110,7 +112,7 @@ SelectResult run_select(const SelectSpec& spec, const Study& study) {
     for (std::size_t k = 0; k < ranked.size(); ++k) {
       RankedGenes& genes = *ranked[k];
       genes.selection = done[k].take<Selection>();
-      genes.top = first_of(genes.selection.ranking.order, spec.recipe.top);
+      genes.top = first_of(genes.selection.ranking.order, spec.recipe.top.value_or(default_top));
       genes.metrics = genes.selection.metrics();
       genes.metrics["selected"] = real(genes.top.size());
     }

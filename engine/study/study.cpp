@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/methods/catalogue.h"
+
 namespace cosift {
 
 Study Study::in_turn(const Cohort& cohort, const Samples& samples, const Control& control) {
@@ -25,15 +27,34 @@ void Study::on_first_team(const TrainingSet& data, const Preparation& preparatio
 
 Names review(std::span<const Setting> settings, const Recipe& recipe) {
   if (settings.empty()) throw input_error("⟦method⟧ names no method. Give at least one.");
-  require_within(gene_counts, recipe.top, "⟦top⟧");
+  if (recipe.top) require_within(gene_counts, *recipe.top, "⟦top⟧");
   require_within({0, gene_counts.most}, recipe.preparation.top_variance, "⟦top-variance⟧");
   require_within({0, gene_counts.most}, recipe.preparation.least_samples, "⟦min-samples⟧");
   Names warnings;
   for (const Setting& setting : settings) {
     if (setting.method->review != nullptr)
       add_warnings(warnings, setting.method->review(setting.params));
+    if (recipe.top && !setting.method->uses_top())
+      warnings.push_back(fmt::format(
+          "{} chooses its own number of genes, and ignores ⟦top⟧. For a panel of a given size, use "
+          "⟦method⟧ ladder.",
+          setting.method->name));
   }
   return warnings;
+}
+
+Names check_learning(std::span<const Setting> settings, const Recipe& recipe,
+                     const Cohort& cohort) {
+  cohort.check_learnable();
+  for (const Setting& setting : settings) require_outcome(*setting.method, cohort.outcome);
+  if (cohort.outcome != Outcome::classes && (recipe.calibrate || recipe.balance))
+    throw input_error("⟦{}⟧ is for classes. Leave it out.",
+                      recipe.calibrate ? "calibrate" : "balance");
+  const auto runs = [&](const char* name) {
+    return std::ranges::count(settings, default_setting(name).method, &Setting::method) > 0;
+  };
+  if (!runs("sbl") || runs("ladder") || cohort.genes <= cohort.samples) return {};
+  return {"With more genes than samples, ⟦method⟧ ladder usually predicts better than sbl."};
 }
 
 void note_convergence(Names& warnings, const Setting& setting, bool converged) {

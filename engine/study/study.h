@@ -22,6 +22,7 @@ struct Workload {
 struct StudyPlan {
   Workload workload = {};
   Names warnings = {};
+  Names notes = {};  ///< Advice.
 };
 
 /// What a spec is run on. The ranks form teams, each with one copy of the samples. Results are on
@@ -53,6 +54,10 @@ constexpr IntegerRange gene_counts{1, 2'000'000'000};
 
 /// Refuses settings that contradict themselves and a recipe out of range, and returns warnings.
 Names review(std::span<const Setting> settings, const Recipe& recipe);
+
+/// Refuses a cohort that cannot be learned from by these methods and this recipe, and returns
+/// notes.
+Names check_learning(std::span<const Setting> settings, const Recipe& recipe, const Cohort& cohort);
 
 /// Adds a warning if a method did not converge.
 void note_convergence(Names& warnings, const Setting& setting, bool converged);

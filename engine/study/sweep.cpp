@@ -1,17 +1,16 @@
 #include "engine/study/sweep.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
 namespace cosift {
 namespace {
 
-std::string metric_of(const SweepSpec& spec) {
-  const Names metrics =
-      spec.is_scored_by_clustering()
-          ? Names{"accuracy", "best_accuracy", "nmi"}
-          : Names{"auc", "accuracy", "balanced_accuracy", "pr_auc", "log_loss", "brier"};
+std::string metric_of(const SweepSpec& spec, Outcome outcome) {
+  const Names metrics = spec.is_scored_by_clustering() ? Names{"accuracy", "best_accuracy", "nmi"}
+                                                       : metrics_for(outcome);
   return spec.metric.empty() ? metrics[0]
                              : std::get<std::string>(parse_value(metrics, spec.metric, "⟦metric⟧"));
 }
@@ -22,7 +21,6 @@ Grid checked_grid(const SweepSpec& spec) {
   Grid grid = Grid::of(spec.settings, spec.axes);
   add_warnings(warnings, grid.warnings);
   grid.warnings = std::move(warnings);
-  metric_of(spec);
   require_within(inner_fold_counts, spec.inner_folds, "⟦inner-folds⟧");
   return grid;
 }
@@ -53,7 +51,7 @@ Index best_trial(const Grid& grid, const std::vector<Metrics>& metrics, const st
       where(std::ssize(metrics), [&](Index k) { return grid.trials[k].failure.empty(); });
   for (const std::string& name : {metric, std::string("log_loss")}) {
     const auto merit = [&](Index k) {
-      return metrics[k].contains(name) ? (is_loss(name) ? -1 : 1) * metrics[k].at(name) : 0;
+      return metrics[k].contains(name) ? (is_loss(name) ? -1 : 1) * metrics[k].at(name) : -HUGE_VAL;
     };
     const double bar = merit(std::ranges::max(best, {}, merit)) - rounding;
     std::erase_if(best, [&](Index k) { return merit(k) < bar; });
@@ -118,7 +116,7 @@ ScoredTrial score_trial(const TrainingSet& data, const Trial& trial, const Sweep
   const Selection selection = Selection::of(data, trial.setting, recipe, data.seed, control);
   const Selection random = Selection::of(data, default_setting("random"), recipe,
                                          data.seed + number, {.stop = control.stop});
-  const Indices top = first_of(selection.ranking.order, recipe.top);
+  const Indices top = first_of(selection.ranking.order, recipe.top.value_or(default_top));
   ScoredTrial scored{selection.metrics(), selection.ranking.converged, top,
                      pick(selection.ranking.scores, top)};
   for (const auto& [name, value] : random.metrics()) scored.metrics["random_" + name] = value;
@@ -163,6 +161,7 @@ Names review(const SweepSpec& spec) {
 StudyPlan plan_of(const SweepSpec& spec, const Cohort& cohort) {
   const Grid grid = checked_grid(spec);
   Names warnings = grid.warnings;
+  metric_of(spec, cohort.outcome);
   const Index trials = std::ssize(grid.trials);
   if (spec.is_scored_by_clustering()) {
     cohort.check();
@@ -172,17 +171,17 @@ StudyPlan plan_of(const SweepSpec& spec, const Cohort& cohort) {
       setting.method->require_sample_count(cohort.samples);
     return {{trials, trials}, warnings};
   }
-  cohort.check_learnable();
+  const Names notes = check_learning(spec.settings, spec.recipe, cohort);
   const FoldPlan plan(spec.folds, cohort, spec.seed, warnings);
   const Index tasks = trials * plan.fits();
-  return {{tasks, tasks, trials * plan.repeats() * cohort.samples}, warnings};
+  return {{tasks, tasks, trials * plan.repeats() * cohort.samples}, warnings, notes};
 }
 
 SweepResult run_sweep(const SweepSpec& spec, const Study& study) {
   SweepResult result{.warnings = study.plan(spec).warnings};
   result.grid = Grid::of(spec.settings, spec.axes);
-  result.metric = metric_of(spec);
   const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
+  result.metric = metric_of(spec, data.outcome);
   const FoldPlan plan(spec.folds, study, spec.seed);
   const bool clusters = spec.is_scored_by_clustering();
   std::vector<Task> tasks;

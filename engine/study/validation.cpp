@@ -3,19 +3,25 @@
 namespace cosift {
 
 Validation Validation::of(std::span<const Repeat> repeats, const CvSummary& summary,
-                          const Cohort& cohort) {
-  Validation validation{Assessment::of(summary.scores, summary.confusion, cohort),
-                        {},
-                        summary.features,
-                        summary.converged};
-  for (std::size_t r = 0; r < repeats.size(); ++r)
-    validation.repeats.push_back(
-        {repeats[r].fold_of, repeats[r].out_of_fold(), summary.by_repeat[r]});
-  return validation;
+                          const Cohort& cohort, const std::vector<double>& horizons) {
+  std::vector<OutOfFold> predicted;
+  for (const Repeat& repeat : repeats) {
+    OutOfFold found{repeat.fold_of,
+                    repeat.out_of_fold(),
+                    summary.by_repeat[predicted.size()],
+                    {static_cast<int>(horizons.size()), {}}};
+    for (Index i = 0; i < cohort.samples; ++i)
+      add_survival(found.survival, repeat.folds[repeat.fold_of[i]].fit.model,
+                   found.predictions.values[i], horizons);
+    predicted.push_back(std::move(found));
+  }
+  Assessment assessment = Assessment::of(summary.scores, summary.confusion, cohort,
+                                         predicted[0].predictions, predicted[0].fold_of);
+  return {std::move(assessment), std::move(predicted), summary.features, summary.converged};
 }
 
 CvSummary summarise(std::span<const Repeat> repeats, const Cohort& cohort) {
-  return summarise(repeats, cohort.labels, cohort.positive, cohort.genes);
+  return summarise(repeats, cohort.truth(), cohort.genes);
 }
 
 }  // namespace cosift

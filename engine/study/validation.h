@@ -11,8 +11,9 @@ namespace cosift {
 /// What one repeat of a cross-validation said of each sample.
 struct OutOfFold {
   std::vector<int> fold_of;
-  ClassTable predictions;  ///< Log probabilities, from the fold that held the sample out.
+  ClassTable predictions;  ///< From the fold that held the sample out.
   Metrics metrics;
+  ClassTable survival = {};  ///< A column for each horizon.
 };
 
 /// A procedure on held-out samples.
@@ -23,7 +24,7 @@ struct Validation {
   bool converged = true;
 
   static Validation of(std::span<const Repeat> repeats, const CvSummary& summary,
-                       const Cohort& cohort);
+                       const Cohort& cohort, const std::vector<double>& horizons = {});
 };
 
 CvSummary summarise(std::span<const Repeat> repeats, const Cohort& cohort);

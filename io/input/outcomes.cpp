@@ -189,7 +189,8 @@ std::string describe(const OutcomeColumns& columns) {
 
 }  // namespace
 
-SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& columns) {
+SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& columns,
+                             std::string_view fate) {
   SampleOutcomes outcomes;
   if (!columns.response.empty()) {
     outcomes.values = read_numbers(file, columns.response, "--response",
@@ -215,7 +216,7 @@ SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& column
   }
   if (!missing.empty()) {
     outcomes.warnings.push_back(
-        fmt::format("left out {} with no value in {}: {}.", counted(std::ssize(missing), "sample"),
+        fmt::format("{} {} with no value in {}: {}.", fate, counted(std::ssize(missing), "sample"),
                     describe(columns), list_names(pick(file.sample_names(), missing), 3)));
   }
   return outcomes;

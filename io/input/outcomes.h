@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/base/text.h"
+#include "engine/models/training_set.h"
 #include "io/input/input_file.h"
 
 namespace cosift {
@@ -14,6 +16,13 @@ struct OutcomeColumns {
   std::string event = {};
   std::string event_value = {};  ///< Empty if the values are to say which is the event.
   std::string response = {};
+
+  /// Classes if no column is named.
+  Outcome outcome() const {
+    return !response.empty() ? Outcome::continuous
+           : time.empty()    ? Outcome::classes
+                             : Outcome::survival;
+  }
 };
 
 /// Of every sample of a file. One that lacks its time or its event lacks both here.
@@ -25,8 +34,10 @@ struct SampleOutcomes {
   Names warnings;
 };
 
-/// On the root. Refuses whatever could be read in two ways.
-SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& columns);
+/// On the root. Refuses whatever could be read in two ways. `fate` tells what becomes of the
+/// samples without an outcome.
+SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& columns,
+                             std::string_view fate = "left out");
 
 /// Refuses outcomes from which no model can be learned.
 void require_learnable(const SampleOutcomes& outcomes, const OutcomeColumns& columns,

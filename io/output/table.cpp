@@ -22,6 +22,11 @@ std::string cell_text(const Cell& cell) {
   return std::isnan(std::get<double>(cell)) ? "" : number_text(std::get<double>(cell));
 }
 
+TsvWriter& add_cells(TsvWriter& file, const std::vector<Cell>& cells) {
+  for (const Cell& cell : cells) file.add(cell_text(cell));
+  return file;
+}
+
 Index Table::column(const std::string& name) const {
   return require_name(header_, name, "column", "run.h5");
 }
@@ -43,10 +48,7 @@ std::vector<double> Table::numbers(const std::string& name) const {
 
 void Table::write_tsv(const StagedFile& file) const {
   TsvWriter out(file, header_);
-  for (const auto& row : rows_) {
-    for (const Cell& cell : row) out.add(cell_text(cell));
-    out.end_row();
-  }
+  for (const auto& row : rows_) add_cells(out, row).end_row();
   out.finish();
 }
 

@@ -52,6 +52,11 @@ class Table {
 /// A number as the shortest text that reads back exactly.
 std::string cell_text(const Cell& cell);
 
+class TsvWriter;
+
+/// Adds cells to the row that is being written.
+TsvWriter& add_cells(TsvWriter& file, const std::vector<Cell>& cells);
+
 using Tables = std::map<std::string, Table>;
 
 /// run.h5: what `report` and `enrich` need of a run, as a group of columns for each table.

@@ -24,9 +24,21 @@ void from_json(const json& array, Term& term) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, slope, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogOdds, target, intercept, terms, covariate_weights,
                                    calibration)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, classes, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaselineHazard, times, cumulative)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, classes, parts, link, baseline)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassTable, classes, values)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, model, converged, order)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rung, size, loss, slope, weight, metrics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, rungs, gain, suggested_size, rung_of)
+
+void to_json(json& object, const std::optional<Ladder>& ladder) {
+  object = ladder ? json(*ladder) : json();
+}
+
+void from_json(const json& object, std::optional<Ladder>& ladder) {
+  if (!object.is_null()) ladder = object.get<Ladder>();
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, model, converged, order, ladder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoldOutcome, fit, held_out, panel_hits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NestedFold, outer, inner)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoredTrial, metrics, converged, top, scores)

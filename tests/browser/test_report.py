@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import EXAMPLE, make_cohort
+from support import EXAMPLE, make_cohort, make_outcomes
 from writers import text
 
 AWKWARD = ["</script><b>", "=1+1", 'a"b', "CD4+/CD25 T Reg"]
@@ -33,15 +33,29 @@ def opened(run, name, charts, search):
 
 @pytest.mark.parametrize("words, charts, search", [
     (["fit"], GENES | {"weights"}, "M27891"),
+    (["fit", "--method", "ladder"], GENES | {"weights", "ladder_curve"}, "M27891"),
     (["cv", "--method", "sbl,lasso,t-test", "--panel-sizes", "1:20", "--permutations", 9,
       "--folds", 5], SCORES | {"frequencies", "panel_curve", "permutations"}, "M27891"),
     (["select", "--method", "ucmaufs,jelsr"],
      GENES | {"clustering", "mds", "spectrum", "convergence"}, "jelsr"),
     (["sweep", "--grid", "iterations=3,6,12", "--grid", "prune=log:0.01:0.3:4", "--folds", 3,
       "--inner-folds", 2], SCORES | {"frequencies", "sweep_map"}, "M27891"),
-], ids=["fit", "cv", "select", "sweep"])
+], ids=["fit", "ladder", "cv", "select", "sweep"])
 def test_reports_of_the_example(cosift, words, charts, search):
     opened(cosift.results(*words, EXAMPLE, "--label", "label"), words[0], charts, search)
+
+
+@pytest.mark.parametrize("outcome, chart", [
+    (["--time", "time", "--event", "event"], "kaplan_meier"),
+    (["--response", "y"], "predicted_observed")], ids=["survival", "continuous"])
+def test_reports_of_other_outcomes(cosift, outcome, chart):
+    data = cosift.save(make_outcomes())
+    fit = cosift.results("fit", data, *outcome, "--param", "rung=20")
+    opened(fit, f"{chart}-fit", GENES | {"weights"}, "g1")
+    opened(cosift.results("predict", fit.folder, data, *outcome), f"{chart}-predict",
+           {"metrics", chart}, "s11")
+    opened(cosift.results("cv", data, *outcome, "--folds", 3, "--permutations", 5), f"{chart}-cv",
+           {"metrics", "frequencies", "shuffled", chart}, "g1")
 
 
 def test_awkward_names_stay_text(cosift):

@@ -110,6 +110,27 @@ def make_cohort(rows=40, columns=30, classes=("normal", "tumour"), seed=0):
     return as_anndata(x, np.array(classes)[codes])
 
 
+def make_outcomes(rows=120, columns=50, seed=0):
+    """Gene 0 and age raise the hazard and the response y, and gene 1 lowers them."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, columns)).astype(np.float32)
+    age = random.normal(60, 10, rows)
+    score = x[:, 0] - x[:, 1] + (age - 60) / 25
+    end, censoring = random.exponential(np.exp(-score)), random.exponential(3, rows)
+    data = as_anndata(x, np.array(["x", "y", "z"])[np.arange(rows) % 3])
+    data.obs = data.obs.rename(columns={"label": "site"}).assign(
+        time=np.minimum(end, censoring), event=(end <= censoring).astype(int), age=age,
+        y=score + random.normal(size=rows))
+    return data
+
+
+def write_gene_sets(folder, members):
+    path = folder / "sets.gmt"
+    path.write_text("".join("\t".join([name, "", *(f"g{j}" for j in genes)]) + "\n"
+                            for name, genes in members.items()))
+    return path
+
+
 def assert_same_weights(actual, expected, tolerance):
     assert sorted(actual.index) == sorted(expected.index)
     assert (actual - expected).abs().max() <= tolerance * expected.abs().max()

@@ -90,6 +90,45 @@ TEST(Library, CrossValidatesOnAllRanksAsOnOne) {
   EXPECT_TRUE(std::isnan(together.metrics.at("selected").low));
 }
 
+// Gene 5 shortens the times and raises the response.
+Outcomes outcomes_of(const Part& part, bool is_survival) {
+  Survival survival;
+  Response response;
+  for (int i = 0; i < part.count; ++i) {
+    response.values.push_back(2 * part.values[i * genes + 5] + std::sin(part.first + i));
+    survival.times.push_back(std::exp(-response.values.back()));
+    survival.events.push_back((part.first + i) % 4 > 0 ? 1 : 0);
+  }
+  return is_survival ? Outcomes(survival) : Outcomes(response);
+}
+
+TEST(Library, TakesSurvivalAndResponsesOnAllRanksAsOnOne) {
+  const Part part(MPI_COMM_WORLD, 2);
+  const Part whole(MPI_COMM_SELF, 2);
+  const MethodChoice panel{"", {{"top", "2"}}};
+  for (const bool is_survival : {true, false}) {
+    const Model model = fit(MPI_COMM_WORLD, part.block(), outcomes_of(part, is_survival), panel);
+    const Model alone = fit(MPI_COMM_SELF, whole.block(), outcomes_of(whole, is_survival), panel);
+    EXPECT_EQ(model.kind, is_survival ? Model::Kind::log_hazard : Model::Kind::response);
+    EXPECT_LE(model.models.at(0).genes.size(), 2);
+    EXPECT_EQ(model.models[0].genes.at(0), 5);
+    EXPECT_GT(model.models[0].weights.at(0), 0);
+    EXPECT_EQ(model.curve.at(0).size, genes);
+    EXPECT_EQ(model.suggested_size, alone.suggested_size);
+    const std::vector<double> horizons(is_survival ? 1 : 0, 1.0);
+    const Predictions predictions = predict(MPI_COMM_WORLD, part.block(), model, horizons);
+    EXPECT_EQ(predictions.columns, is_survival ? 2 : 1);
+    expect_part_of(predictions, predict(MPI_COMM_SELF, whole.block(), alone, horizons), part);
+    const CrossValidation validation =
+        cross_validate(MPI_COMM_WORLD, part.block(), outcomes_of(part, is_survival), panel, {3});
+    EXPECT_GT(validation.metrics.at(is_survival ? "concordance" : "r2").value, 0.75);
+    EXPECT_THROW(fit(MPI_COMM_WORLD, part.block(), outcomes_of(part, is_survival), {"sbl"}),
+                 std::invalid_argument);
+  }
+  EXPECT_THROW(fit(MPI_COMM_WORLD, part.block(), Response{std::vector<double>(part.count, NAN)}),
+               std::invalid_argument);
+}
+
 TEST(Library, AllRanksGetTheWarningsInTheLibrarysWords) {
   const Part part(MPI_COMM_WORLD, 12);
   const Model model =

@@ -1,0 +1,71 @@
+#include "drivers/results/assessment.h"
+
+#include <algorithm>
+
+#include "drivers/results/outcome_charts.h"
+
+namespace cosift {
+namespace {
+
+// An rmse is in the response's own unit, which may be of any size.
+std::string figure(const std::string& metric, double value) {
+  return metric == "rmse" ? fmt::format("{:.4g}", value)
+                          : fmt::format("{:.{}f}", value, metric == "selected" ? 1 : 3);
+}
+
+}  // namespace
+
+std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows) {
+  std::vector<Names> table{{"method"}};
+  for (const auto& [name, metrics] : rows) table.push_back({name});
+  for (const std::string metric :
+       {"accuracy", "balanced_accuracy", "best_accuracy", "nmi", "auc", "log_loss", "concordance",
+        "r2", "rmse", "correlation", "stability", "mean_correlation", "selected", "p_value"}) {
+    if (std::ranges::none_of(rows, [&](const auto& row) { return row.second.contains(metric); }))
+      continue;
+    table[0].push_back(metric);
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      const Metrics& metrics = rows[r].second;
+      table[r + 1].push_back(metrics.contains(metric) ? figure(metric, metrics.at(metric)) : "-");
+    }
+  }
+  return aligned_table(table);
+}
+
+void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
+                       const ClassTable& predictions, const Cohort& cohort) {
+  const std::string& method = entry.method;
+  for (const auto& [metric, interval] : assessment.intervals) {
+    entry.details["intervals"][metric] = {interval.low, interval.high};
+    record.table("metrics", {"metric", "method", "estimate", "low", "high"})
+        .add(metric, method, interval.estimate, interval.low, interval.high);
+  }
+  const ClassTable scored = rows_of(predictions, cohort.known());
+  const Truth truth = cohort.truth().subset(cohort.known());
+  if (cohort.outcome == Outcome::classes) {
+    entry.details["confusion"] = assessment.confusion;
+    draw_classes(record, method, assessment.confusion, scored, truth.labels, cohort);
+  } else if (assessment.risk_groups) {
+    if (const auto p = assessment.risk_groups->log_rank_p) entry.details["log_rank_p"] = *p;
+    draw_survival(record, method, *assessment.risk_groups);
+  } else {
+    draw_regression(record, scored.values, truth.values);
+  }
+}
+
+std::string describe(const Assessment& assessment) {
+  Names parts;
+  for (const auto& [metric, words] : {std::pair("auc", "an AUC"),
+                                      {"accuracy", "an accuracy"},
+                                      {"concordance", "a concordance"},
+                                      {"r2", "an R²"}}) {
+    if (!assessment.intervals.contains(metric)) continue;
+    const auto [estimate, low, high] = assessment.intervals.at(metric);
+    parts.push_back(
+        fmt::format("{} of {:.2f} (95% interval {:.2f} to {:.2f})", words, estimate, low, high));
+  }
+  if (parts.empty()) return "no score, since no two outcomes could be compared";
+  return parts.size() == 1 ? parts[0] : parts[0] + " and " + parts[1];
+}
+
+}  // namespace cosift

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "drivers/results/record.h"
+#include "engine/study/assessment.h"
+
+namespace cosift {
+
+/// A table for the terminal, with a row for each name and a column for each main metric that any
+/// has.
+std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows);
+
+/// Adds the intervals and what else suits the outcome to an entry, and their charts to the report.
+/// The charts are of `predictions`, which has a row for each of the cohort's samples.
+void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
+                       const ClassTable& predictions, const Cohort& cohort);
+
+/// "an AUC of 0.97 (95% interval 0.91 to 0.99) and an accuracy of 0.92 (…)".
+std::string describe(const Assessment& assessment);
+
+}  // namespace cosift

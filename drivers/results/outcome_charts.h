@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "drivers/results/record.h"
+#include "engine/study/assessment.h"
+
+namespace cosift {
+
+// The report's tables for predictions beside the truth. Where one chart cannot hold several
+// methods, it shows the first.
+
+void draw_classes(Record& record, const std::string& method, const std::vector<Indices>& confusion,
+                  const ClassTable& scored, const std::vector<int>& labels, const Cohort& cohort);
+
+void draw_survival(Record& record, const std::string& method, const RiskGroups& groups);
+
+void draw_regression(Record& record, const std::vector<double>& predicted,
+                     const std::vector<double>& observed);
+
+}  // namespace cosift
