@@ -233,14 +233,16 @@ void run(const Context& context) {
     entries[k].selection = Selection::restore(results[k].values);
   ClassDifferences differences;
   study.on_first_team([&](const TrainingSet& data) {
-    examine(data, entries, settings.size(), study.recipe().top, clusters);
+    examine(data, entries, settings.size(), study.recipe().top.value_or(default_top), clusters);
     if (scored) differences = class_differences(labelled_part(data));
   });
   study.record().finish([&](ResultFolder& folder) {
     const auto chosen = std::span(entries).first(settings.size());
-    if (const Index count = std::ssize(chosen[0].top); count < study.recipe().top) {
+    if (const Index count = std::ssize(chosen[0].top);
+        count < study.recipe().top.value_or(default_top)) {
       context.console.warn(fmt::format("--top is {}, and there are only {}: all are taken.",
-                                       study.recipe().top, counted(count, "gene")));
+                                       study.recipe().top.value_or(default_top),
+                                       counted(count, "gene")));
     }
     record_results(
         study, entries, settings.size(),

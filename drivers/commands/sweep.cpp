@@ -121,7 +121,8 @@ SavedState score_trial(const Study& study, const Trial& trial, Index number,
       Selection::of(data, default_setting("random"), recipe, data.seed + number, {}).metrics(),
       "metric.random_"));
   state["converged"] = {real(selection.ranking.converged)};
-  state["top"] = converted<double>(first_of(selection.ranking.order, recipe.top));
+  state["top"] =
+      converted<double>(first_of(selection.ranking.order, recipe.top.value_or(default_top)));
   state["scores"] = pick(selection.ranking.scores, converted<Index>(state["top"]));
   return state;
 }

@@ -38,7 +38,8 @@ Selection Selection::of(const TrainingSet& data, const Setting& setting, const R
   }
   if (data.classes == 0) return selection;
   const TrainingSet labelled = labelled_part(data);
-  selection.sizes = scored_sizes(std::min(recipe.top, std::ssize(ranking.order)));
+  selection.sizes =
+      scored_sizes(std::min(recipe.top.value_or(default_top), std::ssize(ranking.order)));
   for (const Index size : selection.sizes)
     selection.curve.push_back(score_clustering(labelled, first_of(ranking.order, size)));
   return selection;

@@ -91,7 +91,7 @@ void review(Trial& trial, Console& console) {
 }  // namespace
 
 Recipe Trial::recipe(Recipe base) const {
-  base.top = top.value_or(base.top);
+  if (top) base.top = top;
   return base;
 }
 

@@ -43,8 +43,12 @@ Vector Family::null_margins() const {
 
 kernels::RowRule Family::rule() const {
   return std::visit(
-      [](const auto& own) -> kernels::RowRule {
-        return [&own](const kernels::Batch& batch) { return own.terms(batch); };
+      []<class Own>(const Own& own) -> kernels::RowRule {
+        if constexpr (requires { &Own::terms; }) {
+          return [&own](const kernels::Batch& batch) { return own.terms(batch); };
+        } else {
+          return {};
+        }
       },
       likelihood_);
 }
@@ -52,20 +56,56 @@ kernels::RowRule Family::rule() const {
 Loss Family::at(Matrix margins) const {
   const Index rows = margins.rows();
   Loss loss{0, {}, std::move(margins), Matrix(rows, columns())};
-  const kernels::RowRule terms = rule();
-  kernels::RuleRunner runner(terms, rows, columns(), loss.margins.data(), loss.residuals.data());
-  loss.value = comm_.sum(runner.run({0, rows}));
+  std::visit(
+      [&]<class Own>(const Own& own) {
+        if constexpr (requires { &Own::evaluate; }) {
+          own.evaluate(loss);
+        } else {
+          const kernels::RowRule terms = rule();
+          kernels::RuleRunner runner(terms, rows, columns(), loss.margins.data(),
+                                     loss.residuals.data());
+          loss.value = comm_.sum(runner.run({0, rows}));
+        }
+      },
+      likelihood_);
+  return loss;
+}
+
+Loss Family::in_two_passes(const Design& design, const Matrix& coefficients, Matrix offsets) const {
+  offsets += design.times(coefficients);
+  Loss loss = at(std::move(offsets));
+  loss.gradient = design.transpose_times(loss.residuals);
   return loss;
 }
 
 Loss Family::at(const Design& design, const Matrix& coefficients) const {
   Matrix offsets = offsets_;
   if (offsets.size() == 0) offsets.setZero(design.local_samples(), columns());
-  return design.fused_pass(coefficients, std::move(offsets), rule());
+  if (const kernels::RowRule terms = rule())
+    return design.fused_pass(coefficients, std::move(offsets), terms);
+  return in_two_passes(design, coefficients, std::move(offsets));
 }
 
 void Family::step(const Design& design, Loss& loss, const Matrix& step) const {
-  design.fused_step(loss, step, rule());
+  if (const kernels::RowRule terms = rule()) {
+    design.fused_step(loss, step, terms);
+  } else {
+    loss = in_two_passes(design, step, std::move(loss.margins));
+  }
+}
+
+MarginHessian Family::hessian(const Loss& loss) const {
+  return std::visit(
+      [&]<class Own>(const Own& own) -> MarginHessian {
+        if constexpr (requires { &Own::hessian; }) {
+          return own.hessian(loss);
+        } else {
+          return [z = Vector(own.curvatures(loss))](const Matrix& change) -> Matrix {
+            return z.asDiagonal() * change;
+          };
+        }
+      },
+      likelihood_);
 }
 
 Matrix Family::curvatures(const Loss& loss) const {

@@ -2,12 +2,14 @@
 
 #include <variant>
 
+#include "engine/families/cox.h"
 #include "engine/families/gaussian.h"
 #include "engine/families/logistic.h"
+#include "engine/families/softmax.h"
 
 namespace cosift {
 
-using Likelihood = std::variant<Logistic, Gaussian>;
+using Likelihood = std::variant<Logistic, Softmax, Cox, Gaussian>;
 
 /// An outcome's likelihood for some samples, as a loss over their margins. Matrices over samples
 /// hold this rank's, with a column for each margin.
@@ -33,7 +35,8 @@ class Family {
   /// Collective. The loss at whole margins, to which no offset is added. It has no gradient.
   Loss at(Matrix margins) const;
 
-  /// Collective. The loss and its gradient at some coefficients of a design.
+  /// Collective. The loss and its gradient at some coefficients of a design. That takes one pass,
+  /// or two if the loss is not a sum over samples.
   Loss at(const Design& design, const Matrix& coefficients) const;
 
   /// Collective. Moves `loss` by a step in the coefficients, as Design::fused_step does.
@@ -42,8 +45,12 @@ class Family {
   /// Collective. z, the loss's second derivative by each margin.
   Matrix curvatures(const Loss& loss) const;
 
+  /// Collective. The whole Hessian, of which z is the diagonal. The family must outlive it.
+  MarginHessian hessian(const Loss& loss) const;
+
  private:
-  kernels::RowRule rule() const;
+  kernels::RowRule rule() const;  // Empty if the loss is not a sum over samples.
+  Loss in_two_passes(const Design& design, const Matrix& coefficients, Matrix offsets) const;
 
   Communicator comm_;
   Likelihood likelihood_;

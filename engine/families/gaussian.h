@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "engine/families/likelihood.h"
 
 namespace cosift {
@@ -9,7 +11,7 @@ struct Gaussian {
   Vector responses;
   Vector weights = {};
 
-  Traits traits() const { return {}; }
+  Traits traits() const { return {.has_noise_scale = true}; }
   Index samples() const { return responses.size(); }
   Gaussian subset(const Indices& positions) const {
     return {responses(positions), weights(positions)};

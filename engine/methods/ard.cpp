@@ -44,10 +44,13 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
 }  // namespace
 
 Method ard_method() {
-  return {"ard",
-          "Automatic relevance determination: very few genes, one of each correlated group",
-          {{"iterations", "1000", IntegerRange{1, 100'000}, "The most rounds of re-estimation"}},
-          fit};
+  return {
+      .name = "ard",
+      .summary = "Automatic relevance determination: very few genes, one of each correlated group",
+      .params = {{"iterations", "1000", IntegerRange{1, 100'000},
+                  "The most rounds of re-estimation"}},
+      .run = fit,
+      .classes_only = true};
 }
 
 }  // namespace cosift

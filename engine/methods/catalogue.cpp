@@ -30,4 +30,16 @@ Setting default_setting(std::string_view method) {
                     did_you_mean(method, names), list_names(names, std::ssize(names)));
 }
 
+void require_outcome(const Method& method, Outcome outcome) {
+  if (method.takes(outcome)) return;
+  Names able;
+  for (const Method& other : all_methods()) {
+    if (other.takes(outcome) && !other.is_unsupervised()) able.push_back(other.name);
+  }
+  throw input_error(
+      "{} predicts classes, and cannot take a {} outcome. Use ⟦method⟧ with one of: {}.",
+      method.name, outcome == Outcome::survival ? "survival" : "continuous",
+      list_names(able, std::ssize(able)));
+}
+
 }  // namespace cosift

@@ -24,7 +24,8 @@ constexpr double saturated = 0.999;
 ElasticNetPath path_of(const Design& design, const Family& family, const Matrix& loadings,
                        const Params& params, StopToken stop) {
   Vector variances = prior_variances(design, 1);
-  variances[design.features()] = intercept_variance;
+  if (!std::holds_alternative<Cox>(family.likelihood()))
+    variances[design.features()] = intercept_variance;
   return {
       {design, family, variances, loadings}, params.has("alpha") ? params.real("alpha") : 1, stop};
 }

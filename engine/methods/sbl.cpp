@@ -192,13 +192,21 @@ std::vector<ParamSpec> param_specs() {
 }  // namespace
 
 Method sbl_method() {
-  return {"sbl", "Sparse Bayesian classifier that keeps correlated genes together", param_specs(),
-          fit<false>, review};
+  return {.name = "sbl",
+          .summary = "Sparse Bayesian classifier that keeps correlated genes together",
+          .params = param_specs(),
+          .run = fit<false>,
+          .review = review,
+          .classes_only = true};
 }
 
 Method sbl_plain_method() {
-  return {"sbl-plain", "sbl as published, without the noise gate and the pooling", param_specs(),
-          fit<true>, review};
+  return {.name = "sbl-plain",
+          .summary = "sbl as published, without the noise gate and the pooling",
+          .params = param_specs(),
+          .run = fit<true>,
+          .review = review,
+          .classes_only = true};
 }
 
 }  // namespace cosift

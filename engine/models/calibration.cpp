@@ -4,9 +4,28 @@
 #include <cmath>
 
 #include "engine/families/logistic.h"
+#include "engine/models/standardisation.h"
 #include "engine/solvers/lbfgs.h"
 
 namespace cosift {
+namespace {
+
+// Collective. Each sample's weight times its targets of 0 or 1 less Platt's smoothed ones, which
+// deal a share of 1/(members + 2) out evenly to the other classes.
+Matrix smoothing_of(const TrainingSet& training, const Vector& weights) {
+  Vector members = Vector::Zero(training.classes);
+  for (Index i = 0; i < weights.size(); ++i) members[training.labels[i]] += weights[i];
+  training.samples.comm.sum(entries(members));
+  Matrix smoothing(weights.size(), training.classes);
+  for (Index i = 0; i < weights.size(); ++i) {
+    const double dealt = weights[i] / (members[training.labels[i]] + 2);
+    smoothing.row(i).setConstant(-dealt / (training.classes - 1));
+    smoothing(i, training.labels[i]) = dealt;
+  }
+  return smoothing;
+}
+
+}  // namespace
 
 std::pair<double, double> class_and_rest(const TrainingSet& training, int target) {
   std::array<double, 3> sums{0, 0, real(training.labels.size())};
@@ -56,6 +75,51 @@ Calibration platt_calibration(const TrainingSet& training, const std::vector<dou
       [&] { return steepness < 1e-11; }};
   const Vector best = minimise_lbfgs(comm, objective, Vector{{0.0, flat.offset}}).x;
   return {best[0] / scale, best[1] - best[0] * centre / scale};
+}
+
+std::vector<Calibration> softmax_calibration(const TrainingSet& training,
+                                             const std::vector<std::vector<double>>& margins) {
+  const Communicator& comm = training.samples.comm;
+  const Index classes = training.classes;
+  const Family family = joint_family(training);
+  const Matrix smoothing = smoothing_of(training, family.weights());
+  const double samples = real(comm.sum(smoothing.rows()));
+
+  // Standardised margins make the variables alike in scale.
+  Matrix x(smoothing.rows(), classes);
+  for (Index k = 0; k < classes; ++k) x.col(k) = to_vector(margins[k]);
+  Eigen::RowVectorXd centres = x.colwise().sum() / samples;
+  comm.sum(entries(centres));
+  x.rowwise() -= centres;
+  x.colwise() -= Vector(x.rowwise().mean());
+  const double deviation = std::sqrt(comm.sum(x.squaredNorm()) / samples);
+  const double factor = deviation < 1e-9 ? 0 : 1 / deviation;
+
+  // The offsets, then the slope.
+  const auto best_for = [&](const Matrix& scores) {
+    double steepness = INFINITY;
+    const Objective objective{[&](const Vector& at, Vector& gradient) {
+                                const Loss loss = family.at((at[classes] * scores).rowwise() +
+                                                            at.head(classes).transpose());
+                                const Matrix residuals = loss.residuals + smoothing;
+                                Vector sums(classes + 2);
+                                sums << residuals.colwise().sum().transpose(),
+                                    residuals.cwiseProduct(scores).sum(),
+                                    smoothing.cwiseProduct(loss.margins).sum();
+                                comm.sum(entries(sums));
+                                gradient = sums.head(classes + 1) / samples;
+                                steepness = gradient.norm();
+                                return (loss.value + sums[classes + 1]) / samples;
+                              },
+                              [&] { return steepness < 1e-11; }};
+    return minimise_lbfgs(comm, objective, Vector::Zero(classes + 1)).x;
+  };
+  Vector best = best_for(factor * x);
+  if (best[classes] < 0) best = best_for(0 * x);
+  const double slope = factor * best[classes];
+  std::vector<Calibration> calibrations;
+  for (Index k = 0; k < classes; ++k) calibrations.push_back({slope, best[k] - slope * centres[k]});
+  return calibrations;
 }
 
 }  // namespace cosift

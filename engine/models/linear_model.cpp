@@ -38,6 +38,16 @@ std::vector<double> LogOdds::of(const Samples& samples, const Covariates& covari
   return odds;
 }
 
+double BaselineHazard::survival(double time, double risk) const {
+  const Index passed = std::ranges::upper_bound(times, time) - times.begin();
+  return passed == 0 ? 1 : std::exp(-std::exp(std::log(cumulative[passed - 1]) + risk));
+}
+
+Outcome LinearModel::outcome() const {
+  if (link == Link::log_hazard) return Outcome::survival;
+  return link == Link::identity ? Outcome::continuous : Outcome::classes;
+}
+
 Indices LinearModel::features() const {
   std::set<Index> used;
   for (const LogOdds& part : parts) {
@@ -71,20 +81,34 @@ int ClassTable::best(Index sample) const {
                           row.begin());
 }
 
-ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
-                             const Covariates& covariates) {
-  ClassTable table{model.classes, std::vector<double>(samples.local_count() * model.classes)};
-  for (const LogOdds& part : model.parts) {
-    const std::vector<double> margins = part.of(samples, covariates);
+ClassTable predictions_from(const LinearModel& model,
+                            const std::vector<std::vector<double>>& margins) {
+  if (model.outcome() != Outcome::classes) return {1, margins.at(0)};
+  ClassTable table{model.classes, std::vector<double>(margins.at(0).size() * model.classes)};
+  for (std::size_t k = 0; k < model.parts.size(); ++k) {
+    const int target = model.parts[k].target;
     for (Index i = 0; i < table.samples(); ++i) {
-      table.of(i)[part.target] = -softplus(-margins[i]);
-      if (model.classes == 2) table.of(i)[1 - part.target] = -softplus(margins[i]);
+      const double margin = margins[k][i];
+      table.of(i)[target] = model.link == Link::softmax ? margin : -softplus(-margin);
+      if (model.classes == 2) table.of(i)[1 - target] = -softplus(margin);
     }
   }
   if (model.classes > 2) {
     for (Index i = 0; i < table.samples(); ++i) normalise_logs(table.of(i));
   }
   return table;
+}
+
+ClassTable predictions(const LinearModel& model, const Samples& samples,
+                       const Covariates& covariates) {
+  std::vector<std::vector<double>> margins;
+  for (const LogOdds& part : model.parts) margins.push_back(part.of(samples, covariates));
+  return predictions_from(model, margins);
+}
+
+ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
+                             const Covariates& covariates) {
+  return predictions(model, samples, covariates);
 }
 
 }  // namespace cosift

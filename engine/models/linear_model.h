@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -8,7 +9,7 @@
 
 namespace cosift {
 
-/// One selected feature of a logistic model.
+/// One selected feature of a linear model.
 struct Term {
   Index feature = 0;      ///< A column of the input.
   double weight = 0;      ///< On the input's scale.
@@ -23,7 +24,7 @@ struct Calibration {
   double offset = 0;
 };
 
-/// The log-odds of one class against the rest.
+/// One margin of a model. With the logistic link it is the log-odds of one class against the rest.
 struct LogOdds {
   int target = 0;
   double intercept = 0;
@@ -35,10 +36,31 @@ struct LogOdds {
   std::vector<double> of(const Samples& samples, const Covariates& covariates) const;
 };
 
-/// A classifier: one LogOdds for two classes, otherwise one for each class.
+/// What the margins of a model's parts are.
+enum class Link : std::uint8_t {
+  logistic,    ///< Log-odds, each of one class against the rest.
+  softmax,     ///< Log-probabilities of the classes, up to a common term.
+  log_hazard,  ///< The log hazard ratio to a sample at the training means.
+  identity,    ///< The response.
+};
+
+/// Breslow's estimate of the hazard at a risk of zero.
+struct BaselineHazard {
+  std::vector<double> times;       ///< Of the training events, rising.
+  std::vector<double> cumulative;  ///< Up to and with each of those.
+
+  /// The probability of no event up to and at `time`.
+  double survival(double time, double risk) const;
+};
+
+/// One part for each class if there are more than two, and otherwise one in all.
 struct LinearModel {
   int classes = 2;
   std::vector<LogOdds> parts;
+  Link link = Link::logistic;
+  BaselineHazard baseline = {};  ///< For survival.
+
+  Outcome outcome() const;
 
   /// The features that any part uses, rising.
   Indices features() const;
@@ -68,5 +90,13 @@ struct ClassTable {
 /// Natural logarithms of the class probabilities of this rank's samples; finite at any margin.
 ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
                              const Covariates& covariates = {});
+
+/// Those for classes; otherwise one column, of each sample's risk or predicted value.
+ClassTable predictions(const LinearModel& model, const Samples& samples,
+                       const Covariates& covariates = {});
+
+/// The same from some samples' margins, given for each part.
+ClassTable predictions_from(const LinearModel& model,
+                            const std::vector<std::vector<double>>& margins);
 
 }  // namespace cosift

@@ -3,22 +3,25 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "engine/base/params.h"
+#include "engine/models/ladder_curve.h"
 #include "engine/models/linear_model.h"
 #include "engine/parallel/control.h"
 
 namespace cosift {
 
-/// What a classifier learned; the same on all ranks.
+/// What a method that predicts learned; the same on all ranks.
 struct Fit {
   LinearModel model;
   bool converged = true;
   Indices order = {};  ///< The selected features, best first. fit_model fills it in.
+  std::optional<Ladder> ladder = {};
 };
 
 /// What a method that only ranks learned.
@@ -34,8 +37,11 @@ struct Ranking {
   static Ranking of(const Samples& samples, const Indices& scored, std::span<const double> scores);
 };
 
-// The three kinds of method. All are collective.
+// The kinds of method. All are collective.
 using Classifier = Fit (*)(const TrainingSet&, const Params&, const Control&);
+/// It uses at most `top` features, and gives their order itself.
+using PanelFitter = Fit (*)(const TrainingSet&, const Params&, std::optional<Index> top,
+                            const Control&);
 using LabelledRanker = Ranking (*)(const TrainingSet&);
 using UnlabelledRanker = Ranking (*)(const Samples&, const Params&, std::uint64_t seed,
                                      const Control&);
@@ -44,12 +50,16 @@ struct Method {
   std::string name;
   std::string summary;
   std::vector<ParamSpec> params;
-  std::variant<Classifier, LabelledRanker, UnlabelledRanker> run;
+  std::variant<Classifier, PanelFitter, LabelledRanker, UnlabelledRanker> run;
   /// Optional. Refuses parameters that contradict each other, and returns warnings about others.
   Names (*review)(const Params& params) = nullptr;
   Index most_samples = std::numeric_limits<Index>::max();
+  bool classes_only = false;
 
   bool is_unsupervised() const { return std::holds_alternative<UnlabelledRanker>(run); }
+  /// Whether Recipe::top bears on its model.
+  bool uses_top() const { return !std::holds_alternative<Classifier>(run); }
+  bool takes(Outcome outcome) const { return outcome == Outcome::classes || !classes_only; }
   void require_sample_count(Index samples) const;
 };
 

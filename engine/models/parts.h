@@ -3,12 +3,10 @@
 #include <functional>
 
 #include "engine/models/method.h"
+#include "engine/models/standardisation.h"
 #include "engine/solvers/laplace.h"
 
 namespace cosift {
-
-/// Wide enough to leave the intercept to the data, and finite so that separable classes stay so.
-constexpr double fixed_term_variance = 100;
 
 /// One part of a model on a standardised design, with a value for each of its columns.
 struct PartFit {
@@ -22,17 +20,18 @@ struct PartFit {
                     const Control& control);
 };
 
+/// Collective. The family has one column.
 using PartFitter =
     std::function<PartFit(const Design& design, const Family& family, const Control& control)>;
 
-/// Collective. Standardises, fits the positive class or each of several classes against the rest,
-/// and puts the weights back on the input's scale.
+/// Collective. Standardises, fits each part, and puts the weights back on the input's scale. More
+/// than two classes have a part each, against the rest; any other outcome has one.
 Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part);
 
-/// Collective. Standardised features, the intercept and standardised covariates.
-Design training_design(const TrainingSet& training);
+/// The link that goes with a set's joint_family.
+Link joint_link(const TrainingSet& set);
 
-/// A prior variance for each column: `feature_variance` for all but the fixed terms.
-Vector prior_variances(const Design& design, double feature_variance);
+/// Collective. Of a Cox family, whose samples have the given risks.
+BaselineHazard baseline_hazard(const Family& family, const Matrix& risks);
 
 }  // namespace cosift

@@ -25,11 +25,14 @@ Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recip
     fit.order = fit.model.strongest_first();
     return fit;
   }
+  if (const auto* fit_panel = std::get_if<PanelFitter>(&method.run))
+    return (*fit_panel)(training, setting.params, recipe.top, control);
   const Ranking ranking = method.is_unsupervised()
                               ? rank_features(training.samples, setting, {}, training.seed, control)
                               : std::get<LabelledRanker>(method.run)(training);
-  Fit fit = fit_ridge(training.with_features(first_of(ranking.order, recipe.top)), 1,
-                      {.stop = control.stop});
+  Fit fit =
+      fit_ridge(training.with_features(first_of(ranking.order, recipe.top.value_or(default_top))),
+                1, {.stop = control.stop});
   fit.order = first_of(ranking.order, std::ssize(fit.model.features()));
   fit.converged = fit.converged && ranking.converged;
   return fit;
@@ -51,9 +54,13 @@ void calibrate(LinearModel& model, const TrainingSet& training, const Setting& s
       for (std::size_t i = 0; i < odds.size(); ++i) margins[part][split.held_out[i]] = odds[i];
     }
   }
+  const std::vector<Calibration> joint = model.link == Link::softmax
+                                             ? softmax_calibration(training, margins)
+                                             : std::vector<Calibration>();
   for (std::size_t part = 0; part < margins.size(); ++part) {
     model.parts[part].calibration =
-        platt_calibration(training, margins[part], model.parts[part].target);
+        !joint.empty() ? joint[part]
+                       : platt_calibration(training, margins[part], model.parts[part].target);
   }
 }
 
@@ -68,8 +75,10 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
   if (!recipe.balance) return fit;
   for (LogOdds& part : fit.model.parts) {
     const auto [members, others] = class_and_rest(training, part.target);
-    if (members > 0 && others > 0)
-      (recipe.calibrate ? part.calibration.offset : part.intercept) += std::log(others / members);
+    if (!(members > 0 && others > 0)) continue;
+    const double rivals =
+        fit.model.link == Link::softmax ? (members + others) / training.classes : others;
+    (recipe.calibrate ? part.calibration.offset : part.intercept) += std::log(rivals / members);
   }
   return fit;
 }

@@ -1,21 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "engine/models/method.h"
 #include "engine/models/preparation.h"
 
 namespace cosift {
 
+/// The features that a method that only ranks passes on, unless it is told.
+constexpr Index default_top = 50;
+
 /// What goes before and after a method. All of it is learned from the training set alone.
 struct Recipe {
   Preparation preparation = {};
-  Index top = 50;  ///< A method that only ranks gives ridge this many features.
-  bool calibrate = false;
-  bool balance = false;  ///< Predict as if the classes were equally common.
+  std::optional<Index> top = {};  ///< The most features in the model of a method that uses_top.
+  bool calibrate = false;         ///< For classes, as is `balance`.
+  bool balance = false;           ///< Predict as if the classes were equally common.
 };
 
-/// Collective. The model of any method.
+/// Collective. The model of any method that takes the outcome.
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe = {},
               const Control& control = {});
 

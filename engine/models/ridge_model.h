@@ -4,7 +4,7 @@
 
 namespace cosift {
 
-/// Collective. A logistic model of all features, whose weights have one prior variance.
+/// Collective. A linear model of all features, whose weights have one prior variance.
 Fit fit_ridge(const TrainingSet& training, double variance, const Control& control = {});
 
 }  // namespace cosift

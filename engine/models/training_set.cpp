@@ -15,6 +15,8 @@ TrainingSet TrainingSet::subset(std::span<const Index> positions) const {
   if (weights) part.weights = pick(*weights, positions);
   if (groups) part.groups = pick(*groups, positions);
   part.seed = seed;
+  part.outcome = outcome;
+  if (!values.empty()) part.values = pick(values, positions);
   return part;
 }
 

@@ -12,16 +12,22 @@ namespace cosift {
 /// Covariates as numbers: each column has a value for each of this rank's samples.
 using Covariates = std::vector<std::vector<double>>;
 
-/// Samples with their classes: all that a method may learn from.
+enum class Outcome : std::uint8_t { classes, survival, continuous };
+
+/// Samples with their outcomes: all that a method may learn from.
 struct TrainingSet {
   Samples samples;
-  std::vector<int> labels;  ///< The class, from 0, of each of this rank's samples.
-  int classes = 2;
+  /// For each of this rank's samples, what folds are stratified by: its class, from 0; for
+  /// survival, 1 for an event and 0 for a censored time; for a continuous outcome, 0.
+  std::vector<int> labels;
+  int classes = 2;   ///< None for the other outcomes.
   int positive = 1;  ///< Of two classes, the one whose log-odds the weights raise.
   Covariates covariates = {};
   std::optional<std::vector<double>> weights = {};
   std::optional<std::vector<int>> groups = {};  ///< Samples that no fold may part.
   std::uint64_t seed = 1;
+  Outcome outcome = Outcome::classes;
+  std::vector<double> values = {};  ///< The time or the response of each of this rank's samples.
 
   /// The samples at some positions of this rank's list.
   TrainingSet subset(std::span<const Index> positions) const;

@@ -26,6 +26,13 @@ Vector Cholesky::solve(Vector b) const {
   return solve_upper(solve_lower(std::move(b)));
 }
 
+Matrix Cholesky::solve_each(Matrix b) const {
+  if (b.cols() == 1) return solve(b);
+  lower_.triangularView<Eigen::Lower>().solveInPlace(b);
+  lower_.transpose().triangularView<Eigen::Upper>().solveInPlace(b);
+  return b;
+}
+
 Vector Cholesky::solve_lower(Vector b) const {
   lower_.triangularView<Eigen::Lower>().solveInPlace(b);
   return b;

@@ -15,6 +15,9 @@ class Cholesky {
   /// A⁻¹b.
   Vector solve(Vector b) const;
 
+  /// A⁻¹B.
+  Matrix solve_each(Matrix b) const;
+
   /// L⁻¹b, and L'⁻¹b.
   Vector solve_lower(Vector b) const;
   Vector solve_upper(Vector b) const;

@@ -31,6 +31,7 @@ struct Point {
   }
 
   double violation(const Vector& l1) const {
+    if (b.size() == 0) return 0;
     const Array g = smooth.gradient;
     return (b.array() == 0)
         .select(g.abs() - l1.array(), (g + b.array().sign() * l1.array()).abs())

@@ -1,5 +1,6 @@
 #include "engine/solvers/hessian.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -8,17 +9,20 @@
 
 namespace cosift {
 
-void Hessian::factor(const Vector& sample_curvatures) {
+void Hessian::factor(const Matrix& sample_curvatures) {
+  // K margins have K − 1 differences to share their curvature.
+  const Vector z =
+      sample_curvatures.rowwise().sum() / real(std::max<Index>(sample_curvatures.cols() - 1, 1));
   const Design& design = problem_->design;
   if (form_ == Form::primal) {
-    factor_from(cosift::column_gram(design, sample_curvatures, precision_));
+    factor_from(cosift::column_gram(design, z, precision_));
     return;
   }
   if (sample_gram_.size() == 0) {
     sample_gram_ = sample_gram(design, problem_->variances);
     my_samples_ = local_range(design.comm(), design.local_samples());
   }
-  factor_identity_plus(sample_gram_, gather_samples(design.comm(), sample_curvatures).cwiseSqrt());
+  factor_identity_plus(sample_gram_, gather_samples(design.comm(), z).cwiseSqrt());
 }
 
 void Hessian::factor_from(Matrix column_gram) {
@@ -39,21 +43,21 @@ void Hessian::factor_identity_plus(const Matrix& gram, const Vector& roots) {
   factored_ = true;
 }
 
-Vector Hessian::solve_scaled(const Vector& v) const {
-  Vector solution = roots_.cwiseProduct(cholesky_.solve(roots_.cwiseProduct(v)));
+Matrix Hessian::solve_scaled(const Matrix& v) const {
+  Matrix solution = roots_.asDiagonal() * cholesky_.solve_each(roots_.asDiagonal() * v);
   problem_->design.comm().broadcast(entries(solution));
   return solution;
 }
 
-Vector Hessian::solve(const Vector& v) const {
+Matrix Hessian::solve(const Matrix& v) const {
   if (form_ == Form::primal) return solve_scaled(v);
   // Woodbury: H⁻¹ = Γ − ΓX'Z^½(WW' + I)⁻¹Z^½XΓ.
   const Design& design = problem_->design;
   const Vector& gamma = problem_->variances;
-  const Vector dual =
-      solve_scaled(gather_samples(design.comm(), design.times(gamma.cwiseProduct(v))));
-  return gamma.cwiseProduct(
-      v - design.transpose_times(dual.segment(my_samples_.begin, my_samples_.size())));
+  const Matrix dual =
+      solve_scaled(gather_samples(design.comm(), design.times(gamma.asDiagonal() * v)));
+  return gamma.asDiagonal() *
+         (v - design.transpose_times(dual.middleRows(my_samples_.begin, my_samples_.size())));
 }
 
 Vector Hessian::determined_shares() const {

@@ -7,7 +7,9 @@
 
 namespace cosift {
 
-/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeProblem, which must outlive it.
+/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeProblem, which must outlive it. Z is diagonal,
+/// and one for all the family's columns; where the family's Hessian is more, this is a
+/// preconditioner.
 ///
 /// Ranks may have different processors, and so round differently in BLAS. Whatever steers the
 /// solver is therefore taken from the root or from a reduction.
@@ -19,7 +21,7 @@ class Hessian {
       : problem_(&problem), form_(form), precision_(precision) {}
 
   /// Collective. Factors H for the given z of this rank's samples.
-  void factor(const Vector& sample_curvatures);
+  void factor(const Matrix& sample_curvatures);
 
   /// Collective. Factors the primal form from a known X'ZX, with no pass over X.
   void factor_from(Matrix column_gram);
@@ -30,15 +32,15 @@ class Hessian {
   /// X'ZX as last factored in primal form; otherwise empty.
   const Matrix& column_gram() const { return column_gram_; }
 
-  /// Collective. H⁻¹v.
-  Vector solve(const Vector& v) const;
+  /// Collective. H⁻¹V.
+  Matrix solve(const Matrix& v) const;
 
   /// Collective. e_j = 1 − (H⁻¹)_jj/γ_j, computed without that subtraction, which cancels.
   Vector determined_shares() const;
 
  private:
   void factor_identity_plus(const Matrix& gram, const Vector& roots);
-  Vector solve_scaled(const Vector& v) const;
+  Matrix solve_scaled(const Matrix& v) const;
 
   const RidgeProblem* problem_;
   Form form_;

@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/matrix/gram.h"
+#include "engine/solvers/coupled_shares.h"
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/newton.h"
 #include "engine/solvers/whitening.h"
@@ -68,6 +69,13 @@ Vector estimated_shares(const RidgeProblem& problem, const Array& z, const Array
   return gamma * c * h / (1 + gamma * c * h);
 }
 
+// Such as a Cox model with no gene and no covariate.
+Posterior without_columns(const RidgeProblem& problem) {
+  Loss loss = problem.family.at(problem.design, problem.by_column({}));
+  const double norm = std::sqrt(problem.design.comm().sum(loss.residuals.squaredNorm()));
+  return {{}, std::move(loss.residuals), norm, {}, true, loss.value};
+}
+
 Start kind_of(const WarmStart& start) {
   if (start.column_gram.size() > 0) return Start::nearby_with_gram;
   return start.coefficients.isZero(0) ? Start::zero : Start::nearby;
@@ -84,22 +92,25 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
                   const Control& control) {
   const Design& design = problem.design;
   control.stop.check(design.comm());
+  if (design.columns() == 0) return without_columns(problem);
   const SolvePlan plan =
-      SolvePlan::of(Sizes::of(design), Storage::of(design), purpose, route, kind_of(start));
+      SolvePlan::of(problem.sizes(), Storage::of(design), purpose, route, kind_of(start));
   RidgePoint point(problem, start.coefficients, start.column_curvatures);
   if (purpose == Purpose::check) point.trust_known_curvatures();
+  // The typical curvature can be far from that of a rare class.
+  if (problem.family.columns() > 1) point.column_curvatures();
   Hessian hessian(problem, plan.form, plan.gram);
   Posterior posterior;
   Vector& shares = posterior.determined_shares;
 
   if (plan.solver == Solver::newton) {
     if (plan.head_start > 0)
-      minimise_scaled(problem, point, plan, {.most_iterations = plan.head_start}, control);
+      minimise_scaled(problem, point, plan, {plan.history, plan.head_start}, control);
     if (start.column_gram.size() > 0) hessian.factor_from(start.column_gram);
     posterior.converged = minimise_newton(point, hessian, plan.tolerance, control.stop);
   } else {
     const Vector diagonal = point.known_curvatures() + problem.weight_variances().cwiseInverse();
-    const LbfgsSummary summary = minimise_scaled(problem, point, plan, {}, control);
+    const LbfgsSummary summary = minimise_scaled(problem, point, plan, {plan.history}, control);
     posterior.converged = summary.converged;
     if (plan.curvature == Curvature::lbfgs) {
       // The history can put H⁻¹ above the prior variance, which no true Hessian does.
@@ -111,8 +122,10 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
     throw run_error("numerical failure: the loss is not finite. Check the data's scale.");
   }
 
-  if (purpose != Purpose::check) {
-    if (plan.curvature == Curvature::exact) {
+  if (purpose != Purpose::check && purpose != Purpose::mode) {
+    if (plan.curvature == Curvature::exact && !problem.family.traits().is_diagonal) {
+      shares = coupled_shares(point, plan.form, control.stop);
+    } else if (plan.curvature == Curvature::exact) {
       hessian.factor(point.sample_curvatures());
       shares = hessian.determined_shares();
     } else if (plan.curvature == Curvature::estimate) {
@@ -123,6 +136,7 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
   posterior.mode = {
       point.coefficients(), hessian.column_gram(),
       purpose == Purpose::check ? point.known_curvatures() : point.column_curvatures()};
+  posterior.loss = point.loss().value;
   posterior.residuals = point.loss().residuals;
   posterior.residual_norm = std::sqrt(design.comm().sum(point.loss().residuals.squaredNorm()));
   control.progress.report(1);

@@ -12,7 +12,7 @@ struct WarmStart {
   Matrix column_gram;             ///< X'ZX near there if it is known, else empty.
   Vector column_curvatures = {};  ///< Likewise h.
 
-  WarmStart keep(const Indices& columns) const;
+  WarmStart keep(const Indices& columns) const;  ///< For a family of one column.
 };
 
 /// The Laplace approximation to the posterior of a RidgeProblem.
@@ -22,9 +22,11 @@ struct Posterior {
   double residual_norm = 0;  ///< Over all samples.
   Vector determined_shares;  ///< e_j = 1 − (H⁻¹)_jj/γ_j, in (0, 1].
   bool converged = false;
+  double loss = 0;  ///< Without the prior.
 };
 
-/// Collective. Refuses a route that the problem is too large for.
+/// Collective. Refuses a route that the problem is too large for. A family of several columns
+/// has no e, and needs a start whose weights sum to zero over them.
 Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route route, Purpose purpose,
                   const Control& control = {});
 

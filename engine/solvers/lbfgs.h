@@ -16,8 +16,7 @@ struct Objective {
 };
 
 struct LbfgsOptions {
-  /// A pair costs far less than a pass over X, and a long history saves passes on correlated data.
-  Index history = 64;
+  Index history = 64;  ///< Pairs.
   Index most_iterations = 5000;
 };
 

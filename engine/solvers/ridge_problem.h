@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/families/family.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 
@@ -21,6 +22,8 @@ struct RidgeProblem {
 
   /// The column positions of those features and of the fixed terms.
   Indices columns_with(const Indices& features) const;
+
+  Sizes sizes() const { return Sizes::of(design, family.columns()); }
 
   /// γ for each weight.
   Vector weight_variances() const { return variances.replicate(family.columns(), 1); }

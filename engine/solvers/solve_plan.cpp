@@ -36,11 +36,15 @@ Route resolve(Route route, Sizes sizes) {
   return route;
 }
 
+bool is_final(Purpose purpose) {
+  return purpose == Purpose::result || purpose == Purpose::mode;
+}
+
 // Digits that earlier rounds have lost are not worth finding, until they come cheap.
 bool is_rough(Sizes sizes, Purpose purpose, Route route) {
   constexpr Index cheap_columns = 128;
-  return route.began_large && route.curvature == Curvature::automatic &&
-         purpose != Purpose::result && sizes.columns > cheap_columns;
+  return route.began_large && route.curvature == Curvature::automatic && !is_final(purpose) &&
+         sizes.columns > cheap_columns;
 }
 
 // With many samples a column the estimate of e is good, and X'ZX would cost more than the solve.
@@ -49,7 +53,7 @@ bool is_well_determined(Sizes sizes) {
 }
 
 double tolerance_for(Sizes sizes, Purpose purpose, Curvature curvature) {
-  if (purpose == Purpose::result) return fine_tolerance;
+  if (is_final(purpose)) return fine_tolerance;
   if (is_large(sizes) && curvature != Curvature::exact) return rough_tolerance;
   return purpose == Purpose::check ? check_tolerance : fine_tolerance;
 }
@@ -61,6 +65,17 @@ Index passes_before_newton(Sizes sizes, Start start) {
   const bool tall = sizes.samples > 4 * sizes.columns;
   const Index passes = sizes.columns / 8;
   return tall && start != Start::nearby_with_gram && passes >= least_useful ? passes : 0;
+}
+
+// A pair costs far less than a pass, and a long history saves passes on correlated data. With many
+// classes it is held to 64 MB.
+Index history_for(Sizes sizes) {
+  constexpr Index longest = 64;
+  constexpr Index shortest = 8;
+  constexpr Index most_weights = Index{1} << 22;
+  if (sizes.margins == 1) return longest;
+  return std::clamp(most_weights / std::max<Index>(sizes.columns * sizes.margins, 1), shortest,
+                    longest);
 }
 
 }  // namespace
@@ -91,6 +106,7 @@ SolvePlan SolvePlan::of(Sizes sizes, Storage storage, Purpose purpose, Route rou
           .tolerance = tolerance,
           .passes = steps ? Precision::single : Precision::full,
           .preconditioner = sampled ? Preconditioner::subsample : Preconditioner::factors,
+          .history = history_for(sizes),
           .head_start =
               may_choose && route.solver == Solver::newton ? passes_before_newton(sizes, start) : 0,
           .form = sizes.columns > sizes.samples ? HessianForm::dual : HessianForm::primal,
@@ -111,8 +127,19 @@ bool allows_steps(Storage storage) {
 // With 16 rows a column, each iteration leaves about a quarter of the error. Their X'ZX costs
 // p²/2n passes.
 Index preconditioning_rows(Sizes sizes) {
+  if (sizes.margins > 1) return 0;
   const Index rows = 16 * sizes.columns;
   return sizes.samples >= 4 * rows && sizes.columns * sizes.columns <= 8 * sizes.samples ? rows : 0;
+}
+
+// A product is two passes for each margin, and a factor one for every 16 of its columns.
+bool repays_refactoring(Sizes sizes, Index products) {
+  return 2 * 16 * products * sizes.margins > factor_size(sizes);
+}
+
+// Forming XΓX' is then the only work that grows with the columns.
+bool solves_in_sample_space(Sizes sizes) {
+  return sizes.columns > sizes.samples && !is_large(sizes);
 }
 
 // With fewer features Newton soon takes over, and with fewer samples the factors are mostly noise.

@@ -17,9 +17,10 @@ struct Sizes {
   Index samples = 0;
   Index columns = 0;  ///< The fixed terms are counted.
   Index fixed_terms = 0;
+  Index margins = 1;  ///< Of each sample.
 
-  static Sizes of(const Design& design) {
-    return {design.samples(), design.columns(), design.fixed_terms()};
+  static Sizes of(const Design& design, Index margins = 1) {
+    return {design.samples(), design.columns(), design.fixed_terms(), margins};
   }
   Index features() const { return columns - fixed_terms; }
 };
@@ -51,6 +52,7 @@ enum class Purpose : std::uint8_t {
   check,      ///< Only the residuals are used; e is not computed.
   iteration,  ///< One of several rounds.
   result,     ///< The model itself.
+  mode,       ///< As closely as a result, but e is not computed.
 };
 
 /// What is known where a solve begins.
@@ -70,6 +72,7 @@ struct SolvePlan {
   double tolerance;  ///< Of the scaled gradient.
   Precision passes;  ///< Those of L-BFGS.
   Preconditioner preconditioner;
+  Index history;     ///< The pairs that L-BFGS remembers.
   Index head_start;  ///< Iterations of L-BFGS before Newton's.
   HessianForm form;
   Precision gram;  ///< That of X'ZX.
@@ -87,6 +90,12 @@ bool allows_steps(Storage storage);
 
 /// The rows whose Hessian preconditions L-BFGS; none unless that costs only a few passes.
 Index preconditioning_rows(Sizes sizes);
+
+/// Whether a Newton step's conjugate gradients, with so many products, cost more than a new factor.
+bool repays_refactoring(Sizes sizes, Index products);
+
+/// Whether a mode is best found from the n×n matrix XΓX' alone.
+bool solves_in_sample_space(Sizes sizes);
 
 /// Whether the search for the features' common factors saves more passes than it takes.
 bool repays_common_factors(Sizes sizes);

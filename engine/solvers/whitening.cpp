@@ -11,33 +11,44 @@
 namespace cosift {
 namespace {
 
-// With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S.
+// With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S. Each of several
+// margins has its own S, but they share G.
 Whitening whiten_by_factors(const RidgeProblem& problem, const RidgePoint& point) {
   const Matrix& loadings = problem.loadings;
   const Index features = loadings.rows();
-  const Array curvatures = point.known_curvatures();
-  Array own = curvatures;
-  if (loadings.size() > 0) own.head(features) *= 1 - loadings.rowwise().squaredNorm().array();
-  const Vector scales = (own + problem.variances.array().inverse()).sqrt();
+  const Eigen::ArrayXXd curvatures = problem.by_column(point.known_curvatures());
+  Eigen::ArrayXXd own = curvatures;
+  if (loadings.size() > 0)
+    own.topRows(features).colwise() *= 1 - loadings.rowwise().squaredNorm().array();
+  const Matrix scales = (own.colwise() + problem.variances.array().inverse()).sqrt();
   Matrix directions;  // U, such that (I + GG')^(−½) = I − UU'.
   if (loadings.size() > 0) {
-    const Matrix g =
-        loadings.array().colwise() * (curvatures.sqrt() / scales.array()).head(features);
+    const Array strengths = (curvatures.sqrt() / scales.array()).rowwise().mean();
+    const Matrix g = loadings.array().colwise() * strengths.head(features);
     const EigenPairs pairs = symmetric_eigenpairs(g.transpose() * g);
     const Array roots = (1 + pairs.values.array().max(0)).sqrt();
     directions = g * pairs.vectors;
     directions.array().rowwise() *= (roots * (1 + roots)).rsqrt().transpose();
   }
-  const auto shrink = [directions, comm = problem.design.comm()](Vector v) {
+  const auto shrink = [directions, comm = problem.design.comm()](Matrix v) {
     if (directions.size() == 0) return v;
-    auto head = v.head(directions.rows());
-    const Vector along = directions.transpose() * head;
+    auto head = v.topRows(directions.rows());
+    const Matrix along = directions.transpose() * head;
     head -= directions * along;
     comm.broadcast(entries(v));
     return v;
   };
-  return {[=](const Vector& x) -> Vector { return shrink(x).cwiseQuotient(scales); },
-          [=](const Vector& g) { return shrink(g.cwiseQuotient(scales)); }};
+  // The loss is flat where all margins move together, and a step that way would only be undone.
+  const auto differences = [](Matrix v) {
+    if (v.cols() > 1) v.colwise() -= Vector(v.rowwise().mean());
+    return v;
+  };
+  return {[=, &problem](const Vector& x) -> Vector {
+            return differences(shrink(problem.by_column(x)).cwiseQuotient(scales)).reshaped();
+          },
+          [=, &problem](const Vector& g) -> Vector {
+            return shrink(differences(problem.by_column(g)).cwiseQuotient(scales)).reshaped();
+          }};
 }
 
 }  // namespace
@@ -46,7 +57,7 @@ Whitening whiten_by_factors(const RidgeProblem& problem, const RidgePoint& point
 std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
   const Design& design = problem.design;
   const Communicator comm = design.comm();
-  const Index rows = preconditioning_rows(Sizes::of(design));
+  const Index rows = preconditioning_rows(problem.sizes());
   if (rows == 0) return {};
   const Indices drawn = subsample(comm, design.local_samples(), rows, 0);
   Matrix hessian =

@@ -15,7 +15,8 @@ struct Whitening {
   std::function<Vector(const Vector& g)> gradient;  ///< T'g.
 };
 
-/// Collective. For a solve from `point`. If a subsample fails, the factors stand in.
+/// Collective. For a solve from `point`. If a subsample fails, the factors stand in. The problem
+/// must outlive it.
 Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
                  Preconditioner preconditioner);
 

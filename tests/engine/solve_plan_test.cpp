@@ -48,6 +48,7 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
       {"newton exact 1e-05 primal", {2000, 1024}, check},
       {"lbfgs estimate 1e-03 primal steps", {2000, 1025}, check},
       {"lbfgs estimate 1e-08 primal", {2000, 1025}, result},
+      {"lbfgs estimate 1e-08 primal", {2000, 1025}, mode},
       // What the caller asks for.
       {"lbfgs exact 1e-08 primal", {100, 10}, iteration, {Solver::lbfgs}},
       {"lbfgs exact 1e-08 primal", {2000, 1025}, iteration, {.curvature = Curvature::exact}},
@@ -72,6 +73,7 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
       {"lbfgs estimate 1e-03 primal steps subsample", {500'000, 2000}, check, {}, Start::nearby},
       {"lbfgs estimate 1e-03 primal steps", {499'999, 2000}, check, {}, Start::nearby},
       {"lbfgs estimate 1e-03 primal steps", {500'000, 2000}, check},
+      {"lbfgs estimate 1e-03 primal steps", {500'000, 2000, 1, 3}, check, {}, Start::nearby},
       // The storage.
       {"lbfgs estimate 1e-03 primal", {500'000, 2000}, check, {}, Start::nearby, {}},
       {"lbfgs estimate 1e-03 primal", {2000, 1025}, check, {}, Start::zero, {true, true}},
@@ -84,6 +86,16 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
               row.plan)
         << row.sizes.samples << " x " << row.sizes.columns;
   }
+}
+
+TEST(SolvePlan, ShortensTheHistoryForManyClassesAlone) {
+  const auto history = [](Index columns, Index margins) {
+    return SolvePlan::of({9000, columns, 1, margins}, floats, Purpose::mode).history;
+  };
+  EXPECT_EQ(history(1'000'000, 1), 64);
+  EXPECT_EQ(history(2048, 32), 64);
+  EXPECT_EQ(history(2049, 32), 63);
+  EXPECT_EQ(history(1'000'000, 32), 8);
 }
 
 TEST(SolvePlan, RefusesAForcedFactorThatIsTooLarge) {
@@ -99,13 +111,17 @@ TEST(SolvePlan, TheOtherChoicesChangeAtTheirThresholds) {
     Sizes yes;
     Sizes no;
   };
-  for (const Row& row : {Row{repays_common_factors, {4096, 257, 1}, {4095, 257, 1}},
-                         {repays_common_factors, {4096, 257, 1}, {4096, 257, 2}},
-                         {wants_exact_hessian, {9000, 96}, {9000, 97}},
-                         {wants_exact_hessian, {799, 100}, {800, 100}},
-                         {wants_exact_hessian, {100, 1024}, {100, 1025}},
-                         {projects_in_dual_form, {1024, 9000}, {1025, 9000}},
-                         {projects_in_dual_form, {99, 100}, {100, 100}}}) {
+  for (const Row& row :
+       {Row{repays_common_factors, {4096, 257, 1}, {4095, 257, 1}},
+        {repays_common_factors, {4096, 257, 1}, {4096, 257, 2}},
+        {wants_exact_hessian, {9000, 96}, {9000, 97}},
+        {wants_exact_hessian, {799, 100}, {800, 100}},
+        {wants_exact_hessian, {100, 1024}, {100, 1025}},
+        {solves_in_sample_space, {1024, 9000}, {1025, 9000}},
+        {solves_in_sample_space, {99, 100}, {100, 100}},
+        {[](Sizes sizes) { return repays_refactoring(sizes, 3); }, {999, 95}, {999, 96}},
+        {projects_in_dual_form, {1024, 9000}, {1025, 9000}},
+        {projects_in_dual_form, {99, 100}, {100, 100}}}) {
     EXPECT_TRUE(row.choice(row.yes)) << row.yes.samples << " x " << row.yes.columns;
     EXPECT_FALSE(row.choice(row.no)) << row.no.samples << " x " << row.no.columns;
   }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/models/linear_model.h"
+
+namespace cosift {
+
+/// How the ridge model of one panel size did on held-out samples.
+struct Rung {
+  Index size = 0;
+  double loss = 0;
+  double slope = 0;                            ///< What its margin is best multiplied by.
+  double weight = 0;                           ///< Its share of the model.
+  ClassTable held_out = {};                    ///< Its predictions at that slope; on the root.
+  std::map<std::string, double> metrics = {};  ///< Of those, once they have been scored.
+};
+
+/// Held-out losses that differ by less than this say nothing.
+constexpr double telling_loss = 2;
+
+/// What `ladder` learns beside its model.
+struct Ladder {
+  std::vector<Rung> rungs;   ///< Largest first, also those above a cap. None if one was asked for.
+  double gain = 0;           ///< The null model's held-out loss less the least of the rungs'.
+  Index suggested_size = 0;  ///< The smallest rung whose loss is not tellingly above the least.
+  Indices rung_of = {};      ///< For each of Fit::order, the smallest rung that holds it.
+  // Of the held-out samples, in the order of the training set; on the root.
+  std::vector<int> labels = {};
+  std::vector<int> fold_of = {};
+  std::vector<double> values = {};
+
+  /// False only if the rungs were weighed, and none was tellingly better than the null model.
+  bool found_signal() const { return rungs.empty() || gain >= telling_loss; }
+};
+
+}  // namespace cosift

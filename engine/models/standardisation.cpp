@@ -1,0 +1,111 @@
+#include "engine/models/standardisation.h"
+
+#include <array>
+#include <cmath>
+
+#include "engine/base/ranking.h"
+
+namespace cosift {
+namespace {
+
+// The covariates as a matrix of their own, so that they are standardised as the features are.
+Samples covariate_samples(const TrainingSet& set) {
+  const Index width = std::ssize(set.covariates);
+  const RowMatrix matrix = RowMatrix::allocate<double>(set.samples.local_count(), width);
+  for (Index c = 0; c < width; ++c) {
+    for (Index i = 0; i < matrix.rows(); ++i)
+      matrix.values<double>()[i * width + c] = set.covariates[c][i];
+  }
+  return Samples::all_of(set.samples.comm, matrix);
+}
+
+}  // namespace
+
+Vector prior_variances(const Design& design, double feature_variance) {
+  Vector variances = Vector::Constant(design.columns(), fixed_term_variance);
+  variances.head(design.features()).setConstant(feature_variance);
+  return variances;
+}
+
+Vector sample_weights(const TrainingSet& set) {
+  if (!set.weights) return {};
+  const Communicator& comm = set.samples.comm;
+  const Vector weights = to_vector(*set.weights);
+  const Index samples = comm.sum(weights.size());
+  const double total = comm.sum(weights.sum());
+  return weights * (total > 0 ? real(samples) / total : 0);
+}
+
+ResponseScale ResponseScale::of(const TrainingSet& training) {
+  if (training.outcome != Outcome::continuous) return {};
+  const Communicator& comm = training.samples.comm;
+  Array y = to_vector(training.values);
+  const Array weights =
+      training.weights ? Array(to_vector(*training.weights)) : Array::Ones(y.size());
+  const double total = comm.sum(weights.sum());
+  if (!(total > 0)) return {};
+  // About one of its own values, a constant response has a deviation of exactly zero.
+  std::array<double, 1> least{INFINITY};
+  for (Index i = 0; i < y.size(); ++i) {
+    if (weights[i] > 0) least[0] = std::min(least[0], y[i]);
+  }
+  comm.min(least);
+  y -= least[0];
+  const double mean = comm.sum((weights * y).sum()) / total;
+  const double deviation = std::sqrt(comm.sum((weights * (y - mean).square()).sum()) / total);
+  return {least[0] + mean, deviation > 0 ? deviation : 1};
+}
+
+Family joint_family(const TrainingSet& set, ResponseScale response) {
+  const Communicator& comm = set.samples.comm;
+  const Vector weights = sample_weights(set);
+  const Vector values = to_vector(set.values);
+  const Vector labels = to_vector(converted<double>(set.labels));
+  if (set.outcome == Outcome::survival) return {comm, Cox::of(comm, values, labels, weights)};
+  if (set.outcome == Outcome::continuous)
+    return {comm, Gaussian{(values.array() - response.centre) / response.scale, weights}};
+  if (set.classes > 2) return {comm, Softmax{set.labels, set.classes, weights}};
+  return {comm, Logistic{(labels.array() == set.positive).cast<double>(), weights}};
+}
+
+Standardisation Standardisation::of(const TrainingSet& training) {
+  return {
+      column_moments(training.samples),
+      training.covariates.empty() ? ColumnMoments() : column_moments(covariate_samples(training)),
+      ResponseScale::of(training), training.outcome != Outcome::survival};
+}
+
+Design Standardisation::design(const TrainingSet& set) const {
+  Design whole(set.samples, features.varying(), features.mean, features.deviation);
+  if (has_intercept) whole.add_fixed_terms(Matrix::Ones(whole.local_samples(), 1));
+  if (set.covariates.empty()) return whole;
+  const Design others(covariate_samples(set), covariates.varying(), covariates.mean,
+                      covariates.deviation);
+  RowMajorMatrix columns(others.local_samples(), others.features());
+  others.copy_block({0, columns.rows()}, {0, columns.cols()}, columns.data());
+  whole.add_fixed_terms(columns);
+  return whole;
+}
+
+LogOdds Standardisation::on_input_scale(const Indices& feature_ids, const Vector& coefficients,
+                                        const Vector& std_errors, int target) const {
+  const Index count = std::ssize(feature_ids);
+  const Vector b = response.scale * coefficients;
+  const Vector sizes = b.head(count).cwiseAbs();
+  LogOdds part{target, has_intercept ? response.centre + b[count] : 0, {}};
+  for (const Index j : best_first(entries(sizes))) {
+    const Index id = feature_ids[j];
+    const double weight = b[j] / features.deviation[id];
+    part.terms.push_back({id, weight, b[j], response.scale * std_errors[j], features.mean[id]});
+    part.intercept -= weight * features.mean[id];
+  }
+  part.covariate_weights.resize(covariates.mean.size());
+  Index next = count + (has_intercept ? 1 : 0);
+  for (const Index c : covariates.varying()) {
+    part.covariate_weights[c] = b[next++] / covariates.deviation[c];
+    part.intercept -= part.covariate_weights[c] * covariates.mean[c];
+  }
+  return part;
+}
+
+}  // namespace cosift

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/families/family.h"
+#include "engine/matrix/moments.h"
+#include "engine/models/linear_model.h"
+
+namespace cosift {
+
+/// Wide enough to leave the intercept to the data, and finite so that separable classes stay so.
+constexpr double fixed_term_variance = 100;
+
+/// A prior variance for each column: `feature_variance` for all but the fixed terms.
+Vector prior_variances(const Design& design, double feature_variance);
+
+/// Collective. Sample weights at mean 1, or empty if the set has none.
+Vector sample_weights(const TrainingSet& set);
+
+/// A continuous response is fitted as (y − centre)/scale, so that no prior or tolerance depends on
+/// its units. For the other outcomes these change nothing.
+struct ResponseScale {
+  double centre = 0;
+  double scale = 1;
+
+  /// Collective. The weighted mean and deviation.
+  static ResponseScale of(const TrainingSet& training);
+};
+
+/// Collective. The likelihood of a set's outcome, with weights of mean 1. Two classes give the
+/// logistic one of the positive class, and more the softmax.
+Family joint_family(const TrainingSet& set, ResponseScale response = {});
+
+/// The units in which a model is fitted, as learned from a training set.
+struct Standardisation {
+  ColumnMoments features;
+  ColumnMoments covariates;
+  ResponseScale response;
+  bool has_intercept = true;
+
+  /// Collective.
+  static Standardisation of(const TrainingSet& training);
+
+  /// Collective. For the training set or others with its columns: the features that vary, then as
+  /// fixed terms the intercept, which survival lacks, and the covariates that vary.
+  Design design(const TrainingSet& set) const;
+
+  /// A model's part, from the coefficients of the given columns of the input and of the fixed
+  /// terms. Only the former need standard errors.
+  LogOdds on_input_scale(const Indices& feature_ids, const Vector& coefficients,
+                         const Vector& std_errors, int target) const;
+};
+
+}  // namespace cosift
