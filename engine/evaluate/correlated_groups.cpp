@@ -74,9 +74,10 @@ std::optional<double> CorrelatedGroups::mean_size() const {
 CorrelatedGroups correlated_groups(const Samples& samples, const Indices& chosen) {
   CorrelatedGroups found{first_of(chosen, most_features), {}, {}, {}};
   const Indices columns = sorted(found.features);
-  const Design design = Design::standardised_with_intercept(
-      Samples::all_of(samples.comm, samples.matrix.packed(samples.rows, columns)));
-  const Indices varying = pick(columns, design.feature_ids());
+  const ColumnStore store(samples, columns);
+  const Design design =
+      Design::standardised_with_intercept(store.samples().with_features(store.columns()));
+  const Indices varying = pick(columns, positions_in(store.columns(), design.feature_ids()));
   std::erase_if(found.features, [&](Index j) { return !std::ranges::binary_search(varying, j); });
   const Indices places = positions_in(varying, found.features);
   const Matrix matrix = correlations(design)(places, places);

@@ -47,6 +47,12 @@ std::vector<FeatureUse> feature_uses(const std::vector<const LinearModel*>& mode
   return uses;
 }
 
+// A fold keeps what its ladder concluded, and not the curve.
+std::optional<Ladder> conclusion_of(const std::optional<Ladder>& ladder) {
+  if (!ladder || ladder->rungs.empty()) return std::nullopt;
+  return Ladder{{}, ladder->gain, ladder->suggested_size};
+}
+
 // Collective. A panel that is no larger than the last needs no new fit.
 std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& held_out,
                                const Indices& order, const Recipe& recipe, const Indices& sizes,
@@ -79,10 +85,7 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
   const TrainingSet training = cohort.subset(split.training);
   const TrainingSet held_out = cohort.subset(split.held_out);
   Fit fit = fit_model(training, setting, recipe, control);
-  // A fold keeps what its ladder concluded, and not the curve.
-  if (fit.ladder && fit.ladder->rungs.empty()) fit.ladder.reset();
-  if (fit.ladder)
-    fit.ladder = Ladder{{}, fit.ladder->gain, fit.ladder->suggested_size, {}, {}, {}, {}};
+  fit.ladder = conclusion_of(fit.ladder);
   ClassTable table = predictions(fit.model, held_out.samples, held_out.covariates);
   table.values = cohort.samples.comm.gather(std::span(table.values));
   std::vector<double> hits =

@@ -5,7 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
-#include "engine/matrix/logistic.h"
+#include "engine/families/logistic.h"
 
 namespace cosift {
 namespace {

@@ -54,7 +54,8 @@ std::optional<TypicalLadder> typical_ladder(std::span<const Repeat> repeats, Nam
     }
   }
   if (ladders.empty()) return std::nullopt;
-  const Index found = std::ranges::count_if(ladders, &Ladder::found_signal);
+  const Index found = std::ranges::count_if(
+      ladders, [](const Ladder& ladder) { return ladder.gain >= telling_loss; });
   if (2 * found < std::ssize(ladders)) {
     warnings.push_back(fmt::format("no signal was found by ladder in {} of the {} folds.",
                                    std::ssize(ladders) - found, ladders.size()));

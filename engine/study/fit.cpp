@@ -19,7 +19,7 @@ void score_rungs(Ladder& ladder, const TrainingSet& data) {
 Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) {
   Names warnings;
   note_convergence(warnings, spec.setting, fit.converged);
-  if (fit.ladder && !fit.ladder->rungs.empty() && !fit.ladder->found_signal()) {
+  if (fit.ladder && !fit.ladder->found_signal()) {
     warnings.push_back(fmt::format(
         "no signal was found: no panel lowered the held-out loss by 2 (the gain is {:.1f}), so any "
         "genes that are listed may be noise.",
@@ -28,9 +28,10 @@ Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) 
   for (const LogOdds& part : fit.model.parts) {
     if (!part.terms.empty()) continue;
     if (cohort.outcome != Outcome::classes) {
-      warnings.push_back(cohort.covariates.empty()
-                             ? "no gene was selected: the model predicts the same for every sample."
-                             : "no gene was selected: the model has the covariates alone.");
+      warnings.push_back(fmt::format("no gene was selected: the model {}.",
+                                     cohort.covariates.empty()
+                                         ? "predicts the same for every sample"
+                                         : "has the covariates alone"));
       continue;
     }
     warnings.push_back(fmt::format(
