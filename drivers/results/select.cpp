@@ -6,6 +6,7 @@
 #include "drivers/results/assessment.h"
 #include "drivers/results/heat_maps.h"
 #include "drivers/results/views.h"
+#include "io/output/text_file.h"
 
 namespace cosift {
 namespace {

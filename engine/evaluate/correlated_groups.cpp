@@ -74,10 +74,14 @@ std::optional<double> CorrelatedGroups::mean_size() const {
 CorrelatedGroups correlated_groups(const Samples& samples, const Indices& chosen) {
   CorrelatedGroups found{first_of(chosen, most_features), {}, {}, {}};
   const Indices columns = sorted(found.features);
+  // A packed copy spares a pass over all columns, if every rank has room for one.
   const ColumnStore store(samples, columns);
-  const Design design =
-      Design::standardised_with_intercept(store.samples().with_features(store.columns()));
-  const Indices varying = pick(columns, positions_in(store.columns(), design.feature_ids()));
+  const bool packed =
+      samples.comm.min(store.matrix().columns() == std::ssize(columns) ? 1 : 0) == 1;
+  const Design design = Design::standardised_with_intercept(
+      packed ? Samples{samples.comm, store.matrix(), store.samples().rows, store.columns()}
+             : samples.with_features(columns));
+  const Indices varying = packed ? pick(columns, design.feature_ids()) : design.feature_ids();
   std::erase_if(found.features, [&](Index j) { return !std::ranges::binary_search(varying, j); });
   const Indices places = positions_in(varying, found.features);
   const Matrix matrix = correlations(design)(places, places);
