@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/models/standardisation.h"
+#include "engine/solvers/ridge_mode.h"
+
+namespace cosift {
+
+/// Ridge models on ever fewer features, each with priors that follow the weights of the one before.
+/// Coefficients are for the training set's whole standardised design, with a column for each
+/// margin.
+class Descent {
+ public:
+  /// Collective. Fits the null model, and stands above the first rung.
+  Descent(const TrainingSet& training, Standardisation units, StopToken stop = {});
+
+  /// Collective. Fits the `size` strongest features, or all that are left; or takes that fit from
+  /// the checkpoint.
+  void step_to(Index size, const Control& control);
+
+  const Standardisation& units() const { return units_; }
+  /// The fixed terms alone, η₀.
+  const Matrix& null_model() const { return null_model_; }
+  /// What the present rung adds to that.
+  Matrix rung_model() const;
+  /// All features of the design, by the last rung that held them and then by their strength there.
+  const Indices& order() const { return order_; }
+  bool converged() const { return converged_; }
+
+ private:
+  void fit_null_model(StopToken stop);
+  void set_priors();
+  void solve(const Matrix& products, const Control& control);
+
+  Standardisation units_;
+  RidgeProblem problem_;  // Of the present rung.
+  double budget_;         // The sum of its features' variances, over the root of their number.
+  Matrix null_model_;
+  Matrix coefficients_;  // For the problem's columns.
+  Indices kept_;         // Its features' positions in the whole design.
+  Vector strengths_;     // s for each of those.
+  Indices order_;
+  bool converged_ = true;
+};
+
+}  // namespace cosift

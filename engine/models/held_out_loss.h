@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/families/family.h"
+#include "engine/models/training_set.h"
+#include "engine/solvers/line_search.h"
+
+namespace cosift {
+
+/// The loss of η₀ + a·m on held-out samples, as a function of the slope a. Class targets are
+/// smoothed, so that a few samples that happen to be separated do not ask for an endless slope; and
+/// a response's noise has the variance that fits best.
+class HeldOutLoss {
+ public:
+  /// Collective. Margins are those of this rank's samples, in the outcome's own units.
+  HeldOutLoss(const TrainingSet& held_out, Matrix null_margins);
+
+  /// Collective.
+  double at(double slope, const Matrix& margins) const;
+  double of_null_model() const { return at(0, null_margins_); }
+
+  /// Collective. The slope from 0 to 64 with the least loss.
+  double best_slope(const Matrix& margins) const;
+
+ private:
+  LinePoint along(double slope, const Matrix& margins) const;
+
+  Communicator comm_;
+  Family family_;
+  double samples_;
+  Matrix null_margins_;
+  Matrix smoothing_;  // What smoothing adds to the residuals.
+};
+
+}  // namespace cosift
