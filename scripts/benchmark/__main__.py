@@ -10,16 +10,16 @@ from typing import Callable
 import pandas as pd
 import sklearn
 
-from benchmark import classifier, cluster, files, scale
+from benchmark import classifier, cluster, cohorts, files, scale
 from benchmark.harness import Bench
 from common.program import BIN, output_of
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     work.__name__: work
-    for work in (classifier.tall, classifier.wide, classifier.agreement, scale.literal,
-                 scale.bandwidth, scale.fit_growth, scale.select_growth, scale.two_ranks,
-                 scale.million, files.sparse_counts, files.text_import, files.ontology,
-                 cluster.predicted)}
+    for work in (classifier.tall, classifier.wide, classifier.agreement, cohorts.cohorts,
+                 scale.literal, scale.bandwidth, scale.fit_growth, scale.cox_growth,
+                 scale.select_growth, scale.two_ranks, scale.million, files.sparse_counts,
+                 files.text_import, files.ontology, cluster.predicted)}
 
 
 def print_setting() -> None:
@@ -33,13 +33,19 @@ def print_setting() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
-    names = parser.parse_args().names or list(BENCHMARKS)
+    public = os.environ.get("COSIFT_TEST_DATA")
+    parser.add_argument("--cohorts", type=Path, default=Path(public, "cohorts") if public else None,
+                        metavar="FOLDER", help="AnnData files to score, whose obs has label, time "
+                        "and event, or y; default: $COSIFT_TEST_DATA/cohorts. A relative path "
+                        "starts at the project's root")
+    arguments = parser.parse_args()
+    names = arguments.names or list(BENCHMARKS)
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"unknown benchmark {unknown[0]}")
     print_setting()
     for name in names:
         with tempfile.TemporaryDirectory(prefix="cosift-benchmark-") as scratch:
-            BENCHMARKS[name](Bench(Path(scratch)))
+            BENCHMARKS[name](Bench(Path(scratch), arguments.cohorts))
 
 
 if __name__ == "__main__":

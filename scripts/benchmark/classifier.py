@@ -29,7 +29,7 @@ def compare(bench: Bench, rows: int, columns: int,
     table: list[list[object]] = []
     for name, words, peers in groups:
         ours = bench.fit(bench.simulated("cohort", rows, columns), *words,
-                         repeats=3 if words else 9)
+                         repeats=3 if words and rows > 1000 else 9)
         loss = bench.test_log_loss(ours,
                                    bench.simulated("cohort", min(rows * 10, 20_000), columns, rows))
         table.append([f"**{name}**", f"{ours.seconds:.2f}", "", f"{loss:.4f}",
@@ -71,8 +71,10 @@ def tall(bench: Bench) -> None:
 def wide(bench: Bench) -> None:
     peer = bench.glmnet("default-cv", bench.simulated("cohort", 200, 20_000),
                         bench.simulated("cohort", 2000, 20_000, 200))
+    peers = {"`cv.glmnet`, defaults": peer}
     print_table("200 × 20,000, one core", HEADER,
-                compare(bench, 200, 20_000, [("`fit`", [], {"`cv.glmnet`, defaults": peer})]))
+                compare(bench, 200, 20_000, [("`fit`", [], peers),
+                                             ("`ladder`", ["--method", "ladder"], peers)]))
 
 
 def agreement(bench: Bench) -> None:

@@ -49,14 +49,17 @@ class PeerFit:
 
 
 class Bench:
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, cohorts: Path | None = None) -> None:
         self.scratch = scratch
+        self.cohorts = cohorts
         self.runs = 0
 
-    def simulated(self, design: str, rows: int, columns: int, first_row: int = 0) -> Path:
-        path = self.scratch / f"{design}-{rows}x{columns}-{first_row}.h5ad"
+    def simulated(self, design: str, rows: int, columns: int, first_row: int = 0,
+                  outcome: str = "") -> Path:
+        path = self.scratch / f"{design}{outcome}-{rows}x{columns}-{first_row}.h5ad"
+        words = ["--param", f"outcome={outcome}"] if outcome else []
         if not path.exists():
-            cosift("simulate", design, "--rows", rows, "--columns", columns,
+            cosift("simulate", design, "--rows", rows, "--columns", columns, *words,
                    "--first-row", first_row, into=path, ranks=2)
         return path
 

@@ -19,18 +19,24 @@ class Case(NamedTuple):
     rows: int
     columns: int
     ranks: int = 1
+    survival: bool = False
 
     def data(self, bench: Bench) -> Path:
         design = "cohort" if self.command == "fit" else "clusters"
-        return bench.simulated(design, self.rows, self.columns)
+        return bench.simulated(design, self.rows, self.columns,
+                               outcome="survival" if self.survival else "")
 
     def run(self, bench: Bench, repeats: int = 1) -> Run:
+        if self.survival:
+            return bench.cosift(self.command, self.data(bench), "--time", "time",
+                                "--event", "event", ranks=self.ranks, repeats=repeats)
         if self.command == "fit":
             return bench.fit(self.data(bench), ranks=self.ranks, repeats=repeats)
         return bench.cosift(self.command, self.data(bench), ranks=self.ranks, repeats=repeats)
 
     def row(self, run: Run, ratio: str = "") -> list[object]:
-        return [f"`{self.command}`, {self.rows:,} × {self.columns:,}, {on_ranks(self.ranks)}",
+        work = f"`{self.command}`{' of survival' * self.survival}"
+        return [f"{work}, {self.rows:,} × {self.columns:,}, {on_ranks(self.ranks)}",
                 f"{run.seconds:.1f}", ratio, peak_text(run, 4 * self.rows * self.columns),
                 true_and_false(run.features) if self.command == "fit" else planted_in_top(run)]
 
@@ -66,6 +72,13 @@ def print_growth(cases: list[Case], runs: list[Run]) -> None:
 def fit_growth(bench: Bench) -> None:
     cases = [Case("fit", 20_000, 2_000), Case("fit", 200_000, 2_000), Case("fit", 20_000, 20_000)]
     print_growth(cases, in_turn([partial(case.run, bench) for case in cases], 5))
+
+
+def cox_growth(bench: Bench) -> None:
+    cases = [Case("fit", rows, 2_000, survival=True) for rows in (20_000, 200_000)]
+    for case in cases:
+        case.data(bench)
+    print_growth(cases, in_turn([partial(case.run, bench) for case in cases], 3))
 
 
 def select_growth(bench: Bench) -> None:
