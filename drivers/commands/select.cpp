@@ -16,7 +16,7 @@
 #include "drivers/run/settings.h"
 #include "drivers/run/study.h"
 #include "engine/methods/catalogue.h"
-#include "engine/methods/class_differences.h"
+#include "engine/models/class_differences.h"
 
 namespace cosift {
 
@@ -216,14 +216,14 @@ void run(const Context& context) {
   }
   std::vector<Task> tasks;
   for (const Entry& entry : entries) {
-    tasks.push_back({entry.setting.method->name, [&](const Progress& progress) {
+    tasks.push_back({entry.setting.method->name, [&](const Control& control) {
                        return Selection::of(study.data(), entry.setting, study.recipe(),
-                                            study.data().seed, progress)
+                                            study.data().seed, control)
                            .save();
                      }});
   }
   if (scored)
-    tasks.push_back({std::string(all_genes), [&](const Progress& /*progress*/) {
+    tasks.push_back({std::string(all_genes), [&](const Control& /*control*/) {
                        return Selection::of_all(study.data(), study.recipe()).save();
                      }});
   if (!study.start({std::ssize(tasks), std::ssize(settings)})) return;
@@ -233,14 +233,16 @@ void run(const Context& context) {
     entries[k].selection = Selection::restore(results[k].values);
   ClassDifferences differences;
   study.on_first_team([&](const TrainingSet& data) {
-    examine(data, entries, settings.size(), study.recipe().top, clusters);
+    examine(data, entries, settings.size(), study.recipe().top.value_or(default_top), clusters);
     if (scored) differences = class_differences(labelled_part(data));
   });
   study.record().finish([&](ResultFolder& folder) {
     const auto chosen = std::span(entries).first(settings.size());
-    if (const Index count = std::ssize(chosen[0].top); count < study.recipe().top) {
+    if (const Index count = std::ssize(chosen[0].top);
+        count < study.recipe().top.value_or(default_top)) {
       context.console.warn(fmt::format("--top is {}, and there are only {}: all are taken.",
-                                       study.recipe().top, counted(count, "gene")));
+                                       study.recipe().top.value_or(default_top),
+                                       counted(count, "gene")));
     }
     record_results(
         study, entries, settings.size(),

@@ -22,10 +22,10 @@ TrainingSet labelled_part(const TrainingSet& data) {
 }
 
 Selection Selection::of(const TrainingSet& data, const Setting& setting, const Recipe& recipe,
-                        std::uint64_t seed, const Progress& progress) {
+                        std::uint64_t seed, const Control& control) {
   const Communicator& comm = data.samples.comm;
   const Prepared prepared(data.samples, recipe.preparation);
-  Selection selection{rank_features(prepared.samples(), setting, {}, seed, progress)};
+  Selection selection{rank_features(prepared.samples(), setting, {}, seed, control)};
   Ranking& ranking = selection.ranking;
   if (comm.sum(std::ssize(ranking.plane)) > 0) {
     std::vector<double> plane;
@@ -38,7 +38,8 @@ Selection Selection::of(const TrainingSet& data, const Setting& setting, const R
   }
   if (data.classes == 0) return selection;
   const TrainingSet labelled = labelled_part(data);
-  selection.sizes = scored_sizes(std::min(recipe.top, std::ssize(ranking.order)));
+  selection.sizes =
+      scored_sizes(std::min(recipe.top.value_or(default_top), std::ssize(ranking.order)));
   for (const Index size : selection.sizes)
     selection.curve.push_back(score_clustering(labelled, first_of(ranking.order, size)));
   return selection;

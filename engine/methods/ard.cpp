@@ -1,4 +1,4 @@
-#include "engine/methods/relevance.h"
+#include "engine/models/relevance.h"
 #include "engine/solvers/common_factors.h"
 
 namespace cosift {
@@ -10,13 +10,13 @@ namespace {
 constexpr double least_variance = 1e-6;
 constexpr double settled_log_change = 1e-3;
 
-BinaryFit fit_binary(const Design& design, const Vector& labels, Index most_rounds,
-                     const Progress& progress) {
+PartFit fit_part(const Design& design, const Family& family, Index most_rounds,
+                 const Control& control) {
   Relevance state = Relevance::begin(
-      {design, labels, prior_variances(design, 1), common_factors(design)}, progress);
+      {design, family, prior_variances(design, 1), common_factors(design)}, control);
   bool settled = false;
   while (!settled && state.rounds < most_rounds && state.problem.design.features() > 0) {
-    const Posterior posterior = state.solve({}, {});
+    const Posterior posterior = state.solve({}, {.stop = control.stop});
     const Index features = state.problem.design.features();
     const Array updated =
         (posterior.mode.coefficients.array().square() / posterior.determined_shares.array())
@@ -27,27 +27,30 @@ BinaryFit fit_binary(const Design& design, const Vector& labels, Index most_roun
     variances = updated;
     state.keep(where(features, [&](Index j) { return updated[j] >= least_variance; }));
     // A settled state is not saved: a resumed run would take a round more.
-    if (!settled) state.save(progress);
-    progress.report(state.rounds, most_rounds);
+    if (!settled) state.save(control);
+    control.progress.report(state.rounds, most_rounds);
   }
   state.converged = state.converged && (settled || state.problem.design.features() == 0);
-  return state.finish({});
+  return state.finish({}, control.stop);
 }
 
-Fit fit(const TrainingSet& training, const Params& params, const Progress& progress) {
-  return fit_one_against_rest(
-      training, progress, [&](const Design& design, const Vector& labels, const Progress& part) {
-        return fit_binary(design, labels, params.integer("iterations"), part);
-      });
+Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
+  return fit_by_parts(training, control,
+                      [&](const Design& design, const Family& family, const Control& part) {
+                        return fit_part(design, family, params.integer("iterations"), part);
+                      });
 }
 
 }  // namespace
 
 Method ard_method() {
-  return {"ard",
-          "Automatic relevance determination: very few genes, one of each correlated group",
-          {{"iterations", "1000", IntegerRange{1, 100'000}, "The most rounds of re-estimation"}},
-          fit};
+  return {
+      .name = "ard",
+      .summary = "Automatic relevance determination: very few genes, one of each correlated group",
+      .params = {{"iterations", "1000", IntegerRange{1, 100'000},
+                  "The most rounds of re-estimation"}},
+      .run = fit,
+      .classes_only = true};
 }
 
 }  // namespace cosift

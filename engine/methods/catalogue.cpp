@@ -1,11 +1,10 @@
 #include "engine/methods/catalogue.h"
 
 #include "engine/base/error.h"
-#include "engine/methods/ridge.h"
 
 namespace cosift {
 
-// Each is defined in the file of its name; the last three in controls.cpp.
+// Each is defined in the file of its name, or of the method that it is a variant of.
 Method sbl_method(), sbl_plain_method(), ard_method(), lasso_method(), elastic_net_method(),
     ridge_method(), t_test_method(), ucmaufs_method(), mds_aufs_method(), urafs_method(),
     udfs_method(), ndfs_method(), jelsr_method(), variance_method(), laplacian_method(),
@@ -31,15 +30,16 @@ Setting default_setting(std::string_view method) {
                     did_you_mean(method, names), list_names(names, std::ssize(names)));
 }
 
-Setting covariates_alone() {
-  static const Method method{
-      "covariates",
-      "The covariates without any gene",
-      {},
-      +[](const TrainingSet& training, const Params& /*params*/, const Progress& progress) {
-        return fit_ridge(training.with_features({}), 1, progress);
-      }};
-  return {&method, Params({})};
+void require_outcome(const Method& method, Outcome outcome) {
+  if (method.takes(outcome)) return;
+  Names able;
+  for (const Method& other : all_methods()) {
+    if (other.takes(outcome) && !other.is_unsupervised()) able.push_back(other.name);
+  }
+  throw input_error(
+      "{} predicts classes, and cannot take a {} outcome. Use ⟦method⟧ with one of: {}.",
+      method.name, outcome == Outcome::survival ? "survival" : "continuous",
+      list_names(able, std::ssize(able)));
 }
 
 }  // namespace cosift

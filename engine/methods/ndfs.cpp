@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "engine/graph/neighbour_graph.h"
-#include "engine/methods/few_samples.h"
-#include "engine/methods/projection.h"
+#include "engine/models/few_samples.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/kmeans.h"
 
 namespace cosift {
@@ -19,10 +19,11 @@ Matrix normalised_laplacian(const Matrix& affinities) {
 }
 
 // Collective. Cluster indicators of unit length, lifted off zero, which a product could not leave.
-Matrix starting_indicators(const Design& design, Index clusters, std::uint64_t seed) {
+Matrix starting_indicators(const Design& design, Index clusters, std::uint64_t seed,
+                           StopToken stop) {
   constexpr Index runs = 10;
   constexpr double lift = 0.02;
-  const Clustering start = tightest(kmeans(design, clusters, runs, seed));
+  const Clustering start = tightest(kmeans(design, clusters, runs, seed, stop));
   const std::vector<int> cluster_of = design.comm().all_gather(std::span(start.cluster_of));
   Matrix f = Matrix::Constant(design.samples(), clusters, lift);
   for (Index i = 0; i < f.rows(); ++i) f(i, cluster_of[i]) += 1;
@@ -44,7 +45,7 @@ void improve(Matrix& f, const Matrix& m, double gamma) {
 
 }  // namespace
 
-Projection project_ndfs(const ProjectionProblem& problem, const Progress& progress) {
+Projection project_ndfs(const ProjectionProblem& problem, const Control& control) {
   const auto& [design, mds, params, seed] = problem;
   const double alpha = params.real("regression");
   const double beta = params.real("sparsity");
@@ -52,8 +53,9 @@ Projection project_ndfs(const ProjectionProblem& problem, const Progress& progre
   const Matrix laplacian =
       normalised_laplacian(heat_kernel(sample_neighbours(design, params).neighbours));
   Projection state(design.features());
-  Matrix& f = state.embedding = starting_indicators(design, mds.dimensions(), seed);
+  Matrix& f = state.embedding = starting_indicators(design, mds.dimensions(), seed, control.stop);
   while (state.iterations() < params.integer("iterations")) {
+    control.stop.check(design.comm());
     const TargetRegression regression(design, beta * state.reweighting.cwiseInverse());
     improve(f, laplacian + alpha * regression.leftover(), gamma);
     const Matrix w = regression.weights(f);
@@ -61,7 +63,7 @@ Projection project_ndfs(const ProjectionProblem& problem, const Progress& progre
     state.advance(w, quadratic_form(laplacian, f) +
                          alpha * (regression.misfit(f) + beta * row_norm_sum(w)) +
                          gamma / 2 * overlap);
-    progress.report(state.iterations(), params.integer("iterations"));
+    control.progress.report(state.iterations(), params.integer("iterations"));
   }
   return state;
 }

@@ -1,8 +1,8 @@
 #include "engine/base/random.h"
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
-#include "engine/methods/few_samples.h"
-#include "engine/methods/projection.h"
+#include "engine/models/few_samples.h"
+#include "engine/models/projection.h"
 #include "engine/solvers/lanczos.h"
 
 namespace cosift {
@@ -41,7 +41,7 @@ Vector starting_reweighting(const Design& design, const Matrix& m) {
 
 }  // namespace
 
-Projection project_udfs(const ProjectionProblem& problem, const Progress& progress) {
+Projection project_udfs(const ProjectionProblem& problem, const Control& control) {
   const Design& design = problem.design;
   const Params& params = problem.params;
   const double gamma = params.real("sparsity");
@@ -52,6 +52,7 @@ Projection project_udfs(const ProjectionProblem& problem, const Progress& progre
   Projection state(design.features());
   state.reweighting = starting_reweighting(design, m);
   while (state.iterations() < params.integer("iterations")) {
+    control.stop.check(design.comm());
     // (X'MX + D)⁻¹ = D⁻¹ − D⁻¹X'(I + MK)⁻¹MXD⁻¹, with K = XD⁻¹X'. D⁻¹ = r/γ, and γ is taken out.
     const Vector r = state.reweighting;
     const Matrix core =
@@ -61,11 +62,11 @@ Projection project_udfs(const ProjectionProblem& problem, const Progress& progre
              (v - design.transpose_times(local_rows(design, core * project(r.asDiagonal() * v))));
     };
     const EigenPairs pairs = largest_eigenpairs(design.comm(), inverse_times, design.features(),
-                                                problem.mds.dimensions());
+                                                problem.mds.dimensions(), control.stop);
     // One more product gives the rows near zero, which rank most features, their relative accuracy.
     const Matrix w = inverse_times(pairs.vectors).colwise().normalized();
     state.advance(w, quadratic_form(m, project(w)) + gamma * row_norm_sum(w));
-    progress.report(state.iterations(), params.integer("iterations"));
+    control.progress.report(state.iterations(), params.integer("iterations"));
   }
   return state;
 }

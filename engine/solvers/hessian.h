@@ -2,27 +2,26 @@
 
 #include "engine/matrix/gram.h"
 #include "engine/solvers/cholesky.h"
-#include "engine/solvers/ridge_logistic.h"
+#include "engine/solvers/ridge_problem.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 
-/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeLogistic, which must outlive it. With
-/// W = Z^½XΓ^½, the primal form factors W'W + I and the dual form WW' + I.
+/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeProblem, which must outlive it. Z is diagonal,
+/// and one for all the family's columns; where the family's Hessian is more, this is a
+/// preconditioner.
 ///
 /// Ranks may have different processors, and so round differently in BLAS. Whatever steers the
 /// solver is therefore taken from the root or from a reduction.
 class Hessian {
  public:
-  enum class Form : bool { primal, dual };
+  using Form = HessianForm;
 
-  /// The form with the smaller matrix.
-  static Form smaller_form(const Design& design);
-
-  Hessian(const RidgeLogistic& problem, Form form, Precision precision = Precision::full)
+  Hessian(const RidgeProblem& problem, Form form, Precision precision = Precision::full)
       : problem_(&problem), form_(form), precision_(precision) {}
 
   /// Collective. Factors H for the given z of this rank's samples.
-  void factor(const Vector& sample_curvatures);
+  void factor(const Matrix& sample_curvatures);
 
   /// Collective. Factors the primal form from a known X'ZX, with no pass over X.
   void factor_from(Matrix column_gram);
@@ -33,17 +32,17 @@ class Hessian {
   /// X'ZX as last factored in primal form; otherwise empty.
   const Matrix& column_gram() const { return column_gram_; }
 
-  /// Collective. H⁻¹v.
-  Vector solve(const Vector& v) const;
+  /// Collective. H⁻¹V.
+  Matrix solve(const Matrix& v) const;
 
   /// Collective. e_j = 1 − (H⁻¹)_jj/γ_j, computed without that subtraction, which cancels.
   Vector determined_shares() const;
 
  private:
   void factor_identity_plus(const Matrix& gram, const Vector& roots);
-  Vector solve_scaled(const Vector& v) const;
+  Matrix solve_scaled(const Matrix& v) const;
 
-  const RidgeLogistic* problem_;
+  const RidgeProblem* problem_;
   Form form_;
   Precision precision_;  // Of the primal form.
   bool factored_ = false;

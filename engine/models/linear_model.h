@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/matrix/samples.h"
+#include "engine/models/training_set.h"
+
+namespace cosift {
+
+/// One selected feature of a linear model.
+struct Term {
+  Index feature = 0;      ///< A column of the input.
+  double weight = 0;      ///< On the input's scale.
+  double std_weight = 0;  ///< Per standard deviation of the training samples.
+  double std_error = 0;   ///< The posterior standard deviation of std_weight; NaN if there is none.
+  double mean = 0;        ///< Of the training samples. It stands in for a missing value.
+};
+
+/// Platt's map from a model's margin to its log-odds.
+struct Calibration {
+  double slope = 1;
+  double offset = 0;
+};
+
+/// One margin of a model. With the logistic link it is the log-odds of one class against the rest.
+struct LogOdds {
+  int target = 0;
+  double intercept = 0;
+  std::vector<Term> terms;                     ///< Largest |std_weight| first.
+  std::vector<double> covariate_weights = {};  ///< On the input's scale.
+  Calibration calibration = {};
+
+  /// For each of this rank's samples.
+  std::vector<double> of(const Samples& samples, const Covariates& covariates) const;
+};
+
+/// What the margins of a model's parts are.
+enum class Link : std::uint8_t {
+  logistic,    ///< Log-odds, each of one class against the rest.
+  softmax,     ///< Log-probabilities of the classes, up to a common term.
+  log_hazard,  ///< The log hazard ratio to a sample at the training means.
+  identity,    ///< The response.
+};
+
+/// Breslow's estimate of the hazard at a risk of zero.
+struct BaselineHazard {
+  std::vector<double> times;       ///< Of the training events, rising.
+  std::vector<double> cumulative;  ///< Up to and with each of those.
+
+  /// The probability of no event up to and at `time`.
+  double survival(double time, double risk) const;
+};
+
+/// One part for each class if there are more than two, and otherwise one in all.
+struct LinearModel {
+  int classes = 2;
+  std::vector<LogOdds> parts;
+  Link link = Link::logistic;
+  BaselineHazard baseline = {};  ///< For survival.
+
+  Outcome outcome() const;
+
+  /// The features that any part uses, rising.
+  Indices features() const;
+  /// The same by their largest standardised weight.
+  Indices strongest_first() const;
+  /// Replaces each term's feature j by `new_number[j]`.
+  void renumber(const Indices& new_number);
+};
+
+/// A value for each sample and class.
+struct ClassTable {
+  int classes = 2;
+  std::vector<double> values;  ///< Sample after sample.
+
+  Index samples() const { return std::ssize(values) / classes; }
+  std::span<double> of(Index sample) {
+    return std::span(values).subspan(sample * classes, classes);
+  }
+  std::span<const double> of(Index sample) const {
+    return std::span(values).subspan(sample * classes, classes);
+  }
+  void append(std::span<const double> row) { values.insert(values.end(), row.begin(), row.end()); }
+  /// The class with the largest value; the first of those that are equal to rounding.
+  int best(Index sample) const;
+};
+
+/// Natural logarithms of the class probabilities of this rank's samples; finite at any margin.
+ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
+                             const Covariates& covariates = {});
+
+/// Those for classes; otherwise one column, of each sample's risk or predicted value.
+ClassTable predictions(const LinearModel& model, const Samples& samples,
+                       const Covariates& covariates = {});
+
+/// The same from some samples' margins, given for each part.
+ClassTable predictions_from(const LinearModel& model,
+                            const std::vector<std::vector<double>>& margins);
+
+}  // namespace cosift

@@ -1,0 +1,26 @@
+#include "engine/models/method.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/base/ranking.h"
+
+namespace cosift {
+
+Ranking Ranking::of(const Samples& samples, const Indices& scored, std::span<const double> scores) {
+  Ranking ranking{samples.comm.from_root(pick(scored, best_first(scores))),
+                  std::vector<double>(samples.matrix.columns())};
+  for (std::size_t j = 0; j < scored.size(); ++j) ranking.scores[scored[j]] = scores[j];
+  std::ranges::set_difference(samples.features, scored, std::back_inserter(ranking.order));
+  return ranking;
+}
+
+void Method::require_sample_count(Index samples) const {
+  if (samples <= most_samples) return;
+  throw input_error(
+      "{} works on matrices of all pairs of samples, so it takes at most {} samples, and this has "
+      "{}. Use ucmaufs or mds-aufs, which have no such limit.",
+      name, most_samples, samples);
+}
+
+}  // namespace cosift

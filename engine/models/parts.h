@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/models/method.h"
+#include "engine/models/standardisation.h"
+#include "engine/solvers/laplace.h"
+
+namespace cosift {
+
+/// One part of a model on a standardised design, with a value for each of its columns.
+struct PartFit {
+  Design design;
+  Vector coefficients;
+  Vector std_errors;
+  bool converged = true;
+
+  /// Collective. The posterior's mode and standard deviations.
+  static PartFit of(const RidgeProblem& problem, const WarmStart& start, Route route,
+                    const Control& control);
+};
+
+/// Collective. The family has one column.
+using PartFitter =
+    std::function<PartFit(const Design& design, const Family& family, const Control& control)>;
+
+/// Collective. Standardises, fits each part, and puts the weights back on the input's scale. More
+/// than two classes have a part each, against the rest; any other outcome has one.
+Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part);
+
+/// The link that goes with a set's joint_family.
+Link joint_link(const TrainingSet& set);
+
+/// Collective. Of a Cox family, whose samples have the given risks.
+BaselineHazard baseline_hazard(const Family& family, const Matrix& risks);
+
+}  // namespace cosift

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "engine/models/method.h"
+#include "engine/models/preparation.h"
+
+namespace cosift {
+
+/// The features that a method that only ranks passes on, unless it is told.
+constexpr Index default_top = 50;
+
+/// What goes before and after a method. All of it is learned from the training set alone.
+struct Recipe {
+  Preparation preparation = {};
+  std::optional<Index> top = {};  ///< The most features in the model of a method that uses_top.
+  bool calibrate = false;         ///< For classes, as is `balance`.
+  bool balance = false;           ///< Predict as if the classes were equally common.
+};
+
+/// Collective. The model of any method that takes the outcome.
+Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe = {},
+              const Control& control = {});
+
+/// Collective. The ranking of an unsupervised method.
+Ranking rank_features(const Samples& samples, const Setting& setting,
+                      const Preparation& preparation, std::uint64_t seed,
+                      const Control& control = {});
+
+}  // namespace cosift

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/matrix/samples.h"
+
+namespace cosift {
+
+/// The preprocessing that is learned from training samples. Steps run in the order below.
+struct Preparation {
+  Index least_samples = 0;  ///< A feature needs this many samples above `least_value`.
+  double least_value = 0;
+  bool impute = false;  ///< A missing value becomes its feature's mean.
+  /// For each column, the first one with its name; or empty. Of those, the highest mean is kept.
+  Indices namesakes = {};
+  Index top_variance = 0;  ///< If not zero, only this many features are kept.
+};
+
+/// Training samples as a Preparation leaves them. The matrix that they came from is not changed, so
+/// missing values are filled only in `samples()`, whose rows and columns keep their numbers.
+class Prepared {
+ public:
+  /// Collective.
+  Prepared(Samples samples, const Preparation& preparation);
+
+  const Samples& samples() const { return samples_; }
+
+ private:
+  Samples samples_;
+};
+
+/// Of the features with each name, the one with the highest mean; rising.
+Indices highest_namesakes(const Indices& features, const Indices& namesakes,
+                          const std::vector<double>& means);
+
+}  // namespace cosift

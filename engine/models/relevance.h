@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/models/parts.h"
+
+namespace cosift {
+
+/// Where a method that re-estimates prior variances stands after some rounds.
+struct Relevance {
+  RidgeProblem problem;  ///< On the features that are left.
+  WarmStart start;
+  Index rounds = 0;
+  bool converged = true;
+  double first_mean_share = 0;  ///< The features' mean e in the first round.
+
+  /// The state that `control` saved, or else the start: all features at one variance.
+  static Relevance begin(RidgeProblem problem, const Control& control);
+
+  /// Collective. Solves for the next round.
+  Posterior solve(Route route, const Control& control);
+  /// Goes on with the features at some positions alone. `at_hand` saves packing them if it has
+  /// just those; it must have none but them.
+  void keep(const Indices& features, std::optional<Design> at_hand = {});
+  void save(const Control& control) const;
+  /// Collective. The model at the present variances.
+  PartFit finish(Route route, StopToken stop) const;
+};
+
+}  // namespace cosift

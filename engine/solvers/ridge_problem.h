@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/families/family.h"
+#include "engine/solvers/solve_plan.h"
+
+namespace cosift {
+
+/// The problem min loss + ½ Σ ‖b_j‖²/γ_j: the negative log posterior of a linear model whose
+/// weights have independent normal priors. b_j has a weight for each of the family's columns, and a
+/// vector over weights lists those of one such column after another.
+struct RidgeProblem {
+  Design design;
+  Family family;
+  Vector variances;      ///< γ, one a column of the design.
+  Matrix loadings = {};  ///< The features' common_factors, if known; they speed up L-BFGS.
+
+  /// The problem on the features at the given positions, and the fixed terms.
+  /// Their design may be given, if it is at hand.
+  RidgeProblem keep(const Indices& features, std::optional<Design> kept = {}) const;
+
+  /// The column positions of those features and of the fixed terms.
+  Indices columns_with(const Indices& features) const;
+
+  Sizes sizes() const { return Sizes::of(design, family.columns()); }
+
+  /// γ for each weight.
+  Vector weight_variances() const { return variances.replicate(family.columns(), 1); }
+  /// A vector over weights as a matrix, with a row for each column of the design.
+  Matrix by_column(const Vector& weights) const {
+    return Eigen::Map<const Matrix>(weights.data(), design.columns(), family.columns());
+  }
+};
+
+/// The objective of a RidgeProblem at one point. The problem must outlive it.
+class RidgePoint {
+ public:
+  /// Collective. `curvatures` is h near there, if it is known.
+  RidgePoint(const RidgeProblem& problem, Vector coefficients, Vector curvatures = {});
+
+  /// Collective. Single precision needs storage that allows_steps.
+  void move_to(Vector coefficients, Precision precision = Precision::full);
+
+  const Vector& coefficients() const { return coefficients_; }
+  double value() const { return value_; }
+  const Vector& gradient() const { return gradient_; }
+
+  const RidgeProblem& problem() const { return *problem_; }
+  /// Without the prior.
+  const Loss& loss() const { return loss_; }
+
+  /// Collective. z for this rank's samples.
+  Matrix sample_curvatures() const { return problem_->family.curvatures(loss_); }
+
+  /// Collective. h_j = Σ_i z_i x_ij², which costs a pass the first time at each point.
+  const Vector& column_curvatures();
+
+  /// h as last measured or given.
+  const Vector& known_curvatures() const { return column_curvatures_; }
+  /// Makes is_solved go by that h.
+  void trust_known_curvatures() { trusts_known_ = true; }
+
+  /// max_j |g_j|/√(h_j + 1/γ_j), with h as last measured.
+  double scaled_gradient() const;
+
+  /// Collective. Whether the scaled gradient, with h measured here, is below `tolerance`.
+  bool is_solved(double tolerance);
+
+ private:
+  const RidgeProblem* problem_;
+  Vector variances_;  // Of each weight.
+  Vector coefficients_;
+  Loss loss_;
+  double value_ = 0;
+  Vector gradient_;
+  Vector column_curvatures_;
+  bool curvatures_are_current_ = false;
+  bool trusts_known_ = false;
+};
+
+}  // namespace cosift
