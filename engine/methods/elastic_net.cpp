@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/error.h"
 #include "engine/models/parts.h"
 #include "engine/solvers/common_factors.h"
 #include "engine/solvers/elastic_net_path.h"
@@ -30,6 +31,26 @@ ElasticNetPath path_of(const Design& design, const Family& family, const Matrix&
       {design, family, variances, loadings}, params.has("alpha") ? params.real("alpha") : 1, stop};
 }
 
+// Collective. A fold's risk sets are too small to judge by alone, so for survival this is what its
+// samples add to the loss of the others, as in cv.glmnet.
+double held_out_loss(const Design& design, const Family& family, const Indices& held_out,
+                     const ElasticNetPath& path) {
+  if (std::holds_alternative<Cox>(family.likelihood()))
+    return family.at(design.times(path.coefficients())).value - path.loss();
+  return family.subset(held_out).at(design.subset(held_out), path.coefficients()).value;
+}
+
+// Collective. glmnet takes λ in a response's units, and solves for the standardised response.
+double given_lambda(const TrainingSet& training, const Params& params) {
+  constexpr double least = 1e-7;  // Below it, the solver's tolerance is lost in rounding.
+  const double unit = ResponseScale::of(training).scale;
+  if (params.real("lambda") >= least * unit) return params.real("lambda") / unit;
+  throw input_error(
+      "lambda={:g} is as good as no penalty for this outcome. Give {:.1g} or more, or use ⟦method⟧ "
+      "ridge with a large variance.",
+      params.real("lambda"), unit == 1 ? least : 2 * least * unit);
+}
+
 // Collective. The λ of least held-out loss. The folds move down the path together, and stop when
 // that loss has been above its best for a fifth of the path.
 double cross_validated_lambda(const TrainingSet& training, const Design& design,
@@ -53,10 +74,10 @@ double cross_validated_lambda(const TrainingSet& training, const Design& design,
     double loss = 0;
     for (std::size_t fold = 0; fold < splits.size(); ++fold) {
       if (paths[fold].explained() < saturated) paths[fold].move_to(lambda_at(step), path_tolerance);
-      const Indices& held_out = splits[fold].held_out;
-      loss += family.subset(held_out).at(design.subset(held_out), paths[fold].coefficients()).value;
+      loss += held_out_loss(design, family, splits[fold].held_out, paths[fold]);
     }
-    if (loss < least_loss * (1 - 1e-9)) std::tie(best, least_loss) = std::pair(step, loss);
+    if (loss + 1e-9 * std::abs(loss) < least_loss)
+      std::tie(best, least_loss) = std::pair(step, loss);
     control.progress.report(step + 1, length);
   }
   return lambda_at(best);
@@ -72,7 +93,7 @@ PartFit fit_part(const TrainingSet& training, const Design& design, const Family
   if (const SavedState* saved = control.checkpoint.saved()) {
     lambda = saved->at("lambda").at(0);
   } else if (!params.is_auto("lambda")) {
-    lambda = params.real("lambda");
+    lambda = given_lambda(training, params);
   } else if (lambda > least_useful_lambda) {
     lambda = cross_validated_lambda(training, design, family, loadings, lambda, params, control);
     control.checkpoint.save({{"lambda", {lambda}}});
@@ -99,9 +120,9 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
 
 Method lasso_method() {
   return {"lasso",
-          "L1-penalised logistic regression, as in glmnet",
-          {{"lambda", "auto", RealRange{1e-7, 1e4, true},
-            "The penalty; auto chooses it by inner cross-validation"},
+          "L1-penalised logistic, Cox or linear regression, as in glmnet",
+          {{"lambda", "auto", RealRange{1e-100, 1e100, true},
+            "The penalty, in the units of a response; auto chooses it by inner cross-validation"},
            {"inner_folds", "5", IntegerRange{2, 100}, "Folds of that cross-validation"},
            {"path_length", "100", IntegerRange{2, 1000}, "Penalties that it tries"},
            {"path_ratio", "auto", RealRange{1e-6, 0.99, true},
@@ -112,7 +133,7 @@ Method lasso_method() {
 Method elastic_net_method() {
   std::vector<ParamSpec> params = lasso_method().params;
   params.push_back({"alpha", "0.5", RealRange{1e-3, 1}, "The L1 share of the penalty"});
-  return {"elastic-net", "Logistic regression with L1 and L2 penalties, as in glmnet", params, fit};
+  return {"elastic-net", "Regression with L1 and L2 penalties, as in glmnet", params, fit};
 }
 
 }  // namespace cosift

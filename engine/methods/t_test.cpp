@@ -21,7 +21,7 @@ Ranking rank(const TrainingSet& training) {
 
 Method t_test_method() {
   return {"t-test",
-          "Ranks genes one at a time by Welch's t, or by F for more than two classes",
+          "Ranks genes one at a time by Welch's t, F, Cox's score test or their correlation",
           {},
           rank};
 }

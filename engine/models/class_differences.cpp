@@ -5,6 +5,7 @@
 
 #include "engine/base/significance.h"
 #include "engine/matrix/moments.h"
+#include "engine/models/score_tests.h"
 
 namespace cosift {
 
@@ -46,9 +47,8 @@ ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples
   return {f, f_tail(f, k - 1, samples - k)};
 }
 
-}  // namespace
-
-ClassDifferences class_differences(const TrainingSet& training) {
+// Collective.
+ClassDifferences between_classes(const TrainingSet& training) {
   const Samples& samples = training.samples;
   const Index columns = samples.matrix.columns();
   const double total = real(samples.comm.sum(samples.local_count()));
@@ -77,7 +77,6 @@ ClassDifferences class_differences(const TrainingSet& training) {
     found.against_rest[present[k]] =
         to_list(Array(c.mean * total / std::max(total - c.count, 1.0)));
   }
-  std::vector<double> p;
   for (const Index j : samples.features) {
     if (spread[j] == 0) continue;
     found.varying.push_back(j);
@@ -86,14 +85,33 @@ ClassDifferences class_differences(const TrainingSet& training) {
                            ? welch(classes[training.positive], classes[1 - training.positive], j)
                            : one_way(classes, total, j);
     }
-    p.push_back(found.tests[j].p);
   }
-  const std::vector<double> q = benjamini_hochberg(p);
+  return found;
+}
+
+// Collective.
+ClassDifferences by_score_tests(const TrainingSet& training) {
+  const ColumnMoments moments = column_moments(training.samples);
+  ClassDifferences found{moments.varying(), std::vector<ClassDifference>(moments.mean.size()), {}};
+  const std::vector<ClassDifference> tests =
+      score_tests({training.samples, found.varying, moments.mean, moments.deviation}, training);
+  for (std::size_t k = 0; k < tests.size(); ++k) found.tests[found.varying[k]] = tests[k];
+  return found;
+}
+
+}  // namespace
+
+ClassDifferences class_differences(const TrainingSet& training) {
+  ClassDifferences found =
+      training.outcome == Outcome::classes ? between_classes(training) : by_score_tests(training);
+  const std::vector<double> q =
+      benjamini_hochberg(each(pick(found.tests, found.varying), &ClassDifference::p));
   for (std::size_t k = 0; k < q.size(); ++k) found.tests[found.varying[k]].q = q[k];
   return found;
 }
 
 double ClassDifferences::difference(Index feature, int positive) const {
+  if (against_rest.empty()) return NAN;
   if (against_rest.size() == 2) return against_rest[positive][feature];
   return (*std::ranges::max_element(against_rest, {}, [&](const auto& of_class) {
     return std::abs(of_class[feature]);

@@ -7,9 +7,11 @@
 
 namespace cosift {
 
-/// How one feature differs between the classes.
+/// How one feature, taken alone, goes with the outcome.
 struct ClassDifference {
-  double statistic = 0;  ///< Welch's t of the positive class, or one-way F for more than two.
+  /// Welch's t of the positive class, or one-way F for more than two; the z of Cox's score test; or
+  /// the t of the correlation with a response.
+  double statistic = 0;
   double p = 1;
   double q = 1;  ///< Benjamini-Hochberg, over the features in use that vary.
 };
@@ -20,11 +22,13 @@ struct ClassDifferences {
   std::vector<std::vector<double>>
       against_rest;  ///< By class and column: its mean minus the others'.
 
-  /// Of the positive class; with more than two, of the class that stands out most.
+  /// Of the positive class; with more than two, of the class that stands out most. NaN
+  /// without classes, where against_rest is empty.
   double difference(Index feature, int positive) const;
 };
 
-/// Collective. One pass over the samples. Weights and covariates play no part.
+/// Collective. One pass over the samples for classes, and a few otherwise. Weights and covariates
+/// play no part.
 ClassDifferences class_differences(const TrainingSet& training);
 
 }  // namespace cosift

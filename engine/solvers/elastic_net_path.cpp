@@ -16,6 +16,12 @@ constexpr int most_steps = 1000;
 constexpr int most_halvings = 40;
 constexpr Index most_updates = 30;
 
+// What a perfect fit leaves. Tied events share their risk set's probability.
+double saturated_loss(const Family& family) {
+  const Cox* cox = std::get_if<Cox>(&family.likelihood());
+  return cox == nullptr ? 0 : (cox->deaths.array() * cox->deaths.array().log()).sum();
+}
+
 // The objective on a working set, times the sample count.
 struct Point {
   Vector b;
@@ -58,6 +64,9 @@ QuadraticModel model_at(const Point& point, const RidgeProblem& problem) {
 bool minimise(const RidgeProblem& problem, const Vector& l1, double tolerance, Point& point,
               StopToken stop) {
   const Communicator& comm = problem.design.comm();
+  // X'ZX is not all of Cox's Hessian, and a fresh one would lose the updates that correct it.
+  const bool is_exact =
+      wants_exact_hessian(Sizes::of(problem.design)) && problem.family.traits().is_diagonal;
   QuadraticModel model;
   bool refresh = true;
   for (int steps = 0; steps < most_steps; ++steps) {
@@ -71,14 +80,14 @@ bool minimise(const RidgeProblem& problem, const Vector& l1, double tolerance, P
     comm.broadcast(entries(target));
     Point next = Point::at(target, problem, l1);
     // Near the optimum the objective is flat to rounding.
-    for (int halvings = 0; !(next.value <= point.value * (1 + 1e-13)); ++halvings) {
+    const double highest = point.value + 1e-13 * std::abs(point.value);
+    for (int halvings = 0; !(next.value <= highest); ++halvings) {
       if (halvings == most_halvings) return false;
       next = Point::at((point.b + next.b) / 2, problem, l1);
     }
     model.update(next.b - point.b, next.smooth.gradient - point.smooth.gradient);
     point = std::move(next);
-    refresh = model.updates() == most_updates || (wants_exact_hessian(Sizes::of(problem.design)) &&
-                                                  point.violation(l1) > violation / 2);
+    refresh = model.updates() == most_updates || (is_exact && point.violation(l1) > violation / 2);
   }
   return false;
 }
@@ -96,6 +105,11 @@ ElasticNetPath::ElasticNetPath(RidgeProblem problem, double alpha, StopToken sto
   first_loss_ = loss_;
   lambda_ = largest_lambda_ = gradient_.head(design.features()).lpNorm<Eigen::Infinity>() /
                               (alpha_ * real(design.samples()));
+}
+
+double ElasticNetPath::explained() const {
+  const double least = saturated_loss(problem_.family);
+  return 1 - (loss_ - least) / (first_loss_ - least);
 }
 
 void ElasticNetPath::evaluate() {

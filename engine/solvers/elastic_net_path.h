@@ -21,8 +21,10 @@ class ElasticNetPath {
   bool move_to(double lambda, double tolerance);
 
   const Vector& coefficients() const { return coefficients_; }
-  /// The share of the starting loss that the features explain.
-  double explained() const { return 1 - loss_ / first_loss_; }
+  /// Summed over the samples, without the penalty.
+  double loss() const { return loss_; }
+  /// The share of the starting deviance that the features explain.
+  double explained() const;
 
  private:
   bool solve_on(const Indices& features, double lambda, double tolerance);
