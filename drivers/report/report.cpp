@@ -137,6 +137,8 @@ std::string shell_word(const std::string& text) {
 std::string command_line(const Summary& summary) {
   std::string line = "cosift " + shell_word(summary.command);
   for (const auto& [name, value] : summary.options.items) {
+    // At its default it changes nothing, and a method that ignores it would warn.
+    if (name == "top" && !summary.key.settings.contains("--top")) continue;
     const bool is_operand = name == "data" || name == "model" || name == "genes";
     const auto* several = std::get_if<Names>(&value);
     for (const std::string& one :

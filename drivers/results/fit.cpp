@@ -73,23 +73,27 @@ void draw_weights(Record& record, const FitResult& result, const Cohort& cohort)
   }
 }
 
-void show_genes(Console& console, const LinearModel& model, const Cohort& cohort) {
+void show_genes(Console& console, const Fit& fit, const Cohort& cohort) {
+  const LinearModel& model = fit.model;
+  const bool has_errors = !fit.ladder;
   const bool is_survival = cohort.outcome == Outcome::survival;
   const bool has_classes = cohort.outcome == Outcome::classes;
+  // A response's weights are in its own unit, which may be of any size.
+  const auto figure = [&](double value) {
+    if (std::isnan(value)) return std::string("-");
+    return has_classes ? fmt::format("{:.3f}", value) : fmt::format("{:#.3g}", value);
+  };
   std::vector<Names> table{{"gene", "class", "std_weight", "std_error", "hazard_ratio"}};
   for (const LogOdds& part : model.parts) {
     for (const Term& term : first_of(part.terms, model.parts.size() == 1 ? 10 : 3)) {
       table.push_back({cohort.gene_name(term.feature), cohort.class_name(part.target),
-                       has_classes ? fmt::format("{:.3f}", term.std_weight)
-                                   : fmt::format("{:#.3g}", term.std_weight),
-                       std::isnan(term.std_error) ? "-"
-                       : has_classes              ? fmt::format("{:.3f}", term.std_error)
-                                                  : fmt::format("{:#.3g}", term.std_error),
+                       figure(term.std_weight), figure(term.std_error),
                        fmt::format("{:.3f}", std::exp(term.std_weight))});
     }
   }
   for (Names& row : table) {
     if (!is_survival) row.pop_back();
+    if (!has_errors) row.erase(row.begin() + 3);
     if (!has_classes) row.erase(row.begin() + 1);
   }
   if (table.size() > 1) console.say("The strongest:\n" + aligned_table(table, has_classes ? 2 : 1));
@@ -151,7 +155,14 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
   if (fit.ladder && !fit.ladder->rungs.empty())
     sentence += write_ladder(record, entry.details, *fit.ladder, cohort.outcome);
   record.conclude(sentence);
-  show_genes(record.console, fit.model, cohort);
+  if (const Index cap = std::min(spec.recipe.top.value_or(0), cohort.genes);
+      fit.ladder && !fit.ladder->rungs.empty() && std::ssize(fit.order) < cap) {
+    record.console.note(
+        fmt::format("Fewer than {0} genes did better on held-out samples. For exactly {0}, use "
+                    "--param rung={0}.",
+                    cap));
+  }
+  show_genes(record.console, fit, cohort);
   write_features(record, result, cohort, stored.method);
   draw_weights(record, result, cohort);
   draw_heat_maps(record, result.profile, cohort);

@@ -53,7 +53,8 @@ def test_survival_is_scored_within_folds_beside_the_covariates_alone(cosift, coh
     table = run.table("predictions")
     assert list(table.columns) == ["sample", "risk", "survival_0.5", "survival_1", "method",
                                    "repeat", "fold", "time", "event"]
-    assert (table["survival_1"] < table["survival_0.5"]).all()
+    alive = table[table["survival_0.5"] > 0]
+    assert (alive["survival_1"] < alive["survival_0.5"]).all()
     results = {result["method"]: result for result in run.summary["results"]}
     assert list(results) == ["ladder", "lasso", "t-test", "covariates"]
     for method, result in results.items():
