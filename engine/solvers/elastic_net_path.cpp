@@ -45,12 +45,32 @@ struct Point {
   }
 };
 
+// Cox's Hessian couples the samples, and X'ZX has only its diagonal. The whole needs a copy of the
+// columns, which pays where they are few or almost fit the times; elsewhere the updates mend X'ZX.
+bool takes_coupled_hessian(const RidgeProblem& problem) {
+  constexpr Index most_copied = Index{1} << 20;
+  return !problem.family.traits().is_diagonal && wants_exact_hessian(problem.sizes()) &&
+         problem.design.samples() * problem.design.columns() <= most_copied;
+}
+
+// Collective.
+Matrix coupled_hessian(const RidgeProblem& problem, const Loss& loss) {
+  RowMajorMatrix x(problem.design.local_samples(), problem.design.columns());
+  problem.design.copy_block({0, x.rows()}, {0, x.cols()}, x.data());
+  const Matrix zx = problem.family.hessian(loss)(x);
+  Matrix hessian = Matrix::Zero(x.cols(), x.cols());
+  if (x.rows() > 0) hessian.noalias() = x.transpose() * zx;
+  problem.design.comm().sum(entries(hessian));
+  return hessian;
+}
+
 QuadraticModel model_at(const Point& point, const RidgeProblem& problem) {
   const Design& design = problem.design;
   const Vector z = problem.family.curvatures(point.smooth);
   const Vector ridge = problem.variances.cwiseInverse().array() + 1e-10;
   if (wants_exact_hessian(Sizes::of(design))) {
-    Matrix hessian = column_gram(design, z);
+    Matrix hessian = takes_coupled_hessian(problem) ? coupled_hessian(problem, point.smooth)
+                                                    : column_gram(design, z);
     hessian.diagonal() += ridge;
     return QuadraticModel::dense(std::move(hessian));
   }
@@ -64,9 +84,8 @@ QuadraticModel model_at(const Point& point, const RidgeProblem& problem) {
 bool minimise(const RidgeProblem& problem, const Vector& l1, double tolerance, Point& point,
               StopToken stop) {
   const Communicator& comm = problem.design.comm();
-  // X'ZX is not all of Cox's Hessian, and a fresh one would lose the updates that correct it.
-  const bool is_exact =
-      wants_exact_hessian(Sizes::of(problem.design)) && problem.family.traits().is_diagonal;
+  const bool is_exact = problem.family.traits().is_diagonal ? wants_exact_hessian(problem.sizes())
+                                                            : takes_coupled_hessian(problem);
   QuadraticModel model;
   bool refresh = true;
   for (int steps = 0; steps < most_steps; ++steps) {
@@ -137,8 +156,12 @@ bool ElasticNetPath::move_to(double lambda, double tolerance) {
   if (lambda >= largest_lambda_) return true;
   const Index features = problem_.design.features();
   const double scale = alpha_ * real(problem_.design.samples());
-  // The sequential strong rule guesses which features can enter.
-  const double guess = scale * (2 * lambda - std::exchange(lambda_, lambda));
+  // The sequential strong rule guesses which features can enter. A Cox fit of wide data starts with
+  // those that want to already: it needs its whole Hessian, and so a small working set.
+  const double last = std::exchange(lambda_, lambda);
+  const bool is_wide_cox =
+      !problem_.family.traits().is_diagonal && problem_.design.samples() < features;
+  const double guess = scale * (is_wide_cox ? lambda : 2 * lambda - last);
   Indices working = where(
       features, [&](Index j) { return coefficients_[j] != 0 || std::abs(gradient_[j]) > guess; });
   while (true) {
