@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/base/algebra.h"
+#include "engine/matrix/interleaved.h"
 #include "engine/matrix/row_rule.h"
 
 namespace cosift::kernels::sparse {
@@ -35,29 +36,20 @@ struct Row {
     for (Index k = 0; k < size; ++k) out[columns[k]] += factor * values[k];
   }
 
-  // The same for `count` vectors whose entries for a column lie together.
-  void dots(const double* v, Index count, double* __restrict sums) const {
-    if (count == 1) {
-      *sums = dot(v);
-      return;
-    }
-    std::fill_n(sums, count, 0);
-    for (Index k = 0; k < size; ++k) {
-      const double value = values[k];
-      const double* const factors = v + columns[k] * count;
-      for (Index c = 0; c < count; ++c) sums[c] += value * factors[c];
+  // The same for several vectors, whose entries for a column lie together.
+  void dots(const RowMajorMatrix& v, double* sums) const {
+    if (v.cols() == 1) {
+      *sums = dot(v.data());
+    } else {
+      sum_scaled_rows({values, columns, size}, v.data(), v.cols(), sums);
     }
   }
 
-  void add_to_each(double* __restrict out, Index count, const double* factors) const {
-    if (count == 1) {
-      add_to(out, *factors);
-      return;
-    }
-    for (Index k = 0; k < size; ++k) {
-      const double value = values[k];
-      double* const sums = out + columns[k] * count;
-      for (Index c = 0; c < count; ++c) sums[c] += value * factors[c];
+  void add_to_each(RowMajorMatrix& out, const double* factors) const {
+    if (out.cols() == 1) {
+      add_to(out.data(), *factors);
+    } else {
+      add_to_rows({values, columns, size}, factors, out.cols(), out.data());
     }
   }
 };
@@ -101,24 +93,79 @@ void subtract_shift(const Rows& a, const double* r, double* out) {
   for (Index j = 0; j < a.columns; ++j) out[j] -= total * a.shift[j];
 }
 
+// Room for some vectors, a row a column. Several are padded with zeros to whole cache lines.
+RowMajorMatrix interleaved_zeros(const Rows& a, Index vectors) {
+  const Index lines = (vectors + interleaved_line - 1) / interleaved_line;
+  return RowMajorMatrix::Zero(a.columns, vectors == 1 ? 1 : lines * interleaved_line);
+}
+
+// Adds rows of A·V to a column-major array.
+class Products {
+ public:
+  Products(const Rows& a, const double* v, Index vectors)
+      : a_(a), v_(interleaved_zeros(a, vectors)), sums_(v_.cols()) {
+    v_.leftCols(vectors) = Eigen::Map<const Matrix>(v, a.columns, vectors);
+    for (Index k = 0; k < vectors; ++k) shifts_.push_back(shift_dot(a, v + k * a.columns));
+  }
+
+  void add(Range rows, double* out) {
+    for_each_row(a_, rows, [&](Index i, const auto& row) {
+      row.dots(v_, sums_.data());
+      for (Index k = 0; k < std::ssize(shifts_); ++k)
+        out[k * std::ssize(a_.rows) + i] += sums_[k] - shifts_[k];
+    });
+  }
+
+ private:
+  const Rows& a_;
+  RowMajorMatrix v_;
+  Vector sums_;
+  std::vector<double> shifts_;
+};
+
+// Sums A'R over the rows of a column-major R.
+class TransposedProducts {
+ public:
+  TransposedProducts(const Rows& a, const double* r, Index vectors)
+      : a_(a),
+        r_(r),
+        vectors_(vectors),
+        sums_(interleaved_zeros(a, vectors)),
+        factors_(Vector::Zero(sums_.cols())) {}
+
+  void add(Range rows) {
+    for_each_row(a_, rows, [&](Index i, const auto& row) {
+      for (Index k = 0; k < vectors_; ++k) factors_[k] = r_[k * std::ssize(a_.rows) + i];
+      row.add_to_each(sums_, factors_.data());
+    });
+  }
+
+  // Once all rows are in.
+  void add_total_to(double* out) const {
+    Eigen::Map<Matrix>(out, a_.columns, vectors_) += sums_.leftCols(vectors_);
+    for (Index k = 0; k < vectors_; ++k)
+      subtract_shift(a_, r_ + k * std::ssize(a_.rows), out + k * a_.columns);
+  }
+
+ private:
+  const Rows& a_;
+  const double* r_;
+  Index vectors_;
+  RowMajorMatrix sums_;
+  Vector factors_;
+};
+
 }  // namespace
 
 void multiply(const Rows& a, const double* v, Index vectors, double* out) {
-  std::vector<double> shifts;
-  for (Index k = 0; k < vectors; ++k) shifts.push_back(shift_dot(a, v + k * a.columns));
-  for_each_row(a, [&](Index i, const auto& row) {
-    for (Index k = 0; k < vectors; ++k) {
-      out[k * std::ssize(a.rows) + i] = row.dot(v + k * a.columns) - shifts[k];
-    }
-  });
+  std::fill_n(out, vectors * std::ssize(a.rows), 0);
+  Products(a, v, vectors).add({0, std::ssize(a.rows)}, out);
 }
 
 void add_transposed(const Rows& a, const double* r, Index vectors, double* out) {
-  const Index rows = std::ssize(a.rows);
-  for_each_row(a, [&](Index i, const auto& row) {
-    for (Index k = 0; k < vectors; ++k) row.add_to(out + k * a.columns, r[k * rows + i]);
-  });
-  for (Index k = 0; k < vectors; ++k) subtract_shift(a, r + k * rows, out + k * a.columns);
+  TransposedProducts products(a, r, vectors);
+  products.add({0, std::ssize(a.rows)});
+  products.add_total_to(out);
 }
 
 void add_moments(const Rows& a, const double* weights, double* sums, double* squares) {
@@ -145,30 +192,17 @@ void add_moments(const Rows& a, const double* weights, double* sums, double* squ
 
 double fused_pass(const Rows& a, const FusedPass& pass) {
   const Index rows = std::ssize(a.rows);
-  const Index count = pass.vectors;
-  const RowMajorMatrix coefficients = Eigen::Map<const Matrix>(pass.coefficients, a.columns, count);
-  RowMajorMatrix gradient = RowMajorMatrix::Zero(a.columns, count);
-  std::vector<double> shifts;
-  for (Index k = 0; k < count; ++k)
-    shifts.push_back(shift_dot(a, pass.coefficients + k * a.columns));
-  RuleRunner rule(pass.rule, rows, count, pass.margins, pass.residuals);
-  std::vector<double> of_row(count);
+  Products margins(a, pass.coefficients, pass.vectors);
+  RuleRunner rule(pass.rule, rows, pass.vectors, pass.margins, pass.residuals);
+  TransposedProducts gradient(a, pass.residuals, pass.vectors);
   double loss = 0;
   for (Index first = 0; first < rows; first += batch_rows) {
     const Range batch{first, std::min(first + batch_rows, rows)};
-    for_each_row(a, batch, [&](Index i, const auto& row) {
-      row.dots(coefficients.data(), count, of_row.data());
-      for (Index k = 0; k < count; ++k) pass.margins[k * rows + i] += of_row[k] - shifts[k];
-    });
+    margins.add(batch, pass.margins);
     loss += rule.run(batch);
-    for_each_row(a, batch, [&](Index i, const auto& row) {
-      for (Index k = 0; k < count; ++k) of_row[k] = pass.residuals[k * rows + i];
-      row.add_to_each(gradient.data(), count, of_row.data());
-    });
+    gradient.add(batch);
   }
-  Eigen::Map<Matrix>(pass.gradient, a.columns, count) += gradient;
-  for (Index k = 0; k < count; ++k)
-    subtract_shift(a, pass.residuals + k * rows, pass.gradient + k * a.columns);
+  gradient.add_total_to(pass.gradient);
   return loss;
 }
 

@@ -10,10 +10,17 @@
 namespace cosift {
 
 void Hessian::factor(const Matrix& sample_curvatures) {
+  const Design& design = problem_->design;
+  factors_.clear();
+  if (form_ == Form::primal && factors_each_margin(problem_->sizes())) {
+    roots_ = problem_->variances.cwiseSqrt();
+    for (const auto& z : sample_curvatures.colwise())
+      factors_.push_back(factor_identity_plus(cosift::column_gram(design, z, precision_)));
+    return;
+  }
   // K margins have K − 1 differences to share their curvature.
   const Vector z =
       sample_curvatures.rowwise().sum() / real(std::max<Index>(sample_curvatures.cols() - 1, 1));
-  const Design& design = problem_->design;
   if (form_ == Form::primal) {
     factor_from(cosift::column_gram(design, z, precision_));
     return;
@@ -22,29 +29,39 @@ void Hessian::factor(const Matrix& sample_curvatures) {
     sample_gram_ = sample_gram(design, problem_->variances);
     my_samples_ = local_range(design.comm(), design.local_samples());
   }
-  factor_identity_plus(sample_gram_, gather_samples(design.comm(), z).cwiseSqrt());
+  roots_ = gather_samples(design.comm(), z).cwiseSqrt();
+  factors_.push_back(factor_identity_plus(sample_gram_));
 }
 
 void Hessian::factor_from(Matrix column_gram) {
   column_gram_ = std::move(column_gram);
-  factor_identity_plus(column_gram_, problem_->variances.cwiseSqrt());
+  roots_ = problem_->variances.cwiseSqrt();
+  factors_.clear();
+  factors_.push_back(factor_identity_plus(column_gram_));
 }
 
-void Hessian::factor_identity_plus(const Matrix& gram, const Vector& roots) {
-  roots_ = roots;
-  Matrix system = roots.asDiagonal() * gram * roots.asDiagonal();
+Cholesky Hessian::factor_identity_plus(const Matrix& gram) const {
+  Matrix system = roots_.asDiagonal() * gram * roots_.asDiagonal();
   system.diagonal().array() += 1;
-  cholesky_ = Cholesky(std::move(system));
-  if (problem_->design.comm().min(cholesky_.succeeded() ? 1 : 0) == 0) {
+  Cholesky factor(std::move(system));
+  if (problem_->design.comm().min(factor.succeeded() ? 1 : 0) == 0) {
     throw run_error(
         "numerical failure: the Hessian is not positive definite. Try ⟦parameter⟧ "
         "solver=lbfgs ⟦parameter⟧ curvature=estimate.");
   }
-  factored_ = true;
+  return factor;
 }
 
 Matrix Hessian::solve_scaled(const Matrix& v) const {
-  Matrix solution = roots_.asDiagonal() * cholesky_.solve_each(roots_.asDiagonal() * v);
+  Matrix solution = roots_.asDiagonal() * v;
+  if (factors_.size() == 1) {
+    solution = factors_[0].solve_each(std::move(solution));
+  } else {
+    for (Index k = 0; k < v.cols(); ++k) solution.col(k) = factors_[k].solve(solution.col(k));
+    // The loss is flat where all margins move together, and a step that way would only be undone.
+    solution.colwise() -= Vector(solution.rowwise().mean());
+  }
+  solution = roots_.asDiagonal() * solution;
   problem_->design.comm().broadcast(entries(solution));
   return solution;
 }
@@ -66,7 +83,7 @@ Vector Hessian::determined_shares() const {
   if (form_ == Form::dual) {
     // diag(W'(WW' + I)⁻¹W)
     const Vector my_roots = roots_.segment(my_samples_.begin, my_samples_.size());
-    const Matrix whitening = cholesky_.inverse_factor();
+    const Matrix whitening = factors_[0].inverse_factor();
     for_each_column_panel(design,
                           [&](Range columns, RowMajorMatrix& panel) {
                             multiply_by_lower(whitening, panel);
@@ -79,7 +96,7 @@ Vector Hessian::determined_shares() const {
     shares.array() *= problem_->variances.array();
   } else if (design.comm().is_root()) {
     // diag((W'W + I)⁻¹W'W)
-    const Matrix products = cholesky_.inverse().cwiseProduct(column_gram_);
+    const Matrix products = factors_[0].inverse().cwiseProduct(column_gram_);
     shares = roots_.cwiseProduct(products * roots_);
   }
   design.comm().sum(entries(shares));

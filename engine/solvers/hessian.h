@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "engine/matrix/gram.h"
 #include "engine/solvers/cholesky.h"
 #include "engine/solvers/ridge_problem.h"
@@ -7,9 +9,9 @@
 
 namespace cosift {
 
-/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeProblem, which must outlive it. Z is diagonal,
-/// and one for all the family's columns; where the family's Hessian is more, this is a
-/// preconditioner.
+/// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeProblem, which must outlive it. Z is diagonal;
+/// where the family's Hessian is more, this is a preconditioner. Several margins share one Z,
+/// unless the plan gives each its own.
 ///
 /// Ranks may have different processors, and so round differently in BLAS. Whatever steers the
 /// solver is therefore taken from the root or from a reduction.
@@ -27,7 +29,7 @@ class Hessian {
   void factor_from(Matrix column_gram);
 
   Form form() const { return form_; }
-  bool is_factored() const { return factored_; }
+  bool is_factored() const { return !factors_.empty(); }
 
   /// X'ZX as last factored in primal form; otherwise empty.
   const Matrix& column_gram() const { return column_gram_; }
@@ -39,18 +41,17 @@ class Hessian {
   Vector determined_shares() const;
 
  private:
-  void factor_identity_plus(const Matrix& gram, const Vector& roots);
+  Cholesky factor_identity_plus(const Matrix& gram) const;
   Matrix solve_scaled(const Matrix& v) const;
 
   const RidgeProblem* problem_;
   Form form_;
   Precision precision_;  // Of the primal form.
-  bool factored_ = false;
   Matrix column_gram_;
   Matrix sample_gram_;  // XΓX', which does not depend on z.
   Vector roots_;        // Γ^½ in primal form; Z^½ of all samples in dual form.
   Range my_samples_;
-  Cholesky cholesky_;
+  std::vector<Cholesky> factors_;  // One, or one for each margin.
 };
 
 }  // namespace cosift

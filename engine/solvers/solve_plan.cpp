@@ -132,9 +132,15 @@ Index preconditioning_rows(Sizes sizes) {
   return sizes.samples >= 4 * rows && sizes.columns * sizes.columns <= 8 * sizes.samples ? rows : 0;
 }
 
+// Classes differ in which samples are hard, so that saves most of the products. With more columns
+// the factors would cost more than those.
+bool factors_each_margin(Sizes sizes) {
+  return sizes.margins > 1 && sizes.columns <= 128;
+}
+
 // A product is two passes for each margin, and a factor one for every 16 of its columns.
 bool repays_refactoring(Sizes sizes, Index products) {
-  return 2 * 16 * products * sizes.margins > factor_size(sizes);
+  return 2 * 16 * products * (factors_each_margin(sizes) ? 1 : sizes.margins) > factor_size(sizes);
 }
 
 // Forming XΓX' is then the only work that grows with the columns.

@@ -91,6 +91,9 @@ bool allows_steps(Storage storage);
 /// The rows whose Hessian preconditions L-BFGS; none unless that costs only a few passes.
 Index preconditioning_rows(Sizes sizes);
 
+/// Whether each of several margins gets a factor of its own to precondition Newton's step.
+bool factors_each_margin(Sizes sizes);
+
 /// Whether a Newton step's conjugate gradients, with so many products, cost more than a new factor.
 bool repays_refactoring(Sizes sizes, Index products);
 

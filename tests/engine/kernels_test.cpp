@@ -69,7 +69,7 @@ bool takes_steps(const Case& c) {
 
 TEST(Kernels, ProductsMatchEigen) {
   for_each_case([](const Case& c) {
-    for (const Index vectors : {1, 2, 3, 4, 5, 7, 11}) {
+    for (const Index vectors : {1, 2, 3, 4, 5, 7, 11, 20, 43}) {
       const Matrix v = normal_matrix(c.plain.cols(), vectors, 3) / 3;
       Matrix out(c.plain.rows(), vectors);
       kernels::multiply(c.rows, v.data(), vectors, out.data());

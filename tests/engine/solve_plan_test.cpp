@@ -118,6 +118,8 @@ TEST(SolvePlan, TheOtherChoicesChangeAtTheirThresholds) {
         {wants_exact_hessian, {799, 100}, {800, 100}},
         {wants_exact_hessian, {100, 1024}, {100, 1025}},
         {solves_in_sample_space, {1024, 9000}, {1025, 9000}},
+        {factors_each_margin, {999, 128, 1, 3}, {999, 129, 1, 3}},
+        {factors_each_margin, {999, 128, 1, 3}, {999, 128, 1, 1}},
         {solves_in_sample_space, {99, 100}, {100, 100}},
         {[](Sizes sizes) { return repays_refactoring(sizes, 3); }, {999, 95}, {999, 96}},
         {projects_in_dual_form, {1024, 9000}, {1025, 9000}},
