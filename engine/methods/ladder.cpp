@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -168,10 +170,20 @@ void gather_held_out(Ladder& ladder, const LinearModel& model, const OutOfFold& 
   ladder.values = comm.gather(std::span(pooled.samples.values));
 }
 
+// Collective. With one class, the genes would be ranked by rounding alone.
+bool has_one_class(const TrainingSet& training) {
+  const Communicator& comm = training.samples.comm;
+  const Index first = comm.min(
+      Index{training.labels.empty() ? training.classes : std::ranges::min(training.labels)});
+  return training.classes > 0 &&
+         comm.sum(std::ssize(training.labels) - std::ranges::count(training.labels, first)) == 0;
+}
+
 Fit fit(const TrainingSet& training, const Params& params, std::optional<Index> top,
         const Control& control) {
   const Communicator& comm = training.samples.comm;
-  const Standardisation units = Standardisation::of(training);
+  const Standardisation units =
+      Standardisation::of(has_one_class(training) ? training.with_features({}) : training);
   const Index genes = std::ssize(units.features.varying());
   const Index most = top.value_or(genes);
   if (params.integer("rung") > 0) {

@@ -1,6 +1,5 @@
 #include "engine/models/descent.h"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -43,6 +42,7 @@ Descent::Descent(const TrainingSet& training, Standardisation units, StopToken s
       coefficients_(null_model_),
       kept_(sequence(problem_.design.features())),
       strengths_(Vector::Ones(std::ssize(kept_))),
+      places_(kept_),
       order_(kept_) {
   fit_null_model(stop);
 }
@@ -66,7 +66,7 @@ void Descent::fit_null_model(StopToken stop) {
 void Descent::step_to(Index size, const Control& control) {
   control.stop.check(problem_.design.comm());
   const Matrix products = problem_.design.times(coefficients_);
-  const Indices positions = positions_in(kept_, sorted(first_of(order_, size)));
+  const Indices positions = where(std::ssize(kept_), [&](Index j) { return places_[j] < size; });
   coefficients_ = Matrix(coefficients_(problem_.columns_with(positions), all));
   strengths_ = Vector(strengths_(positions));
   kept_ = pick(kept_, positions);
@@ -75,7 +75,11 @@ void Descent::step_to(Index size, const Control& control) {
   set_priors();
   solve(products, control);
   strengths_ = coefficients_.topRows(std::ssize(kept_)).rowwise().norm();
-  std::ranges::copy(pick(kept_, best_first(entries(strengths_))), order_.begin());
+  const Indices ranked = best_first(entries(strengths_));
+  for (Index place = 0; place < std::ssize(ranked); ++place) {
+    places_[ranked[place]] = place;
+    order_[place] = kept_[ranked[place]];
+  }
   control.progress.report(1);
 }
 

@@ -38,6 +38,7 @@ class Descent {
   Matrix coefficients_;  // For the problem's columns.
   Indices kept_;         // Its features' positions in the whole design.
   Vector strengths_;     // s for each of those.
+  Indices places_;       // And where it stands in the order.
   Indices order_;
   bool converged_ = true;
 };

@@ -11,7 +11,7 @@
 #include "engine/matrix/partition.h"
 #include "engine/methods/catalogue.h"
 #include "io/output/checkpoints.h"
-#include "tests/support/fixtures.h"
+#include "tests/support/whole_cohort.h"
 
 namespace cosift::test {
 namespace {
@@ -57,6 +57,43 @@ TEST(CrossValidation, HeldOutRowsNeverChangeTheModel) {
       return saved(FoldOutcome{run_fold(data, Split::of(fold_of, 0), setting, recipe).fit, {}, {}});
     };
     EXPECT_EQ(encode({model_of(changed)}), encode({model_of(original)})) << method.name;
+  }
+}
+
+// Everything that a fit learned from its samples, as numbers.
+std::vector<double> numbers_of(const Fit& fit) {
+  std::vector<double> numbers =
+      concatenated(fit.model.baseline.times, fit.model.baseline.cumulative);
+  for (const LogOdds& part : fit.model.parts) {
+    numbers = concatenated(concatenated(numbers, part.covariate_weights),
+                           {part.intercept, part.calibration.slope, part.calibration.offset});
+    for (const Term& term : part.terms)
+      numbers.insert(numbers.end(), {real(term.feature), term.weight, term.mean});
+  }
+  if (fit.ladder) numbers = concatenated(numbers, each(fit.ladder->rungs, &Rung::loss));
+  return concatenated(numbers, converted<double>(fit.order));
+}
+
+TEST(CrossValidation, HeldOutRowsNeverChangeTheModelOfAnyOutcome) {
+  const auto comm = Communicator::world();
+  const Indices mine = sequence(comm.share_of(40));
+  const Indices training = where(std::ssize(mine), [&](Index i) { return mine[i] >= 8; });
+  for (WholeCohort cohort : cohorts_of_each_kind(40, 60)) {
+    cohort.x(2, 0) = cohort.x(20, 0) = NAN;
+    WholeCohort changed = cohort;
+    changed.x.topRows(8) = 1000 * normal_matrix(8, 60, 3);
+    changed.covariates.topRows(8) *= 9;
+    changed.weights.head(8) *= 50;
+    std::fill_n(changed.labels.begin(), 8, 0);
+    if (cohort.classes == 0) changed.values.head(8).array() += 0.5;
+    const bool has_classes = cohort.classes > 0;
+    const Recipe recipe{{.impute = true, .top_variance = 50}, 10, has_classes, has_classes};
+    for (const Setting& setting : {default_setting("ladder"), default_setting("ridge"),
+                                   default_setting("variance"), covariates_alone()}) {
+      EXPECT_EQ(numbers_of(fit_model(changed.on(comm).subset(training), setting, recipe)),
+                numbers_of(fit_model(cohort.on(comm).subset(training), setting, recipe)))
+          << setting.method->name;
+    }
   }
 }
 
@@ -154,7 +191,7 @@ TEST(Pipeline, BalanceShiftsTheInterceptAlone) {
 TEST(Pipeline, GoesOnFromEachSavedIteration) {
   const Matrix x = normal_matrix(50, 80, 1);
   const TrainingSet data = training_set(Communicator::world(), x, noisy_labels(x, 2));
-  for (const char* method : {"sbl", "ucmaufs"}) {
+  for (const char* method : {"sbl", "ucmaufs", "ladder"}) {
     Bookmarks bookmarks;
     std::vector<std::map<std::string, SavedState>> places;
     bookmarks.after_saving = [&] { places.push_back(bookmarks.by_step); };
@@ -168,6 +205,27 @@ TEST(Pipeline, GoesOnFromEachSavedIteration) {
                                                   {.checkpoint = Checkpoint(resumed)}),
                                         80),
                           dense_weights(whole, 80), 1e-7));
+      EXPECT_EQ(saves, places.size() - done);
+    }
+  }
+}
+
+TEST(Pipeline, LadderGoesOnForAnyOutcomeAlsoOnOtherRanks) {
+  const Setting setting = default_setting("ladder");
+  for (const WholeCohort& cohort : cohorts_of_each_kind(30, 45)) {
+    Bookmarks bookmarks;
+    std::vector<std::map<std::string, SavedState>> places;
+    bookmarks.after_saving = [&] { places.push_back(bookmarks.by_step); };
+    const Fit whole = fit_model(cohort.on(Communicator::world()), setting, {},
+                                {.checkpoint = Checkpoint(bookmarks)});
+    ASSERT_EQ(places.size(), 36);
+    for (const std::size_t done : {1, 14, 33, 36}) {
+      std::size_t saves = 0;
+      Bookmarks resumed{places[done - 1], [&] { ++saves; }};
+      const Fit fit = fit_model(cohort.on(Communicator::self()), setting, {},
+                                {.checkpoint = Checkpoint(resumed)});
+      EXPECT_TRUE(is_near(dense_weights(fit, 45), dense_weights(whole, 45), 1e-7));
+      EXPECT_EQ(fit.order, whole.order);
       EXPECT_EQ(saves, places.size() - done);
     }
   }
