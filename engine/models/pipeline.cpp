@@ -75,7 +75,7 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
   if (!recipe.balance) return fit;
   for (LogOdds& part : fit.model.parts) {
     const auto [members, others] = class_and_rest(training, part.target);
-    if (!(members > 0 && others > 0)) continue;
+    if (members == 0 || others == 0) continue;
     const double rivals =
         fit.model.link == Link::softmax ? (members + others) / training.classes : others;
     (recipe.calibrate ? part.calibration.offset : part.intercept) += std::log(rivals / members);
