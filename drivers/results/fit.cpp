@@ -74,27 +74,27 @@ void draw_weights(Record& record, const FitResult& result, const Cohort& cohort)
 }
 
 void show_genes(Console& console, const Fit& fit, const Cohort& cohort) {
-  const LinearModel& model = fit.model;
-  const bool has_errors = !fit.ladder;
-  const bool is_survival = cohort.outcome == Outcome::survival;
   const bool has_classes = cohort.outcome == Outcome::classes;
   // A response's weights are in its own unit, which may be of any size.
   const auto figure = [&](double value) {
     if (std::isnan(value)) return std::string("-");
     return has_classes ? fmt::format("{:.3f}", value) : fmt::format("{:#.3g}", value);
   };
-  std::vector<Names> table{{"gene", "class", "std_weight", "std_error", "hazard_ratio"}};
-  for (const LogOdds& part : model.parts) {
-    for (const Term& term : first_of(part.terms, model.parts.size() == 1 ? 10 : 3)) {
-      table.push_back({cohort.gene_name(term.feature), cohort.class_name(part.target),
-                       figure(term.std_weight), figure(term.std_error),
-                       fmt::format("{:.3f}", std::exp(term.std_weight))});
+  std::vector<Names> table;
+  const auto add = [&](std::string gene, std::string target, std::string weight, std::string error,
+                       std::string ratio) {
+    Names& row = table.emplace_back(Names{std::move(gene)});
+    if (has_classes) row.push_back(std::move(target));
+    row.push_back(std::move(weight));
+    if (!fit.ladder) row.push_back(std::move(error));
+    if (cohort.outcome == Outcome::survival) row.push_back(std::move(ratio));
+  };
+  add("gene", "class", "std_weight", "std_error", "hazard_ratio");
+  for (const LogOdds& part : fit.model.parts) {
+    for (const Term& term : first_of(part.terms, fit.model.parts.size() == 1 ? 10 : 3)) {
+      add(cohort.gene_name(term.feature), cohort.class_name(part.target), figure(term.std_weight),
+          figure(term.std_error), fmt::format("{:.3f}", std::exp(term.std_weight)));
     }
-  }
-  for (Names& row : table) {
-    if (!is_survival) row.pop_back();
-    if (!has_errors) row.erase(row.begin() + 3);
-    if (!has_classes) row.erase(row.begin() + 1);
   }
   if (table.size() > 1) console.say("The strongest:\n" + aligned_table(table, has_classes ? 2 : 1));
 }
@@ -104,7 +104,6 @@ std::string write_ladder(Record& record, Json& details, const Ladder& ladder, Ou
   details.update({{"gain", ladder.gain}, {"suggested_size", ladder.suggested_size}});
   const Names metrics = metrics_for(outcome);
   Table& table = record.table("ladder", concatenated({"size", "loss", "slope", "weight"}, metrics));
-  const double null_loss = std::ranges::min(each(ladder.rungs, &Rung::loss)) + ladder.gain;
   for (const Rung& rung : ladder.rungs) {
     std::vector<Cell> row{real(rung.size), rung.loss, rung.slope, rung.weight};
     for (const std::string& name : metrics)
@@ -115,12 +114,19 @@ std::string write_ladder(Record& record, Json& details, const Ladder& ladder, Ou
              rung.size == ladder.suggested_size ? "suggested"
              : rung.weight > 0                  ? "used"
                                                 : "other",
-             null_loss);
+             ladder.null_loss());
   }
   table.write_tsv(record.folder.file("ladder.tsv"));
   if (!ladder.found_signal()) return " It found no signal.";
   return fmt::format(" The smallest panel that does about as well as the best has {}.",
                      counted(ladder.suggested_size, "gene"));
+}
+
+// Per unit of a number; of a level, against its covariate's first.
+double hazard_ratio(const std::vector<CovariateTerm>& terms, const std::vector<double>& weights,
+                    std::size_t term) {
+  const auto first = std::ranges::find(terms, terms[term].column, &CovariateTerm::column);
+  return std::exp(weights[term] - (first->level.empty() ? 0 : weights[first - terms.begin()]));
 }
 
 void record_fixed_terms(Json& details, const FitSpec& spec, const StoredModel& stored,
@@ -132,7 +138,7 @@ void record_fixed_terms(Json& details, const FitSpec& spec, const StoredModel& s
       const std::string name = stored.covariates[c].name();
       details["covariates"][target][name] = part.covariate_weights[c];
       if (cohort.outcome == Outcome::survival)
-        details["hazard_ratios"][name] = std::exp(part.covariate_weights[c]);
+        details["hazard_ratios"][name] = hazard_ratio(stored.covariates, part.covariate_weights, c);
     }
     if (spec.recipe.calibrate)
       details["calibration"][target] = {{"slope", part.calibration.slope},
@@ -155,12 +161,13 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
   if (fit.ladder && !fit.ladder->rungs.empty())
     sentence += write_ladder(record, entry.details, *fit.ladder, cohort.outcome);
   record.conclude(sentence);
-  if (const Index cap = std::min(spec.recipe.top.value_or(0), cohort.genes);
-      fit.ladder && !fit.ladder->rungs.empty() && std::ssize(fit.order) < cap) {
-    record.console.note(
-        fmt::format("Fewer than {0} genes did better on held-out samples. For exactly {0}, use "
-                    "--param rung={0}.",
-                    cap));
+  if (fit.ladder && !fit.ladder->rungs.empty() && !fit.order.empty()) {
+    const Index cap = std::min(spec.recipe.top.value_or(0), fit.ladder->rungs.front().size);
+    if (std::ssize(fit.order) < cap)
+      record.console.note(
+          fmt::format("A smaller panel did better on held-out samples. For exactly {0} genes, use "
+                      "--param rung={0}.",
+                      cap));
   }
   show_genes(record.console, fit, cohort);
   write_features(record, result, cohort, stored.method);

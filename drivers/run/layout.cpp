@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
+#include <variant>
 
 #include "drivers/run/memory.h"
 #include "engine/solvers/solve_plan.h"
@@ -23,7 +25,8 @@ struct Footprint {
   double matrix_bytes;
   double root_bytes;
   bool classifies;
-  double dimensions;  // Of the unsupervised methods; zero if there is none.
+  double dimensions;          // Of the unsupervised methods; zero if there is none.
+  double ladder_margins = 0;  // Of each sample; zero if there is no ladder.
 
   static Footprint of(const CohortFile& input, const std::vector<Setting>& settings,
                       Workload workload) {
@@ -49,11 +52,24 @@ struct Footprint {
                         0};
     for (const Setting& setting : settings) {
       footprint.classifies = footprint.classifies || !setting.method->is_unsupervised();
+      if (std::holds_alternative<PanelFitter>(setting.method->run))
+        footprint.add_ladder(cohort, workload);
       if (setting.params.has("dimensions"))
         footprint.dimensions =
             std::max(footprint.dimensions, real(setting.params.integer("dimensions")));
     }
     return footprint;
+  }
+
+  // Held-out margins are kept for every rung: those of all samples, or of a fifth of many.
+  double held_out_rungs() const { return (3 * std::log10(genes) + 2) * (samples < 5000 ? 1 : 0.2); }
+
+  // Its models can have a term for every gene and class, and the root gets one from each task.
+  void add_ladder(const Cohort& cohort, Workload workload) {
+    const double classes = std::max(real(cohort.classes.size()), 1.0);
+    ladder_margins = classes > 2 ? classes : 1;
+    root_bytes += 8 * samples * classes * held_out_rungs() +
+                  genes * ladder_margins * (700 + 48 * real(workload.tasks));
   }
 
   double of_rank(double team_size, bool is_root) const {
@@ -67,8 +83,12 @@ struct Footprint {
     const double classifier = packed + squares + 8 * (25 * local + (30 + history) * genes);
     const double projection = (samples <= factored ? squares : 0) +
                               8 * ((12 * dimensions + 70) * local + (12 * dimensions + 50) * genes);
+    const double k = ladder_margins;
+    const double ladder = packed + 1.75 * squares + 8 * local * (k * (10 + held_out_rungs()) + 25) +
+                          8 * genes * (40 * k + 130 + (samples > factored ? 128 / team_size : 0));
     return base_bytes + matrix +
-           std::max(classifies ? classifier : 0, dimensions > 0 ? projection : 0) +
+           std::max(
+               {classifies ? classifier : 0, dimensions > 0 ? projection : 0, k > 0 ? ladder : 0}) +
            (is_root ? root_bytes : 0);
   }
 };

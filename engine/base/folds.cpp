@@ -99,4 +99,17 @@ std::vector<int> shuffled_labels(std::span<const int> labels, std::span<const in
   return shuffled;
 }
 
+std::vector<int> traded_among_groups(std::span<const int> labels, std::span<const int> groups,
+                                     std::uint64_t seed, Index number) {
+  std::vector<Indices> takers = members_of(groups);
+  std::vector<Indices> donors =
+      pick(takers, RandomTable(seed, Stream::group_trades).permutation(std::ssize(takers), number));
+  for (auto* list : {&takers, &donors}) std::ranges::stable_sort(*list, {}, &Indices::size);
+  std::vector<int> traded(labels.begin(), labels.end());
+  for (std::size_t g = 0; g < takers.size(); ++g) {
+    for (std::size_t k = 0; k < takers[g].size(); ++k) traded[takers[g][k]] = labels[donors[g][k]];
+  }
+  return traded;
+}
+
 }  // namespace cosift

@@ -23,6 +23,10 @@ std::vector<int> stratified_folds(std::span<const int> labels, int folds, std::u
 std::vector<int> shuffled_labels(std::span<const int> labels, std::span<const int> groups,
                                  std::uint64_t seed, Index number);
 
+/// The labels after groups of equal size have traded theirs at random.
+std::vector<int> traded_among_groups(std::span<const int> labels, std::span<const int> groups,
+                                     std::uint64_t seed, Index number);
+
 /// The positions of the samples of each value, in order of the values' first appearance.
 std::vector<Indices> members_of(std::span<const int> values);
 

@@ -24,6 +24,7 @@ enum class Stream : std::uint8_t {
   sketches = 13,
   simulated_times = 14,
   simulated_noise = 15,
+  group_trades = 16,
 };
 
 /// A table of random numbers: each is a function of the seed, the stream, the row and the column,

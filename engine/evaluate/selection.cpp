@@ -14,11 +14,6 @@ constexpr Index most_points = 3000;
 
 }  // namespace
 
-TrainingSet prepared_set(TrainingSet data, const Preparation& preparation) {
-  data.samples = Prepared(data.samples, preparation).samples();
-  return data;
-}
-
 TrainingSet labelled_part(const TrainingSet& data) {
   return data.subset(
       where(std::ssize(data.labels), [&](Index i) { return data.labels[i] != unlabelled; }));
@@ -27,7 +22,7 @@ TrainingSet labelled_part(const TrainingSet& data) {
 Selection Selection::of(const TrainingSet& data, const Setting& setting, const Recipe& recipe,
                         std::uint64_t seed, const Control& control) {
   const Communicator& comm = data.samples.comm;
-  const TrainingSet ready = prepared_set(data, recipe.preparation);
+  const TrainingSet ready = prepared(data, recipe.preparation);
   Selection selection{rank_features(ready.samples, setting, {}, seed, control)};
   Ranking& ranking = selection.ranking;
   if (comm.sum(std::ssize(ranking.plane)) > 0) {
@@ -50,7 +45,7 @@ Selection Selection::of(const TrainingSet& data, const Setting& setting, const R
 }
 
 Selection Selection::of_all(const TrainingSet& data, const Recipe& recipe, StopToken stop) {
-  const TrainingSet ready = prepared_set(data, recipe.preparation);
+  const TrainingSet ready = prepared(data, recipe.preparation);
   const Indices& features = ready.samples.features;
   return {{}, {}, {std::ssize(features)}, {score_clustering(labelled_part(ready), features, stop)}};
 }

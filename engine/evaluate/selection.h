@@ -26,9 +26,6 @@ struct Selection {
   Metrics metrics() const;
 };
 
-/// Collective. The data as a preparation leaves them.
-TrainingSet prepared_set(TrainingSet data, const Preparation& preparation);
-
 /// This rank's samples that have a class.
 TrainingSet labelled_part(const TrainingSet& data);
 

@@ -21,15 +21,17 @@ Truth Truth::subset(const Indices& samples) const {
           outcome == Outcome::classes ? values : pick(values, samples)};
 }
 
-// Each outcome goes by the first sample that has it, so that a group with one outcome trades it
-// whole.
 Truth Truth::shuffled(std::span<const int> groups, std::uint64_t seed, Index number) const {
+  // Each outcome goes by the first sample that has it, so that a group of one outcome is known.
   std::map<std::pair<int, double>, int> first_with;
   std::vector<int> codes;
   for (int i = 0; i < std::ssize(labels); ++i)
     codes.push_back(
         first_with.try_emplace({labels[i], values.empty() ? 0 : values[i]}, i).first->second);
-  return subset(converted<Index>(shuffled_labels(codes, groups, seed, number)));
+  codes = shuffled_labels(codes, groups, seed, number);
+  // A patient's measurements differ a little, so shuffling within leaves the link to the data.
+  if (outcome != Outcome::classes) codes = traded_among_groups(codes, groups, seed, number);
+  return subset(converted<Index>(codes));
 }
 
 Scores scores_of(const ClassTable& predictions, const Truth& truth, std::span<const int> fold_of) {

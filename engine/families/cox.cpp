@@ -81,9 +81,15 @@ Cox Cox::of(const Communicator& comm, Vector times, Vector events, Vector weight
       where(cox.samples(), [&](Index i) { return cox.events[i] > 0 && cox.weights[i] > 0; });
   const std::vector<double> mine = distinct(to_list(Vector(cox.times(died))));
   cox.event_times = distinct(comm.all_gather(std::span(mine)));
+  // Times found by subtraction differ in their last digits, and are still tied.
+  constexpr double rounding = 1 + 1.5e-8;
+  cox.event_times.erase(
+      std::unique(cox.event_times.begin(), cox.event_times.end(),
+                  [](double first, double time) { return time <= first * rounding; }),
+      cox.event_times.end());
   for (Index i = 0; i < cox.samples(); ++i) {
-    const Index sets =
-        std::ranges::upper_bound(cox.event_times, cox.times[i]) - cox.event_times.begin();
+    const Index sets = std::ranges::upper_bound(cox.event_times, cox.times[i] * rounding) -
+                       cox.event_times.begin();
     cox.last_set.push_back(cox.weights[i] > 0 ? sets - 1 : -1);
   }
   cox.deaths.setZero(std::ssize(cox.event_times));

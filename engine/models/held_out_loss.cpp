@@ -16,12 +16,14 @@ HeldOutLoss::HeldOutLoss(const TrainingSet& held_out, Matrix null_margins)
     : comm_(held_out.samples.comm),
       family_(joint_family(held_out)),
       samples_(real(comm_.sum(held_out.samples.local_count()))),
+      effective_samples_(samples_ * samples_ /
+                         std::max(comm_.sum(family_.weights().squaredNorm()), samples_)),
       null_margins_(std::move(null_margins)),
       smoothing_(Matrix::Zero(null_margins_.rows(), null_margins_.cols())) {
   if (held_out.outcome != Outcome::classes) return;
   // The targets become y + (2/n)(share − y), and share − y is the residual of the shares alone.
   const Matrix shares = family_.null_margins().transpose().replicate(smoothing_.rows(), 1);
-  smoothing_ = -2 / samples_ * family_.at(shares).residuals;
+  smoothing_ = -2 / effective_samples_ * family_.at(shares).residuals;
 }
 
 LinePoint HeldOutLoss::along(double slope, const Matrix& margins) const {
@@ -34,8 +36,9 @@ LinePoint HeldOutLoss::along(double slope, const Matrix& margins) const {
 
 double HeldOutLoss::at(double slope, const Matrix& margins) const {
   const double loss = along(slope, margins).value;
-  if (!family_.traits().has_noise_scale) return loss;
-  return samples_ / 2 * std::log(std::max(2 * loss / samples_, std::numeric_limits<double>::min()));
+  if (!family_.traits().has_noise_scale) return loss * (effective_samples_ / samples_);
+  return effective_samples_ / 2 *
+         std::log(std::max(2 * loss / samples_, std::numeric_limits<double>::min()));
 }
 
 // The loss is convex, or rises with something that is, so its derivative crosses zero once at most.

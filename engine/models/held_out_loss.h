@@ -8,7 +8,8 @@ namespace cosift {
 
 /// The loss of η₀ + a·m on held-out samples, as a function of the slope a. Class targets are
 /// smoothed, so that a few samples that happen to be separated do not ask for an endless slope; and
-/// a response's noise has the variance that fits best.
+/// a response's noise has the variance that fits best. Unevenly weighted samples count as fewer
+/// even ones, so that a difference in loss says as much as it does without weights.
 class HeldOutLoss {
  public:
   /// Collective. Margins are those of this rank's samples, in the outcome's own units.
@@ -27,6 +28,7 @@ class HeldOutLoss {
   Communicator comm_;
   Family family_;
   double samples_;
+  double effective_samples_;  // (Σw)²/Σw².
   Matrix null_margins_;
   Matrix smoothing_;  // What smoothing adds to the residuals.
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -31,6 +32,9 @@ struct Ladder {
   std::vector<int> labels = {};
   std::vector<int> fold_of = {};
   std::vector<double> values = {};
+
+  /// The held-out loss with no gene. There must be rungs.
+  double null_loss() const { return std::ranges::min(each(rungs, &Rung::loss)) + gain; }
 
   /// False only if the rungs were weighed, and none was tellingly better than the null model.
   bool found_signal() const { return rungs.empty() || gain >= telling_loss; }

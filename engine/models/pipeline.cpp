@@ -16,9 +16,7 @@ constexpr Index calibration_folds = 5;
 Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
                      const Control& control) {
   control.stop.check(raw.samples.comm);
-  const Prepared prepared(raw.samples, recipe.preparation);
-  TrainingSet training = raw;
-  training.samples = prepared.samples();
+  const TrainingSet training = prepared(raw, recipe.preparation);
   const Method& method = *setting.method;
   if (const auto* classify = std::get_if<Classifier>(&method.run)) {
     Fit fit = (*classify)(training, setting.params, control);
@@ -75,7 +73,7 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
   if (!recipe.balance) return fit;
   for (LogOdds& part : fit.model.parts) {
     const auto [members, others] = class_and_rest(training, part.target);
-    if (!(members > 0 && others > 0)) continue;
+    if (members == 0 || others == 0) continue;
     const double rivals =
         fit.model.link == Link::softmax ? (members + others) / training.classes : others;
     (recipe.calibrate ? part.calibration.offset : part.intercept) += std::log(rivals / members);
@@ -87,9 +85,8 @@ Ranking rank_features(const Samples& samples, const Setting& setting,
                       const Preparation& preparation, std::uint64_t seed, const Control& control) {
   setting.method->require_sample_count(samples.comm.sum(samples.local_count()));
   control.stop.check(samples.comm);
-  const Prepared prepared(samples, preparation);
-  return std::get<UnlabelledRanker>(setting.method->run)(prepared.samples(), setting.params, seed,
-                                                         control);
+  return std::get<UnlabelledRanker>(setting.method->run)(prepared(samples, preparation),
+                                                         setting.params, seed, control);
 }
 
 }  // namespace cosift

@@ -77,17 +77,23 @@ Indices highest_namesakes(const Indices& features, const Indices& namesakes,
   return sorted(kept);
 }
 
-Prepared::Prepared(Samples samples, const Preparation& preparation) : samples_(std::move(samples)) {
-  Indices& features = samples_.features;
-  if (preparation.least_samples > 0) features = expressed_features(samples_, preparation);
-  if (preparation.impute) samples_.matrix = with_gaps_filled(samples_);
-  if (preparation.namesakes.empty() && preparation.top_variance == 0) return;
-  const ColumnMoments moments = column_moments(samples_);
+Samples prepared(Samples samples, const Preparation& preparation) {
+  Indices& features = samples.features;
+  if (preparation.least_samples > 0) features = expressed_features(samples, preparation);
+  if (preparation.impute) samples.matrix = with_gaps_filled(samples);
+  if (preparation.namesakes.empty() && preparation.top_variance == 0) return samples;
+  const ColumnMoments moments = column_moments(samples);
   if (!preparation.namesakes.empty())
     features = highest_namesakes(features, preparation.namesakes, to_list(moments.mean));
   if (preparation.top_variance > 0)
     features = sorted(
         first_of(best_first_of(features, to_list(moments.deviation)), preparation.top_variance));
+  return samples;
+}
+
+TrainingSet prepared(TrainingSet training, const Preparation& preparation) {
+  training.samples = prepared(std::move(training.samples), preparation);
+  return training;
 }
 
 }  // namespace cosift

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/matrix/samples.h"
+#include "engine/models/training_set.h"
 
 namespace cosift {
 
@@ -16,18 +16,11 @@ struct Preparation {
   Index top_variance = 0;  ///< If not zero, only this many features are kept.
 };
 
-/// Training samples as a Preparation leaves them. The matrix that they came from is not changed, so
-/// missing values are filled only in `samples()`, whose rows and columns keep their numbers.
-class Prepared {
- public:
-  /// Collective.
-  Prepared(Samples samples, const Preparation& preparation);
-
-  const Samples& samples() const { return samples_; }
-
- private:
-  Samples samples_;
-};
+/// Collective. Training samples as a Preparation leaves them. The matrix that they came from is not
+/// changed, so missing values are filled only in the result, whose rows and columns keep their
+/// numbers.
+Samples prepared(Samples samples, const Preparation& preparation);
+TrainingSet prepared(TrainingSet training, const Preparation& preparation);
 
 /// Of the features with each name, the one with the highest mean; rising.
 Indices highest_namesakes(const Indices& features, const Indices& namesakes,

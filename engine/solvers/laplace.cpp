@@ -41,9 +41,8 @@ LbfgsSummary minimise_scaled(const RidgeProblem& problem, RidgePoint& point, Sol
                             }};
   LbfgsSummary summary = minimise_lbfgs(problem.design.comm(), objective,
                                         Vector::Zero(start.size()), options, control.stop);
-  // The steps' rounding builds up over a long solve, to which a check in double adds little.
-  constexpr Index long_solve = 16;
-  if (plan.passes == Precision::full || (summary.converged && summary.iterations < long_solve))
+  if (plan.passes == Precision::full ||
+      (summary.converged && !needs_double_check(summary.iterations)))
     return summary;
   point.move_to(point.coefficients());
   summary.converged = point.is_solved(tolerance);

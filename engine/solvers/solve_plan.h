@@ -88,8 +88,14 @@ bool is_large(Sizes sizes);
 /// Whether steps in single precision keep their digits.
 bool allows_steps(Storage storage);
 
+/// Whether a solve by so many steps in single precision must be checked in double.
+bool needs_double_check(Index steps);
+
 /// The rows whose Hessian preconditions L-BFGS; none unless that costs only a few passes.
 Index preconditioning_rows(Sizes sizes);
+
+/// Whether each of several margins gets a factor of its own to precondition Newton's step.
+bool factors_each_margin(Sizes sizes);
 
 /// Whether a Newton step's conjugate gradients, with so many products, cost more than a new factor.
 bool repays_refactoring(Sizes sizes, Index products);

@@ -1,5 +1,6 @@
 #include "engine/study/fit.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace cosift {
@@ -16,6 +17,12 @@ void score_rungs(Ladder& ladder, const TrainingSet& data) {
     rung.metrics = scores_of(std::exchange(rung.held_out, {}), truth, fold_of).metrics;
 }
 
+bool signal_within(const Ladder& ladder, Index top) {
+  return ladder.rungs.empty() || std::ranges::any_of(ladder.rungs, [&](const Rung& rung) {
+           return rung.size <= top && ladder.null_loss() - rung.loss >= telling_loss;
+         });
+}
+
 Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) {
   Names warnings;
   note_convergence(warnings, spec.setting, fit.converged);
@@ -24,6 +31,13 @@ Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) 
         "no signal was found: no panel lowered the held-out loss by 2 (the gain is {:.1f}), so any "
         "genes that are listed may be noise.",
         fit.ladder->gain));
+  }
+  if (fit.ladder && fit.ladder->found_signal() && spec.recipe.top &&
+      !signal_within(*fit.ladder, *spec.recipe.top)) {
+    warnings.push_back(fmt::format(
+        "no signal was found in panels of up to {}, though larger ones have one. Raise ⟦top⟧, or "
+        "leave it out.",
+        counted(*spec.recipe.top, "gene")));
   }
   for (const LogOdds& part : fit.model.parts) {
     if (!part.terms.empty()) continue;
@@ -73,9 +87,9 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
     add_warnings(result.warnings, warnings_about(result.fit, spec, study.cohort));
   });
   if (!spec.describe_genes) return result;
-  study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& prepared) {
-    result.profile = GeneProfile::of(prepared, prepared.samples.comm.from_root(result.fit.order));
-    result.differences = class_differences(prepared);
+  study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
+    result.profile = GeneProfile::of(ready, ready.samples.comm.from_root(result.fit.order));
+    result.differences = class_differences(ready);
   });
   return result;
 }

@@ -19,10 +19,10 @@ int fold_count(const FoldSpec& spec, const Cohort& cohort) {
 
 // Risks are compared within a fold, so each needs an event and a sample to compare it with.
 void require_events(const FoldSpec& spec, const Cohort& cohort, int folds) {
-  if (spec.leave_one_out) {
+  if (spec.leave_one_out || folds == cohort.samples) {
     throw input_error(
         "risks from different folds cannot be compared, so survival cannot be cross-validated by "
-        "leaving one out. Give ⟦folds⟧ a number.");
+        "leaving one out. Use fewer folds, with ⟦folds⟧.");
   }
   const Index events = cohort.events();
   if (events >= folds) return;

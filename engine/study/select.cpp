@@ -119,8 +119,8 @@ SelectResult run_select(const SelectSpec& spec, const Study& study) {
     if (scored) result.all_genes = done.back().take<Selection>();
   });
   if (spec.describe_genes) {
-    study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& prepared) {
-      describe(result, spec, prepared, study.stop);
+    study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
+      describe(result, spec, ready, study.stop);
     });
   }
   study.world.on_root([&] { add_warnings_about(result, spec, study.cohort); });

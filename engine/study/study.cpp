@@ -21,7 +21,7 @@ Study Study::in_turn(const Cohort& cohort, const Samples& samples, const Control
 void Study::on_first_team(const TrainingSet& data, const Preparation& preparation,
                           const std::function<void(const TrainingSet&)>& work) const {
   world.together([&] {
-    if (samples.comm.from_root(world.is_root())) work(prepared_set(data, preparation));
+    if (samples.comm.from_root(world.is_root())) work(prepared(data, preparation));
   });
 }
 

@@ -113,6 +113,60 @@ def test_shuffled_outcomes_give_chance(cosift, cohort, outcome):
 
 
 @both_outcomes
+def test_shuffles_part_a_patients_near_equal_outcomes_from_the_patient(cosift, outcome):
+    data = make_outcomes(60)[np.repeat(np.arange(60), 2)].copy()
+    data.obs_names = [f"s{i}" for i in range(120)]
+    data.obs["patient"] = np.arange(120) // 2
+    data.obs[["time", "y"]] *= np.random.default_rng(1).uniform(0.99, 1.01, (120, 2))
+    run = cosift.results("cv", cosift.save(data), *outcome, "--group-column", "patient", "--folds",
+                         3, "--permutations", 9)
+    metric = "concordance" if outcome == SURVIVAL else "r2"
+    null = run.summary["results"][0]["permutations"]["null"][metric]
+    assert np.mean(null) < (0.56 if outcome == SURVIVAL else 0.05) < run.metrics[metric]
+
+
+def test_a_levels_hazard_ratio_is_that_of_its_indicator(cosift):
+    data = make_outcomes()
+    data.obs["old"] = (data.obs.age > 60).astype(int)
+    data.obs["arm"] = np.where(data.obs.old, "drug", "control")
+    by_number, by_level = (
+        cosift.results("fit", cosift.save(data), *SURVIVAL, "--param", "rung=2", "--covariates",
+                       name).summary["results"][0]["hazard_ratios"] for name in ("old", "arm"))
+    assert by_level == {"arm=control": 1, "arm=drug": pytest.approx(by_number["old"], rel=1e-3)}
+
+
+def test_times_found_by_subtraction_are_tied(cosift):
+    data = make_outcomes()
+    data.obs["time"] = data.obs.time.round(1) + 0.1
+    start = np.random.default_rng(1).uniform(0, 100, 120)
+    data.obs["span"] = (start + data.obs.time) - start
+    assert data.obs.span.nunique() > data.obs.time.nunique()
+    exact, subtracted = (cosift.results("fit", cosift.save(data), "--time", name, "--event",
+                                        "event", "--method", "ridge") for name in ("time", "span"))
+    assert_same_results(subtracted, exact)
+
+
+@both_outcomes
+def test_samples_without_weight_add_no_evidence(cosift, outcome):
+    warned = 0
+    for seed in range(12):
+        data = make_outcomes(100, 300, seed)[:, 2:].copy()
+        data.obs["w"] = (np.arange(100) < 20).astype(int)
+        warned += "no signal" in cosift.results("fit", cosift.save(data), *outcome,
+                                                "--weight-column", "w").stderr
+    assert warned >= 9
+
+
+def test_a_cap_that_leaves_no_signal_is_pointed_out(cosift):
+    data = make_outcomes(100, 1000)
+    factor = np.random.default_rng(1).normal(size=100)
+    data.X += (0.15 * factor[:, None]).astype(np.float32)
+    data.obs["y"] = factor
+    assert cosift.results("fit", cosift.save(data), *RESPONSE).summary["warnings"] == []
+    assert "Raise --top" in cosift.results("fit", cosift.save(data), *RESPONSE, "--top", 1).stderr
+
+
+@both_outcomes
 def test_a_sweep_chooses_by_the_outcomes_metric(cosift, cohort, outcome):
     run = cosift.results("sweep", cohort, *outcome, "--grid", "top=1,5", "--folds", 3,
                          "--inner-folds", 2, ranks=2)
@@ -167,6 +221,7 @@ def test_a_table_with_ties_a_time_of_zero_and_gaps(cosift):
     (["--time", "time", "--event", "zero"], ["'zero'", "no event"]),
     (["--time", "time", "--event", "rare"], ["'rare'", "3 events", "Set --folds to 3"]),
     ([*SURVIVAL, "--folds", "loo"], ["leaving one out"]),
+    ([*SURVIVAL, "--folds", "120"], ["leaving one out"]),
     ([*SURVIVAL, "--fold-column", "event"], ["all events are in one fold"]),
     ([*SURVIVAL, "--method", "sbl"], ["sbl", "ladder", "lasso"]),
     ([*SURVIVAL, "--covariates", "age,event"], ["the outcome itself"]),

@@ -147,6 +147,16 @@ def test_the_memory_estimate_is_near_the_peak(cosift, command, rows, columns):
     assert summary["estimated_bytes"] == pytest.approx(summary["peak_bytes"], rel=0.3)
 
 
+@pytest.mark.parametrize("rows, columns", [(150, 60_000), (60_000, 300)])
+def test_the_memory_estimate_is_near_a_survival_ladders_peak(cosift, rows, columns):
+    if os.environ.get("COSIFT_SANITIZED"):
+        pytest.skip("the sanitizers take memory of their own")
+    data = cosift.simulate("cohort", "--rows", rows, "--columns", columns, "--param",
+                           "outcome=survival")
+    summary = cosift.results("fit", data, "--time", "time", "--event", "event", ranks=2).summary
+    assert summary["estimated_bytes"] == pytest.approx(summary["peak_bytes"], rel=0.3)
+
+
 def test_teams_follow_the_memory_and_a_run_that_cannot_fit_is_refused(cosift):
     words = "cv", cosift.save(make_cohort(100, 300_000)), "--label", "label"
 

@@ -11,6 +11,7 @@ import pytest
 from support import ROOT, Results, assert_same_results, read_tsv
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "version1"
+VERSION_2 = ROOT / "tests" / "fixtures" / "version2"
 DATA = VERSION_1 / "cohort.tsv", "--label", "label"
 STOPPED = ("cv", *DATA, "--method", "t-test,sbl", "--top", 3, "--folds", 2, "--duplicates", "sum",
            "--transform", "log-cpm", "--impute", "mean", "--panel-sizes", "1:2")
@@ -38,6 +39,16 @@ def test_a_model_of_version_1_predicts_the_same(cosift):
     table = cosift.results("predict", VERSION_1 / "fit", *DATA).table("predictions")
     np.testing.assert_allclose(table.p_tumour, read_tsv(VERSION_1 / "predictions.tsv").p_tumour,
                                rtol=1e-12)
+
+
+@pytest.mark.parametrize("name, words", [
+    ("softmax", []), ("survival", ["--horizon", "0.3,1"]), ("continuous", [])])
+def test_models_of_version_2_predict_the_same(cosift, name, words):
+    run = cosift.results("predict", VERSION_2 / f"{name}.h5", VERSION_2 / "cohort.tsv", *words,
+                         ranks=2)
+    ours, expected = (pd.read_csv(path, sep="\t") for path in
+                      (run.folder / "predictions.tsv", VERSION_2 / f"{name}.tsv"))
+    pd.testing.assert_frame_equal(ours, expected, rtol=1e-12)
 
 
 def test_checkpoints_of_version_1_resume(cosift):

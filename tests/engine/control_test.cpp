@@ -105,7 +105,7 @@ TEST(Threads, TwoFitsImputeFromOneMatrixAndLeaveItsGaps) {
     const Vector mine = weights_on({0, 90});
     EXPECT_TRUE(is_near(other.get(), expected_on({30, 120}), 1e-7));
     EXPECT_TRUE(is_near(mine, expected_on({0, 90}), 1e-7));
-    const Prepared prepared(data.samples, {.impute = true});
+    const Samples filled = prepared(data.samples, {.impute = true});
     EXPECT_EQ(to_vector(data.samples.matrix.values<double>()).array().isNaN().count(),
               x.array().isNaN().count());
   }
