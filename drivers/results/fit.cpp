@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "drivers/results/heat_maps.h"
 #include "drivers/results/views.h"
@@ -8,11 +7,13 @@
 namespace cosift {
 namespace {
 
-// For each of a ladder's genes, its position in the ranking.
-std::map<Index, Index> places_in(const Fit& fit) {
-  std::map<Index, Index> places;
-  for (const Index gene : fit.order) places.emplace(gene, places.size());
-  return places;
+// A part's terms in the order of the table: a ladder's by its own ranking.
+std::vector<Term> listed_terms(const Fit& fit, const LogOdds& part, Index columns) {
+  if (!fit.ladder) return part.terms;
+  const std::vector<std::int32_t> places = places_among(fit.order, columns);
+  std::vector<Term> terms(part.terms.size());
+  for (const Term& term : part.terms) terms.at(places[term.feature]) = term;
+  return terms;
 }
 
 double difference_of(const FitResult& result, const LogOdds& part, const Term& term) {
@@ -30,29 +31,29 @@ void write_features(Record& record, const FitResult& result, const Cohort& cohor
   if (fit.ladder) header.emplace_back("rung");
   Table& table = record.table("features", header);
   Table& chosen = record.chosen_genes(method);
-  const std::map<Index, Index> places = places_in(fit);
+  const Index columns = std::ssize(differences.tests);
+  const std::vector<double> groups = profile.group_of_each(columns);
   for (const LogOdds& part : fit.model.parts) {
     const std::string target = cohort.class_name(part.target);
-    std::vector<Term> terms = part.terms;
-    if (fit.ladder)
-      std::ranges::sort(terms, {}, [&](const Term& term) { return places.at(term.feature); });
     Index rank = 0;
-    for (const Term& term : terms) {
+    for (const Term& term : listed_terms(fit, part, columns)) {
       const std::string name = cohort.gene_name(term.feature);
       const ClassDifference& test = differences.tests[term.feature];
-      std::vector<Cell> row{name,
-                            target,
-                            real(++rank),
-                            term.weight,
-                            term.std_weight,
-                            term.std_error,
-                            profile.group_of(term.feature),
-                            test.statistic,
-                            test.p,
-                            test.q,
-                            difference_of(result, part, term)};
+      std::vector<Cell> row;
+      row.reserve(header.size());
+      row = {name,
+             target,
+             real(++rank),
+             term.weight,
+             term.std_weight,
+             term.std_error,
+             groups[term.feature],
+             test.statistic,
+             test.p,
+             test.q,
+             difference_of(result, part, term)};
       if (is_survival) row.emplace_back(std::exp(term.std_weight));
-      if (fit.ladder) row.emplace_back(real(fit.ladder->rung_of[places.at(term.feature)]));
+      if (fit.ladder) row.emplace_back(real(fit.ladder->rung_of[rank - 1]));
       table.add_row(std::move(row));
       chosen.add(method, target, name, term.weight);
     }

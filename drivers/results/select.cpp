@@ -64,12 +64,13 @@ void write_features(Record& record, const SelectResult& result, const Cohort& co
   for (const RankedGenes& genes : result.methods) {
     const std::string& method = genes.setting.method->name;
     Table& listed = record.chosen_genes(method);
+    const std::vector<double> groups =
+        genes.profile.group_of_each(std::ssize(genes.selection.ranking.scores));
     Index rank = 0;
     for (const Index j : genes.selection.ranking.order) {
       const bool is_top = ++rank <= std::ssize(genes.top);
       std::vector<Cell> row{method, cohort.gene_name(j), real(rank),
-                            genes.selection.ranking.scores[j],
-                            is_top ? genes.profile.group_of(j) : NAN};
+                            genes.selection.ranking.scores[j], groups[j]};
       if (!cohort.classes.empty()) {
         const ClassDifference& test = differences.tests[j];
         row.insert(row.end(),

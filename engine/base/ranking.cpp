@@ -2,13 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 namespace cosift {
 
 Indices best_first(std::span<const double> scores) {
   constexpr double rounding = 1e-9;
   Indices order = sequence(std::ssize(scores));
-  std::ranges::stable_sort(order, [&](Index a, Index b) { return scores[a] > scores[b]; });
+  // Sorting the scores themselves spares a look-up in each comparison.
+  std::vector<std::pair<double, Index>> falling;
+  falling.reserve(scores.size());
+  for (const Index j : order) falling.emplace_back(scores[j], j);
+  std::ranges::stable_sort(falling, std::greater(), &std::pair<double, Index>::first);
+  order = each(falling, &std::pair<double, Index>::second);
   for (auto first = order.begin(); first != order.end();) {
     const double floor = scores[*first] - rounding * std::abs(scores[*first]);
     const auto last =

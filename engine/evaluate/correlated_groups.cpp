@@ -18,14 +18,17 @@ constexpr Index most_features = 1024;
 constexpr double least_likeness = 0.7;
 
 // Joins the two most alike clusters until one is left, and notes the groups on the way.
-void link(Matrix likeness, CorrelatedGroups& found) {
-  const Index count = likeness.rows();
+void link(const Matrix& sizes, CorrelatedGroups& found) {
+  const Index count = sizes.rows();
+  // With columns a power of two apart, a row's entries would all compete for one set of the cache.
+  Matrix padded(count + 8, count);
+  auto likeness = padded.topRows(count);
   std::vector<Indices> clusters;
   for (Index j = 0; j < count; ++j) clusters.push_back({j});
   std::vector<int> group(count);
   std::iota(group.begin(), group.end(), 0);
   // Rounded, so that ties fall the same way at any rank count.
-  likeness = (likeness.array() * 1e9).round() / 1e9;
+  likeness = (sizes.array() * 1e9).round() / 1e9;
   likeness.diagonal().setConstant(-1);
   Vector nearest = count > 0 ? Vector(likeness.colwise().maxCoeff()) : Vector();
   for (Index joins = 1; joins < count; ++joins) {

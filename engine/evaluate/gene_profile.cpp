@@ -32,10 +32,11 @@ GeneProfile GeneProfile::of(const TrainingSet& data, const Indices& chosen) {
   return profile;
 }
 
-double GeneProfile::group_of(Index feature) const {
-  const auto found = std::ranges::find(groups.features, feature);
-  return found == groups.features.end() ? NAN
-                                        : real(groups.group_of[found - groups.features.begin()]);
+std::vector<double> GeneProfile::group_of_each(Index columns) const {
+  std::vector<double> numbers(columns, NAN);
+  for (std::size_t k = 0; k < groups.features.size(); ++k)
+    numbers[groups.features[k]] = real(groups.group_of[k]);
+  return numbers;
 }
 
 }  // namespace cosift

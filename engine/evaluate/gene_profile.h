@@ -17,8 +17,8 @@ struct GeneProfile {
   /// Collective. `chosen` is best first.
   static GeneProfile of(const TrainingSet& data, const Indices& chosen);
 
-  /// NaN for a gene that has no group.
-  double group_of(Index feature) const;
+  /// For each column of the input; NaN for a gene that has no group.
+  std::vector<double> group_of_each(Index columns) const;
 };
 
 }  // namespace cosift

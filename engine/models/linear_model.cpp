@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "engine/base/ranking.h"
 #include "engine/families/logistic.h"
@@ -49,11 +48,14 @@ Outcome LinearModel::outcome() const {
 }
 
 Indices LinearModel::features() const {
-  std::set<Index> used;
+  std::vector<bool> is_used;
   for (const LogOdds& part : parts) {
-    for (const Term& term : part.terms) used.insert(term.feature);
+    for (const Term& term : part.terms) {
+      is_used.resize(std::max<Index>(std::ssize(is_used), term.feature + 1));
+      is_used[term.feature] = true;
+    }
   }
-  return {used.begin(), used.end()};
+  return where(std::ssize(is_used), [&](Index j) { return is_used[j]; });
 }
 
 Indices LinearModel::strongest_first() const {

@@ -30,10 +30,12 @@ PredictResult run_predict(const PredictSpec& spec, const Study& study) {
   PredictResult result{.warnings = study.plan(spec).warnings};
   const Cohort& cohort = study.cohort;
   const Index columns = study.samples.matrix.columns();
-  for (const Index feature : spec.model.features()) {
-    if (feature >= 0 && feature < columns) continue;
-    throw input_error("the model uses column {}, and the matrix has {}. Give it the same genes.",
-                      feature, counted(columns, "column"));
+  for (const LogOdds& part : spec.model.parts) {
+    for (const Term& term : part.terms) {
+      if (term.feature >= 0 && term.feature < columns) continue;
+      throw input_error("the model uses column {}, and the matrix has {}. Give it the same genes.",
+                        term.feature, counted(columns, "column"));
+    }
   }
   ClassTable& table = result.predictions =
       predictions(spec.model, study.samples, cohort.training_set(study.samples, 0).covariates);

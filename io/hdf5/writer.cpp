@@ -2,6 +2,8 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
+
 #include "engine/base/error.h"
 
 namespace cosift::hdf5 {
@@ -14,9 +16,9 @@ Handle space_of(const Indices& shape) {
                     : H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr));
 }
 
-Handle text_type() {
+Handle text_type(std::size_t length = H5T_VARIABLE) {
   Handle type(H5Tcopy(H5T_C_S1));
-  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_size(type, length);
   H5Tset_cset(type, H5T_CSET_UTF8);
   return type;
 }
@@ -92,6 +94,19 @@ Output Output::array(const std::string& name, const Names& texts) const {
   Output dataset = create_dataset(name, type, {std::ssize(texts)});
   dataset.write_slab(0, type, static_cast<const void*>(pointers_to(texts).data()),
                      std::ssize(texts));
+  return dataset;
+}
+
+Output Output::compact_array(const std::string& name, const Names& texts) const {
+  constexpr std::size_t longest_padded = 64;
+  std::size_t length = 1;
+  for (const std::string& text : texts) length = std::max(length, text.size() + 1);
+  if (length > longest_padded) return array(name, texts);
+  std::string padded(length * texts.size(), '\0');
+  for (std::size_t k = 0; k < texts.size(); ++k) texts[k].copy(&padded[k * length], length);
+  const Handle type = text_type(length);
+  Output dataset = create_dataset(name, type, {std::ssize(texts)});
+  dataset.write_slab(0, type, padded.data(), std::ssize(texts));
   return dataset;
 }
 

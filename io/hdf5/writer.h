@@ -41,6 +41,8 @@ class Output {
   }
 
   Output array(const std::string& name, const Names& texts) const;
+  /// The same, but short texts are padded to one length, which is many times faster to write.
+  Output compact_array(const std::string& name, const Names& texts) const;
 
   const Output& attribute(const std::string& name, const std::string& text) const;
   const Output& attribute(const std::string& name, const Names& texts) const;

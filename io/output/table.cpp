@@ -23,7 +23,7 @@ std::string cell_text(const Cell& cell) {
 }
 
 TsvWriter& add_cells(TsvWriter& file, const std::vector<Cell>& cells) {
-  for (const Cell& cell : cells) file.add(cell_text(cell));
+  for (const Cell& cell : cells) std::visit([&](const auto& value) { file.add(value); }, cell);
   return file;
 }
 
@@ -64,7 +64,7 @@ void write_run_file(const StagedFile& file, const Tables& tables) {
       const bool has_text = std::ranges::any_of(table.rows(), [&](const auto& row) {
         return std::holds_alternative<std::string>(row[c]);
       });
-      has_text ? group.array(std::to_string(c), table.texts(column))
+      has_text ? group.compact_array(std::to_string(c), table.texts(column))
                : group.array(std::to_string(c), table.numbers(column));
     }
   }

@@ -1,6 +1,10 @@
 #include "io/output/text_file.h"
 
+#include <fmt/compile.h>
+
+#include <array>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 
 #include "engine/base/error.h"
@@ -40,14 +44,23 @@ TsvWriter::TsvWriter(StagedFile file, const Names& header)
   end_row();
 }
 
+TsvWriter& TsvWriter::add(double number) {
+  std::array<char, 32> digits{};
+  const char* end = std::isnan(number)
+                        ? digits.data()
+                        : fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0);
+  return append({digits.data(), end});
+}
+
 TsvWriter& TsvWriter::append(std::string_view field) {
-  if (!std::exchange(row_is_empty_, false)) stream_ << '\t';
-  stream_ << field;
+  if (!std::exchange(row_is_empty_, false)) row_ += '\t';
+  row_ += field;
   return *this;
 }
 
 void TsvWriter::end_row() {
-  stream_ << '\n';
+  stream_ << row_ << '\n';
+  row_.clear();
   row_is_empty_ = true;
   require_good(stream_, file_);
 }

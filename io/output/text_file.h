@@ -20,7 +20,8 @@ class TsvWriter {
   TsvWriter(StagedFile file, const Names& header);
 
   TsvWriter& add(std::string_view text) { return append(tsv_field(text)); }
-  TsvWriter& add(double number) { return append(number_text(number)); }
+  /// NaN is an empty field.
+  TsvWriter& add(double number);
   TsvWriter& add(Index number) { return append(std::to_string(number)); }
   void end_row();
 
@@ -32,6 +33,7 @@ class TsvWriter {
 
   StagedFile file_;
   std::ofstream stream_;
+  std::string row_;
   bool row_is_empty_ = true;
 };
 
