@@ -1,5 +1,5 @@
 #!/bin/bash
-# Measures cosift beside its peers and prints the tables of docs/performance.md. Arguments name
+# Measures cosift beside its peers and prints the tables of the docs. Arguments name
 # single benchmarks (--help lists them). Run nothing else meanwhile.
 set -euo pipefail
 [[ -n ${COSIFT_TEST_DATA:-} ]] && COSIFT_TEST_DATA=$(realpath -e "$COSIFT_TEST_DATA")

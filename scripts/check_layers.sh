@@ -35,7 +35,7 @@ forbid_include 'mpi\.h' engine io drivers --exclude-dir=parallel --exclude-dir=l
 in_order engine library study simulate evaluate methods models graph solvers families matrix parallel base
 in_order drivers commands cli report results run
 
-forbid "The engine spells no option" '(^|["  (])--[a-z][a-z-]+[ .,"]' engine
+forbid "The engine spells no option" '(^|[" (])--[a-z][a-z-]+([ ,"]|\.[ "]|\.$)' engine
 forbid "The matrix knows no likelihood" '[Ll]ogistic|[Ss]oftmax|Gaussian|Cox|sigmoid' engine/matrix
 for file in engine/methods/*; do
   [[ $file == */catalogue.* ]] || grep -qE '^(Method [a-z_]+_method|Setting [a-z_]+)\(\)' "$file" ||

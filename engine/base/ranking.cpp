@@ -1,8 +1,8 @@
 #include "engine/base/ranking.h"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
-#include <functional>
 #include <utility>
 
 namespace cosift {
@@ -10,11 +10,12 @@ namespace cosift {
 Indices best_first(std::span<const double> scores) {
   constexpr double rounding = 1e-9;
   Indices order = sequence(std::ssize(scores));
-  // Sorting the scores themselves spares a look-up in each comparison.
+  // Sorting the scores themselves spares a look-up in each comparison. Ties are ordered below.
   std::vector<std::pair<double, Index>> falling;
   falling.reserve(scores.size());
   for (const Index j : order) falling.emplace_back(scores[j], j);
-  std::ranges::stable_sort(falling, std::greater(), &std::pair<double, Index>::first);
+  boost::sort::pdqsort_branchless(falling.begin(), falling.end(),
+                                  [](const auto& a, const auto& b) { return a.first > b.first; });
   order = each(falling, &std::pair<double, Index>::second);
   for (auto first = order.begin(); first != order.end();) {
     const double floor = scores[*first] - rounding * std::abs(scores[*first]);

@@ -47,14 +47,22 @@ Matrix column_gram(const Design& design, const Vector& sample_weights, Precision
                                               : local_column_gram<float>(design, roots));
 }
 
-Matrix sample_gram(const Design& design, const Vector& column_weights) {
+Matrix sample_gram(const Design& design, const Vector& column_weights, Precision precision) {
   Matrix gram = Matrix::Zero(design.samples(), design.samples());
   const Vector roots = column_weights.cwiseSqrt();
-  for_each_column_panel(design,
-                        [&](Range /*columns*/, RowMajorMatrix& panel) {
-                          gram.selfadjointView<Eigen::Lower>().rankUpdate(panel);
-                        },
-                        {.columns = &roots});
+  Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> narrow;
+  Eigen::MatrixXf part;
+  const auto add = [&](Range /*columns*/, RowMajorMatrix& panel) {
+    if (precision == Precision::full) {
+      gram.selfadjointView<Eigen::Lower>().rankUpdate(panel);
+      return;
+    }
+    narrow = panel.cast<float>();
+    part.setZero(gram.rows(), gram.cols()).selfadjointView<Eigen::Lower>().rankUpdate(narrow);
+    for (Index j = 0; j < gram.cols(); ++j)
+      gram.col(j).tail(gram.rows() - j) += part.col(j).tail(gram.rows() - j).cast<double>();
+  };
+  for_each_column_panel(design, add, {.columns = &roots});
   return summed_from_lower(design.comm(), std::move(gram));
 }
 
@@ -70,8 +78,8 @@ void for_each_column_panel(const Design& design,
   for (Index first = 0; first < design.columns(); first += round_width) {
     const Index width = std::min(round_width, design.columns() - first);
     const auto columns_of = [&](int rank) {
-      const Range part = block_of(width, comm.size(), rank);
-      return Range{first + part.begin, first + part.end};
+      return Range{first + std::min(rank * block_length, width),
+                   first + std::min((rank + 1) * block_length, width)};
     };
     const Range mine = columns_of(comm.rank());
     panel.resize(design.samples(), mine.size());

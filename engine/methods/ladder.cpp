@@ -36,16 +36,19 @@ Indices rung_sizes(Index genes, Index wanted) {
   return sizes;
 }
 
-// Collective. Calls `visit` on each rung. A rung's time goes about with its size.
+// Collective. Calls `visit` on each rung. A rung's time goes about with its size. Only the first
+// may be in a lower precision: later priors carry the solver's error, which the rank count moves.
 template <class Visit>
-void descend(Descent& descent, const Indices& sizes, const Control& control, Visit visit) {
+void descend(Descent& descent, const Indices& sizes, const Control& control, Precision first,
+             Visit visit) {
   const double total = real(std::reduce(sizes.begin(), sizes.end()) + std::ssize(sizes));
   double done = 0;
   for (Index rung = 0; rung < std::ssize(sizes); ++rung) {
     const double before = std::exchange(done, done + real(sizes[rung] + 1));
     descent.step_to(
         sizes[rung],
-        control.between(before / total, done / total).named(std::to_string(sizes[rung])));
+        control.between(before / total, done / total).named(std::to_string(sizes[rung])),
+        rung == 0 ? first : Precision::full);
     visit(rung);
   }
 }
@@ -77,9 +80,10 @@ OutOfFold out_of_fold(const TrainingSet& training, const std::vector<Split>& spl
     for (const Index i : rows) pooled.fold_of[i] = fold;
     pooled.null_margins(rows, all) =
         response.centre + response.scale * unseen.times(descent.null_model()).array();
-    descend(descent, sizes, control.step(fold, std::ssize(splits)), [&](Index rung) {
-      pooled.margins[rung](rows, all) = response.scale * unseen.times(descent.rung_model());
-    });
+    descend(descent, sizes, control.step(fold, std::ssize(splits)), Precision::single,
+            [&](Index rung) {
+              pooled.margins[rung](rows, all) = response.scale * descent.rung_margins(unseen);
+            });
     pooled.converged = pooled.converged && descent.converged();
   }
   return pooled;
@@ -143,7 +147,7 @@ Fit combine(const TrainingSet& training, const Standardisation& units, const Ind
   Descent descent(training, units, control.stop);
   Matrix coefficients = descent.null_model();
   Index genes = 0;
-  descend(descent, sizes, control, [&](Index rung) {
+  descend(descent, sizes, control, Precision::full, [&](Index rung) {
     if (factors[rung] == 0) return;
     coefficients += factors[rung] * descent.rung_model();
     genes = std::max(genes, sizes[rung]);

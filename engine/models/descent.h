@@ -15,13 +15,17 @@ class Descent {
 
   /// Collective. Fits the `size` strongest features, or all that are left; or takes that fit from
   /// the checkpoint.
-  void step_to(Index size, const Control& control);
+  void step_to(Index size, const Control& control, Precision least = Precision::full);
 
   const Standardisation& units() const { return units_; }
   /// The fixed terms alone, η₀.
   const Matrix& null_model() const { return null_model_; }
   /// What the present rung adds to that.
   Matrix rung_model() const;
+  /// The same as margins, for the whole design of some other samples.
+  Matrix rung_margins(const Design& others) const {
+    return others.keep(kept_).times(coefficients_);
+  }
   /// All features of the design, by the last rung that held them and then by their strength there.
   const Indices& order() const { return order_; }
   bool converged() const { return converged_; }
@@ -29,7 +33,7 @@ class Descent {
  private:
   void fit_null_model(StopToken stop);
   void set_priors();
-  void solve(const Matrix& products, const Control& control);
+  void solve(const Matrix& products, const Control& control, Precision least);
 
   Standardisation units_;
   RidgeProblem problem_;  // Of the present rung.

@@ -39,11 +39,13 @@ Design design_of(const Communicator& comm, const PivotedCholesky& factor, Range 
 // The minimum has the form B = ΓX'A. With XΓX' = LL' and U = L'A, the margins are LU and the
 // prior's term is ½‖U‖²: a ridge problem with no more columns than samples.
 Mode mode_in_sample_space(const RidgeProblem& problem, const Matrix& products,
-                          const Control& control) {
+                          const Control& control, Precision least) {
   const Design& design = problem.design;
   const Communicator& comm = design.comm();
   const Range mine = local_range(comm, design.local_samples());
-  const PivotedCholesky factor = shared_factor(comm, sample_gram(design, problem.variances));
+  const Precision precision = repays_single_gram(problem.sizes()) ? least : Precision::full;
+  const PivotedCholesky factor =
+      shared_factor(comm, sample_gram(design, problem.variances, precision));
   const Index rank = factor.lower.cols();
   const Indices leading = first_of(factor.pivots, rank);
   const auto square = factor.lower.topRows(rank);
@@ -66,9 +68,10 @@ Mode mode_in_sample_space(const RidgeProblem& problem, const Matrix& products,
 }  // namespace
 
 Mode find_mode(const RidgeProblem& problem, const Matrix& coefficients, const Matrix& products,
-               const Control& control) {
-  return solves_in_sample_space(problem.sizes()) ? mode_in_sample_space(problem, products, control)
-                                                 : mode_from(problem, coefficients, control);
+               const Control& control, Precision least) {
+  return solves_in_sample_space(problem.sizes())
+             ? mode_in_sample_space(problem, products, control, least)
+             : mode_from(problem, coefficients, control);
 }
 
 }  // namespace cosift

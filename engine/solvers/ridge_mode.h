@@ -11,8 +11,9 @@ struct Mode {
 };
 
 /// Collective. The minimum of a ridge problem. The search begins at some coefficients; or, if it
-/// runs in the space of the samples, at some values of X·B for this rank's samples.
+/// runs in the space of the samples, at some values of X·B for this rank's samples. There
+/// XΓX' may be formed in the `least` precision.
 Mode find_mode(const RidgeProblem& problem, const Matrix& coefficients, const Matrix& products,
-               const Control& control = {});
+               const Control& control = {}, Precision least = Precision::full);
 
 }  // namespace cosift

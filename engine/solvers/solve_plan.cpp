@@ -148,6 +148,10 @@ bool solves_in_sample_space(Sizes sizes) {
   return sizes.columns > sizes.samples && !is_large(sizes);
 }
 
+bool repays_single_gram(Sizes sizes) {
+  return sizes.columns >= 8192;
+}
+
 // With fewer features Newton soon takes over, and with fewer samples the factors are mostly noise.
 // The steps' rounding builds up over a long solve, to which a check in double adds little.
 bool needs_double_check(Index steps) {

@@ -6,6 +6,7 @@
 #include "engine/base/folds.h"
 #include "engine/matrix/partition.h"
 #include "engine/methods/catalogue.h"
+#include "engine/models/descent.h"
 #include "engine/models/pipeline.h"
 #include "tests/support/whole_cohort.h"
 
@@ -211,6 +212,23 @@ TEST(Ladder, GivesOneRungAloneAlsoWhenSamplesRepeat) {
                           plain_predictions(cohort, plain.null + plain.rungs.back()), 1e-7));
     }
     EXPECT_EQ(fit_model(set, at_rung(20), {.top = 3}).order.size(), 3);
+  }
+}
+
+TEST(Ladder, SolvesAVeryWideRungInSinglePrecisionToSixDigits) {
+  constexpr Index features = 8200;
+  for (const WholeCohort& distinct : cohorts_of_each_kind(20, features)) {
+    const WholeCohort cohort = distinct.rows(concatenated(sequence(20), {0, 0, 7}));
+    const TrainingSet set = cohort.on(Communicator::world());
+    const auto weights_in = [&](Precision precision) -> Matrix {
+      Descent descent(set, Standardisation::of(set));
+      descent.step_to(features, {}, precision);
+      return descent.rung_model().topRows(features);
+    };
+    const Matrix full = weights_in(Precision::full);
+    const double error = (weights_in(Precision::single) - full).norm() / full.norm();
+    EXPECT_GT(error, 0);
+    EXPECT_LT(error, 1e-6);
   }
 }
 
