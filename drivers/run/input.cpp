@@ -42,7 +42,7 @@ std::string describe_values(const Cohort& cohort) {
   const std::vector<double> known = pick(cohort.values, cohort.known());
   if (known.empty()) return "none";
   const auto [least, most] = std::ranges::minmax(known);
-  const std::string range = fmt::format("from {:.4g} to {:.4g}", least, most);
+  std::string range = fmt::format("from {:.4g} to {:.4g}", least, most);
   if (cohort.outcome != Outcome::survival) return range;
   return fmt::format("{}, {} censored; times {}", counted(cohort.events(), "event"),
                      std::ssize(known) - cohort.events(), range);

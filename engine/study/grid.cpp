@@ -68,7 +68,7 @@ void require_use(const Axis& axis, const std::vector<Setting>& settings) {
 }  // namespace
 
 Recipe Trial::recipe(Recipe base) const {
-  if (top) base.top = *top;
+  if (top) base.top = top;
   return base;
 }
 
