@@ -68,6 +68,15 @@ void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
   const hdf5::Output covariates = root.group("covariates");
   covariates.array("column", each(stored.covariates, &CovariateTerm::column));
   covariates.array("level", each(stored.covariates, &CovariateTerm::level));
+  if (stored.reading.empty()) return;
+  Names options, values;
+  for (const auto& [option, value] : stored.reading) {
+    options.push_back(option);
+    values.push_back(value);
+  }
+  const hdf5::Output reading = root.group("reading");
+  reading.array("option", options);
+  reading.array("value", values);
 }
 
 void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
@@ -94,6 +103,11 @@ void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
   require_sound(columns.size() == levels.size(), root);
   for (std::size_t k = 0; k < columns.size(); ++k)
     stored.covariates.push_back({columns[k], levels[k]});
+  if (!root.has("reading")) return;
+  const Names options = root.child("reading").child("option").texts();
+  const Names values = root.child("reading").child("value").texts();
+  require_sound(options.size() == values.size(), root);
+  for (std::size_t k = 0; k < options.size(); ++k) stored.reading[options[k]] = values[k];
 }
 
 void read_link(const hdf5::Node& root, LinearModel& model) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,8 @@ struct StoredModel {
   Transform transform = Transform::none;
   Names counted = {};  ///< The IDs that log-cpm's total covers.
   bool impute = false;
+  /// The options that the training file was read with, by name. Older models have none.
+  std::map<std::string, std::string> reading = {};
 
   /// Takes the model on the plan's columns, and keeps only the features that it uses.
   void adopt(LinearModel fitted, const GenePlan& plan, const Names& file_ids);

@@ -1,34 +1,6 @@
 #include "drivers/commands/input_options.h"
 
-#include <utility>
-
 namespace cosift {
-
-DataOptions data_options(const Arguments& arguments, ReadOptions hints) {
-  ReadOptions read = std::move(hints);
-  read.layer = arguments.text_or_empty("layer");
-  read.matrix = arguments.text_or_empty("matrix");
-  if (arguments.has("samples-in"))
-    read.samples_in = arguments.choice<SamplesIn>("samples-in", {"rows", "columns"});
-  read.annotations = arguments.list("annotation");
-  read.measured = arguments.list("measured");
-  for (const char* option :
-       {"label", "time", "event", "response", "group-column", "fold-column", "weight-column"}) {
-    if (arguments.has(option)) read.sample_columns.push_back(arguments.text(option));
-  }
-  read.sample_columns = concatenated(read.sample_columns, arguments.list("covariates"));
-  return {arguments.text("DATA"),
-          {read, arguments.text_or_empty("samples"), arguments.text_or_empty("id-column"),
-           arguments.text_or_empty("feature-column")}};
-}
-
-LabelOptions label_options(const Arguments& arguments) {
-  LabelOptions options{arguments.text_or_empty("label"), arguments.list("classes")};
-  if (arguments.has("label"))
-    options.letter_case =
-        arguments.choice<LabelOptions::Case>("label-case", {"refuse", "merge", "keep"});
-  return options;
-}
 
 OutcomeColumns outcome_columns(const Arguments& arguments) {
   OutcomeColumns columns{arguments.text_or_empty("time"), arguments.text_or_empty("event"),

@@ -1,16 +1,14 @@
 #pragma once
 
 #include "drivers/cli/arguments.h"
+#include "drivers/commands/reading_options.h"
 #include "drivers/run/cohort_file.h"
 #include "drivers/run/destination.h"
 
 namespace cosift {
 
-// The options about files, as types.
+// The options that make a cohort of a file, as types.
 
-/// `hints` may bring more that helps to read DATA.
-DataOptions data_options(const Arguments& arguments, ReadOptions hints = {});
-LabelOptions label_options(const Arguments& arguments);
 /// Refuses more than one outcome, and half of one.
 OutcomeColumns outcome_columns(const Arguments& arguments);
 GeneOptions gene_options(const Arguments& arguments);

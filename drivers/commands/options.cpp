@@ -6,14 +6,10 @@ namespace cosift::options {
 
 using Use = OptionSpec::Use;
 
-namespace {
-
 List under(const std::string& section, List list) {
   for (OptionSpec& option : list) option.section = section;
   return list;
 }
-
-}  // namespace
 
 List join(std::initializer_list<List> lists) {
   List all;
@@ -86,19 +82,6 @@ List clinical() {
                 {"weight-column", "COLUMN", "Sample weights"},
                 {"balance", "", "Predict as if the classes were equally common"},
                 {"calibrate", "", "Recalibrate the probabilities by an inner cross-validation"}});
-}
-
-List input() {
-  return under("Reading DATA",
-               {{"samples", "TABLE", "A sample sheet, joined by ID; or a CLS file"},
-                {"id-column", "COLUMN", "The sheet's IDs (default: the column that matches best)"},
-                {"samples-in", "rows|columns", "The orientation, where nothing else settles it"},
-                {"layer", "NAME", "A layer of AnnData or loom, or raw"},
-                {"matrix", "PATH", "The dataset in a plain HDF5 file"},
-                {"feature-column", "COLUMN", "The gene annotation that names the genes"},
-                {"annotation", "A,B", "Rows or columns of a table that hold no expression values"},
-                {"measured", "A,B", "Ones that do, though they look like annotations"},
-                {"label-case", "merge|keep", "What to do with labels that differ only in case"}});
 }
 
 List genes() {

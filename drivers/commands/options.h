@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "drivers/cli/arguments.h"
@@ -11,6 +12,8 @@ using List = std::vector<OptionSpec>;
 
 /// The lists one after another.
 List join(std::initializer_list<List> lists);
+/// The list, in a section of the help.
+List under(const std::string& section, List list);
 
 /// --label, --positive and --classes, then `outcomes`. One outcome is required.
 List training_labels();
@@ -23,7 +26,7 @@ OptionSpec seed();
 OptionSpec top();
 OptionSpec feature_map();
 List folds();
-/// How DATA is read.
+/// How DATA is read; beside its parsing, in reading_options.cpp.
 List input();
 /// Which genes are used, and under what names.
 List genes();
