@@ -12,7 +12,8 @@ namespace cosift {
 namespace {
 
 const hdf5::Format model_format{"model", 2};
-// It has logistic models alone. Those are still written in it, so that older releases read them.
+// It has only logistic models without a threshold. Those are still written in it, so that older
+// releases read them.
 const hdf5::Format first_model_format{"model", 1};
 
 // In the order of Link's enumerators.
@@ -51,6 +52,7 @@ LogOdds read_part(const hdf5::Node& group, const StoredModel& stored) {
     require_sound(features[j] >= 0 && features[j] < std::ssize(stored.features), group);
     part.terms.push_back({features[j], weights[j], std_weights[j], std_errors[j], means[j]});
   }
+  if (group.has("lambda")) part.lambda = finite_numbers(group.child("lambda"), 1)[0];
   require_sound(distinct(features).size() == features.size(), group);
   return part;
 }
@@ -128,9 +130,10 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   const hdf5::Writer writer(file.path, file.shown_name);
   const hdf5::Output& root = writer.root();
   const LinearModel& model = stored.model;
-  (model.link == Link::logistic ? first_model_format : model_format).stamp(root);
-  if (model.link != Link::logistic)
-    root.attribute("link", link_names[static_cast<int>(model.link)]);
+  const bool is_plain = model.link == Link::logistic && !model.calling.has_threshold();
+  (is_plain ? first_model_format : model_format).stamp(root);
+  if (!is_plain) root.attribute("link", link_names[static_cast<int>(model.link)]);
+  if (model.calling.has_threshold()) root.array("threshold", std::vector{model.calling.threshold});
   if (model.link == Link::log_hazard) {
     const hdf5::Output baseline = root.group("baseline");
     baseline.array("time", model.baseline.times);
@@ -155,6 +158,7 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
     group.array("mean", each(part.terms, &Term::mean));
     group.array("covariate_weight", part.covariate_weights);
     group.array("calibration", std::vector{part.calibration.slope, part.calibration.offset});
+    if (!std::isnan(part.lambda)) group.array("lambda", std::vector{part.lambda});
   }
   writer.finish();
 }
@@ -172,6 +176,11 @@ StoredModel read_model(const std::filesystem::path& file) {
   read_link(root, stored.model);
   require_sound(stored.model.outcome() == Outcome::classes ? classes >= 2 : classes == 0, root);
   stored.model.classes = classes;
+  if (root.has("threshold")) {
+    const double threshold = finite_numbers(root.child("threshold"), 1)[0];
+    require_sound(classes == 2 && threshold > 0 && threshold < 1, root);
+    stored.model.calling.threshold = threshold;
+  }
   for (int k = 0; k < (classes > 2 ? classes : 1); ++k) {
     stored.model.parts.push_back(read_part(root.child("parts").child(std::to_string(k)), stored));
     require_sound(classes == 2 || stored.model.parts.back().target == k, root);

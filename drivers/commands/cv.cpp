@@ -34,7 +34,8 @@ void run(const Context& context) {
   // The covariates alone are a method too, for the memory plan and the key of a resumed run.
   std::vector<Setting> methods = spec.settings;
   if (arguments.has("covariates")) methods.push_back(covariates_alone());
-  CohortRun(context, methods, review(spec), CohortOptions::LabelUse::learning)
+  CohortRun(context, methods, concatenated(review(spec), idle_fold_options(arguments)),
+            CohortOptions::LabelUse::learning)
       .run("cross-validating", spec, run_cv, write_cv);
 }
 
@@ -52,6 +53,8 @@ Command cv_command() {
              options::param(),
              options::top(),
              options::horizon(),
+             threshold_option(),
+             unassigned_option(),
              options::seed(),
              {"permutations", "N", "Repeat it all with shuffled outcomes this often, for a p-value",
               "0"},

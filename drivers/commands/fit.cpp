@@ -1,6 +1,7 @@
 #include "drivers/commands/cohort_run.h"
 #include "drivers/commands/options.h"
 #include "drivers/commands/study_options.h"
+#include "drivers/results/fit_tables.h"
 #include "drivers/results/views.h"
 
 namespace cosift {
@@ -26,8 +27,9 @@ StoredModel stored_model(const Setting& setting, const Fit& fit, const CohortFil
 }
 
 void run(const Context& context) {
-  const FitSpec spec = spec_of(context.arguments);
+  FitSpec spec = spec_of(context.arguments);
   CohortRun job(context, {spec.setting}, review(spec), CohortOptions::LabelUse::learning);
+  spec.references = reference_levels(job.input().covariates());
   job.run(
       "fitting", spec, run_fit,
       [&](Record& record, const FitSpec& /*spec*/, const FitResult& result, const Cohort& cohort) {
@@ -47,6 +49,7 @@ Command fit_command() {
             {{"method", "NAME", "The method; ladder unless the outcome is classes", "sbl"},
              options::param(),
              options::top(),
+             threshold_option(),
              options::seed()},
             options::clinical(),
             options::input(),

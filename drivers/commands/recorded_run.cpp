@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "drivers/commands/input_options.h"
+#include "drivers/commands/methods_paragraph.h"
 #include "drivers/report/report.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/memory.h"
@@ -60,6 +61,7 @@ Fields given_options(const Arguments& arguments) {
 RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
                          const std::vector<Setting>& settings)
     : job_(context),
+      arguments_(context.arguments),
       folder_(context, destination_of(context.arguments, more_inputs),
               key_settings(context.arguments, settings)),
       summary_{.version = std::string(version()),
@@ -91,6 +93,7 @@ void RecordedRun::finish(const std::function<void(Record&)>& write) {
   comm.on_root([&] {
     Record record{summary_, folder_.files(), job_.console};
     write(record);
+    write_methods(record, arguments_);
     summary_.notes = job_.console.notes();
     summary_.warnings = job_.console.warnings();
     write_run_file(record.folder.file("run.h5"), record.tables);

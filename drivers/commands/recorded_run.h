@@ -32,6 +32,7 @@ class RecordedRun {
   void end_lap(const char* name);
 
   Job job_;
+  const Arguments& arguments_;
   std::chrono::steady_clock::time_point lap_began_ = std::chrono::steady_clock::now();
   RunFolder folder_;
   Summary summary_;

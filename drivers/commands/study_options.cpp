@@ -81,6 +81,20 @@ void settle_method_defaults(Arguments& arguments) {
   if (std::ranges::count(arguments.list("method"), "ladder") > 0) arguments.set_default("top", "");
 }
 
+OptionSpec threshold_option() {
+  return {"threshold", "RULE",
+          "Where two classes are cut: a probability, or by inner folds youden, sensitivity:S or "
+          "specificity:S"};
+}
+
+OptionSpec unassigned_option() {
+  return {"unassigned", "P", "Make no call where no class has this probability"};
+}
+
+double least_probability_of(const Arguments& arguments) {
+  return arguments.has("unassigned") ? arguments.real("unassigned", {1e-6, 1}) : 0;
+}
+
 std::vector<double> horizons_of(const Arguments& arguments) {
   std::vector<double> times;
   for (const std::string& text : arguments.list("horizon"))
@@ -92,6 +106,9 @@ std::vector<double> horizons_of(const Arguments& arguments) {
 Recipe recipe_of(const Arguments& arguments) {
   Recipe recipe{.calibrate = arguments.has("calibrate"), .balance = arguments.has("balance")};
   if (arguments.is_given("top")) recipe.top = arguments.integer("top", gene_counts);
+  if (arguments.has("threshold"))
+    recipe.threshold = ThresholdRule::parse(arguments.text("threshold"));
+  recipe.unassigned = least_probability_of(arguments);
   Preparation& preparation = recipe.preparation;
   if (arguments.has("impute"))
     preparation.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;
@@ -116,6 +133,16 @@ FoldSpec folds_of(const Arguments& arguments) {
   if (!spec.leave_one_out && !arguments.has("fold-column"))
     spec.count = arguments.integer("folds", fold_counts);
   return spec;
+}
+
+Names idle_fold_options(const Arguments& arguments) {
+  if (arguments.is_default("folds") || arguments.text("folds") == "loo") return {};
+  for (const char* rival : {"fold-column", "leave-one-out"}) {
+    if (arguments.has(rival))
+      return {
+          fmt::format("--{} sets the folds, so --folds is ignored. Leave one of them out.", rival)};
+  }
+  return {};
 }
 
 std::uint64_t seed_of(const Arguments& arguments) {

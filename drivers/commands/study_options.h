@@ -19,9 +19,16 @@ std::vector<Setting> chosen_settings(const Arguments& arguments);
 /// ladder is the default but for classes, and has no default for --top.
 void settle_method_defaults(Arguments& arguments);
 
+OptionSpec threshold_option();
+OptionSpec unassigned_option();
+/// 0 without --unassigned.
+double least_probability_of(const Arguments& arguments);
+
 std::vector<double> horizons_of(const Arguments& arguments);
 Recipe recipe_of(const Arguments& arguments);
 FoldSpec folds_of(const Arguments& arguments);
+/// Warnings of a number of folds that other options overrule.
+Names idle_fold_options(const Arguments& arguments);
 std::uint64_t seed_of(const Arguments& arguments);
 
 }  // namespace cosift

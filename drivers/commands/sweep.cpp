@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "drivers/commands/cohort_run.h"
 #include "drivers/commands/options.h"
 #include "drivers/commands/study_options.h"
@@ -49,10 +51,33 @@ SweepSpec spec_of(const Arguments& arguments) {
   return spec;
 }
 
+Names idle_options(const Arguments& arguments, const SweepSpec& spec) {
+  Names warnings = idle_fold_options(arguments);
+  if (spec.is_scored_by_clustering() && !arguments.is_default("inner-folds"))
+    warnings.emplace_back(
+        "a sweep that is scored by clustering ignores --inner-folds. Leave it out, or add "
+        "--classify.");
+  for (const Axis& axis : spec.axes) {
+    const bool is_fixed_too =
+        axis.name == "top"
+            ? arguments.is_given("top")
+            : std::ranges::any_of(spec.settings, [&](const Setting& setting) {
+                return (axis.method.empty() || axis.method == setting.method->name) &&
+                       setting.params.has(axis.name) &&
+                       !setting.params.changed_among({axis.name}).empty();
+              });
+    if (is_fixed_too)
+      warnings.push_back(fmt::format("--grid sets {}, so its value in {} is ignored there.",
+                                     axis.name, axis.name == "top" ? "--top" : "--param"));
+  }
+  return warnings;
+}
+
 void run(const Context& context) {
   using LabelUse = CohortOptions::LabelUse;
   const SweepSpec spec = spec_of(context.arguments);
-  CohortRun(context, spec.settings, review(spec),
+  CohortRun(context, spec.settings,
+            concatenated(review(spec), idle_options(context.arguments, spec)),
             spec.is_scored_by_clustering() ? LabelUse::scoring : LabelUse::learning)
       .run("sweeping", spec, run_sweep, write_sweep);
 }

@@ -165,14 +165,20 @@ std::string report_html(const Summary& summary, const Tables& tables) {
   mustache::list shown;
   if (const Table metrics = metrics_of(summary); !metrics.rows().empty())
     shown.push_back(table_data("Figures", metrics, "summary.json"));
-  for (const auto& [name, heading] : {std::pair("features", "Genes"),
+  for (const auto& [name, heading] : {std::pair("sets", "Credible sets"),
+                                      {"classes", "Each class against the rest"},
+                                      {"features", "Genes"},
+                                      {"markers", "Highest in each class"},
+                                      {"covariates", "Covariates"},
                                       {"enrichment", "Gene sets"},
                                       {"predictions", "Samples"},
                                       {"sweep", "Settings"},
                                       {"ladder", "Panel sizes"},
                                       {"differences", "Paired differences"}}) {
     if (tables.contains(name) && !tables.at(name).rows().empty())
-      shown.push_back(table_data(heading, tables.at(name), fmt::format("{}.tsv", name)));
+      shown.push_back(table_data(
+          heading, tables.at(name),
+          name == std::string_view("classes") ? "summary.json" : fmt::format("{}.tsv", name)));
   }
   const mustache::list figures = figures_of(tables);
   const bool has_graph = tables.contains("ontology") && cosift_graph_library[0] != 0;
@@ -188,6 +194,9 @@ std::string report_html(const Summary& summary, const Tables& tables) {
       {"graph", has_graph ? mustache::data(script_json(tables.at("ontology").texts("dot").at(0)))
                           : mustache::data(false)},
       {"lacks_charts", cosift_chart_library[0] == 0},
+      {"methods", list_of(tables.contains("methods_text") ? tables.at("methods_text").texts("text")
+                                                          : Names())},
+      {"has_methods", tables.contains("methods_text")},
       {"command", command_line(summary)},
       {"version", summary.version},
       {"seed", seed.empty() ? "none" : seed},

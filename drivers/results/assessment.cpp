@@ -1,6 +1,7 @@
 #include "drivers/results/assessment.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "drivers/results/outcome_charts.h"
 
@@ -13,14 +14,36 @@ std::string figure(const std::string& metric, double value) {
                           : fmt::format("{:.{}f}", value, metric == "selected" ? 1 : 3);
 }
 
+const Names rates{"sensitivity", "specificity", "ppv", "npv"};
+
+void record_classes(Record& record, ResultEntry& entry, const Assessment& assessment,
+                    const Cohort& cohort) {
+  Names header{"method", "class"};
+  for (const std::string& rate : rates) header.insert(header.end(), {rate, "low", "high"});
+  for (std::size_t c = 0; c < assessment.by_class.size(); ++c) {
+    const Intervals& intervals = assessment.by_class[c];
+    std::vector<Cell> row{entry.method, cohort.classes[c]};
+    for (const std::string& rate : rates) {
+      const auto [estimate, low, high] =
+          intervals.contains(rate) ? intervals.at(rate) : Interval{NAN, NAN, NAN};
+      row.insert(row.end(), {estimate, low, high});
+      if (intervals.contains(rate))
+        entry.details["by_class"][cohort.classes[c]][rate] = {
+            {"estimate", estimate}, {"low", low}, {"high", high}};
+    }
+    record.table("classes", header).add_row(row);
+  }
+}
+
 }  // namespace
 
 std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows) {
   std::vector<Names> table{{"method"}};
   for (const auto& [name, metrics] : rows) table.push_back({name});
   for (const std::string metric :
-       {"accuracy", "balanced_accuracy", "best_accuracy", "nmi", "auc", "log_loss", "concordance",
-        "r2", "rmse", "correlation", "stability", "mean_correlation", "selected", "p_value"}) {
+       {"accuracy", "balanced_accuracy", "assigned", "best_accuracy", "nmi", "auc", "log_loss",
+        "concordance", "r2", "rmse", "correlation", "stability", "mean_correlation", "selected",
+        "p_value"}) {
     if (std::ranges::none_of(rows, [&](const auto& row) { return row.second.contains(metric); }))
       continue;
     table[0].push_back(metric);
@@ -44,6 +67,7 @@ void record_assessment(Record& record, ResultEntry& entry, const Assessment& ass
   const Truth truth = cohort.truth().subset(cohort.known());
   if (cohort.outcome == Outcome::classes) {
     entry.details["confusion"] = assessment.confusion;
+    record_classes(record, entry, assessment, cohort);
     draw_classes(record, method, assessment.confusion, scored, truth.labels, cohort);
   } else if (assessment.risk_groups) {
     if (const auto p = assessment.risk_groups->log_rank_p) entry.details["log_rank_p"] = *p;
@@ -51,6 +75,19 @@ void record_assessment(Record& record, ResultEntry& entry, const Assessment& ass
   } else {
     draw_regression(record, scored.values, truth.values);
   }
+}
+
+void say_rates(Console& console, const std::string& method, const Assessment& assessment,
+               const Cohort& cohort) {
+  Names parts;
+  for (const std::string& rate : rates) {
+    if (!assessment.intervals.contains(rate)) continue;
+    const auto [estimate, low, high] = assessment.intervals.at(rate);
+    parts.push_back(fmt::format("{} {:.2f} ({:.2f} to {:.2f})", rate, estimate, low, high));
+  }
+  if (!parts.empty())
+    console.say(
+        fmt::format("{} for {}: {}.", method, cohort.classes[cohort.positive], list_names(parts)));
 }
 
 std::string describe(const Assessment& assessment) {
@@ -63,6 +100,13 @@ std::string describe(const Assessment& assessment) {
     const auto [estimate, low, high] = assessment.intervals.at(metric);
     parts.push_back(
         fmt::format("{} of {:.2f} (95% interval {:.2f} to {:.2f})", words, estimate, low, high));
+  }
+  if (const auto assigned = assessment.metrics.find("assigned");
+      assigned != assessment.metrics.end() && assigned->second < 1 && !parts.empty()) {
+    parts.back() +=
+        assigned->second == 0
+            ? ", and called no sample"
+            : fmt::format(" among the {:.3g}% of samples that it called", 100 * assigned->second);
   }
   if (parts.empty()) return "no score, since no two outcomes could be compared";
   return parts.size() == 1 ? parts[0] : parts[0] + " and " + parts[1];

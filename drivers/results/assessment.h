@@ -18,6 +18,10 @@ std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& ro
 void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
                        const ClassTable& predictions, const Cohort& cohort);
 
+/// For two classes, prints the sensitivity and its kin with their intervals.
+void say_rates(Console& console, const std::string& method, const Assessment& assessment,
+               const Cohort& cohort);
+
 /// "an AUC of 0.97 (95% interval 0.91 to 0.99) and an accuracy of 0.92 (…)".
 std::string describe(const Assessment& assessment);
 

@@ -81,6 +81,9 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
     if (method.ladder)
       entry.details.update(
           {{"gain", method.ladder->gain}, {"suggested_size", method.ladder->suggested_size}});
+    if (!method.thresholds.empty()) entry.details["thresholds"] = method.thresholds;
+    for (const std::vector<double>& by_part : method.lambdas)
+      entry.details["lambdas"].push_back(by_part.size() == 1 ? Json(by_part[0]) : Json(by_part));
     if (method.panel) record_panel(record, entry, *method.panel, cohort);
     if (&method != &first)
       record_differences(record, entry, first.setting.method->name, method.differences);
@@ -92,6 +95,7 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
     if (use.frequency >= 0.5) steadiest.push_back(use.feature);
   }
   record.console.say("On held-out samples:\n" + metrics_table(shown));
+  say_rates(record.console, first.setting.method->name, first.validation.assessment, cohort);
   record.conclude(fmt::format(
       "On held-out samples {} had {}. Genes that it chose in at least half of the folds: {}.",
       first.setting.method->name, describe(first.validation.assessment),

@@ -1,78 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "drivers/results/fit_tables.h"
 #include "drivers/results/heat_maps.h"
 #include "drivers/results/views.h"
 
 namespace cosift {
 namespace {
-
-// A part's terms in the order of the table: a ladder's by its own ranking.
-std::vector<Term> listed_terms(const Fit& fit, const LogOdds& part, Index columns) {
-  if (!fit.ladder) return part.terms;
-  const std::vector<std::int32_t> places = places_among(fit.order, columns);
-  std::vector<Term> terms(part.terms.size());
-  for (const Term& term : part.terms) terms.at(places[term.feature]) = term;
-  return terms;
-}
-
-double difference_of(const FitResult& result, const LogOdds& part, const Term& term) {
-  const auto& against_rest = result.differences.against_rest;
-  return against_rest.empty() ? NAN : against_rest[part.target][term.feature];
-}
-
-void write_features(Record& record, const FitResult& result, const Cohort& cohort,
-                    const std::string& method) {
-  const auto& [fit, profile, differences, warnings] = result;
-  const bool is_survival = cohort.outcome == Outcome::survival;
-  Names header{"feature", "class",     "rank", "weight", "std_weight", "std_error",
-               "group",   "statistic", "p",    "q",      "difference"};
-  if (is_survival) header.emplace_back("hazard_ratio");
-  if (fit.ladder) header.emplace_back("rung");
-  Table& table = record.table("features", header);
-  Table& chosen = record.chosen_genes(method);
-  const Index columns = std::ssize(differences.tests);
-  const std::vector<double> groups = profile.group_of_each(columns);
-  for (const LogOdds& part : fit.model.parts) {
-    const std::string target = cohort.class_name(part.target);
-    Index rank = 0;
-    for (const Term& term : listed_terms(fit, part, columns)) {
-      const std::string name = cohort.gene_name(term.feature);
-      const ClassDifference& test = differences.tests[term.feature];
-      std::vector<Cell> row;
-      row.reserve(header.size());
-      row = {name,
-             target,
-             real(++rank),
-             term.weight,
-             term.std_weight,
-             term.std_error,
-             groups[term.feature],
-             test.statistic,
-             test.p,
-             test.q,
-             difference_of(result, part, term)};
-      if (is_survival) row.emplace_back(std::exp(term.std_weight));
-      if (fit.ladder) row.emplace_back(real(fit.ladder->rung_of[rank - 1]));
-      table.add_row(std::move(row));
-      chosen.add(method, target, name, term.weight);
-    }
-  }
-  table.write_tsv(record.folder.file("features.tsv"));
-}
-
-void draw_weights(Record& record, const FitResult& result, const Cohort& cohort) {
-  const std::vector<LogOdds>& parts = result.fit.model.parts;
-  for (const LogOdds& part : parts) {
-    for (const Term& term : first_of(part.terms, std::max<Index>(3, 30 / std::ssize(parts)))) {
-      const std::string name = cohort.gene_name(term.feature);
-      record.table("weights", {"feature", "std_weight", "std_error", "difference", "evidence"})
-          .add(parts.size() > 1 ? fmt::format("{} ({})", name, cohort.classes[part.target]) : name,
-               term.std_weight, term.std_error, difference_of(result, part, term),
-               -std::log10(std::max(result.differences.tests[term.feature].p, 1e-300)));
-    }
-  }
-}
 
 void show_genes(Console& console, const Fit& fit, const Cohort& cohort) {
   const bool has_classes = cohort.outcome == Outcome::classes;
@@ -123,24 +57,11 @@ std::string write_ladder(Record& record, Json& details, const Ladder& ladder, Ou
                      counted(ladder.suggested_size, "gene"));
 }
 
-// Per unit of a number; of a level, against its covariate's first.
-double hazard_ratio(const std::vector<CovariateTerm>& terms, const std::vector<double>& weights,
-                    std::size_t term) {
-  const auto first = std::ranges::find(terms, terms[term].column, &CovariateTerm::column);
-  return std::exp(weights[term] - (first->level.empty() ? 0 : weights[first - terms.begin()]));
-}
-
 void record_fixed_terms(Json& details, const FitSpec& spec, const StoredModel& stored,
                         const Cohort& cohort) {
   for (const LogOdds& part : stored.model.parts) {
     const std::string target = cohort.class_name(part.target);
     details["intercepts"][target] = part.intercept;
-    for (std::size_t c = 0; c < stored.covariates.size(); ++c) {
-      const std::string name = stored.covariates[c].name();
-      details["covariates"][target][name] = part.covariate_weights[c];
-      if (cohort.outcome == Outcome::survival)
-        details["hazard_ratios"][name] = hazard_ratio(stored.covariates, part.covariate_weights, c);
-    }
     if (spec.recipe.calibrate)
       details["calibration"][target] = {{"slope", part.calibration.slope},
                                         {"offset", part.calibration.offset}};
@@ -161,6 +82,13 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
       fit.order.empty() ? "" : ", led by " + list_names(cohort.gene_names(first_of(fit.order, 3))));
   if (fit.ladder && !fit.ladder->rungs.empty())
     sentence += write_ladder(record, entry.details, *fit.ladder, cohort.outcome);
+  sentence += write_sets(record, entry.details, fit, cohort);
+  sentence += write_path(record, entry.details, fit, cohort);
+  if (const Calling calling = fit.model.calling; calling.has_threshold()) {
+    entry.details["threshold"] = calling.threshold;
+    sentence += fmt::format(" It calls {} from a probability of {:.3g}.",
+                            cohort.classes[cohort.positive], calling.threshold);
+  }
   record.conclude(sentence);
   if (fit.ladder && !fit.ladder->rungs.empty() && !fit.order.empty()) {
     const Index cap = std::min(spec.recipe.top.value_or(0), fit.ladder->rungs.front().size);
@@ -170,9 +98,10 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
                       "--param rung={0}.",
                       cap));
   }
-  show_genes(record.console, fit, cohort);
+  if (inclusion_of(fit, 0) == nullptr) show_genes(record.console, fit, cohort);
   write_features(record, result, cohort, stored.method);
-  draw_weights(record, result, cohort);
+  write_markers(record, result, cohort);
+  write_covariates(record, entry.details, result, stored.covariates, cohort);
   draw_heat_maps(record, result.profile, cohort);
 }
 

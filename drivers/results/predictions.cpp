@@ -15,7 +15,8 @@ std::vector<Cell> PredictionColumns::row(Index sample, const ClassTable& predict
                                          const ClassTable& survival) const {
   std::vector<Cell> cells{cohort.sample_name(sample)};
   if (cohort.outcome == Outcome::classes) {
-    cells.emplace_back(cohort.classes[predictions.best(sample)]);
+    const int call = predictions.call(sample);
+    cells.emplace_back(call == no_call ? "" : cohort.classes[call]);
     for (const double value : predictions.of(sample)) cells.emplace_back(std::exp(value));
     return cells;
   }

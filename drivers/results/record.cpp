@@ -14,6 +14,8 @@ Table& Record::chosen_genes(const std::string& method) {
 }
 
 void Record::describe_data(const Cohort& cohort, Index features) {
+  described = &cohort;
+  genes_read = features;
   summary.details["samples"] = cohort.samples;
   summary.details["features"] = features;
   if (cohort.outcome != Outcome::classes) {

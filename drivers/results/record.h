@@ -18,6 +18,8 @@ struct Record {
   ResultFolder& folder;
   Console& console;
   Tables tables = {};
+  const Cohort* described = nullptr;  ///< What describe_data was given, if it was called.
+  Index genes_read = 0;
 
   /// A table of run.h5, which is made with this header if it is new.
   Table& table(const std::string& name, const Names& header);

@@ -16,7 +16,8 @@ std::string describe(const Domain& domain) {
     return fmt::format("a whole number from {} to {}", range->least, range->most);
   }
   if (const auto* range = std::get_if<RealRange>(&domain)) {
-    return fmt::format("{}a number from {:g} to {:g}", range->or_auto ? "auto or " : "",
+    return fmt::format("{}{}a number from {:g} to {:g}", range->or_auto ? "auto or " : "",
+                       range->or_word.empty() ? "" : fmt::format("{} or ", range->or_word),
                        range->least, range->most);
   }
   return "one of " + list_names(std::get<Names>(domain));
@@ -32,7 +33,8 @@ ParamValue parse_value(const Domain& domain, std::string_view text, std::string_
     }
   } else if (const auto* real = std::get_if<RealRange>(&domain)) {
     if (number && *number >= real->least && *number <= real->most) return *number;
-    if (real->or_auto && text == "auto") return std::string(text);
+    if ((real->or_auto && text == "auto") || (!text.empty() && text == real->or_word))
+      return std::string(text);
   } else {
     const auto& choices = std::get<Names>(domain);
     if (std::ranges::find(choices, text) != choices.end()) return std::string(text);
@@ -54,6 +56,13 @@ Params& Params::set(const std::string& name, std::string_view text) {
   if (spec == specs_.end()) refuse_parameter(name, names());
   values_[name] = parse_value(spec->domain, text, fmt::format("parameter '{}'", name));
   return *this;
+}
+
+Names Params::changed_among(const Names& names) const {
+  const Params defaults(specs_);
+  return pick(names, where(std::ssize(names), [&](Index k) {
+                return values_.at(names[k]) != defaults.values_.at(names[k]);
+              }));
 }
 
 Names Params::names() const {

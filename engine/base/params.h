@@ -19,7 +19,8 @@ struct IntegerRange {
 struct RealRange {
   double least;
   double most;
-  bool or_auto = false;  ///< Whether the word "auto" is a value too.
+  bool or_auto = false;           ///< Whether the word "auto" is a value too,
+  std::string_view or_word = {};  ///< and another word that is.
 };
 
 /// The values that a setting may take. Ranges include both ends.
@@ -58,6 +59,12 @@ class Params {
   }
 
   bool is_auto(const std::string& name) const { return values_.at(name) == ParamValue("auto"); }
+
+  bool is_number(const std::string& name) const {
+    return !std::holds_alternative<std::string>(values_.at(name));
+  }
+  /// Those of `names` that are not at their defaults.
+  Names changed_among(const Names& names) const;
 
   Names names() const;
   const std::map<std::string, ParamValue>& values() const { return values_; }

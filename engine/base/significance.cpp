@@ -1,10 +1,12 @@
 #include "engine/base/significance.h"
 
+#include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace cosift {
 
@@ -17,6 +19,15 @@ double f_tail(double f, double numerator_freedom, double denominator_freedom) {
                                   denominator_freedom / (denominator_freedom + x), InDouble())
              : boost::math::ibetac(numerator_freedom / 2, denominator_freedom / 2,
                                    x / (denominator_freedom + x), InDouble());
+}
+
+double t_tails(double t, double freedom) {
+  return std::isinf(freedom) ? std::erfc(std::abs(t) / std::numbers::sqrt2)
+                             : f_tail(t * t, 1, freedom);
+}
+
+double t_quantile(double share, double freedom) {
+  return quantile(boost::math::students_t_distribution<double, InDouble>(freedom), share);
 }
 
 double chi_square_tail(double statistic, double freedom) {

@@ -9,7 +9,12 @@ namespace cosift {
 /// The chance that F with the given degrees of freedom exceeds `f`.
 double f_tail(double f, double numerator_freedom, double denominator_freedom);
 
-/// The same for χ².
+/// The chance that Student's t is further from zero than `t`. Infinite freedom makes it normal.
+double t_tails(double t, double freedom);
+/// The t below which a given share lies.
+double t_quantile(double share, double freedom);
+
+/// The chance that χ² exceeds `statistic`.
 double chi_square_tail(double statistic, double freedom);
 
 /// The chance that `drawn` of `total` items include `hits` or more of the `marked` ones.

@@ -86,8 +86,11 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
   const TrainingSet held_out = cohort.subset(split.held_out);
   Fit fit = fit_model(training, setting, recipe, control);
   fit.ladder = conclusion_of(fit.ladder);
-  ClassTable table = predictions(fit.model, held_out.samples, held_out.covariates);
-  table.values = cohort.samples.comm.gather(std::span(table.values));
+  for (PartDetails& details : fit.details) {
+    if (details.inclusion) details.inclusion = Inclusion{details.inclusion->sets};
+  }
+  ClassTable table =
+      predictions(fit.model, held_out.samples, held_out.covariates).gathered(cohort.samples.comm);
   std::vector<double> hits =
       panel_hits(training, held_out, fit.order, recipe, panel_sizes, control.stop);
   if (const Indices& namesakes = recipe.preparation.namesakes; !namesakes.empty()) {
@@ -103,9 +106,10 @@ Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& spli
   Truth truth{cohort.outcome, cohort.positive};
   std::vector<int> fold_of;
   for (int fold = 0; fold < std::ssize(splits); ++fold) {
-    table.append(
+    const ClassTable predicted =
         run_fold(cohort, splits[fold], setting, recipe, {}, control.step(fold, std::ssize(splits)))
-            .held_out.values);
+            .held_out;
+    for (Index i = 0; i < predicted.samples(); ++i) table.append(predicted, i);
     const Truth held_out = Truth::gathered(cohort, splits[fold].held_out);
     truth.labels = concatenated(std::move(truth.labels), held_out.labels);
     truth.values = concatenated(std::move(truth.values), held_out.values);
@@ -117,7 +121,7 @@ Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& spli
 ClassTable Repeat::out_of_fold() const {
   ClassTable table{folds.front().held_out.classes, {}};
   Indices next(folds.size());
-  for (const int fold : fold_of) table.append(folds[fold].held_out.of(next[fold]++));
+  for (const int fold : fold_of) table.append(folds[fold].held_out, next[fold]++);
   return table;
 }
 
@@ -133,8 +137,9 @@ CvSummary summarise(std::span<const Repeat> repeats, const Truth& truth, Index f
         scores.emplace_back(scores_of(table, truth, repeat.fold_of)).metrics);
     if (truth.outcome == Outcome::classes) {
       summary.confusion.resize(table.classes, Indices(table.classes));
-      for (Index i = 0; i < table.samples(); ++i)
-        ++summary.confusion[truth.labels[i]][table.best(i)];
+      for (Index i = 0; i < table.samples(); ++i) {
+        if (table.call(i) != no_call) ++summary.confusion[truth.labels[i]][table.call(i)];
+      }
     }
     for (const FoldOutcome& fold : repeat.folds) {
       models.push_back(&fold.fit.model);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
 #include <vector>
 
+#include "engine/base/algebra.h"
 #include "engine/base/folds.h"
 
 namespace cosift {
@@ -13,24 +14,61 @@ namespace {
 
 constexpr double z = 1.959963984540054;
 
-struct Spread {
-  double variance;
-  double units;
-};
-
-Spread spread_of(const std::vector<double>& influence, std::span<const int> groups) {
-  std::vector<double> totals = influence;
-  if (!groups.empty()) {
-    totals.clear();
-    for (const Indices& group : members_of(groups)) {
-      const std::vector<double> shares = pick(influence, group);
-      totals.push_back(std::reduce(shares.begin(), shares.end()));
+// The independent units: groups of samples, or each sample alone.
+class Units {
+ public:
+  Units(const Scores& scores, std::span<const int> groups) : groups_(members_of(groups)) {
+    for (const Indices& members : members_of(scores.labels)) {
+      std::vector<bool> is_member(scores.labels.size());
+      for (const Index i : members) is_member[i] = true;
+      by_class_[scores.labels[members[0]]] = holding(is_member);
     }
   }
-  const double units = real(totals.size());
-  return {std::inner_product(totals.begin(), totals.end(), totals.begin(), 0.0) * units /
-              std::max(units - 1, 1.0),
-          units};
+
+  bool are_groups() const { return !groups_.empty(); }
+  /// How many hold a sample of each class that occurs.
+  const std::map<int, double>& by_class() const { return by_class_; }
+
+  double holding(const std::vector<bool>& marked) const {
+    if (!are_groups()) return real(std::ranges::count(marked, true));
+    return real(std::ranges::count_if(groups_, [&](const Indices& group) {
+      return std::ranges::any_of(group, [&](Index i) { return marked[i]; });
+    }));
+  }
+
+  Array totals(const std::vector<double>& influence) const {
+    if (!are_groups()) return to_vector(influence);
+    Array sums = Array::Zero(std::ssize(groups_));
+    for (Index g = 0; g < sums.size(); ++g) {
+      for (const Index i : groups_[g]) sums[g] += influence[i];
+    }
+    return sums;
+  }
+
+ private:
+  std::vector<Indices> groups_;
+  std::map<int, double> by_class_;
+};
+
+double small_sample_factor(double units) {
+  return std::sqrt(units / std::max(units - 1, 1.0));
+}
+
+// These are made of a mean for each class, and each mean costs its own class a degree of freedom.
+bool is_by_class(const std::string& metric) {
+  return metric == "auc" || metric == "balanced_accuracy";
+}
+
+// Each unit's share in the error, such that their squares sum to the variance.
+Array errors_of(const std::string& metric, std::vector<double> influence,
+                const std::vector<int>& labels, const Units& units) {
+  if (!is_by_class(metric)) {
+    const Array totals = units.totals(influence);
+    return totals * small_sample_factor(real(totals.size()));
+  }
+  for (std::size_t i = 0; i < influence.size(); ++i)
+    influence[i] *= small_sample_factor(units.by_class().at(labels[i]));
+  return units.totals(influence);
 }
 
 Interval wilson(double share, double trials) {
@@ -60,22 +98,90 @@ Interval of_correlation(double r, double error) {
           std::max(r, std::tanh(std::atanh(r) + half))};
 }
 
-Interval of_loss(double value, double error) {
-  return {value, std::max(0.0, value - z * error), value + z * error};
-}
-
 // How a metric's standard error gives its interval, or null if the metric is a share.
 auto rule_for(const std::string& metric) -> Interval (*)(double, double) {
-  if (metric == "rmse") return of_positive;
+  if (is_loss(metric)) return of_positive;
   if (metric == "r2") return of_r2;
   if (metric == "correlation") return of_correlation;
-  return is_loss(metric) ? of_loss : nullptr;
+  return nullptr;
+}
+
+// The variance that such a metric usually has at a true value, for classes of these sizes. That of
+// the AUC is Hanley and McNeil's, in the form of Newcombe (2006).
+double usual_variance(const std::string& metric, double value, const Scores& scores,
+                      const Units& units) {
+  double all = 0;
+  for (const auto& [label, size] : units.by_class()) all += size;
+  const double pairing = (all / 2 - 1) * ((1 - value) / (2 - value) + value / (1 + value));
+  double total = 0;
+  double terms = 0;
+  for (const auto& [label, size] : units.by_class()) {
+    if (metric == "auc" && scores.only_class.value_or(label) != label) continue;
+    total += metric == "auc" ? (1 + pairing) / (size * (all - size)) : 1 / size;
+    ++terms;
+  }
+  return value * (1 - value) * total / (terms * terms);
+}
+
+// The true values from which the estimate is within z deviations. Their variance is the usual one,
+// scaled to the measured one as far as that rests on enough units: near 1 it rests on a few pairs.
+Interval score_interval(double value, const Array& errors,
+                        const std::function<double(double)>& usual) {
+  constexpr double prior_units = 5;
+  const double variance = errors.square().sum();
+  double scale = 1;
+  if (variance > 1e-20 && usual(value) > 0) {
+    const double informative = variance * variance / errors.square().square().sum();
+    scale = (informative * variance / usual(value) + prior_units) / (informative + prior_units);
+  }
+  const auto end_towards = [&](double outside) {
+    double inside = value;
+    for (int halving = 0; halving < 50; ++halving) {
+      const double middle = (inside + outside) / 2;
+      (std::pow(middle - value, 2) <= z * z * scale * usual(middle) ? inside : outside) = middle;
+    }
+    return inside;
+  };
+  return {value, end_towards(0), end_towards(1)};
+}
+
+// Wilson's, with as many trials as would give the measured variance. For independent samples those
+// are the samples of the base.
+Interval of_share(double value, const std::vector<double>& influence, const std::vector<bool>& base,
+                  const Units& units) {
+  const double least = units.holding(base);
+  const double variance = units.totals(influence).square().sum() *
+                          std::pow(units.are_groups() ? small_sample_factor(least) : 1, 2);
+  const double most = real(std::ranges::count(base, true));
+  return wilson(value, variance > 1e-20 ? std::min(value * (1 - value) / variance, most) : least);
+}
+
+// Likewise; a score that is about perfect has no variance to go by.
+Interval of_concordance(double value, const Array& errors, Index events) {
+  const double units = real(errors.size());
+  const double variance = errors.square().sum();
+  const double fallback = std::min(units, 2 * real(std::max<Index>(events, 1)));
+  const double trials = variance > 1e-20 ? value * (1 - value) / variance : fallback;
+  return wilson(value, (1 - value) * units < 1 ? std::min(trials, fallback) : trials);
+}
+
+// Each class's average precision is about as sure as a share of its members.
+Interval of_precision(const Scores& scores, const Units& units) {
+  double inverses = 0;
+  double terms = 0;
+  for (const auto& [label, size] : units.by_class()) {
+    if (scores.only_class.value_or(label) != label) continue;
+    inverses += 1 / size;
+    ++terms;
+  }
+  return wilson(scores.metrics.at("pr_auc"), terms * terms / inverses);
 }
 
 }  // namespace
 
 Scores mean_scores(std::span<const Scores> repeats) {
   Scores mean;
+  if (!repeats.empty()) mean = {.labels = repeats[0].labels, .only_class = repeats[0].only_class};
   const auto having = [&](const std::string& name) {
     return real(std::ranges::count_if(
         repeats, [&](const Scores& repeat) { return repeat.metrics.contains(name); }));
@@ -88,38 +194,47 @@ Scores mean_scores(std::span<const Scores> repeats) {
       const double count = having(name);
       for (std::size_t i = 0; i < shares.size(); ++i) total[i] += shares[i] / count;
     }
+    for (const auto& [name, base] : repeat.bases) {
+      std::vector<bool>& any = mean.bases.try_emplace(name, base).first->second;
+      for (std::size_t i = 0; i < base.size(); ++i) any[i] = any[i] || base[i];
+    }
   }
   for (auto& [name, value] : mean.metrics) value /= having(name);
   return mean;
 }
 
-Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index members) {
+Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index events) {
+  const Units units(scores, groups);
   Intervals intervals;
   for (const auto& [name, influence] : scores.influence) {
     const double value = scores.metrics.at(name);
-    const auto [variance, units] = spread_of(influence, groups);
-    if (const auto rule = rule_for(name)) {
-      intervals[name] = rule(value, std::sqrt(variance));
+    if (scores.bases.contains(name)) {
+      intervals[name] = of_share(value, influence, scores.bases.at(name), units);
       continue;
     }
-    // As many trials as would give this variance; a score that is about perfect has none to go by.
-    const double fallback =
-        name == "accuracy" ? units : std::min(units, 2 * real(std::max<Index>(members, 1)));
-    const double trials = variance > 1e-20 ? value * (1 - value) / variance : fallback;
-    intervals[name] = wilson(value, (1 - value) * units < 1 ? std::min(trials, fallback) : trials);
+    const Array errors = errors_of(name, influence, scores.labels, units);
+    if (const auto rule = rule_for(name)) {
+      intervals[name] = rule(value, errors.matrix().norm());
+    } else if (is_by_class(name)) {
+      intervals[name] = score_interval(value, errors, [&, &metric = name](double truth) {
+        return usual_variance(metric, truth, scores, units);
+      });
+    } else {
+      intervals[name] = of_concordance(value, errors, events);
+    }
   }
-  if (scores.metrics.contains("pr_auc"))
-    intervals["pr_auc"] = wilson(scores.metrics.at("pr_auc"), real(members));
+  if (scores.metrics.contains("pr_auc")) intervals["pr_auc"] = of_precision(scores, units);
   return intervals;
 }
 
 Intervals paired_differences(const Scores& a, const Scores& b, std::span<const int> groups) {
+  const Units units(a, groups);
   Intervals differences;
   for (auto [name, influence] : a.influence) {
     if (!b.influence.contains(name)) continue;
     std::ranges::transform(influence, b.influence.at(name), influence.begin(), std::minus());
     const double difference = a.metrics.at(name) - b.metrics.at(name);
-    const double half = z * std::sqrt(spread_of(influence, groups).variance);
+    const double half = z * errors_of(name, influence, a.labels, units).matrix().norm();
     differences[name] = {difference, difference - half, difference + half};
   }
   return differences;

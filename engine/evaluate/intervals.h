@@ -21,9 +21,8 @@ using Intervals = std::map<std::string, Interval>;
 /// it.
 Scores mean_scores(std::span<const Scores> repeats);
 
-/// `groups` may be empty; otherwise they are the independent units. `members` is the size of the
-/// class that pr_auc is about, or of the smallest; for survival, the number of events.
-Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index members);
+/// `groups` may be empty; otherwise they are the independent units. `events` is for survival.
+Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index events = 0);
 
 /// `a` minus `b`, sample by sample, for the metrics that both have.
 Intervals paired_differences(const Scores& a, const Scores& b, std::span<const int> groups);

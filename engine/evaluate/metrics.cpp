@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/base/folds.h"
+#include "engine/evaluate/calls.h"
 #include "engine/families/logistic.h"
 
 namespace cosift {
@@ -20,21 +20,6 @@ void add_mean(Scores& scores, const std::string& name, std::vector<double> value
       std::accumulate(values.begin(), values.end(), 0.0) / count;
   for (double& value : values) value = (value - mean) / count;
   scores.influence[name] = std::move(values);
-}
-
-void add_balanced_accuracy(Scores& scores, const std::vector<double>& hits,
-                           std::span<const int> labels) {
-  const std::vector<Indices> classes = members_of(labels);
-  std::vector<double>& influence = scores.influence["balanced_accuracy"] = hits;
-  double total = 0;
-  for (const Indices& members : classes) {
-    double recall = 0;
-    for (const Index i : members) recall += hits[i];
-    total += recall /= real(members.size());
-    for (const Index i : members)
-      influence[i] = (hits[i] - recall) / real(members.size() * classes.size());
-  }
-  scores.metrics["balanced_accuracy"] = total / real(classes.size());
 }
 
 // The influence on the area is DeLong's: the share of its pairs that each sample wins.
@@ -118,21 +103,22 @@ double ClassCurve::average_precision() const {
 Scores classification_scores(const ClassTable& log_probabilities, std::span<const int> labels,
                              int positive) {
   if (labels.empty()) return {};
-  std::vector<double> hits;
   std::vector<double> losses;
   std::vector<double> squares;
   for (Index i = 0; i < std::ssize(labels); ++i) {
     const auto row = log_probabilities.of(i);
-    hits.push_back(log_probabilities.best(i) == labels[i] ? 1 : 0);
     losses.push_back(-row[labels[i]]);
     double square = 0;
     for (int c = 0; c < log_probabilities.classes; ++c)
       square += std::pow(std::exp(row[c]) - (c == labels[i] ? 1 : 0), 2);
     squares.push_back(log_probabilities.classes == 2 ? square / 2 : square);
   }
-  Scores scores;
-  add_balanced_accuracy(scores, hits, labels);
-  add_mean(scores, "accuracy", hits);
+  Scores scores{
+      .labels = {labels.begin(), labels.end()},
+      .only_class = log_probabilities.classes == 2 ? std::optional(positive) : std::nullopt};
+  add_accuracies(scores, log_probabilities, labels);
+  if (log_probabilities.classes == 2)
+    add_rates(scores, calls_of(log_probabilities), labels, positive);
   add_mean(scores, "log_loss", losses);
   add_mean(scores, "brier", squares);
   add_areas(scores, log_probabilities, labels, positive);
@@ -141,14 +127,16 @@ Scores classification_scores(const ClassTable& log_probabilities, std::span<cons
 
 ClassTable rows_of(const ClassTable& table, const Indices& samples) {
   ClassTable rows{table.classes, {}};
-  for (const Index i : samples) rows.append(table.of(i));
+  for (const Index i : samples) rows.append(table, i);
   return rows;
 }
 
 std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
                                       std::span<const int> labels) {
   std::vector<Indices> counts(log_probabilities.classes, Indices(log_probabilities.classes));
-  for (Index i = 0; i < std::ssize(labels); ++i) ++counts[labels[i]][log_probabilities.best(i)];
+  for (Index i = 0; i < std::ssize(labels); ++i) {
+    if (const int call = log_probabilities.call(i); call != no_call) ++counts[labels[i]][call];
+  }
   return counts;
 }
 

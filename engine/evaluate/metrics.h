@@ -35,20 +35,24 @@ struct ClassCurve {
 };
 
 struct Scores {
-  Metrics metrics;
+  Metrics metrics = {};
   /// For the metrics that have it, each sample's share in the error of the estimate.
-  std::map<std::string, std::vector<double>> influence;
+  std::map<std::string, std::vector<double>> influence = {};
+  /// For a metric that is a share of some samples, which those are.
+  std::map<std::string, std::vector<bool>> bases = {};
+  std::vector<int> labels = {};        ///< For classes.
+  std::optional<int> only_class = {};  ///< The one that the areas are of, if they are no means.
 };
 
-/// accuracy, balanced_accuracy, auc, pr_auc, log_loss and brier. Means over classes take those
-/// that occur, and with more than two the areas are means of each class against the rest.
+/// The figures of calls.h, auc, pr_auc, log_loss and brier. Means over classes take those that
+/// occur, and with more than two the areas are means of each class against the rest.
 Scores classification_scores(const ClassTable& log_probabilities, std::span<const int> labels,
                              int positive);
 
 /// The rows of some samples.
 ClassTable rows_of(const ClassTable& table, const Indices& samples);
 
-/// Counts by true class, then predicted class.
+/// Counts by true class, then called class.
 std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
                                       std::span<const int> labels);
 

@@ -5,18 +5,17 @@
 namespace cosift {
 
 // Each is defined in the file of its name, or of the method that it is a variant of.
-Method sbl_method(), sbl_plain_method(), ladder_method(), ard_method(), lasso_method(),
-    elastic_net_method(), ridge_method(), t_test_method(), ucmaufs_method(), mds_aufs_method(),
-    urafs_method(), udfs_method(), ndfs_method(), jelsr_method(), variance_method(),
-    laplacian_method(), random_method();
+Method sbl_method(), sbl_plain_method(), ladder_method(), susie_method(), ard_method(),
+    lasso_method(), elastic_net_method(), ridge_method(), t_test_method(), ucmaufs_method(),
+    mds_aufs_method(), urafs_method(), udfs_method(), ndfs_method(), jelsr_method(),
+    variance_method(), laplacian_method(), random_method();
 
 const std::vector<Method>& all_methods() {
   static const std::vector<Method> methods{
-      sbl_method(),     sbl_plain_method(),   ladder_method(),   ard_method(),
-      lasso_method(),   elastic_net_method(), ridge_method(),    t_test_method(),
-      ucmaufs_method(), mds_aufs_method(),    urafs_method(),    udfs_method(),
-      ndfs_method(),    jelsr_method(),       variance_method(), laplacian_method(),
-      random_method(),
+      sbl_method(),      sbl_plain_method(),   ladder_method(), susie_method(),  ard_method(),
+      lasso_method(),    elastic_net_method(), ridge_method(),  t_test_method(), ucmaufs_method(),
+      mds_aufs_method(), urafs_method(),       udfs_method(),   ndfs_method(),   jelsr_method(),
+      variance_method(), laplacian_method(),   random_method(),
   };
   return methods;
 }

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/ranking.h"
 #include "engine/models/parts.h"
 #include "engine/solvers/common_factors.h"
 #include "engine/solvers/elastic_net_path.h"
@@ -40,10 +40,9 @@ double held_out_loss(const Design& design, const Family& family, const Indices& 
   return family.subset(held_out).at(design.subset(held_out), path.coefficients()).value;
 }
 
-// Collective. glmnet takes λ in a response's units, and solves for the standardised response.
-double given_lambda(const TrainingSet& training, const Params& params) {
+// glmnet takes λ in a response's units, and solves for the standardised response.
+double given_lambda(const Params& params, double unit) {
   constexpr double least = 1e-7;  // Below it, the solver's tolerance is lost in rounding.
-  const double unit = ResponseScale::of(training).scale;
   if (params.real("lambda") >= least * unit) return params.real("lambda") / unit;
   throw input_error(
       "lambda={:g} is as good as no penalty for this outcome. Give {:.1g} or more, or use ⟦method⟧ "
@@ -51,53 +50,124 @@ double given_lambda(const TrainingSet& training, const Params& params) {
       params.real("lambda"), unit == 1 ? least : 2 * least * unit);
 }
 
-// Collective. The λ of least held-out loss. The folds move down the path together, and stop when
-// that loss has been above its best for a fifth of the path.
-double cross_validated_lambda(const TrainingSet& training, const Design& design,
-                              const Family& family, const Matrix& loadings, double largest,
-                              const Params& params, const Control& control) {
+// The mean of the folds' deviances a sample, and its standard error among them.
+PathPoint point_of(double lambda, const Array& losses, const Array& sizes) {
+  const double mean = 2 * losses.sum() / sizes.sum();
+  const Array squares = (sizes > 0).select(sizes * (2 * losses / sizes - mean).square(), 0);
+  return {lambda, mean, std::sqrt(squares.sum() / sizes.sum() / real(sizes.size() - 1))};
+}
+
+// The point of least held-out deviance; the first of those that are equal to rounding.
+Index best_point(const std::vector<PathPoint>& curve) {
+  Index best = 0;
+  for (Index k = 1; k < std::ssize(curve); ++k) {
+    if (curve[k].deviance + 1e-9 * std::abs(curve[k].deviance) < curve[best].deviance) best = k;
+  }
+  return best;
+}
+
+// Collective. The folds move down the path together, and stop when their held-out loss has been
+// above its best for a fifth of the path.
+std::vector<PathPoint> cross_validated_curve(const TrainingSet& training, const Design& design,
+                                             const Family& family, const Matrix& loadings,
+                                             double largest, const Params& params,
+                                             const Control& control) {
   const Index length = params.integer("path_length");
   const double ratio = !params.is_auto("path_ratio")          ? params.real("path_ratio")
                        : design.samples() < design.features() ? 1e-2
                                                               : 1e-4;
   const std::vector<Split> splits = inner_splits(training, params.integer("inner_folds"));
   std::vector<ElasticNetPath> paths;
-  for (const Split& split : splits)
+  Array sizes(splits.size());
+  for (const Split& split : splits) {
+    sizes[std::ssize(paths)] = design.comm().sum(family.weights()(split.held_out).sum());
     paths.push_back(path_of(design.subset(split.training), family.subset(split.training), loadings,
                             params, control.stop));
-  const auto lambda_at = [&](Index step) {
-    return largest * std::pow(ratio, real(step) / real(length - 1));
-  };
-  Index best = 0;
-  double least_loss = INFINITY;
-  for (Index step = 0; step < length && step - best <= std::max<Index>(length / 5, 5); ++step) {
-    double loss = 0;
-    for (std::size_t fold = 0; fold < splits.size(); ++fold) {
-      if (paths[fold].explained() < saturated) paths[fold].move_to(lambda_at(step), path_tolerance);
-      loss += held_out_loss(design, family, splits[fold].held_out, paths[fold]);
+  }
+  std::vector<PathPoint> curve;
+  Array losses(splits.size());
+  for (Index step = 0; step < length && step - best_point(curve) <= std::max<Index>(length / 5, 5);
+       ++step) {
+    const double lambda = largest * std::pow(ratio, real(step) / real(length - 1));
+    for (Index fold = 0; fold < losses.size(); ++fold) {
+      if (paths[fold].explained() < saturated) paths[fold].move_to(lambda, path_tolerance);
+      losses[fold] = held_out_loss(design, family, splits[fold].held_out, paths[fold]);
     }
-    if (loss + 1e-9 * std::abs(loss) < least_loss)
-      std::tie(best, least_loss) = std::pair(step, loss);
+    curve.push_back(design.comm().from_root(point_of(lambda, losses, sizes)));
     control.progress.report(step + 1, length);
   }
-  return lambda_at(best);
+  return curve;
+}
+
+double chosen_lambda(const std::vector<PathPoint>& curve, const Params& params) {
+  const PathPoint& best = curve[best_point(curve)];
+  if (params.is_auto("lambda")) return best.lambda;
+  return std::ranges::find_if(curve,
+                              [&](const PathPoint& point) {
+                                return point.deviance <= best.deviance + best.std_error;
+                              })
+      ->lambda;
+}
+
+SavedState state_of(double lambda, const std::vector<PathPoint>& curve) {
+  return {{"lambda", {lambda}},
+          {"lambdas", each(curve, &PathPoint::lambda)},
+          {"deviances", each(curve, &PathPoint::deviance)},
+          {"errors", each(curve, &PathPoint::std_error)}};
+}
+
+// A checkpoint of version 1 has none.
+std::vector<PathPoint> curve_in(const SavedState& state) {
+  std::vector<PathPoint> curve;
+  for (std::size_t k = 0; state.contains("lambdas") && k < state.at("lambdas").size(); ++k)
+    curve.push_back(
+        {state.at("lambdas")[k], state.at("deviances").at(k), state.at("errors").at(k)});
+  return curve;
+}
+
+// Collective. The models of all samples along the curve, in the response's unit.
+PartDetails follow(ElasticNetPath path, const std::vector<PathPoint>& curve, const Design& design,
+                   double unit) {
+  constexpr Index most_followed = 20;
+  PartDetails details;
+  Indices followed;
+  for (const auto& [lambda, deviance, std_error, genes] : curve) {
+    if (path.explained() < saturated) path.move_to(lambda, path_tolerance);
+    const Vector sizes = path.coefficients().head(design.features()).cwiseAbs();
+    const Indices active = where(sizes.size(), [&](Index j) { return sizes[j] > 0; });
+    for (const Index j : pick(active, best_first(pick(to_list(sizes), active)))) {
+      if (std::ssize(followed) < most_followed && std::ranges::count(followed, j) == 0)
+        followed.push_back(j);
+    }
+    for (const Index j : followed)
+      details.path_weights.push_back(
+          {std::ssize(details.path), design.feature_ids()[j], unit * path.coefficients()[j]});
+    details.path.push_back(
+        {unit * lambda, unit * unit * deviance, unit * unit * std_error, std::ssize(active)});
+  }
+  return details;
 }
 
 PartFit fit_part(const TrainingSet& training, const Design& design, const Family& family,
                  const Params& params, const Control& control) {
   constexpr double approach = 0.7;  // Warm starts from this near keep the working sets small.
   constexpr double least_useful_lambda = 1e-9;
+  const double unit = ResponseScale::of(training).scale;
   const Matrix loadings = common_factors(design);
   ElasticNetPath path = path_of(design, family, loadings, params, control.stop);
   double lambda = path.largest_lambda();
+  std::vector<PathPoint> curve;
   if (const SavedState* saved = control.checkpoint.saved()) {
     lambda = saved->at("lambda").at(0);
-  } else if (!params.is_auto("lambda")) {
-    lambda = given_lambda(training, params);
+    curve = curve_in(*saved);
+  } else if (params.is_number("lambda")) {
+    lambda = given_lambda(params, unit);
   } else if (lambda > least_useful_lambda) {
-    lambda = cross_validated_lambda(training, design, family, loadings, lambda, params, control);
-    control.checkpoint.save({{"lambda", {lambda}}});
+    curve = cross_validated_curve(training, design, family, loadings, lambda, params, control);
+    lambda = chosen_lambda(curve, params);
+    control.checkpoint.save(state_of(lambda, curve));
   }
+  PartDetails details = training.is_described ? follow(path, curve, design, unit) : PartDetails();
   for (int step = 1; path.largest_lambda() * std::pow(approach, step) > lambda; ++step) {
     path.move_to(path.largest_lambda() * std::pow(approach, step), 10 * path_tolerance);
   }
@@ -105,8 +175,17 @@ PartFit fit_part(const TrainingSet& training, const Design& design, const Family
   const Indices nonzero = where(design.columns(), [&](Index j) {
     return j >= design.features() || path.coefficients()[j] != 0;
   });
-  return {design.keep(first_of(nonzero, std::ssize(nonzero) - design.fixed_terms())),
-          path.coefficients()(nonzero), Vector::Constant(std::ssize(nonzero), NAN), converged};
+  const Index genes = std::ssize(nonzero) - design.fixed_terms();
+  // The path is solved loosely, and its chosen point must agree with the model.
+  for (PathPoint& point : details.path) {
+    if (point.lambda == unit * lambda) point.genes = genes;
+  }
+  return {.design = design.keep(first_of(nonzero, genes)),
+          .coefficients = path.coefficients()(nonzero),
+          .std_errors = Vector::Constant(std::ssize(nonzero), NAN),
+          .converged = converged,
+          .lambda = params.is_number("lambda") ? params.real("lambda") : unit * lambda,
+          .details = std::move(details)};
 }
 
 Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
@@ -116,24 +195,40 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
                       });
 }
 
+Names review(const Params& params) {
+  const Names idle = params.changed_among({"inner_folds", "path_length", "path_ratio"});
+  if (!params.is_number("lambda") || idle.empty()) return {};
+  return {fmt::format(
+      "with lambda given there is no path to cross-validate, so this is ignored: {}. Leave it out, "
+      "or leave lambda at auto.",
+      list_names(idle))};
+}
+
 }  // namespace
 
 Method lasso_method() {
-  return {"lasso",
-          "L1-penalised logistic, Cox or linear regression, as in glmnet",
-          {{"lambda", "auto", RealRange{1e-100, 1e100, true},
-            "The penalty, in the units of a response; auto chooses it by inner cross-validation"},
+  return {
+      .name = "lasso",
+      .summary = "L1-penalised logistic, Cox or linear regression, as in glmnet",
+      .params =
+          {{"lambda", "auto", RealRange{1e-100, 1e100, true, "1se"},
+            "The penalty, in the units of a response. auto is the best by inner cross-validation, "
+            "and 1se the largest within a standard error of that"},
            {"inner_folds", "5", IntegerRange{2, 100}, "Folds of that cross-validation"},
            {"path_length", "100", IntegerRange{2, 1000}, "Penalties that it tries"},
            {"path_ratio", "auto", RealRange{1e-6, 0.99, true},
             "The smallest over the largest; auto is 0.01, or 1e-4 with more samples than genes"}},
-          fit};
+      .run = fit,
+      .review = review,
+      .has_inner_folds = [](const Params& params) { return !params.is_number("lambda"); }};
 }
 
 Method elastic_net_method() {
-  std::vector<ParamSpec> params = lasso_method().params;
-  params.push_back({"alpha", "0.5", RealRange{1e-3, 1}, "The L1 share of the penalty"});
-  return {"elastic-net", "Regression with L1 and L2 penalties, as in glmnet", params, fit};
+  Method method = lasso_method();
+  method.name = "elastic-net";
+  method.summary = "Regression with L1 and L2 penalties, as in glmnet";
+  method.params.push_back({"alpha", "0.5", RealRange{1e-3, 1}, "The L1 share of the penalty"});
+  return method;
 }
 
 }  // namespace cosift

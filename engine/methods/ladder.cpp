@@ -219,11 +219,13 @@ Fit fit(const TrainingSet& training, const Params& params, std::optional<Index> 
 }  // namespace
 
 Method ladder_method() {
-  return {"ladder",
-          "Ridge models on ever fewer genes, weighed by held-out loss; ⟦top⟧ caps the genes",
-          {{"rung", "0", IntegerRange{0, 2'000'000'000},
-            "Above 0, give the model of so many genes alone, with no weighing"}},
-          fit};
+  return {
+      .name = "ladder",
+      .summary = "Ridge models on ever fewer genes, weighed by held-out loss; ⟦top⟧ caps the genes",
+      .params = {{"rung", "0", IntegerRange{0, 2'000'000'000},
+                  "Above 0, give the model of so many genes alone, with no weighing"}},
+      .run = fit,
+      .has_inner_folds = [](const Params& params) { return params.integer("rung") == 0; }};
 }
 
 }  // namespace cosift

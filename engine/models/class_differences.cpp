@@ -5,6 +5,7 @@
 
 #include "engine/base/significance.h"
 #include "engine/matrix/moments.h"
+#include "engine/models/parts.h"
 #include "engine/models/score_tests.h"
 
 namespace cosift {
@@ -47,6 +48,26 @@ ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples
   return {f, f_tail(f, k - 1, samples - k)};
 }
 
+// `spread` is the sum of squares of all samples.
+std::vector<ClassDifference> against_the_rest(const ClassMoments& own, double samples,
+                                              const Array& spread, const Indices& features) {
+  constexpr double rounding = 1e-13;
+  std::vector<ClassDifference> tests(spread.size());
+  ClassMoments rest{samples - own.count, {}, {}};
+  if (rest.count == 0) return tests;
+  rest.mean = -own.count / rest.count * own.mean;
+  rest.squares =
+      spread - own.squares - own.count * own.mean.square() - rest.count * rest.mean.square();
+  rest.squares = (rest.squares > rounding * spread).select(rest.squares, 0).eval();
+  for (const Index j : features) tests[j] = welch(own, rest, j);
+  return tests;
+}
+
+void add_q(std::vector<ClassDifference>& tests, const Indices& varying) {
+  const std::vector<double> q = benjamini_hochberg(each(pick(tests, varying), &ClassDifference::p));
+  for (std::size_t k = 0; k < q.size(); ++k) tests[varying[k]].q = q[k];
+}
+
 // Collective.
 ClassDifferences between_classes(const TrainingSet& training) {
   const Samples& samples = training.samples;
@@ -86,27 +107,46 @@ ClassDifferences between_classes(const TrainingSet& training) {
                            : one_way(classes, total, j);
     }
   }
+  if (training.classes == 2 || !training.is_described) return found;
+  found.by_class.assign(training.classes, std::vector<ClassDifference>(columns));
+  for (std::size_t k = 0; k < classes.size(); ++k) {
+    found.by_class[present[k]] = against_the_rest(classes[k], total, spread, found.varying);
+    add_q(found.by_class[present[k]], found.varying);
+  }
   return found;
 }
 
-// Collective.
-ClassDifferences by_score_tests(const TrainingSet& training) {
-  const ColumnMoments moments = column_moments(training.samples);
-  ClassDifferences found{moments.varying(), std::vector<ClassDifference>(moments.mean.size()), {}};
-  const std::vector<ClassDifference> tests =
-      score_tests({training.samples, found.varying, moments.mean, moments.deviation}, training);
-  for (std::size_t k = 0; k < tests.size(); ++k) found.tests[found.varying[k]] = tests[k];
-  return found;
+// Collective. For each part of a model, a test for each column of the input.
+std::vector<std::vector<ClassDifference>> by_score_tests(TrainingSet training, Indices& varying) {
+  training.weights.reset();
+  const Standardisation units = Standardisation::of(training);
+  const Design design = units.design(training);
+  varying = design.feature_ids();
+  std::vector<std::vector<ClassDifference>> by_part;
+  for (int part = 0; part < part_count(training); ++part) {
+    const std::vector<ClassDifference> tests =
+        score_tests(design, part_family(training, part, units.response));
+    std::vector<ClassDifference>& by_column = by_part.emplace_back(units.features.mean.size());
+    for (std::size_t k = 0; k < tests.size(); ++k) by_column[varying[k]] = tests[k];
+    add_q(by_column, varying);
+  }
+  return by_part;
 }
 
 }  // namespace
 
 ClassDifferences class_differences(const TrainingSet& training) {
-  ClassDifferences found =
-      training.outcome == Outcome::classes ? between_classes(training) : by_score_tests(training);
-  const std::vector<double> q =
-      benjamini_hochberg(each(pick(found.tests, found.varying), &ClassDifference::p));
-  for (std::size_t k = 0; k < q.size(); ++k) found.tests[found.varying[k]].q = q[k];
+  ClassDifferences found;
+  if (training.outcome == Outcome::classes) {
+    found = between_classes(training);
+    add_q(found.tests, found.varying);
+  } else {
+    TrainingSet plain = training;
+    plain.covariates.clear();
+    found.tests = by_score_tests(plain, found.varying)[0];
+  }
+  if (training.is_described && !training.covariates.empty())
+    found.adjusted = by_score_tests(training, found.varying);
   return found;
 }
 

@@ -21,14 +21,19 @@ struct ClassDifferences {
   std::vector<ClassDifference> tests;  ///< For each column of the input.
   std::vector<std::vector<double>>
       against_rest;  ///< By class and column: its mean minus the others'.
+  /// By class and column, Welch's t against the rest. Only for a described set of several classes.
+  std::vector<std::vector<ClassDifference>> by_class = {};
+  /// By part of a model and column, the score_tests beside the covariates. Only for a described set
+  /// that has some.
+  std::vector<std::vector<ClassDifference>> adjusted = {};
 
   /// Of the positive class; with more than two, of the class that stands out most. NaN
   /// without classes, where against_rest is empty.
   double difference(Index feature, int positive) const;
 };
 
-/// Collective. One pass over the samples for classes, and a few otherwise. Weights and covariates
-/// play no part.
+/// Collective. One pass over the samples for classes, and a few otherwise. Weights play no
+/// part.
 ClassDifferences class_differences(const TrainingSet& training);
 
 }  // namespace cosift

@@ -16,6 +16,15 @@ void normalise_logs(std::span<double> logs) {
   for (double& value : logs) value = value - largest - std::log(total);
 }
 
+int call_of(const LinearModel& model, const ClassTable& table, Index sample) {
+  const auto [threshold, least_probability] = model.calling;
+  const int likeliest = table.best(sample);
+  if (std::exp(table.of(sample)[likeliest]) < least_probability) return no_call;
+  if (!model.calling.has_threshold()) return likeliest;
+  const int positive = model.parts[0].target;
+  return std::exp(table.of(sample)[positive]) >= threshold ? positive : 1 - positive;
+}
+
 }  // namespace
 
 std::vector<double> LogOdds::of(const Samples& samples, const Covariates& covariates) const {
@@ -76,11 +85,25 @@ void LinearModel::renumber(const Indices& new_number) {
   }
 }
 
+void ClassTable::append(const ClassTable& from, Index sample) {
+  append(from.of(sample));
+  if (!from.calls.empty()) calls.push_back(from.calls[sample]);
+}
+
+ClassTable ClassTable::gathered(const Communicator& comm) const {
+  return {classes, comm.gather(std::span(values)), comm.gather(std::span(calls))};
+}
+
 int ClassTable::best(Index sample) const {
   const auto row = of(sample);
   const double bar = std::ranges::max(row) - 1e-9;
   return static_cast<int>(std::ranges::find_if(row, [&](double value) { return value >= bar; }) -
                           row.begin());
+}
+
+void make_calls(ClassTable& table, const LinearModel& model) {
+  table.calls.resize(model.calling.is_default() ? 0 : table.samples());
+  for (Index i = 0; i < std::ssize(table.calls); ++i) table.calls[i] = call_of(model, table, i);
 }
 
 ClassTable predictions_from(const LinearModel& model,
@@ -98,6 +121,7 @@ ClassTable predictions_from(const LinearModel& model,
   if (model.classes > 2) {
     for (Index i = 0; i < table.samples(); ++i) normalise_logs(table.of(i));
   }
+  make_calls(table, model);
   return table;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -31,6 +32,7 @@ struct LogOdds {
   std::vector<Term> terms;                     ///< Largest |std_weight| first.
   std::vector<double> covariate_weights = {};  ///< On the input's scale.
   Calibration calibration = {};
+  double lambda = NAN;  ///< The penalty of a lasso or an elastic net.
 
   /// For each of this rank's samples.
   std::vector<double> of(const Samples& samples, const Covariates& covariates) const;
@@ -53,12 +55,24 @@ struct BaselineHazard {
   double survival(double time, double risk) const;
 };
 
+/// How probabilities become calls. By default the likeliest class is called.
+struct Calling {
+  double threshold = NAN;  ///< Of two classes, the probability from which the positive is called.
+  double least_probability = 0;  ///< There is no call unless some class has this much.
+
+  bool has_threshold() const { return !std::isnan(threshold); }
+  bool is_default() const { return !has_threshold() && least_probability == 0; }
+};
+
+constexpr int no_call = -1;
+
 /// One part for each class if there are more than two, and otherwise one in all.
 struct LinearModel {
   int classes = 2;
   std::vector<LogOdds> parts;
   Link link = Link::logistic;
   BaselineHazard baseline = {};  ///< For survival.
+  Calling calling = {};          ///< For classes.
 
   Outcome outcome() const;
 
@@ -73,7 +87,8 @@ struct LinearModel {
 /// A value for each sample and class.
 struct ClassTable {
   int classes = 2;
-  std::vector<double> values;  ///< Sample after sample.
+  std::vector<double> values;   ///< Sample after sample.
+  std::vector<int> calls = {};  ///< For each sample; empty if all are the likeliest class.
 
   Index samples() const { return std::ssize(values) / classes; }
   std::span<double> of(Index sample) {
@@ -83,8 +98,15 @@ struct ClassTable {
     return std::span(values).subspan(sample * classes, classes);
   }
   void append(std::span<const double> row) { values.insert(values.end(), row.begin(), row.end()); }
+  /// Adds a sample of another table, with its call.
+  void append(const ClassTable& from, Index sample);
   /// The class with the largest value; the first of those that are equal to rounding.
   int best(Index sample) const;
+  /// A class, or no_call.
+  int call(Index sample) const { return calls.empty() ? best(sample) : calls[sample]; }
+
+  /// Collective. The samples of all ranks, on the root.
+  ClassTable gathered(const Communicator& comm) const;
 };
 
 /// Natural logarithms of the class probabilities of this rank's samples; finite at any margin.
@@ -95,7 +117,10 @@ ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
 ClassTable predictions(const LinearModel& model, const Samples& samples,
                        const Covariates& covariates = {});
 
-/// The same from some samples' margins, given for each part.
+/// Sets a table's calls from its probabilities, as the model's Calling says.
+void make_calls(ClassTable& table, const LinearModel& model);
+
+/// Predictions from some samples' margins, given for each part.
 ClassTable predictions_from(const LinearModel& model,
                             const std::vector<std::vector<double>>& margins);
 

@@ -12,6 +12,7 @@
 #include "engine/base/params.h"
 #include "engine/models/ladder_curve.h"
 #include "engine/models/linear_model.h"
+#include "engine/models/part_details.h"
 #include "engine/parallel/control.h"
 
 namespace cosift {
@@ -22,6 +23,7 @@ struct Fit {
   bool converged = true;
   Indices order = {};  ///< The selected features, best first. fit_model fills it in.
   std::optional<Ladder> ladder = {};
+  std::vector<PartDetails> details = {};  ///< For each part of the model, or none.
 };
 
 /// What a method that only ranks learned.
@@ -55,6 +57,8 @@ struct Method {
   Names (*review)(const Params& params) = nullptr;
   Index most_samples = std::numeric_limits<Index>::max();
   bool classes_only = false;
+  /// Optional. Whether it cross-validates within its training set at these parameters.
+  bool (*has_inner_folds)(const Params& params) = nullptr;
 
   bool is_unsupervised() const { return std::holds_alternative<UnlabelledRanker>(run); }
   /// Whether Recipe::top bears on its model.
@@ -67,6 +71,10 @@ struct Method {
 struct Setting {
   const Method* method;
   Params params;
+
+  bool has_inner_folds() const {
+    return method->has_inner_folds != nullptr && method->has_inner_folds(params);
+  }
 };
 
 }  // namespace cosift

@@ -1,14 +1,33 @@
 #include "engine/models/parts.h"
 
 #include <cmath>
+#include <utility>
 
 namespace cosift {
 namespace {
 
-Family class_against_rest(const TrainingSet& training, int target) {
-  const Array labels = to_vector(converted<double>(training.labels));
-  return {training.samples.comm,
-          Logistic{(labels == target).cast<double>(), sample_weights(training)}};
+// Collective. The posterior again, with each level's weight taken against its reference.
+void add_covariate_errors(PartFit& fitted, const TrainingSet& training, const Family& family,
+                          StopToken stop) {
+  const Index genes = fitted.design.features();
+  const TrainingSet contrasted =
+      training.with_features(fitted.design.feature_ids()).without_references();
+  const Standardisation units = Standardisation::of(contrasted);
+  const Design design = units.design(contrasted);
+  const Indices varying = units.covariates.varying();
+  // The large route's estimate of the curvature leaves out what a covariate shares with the genes.
+  if (varying.empty() || is_large(Sizes::of(design))) return;
+  Vector variances = Vector::Constant(design.columns(), fitted.variances.tail(1)[0]);
+  variances.head(genes) = fitted.variances.head(genes);
+  Vector start = Vector::Zero(design.columns());
+  start.head(genes) = fitted.coefficients.head(genes);
+  const PartFit again = PartFit::of({design, family, variances}, {start, {}},
+                                    {.curvature = Route::Curvature::exact}, {.stop = stop});
+  std::vector<double>& errors = fitted.details.covariate_errors;
+  errors.assign(training.covariates.size(), NAN);
+  Index term = design.columns() - std::ssize(varying);
+  for (const Index c : varying)
+    errors[c] = units.response.scale * again.std_errors[term++] / units.covariates.deviation[c];
 }
 
 }  // namespace
@@ -17,28 +36,46 @@ PartFit PartFit::of(const RidgeProblem& problem, const WarmStart& start, Route r
                     const Control& control) {
   const Posterior last = laplace(problem, start, route, Purpose::result, control);
   Array variances = problem.variances.array() * (1 - last.determined_shares.array());
+  PartDetails details;
   if (problem.family.traits().has_noise_scale) {
-    const double freedom = real(problem.design.samples()) - last.determined_shares.sum();
+    const double freedom = details.freedom =
+        real(problem.design.samples()) - last.determined_shares.sum();
     variances *= freedom > 0 ? 2 * last.loss / freedom : NAN;
   }
-  return {problem.design, last.mode.coefficients, variances.sqrt(), last.converged};
+  return {problem.design, last.mode.coefficients, variances.sqrt(),
+          last.converged, problem.variances,      NAN,
+          details};
+}
+
+int part_count(const TrainingSet& training) {
+  return training.classes > 2 ? training.classes : 1;
+}
+
+Family part_family(const TrainingSet& training, int part, ResponseScale response) {
+  if (part_count(training) == 1) return joint_family(training, response);
+  const Array labels = to_vector(converted<double>(training.labels));
+  return {training.samples.comm,
+          Logistic{(labels == part).cast<double>(), sample_weights(training)}};
 }
 
 Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part) {
   const Standardisation units = Standardisation::of(training);
   const Design design = units.design(training);
-  const int parts = training.classes > 2 ? training.classes : 1;
+  const int parts = part_count(training);
   Fit fit{{training.classes, {}, parts > 1 ? Link::logistic : joint_link(training)}};
   for (int part = 0; part < parts; ++part) {
-    const Family family =
-        parts > 1 ? class_against_rest(training, part) : joint_family(training, units.response);
-    const PartFit fitted = fit_part(design, family, control.step(part, parts));
+    const Family family = part_family(training, part, units.response);
+    PartFit fitted = fit_part(design, family, control.step(part, parts));
     fit.model.parts.push_back(
         units.on_input_scale(fitted.design.feature_ids(), fitted.coefficients, fitted.std_errors,
                              training.classes == 2 ? training.positive : part));
     if (training.outcome == Outcome::survival)
       fit.model.baseline = baseline_hazard(family, fitted.design.times(fitted.coefficients));
     fit.converged = fit.converged && fitted.converged;
+    fit.model.parts.back().lambda = fitted.lambda;
+    if (training.is_described && !training.covariates.empty() && fitted.variances.size() > 0)
+      add_covariate_errors(fitted, training, family, control.stop);
+    fit.details.push_back(std::move(fitted.details));
   }
   return fit;
 }

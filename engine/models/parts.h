@@ -14,6 +14,9 @@ struct PartFit {
   Vector coefficients;
   Vector std_errors;
   bool converged = true;
+  Vector variances = {};  ///< The prior's, if the fit is a posterior's mode.
+  double lambda = NAN;
+  PartDetails details = {};
 
   /// Collective. The posterior's mode and standard deviations.
   static PartFit of(const RidgeProblem& problem, const WarmStart& start, Route route,
@@ -24,8 +27,13 @@ struct PartFit {
 using PartFitter =
     std::function<PartFit(const Design& design, const Family& family, const Control& control)>;
 
-/// Collective. Standardises, fits each part, and puts the weights back on the input's scale. More
-/// than two classes have a part each, against the rest; any other outcome has one.
+/// More than two classes have a part each, against the rest; any other outcome has one.
+int part_count(const TrainingSet& training);
+
+/// Collective. The likelihood of one of those.
+Family part_family(const TrainingSet& training, int part, ResponseScale response = {});
+
+/// Collective. Standardises, fits each part, and puts the weights back on the input's scale.
 Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part);
 
 /// The link that goes with a set's joint_family.

@@ -11,7 +11,7 @@ namespace cosift {
 
 namespace {
 
-constexpr Index calibration_folds = 5;
+constexpr Index inner_folds = 5;
 
 Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
                      const Control& control) {
@@ -36,11 +36,13 @@ Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recip
   return fit;
 }
 
-void calibrate(LinearModel& model, const TrainingSet& training, const Setting& setting,
-               const Recipe& recipe, const Control& control) {
-  const std::vector<Split> splits = inner_splits(training, calibration_folds);
-  std::vector<std::vector<double>> margins(model.parts.size(),
-                                           std::vector<double>(training.labels.size()));
+using Margins = std::vector<std::vector<double>>;
+
+// Collective. By part, the margin that each sample gets from a model fitted without it.
+Margins out_of_fold(const TrainingSet& training, const Setting& setting, const Recipe& recipe,
+                    const Control& control) {
+  const std::vector<Split> splits = inner_splits(training, inner_folds);
+  Margins margins(part_count(training), std::vector<double>(training.labels.size()));
   for (Index fold = 0; fold < std::ssize(splits); ++fold) {
     const Split& split = splits[fold];
     const Fit inner = fit_uncalibrated(training.subset(split.training), setting, recipe,
@@ -52,6 +54,10 @@ void calibrate(LinearModel& model, const TrainingSet& training, const Setting& s
       for (std::size_t i = 0; i < odds.size(); ++i) margins[part][split.held_out[i]] = odds[i];
     }
   }
+  return margins;
+}
+
+void calibrate(LinearModel& model, const TrainingSet& training, const Margins& margins) {
   const std::vector<Calibration> joint = model.link == Link::softmax
                                              ? softmax_calibration(training, margins)
                                              : std::vector<Calibration>();
@@ -62,21 +68,36 @@ void calibrate(LinearModel& model, const TrainingSet& training, const Setting& s
   }
 }
 
+// Collective. What a class's log-odds would gain if all classes were equally common.
+double balancing_shift(const TrainingSet& training, int target, Link link) {
+  const auto [members, others] = class_and_rest(training, target);
+  if (members == 0 || others == 0) return 0;
+  const double rivals = link == Link::softmax ? (members + others) / training.classes : others;
+  return std::log(rivals / members);
+}
+
 }  // namespace
 
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe,
               const Control& control) {
-  const double share = recipe.calibrate ? 1 / real(calibration_folds + 1) : 1;
+  const double share = recipe.has_inner_folds() ? 1 / real(inner_folds + 1) : 1;
   Fit fit = fit_uncalibrated(training, setting, recipe, control.between(0, share));
-  if (recipe.calibrate)
-    calibrate(fit.model, training, setting, recipe, control.between(share, 1).named("calibration"));
-  if (!recipe.balance) return fit;
-  for (LogOdds& part : fit.model.parts) {
-    const auto [members, others] = class_and_rest(training, part.target);
-    if (members == 0 || others == 0) continue;
-    const double rivals =
-        fit.model.link == Link::softmax ? (members + others) / training.classes : others;
-    (recipe.calibrate ? part.calibration.offset : part.intercept) += std::log(rivals / members);
+  LinearModel& model = fit.model;
+  Margins margins;
+  if (recipe.has_inner_folds())
+    margins =
+        out_of_fold(training, setting, recipe, control.between(share, 1).named("calibration"));
+  if (recipe.calibrate) calibrate(model, training, margins);
+  model.calling.least_probability = recipe.unassigned;
+  for (LogOdds& part : model.parts) {
+    const auto [slope, offset] = part.calibration;
+    const double shift = recipe.balance ? balancing_shift(training, part.target, model.link) : 0;
+    (recipe.calibrate ? part.calibration.offset : part.intercept) += shift;
+    if (!recipe.threshold) continue;
+    model.calling.threshold = recipe.threshold->level;
+    if (!recipe.threshold->is_learned()) continue;
+    for (double& margin : margins[0]) margin = slope * margin + offset + shift;
+    model.calling.threshold = learned_threshold(*recipe.threshold, training, margins[0]);
   }
   return fit;
 }

@@ -5,6 +5,7 @@
 
 #include "engine/models/method.h"
 #include "engine/models/preparation.h"
+#include "engine/models/threshold.h"
 
 namespace cosift {
 
@@ -17,6 +18,10 @@ struct Recipe {
   std::optional<Index> top = {};  ///< The most features in the model of a method that uses_top.
   bool calibrate = false;         ///< For classes, as is `balance`.
   bool balance = false;           ///< Predict as if the classes were equally common.
+  std::optional<ThresholdRule> threshold = {};  ///< For two classes.
+  double unassigned = 0;  ///< There is no call unless some class has this probability.
+
+  bool has_inner_folds() const { return calibrate || (threshold && threshold->is_learned()); }
 };
 
 /// Collective. The model of any method that takes the outcome.

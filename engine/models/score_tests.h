@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "engine/matrix/design.h"
+#include "engine/families/family.h"
 #include "engine/models/class_differences.h"
 
 namespace cosift {
 
-/// Collective. Tests each feature of a standardised design without fixed terms against a survival
-/// or continuous outcome, alone and unweighted. It leaves q to the caller.
-std::vector<ClassDifference> score_tests(const Design& design, const TrainingSet& training);
+/// Collective. Tests each feature of a standardised design alone, beside the fixed terms: by the t
+/// of its coefficient for a response, and otherwise by the score's z. The family has one column and
+/// no weights. It leaves q to the caller.
+std::vector<ClassDifference> score_tests(const Design& design, const Family& family);
 
 }  // namespace cosift

@@ -26,6 +26,14 @@ TrainingSet TrainingSet::with_features(Indices columns) const {
   return narrowed;
 }
 
+TrainingSet TrainingSet::without_references() const {
+  TrainingSet contrasted = *this;
+  for (Index c = 0; c < std::ssize(references); ++c) {
+    if (references[c] == c) std::ranges::fill(contrasted.covariates[c], 0);
+  }
+  return contrasted;
+}
+
 Split Split::of(std::span<const int> fold_of, int fold) {
   return {where(std::ssize(fold_of), [&](Index i) { return fold_of[i] != fold; }),
           where(std::ssize(fold_of), [&](Index i) { return fold_of[i] == fold; })};

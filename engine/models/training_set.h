@@ -14,6 +14,9 @@ using Covariates = std::vector<std::vector<double>>;
 
 enum class Outcome : std::uint8_t { classes, survival, continuous };
 
+/// In the place of a reference level, for a covariate that is a number.
+constexpr Index no_reference = -1;
+
 /// Samples with their outcomes: all that a method may learn from.
 struct TrainingSet {
   Samples samples;
@@ -28,10 +31,16 @@ struct TrainingSet {
   std::uint64_t seed = 1;
   Outcome outcome = Outcome::classes;
   std::vector<double> values = {};  ///< The time or the response of each of this rank's samples.
+  /// Whether its fit is shown to a user, and so is worth its PartDetails. A subset's is not.
+  bool is_described = false;
+  /// For each covariate that marks a level, the one that it is compared with. May be empty.
+  Indices references = {};
 
   /// The samples at some positions of this rank's list.
   TrainingSet subset(std::span<const Index> positions) const;
   TrainingSet with_features(Indices columns) const;
+  /// With the reference levels at zero, so that the other levels' weights are contrasts.
+  TrainingSet without_references() const;
 
   double weight_of(Index sample) const { return weights ? (*weights)[sample] : 1; }
 };

@@ -4,17 +4,14 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/evaluate/calls.h"
 
 namespace cosift {
 namespace {
 
-// The size of the class that limits what can be said: the positive or the smallest.
-Index scarce_count(const Cohort& cohort) {
-  if (cohort.outcome != Outcome::classes) return cohort.events();
-  Indices sizes = cohort.class_sizes();
-  const Index of_positive = sizes.size() == 2 ? sizes[cohort.positive] : 0;
-  std::erase(sizes, 0);
-  return of_positive > 0 ? of_positive : std::ranges::min(sizes);
+// Of the samples that have an outcome.
+std::vector<int> groups_of(const Cohort& cohort) {
+  return cohort.groups.empty() ? cohort.groups : pick(cohort.groups, cohort.known());
 }
 
 RiskGroups thirds(const std::vector<double>& risks, const Truth& truth,
@@ -35,14 +32,29 @@ RiskGroups thirds(const std::vector<double>& risks, const Truth& truth,
 Assessment Assessment::of(const Scores& scores, std::vector<Indices> confusion,
                           const Cohort& cohort, const ClassTable& predictions,
                           std::span<const int> fold_of) {
-  const Indices known = cohort.known();
-  const std::vector<int> groups =
-      cohort.groups.empty() ? cohort.groups : pick(cohort.groups, known);
-  Assessment assessment{scores.metrics, intervals_of(scores, groups, scarce_count(cohort)),
+  Assessment assessment{scores.metrics, intervals_of(scores, groups_of(cohort), cohort.events()),
                         std::move(confusion)};
   if (cohort.outcome == Outcome::survival)
-    assessment.risk_groups = thirds(predictions.values, cohort.truth().subset(known), fold_of);
+    assessment.risk_groups =
+        thirds(predictions.values, cohort.truth().subset(cohort.known()), fold_of);
+  assessment.by_class = rates_by_class({&predictions}, cohort);
   return assessment;
+}
+
+std::vector<Intervals> rates_by_class(const std::vector<const ClassTable*>& repeats,
+                                      const Cohort& cohort) {
+  if (cohort.classes.size() <= 2) return {};
+  const std::vector<int> labels = pick(cohort.labels, cohort.known());
+  const std::vector<int> groups = groups_of(cohort);
+  std::vector<std::vector<int>> called;
+  for (const ClassTable* table : repeats) called.push_back(calls_of(*table));
+  std::vector<Intervals> by_class;
+  for (int c = 0; c < std::ssize(cohort.classes); ++c) {
+    std::vector<Scores> scores(called.size());
+    for (std::size_t r = 0; r < called.size(); ++r) add_rates(scores[r], called[r], labels, c);
+    by_class.push_back(intervals_of(mean_scores(scores), groups));
+  }
+  return by_class;
 }
 
 void check_horizons(const std::vector<double>& horizons, Outcome outcome) {

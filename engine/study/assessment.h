@@ -22,12 +22,17 @@ struct Assessment {
   Intervals intervals = {};
   std::vector<Indices> confusion = {};  ///< For classes: by true class, then predicted class.
   std::optional<RiskGroups> risk_groups = {};  ///< For survival.
+  std::vector<Intervals> by_class = {};  ///< Of more than two: each one's rates against the rest.
 
   /// All arguments are for the cohort's samples that have an outcome. `predictions` and `fold_of`
   /// are those of the first repeat, if there are several.
   static Assessment of(const Scores& scores, std::vector<Indices> confusion, const Cohort& cohort,
                        const ClassTable& predictions, std::span<const int> fold_of = {});
 };
+
+/// Assessment::by_class, as means over the calls of some repeats.
+std::vector<Intervals> rates_by_class(const std::vector<const ClassTable*>& repeats,
+                                      const Cohort& cohort);
 
 /// Refuses times for which no survival probability can be given.
 void check_horizons(const std::vector<double>& horizons, Outcome outcome);

@@ -1,6 +1,7 @@
 #include "engine/study/cv.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -29,11 +30,14 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
   }
 }
 
-PermutationTest permutation_test(const Metrics& observed, std::span<TaskResult> shuffles) {
+PermutationTest permutation_test(const Metrics& observed, std::span<TaskResult> shuffles,
+                                 const Names& tested) {
   constexpr double rounding = 1e-9;
   PermutationTest test;
   for (TaskResult& shuffle : shuffles) {
-    for (const auto& [metric, value] : shuffle.take<Metrics>()) test.null[metric].push_back(value);
+    for (const auto& [metric, value] : shuffle.take<Metrics>()) {
+      if (std::ranges::count(tested, metric) > 0) test.null[metric].push_back(value);
+    }
   }
   for (const auto& [metric, null] : test.null) {
     if (!observed.contains(metric)) continue;
@@ -64,6 +68,25 @@ std::optional<TypicalLadder> typical_ladder(std::span<const Repeat> repeats, Nam
                        sorted(each(ladders, &Ladder::suggested_size))[ladders.size() / 2]};
 }
 
+// What each fold's models chose for themselves.
+void note_choices(ValidatedMethod& method, std::span<const Repeat> repeats, Names& warnings) {
+  Index folds = 0;
+  Index without_sets = 0;
+  for (const Repeat& repeat : repeats) {
+    for (const FoldOutcome& fold : repeat.folds) {
+      const auto& [model, converged, order, ladder, details] = fold.fit;
+      ++folds;
+      if (model.calling.has_threshold()) method.thresholds.push_back(model.calling.threshold);
+      if (!std::isnan(model.parts[0].lambda))
+        method.lambdas.push_back(each(model.parts, &LogOdds::lambda));
+      if (!details.empty() && details[0].inclusion && order.empty()) ++without_sets;
+    }
+  }
+  if (2 * without_sets > folds)
+    warnings.push_back(fmt::format("no credible set was found by {} in {} of the {} folds.",
+                                   method.setting.method->name, without_sets, folds));
+}
+
 void sum_up(CvResult& result, const std::vector<Setting>& settings, const CvSpec& spec,
             const Cohort& cohort, const FoldPlan& plan, std::span<TaskResult> done) {
   Scores first;
@@ -74,9 +97,11 @@ void sum_up(CvResult& result, const std::vector<Setting>& settings, const CvSpec
     const CvSummary summary = summarise(repeats, cohort);
     ValidatedMethod method{setting, Validation::of(repeats, summary, cohort, spec.horizons)};
     method.ladder = typical_ladder(repeats, result.warnings);
+    note_choices(method, repeats, result.warnings);
     if (spec.permutations > 0)
       method.permutations =
-          permutation_test(summary.scores.metrics, done.subspan(plan.fits(), spec.permutations));
+          permutation_test(summary.scores.metrics, done.subspan(plan.fits(), spec.permutations),
+                           metrics_for(cohort.outcome));
     if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
       method.panel = choose_panel(repeats, spec.panel_sizes);
     if (result.methods.empty()) {
@@ -103,7 +128,9 @@ Names review(const CvSpec& spec) {
 
 StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
   Names warnings = review(spec);
-  const Names notes = check_learning(spec.settings, spec.recipe, cohort);
+  const Names notes =
+      concatenated(check_learning(spec.settings, spec.recipe, cohort), notes_on_intervals(cohort));
+  add_warnings(warnings, ignored_by(spec.settings, cohort));
   check_horizons(spec.horizons, cohort.outcome);
   if (cohort.outcome == Outcome::survival) {
     double last = 0;

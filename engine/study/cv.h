@@ -45,7 +45,9 @@ struct ValidatedMethod {
   std::optional<PermutationTest> permutations = {};
   std::optional<Panel> panel = {};
   std::optional<TypicalLadder> ladder = {};
-  Intervals differences = {};  ///< This method minus the first; empty for the first.
+  Intervals differences = {};           ///< This method minus the first; empty for the first.
+  std::vector<double> thresholds = {};  ///< Of each fold, if there are any.
+  std::vector<std::vector<double>> lambdas = {};  ///< Likewise, for each part of its model.
 };
 
 struct CvResult {

@@ -23,6 +23,44 @@ bool signal_within(const Ladder& ladder, Index top) {
          });
 }
 
+Names warnings_about(const Inclusion& inclusion, const Setting& setting, const std::string& whose) {
+  if (inclusion.sets.empty()) {
+    return {fmt::format(
+        "no credible set was found{}: no gene or group of correlated genes shows a signal of its "
+        "own, so the model has no gene.",
+        whose)};
+  }
+  if (std::ssize(inclusion.sets) < setting.params.integer("effects")) return {};
+  return {fmt::format(
+      "every effect gave a credible set{}, so there may be more signals. Try ⟦parameter⟧ "
+      "effects={}.",
+      whose, 2 * inclusion.sets.size())};
+}
+
+// Of settings that a fit on this cohort does not use, or whose assumptions it breaks.
+Names cautions(const FitSpec& spec, const Cohort& cohort) {
+  Names warnings = ignored_by({&spec.setting, 1}, cohort);
+  const bool has_sets = spec.setting.params.has("effects");
+  if (has_sets && 10 * std::ssize(cohort.covariates) > cohort.samples) {
+    warnings.push_back(fmt::format(
+        "with {} for {}, the credible sets are surer than they should be. Use fewer ⟦covariates⟧.",
+        counted(std::ssize(cohort.covariates), "covariate term"),
+        counted(cohort.samples, "sample")));
+  }
+  if (cohort.groups.empty()) return warnings;
+  if (!spec.setting.has_inner_folds() && !spec.recipe.has_inner_folds())
+    warnings.push_back(fmt::format("{} has no inner folds here, and so ignores ⟦groups⟧.",
+                                   spec.setting.method->name));
+  if ((has_sets || !cohort.covariates.empty()) &&
+      std::ssize(members_of(cohort.groups)) < cohort.samples) {
+    warnings.push_back(fmt::format(
+        "{} take the samples of a group as independent, and so are too sure. For those figures, "
+        "use one sample of each group.",
+        has_sets ? "the credible sets" : "the covariates' errors and the p-values"));
+  }
+  return warnings;
+}
+
 Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) {
   Names warnings;
   note_convergence(warnings, spec.setting, fit.converged);
@@ -39,7 +77,15 @@ Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) 
         "leave it out.",
         counted(*spec.recipe.top, "gene")));
   }
-  for (const LogOdds& part : fit.model.parts) {
+  for (std::size_t k = 0; k < fit.model.parts.size(); ++k) {
+    const LogOdds& part = fit.model.parts[k];
+    if (k < fit.details.size() && fit.details[k].inclusion) {
+      add_warnings(warnings, warnings_about(*fit.details[k].inclusion, spec.setting,
+                                            fit.model.parts.size() > 1
+                                                ? fmt::format(" for class '{}'", cohort.classes[k])
+                                                : ""));
+      continue;
+    }
     if (!part.terms.empty()) continue;
     if (cohort.outcome != Outcome::classes) {
       warnings.push_back(fmt::format("no gene was selected: the model {}.",
@@ -65,6 +111,11 @@ StudyPlan plan_of(const FitSpec& spec, const Cohort& cohort) {
   StudyPlan plan{.warnings = review(spec)};
   plan.notes = check_learning({&spec.setting, 1}, spec.recipe, cohort);
   spec.setting.method->require_sample_count(cohort.samples);
+  add_warnings(plan.warnings, cautions(spec, cohort));
+  if (spec.seed != FitSpec().seed && !spec.setting.has_inner_folds() &&
+      !spec.recipe.has_inner_folds() && !spec.setting.method->is_unsupervised())
+    plan.notes.push_back(fmt::format("{} is not random here, so ⟦seed⟧ does not change the model.",
+                                     spec.setting.method->name));
   if (cohort.outcome == Outcome::survival && cohort.events() < 2 * few_samples) {
     plan.warnings.push_back(fmt::format("{} has only {}: the genes will be unreliable.",
                                         cohort.outcome_name, counted(cohort.events(), "event")));
@@ -75,7 +126,9 @@ StudyPlan plan_of(const FitSpec& spec, const Cohort& cohort) {
 
 FitResult run_fit(const FitSpec& spec, const Study& study) {
   FitResult result{.warnings = study.plan(spec).warnings};
-  const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
+  TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
+  data.is_described = spec.describe_genes;
+  data.references = study.world.from_root(spec.references);
   const auto fit = [&](const Control& control) {
     Fit fitted = fit_model(data, spec.setting, spec.recipe, control);
     if (fitted.ladder) score_rungs(*fitted.ladder, data);
@@ -90,6 +143,9 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
   study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
     result.profile = GeneProfile::of(ready, ready.samples.comm.from_root(result.fit.order));
     result.differences = class_differences(ready);
+    if (ready.covariates.empty()) return;
+    result.covariates_alone = effects_alone(ready);
+    result.covariates_with_genes = effects_with_genes(result.fit, ready.references);
   });
   return result;
 }

@@ -5,6 +5,7 @@
 #include "engine/evaluate/gene_profile.h"
 #include "engine/methods/catalogue.h"
 #include "engine/models/class_differences.h"
+#include "engine/models/covariate_effects.h"
 #include "engine/study/study.h"
 
 namespace cosift {
@@ -14,13 +15,16 @@ struct FitSpec {
   Setting setting = default_setting("sbl");
   Recipe recipe = {};
   std::uint64_t seed = 1;
-  bool describe_genes = true;  ///< Whether the result has `profile` and `differences`.
+  bool describe_genes = true;  ///< Whether the result has more than the model and its warnings.
+  Indices references = {};     ///< As in a TrainingSet. The root's count.
 };
 
 struct FitResult {
   Fit fit = {};
   GeneProfile profile = {};  ///< Of the selected genes.
   ClassDifferences differences = {};
+  CovariateEffects covariates_alone = {};
+  CovariateEffects covariates_with_genes = {};
   Names warnings = {};
 };
 

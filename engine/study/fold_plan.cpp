@@ -35,6 +35,20 @@ void require_events(const FoldSpec& spec, const Cohort& cohort, int folds) {
 
 }  // namespace
 
+Names notes_on_intervals(const Cohort& cohort) {
+  const Index units = units_of(cohort);
+  if (units < cohort.samples) {
+    return {fmt::format(
+        "The intervals count the {} of ⟦groups⟧ as independent, and not the {} samples.",
+        counted(units, "group"), cohort.samples)};
+  }
+  if (!cohort.groups.empty() || cohort.folds.empty()) return {};
+  return {
+      "⟦own_folds⟧ sets only the folds, so the intervals take every sample as independent. If a "
+      "patient has several, add ⟦groups⟧: the predictions stay the same, and the intervals then "
+      "count patients."};
+}
+
 FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t seed, Names& warnings)
     : cohort_(cohort), folds_(fold_count(spec, cohort)), repeats_(spec.repeats), seed_(seed) {
   require_within(fold_counts, spec.count, "⟦folds⟧");

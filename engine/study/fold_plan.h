@@ -54,4 +54,7 @@ class FoldPlan {
   std::uint64_t seed_;
 };
 
+/// What the intervals take as independent, where a user may expect otherwise.
+Names notes_on_intervals(const Cohort& cohort);
+
 }  // namespace cosift

@@ -50,11 +50,47 @@ Names check_learning(std::span<const Setting> settings, const Recipe& recipe,
   if (cohort.outcome != Outcome::classes && (recipe.calibrate || recipe.balance))
     throw input_error("⟦{}⟧ is for classes. Leave it out.",
                       recipe.calibrate ? "calibrate" : "balance");
+  check_calling(recipe.threshold.has_value(), recipe.unassigned, cohort.outcome,
+                std::ssize(cohort.classes));
   const auto runs = [&](const char* name) {
     return std::ranges::count(settings, default_setting(name).method, &Setting::method) > 0;
   };
   if (!runs("sbl") || runs("ladder") || cohort.genes <= cohort.samples) return {};
   return {"With more genes than samples, ⟦method⟧ ladder usually predicts better than sbl."};
+}
+
+void check_calling(bool has_threshold, double least_probability, Outcome outcome, Index classes) {
+  if (outcome != Outcome::classes && (has_threshold || least_probability != 0))
+    throw input_error("⟦{}⟧ is for classes. Leave it out.",
+                      has_threshold ? "threshold" : "unassigned");
+  if (has_threshold && classes > 2) {
+    throw input_error(
+        "⟦threshold⟧ cuts two classes, and there are {}. Leave it out; ⟦unassigned⟧ withholds "
+        "doubtful calls among any number.",
+        classes);
+  }
+  if (least_probability != 0 && !(least_probability * real(classes) > 1 && least_probability < 1)) {
+    throw input_error(
+        "⟦unassigned⟧ is {:g}, and the largest of {} probabilities is from {:.3g} to 1. Give a "
+        "value between those.",
+        least_probability, classes, 1 / real(classes));
+  }
+}
+
+Names ignored_by(std::span<const Setting> settings, const Cohort& cohort) {
+  Names warnings;
+  for (const Setting& setting : settings) {
+    const Method& method = *setting.method;
+    if (!method.is_unsupervised() && !std::holds_alternative<LabelledRanker>(method.run)) continue;
+    for (const auto& [option, is_given] : {std::pair("covariates", !cohort.covariates.empty()),
+                                           {"weights", !cohort.weights.empty()}}) {
+      if (is_given)
+        warnings.push_back(fmt::format(
+            "{} ignores ⟦{}⟧ when it ranks the genes; only the model of the chosen ones uses that.",
+            method.name, option));
+    }
+  }
+  return warnings;
 }
 
 void note_convergence(Names& warnings, const Setting& setting, bool converged) {

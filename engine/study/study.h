@@ -59,6 +59,12 @@ Names review(std::span<const Setting> settings, const Recipe& recipe);
 /// notes.
 Names check_learning(std::span<const Setting> settings, const Recipe& recipe, const Cohort& cohort);
 
+/// Refuses a threshold or a least probability that these outcomes cannot take.
+void check_calling(bool has_threshold, double least_probability, Outcome outcome, Index classes);
+
+/// Warnings of what the cohort has and some method leaves unused.
+Names ignored_by(std::span<const Setting> settings, const Cohort& cohort);
+
 /// Adds a warning if a method did not converge.
 void note_convergence(Names& warnings, const Setting& setting, bool converged);
 

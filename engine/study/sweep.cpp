@@ -171,7 +171,9 @@ StudyPlan plan_of(const SweepSpec& spec, const Cohort& cohort) {
       setting.method->require_sample_count(cohort.samples);
     return {{trials, trials}, warnings};
   }
-  const Names notes = check_learning(spec.settings, spec.recipe, cohort);
+  const Names notes =
+      concatenated(check_learning(spec.settings, spec.recipe, cohort), notes_on_intervals(cohort));
+  add_warnings(warnings, ignored_by(spec.settings, cohort));
   const FoldPlan plan(spec.folds, cohort, spec.seed, warnings);
   const Index tasks = trials * plan.fits();
   return {{tasks, tasks, trials * plan.repeats() * cohort.samples}, warnings, notes};

@@ -17,9 +17,10 @@ namespace fs = std::filesystem;
 
 Names results_in(const fs::path& folder) {
   Names found;
-  for (const char* name : {"summary.json", "features.tsv", "predictions.tsv", "model.h5", "run.h5",
-                           "panel.tsv", "clusters.tsv", "ladder.tsv", "sweep.tsv", "enrichment.tsv",
-                           "ontology.dot", "report.html"}) {
+  for (const char* name :
+       {"summary.json", "features.tsv", "predictions.tsv", "model.h5", "run.h5", "panel.tsv",
+        "clusters.tsv", "ladder.tsv", "sets.tsv", "path.tsv", "covariates.tsv", "markers.tsv",
+        "methods.txt", "sweep.tsv", "enrichment.tsv", "ontology.dot", "report.html"}) {
     std::error_code ignored;
     if (fs::exists(folder / name, ignored)) found.emplace_back(name);
   }

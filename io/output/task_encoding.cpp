@@ -23,22 +23,31 @@ void from_json(const json& array, Term& term) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, slope, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogOdds, target, intercept, terms, covariate_weights,
-                                   calibration)
+                                   calibration, lambda)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaselineHazard, times, cumulative)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, classes, parts, link, baseline)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassTable, classes, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calling, threshold, least_probability)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, classes, parts, link, baseline, calling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassTable, classes, values, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rung, size, loss, slope, weight, metrics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, rungs, gain, suggested_size, rung_of)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CredibleSet, features, coverage, least_correlation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inclusion, sets, features, probabilities)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathPoint, lambda, deviance, std_error, genes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathWeight, point, feature, std_weight)
 
-void to_json(json& object, const std::optional<Ladder>& ladder) {
-  object = ladder ? json(*ladder) : json();
+template <class T>
+void to_json(json& object, const std::optional<T>& value) {
+  object = value ? json(*value) : json();
 }
 
-void from_json(const json& object, std::optional<Ladder>& ladder) {
-  if (!object.is_null()) ladder = object.get<Ladder>();
+template <class T>
+void from_json(const json& object, std::optional<T>& value) {
+  if (!object.is_null()) value = object.get<T>();
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, model, converged, order, ladder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartDetails, inclusion, path, path_weights, covariate_errors,
+                                   freedom)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, model, converged, order, ladder, details)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoldOutcome, fit, held_out, panel_hits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NestedFold, outer, inner)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoredTrial, metrics, converged, top, scores)

@@ -34,13 +34,15 @@ def opened(run, name, charts, search):
 @pytest.mark.parametrize("words, charts, search", [
     (["fit"], GENES | {"weights"}, "M27891"),
     (["fit", "--method", "ladder"], GENES | {"weights", "ladder_curve"}, "M27891"),
+    (["fit", "--method", "susie"], GENES | {"weights", "inclusion"}, "M27891"),
+    (["fit", "--method", "lasso"], GENES | {"weights", "path_curve", "path_weights"}, "M27891"),
     (["cv", "--method", "sbl,lasso,t-test", "--panel-sizes", "1:20", "--permutations", 9,
       "--folds", 5], SCORES | {"frequencies", "panel_curve", "permutations"}, "M27891"),
     (["select", "--method", "ucmaufs,jelsr"],
      GENES | {"clustering", "mds", "spectrum", "convergence"}, "jelsr"),
     (["sweep", "--grid", "iterations=3,6,12", "--grid", "prune=log:0.01:0.3:4", "--folds", 3,
       "--inner-folds", 2], SCORES | {"frequencies", "sweep_map"}, "M27891"),
-], ids=["fit", "ladder", "cv", "select", "sweep"])
+], ids=["fit", "ladder", "susie", "lasso", "cv", "select", "sweep"])
 def test_reports_of_the_example(cosift, words, charts, search):
     opened(cosift.results(*words, EXAMPLE, "--label", "label"), words[0], charts, search)
 

@@ -111,7 +111,7 @@ TEST(Intervals, CoverTheTruthAsOftenAsTheyClaim) {
     ClassTable table{2, {}};
     for (std::size_t i = 0; i < 100; ++i)
       table.append(std::array{-softplus(noise[i] + labels[i]), -softplus(-noise[i] - labels[i])});
-    const Interval area = intervals_of(classification_scores(table, labels, 1), {}, 50).at("auc");
+    const Interval area = intervals_of(classification_scores(table, labels, 1), {}).at("auc");
     covered += area.low <= true_area && true_area <= area.high ? 1 : 0;
   }
   EXPECT_NEAR(covered / 400.0, 0.95, 0.035);

@@ -1,0 +1,208 @@
+#include "drivers/commands/methods_paragraph.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "drivers/commands/citations.h"
+#include "drivers/commands/study_options.h"
+#include "drivers/run/input.h"
+#include "io/output/text_file.h"
+
+namespace cosift {
+namespace {
+
+// Adds a sentence for each option that is given, with its value in place of the braces.
+void describe(Names& sentences, const Arguments& arguments,
+              std::initializer_list<std::pair<const char*, const char*>> templates) {
+  for (const auto& [option, text] : templates) {
+    if (!arguments.has(option) || arguments.text(option) == "none") continue;
+    sentences.push_back(fmt::format(fmt::runtime(text), fmt::join(arguments.all(option), " and ")));
+  }
+}
+
+std::string file_name(const std::string& path) {
+  const std::filesystem::path normal = std::filesystem::path(path).lexically_normal();
+  return (normal.has_filename() ? normal : normal.parent_path()).filename().string();
+}
+
+std::string describe_outcome(const Cohort& cohort) {
+  if (cohort.known().empty()) return "";
+  if (cohort.outcome == Outcome::classes)
+    return fmt::format(" of {} classes, {},", cohort.classes.size(),
+                       describe_classes({cohort.classes, cohort.labels}));
+  return fmt::format(" ({} {})", cohort.outcome == Outcome::survival ? "survival:" : "a response",
+                     describe_values(cohort));
+}
+
+void describe_preparation(Names& sentences, const Arguments& arguments) {
+  describe(sentences, arguments,
+           {{"where", "Only samples with {} were used."},
+            {"complete-cases", "Samples that lacked a covariate were left out."},
+            {"genes-where", "Only genes annotated with {} were used."}});
+  for (const auto& [option, text] : {std::pair("feature-map", "Genes were renamed by {}."),
+                                     {"features", "Only the genes listed in {} were used."},
+                                     {"shared-with", "Only the genes shared with {} were used."}}) {
+    if (arguments.has(option))
+      sentences.push_back(fmt::format(fmt::runtime(text), file_name(arguments.text(option))));
+  }
+  if (const std::string transform = arguments.text_or_empty("transform");
+      transform.starts_with("log"))
+    sentences.push_back(fmt::format("Values were transformed to log2({} + 1).",
+                                    transform == "log2" ? "x" : "counts per million"));
+  describe(sentences, arguments,
+           {{"duplicates", "Genes of one name were collapsed ({})."},
+            {"impute", "Missing values were given the training samples' mean."}});
+  if (arguments.has("min-samples") || arguments.has("min-value")) {
+    sentences.push_back(
+        fmt::format("Genes were kept if they exceeded {} in at least {} of the training samples.",
+                    arguments.has("min-value") ? arguments.text("min-value") : "0",
+                    arguments.has("min-samples") ? arguments.text("min-samples") : "1"));
+  }
+  describe(sentences, arguments,
+           {{"top-variance", "The {} genes that varied most in the training samples were kept."},
+            {"rescale",
+             "Each gene was rescaled to its training mean and standard deviation, by those of the "
+             "new samples."},
+            {"batch-column", "This was done within each {}."},
+            {"missing-genes", "Absent or constant genes were given their training mean."}});
+}
+
+std::string describe_method(const std::string& name, const Fields& params) {
+  Names values;
+  for (const auto& [param, value] : params.items)
+    values.push_back(param + "=" + params.text(param));
+  return fmt::format("{} ({}{}{})", phrase_for(name), name, values.empty() ? "" : ": ",
+                     fmt::join(values, ", "));
+}
+
+void describe_methods(Names& sentences, const Arguments& arguments, const Summary& summary) {
+  if (summary.command == "predict") {
+    const ResultEntry& entry = summary.results.at(0);
+    sentences.push_back(fmt::format("The model had been fitted by {}.",
+                                    describe_method(entry.method, entry.params)));
+    return;
+  }
+  Names methods;
+  bool ranks = false;
+  bool caps = false;
+  for (const Setting& setting : chosen_settings(arguments)) {
+    const Method& method = *setting.method;
+    methods.push_back(describe_method(method.name, Fields::of(setting.params)));
+    const bool is_panel = std::holds_alternative<PanelFitter>(method.run);
+    caps = caps || is_panel;
+    ranks = ranks || (method.uses_top() && !is_panel);
+  }
+  sentences.push_back(fmt::format("Genes were chosen by {}.", fmt::join(methods, "; and by ")));
+  if (caps && arguments.is_given("top"))
+    sentences.push_back(fmt::format("The ladder was capped at {} genes.", arguments.text("top")));
+  if (!ranks) return;
+  sentences.push_back(
+      fmt::format("The best {} genes of a ranking were kept{}.",
+                  arguments.is_given("top") ? arguments.text("top") : std::to_string(default_top),
+                  summary.command == "select" || (summary.command == "sweep" && !summary.nested)
+                      ? ""
+                      : ", and fitted by ridge regression"));
+}
+
+std::string describe_threshold(const ThresholdRule& rule) {
+  using Kind = ThresholdRule::Kind;
+  if (!rule.is_learned())
+    return fmt::format("The positive class was called from a probability of {}.", rule.level);
+  return fmt::format(
+      "The threshold was chosen by an inner 5-fold cross-validation of the training samples, {}.",
+      rule.kind == Kind::youden
+          ? "to maximise Youden's index [Youden 1950]"
+          : fmt::format("for a {} of at least {}",
+                        rule.kind == Kind::sensitivity ? "sensitivity" : "specificity",
+                        rule.level));
+}
+
+void describe_model(Names& sentences, const Arguments& arguments, Outcome outcome) {
+  if (outcome == Outcome::survival)
+    sentences.emplace_back("The model was Cox's [Cox 1972], with Breslow's ties [Breslow 1974].");
+  describe(sentences, arguments,
+           {{"covariates", "It was adjusted for the covariates {}."},
+            {"weight-column", "Samples were weighted by {}."},
+            {"calibrate",
+             "Probabilities were calibrated on inner folds by Platt's method [Platt 1999]."},
+            {"balance", "Predictions assume equally common classes."}});
+  if (arguments.has("threshold"))
+    sentences.push_back(describe_threshold(ThresholdRule::parse(arguments.text("threshold"))));
+  describe(sentences, arguments,
+           {{"unassigned",
+             "Samples with no class probability of {} or more were left unassigned, and out of the "
+             "figures of the calls."}});
+}
+
+void describe_folds(Names& sentences, const Arguments& arguments) {
+  const FoldSpec folds = folds_of(arguments);
+  sentences.push_back(fmt::format(
+      "Performance was estimated by {}{}, with all steps learned anew in each training fold.",
+      arguments.has("fold-column")
+          ? "cross-validation over the folds of " + arguments.text("fold-column")
+      : folds.leave_one_out ? "leave-one-out cross-validation"
+                            : fmt::format("{}-fold cross-validation", folds.count),
+      folds.repeats > 1 ? fmt::format(", repeated {} times", folds.repeats) : ""));
+  describe(sentences, arguments,
+           {{"group-column",
+             "Samples of one {} stayed in one fold, and counted as one unit in the intervals."},
+            {"inner-folds",
+             "Each training fold chose its setting by its own {}-fold cross-validation."}});
+  if (arguments.text_or_empty("permutations") != "0")
+    describe(sentences, arguments,
+             {{"permutations", "The p-value is from {} permutations of the outcome."}});
+}
+
+std::string describe_intervals(Outcome outcome) {
+  if (outcome == Outcome::survival)
+    return "Discrimination is Harrell's C [Harrell 1982], with a 95% interval.";
+  if (outcome == Outcome::continuous) return "R² and the other figures have 95% intervals.";
+  return "The AUC has a 95% score interval [Newcombe 2006] from DeLong's variance [DeLong 1988], "
+         "and the shares have Wilson's [Wilson 1927].";
+}
+
+std::string describe_tests(const Cohort& cohort, bool is_adjusted) {
+  const Names alone{cohort.classes.size() > 2 ? "one-way analysis of variance, and for each class "
+                                                "against the rest by Welch's t [Welch 1947]"
+                                              : "Welch's t [Welch 1947]",
+                    "Cox's score test", "the t of Pearson's correlation"};
+  const Names adjusted{"the logistic score test", "the same test", "the t of their coefficient"};
+  const auto kind = static_cast<int>(cohort.outcome);
+  return fmt::format(
+      "Single genes were tested by {}{}, with false discovery rates [Benjamini 1995].", alone[kind],
+      is_adjusted ? ", and beside the covariates by " + adjusted[kind] : "");
+}
+
+}  // namespace
+
+void write_methods(Record& record, const Arguments& arguments) {
+  if (record.described == nullptr) return;
+  const Cohort& cohort = *record.described;
+  const Summary& summary = record.summary;
+  Names sentences{fmt::format("We analysed {} in {}{} with cosift {}.",
+                              counted(record.genes_read, "gene"), counted(cohort.samples, "sample"),
+                              describe_outcome(cohort), summary.version)};
+  describe_preparation(sentences, arguments);
+  describe_methods(sentences, arguments, summary);
+  describe(sentences, arguments, {{"grid", "These values were tried in their place: {}."}});
+  describe_model(sentences, arguments, cohort.outcome);
+  if (summary.command == "cv" || summary.nested) describe_folds(sentences, arguments);
+  if (record.tables.contains("metrics")) sentences.push_back(describe_intervals(cohort.outcome));
+  if (summary.command == "fit")
+    sentences.push_back(describe_tests(cohort, arguments.has("covariates")));
+  describe(sentences, arguments,
+           {{"clusters", "Samples were put into {} clusters by k-means on the chosen genes."},
+            {"seed", "The random seed was {}."}});
+
+  const std::string paragraph = fmt::format("{}", fmt::join(sentences, " "));
+  const Names references = references_in(paragraph);
+  record.summary.details.update({{"methods", paragraph}, {"references", references}});
+  for (const std::string& text : concatenated({paragraph}, references))
+    record.table("methods_text", {"text"}).add(text);
+  write_text(record.folder.file("methods.txt"),
+             fmt::format("{}\n\n{}\n", paragraph, fmt::join(references, "\n")));
+}
+
+}  // namespace cosift
