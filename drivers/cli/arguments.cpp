@@ -76,10 +76,9 @@ double Arguments::real(const std::string& name, RealRange range) const {
   return std::get<double>(parse_value(range, text(name), "--" + name));
 }
 
-Names Arguments::list(const std::string& name) const {
-  if (!has(name)) return {};
+Names comma_list(const std::string& text) {
   Names parts(1);
-  for (const char c : text(name)) {
+  for (const char c : text) {
     if (c != ',') {
       parts.back() += c;
     } else if (parts.back().ends_with('\\')) {
@@ -90,6 +89,12 @@ Names Arguments::list(const std::string& name) const {
   }
   for (std::string& part : parts) part = std::string(trim(part));
   std::erase(parts, "");
+  return parts;
+}
+
+Names Arguments::list(const std::string& name) const {
+  if (!has(name)) return {};
+  Names parts = comma_list(text(name));
   if (parts.empty()) throw input_error("--{} lists nothing. Give names with commas between.", name);
   if (const Names repeated = repeated_names(parts); !repeated.empty()) {
     throw input_error("--{} lists '{}' twice. List each name once.", name, repeated.front());

@@ -37,6 +37,9 @@ struct Syntax {
   Names sections() const;
 };
 
+/// The parts of a value with commas between them; `\,` is a comma within a part.
+Names comma_list(const std::string& text);
+
 /// Options by name, and operands by their upper-case name. A flag that is set holds "true".
 using OptionValues = std::map<std::string, Names>;
 
@@ -59,7 +62,7 @@ class Arguments {
                            : choices[0]);
   }
 
-  /// The parts of a comma-separated value; `\,` is a comma within a part. None if it is absent.
+  /// The value as a `comma_list`. None if it is absent.
   Names list(const std::string& name) const;
 
   /// Every value of a repeatable option, those that win last.

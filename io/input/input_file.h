@@ -33,6 +33,9 @@ class InputFile {
   /// Its values without stray spaces.
   Names column(const std::string& name) const;
 
+  /// Hides all but some rising samples and features. All ranks must give the same. In subset.cpp.
+  void narrow(const Indices& samples, const Indices& features);
+
  private:
   std::string path_;
   Source source_;
