@@ -41,9 +41,9 @@ struct StoredModel {
   /// Takes the model on the plan's columns, and keeps only the features that it uses.
   void adopt(LinearModel fitted, const GenePlan& plan, const Names& file_ids);
 
-  /// How to read the model's features from a file, whose features go by `mapped` too if that is not
-  /// empty. Refuses a file that lacks some.
-  GenePlan plan_for(const InputFile& file, const Names& mapped) const;
+  /// How to read those of the model's features that a file has, under the options' map and
+  /// conditions. Unless `may_lack`, refuses a file that lacks some.
+  GenePlan plan_for(const InputFile& file, const GeneOptions& options, bool may_lack) const;
 };
 
 void write_model(const StagedFile& file, const StoredModel& stored);
