@@ -83,9 +83,10 @@ bool write_file(const Context& context, const InputFile& file, const GenePlan& p
 
 void convert(const Context& context) {
   NewFile output(destination_of(context.arguments));
-  const InputFile file = open_input(
+  const InputFile file = open_samples(
       context,
-      data_options(context.arguments, {.spool_folder = output.staged().path.parent_path()}));
+      data_options(context.arguments, {.spool_folder = output.staged().path.parent_path()}),
+      subset_options(context.arguments));
   if (context.arguments.has("label")) file.annotation(context.arguments.text("label"));
   const GenePlan plan = plan_of(context, file);
   context.console.tell(concatenated(file.source().notes, plan.notes), plan.warnings);
@@ -118,6 +119,7 @@ Command import_command() {
                   "An annotation that must be there; it also shows where a table's samples are"}},
                 options::anndata_file(),
                 options::input(),
+                options::subset(),
                 options::genes(),
                 options::general()})},
           "Write any supported file as AnnData",

@@ -1,6 +1,29 @@
 #include "drivers/commands/input_options.h"
 
 namespace cosift {
+namespace {
+
+// COLUMN=A,B, each time that the option is given.
+std::vector<Condition> conditions_of(const Arguments& arguments, const std::string& option,
+                                     bool needs_values) {
+  std::vector<Condition> conditions;
+  for (const std::string& text : arguments.all(option)) {
+    const auto cut = text.find('=');
+    const bool has_values = cut != std::string::npos;
+    Condition condition{std::string(trim(text.substr(0, cut)))};
+    if (has_values) condition.values = comma_list(text.substr(cut + 1));
+    if (condition.column.empty() ||
+        condition.column.find_last_of("!<>") == condition.column.size() - 1 ||
+        (condition.values.empty() && (has_values || needs_values))) {
+      throw input_error("--{} takes COLUMN=A,B: a column and the values to keep, not '{}'.", option,
+                        text);
+    }
+    conditions.push_back(condition);
+  }
+  return conditions;
+}
+
+}  // namespace
 
 OutcomeColumns outcome_columns(const Arguments& arguments) {
   OutcomeColumns columns{arguments.text_or_empty("time"), arguments.text_or_empty("event"),
@@ -19,9 +42,20 @@ OutcomeColumns outcome_columns(const Arguments& arguments) {
   return columns;
 }
 
+SubsetOptions subset_options(const Arguments& arguments) {
+  if (arguments.has("complete-cases") && !arguments.has("covariates"))
+    throw input_error(
+        "--complete-cases leaves out samples that lack a covariate. Add --covariates, or leave it "
+        "out.");
+  return {conditions_of(arguments, "where", /*needs_values=*/true),
+          conditions_of(arguments, "genes-where", /*needs_values=*/false),
+          arguments.has("complete-cases") ? arguments.list("covariates") : Names()};
+}
+
 GeneOptions gene_options(const Arguments& arguments) {
   return {arguments.text_or_empty("feature-map"), arguments.text_or_empty("features"),
-          arguments.choice<Duplicates>("duplicates", duplicates_names)};
+          arguments.choice<Duplicates>("duplicates", duplicates_names),
+          subset_options(arguments).genes, arguments.text_or_empty("shared-with")};
 }
 
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use) {
@@ -37,13 +71,14 @@ CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse
           .categorical = arguments.list("categorical"),
           .genes = gene_options(arguments),
           .transform = arguments.choice<Transform>("transform", transform_names),
-          .allow_missing = arguments.text_or_empty("impute") == "mean"};
+          .allow_missing = arguments.text_or_empty("impute") == "mean",
+          .subset = subset_options(arguments)};
 }
 
 Destination destination_of(const Arguments& arguments, const Names& more_inputs) {
   Names inputs;
-  for (const char* name :
-       {"DATA", "samples", "features", "feature-map", "GENES", "background", "config"}) {
+  for (const char* name : {"DATA", "samples", "features", "feature-map", "shared-with", "GENES",
+                           "background", "config"}) {
     if (arguments.has(name)) inputs.push_back(arguments.text(name));
   }
   return {arguments.text("output"), concatenated(inputs, more_inputs), arguments.has("force"),

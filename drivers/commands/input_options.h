@@ -11,6 +11,7 @@ namespace cosift {
 
 /// Refuses more than one outcome, and half of one.
 OutcomeColumns outcome_columns(const Arguments& arguments);
+SubsetOptions subset_options(const Arguments& arguments);
 GeneOptions gene_options(const Arguments& arguments);
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use);
 

@@ -69,7 +69,11 @@ std::string as_text(const InputFile& file, ValueCounts counts, const OutcomeFact
 void run(const Context& context) {
   const Arguments& arguments = context.arguments;
   const OutcomeColumns columns = outcome_columns(arguments);
-  const InputFile file = open_input(context, data_options(arguments));
+  // Its notes would spoil the JSON.
+  Console console(context.comm.is_root(), /*quiet=*/true);
+  const InputFile file =
+      open_subset({context.comm, arguments.has("json") ? console : context.console},
+                  data_options(arguments), subset_options(arguments));
   OutcomeFacts facts;
   context.comm.on_root([&] {
     if (arguments.has("label")) facts = facts_of(chosen_labels(label_options(arguments), file));
@@ -94,6 +98,7 @@ Command inspect_command() {
                            {"json", "", "Print JSON"}},
                           options::outcomes(),
                           options::input(),
+                          options::subset(),
                           options::general()})},
           "Show what cosift reads from a file",
           "Gives the shape, the missing values, the constant genes and the sample annotations.",

@@ -78,22 +78,33 @@ List clinical() {
   return under("The model",
                {{"covariates", "A,B", "Annotations that enter every model unpenalised"},
                 {"categorical", "A,B", "Covariates whose numbers are categories"},
+                {"complete-cases", "", "Leave out the samples that lack a covariate"},
                 {"group-column", "COLUMN", "Samples, such as a patient's, that no fold may part"},
                 {"weight-column", "COLUMN", "Sample weights"},
                 {"balance", "", "Predict as if the classes were equally common"},
                 {"calibrate", "", "Recalibrate the probabilities by an inner cross-validation"}});
 }
 
+List subset() {
+  return under(
+      "Part of DATA",
+      {{"where", "COLUMN=A,B", "Use only the samples with these values; repeatable", "",
+        Use::repeatable},
+       {"genes-where", "COLUMN[=A,B]",
+        "Use only the genes that this gene annotation marks; repeatable", "", Use::repeatable}});
+}
+
 List genes() {
   return under("Preprocessing",
                {{"features", "FILE", "Use only the genes in this list or panel.tsv"},
                 feature_map(),
+                {"shared-with", "DATA", "Use only the genes that this other cohort has too"},
                 {"duplicates", "max-mean|mean|sum", "How genes that share a name are collapsed"}});
 }
 
 List preprocessing() {
   return join(
-      {genes(),
+      {subset(), genes(),
        under("Preprocessing",
              {{"transform", "log2|log-cpm", "log2(x + 1), of the values or of counts per million"},
               {"impute", "mean", "Fill missing values with the training samples' mean"},

@@ -28,9 +28,11 @@ OptionSpec feature_map();
 List folds();
 /// How DATA is read; beside its parsing, in reading_options.cpp.
 List input();
+/// --where and --genes-where.
+List subset();
 /// Which genes are used, and under what names.
 List genes();
-/// `genes`, the transforms and the filters.
+/// `subset`, `genes`, the transforms and the filters.
 List preprocessing();
 /// Covariates, weights, groups, balance and calibration.
 List clinical();

@@ -29,6 +29,18 @@ StoredModel model_of(const Context& context, const std::string& file) {
   return stored;
 }
 
+NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredModel& stored) {
+  const std::string batch_column = arguments.text_or_empty("batch-column");
+  return {.data = data_options(arguments, NewCohort::hints_of(stored, batch_column)),
+          .labels = label_options(arguments),
+          .outcome = outcome_columns(arguments),
+          .genes = gene_options(arguments),
+          .subset = subset_options(arguments),
+          .rescale = arguments.choice<int>("rescale", {"none", "cohort"}) == 1,
+          .batch_column = batch_column,
+          .fill_missing_genes = arguments.choice<int>("missing-genes", {"refuse", "mean"}) == 1};
+}
+
 void run(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("classes") && !arguments.has("label"))
@@ -36,13 +48,9 @@ void run(const Context& context) {
   const std::string model_file = model_path(arguments.text("MODEL"));
   RecordedRun recorded(context, {model_file});
   const StoredModel stored = model_of(context, model_file);
-  const NewCohort input(
-      context,
-      {data_options(arguments, NewCohort::hints_of(stored)), label_options(arguments),
-       outcome_columns(arguments), arguments.text_or_empty("feature-map")},
-      stored);
-  const PredictSpec spec{stored.model, horizons_of(arguments)};
-  context.comm.on_root([&] { plan_of(spec, input.cohort()); });
+  const NewCohort input(context, new_cohort_options(arguments, stored), stored);
+  const PredictSpec spec{stored.model, horizons_of(arguments), input.transfer()};
+  context.comm.on_root([&] { context.console.tell(plan_of(spec, input.cohort()).notes, {}); });
   const Samples samples = input.read(context);
   recorded.begin_work(fingerprint(samples));
   const PredictResult result = run_predict(spec, Study::in_turn(input.cohort(), samples));
@@ -59,23 +67,32 @@ Command predict_command() {
   return {
       {"predict",
        {"MODEL", "DATA"},
-       options::join({{{"label", "COLUMN", "Score the predictions against this annotation"},
-                       options::classes()},
-                      options::outcomes(),
-                      {options::horizon(),
-                       options::feature_map(),
-                       {"duplicates", "mean|sum",
-                        "How genes that share a name are collapsed (default: as in training)"},
-                       {"impute", "mean",
-                        "Fill missing values with the training means (default: as in training)"}},
-                      options::input(),
-                      options::result_folder(),
-                      options::general()})},
+       options::join(
+           {{{"label", "COLUMN", "Score the predictions against this annotation"},
+             options::classes()},
+            options::outcomes(),
+            {options::horizon(),
+             options::feature_map(),
+             {"duplicates", "mean|sum",
+              "How genes that share a name are collapsed (default: as in training)"},
+             {"impute", "mean",
+              "Fill missing values with the training means (default: as in training)"}},
+            options::under(
+                "Another platform",
+                {{"rescale", "cohort",
+                  "Map each gene to its training mean and deviation, by these samples' own"},
+                 {"batch-column", "COLUMN", "Rescale each of these batches on its own"},
+                 {"missing-genes", "mean", "Give an absent or constant gene its training mean"}}),
+            options::input(),
+            options::subset(),
+            options::result_folder(),
+            options::general()})},
       "Apply a fitted model to new samples",
       "MODEL is the DIR of 'cosift fit', or its model.h5. Genes are matched by name. Writes\n"
       "predictions.tsv, summary.json and report.html.",
       {"cosift predict model new.h5ad -o predictions",
        "cosift predict survival new.h5ad --horizon 2,5 -o predictions",
+       "cosift predict model other_platform.h5ad --rescale cohort -o predictions",
        "cosift predict model/model.h5 validation.h5ad --label diagnosis -o validation"},
       run};
 }

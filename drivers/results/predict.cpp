@@ -49,6 +49,18 @@ std::string describe_calls(const ClassTable& table, const Cohort& cohort) {
       table.classes == 2 ? " The positive class is " + cohort.classes[cohort.positive] + "." : "");
 }
 
+void record_fit(Record& record, ResultEntry& entry, const CohortFit& fit, const Cohort& cohort) {
+  const Json facts{{"shift", fit.shift ? Json(*fit.shift) : Json()},
+                   {"filled_genes", cohort.gene_names(fit.filled)},
+                   {"lost_share", fit.lost_share}};
+  entry.details["shift"] = facts["shift"];
+  record.summary.details.update(facts);
+  if (fit.shift) {
+    record.console.note(fmt::format(
+        "The shift from the training samples is {:.3g} standard deviations.", *fit.shift));
+  }
+}
+
 }  // namespace
 
 void write_predict(Record& record, const PredictSpec& spec, const PredictResult& result,
@@ -57,6 +69,7 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
       stored.method, Fields::of(Json::parse(stored.params, nullptr, /*allow_exceptions=*/false))});
   if (result.assessment) entry.metrics = result.assessment->metrics;
   entry.metrics["selected"] = real(stored.features.size());
+  record_fit(record, entry, result.fit, cohort);
   std::string sentence = describe_calls(result.predictions, cohort);
   if (result.assessment) {
     record_assessment(record, entry, *result.assessment, result.predictions, cohort);

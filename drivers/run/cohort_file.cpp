@@ -61,7 +61,8 @@ Labels column_as_labels(const InputFile& file, const Indices& rows, const std::s
 }  // namespace
 
 CohortFile::CohortFile(const Job& job, const CohortOptions& options)
-    : file_(open_input(job, options.data)), duplicates_(options.genes.duplicates) {
+    : file_(open_samples(job, options.data, options.subset)),
+      duplicates_(options.genes.duplicates) {
   const Communicator& comm = job.comm;
   comm.on_root([&] {
     job.console.tell(file_.source().notes, {});
@@ -74,8 +75,7 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   Loading& loading = genes_.loading = genes_.loading.from_root(comm);
   loading.allow_missing = options.allow_missing;
   loading.transform = options.transform;
-  if (loading.transform == Transform::log_cpm)
-    loading.counted = sequence(file_.source().features());
+  if (loading.transform == Transform::log_cpm) loading.counted = comm.from_root(genes_.comparable);
   genes_.namesakes = comm.from_root(genes_.namesakes);
   cohort_.samples = comm.from_root(std::ssize(rows_));
   cohort_.classes.resize(comm.from_root(cohort_.classes.size()));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "drivers/run/input.h"
+#include "drivers/run/subset_input.h"
 #include "drivers/run/teams.h"
 #include "engine/study/cohort.h"
 #include "io/input/covariates.h"
@@ -30,6 +31,7 @@ struct CohortOptions {
   GeneOptions genes = {};
   Transform transform = Transform::none;
   bool allow_missing = false;
+  SubsetOptions subset = {};
 };
 
 /// The samples and genes of DATA that a command works on. Names are on the root only, and so is

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "io/input/gene_lists.h"
-
 namespace cosift {
 
 namespace {
@@ -20,17 +18,17 @@ void require_own_outcome(const NewCohortOptions& options, Outcome of_model) {
 }  // namespace
 
 NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const StoredModel& stored)
-    : file_(open_input(job, options.data)),
+    : file_(open_samples(job, options.data, options.subset)),
       cohort_{.genes = std::ssize(stored.features),
               .classes = stored.classes,
               .positive = stored.model.parts[0].target,
               .outcome = stored.model.outcome(),
-              .sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; }} {
+              .sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; },
+              .gene_name = [&stored](Index j) { return stored.features[j]; }},
+      transfer_{.rescale = options.rescale, .fill_missing_genes = options.fill_missing_genes} {
   job.comm.on_root([&] {
-    const GenePlan plan = stored.plan_for(
-        file_, options.feature_map.empty()
-                   ? Names()
-                   : mapped_names(file_.feature_names(), options.feature_map, file_.path()));
+    const GenePlan plan = stored.plan_for(file_, options.genes, options.fill_missing_genes);
+    transfer_.absent = plan.absent;
     loading_ = plan.loading;
     rows_ = sequence(file_.source().samples());
     require_own_outcome(options, cohort_.outcome);
@@ -42,13 +40,21 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
       adopt_outcomes(cohort_, outcomes, rows_, options.outcome);
     }
     cohort_.covariates = covariate_values(file_, rows_, stored.covariates);
-    job.console.tell(file_.source().notes, plan.warnings);
-    job.console.note(fmt::format("Read {} and the model's {} from {} ({}).",
-                                 counted(std::ssize(rows_), "sample"),
-                                 counted(cohort_.genes, "gene"), file_.path(), file_.format()));
+    if (!options.batch_column.empty()) {
+      const Labels batches = Labels::from_values(
+          complete_column(file_, rows_, options.batch_column, "--batch-column"));
+      transfer_.batches = batches.codes;
+      transfer_.batch_names = batches.classes;
+    }
+    job.console.tell(concatenated(file_.source().notes, plan.notes), plan.warnings);
+    job.console.note(fmt::format(
+        "Read {} and {}the model's {} from {} ({}).", counted(std::ssize(rows_), "sample"),
+        plan.absent.empty() ? "" : fmt::format("{} of ", plan.names.size()),
+        counted(cohort_.genes, "gene"), file_.path(), file_.format()));
   });
   cohort_.samples = job.comm.from_root(std::ssize(rows_));
   loading_ = loading_.from_root(job.comm);
+  transfer_.absent = job.comm.from_root(transfer_.absent);
 }
 
 void NewCohort::read_labels(Console& console, const LabelOptions& options) {
@@ -83,9 +89,11 @@ Samples NewCohort::read(const Job& job) const {
               loading_, job.console.begin("reading"));
 }
 
-ReadOptions NewCohort::hints_of(const StoredModel& stored) {
+ReadOptions NewCohort::hints_of(const StoredModel& stored, const std::string& batch_column) {
+  Names columns = distinct(each(stored.covariates, &CovariateTerm::column));
+  if (!batch_column.empty()) columns.push_back(batch_column);
   return {
-      .sample_columns = distinct(each(stored.covariates, &CovariateTerm::column)),
+      .sample_columns = columns,
       .known_features = concatenated(stored.features, each(stored.sources, &FeatureSource::id))};
 }
 

@@ -1,6 +1,7 @@
 #include "engine/study/predict.h"
 
 #include <span>
+#include <utility>
 
 namespace cosift {
 
@@ -23,22 +24,18 @@ StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
                       cohort.covariates.size());
   }
   const std::vector<double>& times = model.baseline.times;
-  return {.warnings = late_horizons(spec.horizons, times.empty() ? 0 : times.back())};
+  StudyPlan plan{.warnings = late_horizons(spec.horizons, times.empty() ? 0 : times.back())};
+  review(spec.transfer, model, cohort, plan.notes, plan.warnings);
+  return plan;
 }
 
 PredictResult run_predict(const PredictSpec& spec, const Study& study) {
   PredictResult result{.warnings = study.plan(spec).warnings};
   const Cohort& cohort = study.cohort;
-  const Index columns = study.samples.matrix.columns();
-  for (const LogOdds& part : spec.model.parts) {
-    for (const Term& term : part.terms) {
-      if (term.feature >= 0 && term.feature < columns) continue;
-      throw input_error("the model uses column {}, and the matrix has {}. Give it the same genes.",
-                        term.feature, counted(columns, "column"));
-    }
-  }
-  ClassTable& table = result.predictions =
-      predictions(spec.model, study.samples, cohort.training_set(study.samples, 0).covariates);
+  Transferred scores = transferred(spec.transfer, spec.model, cohort, study.samples);
+  result.fit = scores.fit;
+  add_warnings(result.warnings, scores.warnings);
+  ClassTable& table = result.predictions = std::move(scores.predictions);
   table.values = study.samples.comm.gather(std::span(table.values));
   study.world.on_root([&] {
     result.survival.classes = static_cast<int>(spec.horizons.size());

@@ -4,6 +4,7 @@
 
 #include "engine/study/assessment.h"
 #include "engine/study/study.h"
+#include "engine/study/transfer.h"
 
 namespace cosift {
 
@@ -12,12 +13,14 @@ namespace cosift {
 struct PredictSpec {
   LinearModel model;
   std::vector<double> horizons = {};  ///< Times for survival probabilities.
+  Transfer transfer = {};
 };
 
 struct PredictResult {
   ClassTable predictions = {};                ///< Log probabilities, risks or values.
   ClassTable survival = {};                   ///< A column for each horizon.
   std::optional<Assessment> assessment = {};  ///< If any sample has an outcome.
+  CohortFit fit = {};
   Names warnings = {};
 };
 

@@ -6,36 +6,62 @@
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "io/input/gene_lists.h"
+#include "io/input/gene_names.h"
+#include "io/input/shared_genes.h"
 
 namespace cosift {
 
 namespace {
 
-void keep_listed(Names& names, const std::string& list_file, const std::string& matrix_file) {
+void keep_listed(GenePlan& plan, Names& names, const std::string& list_file,
+                 const std::string& matrix_file) {
   const Names listed = distinct(read_gene_list(list_file));
+  const GeneMatch match(listed, names);
   Names absent;
-  std::ranges::set_difference(listed, distinct(names), std::back_inserter(absent));
+  std::unordered_set<std::string> kept;
+  for (const std::string& name : listed)
+    match.has(name) ? void(kept.insert(match.of(name))) : absent.push_back(name);
   if (!absent.empty()) {
-    throw input_error("'{}' lacks {} of the {} in '{}': {}. Remove them from the list.",
+    throw input_error("'{}' lacks {} of the {} in '{}': {}.{} Remove them from the list.",
                       matrix_file, absent.size(), counted(std::ssize(listed), "gene"), list_file,
-                      list_names(absent, 30));
+                      list_names(absent, 30), match.doubts(absent));
   }
+  match.report(listed, fmt::format("'{}' to '{}'", list_file, matrix_file), plan.notes,
+               plan.warnings);
   for (std::string& name : names) {
-    if (!std::ranges::binary_search(listed, name)) name.clear();
+    if (!kept.contains(name)) name.clear();
   }
 }
 
-}  // namespace
+// A list that names a gene which a filter then drops must not lose it in silence.
+void keep_only(GenePlan& plan, Names& names, const Subset& subset, std::string_view option,
+               const std::string& list_file) {
+  plan.notes = concatenated(plan.notes, subset.notes);
+  plan.warnings = concatenated(plan.warnings, subset.warnings);
+  Names dropped;
+  for (Index j = 0; j < std::ssize(names); ++j) {
+    if (!names[j].empty() && !std::ranges::binary_search(subset.kept, j))
+      dropped.push_back(std::exchange(names[j], ""));
+  }
+  if (std::ranges::count(names, "") == std::ssize(names))
+    throw input_error("{} leaves none of the genes that the other options keep. Ask for less.",
+                      option);
+  if (list_file.empty() || dropped.empty()) return;
+  plan.warnings.push_back(fmt::format("{} left out {} of '{}': {}.", option,
+                                      counted(std::ssize(dropped), "gene"), list_file,
+                                      list_names(dropped, 10)));
+}
 
-GenePlan GenePlan::of(const InputFile& file, const GeneOptions& options) {
+// Empty for the features that are not used.
+Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& options) {
   Names all = options.feature_map.empty()
                   ? file.feature_names()
                   : mapped_names(file.feature_names(), options.feature_map, file.path());
-  GenePlan plan;
   if (const Index unnamed = std::ranges::count(all, ""); !options.feature_map.empty()) {
     plan.notes.push_back(fmt::format("{} named {} of {}; the other {} were dropped.",
                                      options.feature_map, std::ssize(all) - unnamed,
@@ -49,7 +75,22 @@ GenePlan GenePlan::of(const InputFile& file, const GeneOptions& options) {
     plan.warnings.push_back(
         fmt::format("left out {} of '{}' with no name.", counted(unnamed, "feature"), file.path()));
   }
-  if (!options.feature_list.empty()) keep_listed(all, options.feature_list, file.path());
+  const Subset shared = options.shared_with.empty()
+                            ? Subset{sequence(std::ssize(all))}
+                            : shared_features(file, all, options.shared_with);
+  plan.comparable = shared.kept;
+  const std::string& list = options.feature_list;
+  if (!list.empty()) keep_listed(plan, all, list, file.path());
+  keep_only(plan, all, features_where(file, options.conditions), "--genes-where", list);
+  keep_only(plan, all, shared, "--shared-with", list);
+  return all;
+}
+
+}  // namespace
+
+GenePlan GenePlan::of(const InputFile& file, const GeneOptions& options) {
+  GenePlan plan;
+  const Names all = chosen_names(plan, file, options);
   plan.loading.sources = where(std::ssize(all), [&](Index j) { return !all[j].empty(); });
   plan.names = pick(all, plan.loading.sources);
   const Names repeated = repeated_names(plan.names);

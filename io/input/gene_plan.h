@@ -6,6 +6,7 @@
 
 #include "io/input/input_file.h"
 #include "io/input/loading.h"
+#include "io/input/subset.h"
 
 namespace cosift {
 
@@ -18,13 +19,17 @@ struct GeneOptions {
   std::string feature_map = {};   ///< A table from the file's IDs to gene names.
   std::string feature_list = {};  ///< A list of the only genes to use.
   Duplicates duplicates = Duplicates::refuse;
+  std::vector<Condition> conditions = {};  ///< On the gene annotations.
+  std::string shared_with = {};            ///< Another expression file, whose genes alone are used.
 };
 
 /// Which of a file's features are used, and under what names.
 struct GenePlan {
   Names names;  ///< For each column of the matrix.
   Loading loading;
-  Indices namesakes = {};  ///< As Preparation has them, if max-mean has anything to choose.
+  Indices namesakes = {};   ///< As Preparation has them, if max-mean has anything to choose.
+  Indices comparable = {};  ///< The features that log-cpm may sum: all, or those that are shared.
+  Indices absent = {};      ///< Of a model's features, those that have no column.
   Names notes = {};
   Names warnings = {};
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "drivers/run/input.h"
+#include "io/input/subset.h"
+
+namespace cosift {
+
+/// The part of DATA that is used.
+struct SubsetOptions {
+  std::vector<Condition> samples = {};
+  std::vector<Condition> genes = {};
+  Names complete = {};  ///< Samples that lack any of these annotations are left out.
+};
+
+/// Collective. The file as if it held only the chosen samples. It keeps all its genes, since
+/// log-cpm's totals cover them.
+InputFile open_samples(const Job& job, DataOptions data, const SubsetOptions& subset);
+
+/// Collective. The same with only the chosen genes too.
+InputFile open_subset(const Job& job, const DataOptions& data, const SubsetOptions& subset);
+
+}  // namespace cosift

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/models/linear_model.h"
+#include "engine/study/cohort.h"
+
+namespace cosift {
+
+/// How a model is carried over to a cohort that was measured otherwise than its training samples.
+struct Transfer {
+  /// Maps each gene from the cohort's own mean and deviation to those of training.
+  bool rescale = false;
+  /// On the root, to rescale each batch on its own: each sample's position in `batch_names`.
+  std::vector<int> batches = {};
+  Names batch_names = {};
+  /// Gives its training mean to a gene that is absent, or constant in enough samples.
+  bool fill_missing_genes = false;
+  /// The rising features of the model that the cohort lacks. The matrix has no columns for them,
+  /// and the later features move up.
+  Indices absent = {};
+};
+
+/// The fewest samples whose means and deviations are worth using.
+constexpr Index least_to_rescale = 10;
+
+/// Beyond this shift, a model's calls cannot be trusted.
+constexpr double largest_usual_shift = 2;
+
+/// How a cohort's genes compare with the training samples'.
+struct CohortFit {
+  /// The median over the model's genes of |mean − training mean|, in training deviations, before
+  /// any rescaling. None if the model has no gene with a known deviation.
+  std::optional<double> shift = {};
+  Indices filled = {};    ///< The model's features that got their training mean, in any batch.
+  double lost_share = 0;  ///< Theirs, of Σ|std_weight|.
+};
+
+struct Transferred {
+  ClassTable predictions;  ///< Of this rank's samples.
+  CohortFit fit = {};
+  Names warnings = {};
+};
+
+/// Refuses what cannot be done, and adds what the user should know. The cohort's genes are named by
+/// the model's features.
+void review(const Transfer& transfer, const LinearModel& model, const Cohort& cohort, Names& notes,
+            Names& warnings);
+
+/// Collective. The warnings are on the root, which must have the cohort.
+Transferred transferred(const Transfer& transfer, const LinearModel& model, const Cohort& cohort,
+                        const Samples& samples);
+
+}  // namespace cosift
