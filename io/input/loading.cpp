@@ -119,7 +119,8 @@ bool is_widened(const Loading& loading, Index rows) {
 }
 
 Samples load(const Communicator& world, const Communicator& team, const InputFile& file,
-             const Indices& my_rows, const Loading& loading, const Progress& progress) {
+             const Indices& my_rows, const Loading& loading, const Progress& progress,
+             const std::function<void(const RowMatrix&)>& see_raw) {
   const Source& source = file.source();
   const bool is_small = is_widened(loading, team.sum(std::ssize(my_rows)));
   RowMatrix matrix;
@@ -128,6 +129,7 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
   Faults negative;
   world.agree([&] {
     matrix = source.read(my_rows, loading.sources, progress);
+    if (see_raw) see_raw(matrix);
     if (loading.transform == Transform::log_cpm) {
       totals = loading.counted == loading.sources
                    ? row_totals(matrix)

@@ -33,9 +33,11 @@ struct Loading {
 };
 
 /// Collective. Each rank of `team` reads its own rising rows. All
-/// ranks of `world` take part, so that its root can name a value that is refused.
+/// ranks of `world` take part, so that its root can name a value that is refused. `see_raw` is
+/// shown the values as the file has them.
 Samples load(const Communicator& world, const Communicator& team, const InputFile& file,
-             const Indices& my_rows, const Loading& loading, const Progress& progress = {});
+             const Indices& my_rows, const Loading& loading, const Progress& progress = {},
+             const std::function<void(const RowMatrix&)>& see_raw = {});
 
 /// Whether a matrix of this shape is computed in double, whatever the file has.
 bool is_widened(const Loading& loading, Index rows);
