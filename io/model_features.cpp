@@ -194,8 +194,11 @@ GenePlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options
                             /*always_wide=*/true},
                 .notes = usable.notes,
                 .warnings = usable.warnings};
-  const Names names =
-      options.feature_map.empty() ? ids : mapped_names(ids, options.feature_map, file.path());
+  const ListedGenes named = options.feature_map.empty()
+                                ? ListedGenes{ids}
+                                : mapped_names(ids, options.feature_map, file.path());
+  plan.tell(named.notes, named.warnings);
+  const Names& names = named.names;
   Finder finder(*this, only_at(ids, usable.kept), only_at(names, usable.kept));
   std::map<Index, Index> target_of;
   for (Index k = 0; k < std::ssize(features); ++k) {

@@ -6,6 +6,7 @@
 #include "drivers/commands/input_options.h"
 #include "drivers/run/layout.h"
 #include "drivers/run/runner.h"
+#include "drivers/run/seen_samples.h"
 #include "engine/matrix/fingerprint.h"
 
 namespace cosift {
@@ -25,7 +26,16 @@ CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, cons
     : context_(context),
       settings_(std::move(settings)),
       recorded_(claim(context, settings_, warnings)),
-      input_(context, cohort_options(context.arguments, use)) {}
+      input_(context, cohort_options(context.arguments, use)) {
+  const Arguments& arguments = context.arguments;
+  if (!arguments.has("features") || !arguments.has("folds") ||
+      use != CohortOptions::LabelUse::learning)
+    return;
+  context.comm.on_root([&] {
+    check_list_origin(context.console, arguments.text("features"), input_.genes().list_is_result,
+                      input_.cohort(), input_.file().path());
+  });
+}
 
 bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   const Communicator& comm = context_.comm;
@@ -64,6 +74,7 @@ void CohortRun::finish(const Names& warnings, const std::function<void(Record&)>
     record.summary.details["estimated_bytes"] = estimated_bytes_;
     Table& measured = record.table("measured", {"feature"});
     for (const Index column : genes.distinct_columns()) measured.add(genes.names[column]);
+    note_samples(record.tables, input_.cohort(), input_.file().path());
     write(record);
   });
 }

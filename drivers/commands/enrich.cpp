@@ -16,6 +16,7 @@
 #include "engine/matrix/fingerprint.h"
 #include "io/gene_sets/gene_sets.h"
 #include "io/input/gene_lists.h"
+#include "io/input/gene_names.h"
 #include "io/output/text_file.h"
 
 namespace cosift {
@@ -36,6 +37,15 @@ struct GeneList {
 struct Query {
   std::vector<GeneList> lists;
   Names measured;
+  Names notes = {};
+  Names warnings = {};
+  std::string doubts = {};  // About names that were too alike to match.
+
+  Names all_listed() const {
+    Names all;
+    for (const GeneList& list : lists) all = concatenated(std::move(all), list.genes);
+    return distinct(all);
+  }
 };
 
 Query query_of_run(const Arguments& arguments) {
@@ -70,14 +80,55 @@ Query query_of_run(const Arguments& arguments) {
   return query;
 }
 
-GeneSets read_sets(const Arguments& arguments) {
+// The `known` names help to read lists.
+Query read_query(const Arguments& arguments, const Names& known) {
+  const std::string& genes = arguments.text("GENES");
+  const bool is_run = fs::is_directory(genes);
+  Query query = is_run ? query_of_run(arguments) : Query();
+  const auto names_in = [&](const ListedGenes& list) {
+    query.notes = concatenated(query.notes, list.notes);
+    query.warnings = concatenated(query.warnings, list.warnings);
+    return list.names;
+  };
+  if (arguments.has("background"))
+    query.measured =
+        names_in(read_gene_list(arguments.text("background"), known, ListUse::background));
+  if (!is_run)
+    query.lists.push_back(
+        {"", "all", names_in(read_gene_list(genes, concatenated(query.measured, known)))});
+  return query;
+}
+
+// Gives the genes the names that the sets have for them. A list is matched to its background, and
+// that to the sets, so that no name is taken for two measured genes.
+void respell(Query& query, const GeneSets& sets) {
+  const auto rename = [](Names& names, const GeneMatch& match) {
+    for (std::string& name : names) {
+      if (match.has(name)) name = match.of(name);
+    }
+  };
+  const Names listed = query.all_listed();
+  const GeneMatch to_background(listed, query.measured);
+  to_background.report(listed, "the list to the background", query.notes, query.warnings);
+  for (GeneList& list : query.lists) rename(list.genes, to_background);
+  const Names all = concatenated(query.all_listed(), query.measured);
+  const GeneMatch to_sets(all, sets.genes, GeneMatch::Expect::some);
+  to_sets.report(all,
+                 query.measured.empty() ? "the list to the sets" : "the background to the sets",
+                 query.notes, query.warnings);
+  query.doubts = to_sets.doubts(query.all_listed());
+  for (GeneList& list : query.lists) rename(list.genes, to_sets);
+  rename(query.measured, to_sets);
+}
+
+GeneSets read_sets(const Arguments& arguments, const Names& known) {
   if (arguments.has("sets") == (arguments.has("ontology") || arguments.has("annotations")) ||
       arguments.has("ontology") != arguments.has("annotations")) {
     throw input_error(
         "give either --sets FILE.gmt, or both --ontology FILE.obo and --annotations FILE.gaf.");
   }
   return arguments.has("sets")
-             ? read_gmt(arguments.text("sets"))
+             ? read_gmt(arguments.text("sets"), known)
              : read_annotations(arguments.text("annotations"), arguments.text("ontology"));
 }
 
@@ -98,15 +149,15 @@ Indices within(const Indices& genes, const Indices& background) {
 // Says how many names matched, and refuses if none did.
 void record_matches(Record& record, const Query& query, const GeneSets& sets,
                     const Indices& background) {
-  Names all;
-  for (const GeneList& list : query.lists) all = distinct(concatenated(all, list.genes));
+  const Names all = query.all_listed();
   const Index known = std::ssize(numbers_of(all, sets));
   const Index matched = std::ssize(within(numbers_of(all, sets), background));
   if (known == 0) {
     throw input_error(
-        "none of the {} ({}) is in any set; those have names such as {}. Names are matched "
-        "exactly: use the same kind of ID, for example through --feature-map in the run.",
-        counted(std::ssize(all), "gene"), list_names(all, 3), list_names(first_of(sets.genes, 3)));
+        "none of the {} ({}) is in any set; those have names such as {}.{} Use the same kind of "
+        "ID, for example through --feature-map in the run.",
+        counted(std::ssize(all), "gene"), list_names(all, 3), list_names(first_of(sets.genes, 3)),
+        query.doubts);
   }
   if (matched == 0)
     throw input_error(
@@ -116,9 +167,9 @@ void record_matches(Record& record, const Query& query, const GeneSets& sets,
   if (matched < known)
     record.console.warn(fmt::format("left out {} of the list that the background lacks.",
                                     counted(known - matched, "gene")));
-  record.console.note(fmt::format("{} of {} matched a set. The background is {}.", matched,
+  record.console.note(fmt::format("{} of {} matched a set. The background is {}.{}", matched,
                                   counted(std::ssize(all), "gene name"),
-                                  counted(std::ssize(background), "gene")));
+                                  counted(std::ssize(background), "gene"), query.doubts));
   record.summary.details.update(
       {{"features", all.size()}, {"matched", matched}, {"background", background.size()}});
 }
@@ -182,7 +233,8 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
           sizes.begin, sizes.end - 1);
     if (list.name == "all" && 2 * genes.size() > background.size() && !query.measured.empty())
       context.console.warn(
-          "the list holds most of the background, so few sets can stand out. For a shorter list, "
+          "the list holds most of the background, so few sets can stand out. List only the genes "
+          "of interest, or "
           "fit with --method ladder --top 200.");
     record_tests(record, table, list, tests, sets);
     record.summary.results.push_back(
@@ -222,14 +274,13 @@ void run(const Context& context) {
   GeneSets sets;
   std::uint64_t print = 0;
   context.comm.on_root([&] {
-    if (fs::is_directory(genes)) {
-      query = query_of_run(arguments);
-    } else {
-      query.lists.push_back({"", "all", read_gene_list(genes)});
-    }
-    if (arguments.has("background")) query.measured = read_gene_list(arguments.text("background"));
-    sets = read_sets(arguments);
-    context.console.tell({}, sets.warnings);
+    // The sets and the lists each help to read the other.
+    query = read_query(arguments, {});
+    sets = read_sets(arguments, concatenated(query.all_listed(), query.measured));
+    query = read_query(arguments, sets.genes);
+    respell(query, sets);
+    context.console.tell(sets.notes, sets.warnings);
+    context.console.tell(query.notes, query.warnings);
     for (const Names* names :
          {&query.lists[0].genes, &query.measured, &sets.genes, &sets.terms.ids})
       print = fingerprint(*names, print);

@@ -4,9 +4,12 @@
 #include "drivers/commands/input_options.h"
 #include "drivers/commands/options.h"
 #include "drivers/commands/recorded_run.h"
+#include "drivers/commands/remembered_reading.h"
 #include "drivers/commands/study_options.h"
 #include "drivers/results/views.h"
 #include "drivers/run/new_cohort.h"
+#include "drivers/run/plausibility.h"
+#include "drivers/run/seen_samples.h"
 #include "engine/matrix/fingerprint.h"
 
 namespace cosift {
@@ -48,13 +51,19 @@ void run(const Context& context) {
   const std::string model_file = model_path(arguments.text("MODEL"));
   RecordedRun recorded(context, {model_file});
   const StoredModel stored = model_of(context, model_file);
-  const NewCohort input(context, new_cohort_options(arguments, stored), stored);
+  const NewCohort input(
+      context, new_cohort_options(with_remembered_reading(context, stored), stored), stored);
   const PredictSpec spec{stored.model, horizons_of(arguments), input.transfer()};
-  context.comm.on_root([&] { context.console.tell(plan_of(spec, input.cohort()).notes, {}); });
+  context.comm.on_root([&] {
+    context.console.tell(plan_of(spec, input.cohort()).notes, {});
+    check_model_origin(context.console, model_file, input.cohort(), input.file().path());
+  });
   const Samples samples = input.read(context);
   recorded.begin_work(fingerprint(samples));
   const PredictResult result = run_predict(spec, Study::in_turn(input.cohort(), samples));
   context.console.tell({}, result.warnings);
+  if (stored.transform == Transform::none)
+    check_logarithms(context, samples, stored.model, result.fit);
   recorded.finish([&](Record& record) {
     record.describe_data(input.cohort(), input.file().source().features());
     write_predict(record, spec, result, input.cohort(), stored, input.given_labels());

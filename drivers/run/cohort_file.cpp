@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "drivers/run/plausibility.h"
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
 
@@ -116,6 +117,7 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
           labels.classes.size());
     }
   }
+  if (options.positive.empty()) check_positive(console, cohort_.classes, cohort_.positive);
   const bool learns = options.use == LabelUse::learning;
   if (const Index count = std::ranges::count(labels.codes, unlabelled);
       count > 0 && !is_restricted) {
@@ -170,7 +172,9 @@ Samples CohortFile::read(const Job& job, const Teams& teams) {
     shown.report(share);
   });
   const Indices mine = teams.team.scatter(rows_, teams.team.share_of(cohort_.samples).size());
-  Samples samples = load(teams.world, teams.team, file_, mine, genes_.loading, progress);
+  Samples samples =
+      load_plausible(job, teams.team, file_, mine, genes_.loading, progress,
+                     "Leave --transform out, unless they are small values on a linear scale.");
   if (job.comm.is_root()) say_what_was_read(job.console);
   if (genes_.loading.transform == Transform::none && looks_like_counts(samples)) {
     job.console.warn(

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "drivers/run/plausibility.h"
+
 namespace cosift {
 
 namespace {
@@ -85,8 +87,10 @@ void NewCohort::read_labels(Console& console, const LabelOptions& options) {
 
 Samples NewCohort::read(const Job& job) const {
   const Communicator& comm = job.comm;
-  return load(comm, comm, file_, comm.scatter(rows_, comm.share_of(cohort_.samples).size()),
-              loading_, job.console.begin("reading"));
+  return load_plausible(job, comm, file_,
+                        comm.scatter(rows_, comm.share_of(cohort_.samples).size()), loading_,
+                        job.console.begin("reading"),
+                        "The model applies it: give the same kind of values as in training.");
 }
 
 ReadOptions NewCohort::hints_of(const StoredModel& stored, const std::string& batch_column) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -21,34 +20,6 @@ Index GeneSets::add_gene(const std::string& name) {
 std::optional<Index> GeneSets::find_gene(const std::string& name) const {
   const auto found = number_of_.find(name);
   return found == number_of_.end() ? std::nullopt : std::optional(found->second);
-}
-
-GeneSets read_gmt(const std::string& file) {
-  GeneSets sets;
-  Lines lines(file);
-  while (const auto line = lines.next()) {
-    const Names fields = split_fields(*line, '\t');
-    if (std::ranges::count(fields, "") == std::ssize(fields) || fields[0].starts_with('#'))
-      continue;
-    if (fields.size() < 2)
-      lines.refuse(
-          "a GMT line needs a name, a description and genes, with tabs between. Save it "
-          "tab-separated.");
-    sets.terms.ids.push_back(lines.text(fields[0]));
-    // MSigDB has a link where the description belongs.
-    sets.terms.names.push_back(is_missing(fields[1]) || fields[1].starts_with("http")
-                                   ? sets.terms.ids.back()
-                                   : lines.text(fields[1]));
-    Indices members;
-    for (const std::string& gene : std::span(fields).subspan(2)) {
-      if (!gene.empty()) members.push_back(sets.add_gene(lines.text(gene)));
-    }
-    sets.members.push_back(distinct(members));
-  }
-  sets.terms.parents.resize(sets.members.size());
-  if (sets.genes.empty())
-    throw input_error("'{}' has no set with a gene. Check that it is a GMT file.", file);
-  return sets;
 }
 
 GeneSets read_annotations(const std::string& gaf_file, const std::string& obo_file) {

@@ -15,6 +15,7 @@ struct GeneSets {
   Names genes;
   Ontology terms;                ///< The sets' IDs and names. Those of a GMT file have no parents.
   std::vector<Indices> members;  ///< Rising, for each set.
+  Names notes;
   Names warnings;
 
   /// The number of a gene, which is added if it is new.
@@ -25,8 +26,9 @@ struct GeneSets {
   std::unordered_map<std::string, Index> number_of_;
 };
 
-/// A set a line: its ID, a description, and its genes, with tabs between.
-GeneSets read_gmt(const std::string& file);
+/// A set a line: its ID, a description, and its genes, with tabs between; in a file named .gmx,
+/// a set a column. `known` genes help to tell whether the descriptions were left out.
+GeneSets read_gmt(const std::string& file, const Names& known = {});
 
 /// An ontology without its obsolete terms.
 struct OboFile {

@@ -144,7 +144,7 @@ Names different_names(const Names& names) {
 
 }  // namespace
 
-GeneMatch::GeneMatch(const Names& wanted, const Names& offered) {
+GeneMatch::GeneMatch(const Names& wanted, const Names& offered, Expect expect) {
   const std::unordered_set<std::string_view> exact(offered.begin(), offered.end());
   bool lacks_some = false;
   for (const std::string& name : wanted) {
@@ -156,6 +156,21 @@ GeneMatch::GeneMatch(const Names& wanted, const Names& offered) {
     }
   }
   if (lacks_some) match_loosely(different_names(wanted), different_names(offered));
+  if (expect == Expect::some) drop_stray_cases();
+}
+
+// Where letter case nearly always agrees, the few exceptions are other genes: human PTPA is not a
+// bacterium's ptpA.
+void GeneMatch::drop_stray_cases() {
+  constexpr Index one_in = 20;
+  const auto is_by_case = [](const auto& entry) {
+    return entry.second.leeway == Leeway::letter_case;
+  };
+  if (one_in * std::ranges::count_if(found_, is_by_case) >= count()) return;
+  for (const auto& entry : found_) {
+    if (is_by_case(entry)) doubts_[entry.first] = entry.first + " against " + entry.second.name;
+  }
+  std::erase_if(found_, is_by_case);
 }
 
 void GeneMatch::match_loosely(const Names& wanted, const Names& offered) {

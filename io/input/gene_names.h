@@ -16,8 +16,11 @@ class GeneMatch {
   /// What two spellings of a gene may differ in, in the order in which that is tried.
   enum class Leeway : std::uint8_t { none, version, second_name, r_syntax, letter_case };
 
+  /// Whether the offered names should have all the wanted ones, as for a model, or only some.
+  enum class Expect : bool { all, some };
+
   /// Either list may repeat names. Empty ones never match.
-  GeneMatch(const Names& wanted, const Names& offered);
+  GeneMatch(const Names& wanted, const Names& offered, Expect expect = Expect::all);
 
   /// How the offered names spell a wanted one; empty if they lack it.
   const std::string& of(const std::string& wanted) const;
@@ -38,6 +41,7 @@ class GeneMatch {
   };
 
   void match_loosely(const Names& wanted, const Names& offered);
+  void drop_stray_cases();
 
   std::unordered_map<std::string, Found> found_;
   std::unordered_map<std::string, std::string> doubts_;

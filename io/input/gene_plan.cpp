@@ -20,7 +20,10 @@ namespace {
 
 void keep_listed(GenePlan& plan, Names& names, const std::string& list_file,
                  const std::string& matrix_file) {
-  const Names listed = distinct(read_gene_list(list_file));
+  const ListedGenes list = read_gene_list(list_file, names);
+  plan.tell(list.notes, list.warnings);
+  plan.list_is_result = list.is_result;
+  const Names listed = distinct(list.names);
   const GeneMatch match(listed, names);
   Names absent;
   std::unordered_set<std::string> kept;
@@ -41,8 +44,7 @@ void keep_listed(GenePlan& plan, Names& names, const std::string& list_file,
 // A list that names a gene which a filter then drops must not lose it in silence.
 void keep_only(GenePlan& plan, Names& names, const Subset& subset, std::string_view option,
                const std::string& list_file) {
-  plan.notes = concatenated(plan.notes, subset.notes);
-  plan.warnings = concatenated(plan.warnings, subset.warnings);
+  plan.tell(subset.notes, subset.warnings);
   Names dropped;
   for (Index j = 0; j < std::ssize(names); ++j) {
     if (!names[j].empty() && !std::ranges::binary_search(subset.kept, j))
@@ -57,11 +59,27 @@ void keep_only(GenePlan& plan, Names& names, const Subset& subset, std::string_v
                                       list_names(dropped, 10)));
 }
 
+void warn_of_joint_names(GenePlan& plan, const Names& names, const std::string& file) {
+  const Names joint = pick(names, where(std::ssize(names), [&](Index j) {
+                             return names[j].find("///") != std::string::npos;
+                           }));
+  if (joint.empty()) return;
+  plan.warnings.push_back(
+      fmt::format("'{}' gives several genes as the name of {} ({}). They are used as they are, and "
+                  "will match no "
+                  "list or gene set. Name the features with --feature-map to drop them.",
+                  file, counted(std::ssize(joint), "feature"), list_names(joint, 3)));
+}
+
 // Empty for the features that are not used.
 Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& options) {
-  Names all = options.feature_map.empty()
-                  ? file.feature_names()
-                  : mapped_names(file.feature_names(), options.feature_map, file.path());
+  const ListedGenes named =
+      options.feature_map.empty()
+          ? ListedGenes{file.feature_names()}
+          : mapped_names(file.feature_names(), options.feature_map, file.path());
+  plan.tell(named.notes, named.warnings);
+  Names all = named.names;
+  std::ranges::replace(all, std::string("---"), std::string());  // Affymetrix's mark for no gene.
   if (const Index unnamed = std::ranges::count(all, ""); !options.feature_map.empty()) {
     plan.notes.push_back(fmt::format("{} named {} of {}; the other {} were dropped.",
                                      options.feature_map, std::ssize(all) - unnamed,
@@ -83,6 +101,7 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
   if (!list.empty()) keep_listed(plan, all, list, file.path());
   keep_only(plan, all, features_where(file, options.conditions), "--genes-where", list);
   keep_only(plan, all, shared, "--shared-with", list);
+  warn_of_joint_names(plan, all, file.path());
   return all;
 }
 
@@ -114,6 +133,11 @@ GenePlan GenePlan::of(const InputFile& file, const GeneOptions& options) {
   plan.loading.average = options.duplicates == Duplicates::mean;
   plan.names = pick(plan.names, firsts);
   return plan;
+}
+
+void GenePlan::tell(const Names& more_notes, const Names& more_warnings) {
+  notes = concatenated(std::move(notes), more_notes);
+  warnings = concatenated(std::move(warnings), more_warnings);
 }
 
 std::vector<Indices> GenePlan::sources_of(const Indices& columns) const {

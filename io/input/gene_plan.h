@@ -30,10 +30,14 @@ struct GenePlan {
   Indices namesakes = {};   ///< As Preparation has them, if max-mean has anything to choose.
   Indices comparable = {};  ///< The features that log-cpm may sum: all, or those that are shared.
   Indices absent = {};      ///< Of a model's features, those that have no column.
+  bool list_is_result = false;  ///< As ListedGenes has it.
   Names notes = {};
   Names warnings = {};
 
   static GenePlan of(const InputFile& file, const GeneOptions& options);
+
+  /// Adds what is to be said of one step.
+  void tell(const Names& more_notes, const Names& more_warnings);
 
   /// The file's features that make up each of some columns.
   std::vector<Indices> sources_of(const Indices& columns) const;

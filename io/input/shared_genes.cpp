@@ -25,8 +25,8 @@ InputFile open_other(const std::string& path, Names known) {
 Subset found_among(const Names& theirs, const InputFile& file, const Names& names,
                    const std::string& other) {
   const Names& ids = file.feature_names();
-  const GeneMatch by_name(names, theirs);
-  const GeneMatch by_id(names == ids ? Names() : ids, theirs);
+  const GeneMatch by_name(names, theirs, GeneMatch::Expect::some);
+  const GeneMatch by_id(names == ids ? Names() : ids, theirs, GeneMatch::Expect::some);
   Subset subset{
       where(std::ssize(ids), [&](Index j) { return by_name.has(names[j]) || by_id.has(ids[j]); })};
   const std::string sides = fmt::format("'{}' to '{}'", file.path(), other);

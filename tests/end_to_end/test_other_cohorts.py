@@ -1,4 +1,4 @@
-"""A model on a cohort that was measured otherwise: the shift, rescaling, and genes that it lacks."""
+"""A model on a cohort that was measured otherwise: the shift, rescaling, and absent genes."""
 
 import re
 import subprocess
@@ -61,7 +61,8 @@ def test_shift_and_rescaling_follow_their_definitions(cosift, words):
     rescaled = predict(cosift, fit, new, *RESCALE, ranks=3)
     assert rescaled.summary["shift"] == pytest.approx(shift)
     assert rescaled.stderr == "" and "depends on the others in its batch" in rescaled.stdout
-    assert_same_scores(rescaled, predict(cosift, fit, with_values(new, mapped_onto(training, new.X))))
+    mapped = with_values(new, mapped_onto(training, new.X))
+    assert_same_scores(rescaled, predict(cosift, fit, mapped))
 
 
 def test_only_a_shifted_or_stretched_cohort_draws_a_warning(cosift):

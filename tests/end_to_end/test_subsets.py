@@ -15,7 +15,7 @@ WHERE = "--where", "site=X,y", "--where", "dose=1"
 def cohort():
     data = make_outcomes()
     data.obs["dose"] = np.tile([1.0, 1.0, 1.0, 2.5], 30)
-    data.obs["label"] = np.where(data.obs.site == "z", "other", np.where(data.X[:, 0] > 0, "a", "b"))
+    data.obs["label"] = np.where(data.obs.site == "z", "c", np.where(data.X[:, 0] > 0, "a", "b"))
     data.obs.loc[data.obs.site == "z", "time"] = -1
     data.var["variable"] = np.arange(50) % 2 == 0
     data.var["kind"] = np.tile(["coding", "coding", "long, non-coding", "tRNA", "coding"], 10)
@@ -90,7 +90,8 @@ def test_another_spelling_of_a_wanted_value_is_not_left_out_in_silence(cosift):
     data.obs["sex"] = ["Male", "male", "Female"] * 40
     words = "inspect", cosift.save(data), "--where"
     assert "leaves out male" in cosift.run(*words, "sex=Male").stderr
-    assert cosift.run(*words, "sex=Male,male").stderr == cosift.run(*words, "sex=female").stderr == ""
+    for condition in ("sex=Male,male", "sex=female"):
+        assert cosift.run(*words, condition).stderr == ""
 
 
 def test_bad_conditions_are_refused(cosift):
@@ -98,7 +99,8 @@ def test_bad_conditions_are_refused(cosift):
     for words, message in [
             (["--where", "site"], "COLUMN=A,B"), (["--where", "site="], "COLUMN=A,B"),
             (["--where", "=x"], "COLUMN=A,B"), (["--where", "age>=50"], "COLUMN=A,B"),
-            (["--where", "sight=x"], "no column 'sight'"), (["--where", "site=x,w"], "It has: x, y, z"),
+            (["--where", "sight=x"], "no column 'sight'"),
+            (["--where", "site=x,w"], "It has: x, y, z"),
             (["--where", "site=x", "--where", "site=y"], "no sample"),
             (["--where", "label=a"], "only one class"),
             (["--genes-where", "kind"], "kind=VALUE"),

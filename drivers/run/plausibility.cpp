@@ -1,0 +1,127 @@
+#include "drivers/run/plausibility.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include "engine/models/rescaling.h"
+
+namespace cosift {
+namespace {
+
+// No count or intensity is above 2³⁰, and in any genome some are above 30.
+constexpr double largest_logarithm = 30;
+
+struct ValueSizes {
+  double largest = 0;
+  bool has_fractions = false;
+
+  // It stops at a row with a value above `enough`.
+  static ValueSizes of(const RowMatrix& matrix, double enough) {
+    ValueSizes sizes;
+    for (Index i = 0; i < matrix.rows() && sizes.largest <= enough; ++i) {
+      matrix.for_each_stored(i, [&](Index /*column*/, double value) {
+        if (!std::isfinite(value)) return;
+        sizes.largest = std::max(sizes.largest, value);
+        sizes.has_fractions = sizes.has_fractions || value != std::floor(value);
+      });
+    }
+    return sizes;
+  }
+
+  // Collective.
+  ValueSizes pooled(const Communicator& comm) const {
+    std::array<double, 2> negated{-largest, has_fractions ? -1.0 : 0.0};
+    comm.min(negated);
+    return {-negated[0], negated[1] < 0};
+  }
+
+  // Shares and methylation levels stay below 1.
+  bool are_logarithms() const {
+    return has_fractions && largest > 1 && largest <= largest_logarithm;
+  }
+};
+
+// A few weak genes have small values on any scale, so the file's others get a say.
+bool has_large_values(const Source& source) {
+  constexpr Index samples_examined = 10;
+  const RowMatrix some = source.read(sequence(std::min(source.samples(), samples_examined)),
+                                     sequence(source.features()));
+  return ValueSizes::of(some, largest_logarithm).largest > largest_logarithm;
+}
+
+Names words_of(const std::string& name) {
+  std::string text = lower_case(name);
+  for (char& c : text) c = std::isalpha(static_cast<unsigned char>(c)) != 0 ? c : ' ';
+  Names words = split(text, ' ');
+  std::erase(words, "");
+  return words;
+}
+
+bool names_controls(const std::string& name, const std::string& other) {
+  const Names usual{"control", "controls", "ctrl",     "ctl",       "normal",    "healthy", "hc",
+                    "wt",      "wild",     "wildtype", "untreated", "vehicle",   "placebo", "mock",
+                    "sham",    "dmso",     "baseline", "benign",    "negative",  "neg",     "no",
+                    "non",     "not",      "none",     "false",     "unaffected"};
+  const Names words = words_of(name);
+  if (std::ranges::find_first_of(words, usual) != words.end()) return true;
+  const std::string rival = lower_case(other);
+  return lower_case(name) == "non" + rival || lower_case(name) == "un" + rival;
+}
+
+}  // namespace
+
+Samples load_plausible(const Job& job, const Communicator& team, const InputFile& file,
+                       const Indices& my_rows, const Loading& loading, const Progress& progress,
+                       std::string_view mend) {
+  if (loading.transform == Transform::none)
+    return load(job.comm, team, file, my_rows, loading, progress);
+  ValueSizes sizes;
+  Samples samples =
+      load(job.comm, team, file, my_rows, loading, progress,
+           [&](const RowMatrix& raw) { sizes = ValueSizes::of(raw, largest_logarithm); });
+  sizes = sizes.pooled(job.comm);
+  job.comm.on_root([&] {
+    if (!sizes.are_logarithms()) return;
+    if (std::ssize(loading.sources) < file.source().features() && has_large_values(file.source()))
+      return;
+    job.console.warn(fmt::format(
+        "the values of '{}' look like logarithms already: they have fractions, and none is above "
+        "{:.3g}. The transform {} takes their logarithm again. {}",
+        file.path(), sizes.largest, transform_names[static_cast<int>(loading.transform)], mend));
+  });
+  return samples;
+}
+
+void check_logarithms(const Job& job, const Samples& samples, const LinearModel& model,
+                      const CohortFit& fit) {
+  constexpr double least_count = 100;
+  const double largest = ValueSizes::of(samples.matrix, INFINITY).pooled(job.comm).largest;
+  const bool was_logarithmic = std::ranges::all_of(trained_genes(model), [](const auto& gene) {
+    return std::abs(gene.mean) + 3 * gene.deviation <= largest_logarithm;
+  });
+  if (fit.shift.value_or(0) <= largest_usual_shift || largest < least_count || !was_logarithmic)
+    return;
+  job.console.warn(fmt::format(
+      "the values, up to {:.4g}, look like raw counts or intensities, and the model's training "
+      "values like logarithms. Rescaling does not mend that: normalise them as the training "
+      "samples were, or fit on raw values with --transform.",
+      largest));
+}
+
+void check_positive(Console& console, const Names& classes, int positive) {
+  if (classes.size() != 2) return;
+  const std::string& taken = classes[positive];
+  const std::string& other = classes[1 - positive];
+  if (!names_controls(taken, other) || names_controls(other, taken)) return;
+  console.warn(fmt::format(
+      "the positive class is '{0}', the last in sorted order, so a positive weight or difference "
+      "means higher in '{0}'. Add --positive '{1}' to turn that round, or --positive '{0}' to keep "
+      "it.",
+      taken, other));
+}
+
+}  // namespace cosift

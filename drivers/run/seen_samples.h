@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "drivers/run/console.h"
+#include "engine/study/cohort.h"
+#include "io/output/table.h"
+
+namespace cosift {
+
+// A run notes which samples it saw, so that a later one can tell that they are no longer held out.
+// All of this is for the root. `data` is the path of the cohort's file.
+
+void note_samples(Tables& tables, const Cohort& cohort, const std::string& data);
+
+/// Warns if a list of genes that is about to be cross-validated was, or may have been, chosen on
+/// the same samples.
+void check_list_origin(Console& console, const std::filesystem::path& list, bool is_result,
+                       const Cohort& cohort, const std::string& data);
+
+/// Says so if a model is scored on samples that it was fitted on.
+void check_model_origin(Console& console, const std::filesystem::path& model, const Cohort& cohort,
+                        const std::string& data);
+
+}  // namespace cosift
