@@ -1,5 +1,6 @@
 #include "drivers/commands/cohort_run.h"
 #include "drivers/commands/options.h"
+#include "drivers/commands/remembered_reading.h"
 #include "drivers/commands/study_options.h"
 #include "drivers/results/views.h"
 
@@ -31,8 +32,9 @@ void run(const Context& context) {
   job.run(
       "fitting", spec, run_fit,
       [&](Record& record, const FitSpec& /*spec*/, const FitResult& result, const Cohort& cohort) {
-        write_fit(record, spec, result, cohort,
-                  stored_model(spec.setting, result.fit, job.input()));
+        StoredModel stored = stored_model(spec.setting, result.fit, job.input());
+        stored.reading = reading_to_remember(context.arguments);
+        write_fit(record, spec, result, cohort, stored);
       });
 }
 
