@@ -7,6 +7,7 @@
 #include <bit>
 #include <iterator>
 #include <utility>
+#include <vector>
 
 #include "drivers/commands/input_options.h"
 #include "drivers/run/new_cohort.h"
@@ -18,8 +19,10 @@ namespace {
 const Names choices{"matrix", "layer", "feature-column", "annotation", "measured"};
 // These settle doubts, and are used only where the new file leaves the same doubt.
 const Names last_resorts{"samples-in", "id-column"};
-// This has no bearing on the genes.
-const std::string label_case = "label-case";
+// These say what the samples' annotations mean, and have no bearing on the genes.
+const Names meanings{"label-case", "missing", "not-missing"};
+// Of each pair, one that is given displaces both.
+const std::vector<Names> rivals{{"layer", "matrix"}, {"missing", "not-missing"}};
 
 struct Trial {
   Index genes = -1;  // Of the model that were found; −1 if the file did not open.
@@ -94,27 +97,29 @@ void tell(Console& console, const Names& used, Names unused, bool may_have_layer
 
 std::map<std::string, std::string> reading_to_remember(const Arguments& arguments) {
   std::map<std::string, std::string> reading;
-  for (const std::string& option :
-       concatenated(concatenated(choices, last_resorts), {label_case})) {
+  for (const std::string& option : concatenated(concatenated(choices, last_resorts), meanings)) {
     if (arguments.is_given(option)) reading[option] = arguments.text(option);
   }
   return reading;
 }
 
 Arguments with_remembered_reading(const Context& context, const StoredModel& stored) {
-  Arguments arguments = context.arguments;
   const auto is_open = [&](const std::string& option) {
-    const bool names_values = option == "layer" || option == "matrix";
-    return stored.reading.contains(option) && !arguments.has(option) &&
-           !(names_values && (arguments.has("layer") || arguments.has("matrix")));
+    const auto is_given = [&](const std::string& name) { return context.arguments.has(name); };
+    return stored.reading.contains(option) && !is_given(option) &&
+           std::ranges::none_of(rivals, [&](const Names& pair) {
+             return std::ranges::count(pair, option) > 0 && std::ranges::any_of(pair, is_given);
+           });
   };
+  Names always;
+  std::ranges::copy_if(meanings, std::back_inserter(always), is_open);
+  const Arguments arguments = with(context.arguments, always, stored);
   Names options;
   std::ranges::copy_if(concatenated(choices, last_resorts), std::back_inserter(options), is_open);
   std::pair<unsigned, Trial> best;
   if (!options.empty()) context.comm.on_root([&] { best = best_set(arguments, options, stored); });
   const unsigned set = context.comm.from_root(best.first);
-  Names used = options_in(set, options);
-  if (is_open(label_case) && arguments.has("label")) used.push_back(label_case);
+  const Names used = concatenated(options_in(set, options), always);
   if (best.second.genes >= 0 || options.empty()) {
     tell(context.console, used, options_in(~set, options), best.second.may_have_layers, stored,
          arguments.text("DATA"));

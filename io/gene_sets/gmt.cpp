@@ -22,7 +22,8 @@ Rows read_rows(const std::string& file, bool has_sets_in_columns) {
   Lines lines(file);
   std::size_t number = 0;
   while (const auto line = lines.next()) {
-    Names fields = split_fields(*line, '\t');
+    // A spreadsheet may have ended the line with its own separators.
+    Names fields = split_fields(line->substr(0, line->find_last_not_of(",;") + 1), '\t');
     if (std::ranges::count(fields, "") == std::ssize(fields) || fields[0].starts_with('#'))
       continue;
     for (std::string& field : fields) field = lines.text(field);

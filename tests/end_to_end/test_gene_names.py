@@ -137,6 +137,7 @@ def assert_same_tests(run):
 
 @pytest.mark.parametrize("sets, note", [
     (gmt(), None), (gmt("{gene}"), None), (gmt("{size}"), None), (gmt("About {name}, 2.5"), None),
+    ([line + ",," for line in gmt()], None),
     (gmt(member="{},0.25"), "Ignored the weights"), (gmt(member="{},1"), "Ignored the weights"),
     (gmt(""), "has no descriptions"), (gmt("", "{},1.0"), "has no descriptions")])
 def test_gmt_variants_give_the_same_tests(cosift, sets, note):
