@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "drivers/run/plausibility.h"
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
 
@@ -61,7 +62,8 @@ Labels column_as_labels(const InputFile& file, const Indices& rows, const std::s
 }  // namespace
 
 CohortFile::CohortFile(const Job& job, const CohortOptions& options)
-    : file_(open_input(job, options.data)), duplicates_(options.genes.duplicates) {
+    : file_(open_samples(job, options.data, options.subset)),
+      duplicates_(options.genes.duplicates) {
   const Communicator& comm = job.comm;
   comm.on_root([&] {
     job.console.tell(file_.source().notes, {});
@@ -74,8 +76,7 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   Loading& loading = genes_.loading = genes_.loading.from_root(comm);
   loading.allow_missing = options.allow_missing;
   loading.transform = options.transform;
-  if (loading.transform == Transform::log_cpm)
-    loading.counted = sequence(file_.source().features());
+  if (loading.transform == Transform::log_cpm) loading.counted = comm.from_root(genes_.comparable);
   genes_.namesakes = comm.from_root(genes_.namesakes);
   cohort_.samples = comm.from_root(std::ssize(rows_));
   cohort_.classes.resize(comm.from_root(cohort_.classes.size()));
@@ -116,6 +117,7 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
           labels.classes.size());
     }
   }
+  if (options.positive.empty()) check_positive(console, cohort_.classes, cohort_.positive);
   const bool learns = options.use == LabelUse::learning;
   if (const Index count = std::ranges::count(labels.codes, unlabelled);
       count > 0 && !is_restricted) {
@@ -170,7 +172,9 @@ Samples CohortFile::read(const Job& job, const Teams& teams) {
     shown.report(share);
   });
   const Indices mine = teams.team.scatter(rows_, teams.team.share_of(cohort_.samples).size());
-  Samples samples = load(teams.world, teams.team, file_, mine, genes_.loading, progress);
+  Samples samples =
+      load_plausible(job, teams.team, file_, mine, genes_.loading, progress,
+                     "Leave --transform out, unless they are small values on a linear scale.");
   if (job.comm.is_root()) say_what_was_read(job.console);
   if (genes_.loading.transform == Transform::none && looks_like_counts(samples)) {
     job.console.warn(
