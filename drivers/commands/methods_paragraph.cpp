@@ -106,10 +106,8 @@ void describe_methods(Names& sentences, const Arguments& arguments, const Summar
                       : ", and fitted by ridge regression"));
 }
 
-std::string describe_threshold(const ThresholdRule& rule) {
+std::string describe_choice(const ThresholdRule& rule) {
   using Kind = ThresholdRule::Kind;
-  if (!rule.is_learned())
-    return fmt::format("The positive class was called from a probability of {}.", rule.level);
   return fmt::format(
       "The threshold was chosen by an inner 5-fold cross-validation of the training samples, {}.",
       rule.kind == Kind::youden
@@ -119,8 +117,8 @@ std::string describe_threshold(const ThresholdRule& rule) {
                         rule.level));
 }
 
-void describe_model(Names& sentences, const Arguments& arguments, Outcome outcome) {
-  if (outcome == Outcome::survival)
+void describe_model(Names& sentences, const Arguments& arguments, const Record& record) {
+  if (record.described->outcome == Outcome::survival)
     sentences.emplace_back("The model was Cox's [Cox 1972], with Breslow's ties [Breslow 1974].");
   describe(sentences, arguments,
            {{"covariates", "It was adjusted for the covariates {}."},
@@ -128,8 +126,11 @@ void describe_model(Names& sentences, const Arguments& arguments, Outcome outcom
             {"calibrate",
              "Probabilities were calibrated on inner folds by Platt's method [Platt 1999]."},
             {"balance", "Predictions assume equally common classes."}});
-  if (arguments.has("threshold"))
-    sentences.push_back(describe_threshold(ThresholdRule::parse(arguments.text("threshold"))));
+  if (arguments.has("threshold")) {
+    const ThresholdRule rule = ThresholdRule::parse(arguments.text("threshold"));
+    if (rule.is_learned()) sentences.push_back(describe_choice(rule));
+  }
+  sentences = concatenated(sentences, record.choices);
   describe(sentences, arguments,
            {{"unassigned",
              "Samples with no class probability of {} or more were left unassigned, and out of the "
@@ -187,7 +188,7 @@ void write_methods(Record& record, const Arguments& arguments) {
   describe_preparation(sentences, arguments);
   describe_methods(sentences, arguments, summary);
   describe(sentences, arguments, {{"grid", "These values were tried in their place: {}."}});
-  describe_model(sentences, arguments, cohort.outcome);
+  describe_model(sentences, arguments, record);
   if (summary.command == "cv" || summary.nested) describe_folds(sentences, arguments);
   if (record.tables.contains("metrics")) sentences.push_back(describe_intervals(cohort.outcome));
   if (summary.command == "fit")

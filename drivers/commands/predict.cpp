@@ -29,6 +29,16 @@ StoredModel model_of(const Context& context, const std::string& file) {
   if (arguments.has("duplicates")) stored.duplicates = gene_options(arguments).duplicates;
   if (arguments.has("impute"))
     stored.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;
+  stored.model.calling.least_probability = least_probability_of(arguments);
+  if (!arguments.has("threshold")) return stored;
+  const ThresholdRule rule = ThresholdRule::parse(arguments.text("threshold"));
+  if (rule.is_learned()) {
+    throw input_error(
+        "a threshold that is chosen on the samples that it is scored on flatters the model. Give "
+        "--threshold {} to 'cosift fit', which stores it; here, give a probability.",
+        arguments.text("threshold"));
+  }
+  stored.model.calling.threshold = rule.level;
   return stored;
 }
 
@@ -81,6 +91,9 @@ Command predict_command() {
              options::classes()},
             options::outcomes(),
             {options::horizon(),
+             {"threshold", "P",
+              "Call the positive class from this probability (default: as in training)"},
+             unassigned_option(),
              options::feature_map(),
              {"duplicates", "mean|sum",
               "How genes that share a name are collapsed (default: as in training)"},

@@ -81,7 +81,11 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
     if (method.ladder)
       entry.details.update(
           {{"gain", method.ladder->gain}, {"suggested_size", method.ladder->suggested_size}});
-    if (!method.thresholds.empty()) entry.details["thresholds"] = method.thresholds;
+    if (const auto& rule = spec.recipe.threshold; rule && !rule->is_learned()) {
+      record.note_threshold(entry, rule->level);
+    } else if (rule) {
+      entry.details["thresholds"] = method.thresholds;
+    }
     for (const std::vector<double>& by_part : method.lambdas)
       entry.details["lambdas"].push_back(by_part.size() == 1 ? Json(by_part[0]) : Json(by_part));
     if (method.panel) record_panel(record, entry, *method.panel, cohort);

@@ -85,7 +85,7 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
   sentence += write_sets(record, entry.details, fit, cohort);
   sentence += write_path(record, entry.details, fit, cohort);
   if (const Calling calling = fit.model.calling; calling.has_threshold()) {
-    entry.details["threshold"] = calling.threshold;
+    record.note_threshold(entry, calling.threshold);
     sentence += fmt::format(" It calls {} from a probability of {:.3g}.",
                             cohort.classes[cohort.positive], calling.threshold);
   }

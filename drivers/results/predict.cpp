@@ -27,9 +27,9 @@ void write_predictions(Record& record, const PredictionColumns& columns,
     add_cells(out, row).end_row();
     if (table.samples() > most_in_report) continue;
     if (cohort.outcome == Outcome::classes) {
+      const int shown = table.call(i) == no_call ? table.best(i) : table.call(i);
       record.table("predictions", {"sample", "predicted", "probability", "label"})
-          .add(row[0], row[1], std::exp(table.of(i)[table.best(i)]),
-               labels.empty() ? "" : labels[i]);
+          .add(row[0], row[1], std::exp(table.of(i)[shown]), labels.empty() ? "" : labels[i]);
     } else {
       record.table("predictions", header).add_row(row);
     }
@@ -37,16 +37,22 @@ void write_predictions(Record& record, const PredictionColumns& columns,
   out.finish();
 }
 
-std::string describe_calls(const ClassTable& table, const Cohort& cohort) {
+std::string describe_calls(const ClassTable& table, Calling calling, const Cohort& cohort) {
   const std::string samples = counted(table.samples(), "sample");
   if (cohort.outcome != Outcome::classes)
     return fmt::format("Predicted the {} of {}.",
                        cohort.outcome == Outcome::survival ? "risk" : "response", samples);
   Labels predicted{cohort.classes, {}};
-  for (Index i = 0; i < table.samples(); ++i) predicted.codes.push_back(table.best(i));
-  return fmt::format(
-      "Predicted {}: {}.{}", samples, describe_classes(predicted),
-      table.classes == 2 ? " The positive class is " + cohort.classes[cohort.positive] + "." : "");
+  for (Index i = 0; i < table.samples(); ++i) {
+    if (table.call(i) != no_call) predicted.codes.push_back(table.call(i));
+  }
+  std::string text = fmt::format("Predicted {}: {}", samples, describe_classes(predicted));
+  if (calling.least_probability > 0)
+    text += fmt::format(", and {} unassigned", table.samples() - std::ssize(predicted.codes));
+  if (table.classes == 2) text += ". The positive class is " + cohort.classes[cohort.positive];
+  if (calling.has_threshold())
+    text += fmt::format(", from a probability of {:.3g}", calling.threshold);
+  return text + ".";
 }
 
 void record_fit(Record& record, ResultEntry& entry, const CohortFit& fit, const Cohort& cohort) {
@@ -70,10 +76,13 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
   if (result.assessment) entry.metrics = result.assessment->metrics;
   entry.metrics["selected"] = real(stored.features.size());
   record_fit(record, entry, result.fit, cohort);
-  std::string sentence = describe_calls(result.predictions, cohort);
+  const Calling calling = spec.model.calling;
+  if (calling.has_threshold()) record.note_threshold(entry, calling.threshold);
+  std::string sentence = describe_calls(result.predictions, calling, cohort);
   if (result.assessment) {
     record_assessment(record, entry, *result.assessment, result.predictions, cohort);
     record.console.say(metrics_table({{entry.method, entry.metrics}}));
+    say_rates(record.console, entry.method, *result.assessment, cohort);
     sentence += fmt::format(" The model had {}.", describe(*result.assessment));
   }
   record.conclude(sentence);

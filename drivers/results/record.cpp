@@ -29,6 +29,13 @@ void Record::describe_data(const Cohort& cohort, Index features) {
   if (cohort.classes.size() == 2) summary.details["positive"] = cohort.classes[cohort.positive];
 }
 
+void Record::note_threshold(ResultEntry& entry, double threshold) {
+  entry.details["threshold"] = threshold;
+  choices = distinct(concatenated(
+      choices,
+      {fmt::format("The positive class was called from a probability of {:.4g}.", threshold)}));
+}
+
 void Record::conclude(const std::string& sentence) {
   summary.conclusion = sentence;
   console.say(sentence);

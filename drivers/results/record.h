@@ -20,6 +20,7 @@ struct Record {
   Tables tables = {};
   const Cohort* described = nullptr;  ///< What describe_data was given, if it was called.
   Index genes_read = 0;
+  Names choices = {};  ///< Sentences for the methods paragraph, on values that no option shows.
 
   /// A table of run.h5, which is made with this header if it is new.
   Table& table(const std::string& name, const Names& header);
@@ -30,6 +31,9 @@ struct Record {
 
   /// `features` is the number of genes that the run read.
   void describe_data(const Cohort& cohort, Index features);
+
+  /// Adds a threshold that holds for all samples to an entry, and to the choices.
+  void note_threshold(ResultEntry& entry, double threshold);
 
   /// The result in a sentence, for the console and the report.
   void conclude(const std::string& sentence);

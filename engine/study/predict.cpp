@@ -1,8 +1,5 @@
 #include "engine/study/predict.h"
 
-#include <span>
-#include <utility>
-
 namespace cosift {
 
 StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
@@ -11,6 +8,8 @@ StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
   if (cohort.outcome != model.outcome())
     throw input_error("the model is for another kind of outcome than the cohort has.");
   check_horizons(spec.horizons, model.outcome());
+  check_calling(model.calling.has_threshold(), model.calling.least_probability, model.outcome(),
+                model.classes);
   if (cohort.outcome == Outcome::classes && std::ssize(cohort.classes) != model.classes) {
     throw input_error("the model has {} classes, and the cohort {}.", model.classes,
                       cohort.classes.size());
@@ -35,8 +34,8 @@ PredictResult run_predict(const PredictSpec& spec, const Study& study) {
   Transferred scores = transferred(spec.transfer, spec.model, cohort, study.samples);
   result.fit = scores.fit;
   add_warnings(result.warnings, scores.warnings);
-  ClassTable& table = result.predictions = std::move(scores.predictions);
-  table.values = study.samples.comm.gather(std::span(table.values));
+  make_calls(scores.predictions, spec.model);
+  const ClassTable& table = result.predictions = scores.predictions.gathered(study.samples.comm);
   study.world.on_root([&] {
     result.survival.classes = static_cast<int>(spec.horizons.size());
     for (const double risk : table.values)

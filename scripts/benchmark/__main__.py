@@ -18,8 +18,8 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     work.__name__: work
     for work in (classifier.tall, classifier.wide, classifier.agreement, cohorts.cohorts,
                  scale.literal, scale.bandwidth, scale.fit_growth, scale.cox_growth,
-                 scale.select_growth, scale.two_ranks, scale.million, files.sparse_counts,
-                 files.text_import, files.ontology, cluster.predicted)}
+                 scale.susie, scale.select_growth, scale.two_ranks, scale.million,
+                 files.sparse_counts, files.text_import, files.ontology, cluster.predicted)}
 
 
 def print_setting() -> None:

@@ -20,6 +20,7 @@ class Case(NamedTuple):
     columns: int
     ranks: int = 1
     survival: bool = False
+    method: str = ""
 
     def data(self, bench: Bench) -> Path:
         design = "cohort" if self.command == "fit" else "clusters"
@@ -31,11 +32,13 @@ class Case(NamedTuple):
             return bench.cosift(self.command, self.data(bench), "--time", "time",
                                 "--event", "event", ranks=self.ranks, repeats=repeats)
         if self.command == "fit":
-            return bench.fit(self.data(bench), ranks=self.ranks, repeats=repeats)
+            method = ["--method", self.method] if self.method else []
+            return bench.fit(self.data(bench), *method, ranks=self.ranks, repeats=repeats)
         return bench.cosift(self.command, self.data(bench), ranks=self.ranks, repeats=repeats)
 
     def row(self, run: Run, ratio: str = "") -> list[object]:
-        work = f"`{self.command}`{' of survival' * self.survival}"
+        method = f" --method {self.method}" if self.method else ""
+        work = f"`{self.command}{method}`{' of survival' * self.survival}"
         return [f"{work}, {self.rows:,} × {self.columns:,}, {on_ranks(self.ranks)}",
                 f"{run.seconds:.1f}", ratio, peak_text(run, 4 * self.rows * self.columns),
                 true_and_false(run.features) if self.command == "fit" else planted_in_top(run)]
@@ -79,6 +82,15 @@ def cox_growth(bench: Bench) -> None:
     for case in cases:
         case.data(bench)
     print_growth(cases, in_turn([partial(case.run, bench) for case in cases], 3))
+
+
+def susie(bench: Bench) -> None:
+    cases = [Case("fit", 100_000, 5_000, ranks, method=method)
+             for ranks, method in [(1, ""), (1, "susie"), (2, "susie")]]
+    sbl, one, two = in_turn([partial(case.run, bench) for case in cases], 3)
+    print_table("`susie` beside `sbl`", HEADER, [
+        cases[0].row(sbl), cases[1].row(one, f"{one.seconds / sbl.seconds:.1f}× time"),
+        cases[2].row(two, speed_up(one, two))])
 
 
 def select_growth(bench: Bench) -> None:

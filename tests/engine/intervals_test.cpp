@@ -82,7 +82,8 @@ TEST(Intervals, CoverTheTruthAndAreNoWiderThanTheEstimatesSpread) {
         Population{{60, 30, 10, 8}, 1.5}, Population{{120, 80}, 1, 4}}) {
     for (const auto& [name, record] : simulate(population)) {
       SCOPED_TRACE(fmt::format("{} of {} samples", name, population.sizes[0]));
-      fmt::print("{} {} {:.3f} {:.2f}\n", population.sizes[0], name, record.covered, record.relative_width());
+      fmt::print("{} {} {:.3f} {:.2f}\n", population.sizes[0], name, record.covered,
+                 record.relative_width());
       EXPECT_GT(record.covered, 0.9);
       EXPECT_LT(record.relative_width(), 1.5);
     }
