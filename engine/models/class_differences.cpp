@@ -94,7 +94,7 @@ ClassDifferences between_classes(const TrainingSet& training) {
   for (std::size_t k = 0; k < classes.size(); ++k) {
     ClassMoments& c = classes[k];
     c.mean = c.mean - origin - centre;
-    spread += c.squares + c.mean.square();
+    spread += c.squares + c.count * c.mean.square();
     found.against_rest[present[k]] =
         to_list(Array(c.mean * total / std::max(total - c.count, 1.0)));
   }

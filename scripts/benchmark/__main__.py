@@ -10,15 +10,15 @@ from typing import Callable
 import pandas as pd
 import sklearn
 
-from benchmark import classifier, cluster, cohorts, files, scale
+from benchmark import classifier, cluster, cohorts, coverage, files, scale
 from benchmark.harness import Bench
 from common.program import BIN, output_of
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     work.__name__: work
     for work in (classifier.tall, classifier.wide, classifier.agreement, cohorts.cohorts,
-                 scale.literal, scale.bandwidth, scale.fit_growth, scale.cox_growth,
-                 scale.susie, scale.select_growth, scale.two_ranks, scale.million,
+                 coverage.coverage, scale.literal, scale.bandwidth, scale.fit_growth,
+                 scale.cox_growth, scale.susie, scale.select_growth, scale.two_ranks, scale.million,
                  files.sparse_counts, files.text_import, files.ontology, cluster.predicted)}
 
 

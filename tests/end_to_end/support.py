@@ -136,11 +136,18 @@ def assert_same_weights(actual, expected, tolerance):
     assert (actual - expected).abs().max() <= tolerance * expected.abs().max()
 
 
+def with_gaps(table):
+    """Columns of numbers and empty cells as numbers."""
+    return table.apply(lambda column: column if column.name in TEXT_COLUMNS
+                       else pd.to_numeric(column, errors="ignore"))
+
+
 def assert_same_results(actual, expected):
     names = sorted(path.stem for path in expected.folder.glob("*.tsv"))
     assert sorted(path.stem for path in actual.folder.glob("*.tsv")) == names
     for name in names:
-        pd.testing.assert_frame_equal(actual.table(name), expected.table(name), rtol=1e-6)
+        pd.testing.assert_frame_equal(with_gaps(actual.table(name)),
+                                      with_gaps(expected.table(name)), rtol=1e-6)
     for ours, theirs in zip(actual.summary["results"], expected.summary["results"], strict=True):
         assert ours["metrics"] == pytest.approx(theirs["metrics"])
 

@@ -127,7 +127,8 @@ def test_bad_values_are_refused(cosift, classes, words, cause):
 def test_a_paired_difference_of_aucs_is_that_of_proc(cosift, rows, every):
     run = cosift.cv(cohort(rows, ("tumour", *["normal"] * (every - 1))), "--method",
                     "ridge,variance", "--top", 8, "--folds", 4)
-    scores = run.table("predictions").pivot(["sample", "label"], "method", "p_tumour")
+    scores = run.table("predictions").pivot(index=["sample", "label"], columns="method",
+                                            values="p_tumour")
     peer = run_r("""
         curve <- function(p) pROC::roc(scores$label, p, direction = "<", quiet = TRUE)
         test <- pROC::roc.test(curve(scores$variance), curve(scores$ridge), method = "delong")

@@ -81,9 +81,9 @@ def test_without_signal_there_is_no_set(cosift, outcome):
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
 def test_storage_and_ranks_change_nothing(cosift, outcome):
-    data = twins(90, 60)
+    data = twins(300, 60)
     data.X[data.X < 0] = 0
-    data.obs = data.obs.assign(w=np.arange(90) % 4, site=np.array(list("abc"))[np.arange(90) % 3])
+    data.obs = data.obs.assign(w=np.arange(300) % 4, site=np.tile(list("abc"), 100))
     words = "--covariates", "site", "--weight-column", "w"
     dense = fit(cosift, data, outcome, *words)
     assert not dense.table("sets").empty
