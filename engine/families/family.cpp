@@ -25,6 +25,7 @@ Family Family::subset(const Indices& positions) const {
 
 Family Family::with_offsets(Matrix offsets) const {
   Family moved = *this;
+  if (offsets_.size() > 0) offsets += offsets_;
   moved.offsets_ = std::move(offsets);
   return moved;
 }

@@ -10,6 +10,8 @@ namespace {
 
 // Long enough for BLAS to run at full speed, short enough to stay in cache.
 constexpr Index block_length = 256;
+// In single precision, so many blocks are added up before their sum goes to double.
+constexpr Index blocks_a_sum = 16;
 
 Matrix summed_from_lower(const Communicator& comm, Matrix lower) {
   comm.sum(entries(lower));
@@ -21,7 +23,7 @@ Matrix summed_from_lower(const Communicator& comm, Matrix lower) {
 template <class T>
 Matrix local_column_gram(const Design& design, const Vector& roots) {
   using Square = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
-  constexpr Index rows_a_sum = 16 * block_length;
+  constexpr Index rows_a_sum = blocks_a_sum * block_length;
   const Index columns = design.columns();
   Matrix gram = Matrix::Zero(columns, columns);
   Square part = Square::Zero(columns, columns);
@@ -52,17 +54,34 @@ Matrix sample_gram(const Design& design, const Vector& column_weights, Precision
   const Vector roots = column_weights.cwiseSqrt();
   Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> narrow;
   Eigen::MatrixXf part;
+  if (precision == Precision::single) part.setZero(gram.rows(), gram.cols());
+  Index panels = 0;
+  const auto add_narrow = [&] {
+    part.selfadjointView<Eigen::Lower>().rankUpdate(narrow);
+    if (++panels % blocks_a_sum != 0) return;
+    gram += part.cast<double>();
+    part.setZero();
+  };
   const auto add = [&](Range /*columns*/, RowMajorMatrix& panel) {
     if (precision == Precision::full) {
       gram.selfadjointView<Eigen::Lower>().rankUpdate(panel);
       return;
     }
     narrow = panel.cast<float>();
-    part.setZero(gram.rows(), gram.cols()).selfadjointView<Eigen::Lower>().rankUpdate(narrow);
-    for (Index j = 0; j < gram.cols(); ++j)
-      gram.col(j).tail(gram.rows() - j) += part.col(j).tail(gram.rows() - j).cast<double>();
+    add_narrow();
   };
-  for_each_column_panel(design, add, {.columns = &roots});
+  if (precision == Precision::single && design.comm().size() == 1) {
+    // With no panel to send, none need be made in double.
+    for (Index first = 0; first < design.columns(); first += block_length) {
+      const Range columns{first, std::min(first + block_length, design.columns())};
+      narrow.resize(gram.rows(), columns.size());
+      design.copy_block({0, gram.rows()}, columns, narrow.data(), {.columns = &roots});
+      add_narrow();
+    }
+  } else {
+    for_each_column_panel(design, add, {.columns = &roots});
+  }
+  if (precision == Precision::single) gram += part.cast<double>();
   return summed_from_lower(design.comm(), std::move(gram));
 }
 

@@ -36,10 +36,9 @@ Indices rung_sizes(Index genes, Index wanted) {
   return sizes;
 }
 
-// Collective. Calls `visit` on each rung. A rung's time goes about with its size. Only the first
-// may be in a lower precision: later priors carry the solver's error, which the rank count moves.
+// Collective. Calls `visit` on each rung. A rung's time goes about with its size.
 template <class Visit>
-void descend(Descent& descent, const Indices& sizes, const Control& control, Precision first,
+void descend(Descent& descent, const Indices& sizes, const Control& control,
              Visit visit) {
   const double total = real(std::reduce(sizes.begin(), sizes.end()) + std::ssize(sizes));
   double done = 0;
@@ -47,8 +46,7 @@ void descend(Descent& descent, const Indices& sizes, const Control& control, Pre
     const double before = std::exchange(done, done + real(sizes[rung] + 1));
     descent.step_to(
         sizes[rung],
-        control.between(before / total, done / total).named(std::to_string(sizes[rung])),
-        rung == 0 ? first : Precision::full);
+        control.between(before / total, done / total).named(std::to_string(sizes[rung])));
     visit(rung);
   }
 }
@@ -80,7 +78,7 @@ OutOfFold out_of_fold(const TrainingSet& training, const std::vector<Split>& spl
     for (const Index i : rows) pooled.fold_of[i] = fold;
     pooled.null_margins(rows, all) =
         response.centre + response.scale * unseen.times(descent.null_model()).array();
-    descend(descent, sizes, control.step(fold, std::ssize(splits)), Precision::single,
+    descend(descent, sizes, control.step(fold, std::ssize(splits)),
             [&](Index rung) {
               pooled.margins[rung](rows, all) = response.scale * descent.rung_margins(unseen);
             });
@@ -147,7 +145,7 @@ Fit combine(const TrainingSet& training, const Standardisation& units, const Ind
   Descent descent(training, units, control.stop);
   Matrix coefficients = descent.null_model();
   Index genes = 0;
-  descend(descent, sizes, control, Precision::full, [&](Index rung) {
+  descend(descent, sizes, control, [&](Index rung) {
     if (factors[rung] == 0) return;
     coefficients += factors[rung] * descent.rung_model();
     genes = std::max(genes, sizes[rung]);

@@ -63,7 +63,7 @@ void Descent::fit_null_model(StopToken stop) {
   problem_.family = problem_.family.with_offsets(design.times(terms));
 }
 
-void Descent::step_to(Index size, const Control& control, Precision least) {
+void Descent::step_to(Index size, const Control& control) {
   control.stop.check(problem_.design.comm());
   const Matrix products = problem_.design.times(coefficients_);
   const Indices positions = where(std::ssize(kept_), [&](Index j) { return places_[j] < size; });
@@ -73,7 +73,7 @@ void Descent::step_to(Index size, const Control& control, Precision least) {
   problem_ = problem_.keep(positions);
 
   set_priors();
-  solve(products, control, least);
+  solve(products, control);
   strengths_ = coefficients_.topRows(std::ssize(kept_)).rowwise().norm();
   const Indices ranked = best_first(entries(strengths_));
   for (Index place = 0; place < std::ssize(ranked); ++place) {
@@ -91,13 +91,13 @@ void Descent::set_priors() {
       budget_ * std::sqrt(real(shares.size())) * shares / shares.sum();
 }
 
-void Descent::solve(const Matrix& products, const Control& control, Precision least) {
+void Descent::solve(const Matrix& products, const Control& control) {
   if (const SavedState* saved = control.checkpoint.saved()) {
     coefficients_ = problem_.by_column(to_vector(saved->at("coefficients")));
     converged_ = saved->at("converged").at(0) != 0;
     return;
   }
-  Mode mode = find_mode(problem_, coefficients_, products, control, least);
+  Mode mode = find_mode(problem_, coefficients_, products, control);
   coefficients_ = std::move(mode.coefficients);
   converged_ = converged_ && mode.converged;
   control.checkpoint.save(

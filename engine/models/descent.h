@@ -15,7 +15,7 @@ class Descent {
 
   /// Collective. Fits the `size` strongest features, or all that are left; or takes that fit from
   /// the checkpoint.
-  void step_to(Index size, const Control& control, Precision least = Precision::full);
+  void step_to(Index size, const Control& control);
 
   const Standardisation& units() const { return units_; }
   /// The fixed terms alone, η₀.
@@ -33,7 +33,7 @@ class Descent {
  private:
   void fit_null_model(StopToken stop);
   void set_priors();
-  void solve(const Matrix& products, const Control& control, Precision least);
+  void solve(const Matrix& products, const Control& control);
 
   Standardisation units_;
   RidgeProblem problem_;  // Of the present rung.

@@ -1,5 +1,7 @@
 #include "engine/solvers/ridge_mode.h"
 
+#include <utility>
+
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
 #include "engine/solvers/cholesky.h"
@@ -7,6 +9,8 @@
 
 namespace cosift {
 namespace {
+
+using Eigen::indexing::all;
 
 Mode mode_from(const RidgeProblem& problem, const Matrix& start, const Control& control) {
   const Posterior posterior =
@@ -38,40 +42,78 @@ Design design_of(const Communicator& comm, const PivotedCholesky& factor, Range 
 
 // The minimum has the form B = ΓX'A. With XΓX' = LL' and U = L'A, the margins are LU and the
 // prior's term is ½‖U‖²: a ridge problem with no more columns than samples.
+class SampleSpace {
+ public:
+  // Collective.
+  SampleSpace(const RidgeProblem& problem, Precision precision)
+      : comm_(problem.design.comm()),
+        mine_(local_range(comm_, problem.design.local_samples())),
+        factor_(shared_factor(comm_, sample_gram(problem.design, problem.variances, precision))),
+        leading_(first_of(factor_.pivots, factor_.lower.cols())),
+        design_(design_of(comm_, factor_, mine_)) {}
+
+  const Design& design() const { return design_; }
+
+  // Collective. The U whose margins are about these.
+  Matrix coordinates_of(const Matrix& margins) const {
+    Matrix u = gather_samples(comm_, margins)(leading_, all);
+    square().triangularView<Eigen::Lower>().solveInPlace(u);
+    comm_.broadcast(entries(u));
+    return u;
+  }
+
+  // Collective. This rank's rows of an A with L'A = U. At the minimum A is minus the residuals, and
+  // going by those leaves little to the inverse of L, whose last columns may be rounding.
+  Matrix dual_of(const Matrix& u, const Matrix& residuals) const {
+    Matrix rest = u + design_.transpose_times(residuals);
+    square().transpose().triangularView<Eigen::Upper>().solveInPlace(rest);
+    Matrix dual = Matrix::Zero(factor_.lower.rows(), u.cols());
+    dual(leading_, all) = rest;
+    comm_.broadcast(entries(dual));
+    return dual.middleRows(mine_.begin, mine_.size()) - residuals;
+  }
+
+ private:
+  Eigen::Block<const Matrix> square() const { return factor_.lower.topRows(std::ssize(leading_)); }
+
+  Communicator comm_;
+  Range mine_;
+  PivotedCholesky factor_;
+  Indices leading_;
+  Design design_;
+};
+
+// An L from single precision misses the true margins XB a little. Solving again with what it misses
+// as offsets squares the error.
 Mode mode_in_sample_space(const RidgeProblem& problem, const Matrix& products,
-                          const Control& control, Precision least) {
-  const Design& design = problem.design;
-  const Communicator& comm = design.comm();
-  const Range mine = local_range(comm, design.local_samples());
-  const Precision precision = repays_single_gram(problem.sizes()) ? least : Precision::full;
-  const PivotedCholesky factor =
-      shared_factor(comm, sample_gram(design, problem.variances, precision));
-  const Index rank = factor.lower.cols();
-  const Indices leading = first_of(factor.pivots, rank);
-  const auto square = factor.lower.topRows(rank);
-
-  Matrix start = gather_samples(comm, products)(leading, Eigen::indexing::all);
-  square.triangularView<Eigen::Lower>().solveInPlace(start);
-  comm.broadcast(entries(start));
-  Mode small = mode_from({design_of(comm, factor, mine), problem.family, Vector::Ones(rank)}, start,
-                         control);
-
-  square.transpose().triangularView<Eigen::Upper>().solveInPlace(small.coefficients);
-  Matrix dual = Matrix::Zero(design.samples(), products.cols());
-  dual(leading, Eigen::indexing::all) = small.coefficients;
-  comm.broadcast(entries(dual));
-  return {problem.variances.asDiagonal() *
-              design.transpose_times(dual.middleRows(mine.begin, mine.size())),
-          small.converged};
+                          const Control& control) {
+  constexpr int most_corrections = 4;
+  constexpr double settled = 1e-5;
+  const bool is_single = repays_single_gram(problem.sizes());
+  const SampleSpace space(problem, is_single ? Precision::single : Precision::full);
+  RidgeProblem small{space.design(), problem.family, Vector::Ones(space.design().columns())};
+  Matrix u = space.coordinates_of(products);
+  Matrix last;
+  for (int corrections = 0;; ++corrections) {
+    const Posterior posterior = laplace(small, {to_vector(entries(u)), {}}, {}, Purpose::mode, control);
+    u = small.by_column(posterior.mode.coefficients);
+    Matrix weights = problem.variances.asDiagonal() *
+                     problem.design.transpose_times(space.dual_of(u, posterior.residuals));
+    const bool is_settled =
+        !is_single || (corrections > 0 && problem.design.comm().from_root((weights - last).norm() <= settled * weights.norm()));
+    if (is_settled || corrections == most_corrections)
+      return {std::move(weights), posterior.converged && is_settled};
+    small.family = problem.family.with_offsets(problem.design.times(weights) - space.design().times(u));
+    last = std::move(weights);
+  }
 }
 
 }  // namespace
 
 Mode find_mode(const RidgeProblem& problem, const Matrix& coefficients, const Matrix& products,
-               const Control& control, Precision least) {
-  return solves_in_sample_space(problem.sizes())
-             ? mode_in_sample_space(problem, products, control, least)
-             : mode_from(problem, coefficients, control);
+               const Control& control) {
+  return solves_in_sample_space(problem.sizes()) ? mode_in_sample_space(problem, products, control)
+                                                 : mode_from(problem, coefficients, control);
 }
 
 }  // namespace cosift

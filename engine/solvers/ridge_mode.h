@@ -11,9 +11,8 @@ struct Mode {
 };
 
 /// Collective. The minimum of a ridge problem. The search begins at some coefficients; or, if it
-/// runs in the space of the samples, at some values of X·B for this rank's samples. There
-/// XΓX' may be formed in the `least` precision.
+/// runs in the space of the samples, at some values of X·B for this rank's samples.
 Mode find_mode(const RidgeProblem& problem, const Matrix& coefficients, const Matrix& products,
-               const Control& control = {}, Precision least = Precision::full);
+               const Control& control = {});
 
 }  // namespace cosift

@@ -148,16 +148,17 @@ bool solves_in_sample_space(Sizes sizes) {
   return sizes.columns > sizes.samples && !is_large(sizes);
 }
 
+// It halves that work, and its correction costs two passes and a second solve among the samples.
 bool repays_single_gram(Sizes sizes) {
-  return sizes.columns >= 8192;
+  return sizes.columns >= 1024 + 4 * sizes.samples * sizes.margins;
 }
 
-// With fewer features Newton soon takes over, and with fewer samples the factors are mostly noise.
 // The steps' rounding builds up over a long solve, to which a check in double adds little.
 bool needs_double_check(Index steps) {
   return steps >= 16;
 }
 
+// With fewer features Newton soon takes over, and with fewer samples the factors are mostly noise.
 bool repays_common_factors(Sizes sizes) {
   return sizes.features() >= 256 && sizes.samples >= 4096;
 }

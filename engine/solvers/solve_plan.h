@@ -103,7 +103,7 @@ bool repays_refactoring(Sizes sizes, Index products);
 /// Whether a mode is best found from the n×n matrix XΓX' alone.
 bool solves_in_sample_space(Sizes sizes);
 
-/// Whether that matrix is dear enough to form in single precision, where the caller allows it.
+/// Whether that matrix is dear enough to form in single precision, and correct afterwards.
 bool repays_single_gram(Sizes sizes);
 
 /// Whether the search for the features' common factors saves more passes than it takes.

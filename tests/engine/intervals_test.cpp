@@ -1,5 +1,6 @@
 #include "engine/evaluate/intervals.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -82,8 +83,6 @@ TEST(Intervals, CoverTheTruthAndAreNoWiderThanTheEstimatesSpread) {
         Population{{60, 30, 10, 8}, 1.5}, Population{{120, 80}, 1, 4}}) {
     for (const auto& [name, record] : simulate(population)) {
       SCOPED_TRACE(fmt::format("{} of {} samples", name, population.sizes[0]));
-      fmt::print("{} {} {:.3f} {:.2f}\n", population.sizes[0], name, record.covered,
-                 record.relative_width());
       EXPECT_GT(record.covered, 0.9);
       EXPECT_LT(record.relative_width(), 1.5);
     }
@@ -93,7 +92,7 @@ TEST(Intervals, CoverTheTruthAndAreNoWiderThanTheEstimatesSpread) {
 TEST(Intervals, OfANearlyPerfectAreaCoverItAndStayNearOne) {
   if (Communicator::world().size() > 1) GTEST_SKIP() << "It does not communicate.";
   for (const Population& population :
-       {Population{{50, 25}, 2.2}, Population{{60, 40, 30, 20, 20, 10, 8}, 4}}) {
+       {Population{{50, 25}, 3.5}, Population{{60, 40, 30, 20, 20, 10, 8}, 4}}) {
     const Record area = simulate(population).at("auc");
     fmt::print("{} {} {}\n", area.covered, area.width, area.estimates[0]);
     EXPECT_GT(area.covered, 0.93);

@@ -8,6 +8,7 @@
 #include "engine/methods/catalogue.h"
 #include "engine/models/descent.h"
 #include "engine/models/pipeline.h"
+#include "engine/solvers/laplace.h"
 #include "tests/support/whole_cohort.h"
 
 namespace cosift::test {
@@ -215,20 +216,20 @@ TEST(Ladder, GivesOneRungAloneAlsoWhenSamplesRepeat) {
   }
 }
 
-TEST(Ladder, SolvesAVeryWideRungInSinglePrecisionToSixDigits) {
-  constexpr Index features = 8200;
-  for (const WholeCohort& distinct : cohorts_of_each_kind(20, features)) {
+TEST(Ladder, LosesNoDigitsToSinglePrecisionOnAVeryWideRung) {
+  for (const WholeCohort& distinct : cohorts_of_each_kind(20, 8200)) {
     const WholeCohort cohort = distinct.rows(concatenated(sequence(20), {0, 0, 7}));
     const TrainingSet set = cohort.on(Communicator::world());
-    const auto weights_in = [&](Precision precision) -> Matrix {
-      Descent descent(set, Standardisation::of(set));
-      descent.step_to(features, {}, precision);
-      return descent.rung_model().topRows(features);
-    };
-    const Matrix full = weights_in(Precision::full);
-    const double error = (weights_in(Precision::single) - full).norm() / full.norm();
-    EXPECT_GT(error, 0);
-    EXPECT_LT(error, 1e-6);
+    const Standardisation units = Standardisation::of(set);
+    const Design design = units.design(set);
+    const RidgeProblem problem{design, joint_family(set, units.response), prior_variances(design, 1e-3)};
+    ASSERT_TRUE(repays_single_gram(problem.sizes()));
+    const Matrix zero = Matrix::Zero(design.columns(), problem.family.columns());
+    const Mode mode = find_mode(problem, zero, design.times(zero));
+    const Posterior exact = laplace(problem, {to_vector(entries(zero)), {}}, {}, Purpose::mode);
+    const Matrix full = problem.by_column(exact.mode.coefficients).topRows(8200);
+    EXPECT_TRUE(mode.converged);
+    EXPECT_LT((mode.coefficients.topRows(8200) - full).norm(), 1e-8 * full.norm());
   }
 }
 
