@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/base/text.h"
+
+namespace cosift {
+
+// When two texts that people typed say the same.
+
+/// What becomes of values that differ only in letter case, in spacing, or in how a number is
+/// spelled.
+enum class LetterCase : std::uint8_t { refuse, merge, keep };
+
+/// With accents composed, and without spaces at the ends, be they non-breaking or of no width.
+Names tidied(Names values);
+
+/// In lower case, with plain spaces and dashes for typographic ones, and no two spaces in a row.
+std::string folded(std::string_view text);
+
+/// Equal for the spellings of one number, and for texts that fold alike.
+std::string meaning_of(const std::string& value);
+
+/// Whether a column's commas can only be decimal marks.
+bool has_decimal_commas(const Names& values);
+
+}  // namespace cosift
