@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "io/input/sample_match.h"
 
 namespace cosift {
 
@@ -82,7 +83,10 @@ void orient(Source& source, const Side& rows, const Side& columns, const ReadOpt
   };
   const std::vector<std::pair<const char*, Clue>> clues{
       {"the place of the sample annotations", has_wanted_column},
-      {"the sample sheet's IDs", overlap_with(options.known_samples, 1)},
+      {"the sample sheet's IDs",
+       [&](const Side& side) {
+         return static_cast<int>(match_samples(side.names, options.known_samples).recognised());
+       }},
       {"the number of labels",
        [&](const Side& side) { return side.length == options.sample_count ? 1 : 0; }},
       {"the model's genes", overlap_with(options.known_features, -1)},
