@@ -48,7 +48,7 @@ RowMatrix Source::read(const Indices& samples, const Indices& features,
 
 Source open_source(const std::string& file, const ReadOptions& options) {
   Source source = open_by_content(file, options);
-  if (source.samples() == 0 || source.features() == 0) {
+  if (source.samples() == 0 || (source.features() == 0 && options.needs_values)) {
     throw input_error("'{}' has {} and {}. Check how it was filtered before it was saved.", file,
                       counted(source.samples(), "sample"), counted(source.features(), "gene"));
   }

@@ -60,6 +60,7 @@ struct ReadOptions {
   Names known_features = {};
   std::string spool_folder = {};
   Progress progress = {};
+  bool needs_values = true;  ///< Not for a file that serves as a sample sheet.
 };
 
 /// Tells the format from the file's content.
