@@ -75,7 +75,7 @@ Preamble geo_preamble(Lines& lines) {
     if (column == found.end()) column = found.insert(column, {key, {}});
     if (found.size() > 10'000)
       lines.refuse("the samples have over 10,000 different characteristics. Check the file.");
-    if (!is_missing(trim(value))) column->second.emplace(sample, trim(value));
+    if (!trim(value).empty()) column->second.emplace(sample, trim(value));
   };
   while (true) {
     const auto line = lines.next();
@@ -211,7 +211,7 @@ std::vector<Annotation> as_annotations(std::span<const NumberTable::Text> texts,
       const auto number = decimal_comma && value.find(',') != std::string::npos
                               ? parse_decimal_comma(value)
                               : std::nullopt;
-      if (number || is_missing(value)) value = number ? number_text(*number) : "";
+      if (number) value = number_text(*number);
     }
     annotations.push_back(Annotation::of(name, std::move(values)));
   }
@@ -274,6 +274,12 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
     std::swap(source.feature_columns, source.sample_columns);
   } else {
     std::ranges::move(preamble.sample_columns, std::back_inserter(source.sample_columns));
+  }
+  // A sample annotation keeps its marks for missing, which InputFile judges.
+  for (Annotation& column : source.feature_columns) {
+    Names values = column.values();
+    std::ranges::replace_if(values, is_missing, "");
+    column = Annotation::of(column.name, std::move(values));
   }
   if (!rows.annotation_names.empty())
     source.notes.push_back(

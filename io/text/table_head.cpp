@@ -152,7 +152,7 @@ bool TableHead::check_row(const Lines& lines, Fields& fields, bool may_be_short)
   return true;
 }
 
-TextTable TextTable::read(const std::string& file) {
+TextTable TextTable::read(const std::string& file, bool keeps_marks) {
   constexpr Index most_cells = 100'000'000;
   Lines lines(file);
   const TableHead head = TableHead::read(lines);
@@ -168,7 +168,8 @@ TextTable TextTable::read(const std::string& file) {
       const std::string text = lines.text(fields[c]);
       const bool has_comma = head.delimiter == ';' && text.find(',') != std::string::npos;
       const std::optional<double> number = has_comma ? parse_decimal_comma(text) : std::nullopt;
-      table.columns[c].push_back(number ? number_text(*number) : is_missing(text) ? "" : text);
+      const bool is_gap = !keeps_marks && is_missing(text);
+      table.columns[c].push_back(number ? number_text(*number) : is_gap ? "" : text);
     }
   }
   return table;

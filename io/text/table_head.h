@@ -25,7 +25,8 @@ struct TextTable {
   Names header;
   std::vector<Names> columns;
 
-  static TextTable read(const std::string& file);
+  /// With `keeps_marks`, NA and its like stay as they are.
+  static TextTable read(const std::string& file, bool keeps_marks = false);
 };
 
 }  // namespace cosift
