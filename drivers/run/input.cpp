@@ -7,6 +7,15 @@
 
 namespace cosift {
 
+DataOptions with_levels(DataOptions options, const Names& classes,
+                        const std::vector<CovariateTerm>& covariates) {
+  MissingMarks& missing = options.input.missing;
+  for (const std::string& level : concatenated(classes, each(covariates, &CovariateTerm::level))) {
+    if (!level.empty() && !find_class(missing.added, level)) missing.kept.push_back(level);
+  }
+  return options;
+}
+
 InputFile open_input(const Job& job, DataOptions options) {
   options.input.read.progress = job.console.begin("opening");
   InputFile file(job.comm, options.path, options.input);
@@ -22,10 +31,7 @@ Labels chosen_labels(const LabelOptions& options, const InputFile& file) {
   if (!options.classes.empty()) labels = labels.restricted_to(options.classes, "--classes");
   for (const Names& names : respellings) {
     if (options.letter_case == Case::keep || !find_class(labels.classes, names[0])) continue;
-    throw input_error(
-        "column '{}' has the labels {}, which differ only in letter case or spelling. Add "
-        "--label-case merge if they are one class, or --label-case keep if not.",
-        options.column, list_names(names));
+    throw respelling_error(options.column, names);
   }
   return labels;
 }

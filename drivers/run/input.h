@@ -1,10 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "drivers/run/job.h"
 #include "engine/study/cohort.h"
+#include "io/input/covariates.h"
 #include "io/input/input_file.h"
 #include "io/input/labels.h"
 #include "io/input/outcomes.h"
@@ -17,13 +18,16 @@ struct DataOptions {
   InputOptions input;
 };
 
+/// With a model's classes and levels as real values, even those that look like marks for missing.
+DataOptions with_levels(DataOptions options, const Names& classes,
+                        const std::vector<CovariateTerm>& covariates);
+
 /// Collective. Prints the warnings about the file.
 InputFile open_input(const Job& job, DataOptions options);
 
 /// Which annotation holds the classes.
 struct LabelOptions {
-  /// What becomes of labels that differ only in letter case.
-  enum class Case : std::uint8_t { refuse, merge, keep };
+  using Case = LetterCase;
 
   std::string column = {};  ///< Empty if there is none.
   Names classes = {};       ///< If not empty, the only ones in use.

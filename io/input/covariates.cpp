@@ -1,30 +1,86 @@
 #include "io/input/covariates.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "engine/base/error.h"
 #include "io/input/labels.h"
+#include "io/text/records.h"
 
 namespace cosift {
 
-Names complete_column(const InputFile& file, const Indices& rows, const std::string& column,
-                      std::string_view option) {
+namespace {
+
+Names gapless_column(const InputFile& file, const Indices& rows, const std::string& column,
+                     std::string_view option) {
   Names values = pick(file.column(column), rows);
-  const Indices missing = where(std::ssize(values), [&](Index i) { return values[i].empty(); });
+  const Indices missing =
+      pick(rows, where(std::ssize(values), [&](Index i) { return values[i].empty(); }));
   if (missing.empty()) return values;
+  const Names marks = file.missing_marks(column);
   throw input_error(
       "{} needs a value of '{}' for every sample, and it is missing for {}: {}. Fill it in, or "
-      "leave those samples out.",
-      option, column, missing.size(),
-      list_names(pick(file.sample_names(), pick(rows, missing)), 5));
+      "leave those samples out.{}",
+      option, column, missing.size(), list_names(pick(file.sample_names(), missing), 5),
+      marks.empty() ? ""
+                    : fmt::format(" Taken as missing: {}; --not-missing names real values.",
+                                  list_names(marks)));
+}
+
+// Refuses levels that are nearly all numbers.
+bool is_numeric(const Names& levels, const std::string& column) {
+  const bool has_commas = has_decimal_commas(levels);
+  const Indices texts = where(std::ssize(levels), [&](Index k) {
+    return !(has_commas ? parse_decimal_comma(levels[k]) : parse_number(levels[k]));
+  });
+  if (texts.empty()) return true;
+  if (std::ranges::all_of(levels, is_number)) {
+    throw input_error(
+        "the covariate '{0}' holds numbers such as '{1}'. Write them with a decimal point and no "
+        "separator of thousands, or add --categorical {0}.",
+        column, levels[texts[0]]);
+  }
+  if (2 * texts.size() < levels.size() && levels.size() > 5) {
+    throw input_error(
+        "the covariate '{0}' holds numbers, but also '{1}'. Correct that, name it with --missing, "
+        "or add --categorical {0}.",
+        column, levels[texts[0]]);
+  }
+  return false;
+}
+
+Names levels_of(const std::vector<CovariateTerm>& terms, const std::string& column) {
+  Names levels;
+  for (const CovariateTerm& term : terms) {
+    if (term.column == column && !term.level.empty()) levels.push_back(term.level);
+  }
+  return levels;
+}
+
+}  // namespace
+
+Names complete_column(const InputFile& file, const Indices& rows, const std::string& column,
+                      std::string_view option) {
+  Names values = gapless_column(file, rows, column, option);
+  if (file.letter_case() == LetterCase::keep) return values;
+  const Labels levels = Labels::from_values(values);
+  const std::vector<Names> respellings = levels.respellings();
+  if (respellings.empty()) return values;
+  if (file.letter_case() == LetterCase::refuse) throw respelling_error(column, respellings[0]);
+  return levels.merged().values();
 }
 
 std::vector<double> numeric_column(const InputFile& file, const Indices& rows,
                                    const std::string& column, std::string_view option) {
   constexpr double largest = 1e100;
+  const Names texts = gapless_column(file, rows, column, option);
+  const bool has_commas = has_decimal_commas(texts);
   std::vector<double> numbers;
-  for (const std::string& text : complete_column(file, rows, column, option)) {
-    const double number = parse_number(text).value_or(NAN);
+  for (const std::string& text : texts) {
+    const double number =
+        (has_commas ? parse_decimal_comma(text) : parse_number(text)).value_or(NAN);
     if (!(std::abs(number) < largest)) {
       throw input_error("{} needs numbers in column '{}', and sample '{}' has '{}'. Correct it.",
                         option, column, file.sample_names()[rows[numbers.size()]], text);
@@ -39,19 +95,13 @@ std::vector<CovariateTerm> covariate_terms(const InputFile& file, const Indices&
   constexpr Index most_levels = 200;
   std::vector<CovariateTerm> terms;
   for (const std::string& column : columns) {
-    const Names levels = distinct(complete_column(file, rows, column, "--covariates"));
-    const Indices texts =
-        where(std::ssize(levels), [&](Index k) { return !parse_number(levels[k]); });
-    const bool declared = find_name(categorical, column).has_value();
-    if (!declared && !texts.empty() && 2 * texts.size() < levels.size() && levels.size() > 5) {
-      throw input_error(
-          "the covariate '{}' holds numbers, but also '{}'. Correct that, or add --categorical {}.",
-          column, levels[texts[0]], column);
-    }
-    if (texts.empty() && !declared && !file.annotation(column).is_categorical) {
+    if (!find_name(categorical, column) &&
+        is_numeric(distinct(gapless_column(file, rows, column, "--covariates")), column) &&
+        !file.annotation(column).is_categorical) {
       terms.push_back({column, ""});
       continue;
     }
+    const Names levels = distinct(complete_column(file, rows, column, "--covariates"));
     if (std::ssize(levels) > most_levels || levels.size() == rows.size()) {
       throw input_error(
           "the covariate '{}' has {} levels ({}) in {} samples. It may have {} and must repeat "
@@ -77,7 +127,7 @@ Covariates covariate_values(const InputFile& file, const Indices& rows,
     for (std::size_t k = first; k < terms.size() && terms[k].column == column; ++k)
       levels.push_back(terms[k].level);
     covariates.resize(first + levels.size(), std::vector<double>(rows.size()));
-    const Names values = complete_column(file, rows, column, "--covariates");
+    const Names values = gapless_column(file, rows, column, "--covariates");
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto level = find_class(levels, values[i]);
       if (!level) {
@@ -90,6 +140,23 @@ Covariates covariate_values(const InputFile& file, const Indices& rows,
     }
   }
   return covariates;
+}
+
+Names respelled_levels(const InputFile& file, const Indices& rows,
+                       const std::vector<CovariateTerm>& terms) {
+  Names notes;
+  for (const std::string& column : distinct(each(terms, &CovariateTerm::column))) {
+    const Names levels = levels_of(terms, column);
+    if (levels.empty()) continue;
+    Names pairs;
+    for (const std::string& value : distinct(pick(file.column(column), rows))) {
+      if (const auto level = find_class(levels, value); level && levels[*level] != value)
+        pairs.push_back(fmt::format("'{}' as the model's '{}'", value, levels[*level]));
+    }
+    if (!pairs.empty())
+      notes.push_back(fmt::format("In column '{}', took {}.", column, list_names(pairs)));
+  }
+  return notes;
 }
 
 }  // namespace cosift

@@ -26,11 +26,16 @@ std::vector<CovariateTerm> covariate_terms(const InputFile& file, const Indices&
 Covariates covariate_values(const InputFile& file, const Indices& rows,
                             const std::vector<CovariateTerm>& terms);
 
-/// An annotation's values for `rows`. Refuses a missing one; the error mentions `option`.
+/// A note for each column whose values are levels of the terms in another spelling.
+Names respelled_levels(const InputFile& file, const Indices& rows,
+                       const std::vector<CovariateTerm>& terms);
+
+/// An annotation's values for `rows`. Refuses a missing one; the error mentions `option`. Values
+/// that differ only in spelling are refused, merged or kept, as the file's options say.
 Names complete_column(const InputFile& file, const Indices& rows, const std::string& column,
                       std::string_view option);
 
-/// The same as numbers.
+/// The same as numbers, with either decimal mark.
 std::vector<double> numeric_column(const InputFile& file, const Indices& rows,
                                    const std::string& column, std::string_view option);
 

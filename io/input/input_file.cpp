@@ -9,16 +9,10 @@
 
 #include "engine/base/error.h"
 #include "io/input/sample_sheet.h"
-#include "io/text/unicode.h"
 
 namespace cosift {
 
 namespace {
-
-Names tidied(Names values) {
-  for (std::string& value : values) value = trim(composed(value).value_or(value));
-  return values;
-}
 
 // 2-Sep, 01-Mar, Sep-02 or 2024-09-02: what a spreadsheet makes of SEPT2 and MARCH1.
 bool looks_like_date(const std::string& name) {
@@ -37,12 +31,13 @@ bool looks_like_date(const std::string& name) {
 }  // namespace
 
 InputFile::InputFile(const Communicator& comm, std::string path, InputOptions options)
-    : path_(std::move(path)) {
+    : path_(std::move(path)), missing_(options.missing), letter_case_(options.letter_case) {
   // The root goes first, and tells the others what the sheet settled.
   comm.on_root([&] {
+    const Names in_use = options.read.sample_columns;
     std::optional<SampleSheet> sheet;
     if (!options.sheet.empty())
-      sheet.emplace(options.sheet, options.id_column).inform(options.read);
+      sheet.emplace(options.sheet, options.id_column, in_use, missing_).inform(options.read);
     source_ = open_source(path_, options.read);
     if (!options.feature_column.empty() && options.feature_column != source_.feature_names.name) {
       source_.feature_names = source_.feature_columns[require_name(
@@ -51,6 +46,7 @@ InputFile::InputFile(const Communicator& comm, std::string path, InputOptions op
     sample_names_ = tidied(source_.sample_names.values());
     feature_names_ = tidied(source_.feature_names.values());
     if (sheet) sheet->join(source_, sample_names_, path_);
+    blank_missing_values(in_use, options.copies_all_columns);
     Names dates;
     std::ranges::copy_if(feature_names_, std::back_inserter(dates), looks_like_date);
     if (!dates.empty()) {
@@ -79,19 +75,51 @@ std::string InputFile::format() const {
                                         : source_.format + ", " + source_.matrix.storage;
 }
 
-const Annotation& InputFile::annotation(const std::string& name) const {
+void InputFile::blank_missing_values(const Names& in_use, bool copies_all) {
+  written_columns_ = source_.sample_columns;
+  const Names names = names_of(written_columns_);
+  Names other_marks;
+  Names other_columns;
+  for (Index c = 0; c < std::ssize(names); ++c) {
+    const Annotation& written = written_columns_[c];
+    source_.sample_columns[c].values = [marks = missing_, written] {
+      return marks.known_values(written);
+    };
+    if (std::ranges::any_of(in_use,
+                            [&](const auto& name) { return find_name(names, name) == c; })) {
+      missing_.explain(written, source_.notes, source_.warnings);
+    } else if (const Names marks = copies_all ? missing_.found_in(written) : Names();
+               !marks.empty()) {
+      other_marks = concatenated(other_marks, marks);
+      other_columns.push_back(names[c]);
+    }
+  }
+  if (other_marks.empty()) return;
+  source_.notes.push_back(
+      fmt::format("Took '{}' as missing, in: {}. --not-missing names real values.",
+                  fmt::join(distinct(other_marks), "', '"), list_names(other_columns)));
+}
+
+Index InputFile::position_of(const std::string& name) const {
   if (source_.sample_columns.empty()) {
     throw input_error(
         "'{}' has no column '{}', nor any other sample annotation. Give a sample sheet with "
         "--samples.",
         path_, name);
   }
-  return source_
-      .sample_columns[require_name(names_of(source_.sample_columns), name, "column", path_)];
+  return require_name(names_of(source_.sample_columns), name, "column", path_);
+}
+
+const Annotation& InputFile::annotation(const std::string& name) const {
+  return source_.sample_columns[position_of(name)];
 }
 
 Names InputFile::column(const std::string& name) const {
-  return tidied(annotation(name).values());
+  return annotation(name).values();
+}
+
+Names InputFile::missing_marks(const std::string& name) const {
+  return missing_.found_in(written_columns_[position_of(name)]);
 }
 
 }  // namespace cosift

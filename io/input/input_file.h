@@ -1,10 +1,13 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "engine/base/text.h"
 #include "engine/parallel/communicator.h"
+#include "io/input/missing_marks.h"
 #include "io/input/source.h"
+#include "io/input/spelling.h"
 
 namespace cosift {
 
@@ -13,6 +16,9 @@ struct InputOptions {
   std::string sheet = {};
   std::string id_column = {};
   std::string feature_column = {};  ///< The annotation that names the features, if not the usual.
+  MissingMarks missing = {};
+  LetterCase letter_case = LetterCase::refuse;
+  bool copies_all_columns = false;  ///< Whether the run passes on even those not in use.
 };
 
 /// An expression file that all ranks have open. Only the root holds the names and the sheet.
@@ -28,16 +34,27 @@ class InputFile {
   /// "AnnData, dense float32".
   std::string format() const;
 
-  /// A sample annotation, by its name in any letter case. Refuses an unknown one.
+  LetterCase letter_case() const { return letter_case_; }
+  /// What the file writes in a sample annotation where its values are given as empty.
+  Names missing_marks(const std::string& name) const;
+
+  /// A sample annotation, by its name in any letter case. Refuses an unknown one. A missing value
+  /// is empty.
   const Annotation& annotation(const std::string& name) const;
   /// Its values without stray spaces.
   Names column(const std::string& name) const;
 
  private:
+  Index position_of(const std::string& name) const;
+  void blank_missing_values(const Names& in_use, bool copies_all);
+
   std::string path_;
   Source source_;
   Names sample_names_;
   Names feature_names_;
+  std::vector<Annotation> written_columns_;  // With their marks for missing.
+  MissingMarks missing_;
+  LetterCase letter_case_;
 };
 
 }  // namespace cosift

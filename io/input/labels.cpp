@@ -4,15 +4,25 @@
 #include <map>
 
 #include "engine/base/error.h"
+#include "io/input/spelling.h"
 
 namespace cosift {
 
 namespace {
 
 Labels renamed(const Labels& labels, const Names& new_names) {
-  Names values;
-  for (const int code : labels.codes) values.push_back(code == Labels::none ? "" : new_names[code]);
-  return Labels::from_values(values);
+  return Labels::from_values(Labels{new_names, labels.codes}.values());
+}
+
+// The codes of each set of classes that mean the same.
+std::vector<Indices> alike_classes(const Names& classes) {
+  std::map<std::string, Indices> by_meaning;
+  for (Index c = 0; c < std::ssize(classes); ++c) by_meaning[meaning_of(classes[c])].push_back(c);
+  std::vector<Indices> found;
+  for (const auto& [meaning, codes] : by_meaning) {
+    if (codes.size() > 1) found.push_back(codes);
+  }
+  return found;
 }
 
 }  // namespace
@@ -32,6 +42,12 @@ Labels Labels::from_values(const Names& values) {
   for (const std::string& value : values)
     labels.codes.push_back(value.empty() ? none : code_of[value]);
   return labels;
+}
+
+Names Labels::values() const {
+  Names names;
+  for (const int code : codes) names.push_back(code == none ? "" : classes[code]);
+  return names;
 }
 
 Indices Labels::class_sizes() const {
@@ -58,10 +74,9 @@ Labels Labels::restricted_to(const Names& wanted, std::string_view option) const
 std::optional<int> find_class(const Names& classes, const std::string& name) {
   const auto exact = std::ranges::find(classes, name);
   if (exact != classes.end()) return static_cast<int>(exact - classes.begin());
-  const std::optional<double> number = parse_number(name);
-  const Indices alike = where(std::ssize(classes), [&](Index c) {
-    return number ? parse_number(classes[c]) == number : lower_case(classes[c]) == lower_case(name);
-  });
+  const std::string meaning = meaning_of(name);
+  const Indices alike =
+      where(std::ssize(classes), [&](Index c) { return meaning_of(classes[c]) == meaning; });
   if (alike.size() == 1) return static_cast<int>(alike.front());
   return std::nullopt;
 }
@@ -72,29 +87,25 @@ int require_class(const Names& classes, const std::string& name, std::string_vie
                     did_you_mean(name, classes), list_names(classes, 30));
 }
 
+Error respelling_error(const std::string& column, const Names& spellings) {
+  return input_error(
+      "column '{}' has the values {}, which differ only in letter case or spelling. Add "
+      "--label-case merge if they mean the same, or --label-case keep if not.",
+      column, list_names(spellings));
+}
+
 std::vector<Names> Labels::respellings() const {
-  std::map<std::string, Names> by_meaning;
-  for (const std::string& name : classes) {
-    const std::optional<double> number = parse_number(name);
-    by_meaning[number ? number_text(*number) : lower_case(name)].push_back(name);
-  }
   std::vector<Names> found;
-  for (const auto& [meaning, names] : by_meaning) {
-    if (names.size() > 1) found.push_back(names);
-  }
+  for (const Indices& alike : alike_classes(classes)) found.push_back(pick(classes, alike));
   return found;
 }
 
 Labels Labels::merged() const {
   const Indices sizes = class_sizes();
-  const auto code_of = [&](const std::string& name) {
-    return std::ranges::find(classes, name) - classes.begin();
-  };
   Names spelling = classes;
-  for (const Names& names : respellings()) {
-    const std::string usual =
-        std::ranges::max(names, {}, [&](const std::string& name) { return sizes[code_of(name)]; });
-    for (const std::string& name : names) spelling[code_of(name)] = usual;
+  for (const Indices& alike : alike_classes(classes)) {
+    const Index usual = std::ranges::max(alike, {}, [&](Index c) { return sizes[c]; });
+    for (const Index c : alike) spelling[c] = classes[usual];
   }
   return renamed(*this, spelling);
 }

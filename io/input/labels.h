@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/base/error.h"
 #include "engine/base/folds.h"
 #include "engine/base/text.h"
 #include "io/input/source.h"
@@ -20,6 +21,8 @@ struct Labels {
 
   static Labels from_values(const Names& values);
 
+  /// For each sample, its class, or an empty name.
+  Names values() const;
   Indices class_sizes() const;
   /// The samples that have a class.
   Indices labelled() const;
@@ -37,5 +40,8 @@ std::optional<int> find_class(const Names& classes, const std::string& name);
 
 /// As find_class, but refuses a name that is not there. The error mentions `option`.
 int require_class(const Names& classes, const std::string& name, std::string_view option);
+
+/// The refusal of one of a column's `respellings`.
+Error respelling_error(const std::string& column, const Names& spellings);
 
 }  // namespace cosift

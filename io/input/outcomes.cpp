@@ -11,57 +11,19 @@
 #include "engine/base/error.h"
 #include "io/input/event_words.h"
 #include "io/input/labels.h"
+#include "io/input/spelling.h"
 #include "io/text/records.h"
 
 namespace cosift {
 
 namespace {
 
-// Beside the usual marks, those of TCGA, the GDC and SAS. "None" and "-" can mean no event.
-bool is_unknown(std::string_view value) {
-  constexpr std::array<std::string_view, 15> marks{"na",
-                                                   "n/a",
-                                                   "nan",
-                                                   "null",
-                                                   "missing",
-                                                   "unknown",
-                                                   "not available",
-                                                   "not applicable",
-                                                   "not reported",
-                                                   "not evaluated",
-                                                   "discrepancy",
-                                                   "pending",
-                                                   "--",
-                                                   "'--",
-                                                   "."};
-  if (value.starts_with('[') && value.ends_with(']')) value = value.substr(1, value.size() - 2);
-  return is_missing(value) || std::ranges::count(marks, lower_case(value)) > 0;
-}
-
-// Empty where the value is missing.
-Names known_values(const InputFile& file, const std::string& column) {
-  Names values = file.column(column);
-  std::ranges::replace_if(values, is_unknown, "");
-  return values;
-}
-
-// 1,234 may be a thousand and more, but 1,5 and 0,234 may not.
-bool proves_decimal_comma(const std::string& text) {
-  const std::size_t comma = text.find(',');
-  if (comma == std::string::npos || !parse_decimal_comma(text)) return false;
-  const double whole = std::abs(parse_number(text.substr(0, comma)).value_or(0));
-  return text.size() - comma != 4 || whole == 0 || whole >= 1000;
-}
-
 std::vector<double> read_numbers(const InputFile& file, const std::string& column,
                                  std::string_view option, std::string_view other_mend,
                                  Names& notes) {
   constexpr double largest = 1e100;
-  const Names texts = known_values(file, column);
-  const bool has_commas = std::ranges::any_of(texts, proves_decimal_comma) &&
-                          std::ranges::none_of(texts, [](const std::string& text) {
-                            return text.find('.') != std::string::npos;
-                          });
+  const Names texts = file.column(column);
+  const bool has_commas = has_decimal_commas(texts);
   if (has_commas) notes.push_back(fmt::format("Column '{}' has decimal commas.", column));
   std::vector<double> numbers;
   for (const std::string& text : texts) {
@@ -73,7 +35,8 @@ std::vector<double> read_numbers(const InputFile& file, const std::string& colum
           file.sample_names()[numbers.size()], text,
           text.find(',') != std::string::npos && parse_number(split(text, ',')[0])
               ? "Write them with a decimal point and no separator of thousands."
-              : fmt::format("Correct it, or write NA if it is unknown.{}", other_mend));
+              : fmt::format("Correct it; if it means unknown, name it with --missing.{}",
+                            other_mend));
     }
     numbers.push_back(number);
   }
@@ -139,7 +102,7 @@ int named_event(const Labels& status, const std::string& column, const std::stri
 }
 
 void read_events(const InputFile& file, const OutcomeColumns& columns, SampleOutcomes& outcomes) {
-  const Labels status = Labels::from_values(known_values(file, columns.event)).merged();
+  const Labels status = Labels::from_values(file.column(columns.event)).merged();
   const int event = columns.event_value.empty()
                         ? plain_event(status, columns.event)
                         : named_event(status, columns.event, columns.event_value);

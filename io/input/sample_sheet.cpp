@@ -3,76 +3,122 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
+#include <optional>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
+#include "io/input/cls_file.h"
+#include "io/input/repeated_rows.h"
+#include "io/input/sheet_ids.h"
+#include "io/input/spelling.h"
 
 namespace cosift {
 
 namespace {
 
-constexpr Index unmatched = -1;
+constexpr Index none = SampleMatch::none;
 
-Names words_of(std::string line) {
-  std::ranges::replace(line, '\t', ' ');
-  return split_fields(line, ' ');
+bool is_expression_file(const std::string& file) {
+  return std::ranges::any_of(Lines(file).peek(5), [](std::string_view line) {
+    if (line.starts_with('"')) line.remove_prefix(1);
+    return line.starts_with("!Series_") || line.starts_with("!Sample_") ||
+           line.starts_with("^DATA") || line.starts_with("#1.3");
+  });
 }
 
-bool is_cls(const std::string& file) {
-  Names first = Lines(file).peek(10);
-  std::erase_if(first, [](const std::string& line) { return trim(line).empty(); });
-  if (first.size() < 2) return false;
-  const Names sizes = words_of(first[0]);
-  return sizes.size() == 3 && std::ranges::all_of(sizes, is_number) &&
-         trim(first[1]).starts_with('#');
+TextTable annotations_of(const std::string& file) {
+  const Source source = open_source(file, {.needs_values = false});
+  TextTable table{{""}, {source.sample_names.values()}};
+  for (const Annotation& column : source.sample_columns) {
+    table.header.push_back(column.name);
+    table.columns.push_back(column.values());
+  }
+  return table;
 }
 
-// Labels are the classes' names, their numbers from 0, or any words in order of first appearance.
-Names read_cls(const std::string& file) {
-  Lines lines(file);
-  std::vector<Names> rows;
-  while (const auto line = lines.next()) {
-    std::string text = lines.text(*line);
-    if (text.starts_with('#')) text.erase(0, 1);
-    if (!text.empty()) rows.push_back(words_of(text));
+// In place of the matrix's own annotations of the same names.
+void add_columns(const TextTable& table, const Indices& rows, const std::string& file,
+                 Source& source) {
+  Names replaced;
+  std::erase_if(source.sample_columns, [&](const Annotation& own) {
+    if (std::ranges::count(table.header, own.name) == 0) return false;
+    replaced.push_back(own.name);
+    return true;
+  });
+  if (!replaced.empty()) {
+    source.notes.push_back(fmt::format("Columns of {} that replace the matrix's own: {}.", file,
+                                       list_names(replaced)));
   }
-  rows.resize(std::max<std::size_t>(rows.size(), 2));
-  const Names& classes = rows[1];
-  Names labels;
-  for (const Names& row : std::span(rows).subspan(2))
-    labels.insert(labels.end(), row.begin(), row.end());
-  Names seen;
-  for (const std::string& label : labels) {
-    if (seen.size() <= classes.size() && std::ranges::count(seen, label) == 0)
-      seen.push_back(label);
+  for (std::size_t c = 0; c < table.header.size(); ++c) {
+    if (table.header[c].empty()) continue;
+    Names values;
+    values.reserve(rows.size());
+    for (const Index row : rows) values.push_back(row == none ? "" : table.columns[c][row]);
+    source.sample_columns.push_back(Annotation::of(table.header[c], std::move(values)));
   }
-  if (parse_number(rows[0].at(0)) != real(labels.size()) || seen.size() > classes.size()) {
-    throw input_error(
-        "'{}' claims {} samples of {} on its first lines, and lists {} labels ({}). Correct one or "
-        "the other.",
-        file, rows[0][0], list_names(classes), labels.size(), list_names(seen));
+}
+
+void report(const SampleMatch& match, const std::string& title, const Names& samples,
+            const std::string& file, Index unused_rows, Source& source) {
+  source.notes.push_back(fmt::format(
+      "{} matched {} of {} by its {}; {} of its rows matched none.", file, match.matched,
+      counted(std::ssize(samples), "sample"),
+      title.empty() ? "unnamed column" : fmt::format("column '{}'", title), unused_rows));
+  source.notes = concatenated(source.notes, match.notes);
+  source.warnings = concatenated(source.warnings, match.warnings);
+  const Names absent =
+      pick(samples, where(std::ssize(samples), [&](Index i) { return match.rows[i] == none; }));
+  if (absent.empty()) return;
+  std::string warning = fmt::format("'{}' has no row for {}: {}.", file,
+                                    counted(std::ssize(absent), "sample"), list_names(absent, 5));
+  if (match.ambiguous > 0) {
+    warning += fmt::format(
+        " For {} of them no ID matches one to one: {}. Give each a row under its exact name.",
+        match.ambiguous, match.ambiguity);
   }
-  Names numbers;
-  for (std::size_t c = 0; c < classes.size(); ++c) numbers.push_back(std::to_string(c));
-  const auto covers = [&](const Names& names) {
-    return std::ranges::all_of(
-        seen, [&](const std::string& label) { return std::ranges::count(names, label) > 0; });
-  };
-  const Names& spelling = covers(classes) ? classes : covers(numbers) ? numbers : seen;
-  for (std::string& label : labels)
-    label = classes[std::ranges::find(spelling, label) - spelling.begin()];
-  return labels;
+  source.warnings.push_back(warning);
 }
 
 }  // namespace
 
-SampleSheet::SampleSheet(std::string file, std::string id_column)
-    : file_(std::move(file)), id_column_(std::move(id_column)), by_position_(is_cls(file_)) {
-  table_ = by_position_ ? TextTable{{"label"}, {read_cls(file_)}} : TextTable::read(file_);
+SampleSheet::SampleSheet(std::string file, std::string id_column, Names in_use, MissingMarks marks)
+    : file_(std::move(file)),
+      id_column_(std::move(id_column)),
+      in_use_(std::move(in_use)),
+      marks_(std::move(marks)) {
+  if (std::optional<ClsFile> cls = ClsFile::read(file_)) {
+    by_position_ = true;
+    table_ = std::move(cls->table);
+    notes_ = std::move(cls->notes);
+    warnings_ = std::move(cls->warnings);
+    return;
+  }
+  const bool is_table = !is_expression_file(file_);
+  table_ = is_table ? TextTable::read(file_, /*keeps_marks=*/true) : annotations_of(file_);
+  table_.header = tidied(std::move(table_.header));
+  for (Names& column : table_.columns) column = tidied(std::move(column));
+  const Names wanted = id_column_.empty() ? in_use_ : concatenated(in_use_, {id_column_});
+  const auto has_wanted = [&](const Names& titles) {
+    return std::ranges::any_of(
+        wanted, [&](const std::string& name) { return find_name(titles, name).has_value(); });
+  };
+  if (!is_table || has_wanted({table_.header.begin() + 1, table_.header.end()})) return;
+  may_be_turned_ = !has_wanted(table_.columns[0]);
+  if (!may_be_turned_) table_ = turned(table_, notes_);
+}
+
+TextTable SampleSheet::turned(const TextTable& table, Names& notes) const {
+  notes.push_back(fmt::format("{} has its samples in columns, and was read turned round.", file_));
+  TextTable other{concatenated({table.header[0]}, table.columns[0]), {}};
+  other.columns.resize(other.header.size());
+  for (std::size_t c = 1; c < table.header.size(); ++c) {
+    other.columns[0].push_back(table.header[c]);
+    for (std::size_t r = 0; r < table.columns[c].size(); ++r)
+      other.columns[r + 1].push_back(table.columns[c][r]);
+  }
+  return other;
 }
 
 void SampleSheet::inform(ReadOptions& options) const {
@@ -83,109 +129,72 @@ void SampleSheet::inform(ReadOptions& options) const {
     options.sample_count = std::ssize(table_.columns[0]);
     return;
   }
-  for (const Names& column : table_.columns) {
-    // Only a column of mostly distinct values can hold IDs.
-    const Names values = distinct(column);
-    const bool is_measurement =
-        &column != table_.columns.data() && std::ranges::all_of(values, is_number);
-    if (2 * values.size() > column.size() && !is_measurement) {
-      options.known_samples.insert(options.known_samples.end(), values.begin(), values.end());
-    }
-  }
-}
-
-Indices SampleSheet::rows_of(const Names& samples, Index id_column) const {
-  const Names& ids = table_.columns[id_column];
-  std::unordered_map<std::string_view, Index> row_of;
-  for (Index row = 0; row < std::ssize(ids); ++row) {
-    if (!ids[row].empty()) row_of.emplace(ids[row], row);
-  }
-  Indices rows;
-  for (const std::string& sample : samples)
-    rows.push_back(row_of.contains(sample) ? row_of.at(sample) : unmatched);
-  return rows;
-}
-
-Index SampleSheet::choose_id_column(const Names& samples, const std::string& matrix_file) const {
-  const Indices candidates =
-      id_column_.empty() ? sequence(std::ssize(table_.header))
-                         : Indices{require_name(table_.header, id_column_, "column", file_)};
-  Indices misses;
-  for (const Index c : candidates)
-    misses.push_back(std::ranges::count(rows_of(samples, c), unmatched));
-  const Index fewest = std::ranges::min(misses);
-  const Indices best =
-      pick(candidates, where(std::ssize(misses), [&](Index k) { return misses[k] == fewest; }));
-  if (fewest == std::ssize(samples)) {
-    const Index likely = std::ranges::max(
-        candidates, {}, [&](Index c) { return distinct(table_.columns[c]).size(); });
-    throw input_error(
-        "no ID in '{}' matches a sample of '{}'. The sheet has {}; the matrix has {}. Make the IDs "
-        "the same in both.",
-        file_, matrix_file, list_names(table_.columns[likely], 3), list_names(samples, 3));
-  }
-  for (const Index other : best) {
-    if (rows_of(samples, other) == rows_of(samples, best[0])) continue;
-    throw input_error(
-        "the columns '{}' and '{}' of '{}' both match the samples, in different ways. Choose one "
-        "with --id-column.",
-        table_.header[best[0]], table_.header[other], file_);
-  }
-  return best[0];
+  Names ids = likely_ids(table_);
+  if (const auto named = find_name(table_.header, id_column_); named && !id_column_.empty())
+    ids = concatenated(std::move(ids), table_.columns[*named]);
+  if (may_be_turned_ && table_.header.size() > table_.columns[0].size())
+    ids.insert(ids.end(), table_.header.begin() + 1, table_.header.end());
+  std::erase(ids, "");
+  options.known_samples = concatenated(std::move(options.known_samples), distinct(std::move(ids)));
 }
 
 void SampleSheet::join(Source& source, const Names& samples, const std::string& matrix_file) const {
-  const Index height = std::ssize(table_.columns[0]);
-  Indices rows = sequence(height);
+  source.notes = concatenated(source.notes, notes_);
+  source.warnings = concatenated(source.warnings, warnings_);
   if (by_position_) {
-    if (height != std::ssize(samples)) {
-      throw input_error(
-          "'{}' has {} and '{}' has {}. A CLS file needs one for each sample, in order.", file_,
-          counted(height, "label"), matrix_file, counted(std::ssize(samples), "sample"));
-    }
-    source.notes.push_back(fmt::format("{} gave its {} by position, as the column 'label'.", file_,
-                                       counted(height, "label")));
-  } else {
-    if (const Names repeated = repeated_names(samples); !repeated.empty()) {
-      throw input_error(
-          "'{}' repeats the sample IDs {}, so '{}' cannot be joined to it. Make them unique.",
-          matrix_file, list_names(repeated, 5), file_);
-    }
-    const Index id_column = choose_id_column(samples, matrix_file);
-    const Names& ids = table_.columns[id_column];
-    const Indices first_rows = rows_of(ids, id_column);
-    rows = rows_of(samples, id_column);
-    const Indices used = distinct(rows);
-    for (const Index row : where(height, [&](Index r) {
-           return !ids[r].empty() && std::ranges::binary_search(used, first_rows[r]);
-         })) {
-      if (std::ranges::all_of(table_.columns, [&](const Names& column) {
-            return column[row] == column[first_rows[row]];
-          }))
-        continue;
-      throw input_error("'{}' has different rows for the sample '{}'. Keep one.", file_, ids[row]);
-    }
-    const Names absent =
-        pick(samples, where(std::ssize(rows), [&](Index i) { return rows[i] == unmatched; }));
-    const Index matched = std::ssize(samples) - std::ssize(absent);
-    const std::string& title = table_.header[id_column];
-    source.notes.push_back(fmt::format(
-        "{} matched {} of {} by its {}; {} of its rows matched none.", file_, matched,
-        counted(std::ssize(samples), "sample"),
-        title.empty() ? "unnamed column" : fmt::format("column '{}'", title), height - matched));
-    if (!absent.empty())
-      source.warnings.push_back(fmt::format("'{}' has no row for {}: {}.", file_,
-                                            counted(std::ssize(absent), "sample"),
-                                            list_names(absent, 5)));
+    join_by_position(source, samples, matrix_file);
+    return;
   }
-  std::erase_if(source.sample_columns, [&](const Annotation& own) {
-    return std::ranges::count(table_.header, own.name) > 0;
-  });
-  for (std::size_t c = 0; c < table_.header.size(); ++c) {
-    Names values;
-    for (const Index row : rows) values.push_back(row == unmatched ? "" : table_.columns[c][row]);
-    if (!table_.header[c].empty())
-      source.sample_columns.push_back(Annotation::of(table_.header[c], std::move(values)));
+  if (const Names repeated = repeated_names(samples); !repeated.empty()) {
+    throw input_error(
+        "'{}' repeats the sample IDs {}, so '{}' cannot be joined to it. Make them unique.",
+        matrix_file, list_names(repeated, 5), file_);
+  }
+  if (may_be_turned_ && has_ids_across(table_, samples)) {
+    join_by_id(turned(table_, source.notes), source, samples, matrix_file);
+  } else {
+    join_by_id(table_, source, samples, matrix_file);
+  }
+}
+
+void SampleSheet::join_by_position(Source& source, const Names& samples,
+                                   const std::string& matrix_file) const {
+  const Index height = std::ssize(table_.columns[0]);
+  if (height != std::ssize(samples)) {
+    throw input_error(
+        "'{}' has {} and '{}' has {}. A CLS file needs one for each sample, in order.", file_,
+        counted(height, "label"), matrix_file, counted(std::ssize(samples), "sample"));
+  }
+  for (const std::string& title : table_.header) {
+    source.notes.push_back(fmt::format("{} gave its {} by position, as the column '{}'.", file_,
+                                       counted(height, "label"), title));
+  }
+  add_columns(table_, sequence(height), file_, source);
+}
+
+void SampleSheet::join_by_id(const TextTable& table, Source& source, const Names& samples,
+                             const std::string& matrix_file) const {
+  const Indices candidates = id_column_.empty()
+                                 ? sequence(std::ssize(table.header))
+                                 : Indices{require_name(table.header, id_column_, "column", file_)};
+  const SheetIds ids = SheetIds::find(table, candidates, samples, file_, matrix_file);
+  const std::string& title = table.header[ids.column];
+  const Index namesake = std::ranges::find(samples, title) - samples.begin();
+  if (!title.empty() && namesake < std::ssize(samples) && ids.match.rows[namesake] == none) {
+    throw input_error(
+        "'{}' has no header: its first row is that of the sample '{}'. Put the columns' names "
+        "above "
+        "it.",
+        file_, title);
+  }
+  const RepeatedRows repeats(table.columns[ids.column], ids.match.rows);
+  report(ids.match, title, samples, file_,
+         std::ssize(table.columns[0]) - ids.match.matched - repeats.count(), source);
+  if (repeats.count() == 0) {
+    add_columns(table, ids.match.rows, file_, source);
+  } else {
+    add_columns(repeats.merged(table, in_use_, marks_, file_, source.notes), ids.match.rows, file_,
+                source);
   }
 }
 

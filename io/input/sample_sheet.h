@@ -2,16 +2,19 @@
 
 #include <string>
 
+#include "io/input/missing_marks.h"
 #include "io/input/source.h"
 #include "io/text/table_head.h"
 
 namespace cosift {
 
-/// A table of annotations by sample ID, or a CLS file of classes by position.
+/// Annotations by sample ID: a table either way round, or those of a GEO or GCT file. Or a CLS
+/// file, which goes by position.
 class SampleSheet {
  public:
-  /// Without `id_column`, the IDs are in whichever column matches the matrix best.
-  SampleSheet(std::string file, std::string id_column);
+  /// Without `id_column`, the IDs are in whichever column matches the matrix best. A sample's rows
+  /// must agree in the columns that are `in_use`.
+  SampleSheet(std::string file, std::string id_column, Names in_use = {}, MissingMarks marks = {});
 
   /// Adds what the sheet says about the matrix's layout.
   void inform(ReadOptions& options) const;
@@ -21,13 +24,20 @@ class SampleSheet {
   void join(Source& source, const Names& samples, const std::string& matrix_file) const;
 
  private:
-  Index choose_id_column(const Names& samples, const std::string& matrix_file) const;
-  Indices rows_of(const Names& samples, Index id_column) const;
+  void join_by_position(Source& source, const Names& samples, const std::string& matrix_file) const;
+  void join_by_id(const TextTable& table, Source& source, const Names& samples,
+                  const std::string& matrix_file) const;
+  TextTable turned(const TextTable& table, Names& notes) const;
 
   std::string file_;
   std::string id_column_;
+  Names in_use_;
+  MissingMarks marks_;
   TextTable table_;
   bool by_position_ = false;
+  bool may_be_turned_ = false;  // Nothing has shown yet that the samples are in rows.
+  Names notes_;
+  Names warnings_;
 };
 
 }  // namespace cosift

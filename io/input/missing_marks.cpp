@@ -1,0 +1,183 @@
+#include "io/input/missing_marks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+
+#include "io/input/labels.h"
+#include "io/input/spelling.h"
+#include "io/text/records.h"
+
+namespace cosift {
+
+namespace {
+
+bool has(const Names& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// What R, pandas and spreadsheets write. Na is sodium.
+bool is_plain_mark(const std::string& value) {
+  static const Names marks{"na", "n/a", "n.a.", "nan", "<na>", "#n/a"};
+  return value != "Na" && has(marks, lower_case(value));
+}
+
+// Those of SAS, ARFF, SQL dumps, the GDC, GEO's platforms, and failed formulas. "-" and "none" are
+// not here: they often mean negative, or no treatment.
+bool is_missing_sign(const std::string& value) {
+  static const Names signs{".",       "?",       "\\N",   "'--",   "---",    "NaT",
+                           "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#NAME?"};
+  return has(signs, value);
+}
+
+// Those of TCGA, which puts them in brackets, of the GDC, and of the sequence archives.
+bool is_missing_phrase(const std::string& value) {
+  static const Names phrases{"missing",       "unknown",        "unavailable",
+                             "discrepancy",   "pending",        "no data",
+                             "not available", "not applicable", "not reported",
+                             "not evaluated", "not assessed",   "not collected",
+                             "not provided",  "not recorded",   "not known",
+                             "not submitted", "[completed]",    "not allowed to collect",
+                             "[na]",          "[n/a]",          "restricted access"};
+  std::string words = folded(value);
+  std::ranges::replace_if(words, [](char c) { return c == '_' || c == '-'; }, ' ');
+  const bool in_brackets = words.starts_with('[') && words.ends_with(']');
+  return has(phrases, trim(words)) || words.starts_with("missing:") ||
+         (in_brackets && has(phrases, words.substr(1, words.size() - 2)));
+}
+
+// GCT's -666, and what statistics packages are given for a gap.
+bool is_missing_code(double number) {
+  return number == -666 || number == -999 || number == -9999;
+}
+
+bool is_null(const std::string& value) {
+  return lower_case(value) == "null";
+}
+
+bool is_genotype(const std::string& value) {
+  static const Names words{"wt", "het", "hom", "ko", "fl", "knockout", "present"};
+  static const Names parts{"wild", "zygo", "flox", "null", "+/", "/+", "-/-"};
+  std::string text = lower_case(value);
+  if (std::ranges::any_of(parts, [&](const std::string& part) { return holds(text, part); }))
+    return true;
+  std::ranges::replace_if(text, [](char c) { return c == '_' || c == '-' || c == '/'; }, ' ');
+  return std::ranges::any_of(split(text, ' '),
+                             [](const std::string& word) { return has(words, word); });
+}
+
+bool may_be_mark_or_value(const std::string& value) {
+  return is_null(value) || value == "--" || value == "Na" ||
+         is_missing_code(parse_number(value).value_or(0));
+}
+
+// `others` are the column's values that are surely no marks.
+bool is_value_among(const std::string& value, const Names& others, const std::string& column) {
+  if (const auto code = parse_number(value)) {
+    return std::ranges::any_of(others, [&](const std::string& other) {
+      return parse_number(other).value_or(0) < *code / 10;
+    });
+  }
+  if (std::ranges::all_of(others, is_number)) return false;
+  if (value == "--") return has(others, "++") || has(others, "+-") || has(others, "-+");
+  return !is_null(value) || others.size() == 1 || holds(lower_case(column), "genotype") ||
+         std::ranges::any_of(others, is_genotype);
+}
+
+// A class Na does not make a value of NA.
+bool is_kept(const std::string& mark, const Names& kept) {
+  return is_plain_mark(mark) ? has(kept, mark) : find_class(kept, mark).has_value();
+}
+
+struct Verdict {
+  std::map<std::string, Index> missing;  // With how often each occurs.
+  Names spared;                          // Marks that the rest of the column shows to be values.
+};
+
+Verdict judge(const MissingMarks& marks, const Names& values, const std::string& column) {
+  std::unordered_set<std::string_view> seen{""};
+  Names levels;
+  for (const std::string& value : values) {
+    if (seen.insert(value).second) levels.push_back(value);
+  }
+  Names added;
+  for (const std::string& name : marks.added) added.push_back(meaning_of(name));
+
+  Verdict verdict;
+  Names doubtful;
+  Names others;
+  for (std::string& level : levels) {
+    const bool is_mark = (!added.empty() && has(added, meaning_of(level))) ||
+                         is_plain_mark(level) || is_missing_sign(level) || is_missing_phrase(level);
+    if ((!is_mark && !may_be_mark_or_value(level)) || is_kept(level, marks.kept)) {
+      others.push_back(std::move(level));
+    } else if (is_mark) {
+      verdict.missing[level];
+    } else {
+      doubtful.push_back(std::move(level));
+    }
+  }
+  for (const std::string& level : doubtful) {
+    if (!is_value_among(level, others, column)) {
+      verdict.missing[level];
+    } else if (is_null(level) || parse_number(level)) {
+      verdict.spared.push_back(level);
+    }
+  }
+  for (const std::string& value : values) {
+    if (const auto mark = verdict.missing.find(value); mark != verdict.missing.end())
+      ++mark->second;
+  }
+  return verdict;
+}
+
+}  // namespace
+
+Names MissingMarks::known_values(const Annotation& column) const {
+  Names values = tidied(column.values());
+  const Verdict verdict = judge(*this, values, column.name);
+  std::ranges::replace_if(
+      values, [&](const std::string& value) { return verdict.missing.contains(value); }, "");
+  return values;
+}
+
+Names MissingMarks::found_in(const Annotation& column) const {
+  Names marks;
+  const Verdict verdict = judge(*this, tidied(column.values()), column.name);
+  for (const auto& [mark, count] : verdict.missing) marks.push_back(mark);
+  return marks;
+}
+
+void MissingMarks::explain(const Annotation& column, Names& notes, Names& warnings) const {
+  const Verdict verdict = judge(*this, tidied(column.values()), column.name);
+  Names counts;
+  bool is_guess = false;
+  for (const auto& [mark, count] : verdict.missing) {
+    counts.push_back(fmt::format("'{}' ({})", mark, count));
+    is_guess = is_guess || !(is_plain_mark(mark) || find_class(added, mark));
+  }
+  if (is_guess) {
+    warnings.push_back(fmt::format(
+        "in column '{}', took {} as missing. If one is a real value, name it with --not-missing.",
+        column.name, list_names(counts, 30)));
+  } else if (!counts.empty()) {
+    notes.push_back(
+        fmt::format("In column '{}', took {} as missing.", column.name, list_names(counts, 30)));
+  }
+  for (const std::string& value : verdict.spared) {
+    warnings.push_back(fmt::format(
+        "in column '{0}', took '{1}' as a real value, going by the others. Confirm that with "
+        "--not-missing {1}, or add --missing {1}.",
+        column.name, value));
+  }
+}
+
+}  // namespace cosift

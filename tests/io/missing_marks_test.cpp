@@ -1,0 +1,89 @@
+#include "io/input/missing_marks.h"
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace cosift {
+namespace {
+
+// Whether the first value is missing.
+bool is_gap(const Names& values, const MissingMarks& marks = {}, const std::string& name = "c") {
+  return marks.known_values(Annotation::of(name, values))[0].empty();
+}
+
+std::pair<Names, Names> remarks(const Names& values, const MissingMarks& marks = {}) {
+  std::pair<Names, Names> said;
+  marks.explain(Annotation::of("c", values), said.first, said.second);
+  return said;
+}
+
+TEST(MissingMarks, TheRepositoriesMarksAreMissingAmongWordsAndNumbers) {
+  for (const char* mark : {"NA",
+                           " n/a\u00A0",
+                           "<NA>",
+                           "#DIV/0!",
+                           "NULL",
+                           "null",
+                           "?",
+                           ".",
+                           "--",
+                           "'--",
+                           "-666",
+                           "-666.0",
+                           "-999",
+                           "[Not Evaluated]",
+                           "[Completed]",
+                           "[unknown]",
+                           "Not Reported",
+                           "not_applicable",
+                           "Not Allowed To Collect",
+                           "missing: control sample",
+                           "_missing"}) {
+    EXPECT_TRUE(is_gap({mark, "tumour", "normal"})) << mark;
+    EXPECT_TRUE(is_gap({mark, "-1.5", "61"})) << mark;
+  }
+}
+
+TEST(MissingMarks, ValuesThatResembleThemAreNot) {
+  for (const char* value : {"None", "-", "Na", "NAT", "Completed", "[treated]", "not treated",
+                            "unknown primary", "missense", "666", "-66", "0", "nullizygous"})
+    EXPECT_FALSE(is_gap({value, "tumour", "normal"})) << value;
+}
+
+TEST(MissingMarks, TheRestOfTheColumnSettlesADoubt) {
+  for (const Names& values : std::vector<Names>{{"null", "WT", "het"},
+                                                {"Null", "+/+", "+/-"},
+                                                {"null", "wild-type", "rescued"},
+                                                {"null", "control", "NA"},
+                                                {"--", "++", "+-"},
+                                                {"-666", "-120", "30"}})
+    EXPECT_FALSE(is_gap(values)) << values[1];
+  EXPECT_FALSE(is_gap({"null", "a", "b"}, {}, "Trp53 genotype"));
+  EXPECT_TRUE(is_gap({"null", "1"}));
+  EXPECT_TRUE(is_gap({"Na", "1", "2"}));
+  EXPECT_TRUE(is_gap({"-666", "-999", "40"}));
+}
+
+TEST(MissingMarks, TheUserOverridesBothWays) {
+  EXPECT_TRUE(is_gap({"Equivocal", "a", "b"}, {.added = {"equivocal"}}));
+  EXPECT_TRUE(is_gap({"99.0", "1"}, {.added = {"99"}}));
+  EXPECT_TRUE(is_gap({"null", "WT", "het"}, {.added = {"null"}}));
+  EXPECT_FALSE(is_gap({"NA", "EU"}, {.kept = {"NA"}}));
+  EXPECT_FALSE(is_gap({"Unknown", "a"}, {.kept = {"unknown"}}));
+  EXPECT_TRUE(is_gap({"NA", "Na", "K"}, {.kept = {"Na"}}));
+}
+
+TEST(MissingMarks, EveryMarkIsNamedAndAGuessIsAWarning) {
+  EXPECT_EQ(remarks({"a", "", "b"}), std::pair(Names(), Names()));
+  EXPECT_EQ(remarks({"a", "NA", "NA", "x"}, {.added = {"x"}}),
+            std::pair(Names{"In column 'c', took 'NA' (2), 'x' (1) as missing."}, Names()));
+  EXPECT_NE(remarks({"a", "unknown"}).second.at(0).find("'unknown' (1)"), std::string::npos);
+  EXPECT_NE(remarks({"WT", "null"}).second.at(0).find("--missing null"), std::string::npos);
+  EXPECT_EQ(remarks({"WT", "null"}, {.kept = {"null"}}), std::pair(Names(), Names()));
+}
+
+}  // namespace
+}  // namespace cosift
