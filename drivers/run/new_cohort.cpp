@@ -20,7 +20,7 @@ void require_own_outcome(const NewCohortOptions& options, Outcome of_model) {
 }  // namespace
 
 NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const StoredModel& stored)
-    : file_(open_input(job, options.data)),
+    : file_(open_input(job, with_levels(options.data, stored.classes, stored.covariates))),
       cohort_{.genes = std::ssize(stored.features),
               .classes = stored.classes,
               .positive = stored.model.parts[0].target,
@@ -41,6 +41,7 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
       job.console.tell(outcomes.notes, outcomes.warnings);
       adopt_outcomes(cohort_, outcomes, rows_, options.outcome);
     }
+    job.console.tell(respelled_levels(file_, rows_, stored.covariates), {});
     cohort_.covariates = covariate_values(file_, rows_, stored.covariates);
     job.console.tell(file_.source().notes, plan.warnings);
     job.console.note(fmt::format("Read {} and the model's {} from {} ({}).",
