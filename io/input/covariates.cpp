@@ -29,6 +29,23 @@ Names gapless_column(const InputFile& file, const Indices& rows, const std::stri
                                   list_names(marks)));
 }
 
+// 10 338, 10'338 or 1,234.
+bool is_grouped_number(const std::string& level) {
+  std::string digits = folded(level);
+  std::erase_if(digits, [](char c) { return c == ' ' || c == '\''; });
+  return is_number(digits);
+}
+
+// "61 years". A few such levels are doses or time points.
+bool are_numbers_with_a_unit(const Names& levels) {
+  constexpr std::size_t most_usual = 10;
+  if (levels.size() <= most_usual) return false;
+  const std::string unit = levels[0].substr(levels[0].find_last_of("0123456789") + 1);
+  return !unit.empty() && std::ranges::all_of(levels, [&](const std::string& level) {
+    return level.ends_with(unit) && is_number(level.substr(0, level.size() - unit.size()));
+  });
+}
+
 // Refuses levels that are nearly all numbers.
 bool is_numeric(const Names& levels, const std::string& column) {
   const bool has_commas = has_decimal_commas(levels);
@@ -36,10 +53,10 @@ bool is_numeric(const Names& levels, const std::string& column) {
     return !(has_commas ? parse_decimal_comma(levels[k]) : parse_number(levels[k]));
   });
   if (texts.empty()) return true;
-  if (std::ranges::all_of(levels, is_number)) {
+  if (std::ranges::all_of(levels, is_grouped_number) || are_numbers_with_a_unit(levels)) {
     throw input_error(
-        "the covariate '{0}' holds numbers such as '{1}'. Write them with a decimal point and no "
-        "separator of thousands, or add --categorical {0}.",
+        "the covariate '{0}' holds numbers such as '{1}'. Write them with a decimal point, and no "
+        "unit or separator of thousands; or add --categorical {0}.",
         column, levels[texts[0]]);
   }
   if (2 * texts.size() < levels.size() && levels.size() > 5) {

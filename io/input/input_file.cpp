@@ -28,10 +28,22 @@ bool looks_like_date(const std::string& name) {
   return numbers + named == std::ssize(parts) && (named == 1 || numbers == 3);
 }
 
+void warn_of_thousands(const Annotation& column, Names& warnings) {
+  if (const auto example = thousands_point(column.values())) {
+    warnings.push_back(fmt::format(
+        "in column '{}', took the point of {} for a decimal point. If it separates thousands, save "
+        "the numbers without it.",
+        column.name, *example));
+  }
+}
+
 }  // namespace
 
 InputFile::InputFile(const Communicator& comm, std::string path, InputOptions options)
-    : path_(std::move(path)), missing_(options.missing), letter_case_(options.letter_case) {
+    : path_(std::move(path)),
+      sheet_(options.sheet),
+      missing_(options.missing),
+      letter_case_(options.letter_case) {
   // The root goes first, and tells the others what the sheet settled.
   comm.on_root([&] {
     const Names in_use = options.read.sample_columns;
@@ -46,7 +58,7 @@ InputFile::InputFile(const Communicator& comm, std::string path, InputOptions op
     sample_names_ = tidied(source_.sample_names.values());
     feature_names_ = tidied(source_.feature_names.values());
     if (sheet) sheet->join(source_, sample_names_, path_);
-    blank_missing_values(in_use, options.copies_all_columns);
+    judge_columns(in_use, options.copies_all_columns);
     Names dates;
     std::ranges::copy_if(feature_names_, std::back_inserter(dates), looks_like_date);
     if (!dates.empty()) {
@@ -75,7 +87,7 @@ std::string InputFile::format() const {
                                         : source_.format + ", " + source_.matrix.storage;
 }
 
-void InputFile::blank_missing_values(const Names& in_use, bool copies_all) {
+void InputFile::judge_columns(const Names& in_use, bool copies_all) {
   written_columns_ = source_.sample_columns;
   const Names names = names_of(written_columns_);
   Names other_marks;
@@ -88,6 +100,7 @@ void InputFile::blank_missing_values(const Names& in_use, bool copies_all) {
     if (std::ranges::any_of(in_use,
                             [&](const auto& name) { return find_name(names, name) == c; })) {
       missing_.explain(written, source_.notes, source_.warnings);
+      warn_of_thousands(source_.sample_columns[c], source_.warnings);
     } else if (const Names marks = copies_all ? missing_.found_in(written) : Names();
                !marks.empty()) {
       other_marks = concatenated(other_marks, marks);
@@ -107,7 +120,9 @@ Index InputFile::position_of(const std::string& name) const {
         "--samples.",
         path_, name);
   }
-  return require_name(names_of(source_.sample_columns), name, "column", path_);
+  return require_name(
+      names_of(source_.sample_columns), name, "column",
+      sheet_.empty() ? path_ : fmt::format("{}' with its sheet '{}", path_, sheet_));
 }
 
 const Annotation& InputFile::annotation(const std::string& name) const {

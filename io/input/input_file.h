@@ -46,9 +46,11 @@ class InputFile {
 
  private:
   Index position_of(const std::string& name) const;
-  void blank_missing_values(const Names& in_use, bool copies_all);
+  // Blanks the missing values, and says what is doubtful in the columns that matter.
+  void judge_columns(const Names& in_use, bool copies_all);
 
   std::string path_;
+  std::string sheet_;
   Source source_;
   Names sample_names_;
   Names feature_names_;

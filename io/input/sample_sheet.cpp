@@ -100,12 +100,17 @@ SampleSheet::SampleSheet(std::string file, std::string id_column, Names in_use, 
   table_.header = tidied(std::move(table_.header));
   for (Names& column : table_.columns) column = tidied(std::move(column));
   const Names wanted = id_column_.empty() ? in_use_ : concatenated(in_use_, {id_column_});
-  const auto has_wanted = [&](const Names& titles) {
-    return std::ranges::any_of(
-        wanted, [&](const std::string& name) { return find_name(titles, name).has_value(); });
+  const Names titles(table_.header.begin() + 1, table_.header.end());
+  const auto is_title = [&](const std::string& name) {
+    return find_name(titles, name).has_value();
   };
-  if (!is_table || has_wanted({table_.header.begin() + 1, table_.header.end()})) return;
-  may_be_turned_ = !has_wanted(table_.columns[0]);
+  if (!is_table || std::ranges::any_of(wanted, is_title)) return;
+  const Names& first = table_.columns[0];
+  // A class that was given in place of its column is there more than once.
+  may_be_turned_ = std::ranges::none_of(wanted, [&](const std::string& name) {
+    const std::optional<Index> row = find_name(first, name);
+    return row && std::ranges::count(first, first[*row]) == 1;
+  });
   if (!may_be_turned_) table_ = turned(table_, notes_);
 }
 

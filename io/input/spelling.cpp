@@ -82,4 +82,23 @@ bool has_decimal_commas(const Names& values) {
              values, [](const std::string& text) { return text.find('.') != std::string::npos; });
 }
 
+std::optional<std::string> thousands_point(const Names& values) {
+  std::optional<std::string> example;
+  bool has_hundreds = false;
+  for (const std::string& value : values) {
+    if (value.empty()) continue;
+    const double size = std::abs(parse_number(value).value_or(NAN));
+    const std::size_t point = value.find('.');
+    if (!(size < 1000)) return std::nullopt;
+    if (point == std::string::npos) {
+      has_hundreds = has_hundreds || size >= 100;
+    } else if (size < 1 || point + 4 != value.size()) {
+      return std::nullopt;
+    } else if (!example) {
+      example = value;
+    }
+  }
+  return has_hundreds ? example : std::nullopt;
+}
+
 }  // namespace cosift

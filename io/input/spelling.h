@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,5 +26,8 @@ std::string meaning_of(const std::string& value);
 
 /// Whether a column's commas can only be decimal marks.
 bool has_decimal_commas(const Names& values);
+
+/// A value such as 1.234 beside 980, in a column whose points may all separate thousands.
+std::optional<std::string> thousands_point(const Names& values);
 
 }  // namespace cosift

@@ -165,6 +165,30 @@ def test_a_mark_is_no_level_group_fold_or_weight(cosift, option, column):
     assert "missing for 2: s0, s1" in message and "as missing: -666, not reported" in message
 
 
+@pytest.mark.parametrize("form", ["{},250", "{}\u00a0250", "{} years"])
+def test_misspelt_numbers_do_not_become_levels(cosift, form):
+    data = cohort()
+    data.obs["age"] = [form.format(40 + i // 2) for i in range(24)]
+    words = [*in_sheet(cosift, data), "--label", "label", "--covariates", "age"]
+    assert "no unit or separator of thousands" in cosift.error("fit", *words, "-o", "o")
+    assert "age=40" in cosift.results("fit", *words, "--categorical", "age").stdout
+
+
+def test_a_point_that_may_separate_thousands_draws_a_warning(cosift):
+    data = cohort()
+    data.obs = data.obs.assign(days=["1.250", "980"] * 12, dose=["1.25", "980"] * 12)
+    given = in_sheet(cosift, data)
+    assert "point of 1.250" in inspected(cosift, *given, "--response", "days")[1]
+    assert inspected(cosift, *given, "--response", "dose")[1] == ""
+
+
+def test_a_class_given_as_the_label_does_not_turn_the_sheet(cosift):
+    data = cohort()
+    given = sheet(cosift, data.obs.assign(id=data.obs_names).to_csv(index=False))
+    assert f"{given[1]}' has no column 'tumour'. Its columns are: label, age" in cosift.error(
+        "inspect", bare(cosift, data), *given, "--label", "tumour")
+
+
 def test_import_names_the_marks_and_keeps_numbers_as_numbers(cosift):
     data = cohort()
     data.obs = with_first(data.obs, "age", "'--", "NA")
