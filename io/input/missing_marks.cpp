@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 
 #include "io/input/labels.h"
+#include "io/input/name_index.h"
 #include "io/input/spelling.h"
 #include "io/text/records.h"
 
@@ -103,11 +103,7 @@ struct Verdict {
 };
 
 Verdict judge(const MissingMarks& marks, const Names& values, const std::string& column) {
-  std::unordered_set<std::string_view> seen{""};
-  Names levels;
-  for (const std::string& value : values) {
-    if (seen.insert(value).second) levels.push_back(value);
-  }
+  Names levels = pick(values, NameIndex(values).distinct_places());
   Names added;
   for (const std::string& name : marks.added) added.push_back(meaning_of(name));
 

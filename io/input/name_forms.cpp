@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cctype>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 
+#include "io/input/name_index.h"
 #include "io/input/spelling.h"
 
 namespace cosift {
@@ -159,14 +159,14 @@ Names unframed_keys(const Names& plain, const Names& targets) {
   const Indices heads = shared_cuts(plain, false);
   const Indices tails = shared_cuts(plain, true);
   if (heads.size() == 1 && tails.size() == 1) return keys;
-  const std::unordered_set<std::string_view> wanted(targets.begin(), targets.end());
+  const NameIndex wanted(targets);
   Index most_hits = 0;
   std::pair<Index, Index> best;
   for (const Index head : heads) {
     for (const Index tail : tails) {
       Index hits = 0;
       for (std::size_t i = 0; i < plain.size(); i += 1 + plain.size() / most_probes)
-        hits += static_cast<Index>(wanted.count(middle(plain[i], head, tail)));
+        hits += wanted.find(middle(plain[i], head, tail)) == NameIndex::none ? 0 : 1;
       if (hits <= most_hits) continue;
       most_hits = hits;
       best = {head, tail};

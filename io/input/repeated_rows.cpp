@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
-#include "io/input/sample_match.h"
+#include "io/input/name_index.h"
 
 namespace cosift {
 
@@ -16,7 +16,7 @@ RepeatedRows::RepeatedRows(const Names& ids, const Indices& used_rows) : ids_(id
   for (const Index row : used_rows) {
     if (row >= 0) is_used[row] = true;
   }
-  const Indices first_rows = match_samples_exactly(ids, ids).rows;
+  const Indices first_rows = NameIndex(ids).first_places();
   later_ = where(std::ssize(ids), [&](Index row) {
     return first_rows[row] >= 0 && first_rows[row] != row && is_used[first_rows[row]];
   });

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <functional>
 #include <string_view>
-#include <unordered_map>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -40,35 +38,24 @@ bool have_opposite_signs(const std::string& a, const std::string& b) {
 // Pairs the samples and the distinct IDs that the exact names left over.
 class LooseMatcher {
  public:
-  LooseMatcher(const Names& samples, const Names& ids, SampleMatch& match)
-      : samples_(samples), match_(match), is_open_(samples.size()) {
+  LooseMatcher(const Names& samples, const Names& ids, Indices distinct_rows, SampleMatch& match)
+      : samples_(samples),
+        match_(match),
+        ids_(pick(ids, distinct_rows)),
+        rows_(std::move(distinct_rows)),
+        is_open_(samples.size()) {
     std::vector<bool> is_used(ids.size());
     for (std::size_t i = 0; i < samples.size(); ++i) {
       is_open_[i] = match.rows[i] == none;
       if (!is_open_[i]) is_used[match.rows[i]] = true;
     }
-    std::unordered_set<std::string_view> seen(ids.size());
-    rows_ = where(std::ssize(ids),
-                  [&](Index r) { return !ids[r].empty() && seen.insert(ids[r]).second; });
-    ids_ = pick(ids, rows_);
     for (const Index row : rows_) is_free_.push_back(!is_used[row]);
   }
 
   void run() {
     by_key("apart from letter case", folded);
     by_key("as numbers", whole_number_key);
-    if (is_done()) return;
-    plain_samples_ = keys_of(samples_, plain_key);
-    plain_ids_ = keys_of(ids_, plain_key);
-    pair_up("apart from punctuation or R's leading X", plain_samples_, plain_ids_);
-    for (const auto key : {file_key, bare_file_key}) by_part("by file name", key, samples_, ids_);
-    // Once some paths have matched, the folders tell samples apart.
-    for (const auto key : {file_key, bare_file_key}) {
-      if (match_.matched == 0) by_key("by file name", key);
-    }
-    by_part("by accession", accession_key, plain_samples_, plain_ids_);
-    by_barcodes();
-    if (match_.recognised() == 0) by_shared_words();
+    if (!is_done()) by_plain_keys();
     for (const auto& [how, count, example] : steps_) {
       match_.notes.push_back(
           fmt::format("Matched {} {}, such as {}.", counted(count, "sample"), how, example));
@@ -90,7 +77,23 @@ class LooseMatcher {
     Index other_id = none;
   };
 
-  bool is_done() const { return match_.recognised() == std::ssize(samples_); }
+  bool is_done() const {
+    return match_.recognised() == std::ssize(samples_) || match_.matched >= std::ssize(ids_);
+  }
+
+  void by_plain_keys() {
+    plain_samples_ = keys_of(samples_, plain_key);
+    plain_ids_ = keys_of(ids_, plain_key);
+    pair_up("apart from punctuation or R's leading X", plain_samples_, plain_ids_);
+    for (const auto key : {file_key, bare_file_key}) by_part("by file name", key, samples_, ids_);
+    // Once some paths have matched, the folders tell samples apart.
+    for (const auto key : {file_key, bare_file_key}) {
+      if (match_.matched == 0) by_key("by file name", key);
+    }
+    by_part("by accession", accession_key, plain_samples_, plain_ids_);
+    if (!is_done()) by_barcodes();
+    if (match_.recognised() == 0) by_shared_words();
+  }
 
   void by_key(std::string_view how, const Key& key) {
     if (!is_done()) pair_up(how, keys_of(samples_, key), keys_of(ids_, key));
@@ -139,27 +142,25 @@ class LooseMatcher {
   }
 
   void pair_up(std::string_view how, const Names& sample_keys, const Names& id_keys) {
-    if (std::ranges::all_of(id_keys, &std::string::empty)) return;
-    const Indices open = where(std::ssize(samples_),
-                               [&](Index i) { return is_open_[i] && !sample_keys[i].empty(); });
-    if (open.empty()) return;
-    std::unordered_map<std::string_view, Holders> holders(open.size());
-    for (const Index i : open) holders[sample_keys[i]];
-    const auto enter = [&](const Names& keys, Index Holders::* first, Index Holders::* second) {
-      bool found_any = false;
-      for (Index k = 0; k < std::ssize(keys); ++k) {
-        const auto found = holders.find(keys[k]);
-        if (found == holders.end()) continue;
-        found->second.*(found->second.*first == none ? first : second) = k;
-        found_any = true;
-      }
-      return found_any;
+    const auto is_blank = [](const Names& keys) {
+      return std::ranges::all_of(keys, &std::string::empty);
     };
-    if (!enter(id_keys, &Holders::id, &Holders::other_id)) return;
-    enter(sample_keys, &Holders::sample, &Holders::other_sample);
-    for (const Index i : open) {
-      const Holders& all = holders.at(sample_keys[i]);
-      if (all.id == none) continue;
+    if (is_blank(id_keys) || is_blank(sample_keys)) return;
+    const NameIndex index(id_keys);
+    std::vector<Holders> holders(ids_.size());
+    for (Index j = 0; j < std::ssize(ids_); ++j) {
+      const Index first = index.first_places()[j];
+      if (first != none) (first == j ? holders[first].id : holders[first].other_id) = j;
+    }
+    Indices ids_of_samples;
+    for (Index i = 0; i < std::ssize(samples_); ++i) {
+      const Index id = ids_of_samples.emplace_back(index.find(sample_keys[i]));
+      if (id != none)
+        (holders[id].sample == none ? holders[id].sample : holders[id].other_sample) = i;
+    }
+    for (Index i = 0; i < std::ssize(samples_); ++i) {
+      if (!is_open_[i] || ids_of_samples[i] == none) continue;
+      const Holders& all = holders[ids_of_samples[i]];
       if (all.other_sample != none || all.other_id != none || !is_free_[all.id]) {
         leave_ambiguous(i, all);
       } else if (!have_opposite_signs(samples_[i], ids_[all.id])) {
@@ -205,26 +206,25 @@ class LooseMatcher {
   std::vector<Step> steps_;
 };
 
-}  // namespace
-
-SampleMatch match_samples_exactly(const Names& samples, const Names& ids) {
-  std::unordered_map<std::string_view, Index> row_of(ids.size());
-  for (Index row = 0; row < std::ssize(ids); ++row) {
-    if (!ids[row].empty()) row_of.emplace(ids[row], row);
-  }
+SampleMatch look_up(const Names& samples, const NameIndex& ids) {
   SampleMatch match;
-  for (const std::string& sample : samples) {
-    const auto found = row_of.find(sample);
-    match.rows.push_back(found == row_of.end() ? none : found->second);
-  }
+  for (const std::string& sample : samples) match.rows.push_back(ids.find(sample));
   match.matched = match.exact = std::ssize(samples) - std::ranges::count(match.rows, none);
   return match;
 }
 
+}  // namespace
+
+SampleMatch match_samples_exactly(const Names& samples, const Names& ids) {
+  return look_up(samples, NameIndex(ids));
+}
+
 SampleMatch match_samples(const Names& samples, const Names& ids) {
-  SampleMatch match = match_samples_exactly(samples, ids);
-  if (match.exact < std::min(std::ssize(samples), std::ssize(ids)))
-    LooseMatcher(samples, ids, match).run();
+  const NameIndex index(ids);
+  SampleMatch match = look_up(samples, index);
+  Indices rows = index.distinct_places();
+  if (match.exact < std::min(std::ssize(samples), std::ssize(rows)))
+    LooseMatcher(samples, ids, std::move(rows), match).run();
   return match;
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "engine/base/text.h"
+#include "io/input/name_index.h"
 
 namespace cosift {
 
 /// Which of some IDs is each sample's.
 struct SampleMatch {
-  static constexpr Index none = -1;
+  static constexpr Index none = NameIndex::none;
 
   Indices rows;  ///< For each sample, the first place of its ID, or none.
   Index matched = 0;

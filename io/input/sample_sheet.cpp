@@ -140,7 +140,7 @@ void SampleSheet::inform(ReadOptions& options) const {
   if (may_be_turned_ && table_.header.size() > table_.columns[0].size())
     ids.insert(ids.end(), table_.header.begin() + 1, table_.header.end());
   std::erase(ids, "");
-  options.known_samples = concatenated(std::move(options.known_samples), distinct(std::move(ids)));
+  options.known_samples = concatenated(std::move(options.known_samples), ids);
 }
 
 void SampleSheet::join(Source& source, const Names& samples, const std::string& matrix_file) const {

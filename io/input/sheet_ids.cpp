@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string_view>
 #include <tuple>
-#include <unordered_map>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -20,8 +17,7 @@ constexpr Index none = SampleMatch::none;
 constexpr Index most_columns_tried = 24;
 
 Index count_distinct(const Names& column) {
-  std::unordered_set<std::string_view> values(column.begin(), column.end());
-  return std::ssize(values) - static_cast<Index>(values.count(""));
+  return std::ssize(NameIndex(column).distinct_places());
 }
 
 bool holds_numbers(const Names& column) {
@@ -52,14 +48,13 @@ bool is_title_of_ids(const std::string& title) {
 
 // For each candidate, how many samples it names exactly.
 Indices exact_counts(const TextTable& table, const Indices& candidates, const Names& samples) {
-  std::unordered_map<std::string_view, Index> last_seen_in(samples.size());
-  for (const std::string& sample : samples) last_seen_in.emplace(sample, none);
-  last_seen_in.erase("");
+  const NameIndex index(samples);
+  Indices last_seen_in(samples.size(), none);
   Indices counts;
   for (const Index c : candidates) {
     counts.push_back(std::ranges::count_if(table.columns[c], [&](const std::string& id) {
-      const auto found = last_seen_in.find(id);
-      return found != last_seen_in.end() && std::exchange(found->second, c) != c;
+      const Index sample = index.find(id);
+      return sample != none && std::exchange(last_seen_in[sample], c) != c;
     }));
   }
   return counts;

@@ -76,6 +76,21 @@ TEST(SampleMatch, NearMissesStayApart) {
   EXPECT_EQ(match_samples({"t/1.bam", "t/2.bam"}, {"t/1.bam", "n/2.bam"}).rows, (Indices{0, none}));
 }
 
+TEST(SampleMatch, EachOfManyNamesFindsItsOwn) {
+  constexpr Index count = 20'000;
+  Names samples;
+  Names ids;
+  Indices rows;
+  for (Index i = 0; i < count; ++i) {
+    samples.push_back("cell." + std::to_string(i));
+    ids.push_back((i % 2 == 0 ? "cell." : "Cell-") + std::to_string(count - 1 - i));
+    rows.push_back(count - 1 - i);
+  }
+  const SampleMatch match = match_samples(samples, concatenated(ids, ids));
+  EXPECT_EQ(match.rows, rows);
+  EXPECT_EQ(match.exact, count / 2);
+}
+
 TEST(SampleMatch, TwoNamesAreNeverMerged) {
   EXPECT_EQ(match_samples({"a1", "A1"}, {"A1", "a1"}).rows, (Indices{1, 0}));
   EXPECT_EQ(match_samples({"a1", "A1"}, {"a1", "b"}).rows, (Indices{0, none}));
