@@ -24,17 +24,17 @@ bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// What R, pandas and spreadsheets write. Na is sodium.
+// What R, pandas and spreadsheets write. Na is sodium, and NAT is normal adjacent tissue.
 bool is_plain_mark(const std::string& value) {
   static const Names marks{"na", "n/a", "n.a.", "nan", "<na>", "#n/a"};
-  return value != "Na" && has(marks, lower_case(value));
+  return value == "NaT" || (value != "Na" && has(marks, lower_case(value)));
 }
 
 // Those of SAS, ARFF, SQL dumps, the GDC, GEO's platforms, and failed formulas. "-" and "none" are
 // not here: they often mean negative, or no treatment.
 bool is_missing_sign(const std::string& value) {
-  static const Names signs{".",       "?",       "\\N",   "'--",   "---",    "NaT",
-                           "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#NAME?"};
+  static const Names signs{".",       "?",     "\\N",   "'--",    "---",   "#VALUE!",
+                           "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#NAME?"};
   return has(signs, value);
 }
 

@@ -29,6 +29,8 @@ TextTable RepeatedRows::merged(const TextTable& table, const Names& in_use,
   TextTable result;
   Names filled;
   Names left_out;
+  std::string conflict;
+  bool has_annotations = false;
   for (Index c = 0; c < std::ssize(table.header); ++c) {
     const std::string& title = table.header[c];
     if (title.empty()) continue;
@@ -51,14 +53,16 @@ TextTable RepeatedRows::merged(const TextTable& table, const Names& in_use,
       if (had_gaps) filled.push_back(title);
       result.header.push_back(title);
       result.columns.push_back(std::move(values));
-    } else if (std::ranges::any_of(in_use, names_it)) {
-      throw input_error(
-          "'{}' has different rows for the sample '{}': its '{}' is both '{}' and '{}'. Keep one.",
-          file, ids_[first_[k]], title, known[first_[k]], known[later_[k]]);
-    } else {
-      left_out.push_back(title);
+      has_annotations = has_annotations || &table.columns[c] != &ids_;
+      continue;
     }
+    conflict = fmt::format(
+        "'{}' has different rows for the sample '{}': its '{}' is both '{}' and '{}'. Keep one.",
+        file, ids_[first_[k]], title, known[first_[k]], known[later_[k]]);
+    if (std::ranges::any_of(in_use, names_it)) throw input_error("{}", conflict);
+    left_out.push_back(title);
   }
+  if (!has_annotations && !left_out.empty()) throw input_error("{}", conflict);
   std::string note = fmt::format("{} has several rows for {}.", file,
                                  counted(std::ssize(distinct(first_)), "sample"));
   if (!filled.empty())

@@ -24,6 +24,7 @@ TEST(MissingMarks, TheRepositoriesMarksAreMissingAmongWordsAndNumbers) {
   for (const char* mark : {"NA",
                            " n/a\u00A0",
                            "<NA>",
+                           "NaT",
                            "#DIV/0!",
                            "NULL",
                            "null",
