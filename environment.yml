@@ -13,12 +13,14 @@ dependencies:
   - openblas
   - hdf5
   - eigen
+  - expat
   - fmt
   - libboost-devel
   - libhwy
   - liblzf
   - libmatio
   - libutf8proc
+  - libzip
   - nanoflann
   - nlohmann_json
   - xxhash

@@ -8,14 +8,14 @@ build_packages=(
   cmake g++ ninja-build libboost-program-options-dev libeigen3-dev libfmt-dev libhdf5-dev
   libhwy-dev libopenblas-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
   libcsv-dev libkainjow-mustache-dev liblzf-dev libmatio-dev libnanoflann-dev libspectra-dev
-  libutf8proc-dev libxxhash-dev zlib1g-dev
+  libexpat1-dev libutf8proc-dev libxxhash-dev libzip-dev zlib1g-dev
 )
 # COSIFT_CHARTS=OFF builds without npm, and so without the report's charts.
 charts=${COSIFT_CHARTS:-ON}
 [[ $charts == OFF ]] || command -v npm > /dev/null || build_packages+=(npm)
 test_packages=(
-  libgtest-dev python3-anndata python3-pytest python3-pytest-xdist python3-sklearn r-cran-glmnet
-  r-cran-survival
+  libgtest-dev python3-anndata python3-openpyxl python3-pytest python3-pytest-xdist python3-sklearn
+  r-cran-glmnet r-cran-survival
 )
 
 # Debian's Python, which sees the packages above even if another comes first on PATH.

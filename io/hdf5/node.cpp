@@ -56,6 +56,17 @@ std::map<Index, std::string> member_names(hid_t enumeration) {
   return names;
 }
 
+// HDF5 has no code for this cause, only words such as "bad version number for layout message".
+void refuse_if_newer(const std::string& place, const std::string& cause) {
+  if (cause.find("version number") == std::string::npos) return;
+  throw input_error(
+      "{} seems to be written by a newer HDF5 library than cosift's {}.{}.{} ({}). Save it with "
+      "libver='earliest', run the newer library's 'h5repack --low=0 --high=2' on it, or build "
+      "cosift "
+      "with that library.",
+      place, H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, cause);
+}
+
 template <class T>
 Names as_text(const std::vector<T>& values) {
   Names texts;
@@ -85,8 +96,10 @@ Node Node::open(const std::filesystem::path& file) {
   const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
   const Handle root(opened < 0 ? H5I_INVALID_HID : H5Gopen2(opened, "/", H5P_DEFAULT));
   if (root < 0) {
+    const std::string cause = last_error();
+    refuse_if_newer(fmt::format("'{}'", file.string()), cause);
     throw input_error("'{}' is truncated or damaged ({}). Copy or write it again.", file.string(),
-                      last_error());
+                      cause);
   }
   return {root, file.string(), ""};
 }
@@ -126,7 +139,9 @@ Names Node::children() const {
 }
 
 bool Node::has_attribute(const std::string& name) const {
-  return H5Aexists(handle_, name.c_str()) > 0;
+  const htri_t exists = H5Aexists(handle_, name.c_str());
+  if (exists < 0) refuse_read();
+  return exists > 0;
 }
 
 Names Node::text_attributes(const std::string& name) const {
@@ -262,6 +277,7 @@ void Node::read_box(const std::vector<Range>& box, hid_t type, void* out) const 
 
 void Node::refuse_read() const {
   const std::string cause = last_error();
+  refuse_if_newer(place(), cause);
   if (H5Iget_type(handle_) == H5I_DATASET) {
     // HDF5 blames a missing filter on its plugin folder, which helps nobody.
     const Handle creation(H5Dget_create_plist(handle_));

@@ -28,22 +28,26 @@ bool is_surely_finite(const RowMatrix& matrix) {
 struct Faults {
   Index count = 0;
   Index first = std::numeric_limits<Index>::max();
+  double first_value = 0;
 
-  void add(Index cell) {
+  void add(Index cell, double value) {
     ++count;
+    if (cell < first) first_value = value;
     first = std::min(first, cell);
   }
 
-  // Collective. `message` has places for the file, the count, the sample and the gene.
+  // Collective. `message` has places for the file, the count, the sample, the gene and the value.
   void refuse(const Communicator& world, const Communicator& team, const InputFile& file,
               std::string_view noun, std::string_view message) const {
     const Index total = team.sum(count);
     const Index cell = team.min(first);
+    const double value = team.sum(cell == first ? first_value : 0.0);
     const Index width = file.source().features();
     world.on_root([&] {
       if (total == 0) return;
       throw input_error(fmt::runtime(message), file.path(), counted(total, noun),
-                        file.sample_names()[cell / width], file.feature_names()[cell % width]);
+                        file.sample_names()[cell / width], file.feature_names()[cell % width],
+                        value);
     });
   }
 };
@@ -124,6 +128,7 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
   const bool is_small = is_widened(loading, team.sum(std::ssize(my_rows)));
   RowMatrix matrix;
   std::vector<double> totals;
+  Faults huge;
   Faults missing;
   Faults negative;
   world.agree([&] {
@@ -137,14 +142,21 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
     for (Index i = 0; i < matrix.rows(); ++i) {
       matrix.for_each_stored(i, [&](Index j, auto& value) {
         if (!(std::abs(value) < largest_value)) {
-          missing.add(my_rows[i] * source.features() + loading.sources[j]);
+          (std::isfinite(value) ? huge : missing)
+              .add(my_rows[i] * source.features() + loading.sources[j], value);
           value = NAN;
         } else if (value < 0 && loading.transform != Transform::none) {
-          negative.add(my_rows[i] * source.features() + loading.sources[j]);
+          negative.add(my_rows[i] * source.features() + loading.sources[j], value);
         }
       });
     }
   });
+  huge.refuse(
+      world, team, file, "value",
+      fmt::format("'{{0}}' has {{1}} too large to compute with, the first {{4}} at sample '{{2}}', "
+                  "gene '{{3}}'. Values must be below {} in size: correct or rescale them, or "
+                  "write NA where they mark a gap.",
+                  largest_value));
   if (!loading.allow_missing) {
     missing.refuse(world, team, file, "missing value",
                    "'{}' has {} (NaN or infinity), the first at sample '{}', gene '{}'. Add "

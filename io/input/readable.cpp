@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 
 #include "engine/base/error.h"
 
@@ -21,6 +22,13 @@ void require_readable(const std::filesystem::path& file) {
   if (std::filesystem::file_size(file) == 0) {
     throw input_error("'{}' is empty. Copy or write it again.", file.string());
   }
+}
+
+std::string first_bytes(const std::filesystem::path& file, std::size_t count) {
+  std::string bytes(count, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  bytes.resize(stream.read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
 }
 
 }  // namespace cosift

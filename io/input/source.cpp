@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <memory>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "io/input/formats.h"
+#include "io/input/non_genes.h"
 #include "io/input/readable.h"
+#include "io/text/lines.h"
 
 namespace cosift {
 
@@ -19,23 +20,33 @@ Source open_hdf5(const std::string& file, const ReadOptions& options) {
   if (!options.matrix.empty()) return open_plain_hdf5(root, options);
   if (root.has("obs") || root.has("var")) return open_anndata(root, options);
   if (root.has("row_attrs") || root.has("col_attrs")) return open_loom(root, options);
+  if (root.has("assays") && root.has("cell.names")) {
+    throw input_error(
+        "{} is a Seurat object. Convert it in R with SeuratDisk::Convert(FILE, dest = \"h5ad\").",
+        root.place());
+  }
   if (auto tenx = open_tenx(root)) return std::move(*tenx);
   throw input_error(
       "{} is not AnnData, 10x or loom; it holds {}. Name the expression values with --matrix.",
       root.place(), list_names(root.children()));
 }
 
+bool is_matrix_market(const std::string& file) {
+  const Names first = Lines(file).peek(1);
+  return !first.empty() && lower_case(first[0].substr(0, 14)) == "%%matrixmarket";
+}
+
 Source open_by_content(const std::string& file, const ReadOptions& options) {
-  require_readable(file);
-  std::string start(6, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  if (start == "MATLAB" && options.matrix.empty()) return open_matlab(file, options);
+  std::error_code ignored;
+  if (std::filesystem::is_directory(file, ignored)) return open_tenx_folder(file, options);
+  if (is_workbook(file)) return open_text_matrix(file, options);
+  if (first_bytes(file, 6) == "MATLAB" && options.matrix.empty()) return open_matlab(file, options);
   const Names hdf5_suffixes{".h5ad", ".h5", ".hdf5", ".loom"};
   const bool named_so =
       std::ranges::count(hdf5_suffixes, std::filesystem::path(file).extension().string()) > 0;
   if (named_so || hdf5::Node::is_hdf5(file) || !options.matrix.empty())
     return open_hdf5(file, options);
-  return open_text_matrix(file, options);
+  return is_matrix_market(file) ? open_tenx_folder(file, options) : open_text_matrix(file, options);
 }
 
 }  // namespace
@@ -48,13 +59,22 @@ RowMatrix Source::read(const Indices& samples, const Indices& features,
 
 Source open_source(const std::string& file, const ReadOptions& options) {
   Source source = open_by_content(file, options);
+  if (source.features() == 0 && source.format == "GEO series matrix") {
+    throw input_error(
+        "'{}' describes samples and holds no values, as is usual for RNA-seq. Download the counts "
+        "among the series' supplementary files, and give this file as --samples.",
+        file);
+  }
+  set_aside_non_genes(source, options);
   if (source.samples() == 0 || source.features() == 0) {
     throw input_error("'{}' has {} and {}. Check how it was filtered before it was saved.", file,
                       counted(source.samples(), "sample"), counted(source.features(), "gene"));
   }
-  if (!options.layer.empty() && source.format.find(options.layer) == std::string::npos) {
+  if (!options.layer.empty() && !source.format.ends_with(" layer " + options.layer)) {
     throw input_error("'{}' is {}, which has no layers. Leave --layer out.", file, source.format);
   }
+  if (!options.matrix.empty() && source.format == "10x MTX")
+    throw input_error("'{}' is a folder with one matrix. Leave --matrix out.", file);
   if (options.samples_in && source.samples_in != *options.samples_in) {
     throw input_error("'{}' is {}, which has its samples in {}. Leave --samples-in out.", file,
                       source.format, source.samples_in == SamplesIn::rows ? "rows" : "columns");

@@ -39,6 +39,7 @@ struct Source {
   std::vector<Annotation> feature_columns = {};
   Names notes = {};  ///< What was concluded about the file, for the user to check.
   Names warnings = {};
+  bool goes_by_sheet = false;  ///< Whether every rank needs `known_samples` to read it alike.
 
   Index samples() const { return samples_in == SamplesIn::rows ? matrix.rows : matrix.columns; }
   Index features() const { return samples_in == SamplesIn::rows ? matrix.columns : matrix.rows; }

@@ -6,12 +6,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <numeric>
-#include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
 #include "io/input/dense_array.h"
+#include "io/input/sparse_rows.h"
 
 namespace cosift {
 
@@ -76,79 +75,36 @@ struct Compressed {
   }
 };
 
-template <class T>
-void sort_rows(SparsePattern& pattern, std::vector<T>& values) {
-  std::vector<std::pair<std::int32_t, T>> row;
-  Index kept = 0;
-  for (std::size_t i = 0; i + 1 < pattern.offsets.size(); ++i) {
-    row.clear();
-    for (Index k = pattern.offsets[i]; k < pattern.offsets[i + 1]; ++k)
-      row.emplace_back(pattern.columns[k], values[k]);
-    const auto column = &std::pair<std::int32_t, T>::first;
-    if (!std::ranges::is_sorted(row, {}, column)) std::ranges::stable_sort(row, {}, column);
-    pattern.offsets[i] = kept;
-    for (const auto& [j, value] : row) {
-      if (kept > pattern.offsets[i] && pattern.columns[kept - 1] == j) {
-        values[kept - 1] += value;
-      } else {
-        pattern.columns[kept] = j;
-        values[kept++] = value;
-      }
-    }
-  }
-  pattern.offsets.back() = kept;
-}
-
-// `lines_are_rows` is about the result. If not, a first pass counts each row's entries.
+// `lines_are_rows` is about the result.
 template <class T>
 RowMatrix read_as(const Compressed& stored, const Indices& lines, const Indices& within,
                   bool lines_are_rows, const Progress& progress) {
   const std::vector<std::int32_t> place_of = places_among(within, stored.line_length);
-  SparsePattern pattern{Indices((lines_are_rows ? lines : within).size() + 1), {}};
-  std::vector<T> values;
-  if (!lines.empty() && lines_are_rows) {
-    // Pages that are reserved and never touched cost no memory.
-    const Indices starts = stored.bounds(lines);
-    values.reserve(starts.back() - starts.front());
-    pattern.columns.reserve(values.capacity());
-    stored.for_each_entry<T>(lines, progress, [&](Index line, Index place, T value) {
-      if (place_of[place] < 0) return;
-      ++pattern.offsets[line + 1];
-      pattern.columns.push_back(place_of[place]);
-      values.push_back(value);
+  const auto for_each_entry = [&](const Progress& shown, auto visit) {
+    if (lines.empty()) return;
+    stored.for_each_entry<T>(lines, shown, [&](Index line, Index stored_place, T value) {
+      const Index place = place_of[stored_place];
+      if (place >= 0) visit(lines_are_rows ? line : place, lines_are_rows ? place : line, value);
     });
-    std::partial_sum(pattern.offsets.begin(), pattern.offsets.end(), pattern.offsets.begin());
-  } else if (!lines.empty()) {
-    stored.for_each_entry<T>(lines, progress.between(0, 0.5),
-                             [&](Index /*line*/, Index place, T /*value*/) {
-                               if (place_of[place] >= 0) ++pattern.offsets[place_of[place] + 1];
-                             });
-    std::partial_sum(pattern.offsets.begin(), pattern.offsets.end(), pattern.offsets.begin());
-    values.resize(pattern.offsets.back());
-    pattern.columns.resize(values.size());
-    Indices next = pattern.offsets;
-    stored.for_each_entry<T>(
-        lines, progress.between(0.5, 1), [&](Index line, Index place, T value) {
-          if (place_of[place] < 0) return;
-          pattern.columns.at(next[place_of[place]]) = static_cast<std::int32_t>(line);
-          values[next[place_of[place]]++] = value;
-        });
-  }
-  sort_rows(pattern, values);
-  return RowMatrix::sparse(std::ssize(lines_are_rows ? within : lines), std::move(pattern),
-                           std::move(values));
+  };
+  if (!lines_are_rows)
+    return sparse_from_entries<T>(std::ssize(within), std::ssize(lines), progress, for_each_entry);
+  const Indices starts = lines.empty() ? Indices{0} : stored.bounds(lines);
+  return sparse_from_rows<T>(std::ssize(lines), std::ssize(within), starts.back() - starts.front(),
+                             progress, for_each_entry);
 }
 
 }  // namespace
 
-StoredMatrix sparse_array(const hdf5::Node& group, const Indices& shape, bool by_row) {
+StoredMatrix sparse_array(const hdf5::Node& group, const Indices& shape, bool by_row,
+                          const std::string& indices, const std::string& pointers) {
   if (shape.size() != 2 || std::ranges::min(shape) < 0 ||
       std::ranges::max(shape) > std::numeric_limits<std::int32_t>::max()) {
     throw input_error(
         "{} needs a shape of two sides, each below 2^31, and has ({}). Write the file again.",
         group.place(), fmt::join(shape, ", "));
   }
-  const Compressed stored{group.child("data"), group.child("indices"), group.child("indptr"),
+  const Compressed stored{group.child("data"), group.child(indices), group.child(pointers),
                           shape[by_row ? 0 : 1], shape[by_row ? 1 : 0]};
   const Index count = stored.data.checked_size();
   if (stored.pointers.shape() != Indices{stored.lines + 1} ||

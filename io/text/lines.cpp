@@ -10,6 +10,7 @@
 
 #include "engine/base/error.h"
 #include "io/input/readable.h"
+#include "io/text/foreign_formats.h"
 #include "io/text/unicode.h"
 
 namespace cosift {
@@ -20,25 +21,55 @@ constexpr unsigned chunk_bytes = 1 << 16;
 constexpr std::size_t longest_line = 128'000'000;
 constexpr std::size_t most_peeked_bytes = 16'000'000;
 
+// The place of the # in book.xlsx#Name, or the path's end.
+std::size_t end_of_file_in(const std::string& path) {
+  std::error_code ignored;
+  const auto suffix = lower_case(path).find(".xlsx#");
+  return suffix == std::string::npos || std::filesystem::exists(path, ignored)
+             ? path.size()
+             : path.find('#', suffix);
+}
+
 }  // namespace
 
-Lines::Lines(std::string file) : file_(std::move(file)) {
-  require_readable(file_);
-  stream_.reset(gzopen(file_.c_str(), "rbe"), gzclose);
-  if (!stream_) throw input_error("cannot open '{}': {}.", file_, std::strerror(errno));
+bool is_workbook(const std::string& path) {
+  const std::string file = path.substr(0, end_of_file_in(path));
+  require_readable(file);
+  return file != path || first_bytes(file, 4) == "PK\3\4";
+}
+
+TextOrigin TextOrigin::of(const std::string& path, const std::string& worksheet_name) {
+  if (!is_workbook(path)) return {path};
+  const std::string file = path.substr(0, end_of_file_in(path));
+  return {file, std::make_shared<const Worksheet>(read_worksheet(
+                    file, file == path ? worksheet_name : path.substr(file.size() + 1)))};
+}
+
+Lines::Lines(TextOrigin origin) : origin_(std::move(origin)) {
+  if (origin_.worksheet) return;
+  stream_.reset(gzopen(file().c_str(), "rbe"), gzclose);
+  if (!stream_) throw input_error("cannot open '{}': {}.", file(), std::strerror(errno));
   fill();
-  if (buffer_.starts_with("PK\3\4") || buffer_.starts_with("\xD0\xCF\x11\xE0")) {
-    throw input_error(
-        "'{}' is a spreadsheet or a zip archive. Save the table as CSV UTF-8, or unpack it.",
-        file_);
-  }
-  if (buffer_.find('\0') != std::string::npos) {
-    throw input_error(
-        "'{}' is neither an HDF5 file nor UTF-8 text. If it is a table in UTF-16, save it as "
-        "UTF-8.",
-        file_);
-  }
+  require_text(file(), buffer_);
   if (buffer_.starts_with("\xEF\xBB\xBF")) begin_ = 3;
+}
+
+Index Lines::read_chunk(char* out) {
+  if (origin_.worksheet) {
+    const std::size_t count = origin_.worksheet->text.copy(out, chunk_bytes, worksheet_read_);
+    worksheet_read_ += count;
+    return static_cast<Index>(count);
+  }
+  const int count = gzread(stream_.get(), out, chunk_bytes);
+  int status = Z_OK;
+  gzerror(stream_.get(), &status);
+  if (status != Z_OK) {
+    throw input_error(
+        "'{}' is truncated or damaged near line {}: it cannot be read to its end. Copy or download "
+        "it again.",
+        file(), number_ + 1 + std::ranges::count(buffer_, '\n'));
+  }
+  return count;
 }
 
 // Appends a chunk, with each line end as one line feed.
@@ -46,15 +77,7 @@ bool Lines::fill() {
   buffer_.erase(0, std::exchange(begin_, 0));
   const std::size_t old_size = buffer_.size();
   buffer_.resize(old_size + chunk_bytes);
-  const int count = gzread(stream_.get(), &buffer_[old_size], chunk_bytes);
-  int status = Z_OK;
-  gzerror(stream_.get(), &status);
-  if (status != Z_OK) {
-    throw input_error(
-        "'{}' is truncated or damaged near line {}: it cannot be read to its end. Copy or download "
-        "it again.",
-        file_, number_ + 1 + std::ranges::count(buffer_, '\n'));
-  }
+  const Index count = read_chunk(&buffer_[old_size]);
   buffer_.resize(old_size + count);
   if (after_return_ || buffer_.find('\r', old_size) != std::string::npos) {
     std::size_t kept = old_size;
@@ -76,11 +99,12 @@ std::optional<std::string_view> Lines::line_at(std::size_t offset) {
     searched = rest.size();
     if (searched > longest_line) {
       throw input_error("'{}' has a line of over 128 MB after line {}. Check that it is a table.",
-                        file_, number_);
+                        file(), number_);
     }
     if (fill()) continue;
     if (searched == 0) return std::nullopt;
     buffer_ += '\n';
+    ended_abruptly_ = true;
   }
 }
 
@@ -105,11 +129,13 @@ Names Lines::peek(Index count) {
 }
 
 double Lines::share_read() const {
-  return real(gzoffset(stream_.get())) / real(std::filesystem::file_size(file_));
+  if (origin_.worksheet) return real(worksheet_read_) / real(origin_.worksheet->text.size());
+  return real(gzoffset(stream_.get())) / real(std::filesystem::file_size(file()));
 }
 
 void Lines::refuse(std::string_view problem) const {
-  throw input_error("'{}', line {}: {}", file_, number_, problem);
+  throw input_error("'{}', {} {}: {}", file(), origin_.worksheet ? "row" : "line", number_,
+                    problem);
 }
 
 std::string Lines::text(std::string_view field) const {

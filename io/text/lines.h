@@ -6,25 +6,43 @@
 #include <string_view>
 
 #include "engine/base/text.h"
+#include "io/text/workbook.h"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace cosift {
 
-/// The lines of a UTF-8 text file, plain or gzip, with any kind of line end.
+/// Where some lines come from, so that they can be read again.
+struct TextOrigin {
+  std::string file;
+  std::shared_ptr<const Worksheet> worksheet = {};  ///< If the file is a workbook.
+
+  /// A worksheet is chosen by `worksheet_name`, or by a path such as book.xlsx#Name.
+  static TextOrigin of(const std::string& path, const std::string& worksheet_name = {});
+};
+
+/// Whether a path leads to a zip archive, as an .xlsx file is, or to a worksheet in one. Refuses
+/// one that cannot be read.
+bool is_workbook(const std::string& path);
+
+/// The lines of a UTF-8 text file, plain or gzip, with any kind of line end; or a worksheet's rows.
 class Lines {
  public:
-  explicit Lines(std::string file);
+  explicit Lines(const std::string& path) : Lines(TextOrigin::of(path)) {}
+  explicit Lines(TextOrigin origin);
 
   /// Valid until the next call of any member.
   std::optional<std::string_view> next();
   /// The coming lines: `count` of them, or fewer if they are very long.
   Names peek(Index count);
 
-  const std::string& file() const { return file_; }
+  const TextOrigin& origin() const { return origin_; }
+  const std::string& file() const { return origin_.file; }
   /// Of the line that `next` gave last, from 1.
   Index number() const { return number_; }
   double share_read() const;
+  /// Whether the last line has been read, and had no line end.
+  bool ended_abruptly() const { return ended_abruptly_; }
 
   /// An input error about that line.
   [[noreturn]] void refuse(std::string_view problem) const;
@@ -32,15 +50,18 @@ class Lines {
   std::string text(std::string_view field) const;
 
  private:
+  Index read_chunk(char* out);
   bool fill();
   std::optional<std::string_view> line_at(std::size_t offset);
 
-  std::string file_;
+  TextOrigin origin_;
   std::shared_ptr<gzFile_s> stream_;
+  std::size_t worksheet_read_ = 0;
   std::string buffer_;
   std::size_t begin_ = 0;
   Index number_ = 0;
   bool after_return_ = false;
+  bool ended_abruptly_ = false;
 };
 
 }  // namespace cosift

@@ -44,8 +44,7 @@ bool is_small_whole(double value) {
 
 }  // namespace
 
-void TableLayout::examine(Lines& lines) {
-  Indices text_lead(is_text.size());
+std::vector<Names> TableLayout::peek_rows(Lines& lines) const {
   std::vector<Names> rows;
   for (const std::string& line : lines.peek(text_rows + rows_examined))
     rows.push_back(split_fields(line, head.delimiter));
@@ -53,6 +52,11 @@ void TableLayout::examine(Lines& lines) {
   std::erase_if(rows, [&](const Names& row) {
     return row.size() < is_text.size() || std::none_of(row.begin() + 1, row.end(), is_number);
   });
+  return rows;
+}
+
+void TableLayout::examine(const std::vector<Names>& rows) {
+  Indices text_lead(is_text.size());
   for (const Names& row : rows) {
     for (std::size_t c = 1; c < is_text.size(); ++c) {
       if (!is_missing(row[c]))
@@ -76,7 +80,7 @@ template <class Visit>
 void NumberTable::for_each_row(Lines& lines, Visit visit) const {
   Records records(lines, layout_.head.delimiter);
   for (Fields fields; records.next(fields);) {
-    if (!layout_.end_marker.empty() && trim(fields[0]) == layout_.end_marker) return;
+    if (!layout_.end_marker.empty() && lower_case(trim(fields[0])) == layout_.end_marker) return;
     if (layout_.head.check_row(lines, fields, /*may_be_short=*/false) && !visit(fields)) return;
   }
   if (!layout_.end_marker.empty())
@@ -103,7 +107,7 @@ bool NumberTable::parse(const Lines& lines, const Fields& fields,
           std::ranges::count_if(numbers, [](double value) { return !std::isnan(value); }))
     return false;
   lines.refuse(fmt::format("'{:.40}' in column '{}' of row '{:.40}' is not a number. {}", field,
-                           column_names_[texts[0]], lines.text(fields[0]),
+                           column_names_[texts[0]], lines.text(fields[layout_.name_column]),
                            is_misspelt
                                ? "Save numbers with decimal points and no thousands separators."
                                : "Correct it or write NA; if the column or row holds no expression "
@@ -112,11 +116,13 @@ bool NumberTable::parse(const Lines& lines, const Fields& fields,
 
 NumberTable::NumberTable(Lines& lines, TableLayout layout, const std::string& spool_folder,
                          const Progress& progress)
-    : file_(lines.file()), header_line_(lines.number()), layout_(std::move(layout)) {
+    : origin_(lines.origin()), header_line_(lines.number()), layout_(std::move(layout)) {
   constexpr Index most_text_rows = 1000;
   const Names& header = layout_.head.header;
   const Indices text_fields =
-      where(std::ssize(header), [&](Index c) { return layout_.is_text[c]; });
+      concatenated({layout_.name_column}, where(std::ssize(header), [&](Index c) {
+                     return layout_.is_text[c] && c != layout_.name_column;
+                   }));
   number_fields_ = where(std::ssize(header), [&](Index c) { return !layout_.is_text[c]; });
   column_names_ = pick(header, number_fields_);
   for (const Index c : text_fields) text_columns_.push_back({header[c], {}});
@@ -124,13 +130,13 @@ NumberTable::NumberTable(Lines& lines, TableLayout layout, const std::string& sp
 
   std::vector<double> numbers(number_fields_.size());
   for_each_row(lines, [&](const Fields& fields) {
+    const std::string_view name = trim(fields[layout_.name_column]);
     const bool is_declared =
-        std::ssize(text_rows_) < layout_.text_rows ||
-        std::ranges::count(layout_.text_row_names, lower_case(trim(fields[0]))) > 0;
+        std::ssize(text_rows_) < layout_.text_rows || layout_.is_text_row(name);
     if (is_declared || !parse(lines, fields, numbers)) {
       if (std::ssize(text_rows_) >= most_text_rows)
         lines.refuse("over 1,000 rows hold text. Check that this is the expression table.");
-      Text& row = text_rows_.emplace_back(Text{lines.text(fields[0]), {}});
+      Text& row = text_rows_.emplace_back(Text{lines.text(name), {}});
       for (const Index c : number_fields_) row.values.push_back(lines.text(fields[c]));
       return true;
     }
@@ -193,7 +199,7 @@ RowMatrix NumberTable::read_as(const Indices& rows, const Indices& columns, bool
     }
     return matrix;
   }
-  Lines lines(file_);
+  Lines lines(origin_);
   for (Index line = 0; line < header_line_; ++line) lines.next();
   for_each_row(lines, [&](const Fields& fields) {
     if (lines.number() == row_lines_[rows[done]]) {
@@ -203,7 +209,8 @@ RowMatrix NumberTable::read_as(const Indices& rows, const Indices& columns, bool
     }
     return done < height;
   });
-  if (done < height) throw input_error("'{}' changed while it was being read. Run again.", file_);
+  if (done < height)
+    throw input_error("'{}' changed while it was being read. Run again.", origin_.file);
   return matrix;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,14 +17,17 @@ namespace cosift {
 /// What is known of a table before its rows are read.
 struct TableLayout {
   TableHead head;
-  std::vector<bool> is_text;    ///< For each column. The first holds the rows' names.
-  Index text_rows = 0;          ///< So many rows at the top hold text, whatever they look like.
-  Names text_row_names = {};    ///< And so do the rows of these names, in lower case.
-  std::string end_marker = {};  ///< If not empty, the line that must end the table.
+  std::vector<bool> is_text;  ///< For each column.
+  Index name_column = 0;      ///< The one of those that holds the rows' names.
+  Index text_rows = 0;        ///< So many rows at the top hold text, whatever they look like.
+  std::function<bool(std::string_view name)> is_text_row = {};  ///< And so do these.
+  std::string end_marker = {};  ///< If not empty, the line that must end the table, in lower case.
   bool decimal_comma = false;
 
-  /// From the coming lines, marks the columns that are mostly text and finds the decimal mark.
-  void examine(Lines& lines);
+  /// The first whole rows with numbers among the coming lines.
+  std::vector<Names> peek_rows(Lines& lines) const;
+  /// From those, marks the columns that are mostly text and finds the decimal mark.
+  void examine(const std::vector<Names>& rows);
 };
 
 /// A table of numbers with some rows and columns of text. One pass checks it and finds the names.
@@ -41,8 +45,11 @@ class NumberTable {
 
   const Names& row_names() const { return text_columns_[0].values; }
   const Names& column_names() const { return column_names_; }
+  /// The names come first.
   const std::vector<Text>& text_columns() const { return text_columns_; }
   const std::vector<Text>& text_rows() const { return text_rows_; }
+  /// The numbers near the top left.
+  const std::vector<std::vector<double>>& first_rows() const { return first_rows_; }
   bool is_exact_in_float() const { return exact_in_float_; }
   /// The few rows or columns near the top left that hold small whole numbers while the rest do not.
   Names odd_ones(bool columns) const;
@@ -59,7 +66,7 @@ class NumberTable {
   RowMatrix read_as(const Indices& rows, const Indices& columns, bool transposed,
                     const Progress& progress) const;
 
-  std::string file_;
+  TextOrigin origin_;
   Index header_line_;
   TableLayout layout_;
   Indices number_fields_;

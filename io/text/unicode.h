@@ -10,4 +10,7 @@ namespace cosift {
 /// it is not UTF-8.
 std::optional<std::string> composed(std::string_view text);
 
+/// The text with XML's entities, such as &#233; and &amp;, as characters. Any other & stays.
+std::string without_entities(std::string_view text);
+
 }  // namespace cosift

@@ -1,0 +1,210 @@
+#include "io/input/table_annotations.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "engine/base/error.h"
+#include "io/input/name_clues.h"
+#include "io/input/source_part.h"
+#include "io/input/table_names.h"
+
+namespace cosift {
+
+namespace {
+
+bool has_in_any_case(const Names& names, std::string_view name) {
+  return std::ranges::any_of(names, [&](const std::string& other) {
+    return other.size() == name.size() && lower_case(other) == lower_case(name);
+  });
+}
+
+bool is_said_annotation(std::string_view name, const ReadOptions& options) {
+  return has_in_any_case(options.sample_columns, name) ||
+         has_in_any_case(options.annotations, name);
+}
+
+// The top of a column of numbers.
+struct Profile {
+  std::vector<double> logs;  // Centred, and of unit length.
+  double size = 0;
+  Index wholes = 0;  // Apart from zeros.
+  Index fractions = 0;
+
+  static Profile of(const NumberTable& table, Index column) {
+    Profile profile;
+    for (const std::vector<double>& row : table.first_rows()) {
+      const double value = std::isfinite(row[column]) ? row[column] : 0;
+      profile.logs.push_back(std::asinh(value));
+      profile.size += std::abs(value);
+      if (value != 0) ++(value == std::floor(value) ? profile.wholes : profile.fractions);
+    }
+    std::vector<double>& logs = profile.logs;
+    const double mean = std::reduce(logs.begin(), logs.end()) / real(logs.size());
+    for (double& value : logs) value -= mean;
+    const double length = std::sqrt(profile.correlation(profile));
+    for (double& value : logs) value = length > 0 ? value / length : 0;
+    return profile;
+  }
+
+  double correlation(const Profile& other) const {
+    return std::inner_product(logs.begin(), logs.end(), other.logs.begin(), 0.0);
+  }
+
+  bool is_of_another_kind_than(const Profile& sample) const {
+    constexpr Index least_evidence = 8;
+    return size > 100 * sample.size ||
+           (fractions == 0 && wholes >= least_evidence && sample.fractions > sample.wholes) ||
+           (sample.fractions == 0 && sample.wholes >= least_evidence && fractions > wholes);
+  }
+};
+
+// How a column's values compare with those of some columns that are surely samples.
+struct Likeness {
+  bool is_of_another_kind = false;
+  bool is_unrelated = false;  // As a failed sample may also be.
+
+  static Likeness of(const NumberTable& table, Index column, Indices samples) {
+    constexpr std::size_t least_rows = 8;
+    constexpr std::size_t least_rows_to_correlate = 30;
+    std::erase(samples, column);
+    if (samples.size() < 2 || table.first_rows().size() < least_rows) return {};
+    const Profile own = Profile::of(table, column);
+    Likeness found{true, table.first_rows().size() >= least_rows_to_correlate};
+    Profile before = Profile::of(table, samples.back());
+    for (const Index c : samples) {
+      Profile sample = Profile::of(table, c);
+      found.is_of_another_kind = found.is_of_another_kind && own.is_of_another_kind_than(sample);
+      found.is_unrelated =
+          found.is_unrelated && sample.correlation(before) > 0.6 && sample.correlation(own) < 0.5;
+      before = std::move(sample);
+    }
+    return found;
+  }
+};
+
+// The columns that the sheet lists or else, of those not named like annotations, the commonest
+// shape.
+Indices surest_samples(const Names& names, const Names& listed) {
+  std::map<std::string, Indices> of_shape;
+  for (Index c = 0; c < std::ssize(names); ++c) {
+    if (listed.empty() ? !may_be_annotation_name(names[c])
+                       : std::ranges::binary_search(listed, names[c]))
+      of_shape[listed.empty() ? shape_of(names[c]) : ""].push_back(c);
+  }
+  Indices most;
+  for (const auto& [shape, columns] : of_shape) {
+    if (columns.size() > most.size()) most = columns;
+  }
+  return most;
+}
+
+}  // namespace
+
+void mark_annotations(TableLayout& layout, const Names& first_names, const ReadOptions& options) {
+  const auto rule_for = [&](const Names& side) {
+    Names known = options.known_features;
+    if (are_mostly_among(side, options.known_samples))
+      known = concatenated(known, options.known_samples);
+    std::erase_if(known, [](const std::string& name) { return !is_annotation_name(name); });
+    return [said = concatenated(options.sample_columns, options.annotations),
+            measured = concatenated(options.measured, known)](std::string_view name) {
+      return has_in_any_case(said, name) ||
+             (is_annotation_name(name) && !has_in_any_case(measured, name));
+    };
+  };
+  const auto is_text_column = rule_for(layout.head.header);
+  for (std::size_t c = 1; c < layout.is_text.size(); ++c) {
+    if (is_text_column(layout.head.header[c])) layout.is_text[c] = true;
+  }
+  layout.is_text_row = rule_for(first_names);
+}
+
+void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout& declared,
+                    const ReadOptions& options) {
+  const auto check = [&](const NumberTable::Text& text) {
+    if (is_said_annotation(text.name, options) || !is_annotation_name(text.name) ||
+        std::ranges::none_of(text.values, is_number) ||
+        !std::ranges::all_of(text.values, [](const std::string& value) {
+          return is_number(value) || is_missing(value);
+        }))
+      return;
+    source.warnings.push_back(fmt::format(
+        "took the numbers of '{0}' for an annotation, going by its name. Confirm that with "
+        "--annotation {0}, or use them as expression values with --measured {0}.",
+        text.name));
+  };
+  for (Index k = declared.text_rows; k < std::ssize(table.text_rows()); ++k)
+    check(table.text_rows()[k]);
+  const Names said_text =
+      pick(declared.head.header,
+           where(std::ssize(declared.is_text), [&](Index c) { return declared.is_text[c]; }));
+  for (const NumberTable::Text& column : table.text_columns()) {
+    if (is_annotation_name(column.name) && std::ranges::count(said_text, column.name) == 0)
+      check(column);
+  }
+  const Names odd = concatenated(table.odd_ones(true), table.odd_ones(false));
+  for (const std::string& name : odd) {
+    if (find_name(options.measured, name) || is_read_tally(name) ||
+        (!find_name(source.sample_names.values(), name) &&
+         !find_name(source.feature_names.values(), name)))
+      continue;
+    source.warnings.push_back(
+        fmt::format("'{0}' holds small whole numbers, unlike the rest. If it is an annotation, add "
+                    "--annotation {0}; if not, --measured {0}.",
+                    name));
+  }
+}
+
+void set_aside_non_samples(Source& source, const NumberTable& table, const ReadOptions& options,
+                           const std::string& file) {
+  constexpr Index most_at_an_edge = 20;
+  const Names& names = table.column_names();
+  const Index width = std::ssize(names);
+  const Index examined = table.first_rows().empty() ? 0 : std::ssize(table.first_rows()[0]);
+  const Names listed =
+      are_mostly_among(names, options.known_samples) ? distinct(options.known_samples) : Names();
+  if (width > 1 && listed.empty() && options.measured.empty() &&
+      std::ranges::all_of(names, may_be_annotation_name)) {
+    throw input_error(
+        "'{}' has the columns {}, which are measures of one sample or statistics, and not samples. "
+        "Give a table with a column for each sample, or name the samples with --measured.",
+        file, list_names(names, 6));
+  }
+  Indices samples = surest_samples(names, listed);
+  std::erase_if(samples, [&](Index c) { return c >= examined; });
+  samples = first_of(samples, most_at_an_edge);
+  if (samples.empty()) return;
+  Indices kept;
+  for (Index c = 0; c < width; ++c) {
+    const std::string& name = names[c];
+    kept.push_back(c);
+    if ((c >= most_at_an_edge && c < width - most_at_an_edge) || c >= examined ||
+        std::ranges::binary_search(listed, name) || find_name(options.measured, name) ||
+        (has_digit(name) && shape_of(name) == shape_of(names[samples[0]])))
+      continue;
+    const Likeness values = Likeness::of(table, c, samples);
+    const bool by_name = may_be_annotation_name(name);
+    const bool by_values = values.is_of_another_kind || values.is_unrelated;
+    const bool by_sheet = !listed.empty();
+    if (int{by_name} + int{by_values} + int{by_sheet} >= 2) {
+      kept.pop_back();
+      source.warnings.push_back(fmt::format(
+          "took the column '{0}' for an annotation of the genes, going by {1} and {2}. Confirm "
+          "that "
+          "with --annotation {0}, or use it as a sample with --measured {0}.",
+          name, by_name ? "its name" : "its values", by_sheet ? "the sample sheet" : "its values"));
+    } else if (values.is_of_another_kind || (by_name && has_digit(names[samples[0]]))) {
+      source.warnings.push_back(fmt::format(
+          "took the column '{0}' for a sample, though it is unlike the others. If it describes the "
+          "genes, add --annotation {0}; if not, --measured {0}.",
+          name));
+    }
+  }
+  if (std::ssize(kept) < width) keep_samples(source, kept);
+}
+
+}  // namespace cosift

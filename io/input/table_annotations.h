@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "io/input/source.h"
+#include "io/text/number_table.h"
+
+namespace cosift {
+
+// Which rows and columns of a table hold numbers, but no expression values.
+
+/// Marks those that the options name, and those whose name says so, before the table is read.
+/// `first_names` are those of its first rows.
+void mark_annotations(TableLayout& layout, const Names& first_names, const ReadOptions& options);
+
+/// Warns of each that was marked by its name alone, and of each that perhaps should have been.
+/// `declared` is the layout before any was marked.
+void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout& declared,
+                    const ReadOptions& options);
+
+/// Of a table with its samples in columns, sets aside the columns that describe genes, going by
+/// their names, their values and the sample sheet together.
+void set_aside_non_samples(Source& source, const NumberTable& table, const ReadOptions& options,
+                           const std::string& file);
+
+}  // namespace cosift

@@ -1,0 +1,209 @@
+#include "io/input/table_names.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <string_view>
+#include <unordered_set>
+
+#include "engine/base/error.h"
+#include "io/input/name_clues.h"
+
+namespace cosift {
+
+namespace {
+
+bool is_fraction(const std::string& cell) {
+  return is_number(cell) && cell.find_first_of(".,") != std::string::npos;
+}
+
+bool are_distinct(const Names& names) {
+  return repeated_names(names).empty();
+}
+
+bool are_mostly_distinct(const Names& names) {
+  return 2 * distinct(names).size() > names.size();
+}
+
+// Of the cells that are numbers. Nothing if any holds text.
+std::vector<double> numbers_in(const Names& cells) {
+  std::vector<double> numbers;
+  for (const std::string& cell : cells) {
+    if (is_missing(cell)) continue;
+    const auto number = parse_number(cell) ? parse_number(cell) : parse_decimal_comma(cell);
+    if (!number) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+double median_of(const std::vector<double>& values) {
+  return values.empty() ? 0 : sorted(values)[values.size() / 2];
+}
+
+Names column_of(const std::vector<Names>& rows, Index c) {
+  Names cells;
+  for (const Names& row : rows) cells.push_back(row[c]);
+  return cells;
+}
+
+Indices number_columns(const TableLayout& layout) {
+  return where(std::ssize(layout.is_text), [&](Index c) { return !layout.is_text[c]; });
+}
+
+bool are_known(const Names& names, const ReadOptions& options) {
+  return are_mostly_among(names, options.known_samples) ||
+         are_mostly_among(names, options.known_features);
+}
+
+// Whether the numbers of the first row or column are IDs: whole, and either in order or unlike
+// those of the rows or columns beside it.
+bool look_like_ids(const Names& cells, const std::vector<Names>& beside) {
+  constexpr std::size_t order_is_no_chance = 7;
+  const std::vector<double> ids = numbers_in(cells);
+  if (ids.empty() || std::ranges::any_of(cells, is_fraction) || std::ranges::min(ids) < 0)
+    return false;
+  if (std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end() &&
+      (ids.size() >= order_is_no_chance || ids.back() - ids.front() == real(ids.size() - 1)))
+    return true;
+  double largest = 0;
+  Index lead_of_fractions = 0;
+  for (const Names& line : beside) {
+    const std::vector<double> values = numbers_in(line);
+    largest = std::max(largest, median_of(values));
+    for (const double value : values)
+      lead_of_fractions += value != std::floor(value) ? 1 : value != 0 ? -1 : 0;
+  }
+  return are_mostly_distinct(cells) && (lead_of_fractions > 0 || median_of(ids) > 10 * largest);
+}
+
+bool is_asked_for(const std::string& title, const ReadOptions& options) {
+  return find_name(options.sample_columns, title).has_value();
+}
+
+// 0, 1, 2, … or 1, 2, 3, …
+bool count_up(const Names& names) {
+  const Index first = names[0] == "0" ? 0 : 1;
+  return where(std::ssize(names), [&](Index i) { return names[i] != std::to_string(first + i); })
+      .empty();
+}
+
+// Also after the rows were sorted or filtered. Entrez IDs run far beyond the number of genes.
+bool may_be_row_numbers(const Names& names) {
+  const std::vector<double> numbers = numbers_in(names);
+  return numbers.size() == names.size() && std::ranges::none_of(names, is_fraction) &&
+         std::ranges::max(numbers) < 3 * real(names.size()) && are_distinct(names);
+}
+
+// pandas and R write the rows' numbers before the real names, and so does GTEx.
+bool has_names_second(const NumberTable::Text& first, const NumberTable::Text& second,
+                      const ReadOptions& options) {
+  if (!is_title_of_row_numbers(first.name) || is_asked_for(second.name, options) ||
+      !numbers_in(second.values).empty())
+    return false;
+  if (first.name.empty() && count_up(first.values)) return are_mostly_distinct(second.values);
+  return (side_of_title(second.name) < 0 || second.name == "Name") && are_distinct(second.values) &&
+         may_be_row_numbers(first.values) && !are_known(first.values, options);
+}
+
+}  // namespace
+
+bool are_mostly_among(const Names& names, const Names& known) {
+  const std::unordered_set<std::string_view> set(known.begin(), known.end());
+  return 2 * std::ranges::count_if(names,
+                                   [&](const std::string& name) { return set.contains(name); }) >
+         std::ssize(names);
+}
+
+void require_header(const Lines& lines, const TableLayout& layout, const std::vector<Names>& rows,
+                    const ReadOptions& options) {
+  const Names& header = layout.head.header;
+  if (2 * std::ranges::count_if(header, is_fraction) > std::ssize(header)) {
+    lines.refuse(
+        "the first row holds numbers where the names belong. Add a header, and a first column of "
+        "names.");
+  }
+  const std::string& corner = header[0];
+  const Indices columns = number_columns(layout);
+  const Names cells = pick(header, columns);
+  if (numbers_in(cells).empty() || is_title_of_names(corner) || is_annotation_name(corner) ||
+      are_known(cells, options))
+    return;
+  std::vector<Names> below;
+  for (const Names& row : rows) below.push_back(pick(row, first_of(columns, 50)));
+  const bool is_one_of_the_names =
+      is_read_tally(corner) ||
+      (has_digit(corner) && !rows.empty() && shape_of(corner) == shape_of(rows[0][0]));
+  if (!is_one_of_the_names && are_distinct(cells) && look_like_ids(cells, below)) return;
+  lines.refuse(fmt::format(
+      "the first row, '{:.40}', holds numbers like the rows below, so the table has no header. Add "
+      "one. If those numbers are names, put 'gene' or 'sample' in the first cell.",
+      corner));
+}
+
+void find_name_column(TableLayout& layout, const std::vector<Names>& rows,
+                      const ReadOptions& options, const std::string& file) {
+  const Names& header = layout.head.header;
+  const std::string& title = header[0];
+  const Names cells = column_of(rows, 0);
+  const Indices others = number_columns(layout);
+  if (numbers_in(cells).empty() || others.empty() || is_asked_for(title, options) ||
+      is_annotation_name(title) || find_name(options.annotations, title))
+    return;
+  const bool is_said = find_name(options.measured, title) ||
+                       (!is_title_of_names(title) && are_known({title}, options));
+  if (!is_said) {
+    std::vector<Names> beside;
+    for (const Index c : first_of(others, 50)) beside.push_back(column_of(rows, c));
+    if (is_title_of_names(title) || are_known(cells, options) || look_like_ids(cells, beside))
+      return;
+  }
+  Indices candidates = where(std::ssize(header), [&](Index c) {
+    return c > 0 && layout.is_text[c] && !is_asked_for(header[c], options) &&
+           (is_title_of_names(header[c]) || !is_annotation_name(header[c])) &&
+           are_mostly_distinct(column_of(rows, c));
+  });
+  std::ranges::stable_partition(candidates, [&](Index c) { return is_title_of_names(header[c]); });
+  if (!candidates.empty()) {
+    layout.name_column = candidates[0];
+    layout.is_text[0] = false;
+  } else if (is_said || (has_digit(title) && shape_of(title) == shape_of(header[others[0]]))) {
+    throw input_error(
+        "'{0}' has numbers such as {1} in its first column, '{2}', where the names belong. Add a "
+        "first column of names; if those are the names, add --annotation {2}.",
+        file, cells[0], title);
+  }
+}
+
+NameChoice choose_names(const std::vector<NumberTable::Text>& texts, const TableLayout& layout,
+                        const ReadOptions& options) {
+  const NumberTable::Text& first = texts[0];
+  if (first.values.empty()) return {};
+  if (layout.name_column > 0) return {0, false, "the first column holds values"};
+  if (texts.size() > 1 && layout.is_text[1] && has_names_second(first, texts[1], options))
+    return {1, !first.name.empty(), "the first column numbers the rows"};
+  const auto find_other = [&](auto suits) -> std::optional<Index> {
+    const Indices found = where(std::ssize(texts), [&](Index k) {
+      return k > 0 && suits(texts[k]) && are_distinct(texts[k].values);
+    });
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+  };
+  const bool is_wanted = is_asked_for(first.name, options);
+  if (!are_mostly_among(first.values, options.known_samples)) {
+    const auto listed = find_other([&](const NumberTable::Text& text) {
+      return numbers_in(text.values).empty() &&
+             are_mostly_among(text.values, options.known_samples);
+    });
+    if (listed) return {listed, true, "it has the sample sheet's IDs"};
+  }
+  const bool is_annotation =
+      is_wanted || (is_annotation_name(first.name) && !is_title_of_names(first.name));
+  if (!is_annotation || (are_distinct(first.values) && !is_fraction(first.values[0])))
+    return {0, is_wanted};
+  const auto titled =
+      find_other([](const NumberTable::Text& text) { return is_title_of_names(text.name); });
+  if (!titled && !is_wanted) return {};
+  return {titled, true, "the first column is an annotation"};
+}
+
+}  // namespace cosift

@@ -1,0 +1,300 @@
+#include "io/text/workbook.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "io/text/cell_format.h"
+#include "io/text/zipped_xml.h"
+
+namespace cosift {
+
+namespace {
+
+// Of the XML, and again of the text: a few bytes can repeat a long string, or span a million cells.
+constexpr Index most_bytes = 500'000'000;
+// Excel's own limits.
+constexpr Index most_rows = 1'048'576;
+constexpr Index most_columns = 16'384;
+constexpr std::size_t most_styles = 65'536;
+
+// Negative if the text is no index.
+Index index_in(std::string_view text) {
+  Index value = -1;
+  const char* const end = text.data() + text.size();
+  return std::from_chars(text.data(), end, value).ptr == end ? value : -1;
+}
+
+// Of a reference such as AB12, from 0.
+Index column_in(std::string_view reference) {
+  Index number = 0;
+  for (const char c : reference.substr(0, 4)) {
+    if (c >= 'A' && c <= 'Z') number = 26 * number + (c - 'A' + 1);
+  }
+  return number - 1;
+}
+
+std::string as_field(std::string text) {
+  constexpr std::string_view escaped_return = "_x000D_";
+  for (auto at = text.find(escaped_return); at != std::string::npos;
+       at = text.find(escaped_return, at))
+    text.replace(at, escaped_return.size(), escaped_return.size(), '\r');
+  std::erase(text, '\r');
+  std::ranges::replace_if(text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  if (text.find('"') == std::string::npos) return std::string(trim(text));
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+// The text of a string's runs, without the guides to pronunciation among them.
+struct RichText {
+  std::string text;
+  bool in_guide = false;
+
+  void open(const XmlTag& tag) { in_guide = in_guide || tag.name == "rPh"; }
+  void close(std::string_view name, const std::string& content) {
+    if (name == "t" && !in_guide) text += content;
+    if (name == "rPh") in_guide = false;
+  }
+};
+
+// The filled cells of a worksheet, added in reading order.
+class Grid {
+ public:
+  // Says no if the cell is out of order, or beyond Excel's limits.
+  bool add(Index row, Index column, std::string_view field) {
+    if (rows_.empty() || rows_.back().number < row)
+      rows_.push_back({row, column, column - 1, text_.size()});
+    Row& last = rows_.back();
+    if (last.number != row || column <= last.last || row < 0 || row >= most_rows || column < 0 ||
+        column >= most_columns)
+      return false;
+    if (column > last.first) text_.append(column - last.last, '\t');
+    text_ += field;
+    last.last = column;
+    columns_ = {std::min(columns_.begin, column), std::max(columns_.end, column + 1)};
+    return true;
+  }
+
+  // 2 for a table, 1 for a list and 0 for nothing.
+  int dimensions() const { return rows_.size() > 1 && columns_.size() > 1 ? 2 : !rows_.empty(); }
+  Index most_text_bytes() const { return std::ssize(text_) + std::ssize(rows_) * columns_.size(); }
+
+  // Empty columns on the left are no part of the table.
+  std::string text() const {
+    std::string lines;
+    lines.reserve(most_text_bytes() + most_rows);
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+      const Row& row = rows_[k];
+      lines.append(row.number - (k > 0 ? rows_[k - 1].number + 1 : 0), '\n');
+      lines.append(row.first - columns_.begin, '\t');
+      lines.append(text_, row.start,
+                   (k + 1 < rows_.size() ? rows_[k + 1].start : text_.size()) - row.start);
+      lines.append(columns_.end - 1 - row.last, '\t');
+      lines += '\n';
+    }
+    return lines;
+  }
+
+ private:
+  struct Row {
+    Index number;
+    Index first;
+    Index last;
+    std::size_t start;
+  };
+
+  std::vector<Row> rows_;
+  std::string text_;
+  Range columns_{most_columns, 0};
+};
+
+struct Cell {
+  Index row = -1;
+  Index column = -1;
+  std::string type = {};
+  Index style = -1;
+  RichText content = {};
+  bool has_formula = false;
+};
+
+class Workbook {
+ public:
+  struct Tab {
+    std::string name;
+    std::string part;
+    bool is_visible;
+  };
+
+  explicit Workbook(const std::string& file) : file_(file), archive_(file, most_bytes) {
+    if (!archive_.has("xl/workbook.xml")) {
+      throw input_error(
+          "'{}' is a zip archive, and not an .xlsx workbook. Unpack it; if it is a spreadsheet of "
+          "another kind, save it as .xlsx or CSV UTF-8.",
+          file);
+    }
+    read_tabs(read_related_parts());
+  }
+
+  const std::vector<Tab>& tabs() const { return tabs_; }
+
+  Grid grid(const Tab& tab) {
+    Grid cells;
+    Cell cell;
+    const auto open = [&](const XmlTag& tag) {
+      cell.content.open(tag);
+      const std::string_view place = tag.attribute("r");
+      if (tag.name == "row") {
+        cell = {place.empty() ? cell.row + 1 : std::clamp<Index>(index_in(place), 0, 1e9) - 1};
+      } else if (tag.name == "c") {
+        cell = {cell.row, place.empty() ? cell.column + 1 : column_in(place),
+                std::string(tag.attribute("t")), index_in(tag.attribute("s"))};
+      }
+    };
+    const auto close = [&](std::string_view name, const std::string& text) {
+      cell.content.close(name, text);
+      if (name == "v") cell.content.text = text;
+      if (name == "f") cell.has_formula = true;
+      if (name != "c") return;
+      const std::string field = field_of(cell, tab);
+      if (!field.empty() && !cells.add(cell.row, cell.column, field))
+        archive_.refuse_damaged("a cell is out of place");
+      if (cells.most_text_bytes() > most_bytes) archive_.refuse_too_large();
+    };
+    archive_.parse(tab.part, {open, close});
+    return cells;
+  }
+
+ private:
+  // Reads the strings and the styles, and gives the worksheets' parts by their IDs.
+  std::map<std::string, std::string> read_related_parts() {
+    std::map<std::string, std::string> worksheets;
+    std::string strings;
+    std::string styles;
+    const auto open = [&](const XmlTag& tag) {
+      const std::string_view type = tag.attribute("Type");
+      const std::string part = (std::filesystem::path("/xl") / tag.attribute("Target"))
+                                   .lexically_normal()
+                                   .relative_path();
+      if (type.ends_with("/worksheet")) worksheets.emplace(tag.attribute("Id"), part);
+      if (type.ends_with("/sharedStrings")) strings = part;
+      if (type.ends_with("/styles")) styles = part;
+    };
+    archive_.parse("xl/_rels/workbook.xml.rels", {open});
+    if (archive_.has(strings)) read_strings(strings);
+    if (archive_.has(styles)) read_styles(styles);
+    return worksheets;
+  }
+
+  void read_tabs(std::map<std::string, std::string> parts) {
+    const auto open = [&](const XmlTag& tag) {
+      if (tag.name == "workbookPr" && !tag.attribute("date1904").empty())
+        counts_from_1904_ = tag.attribute("date1904") == "1" || tag.attribute("date1904") == "true";
+      if (tag.name != "sheet") return;
+      if (auto part = parts.extract(std::string(tag.attribute("id")))) {
+        tabs_.push_back({std::string(tag.attribute("name")), part.mapped(),
+                         tag.attribute("state").empty() || tag.attribute("state") == "visible"});
+      }
+    };
+    archive_.parse("xl/workbook.xml", {open});
+  }
+
+  void read_strings(const std::string& part) {
+    RichText item;
+    const auto close = [&](std::string_view name, const std::string& text) {
+      item.close(name, text);
+      if (name != "si") return;
+      strings_ += as_field(std::exchange(item.text, {}));
+      if (std::ssize(strings_) > most_bytes) archive_.refuse_too_large();
+      string_bounds_.push_back(static_cast<std::uint32_t>(strings_.size()));
+    };
+    archive_.parse(part, {[&](const XmlTag& tag) { item.open(tag); }, close});
+  }
+
+  void read_styles(const std::string& part) {
+    std::map<Index, CellFormat> custom;
+    bool of_cells = false;
+    const auto open = [&](const XmlTag& tag) {
+      const Index id = index_in(tag.attribute("numFmtId"));
+      if (tag.name == "numFmt" && custom.size() < most_styles)
+        custom.emplace(id, CellFormat::of_code(tag.attribute("formatCode")));
+      if (tag.name.ends_with("Xfs")) of_cells = tag.name == "cellXfs";
+      if (tag.name == "xf" && of_cells && styles_.size() < most_styles)
+        styles_.push_back(custom.contains(id) ? custom.at(id) : CellFormat::built_in(id));
+    };
+    archive_.parse(part, {open});
+  }
+
+  std::string field_of(const Cell& cell, const Tab& tab) const {
+    const std::string& value = cell.content.text;
+    if (value.empty() && cell.has_formula && cell.type != "str") {
+      throw input_error(
+          "'{}', worksheet '{}', row {}: a formula has no stored result. Open the workbook in a "
+          "spreadsheet program, and save it.",
+          file_, tab.name, cell.row + 1);
+    }
+    if (value.empty()) return "";
+    if (cell.type == "b") return value == "0" || value == "false" ? "FALSE" : "TRUE";
+    if (cell.type == "d") return as_field(value.substr(0, value.find('T')));
+    if (cell.type == "s") {
+      const Index k = index_in(value);
+      if (k < 0 || k >= std::ssize(string_bounds_) - 1)
+        archive_.refuse_damaged("a cell's text is absent");
+      return strings_.substr(string_bounds_[k], string_bounds_[k + 1] - string_bounds_[k]);
+    }
+    const auto number = cell.type.empty() || cell.type == "n" ? parse_number(value) : std::nullopt;
+    if (!number) return as_field(value);
+    const bool has_style = cell.style >= 0 && cell.style < std::ssize(styles_);
+    return (has_style ? styles_[cell.style] : CellFormat()).text(*number, counts_from_1904_);
+  }
+
+  std::string file_;
+  ZippedXml archive_;
+  std::vector<Tab> tabs_;
+  std::string strings_;
+  std::vector<std::uint32_t> string_bounds_{0};
+  std::vector<CellFormat> styles_;
+  bool counts_from_1904_ = false;
+};
+
+}  // namespace
+
+Worksheet read_worksheet(const std::string& file, const std::string& name) {
+  Workbook workbook(file);
+  std::vector<Workbook::Tab> tabs = workbook.tabs();
+  if (name.empty()) {
+    std::erase_if(tabs, [](const Workbook::Tab& tab) { return !tab.is_visible; });
+  } else {
+    tabs = {tabs[require_name(names_of(tabs), name, "worksheet", file)]};
+  }
+  Grid best;
+  Names rivals;
+  for (const Workbook::Tab& tab : tabs) {
+    Grid grid = workbook.grid(tab);
+    if (grid.dimensions() < std::max(best.dimensions(), 1)) continue;
+    if (grid.dimensions() > best.dimensions()) rivals.clear();
+    rivals.push_back(tab.name);
+    best = std::move(grid);
+    if (rivals.size() > 1 && best.dimensions() == 2) break;
+  }
+  if (rivals.empty()) {
+    throw input_error("'{}' has no values in {}. Check that it is the right file.", file,
+                      name.empty() ? "any visible worksheet" : "the worksheet '" + name + "'");
+  }
+  if (rivals.size() > 1) {
+    throw input_error(
+        "'{0}' has several worksheets: {1}. Choose one by naming the file '{0}#{2}', or the "
+        "expression values with --matrix.",
+        file, list_names(names_of(tabs)), rivals[0]);
+  }
+  return {rivals[0], best.text()};
+}
+
+}  // namespace cosift
