@@ -64,6 +64,10 @@ InputFile::InputFile(const Communicator& comm, std::string path, InputOptions op
   options.read.sample_columns =
       split(comm.from_root(fmt::format("{}", fmt::join(options.read.sample_columns, "\n"))), '\n');
   std::erase(options.read.sample_columns, "");
+  if (comm.from_root(source_.goes_by_sheet && !options.read.known_samples.empty())) {
+    options.read.known_samples =
+        split(comm.from_root(fmt::format("{}", fmt::join(options.read.known_samples, "\n"))), '\n');
+  }
   const Indices shape = comm.from_root(Indices{source_.samples(), source_.features()});
   comm.agree([&] {
     if (!comm.is_root()) source_ = open_source(path_, options.read);
