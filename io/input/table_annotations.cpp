@@ -102,6 +102,55 @@ Indices surest_samples(const Names& names, const Names& listed) {
   return most;
 }
 
+// Two of three witnesses set a column aside: its name, its values, and a sheet that omits it.
+Indices samples_among(const Indices& columns, const NumberTable& table, const ReadOptions& options,
+                      const std::string& file, Names& warnings) {
+  constexpr Index most_at_an_edge = 20;
+  const Names& names = table.column_names();
+  const Index width = std::ssize(names);
+  const Index examined = table.first_rows().empty() ? 0 : std::ssize(table.first_rows()[0]);
+  const Names listed =
+      are_mostly_among(names, options.known_samples) ? distinct(options.known_samples) : Names();
+  if (width > 1 && listed.empty() && options.measured.empty() &&
+      std::ranges::all_of(names, may_be_annotation_name)) {
+    throw input_error(
+        "'{}' has the columns {}, which are measures of one sample or statistics, and not samples. "
+        "Give a table with a column for each sample, or name the samples with --measured.",
+        file, list_names(names, 6));
+  }
+  Indices samples = surest_samples(names, listed);
+  std::erase_if(samples, [&](Index c) { return c >= examined; });
+  samples = first_of(samples, most_at_an_edge);
+  if (samples.empty()) return columns;
+  Indices kept;
+  for (const Index c : columns) {
+    const std::string& name = names[c];
+    kept.push_back(c);
+    if ((c >= most_at_an_edge && c < width - most_at_an_edge) || c >= examined ||
+        std::ranges::binary_search(listed, name) || find_name(options.measured, name) ||
+        (has_digit(name) && shape_of(name) == shape_of(names[samples[0]])))
+      continue;
+    const Likeness values = Likeness::of(table, c, samples);
+    const bool by_name = may_be_annotation_name(name);
+    const bool by_values = values.is_of_another_kind || values.is_unrelated;
+    const bool by_sheet = !listed.empty();
+    if (int{by_name} + int{by_values} + int{by_sheet} >= 2) {
+      kept.pop_back();
+      warnings.push_back(fmt::format(
+          "took the column '{0}' for an annotation of the genes, going by {1} and {2}. Confirm "
+          "that "
+          "with --annotation {0}, or use it as a sample with --measured {0}.",
+          name, by_name ? "its name" : "its values", by_sheet ? "the sample sheet" : "its values"));
+    } else if (values.is_of_another_kind || (by_name && has_digit(names[samples[0]]))) {
+      warnings.push_back(fmt::format(
+          "took the column '{0}' for a sample, though it is unlike the others. If it describes the "
+          "genes, add --annotation {0}; if not, --measured {0}.",
+          name));
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 void mark_annotations(TableLayout& layout, const Names& first_names, const ReadOptions& options) {
@@ -148,6 +197,7 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
   }
   const Names odd = concatenated(table.odd_ones(true), table.odd_ones(false));
   for (const std::string& name : odd) {
+    // One that was set aside has had its word.
     if (find_name(options.measured, name) || is_read_tally(name) ||
         (!find_name(source.sample_names.values(), name) &&
          !find_name(source.feature_names.values(), name)))
@@ -159,52 +209,26 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
   }
 }
 
-void set_aside_non_samples(Source& source, const NumberTable& table, const ReadOptions& options,
-                           const std::string& file) {
-  constexpr Index most_at_an_edge = 20;
-  const Names& names = table.column_names();
-  const Index width = std::ssize(names);
-  const Index examined = table.first_rows().empty() ? 0 : std::ssize(table.first_rows()[0]);
-  const Names listed =
-      are_mostly_among(names, options.known_samples) ? distinct(options.known_samples) : Names();
-  if (width > 1 && listed.empty() && options.measured.empty() &&
-      std::ranges::all_of(names, may_be_annotation_name)) {
-    throw input_error(
-        "'{}' has the columns {}, which are measures of one sample or statistics, and not samples. "
-        "Give a table with a column for each sample, or name the samples with --measured.",
-        file, list_names(names, 6));
-  }
-  Indices samples = surest_samples(names, listed);
-  std::erase_if(samples, [&](Index c) { return c >= examined; });
-  samples = first_of(samples, most_at_an_edge);
-  if (samples.empty()) return;
-  Indices kept;
-  for (Index c = 0; c < width; ++c) {
-    const std::string& name = names[c];
-    kept.push_back(c);
-    if ((c >= most_at_an_edge && c < width - most_at_an_edge) || c >= examined ||
-        std::ranges::binary_search(listed, name) || find_name(options.measured, name) ||
-        (has_digit(name) && shape_of(name) == shape_of(names[samples[0]])))
-      continue;
-    const Likeness values = Likeness::of(table, c, samples);
-    const bool by_name = may_be_annotation_name(name);
-    const bool by_values = values.is_of_another_kind || values.is_unrelated;
-    const bool by_sheet = !listed.empty();
-    if (int{by_name} + int{by_values} + int{by_sheet} >= 2) {
-      kept.pop_back();
+void set_aside_by_content(Source& source, const NumberTable& table, const ReadOptions& options,
+                          const std::string& file) {
+  for (const bool of_columns : {false, true}) {
+    const bool of_samples = of_columns == (source.samples_in == SamplesIn::columns);
+    const Names names = (of_samples ? source.sample_names : source.feature_names).values();
+    std::optional<Index> total = table.total(of_columns);
+    const Names& known = of_samples ? options.known_samples : options.known_features;
+    if (total && (find_name(options.measured, names[*total]) ||
+                  std::ranges::count(known, names[*total]) > 0))
+      total.reset();
+    Indices kept = where(std::ssize(names), [&](Index k) { return k != total; });
+    if (total) {
       source.warnings.push_back(fmt::format(
-          "took the column '{0}' for an annotation of the genes, going by {1} and {2}. Confirm "
-          "that "
-          "with --annotation {0}, or use it as a sample with --measured {0}.",
-          name, by_name ? "its name" : "its values", by_sheet ? "the sample sheet" : "its values"));
-    } else if (values.is_of_another_kind || (by_name && has_digit(names[samples[0]]))) {
-      source.warnings.push_back(fmt::format(
-          "took the column '{0}' for a sample, though it is unlike the others. If it describes the "
-          "genes, add --annotation {0}; if not, --measured {0}.",
-          name));
+          "set aside the {0} '{1}', which is the sum of the others. Confirm that with --annotation "
+          "'{1}', or use it with --measured '{1}'.",
+          of_columns ? "column" : "row", names[*total]));
     }
+    if (of_samples && of_columns) kept = samples_among(kept, table, options, file, source.warnings);
+    if (kept.size() < names.size()) (of_samples ? keep_samples : keep_features)(source, kept);
   }
-  if (std::ssize(kept) < width) keep_samples(source, kept);
 }
 
 }  // namespace cosift

@@ -133,9 +133,9 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
   } else if (preamble.sample_columns) {
     source.sample_columns =
         concatenated(source.sample_columns, preamble.sample_columns(columns.names));
-  } else if (!preamble.shape) {
-    set_aside_non_samples(source, *table, options, file);
   }
+  if (!preamble.shape && !preamble.sample_columns)
+    set_aside_by_content(source, *table, options, file);
   if (!rows.annotation_names.empty())
     source.notes.push_back(
         fmt::format("Columns read as annotations: {}.", list_names(rows.annotation_names)));

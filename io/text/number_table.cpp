@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -129,6 +130,7 @@ NumberTable::NumberTable(Lines& lines, TableLayout layout, const std::string& sp
   if (!spool_folder.empty()) spool_ = std::make_shared<Spool>(spool_folder);
 
   std::vector<double> numbers(number_fields_.size());
+  last_row_ = column_sums_ = first_of(numbers, 4);
   for_each_row(lines, [&](const Fields& fields) {
     const std::string_view name = trim(fields[layout_.name_column]);
     const bool is_declared =
@@ -146,6 +148,7 @@ NumberTable::NumberTable(Lines& lines, TableLayout layout, const std::string& sp
                         return !(std::abs(value - static_cast<float>(value)) > 0);
                       });
     row_lines_.push_back(lines.number());
+    for (std::size_t j = 0; j < last_row_.size(); ++j) column_sums_[j] += last_row_[j] = numbers[j];
     if (std::ssize(first_rows_) < rows_examined) first_rows_.push_back(first_of(numbers, 50'000));
     if (spool_) spool_->append(numbers);
     if (row_lines_.size() % 256 == 0) progress.report(lines.share_read());
@@ -174,6 +177,28 @@ Names NumberTable::odd_ones(bool columns) const {
                     }) > width;
   if (length < least_evidence || !rest_is_real || odd.size() > 5) return {};
   return pick(columns ? column_names_ : row_names(), odd);
+}
+
+std::optional<Index> NumberTable::total(bool among_columns) const {
+  constexpr Index least_side = 4;
+  const Index height = std::ssize(row_lines_);
+  const Index width = std::ssize(number_fields_);
+  if (std::min(height, width) < least_side) return std::nullopt;
+  if (among_columns && std::ssize(first_rows_[0]) < width) return std::nullopt;
+  for (const Index k : {(among_columns ? width : height) - 1, Index{0}}) {
+    Index agreeing = 0;
+    bool differs = false;
+    for (std::size_t i = 0; i < (among_columns ? first_rows_.size() : last_row_.size()); ++i) {
+      const std::vector<double>& row = first_rows_[among_columns ? i : 0];
+      const double value = among_columns ? row[k] : k == 0 ? row[i] : last_row_[i];
+      const double sum = among_columns ? std::reduce(row.begin(), row.end()) : column_sums_[i];
+      // A spreadsheet may have rounded the terms and their sum apart.
+      differs = differs || !(std::abs(sum - 2 * value) <= 1e-4 * std::abs(value));
+      if (value != 0) ++agreeing;
+    }
+    if (!differs && agreeing >= least_side) return k;
+  }
+  return std::nullopt;
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,8 @@ class NumberTable {
   bool is_exact_in_float() const { return exact_in_float_; }
   /// The few rows or columns near the top left that hold small whole numbers while the rest do not.
   Names odd_ones(bool columns) const;
+  /// The first or last row or column, if it is the sum of the others as far as was looked.
+  std::optional<Index> total(bool among_columns) const;
 
   /// The values at some rising rows and columns; `transposed` makes the columns the result's rows.
   RowMatrix read(const Indices& rows, const Indices& columns, bool transposed,
@@ -75,6 +78,8 @@ class NumberTable {
   std::vector<Text> text_rows_;
   Indices row_lines_;  // The line on which each row of numbers ends.
   std::vector<std::vector<double>> first_rows_;
+  std::vector<double> last_row_;     // Of the first few columns,
+  std::vector<double> column_sums_;  // as these are.
   bool exact_in_float_ = true;
   std::shared_ptr<Spool> spool_;
 };

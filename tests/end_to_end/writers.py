@@ -1,6 +1,7 @@
 """Saves one cohort in each format. A writer returns the words with which cosift reads it."""
 
 import gzip
+from io import BytesIO
 
 import h5py
 import numpy as np
@@ -115,6 +116,38 @@ def tenx_v3(data, folder):
 
 
 @writer
+def tenx_folder(data, folder, prefix="", transposed=False):
+    (folder / "run").mkdir(exist_ok=True)
+    entries = BytesIO()
+    # By column, as Cell Ranger writes them, or else by row.
+    io.mmwrite(entries, sparse.csr_matrix(data.X) if transposed
+               else sparse.csc_matrix(data.X.T.astype(int)), symmetry="general")
+    types = data.var.get("feature_types", ["Gene Expression"] * data.n_vars)
+    features = [f"ENSG{j:011}\t{name}\t{kind}\n"
+                for j, (name, kind) in enumerate(zip(data.var_names, types))]
+    for name, content in [("matrix.mtx", entries.getvalue()),
+                          ("features.tsv", "".join(features).encode()),
+                          ("barcodes.tsv", "".join(data.obs_names + "\n").encode())]:
+        text(gzip.compress(content), folder / "run", f"{prefix}{name}.gz")
+    return [folder / "run", *sheet(data, folder)]
+
+
+@writer
+def transposed_mtx_among_others(data, folder):
+    tenx_folder(data[:5], folder, "GSM1_")
+    words = tenx_folder(data, folder, "GSM2_", transposed=True)
+    return [words[0] / "GSM2_matrix.mtx.gz", *words[1:]]
+
+
+@writer
+def tenx_v2_folder(data, folder):
+    io.mmwrite(folder / "matrix.mtx", sparse.csr_matrix(data.X.T))
+    text("".join(f"E{name}\t{name}\n" for name in data.var_names), folder, "genes.tsv")
+    text('"x"\n' + "".join('"' + data.obs_names + '"\n'), folder, "barcodes.tsv")
+    return [folder, *sheet(data, folder)]
+
+
+@writer
 def loom(data, folder):
     with h5py.File(folder / "data.loom", "w") as file:
         file.create_dataset("matrix", data=data.X.T, chunks=(7, 5))
@@ -144,6 +177,39 @@ def matlab(data, folder):
 def sparse_matlab(data, folder):
     io.savemat(folder / "data.mat", {"X": sparse.csc_matrix(data.X.astype(float))})
     return [folder / "data.mat", *sheet(data, folder)]
+
+
+@writer
+def matlab_7_3(data, folder, is_sparse=False):
+    path = folder / "data.mat"
+    with h5py.File(path, "w", userblock_size=512) as file:
+        if is_sparse:
+            x = sparse.csc_matrix(data.X.astype(float))
+            file.update({"X/data": x.data, "X/ir": x.indices.astype("u8"),
+                         "X/jc": x.indptr.astype("u8")})
+            file["X"].attrs["MATLAB_sparse"] = np.uint64(data.n_obs)
+        else:
+            file["X"] = data.X.T.astype(float)
+        file["Y"] = [(data.obs.label == "tumour") + 1.0]
+        for name in "XY":
+            file[name].attrs["MATLAB_class"] = np.bytes_("double")
+    with open(path, "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+    return [path, *sheet(data, folder)]
+
+
+@writer
+def sparse_matlab_7_3(data, folder):
+    return matlab_7_3(data, folder, is_sparse=True)
+
+
+@writer
+def workbook(data, folder):
+    path = folder / "data.xlsx"
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
+        data.obs[::-1].to_excel(book, "Patients", index_label="id")
+        genes_in_rows(data).to_excel(book, "Counts", startrow=2, startcol=1)
+    return [path, "--matrix", "Counts", "--samples", f"{path}#Patients"]
 
 
 @writer
@@ -200,3 +266,15 @@ def geo(data, folder):
     table = genes_in_rows(data).to_csv(sep="\t", index_label="ID_REF", quoting=2)
     return text("\n".join(['!Series_title\t"A study"', "", *lines, "!series_matrix_table_begin",
                            table + "!series_matrix_table_end\n"]), folder)
+
+
+def gds_text(data):
+    """In the full form, which has the platform's annotations after the samples."""
+    lines = ["^DATABASE = Geo", "^DATASET = GDS1", "!dataset_title = x = y"]
+    for label, members in data.obs.groupby("label"):
+        lines += ["^SUBSET = GDS1_1", "!subset_type = label", f"!subset_description = {label}",
+                  "!subset_sample_id = " + ",".join(members.index)]
+    lines += [f"#{name} = Value for {name}: day 1: {name}; src: skin" for name in data.obs_names]
+    table = genes_in_rows(data, IDENTIFIER="P" + data.var_names).assign(GI=7, **{"Gene title": ""})
+    return "\n".join([*lines, "!dataset_table_begin",
+                      table.to_csv(sep="\t", index_label="ID_REF") + "!dataset_table_end\n"])
