@@ -24,6 +24,10 @@ struct Column {
   Index occurrence;  // Of the key within a sample, from 1.
   std::map<Index, std::string> cells = {};
   std::string name = {};
+
+  bool has_values() const {
+    return std::ranges::any_of(cells, [](const auto& cell) { return !is_missing(cell.second); });
+  }
 };
 
 // Zero if the cell is no "key: value", as a time or an address is not.
@@ -63,10 +67,10 @@ class SampleFields {
   Names give_names() {
     std::set<std::string> keys;
     for (const Column& column : columns_) {
-      if (!column.is_field && !column.cells.empty()) keys.insert(lower_case(column.key));
+      if (!column.is_field && column.has_values()) keys.insert(lower_case(column.key));
     }
     std::erase_if(columns_, [&](const Column& column) {
-      return column.cells.empty() &&
+      return !column.has_values() &&
              (column.occurrence > 1 || keys.contains(lower_case(column.key)));
     });
     Indices order = sequence(std::ssize(columns_));
@@ -117,7 +121,7 @@ class SampleFields {
     if (is_new) columns_.push_back(std::move(column));
     if (columns_.size() > 10'000)
       lines.refuse("the samples have over 10,000 different characteristics. Check the file.");
-    if (!is_missing(trim(value))) columns_[entry->second].cells.emplace(sample, trim(value));
+    if (!trim(value).empty()) columns_[entry->second].cells.emplace(sample, trim(value));
   }
 
   // By accession, since the table may have been sorted or cut down in a spreadsheet.

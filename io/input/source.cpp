@@ -59,14 +59,14 @@ RowMatrix Source::read(const Indices& samples, const Indices& features,
 
 Source open_source(const std::string& file, const ReadOptions& options) {
   Source source = open_by_content(file, options);
-  if (source.features() == 0 && source.format == "GEO series matrix") {
+  if (source.features() == 0 && options.needs_values && source.format == "GEO series matrix") {
     throw input_error(
         "'{}' describes samples and holds no values, as is usual for RNA-seq. Download the counts "
         "among the series' supplementary files, and give this file as --samples.",
         file);
   }
   set_aside_non_genes(source, options);
-  if (source.samples() == 0 || source.features() == 0) {
+  if (source.samples() == 0 || (source.features() == 0 && options.needs_values)) {
     throw input_error("'{}' has {} and {}. Check how it was filtered before it was saved.", file,
                       counted(source.samples(), "sample"), counted(source.features(), "gene"));
   }

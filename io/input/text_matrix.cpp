@@ -27,7 +27,7 @@ std::vector<Annotation> as_annotations(std::span<const NumberTable::Text> texts,
       const auto number = decimal_comma && value.find(',') != std::string::npos
                               ? parse_decimal_comma(value)
                               : std::nullopt;
-      if (number || is_missing(value)) value = number ? number_text(*number) : "";
+      if (number) value = number_text(*number);
     }
     annotations.push_back(Annotation::of(name, std::move(values)));
   }
@@ -133,6 +133,12 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
   } else if (preamble.sample_columns) {
     source.sample_columns =
         concatenated(source.sample_columns, preamble.sample_columns(columns.names));
+  }
+  // A sample annotation keeps its marks for missing, which InputFile judges.
+  for (Annotation& column : source.feature_columns) {
+    Names values = column.values();
+    std::ranges::replace_if(values, is_missing, "");
+    column = Annotation::of(column.name, std::move(values));
   }
   if (!preamble.shape && !preamble.sample_columns)
     set_aside_by_content(source, *table, options, file);
