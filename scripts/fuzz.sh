@@ -1,5 +1,5 @@
 #!/bin/bash
-# Fuzzes each text reader under ASan and UBSan, all at once. Usage: fuzz.sh [SECONDS], default 600.
+# Fuzzes each reader of text and workbooks under ASan and UBSan, all at once. Usage: fuzz.sh [SECONDS], default 600.
 # Corpora, logs and any failing inputs stay in build-fuzz/.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -10,16 +10,19 @@ out=build-fuzz
 mkdir -p $out
 flags=(-std=c++20 -O1 -g1 -I. -D_GLIBCXX_ASSERTIONS "-fsanitize=fuzzer,address,undefined"
   -fno-sanitize-recover=all)
-# What the readers need, which is none of MPI, HDF5 and Eigen.
-sources=(engine/base/text.cpp engine/evaluate/ontology.cpp engine/matrix/row_matrix.cpp io/text/*.cpp
-  io/gene_sets/*.cpp io/input/{annotation,gene_lists,orientation,readable,sample_sheet,text_matrix}.cpp)
+# The readers that need none of MPI, HDF5 and Eigen. From an archive, each program links its own.
+mapfile -t sources < <(grep -LE 'hdf5::|InputFile[&:]' io/{text,gene_sets,input}/*.cpp)
+sources+=(engine/base/text.cpp engine/evaluate/ontology.cpp engine/matrix/row_matrix.cpp)
+rm -f $out/*.[oa]
 printf '%s\n' "${sources[@]}" |
   (cd $out && xargs -P "$(nproc)" -I{} clang++-22 "${flags[@]}" -I.. -c ../{})
+ar rcs $out/readers.a $out/*.o
 
 jobs=()
 for source in tests/fuzz/*.cpp; do
   name=$(basename "$source" .cpp)
-  clang++-22 "${flags[@]}" "$source" $out/*.o -lcsv -lfmt -lutf8proc -lz -o "$out/$name"
+  clang++-22 "${flags[@]}" "$source" $out/readers.a -lcsv -lexpat -lfmt -lutf8proc -lz -lzip \
+    -o "$out/$name"
   mkdir -p "$out/$name-corpus"
   "$out/$name" -max_total_time="${1:-600}" -timeout=25 -rss_limit_mb=2048 -max_len=2048 \
     -artifact_prefix="$out/$name-" "$out/$name-corpus" "tests/fuzz/seeds/$name" &> "$out/$name.log" &

@@ -60,10 +60,8 @@ std::map<Index, std::string> member_names(hid_t enumeration) {
 void refuse_if_newer(const std::string& place, const std::string& cause) {
   if (cause.find("version number") == std::string::npos) return;
   throw input_error(
-      "{} seems to be written by a newer HDF5 library than cosift's {}.{}.{} ({}). Save it with "
-      "libver='earliest', run the newer library's 'h5repack --low=0 --high=2' on it, or build "
-      "cosift "
-      "with that library.",
+      "{} seems to be written by a newer HDF5 library than cosift's {}.{}.{} ({}). Copy it with "
+      "that library's 'h5repack OLD NEW', or save it with libver='earliest'.",
       place, H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, cause);
 }
 

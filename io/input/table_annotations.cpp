@@ -9,8 +9,8 @@
 
 #include "engine/base/error.h"
 #include "io/input/name_clues.h"
+#include "io/input/sample_match.h"
 #include "io/input/source_part.h"
-#include "io/input/table_names.h"
 
 namespace cosift {
 
@@ -25,6 +25,15 @@ bool has_in_any_case(const Names& names, std::string_view name) {
 bool is_said_annotation(std::string_view name, const ReadOptions& options) {
   return has_in_any_case(options.sample_columns, name) ||
          has_in_any_case(options.annotations, name);
+}
+
+// In order, those of `names` that the sample sheet lists; none unless it lists most of them.
+Names listed_among(const Names& names, const ReadOptions& options) {
+  if (options.known_samples.empty()) return {};
+  const SampleMatch match = match_samples(names, options.known_samples);
+  if (2 * match.matched <= std::ssize(names)) return {};
+  return sorted(pick(names, where(std::ssize(names),
+                                  [&](Index k) { return match.rows[k] != SampleMatch::none; })));
 }
 
 // The top of a column of numbers.
@@ -109,8 +118,7 @@ Indices samples_among(const Indices& columns, const NumberTable& table, const Re
   const Names& names = table.column_names();
   const Index width = std::ssize(names);
   const Index examined = table.first_rows().empty() ? 0 : std::ssize(table.first_rows()[0]);
-  const Names listed =
-      are_mostly_among(names, options.known_samples) ? distinct(options.known_samples) : Names();
+  const Names listed = listed_among(names, options);
   if (width > 1 && listed.empty() && options.measured.empty() &&
       std::ranges::all_of(names, may_be_annotation_name)) {
     throw input_error(
@@ -156,8 +164,7 @@ Indices samples_among(const Indices& columns, const NumberTable& table, const Re
 void mark_annotations(TableLayout& layout, const Names& first_names, const ReadOptions& options) {
   const auto rule_for = [&](const Names& side) {
     Names known = options.known_features;
-    if (are_mostly_among(side, options.known_samples))
-      known = concatenated(known, options.known_samples);
+    if (!listed_among(side, options).empty()) known = concatenated(known, options.known_samples);
     std::erase_if(known, [](const std::string& name) { return !is_annotation_name(name); });
     return [said = concatenated(options.sample_columns, options.annotations),
             measured = concatenated(options.measured, known)](std::string_view name) {

@@ -51,6 +51,13 @@ Indices number_columns(const TableLayout& layout) {
   return where(std::ssize(layout.is_text), [&](Index c) { return !layout.is_text[c]; });
 }
 
+bool are_mostly_among(const Names& names, const Names& known) {
+  const std::unordered_set<std::string_view> set(known.begin(), known.end());
+  return 2 * std::ranges::count_if(names,
+                                   [&](const std::string& name) { return set.contains(name); }) >
+         std::ssize(names);
+}
+
 bool are_known(const Names& names, const ReadOptions& options) {
   return are_mostly_among(names, options.known_samples) ||
          are_mostly_among(names, options.known_features);
@@ -107,13 +114,6 @@ bool has_names_second(const NumberTable::Text& first, const NumberTable::Text& s
 }
 
 }  // namespace
-
-bool are_mostly_among(const Names& names, const Names& known) {
-  const std::unordered_set<std::string_view> set(known.begin(), known.end());
-  return 2 * std::ranges::count_if(names,
-                                   [&](const std::string& name) { return set.contains(name); }) >
-         std::ssize(names);
-}
 
 void require_header(const Lines& lines, const TableLayout& layout, const std::vector<Names>& rows,
                     const ReadOptions& options) {
@@ -198,11 +198,11 @@ NameChoice choose_names(const std::vector<NumberTable::Text>& texts, const Table
   }
   const bool is_annotation =
       is_wanted || (is_annotation_name(first.name) && !is_title_of_names(first.name));
-  if (!is_annotation || (are_distinct(first.values) && !is_fraction(first.values[0])))
-    return {0, is_wanted};
+  const bool could_name = are_distinct(first.values) && !is_fraction(first.values[0]);
+  if (!is_annotation || (could_name && numbers_in(first.values).empty())) return {0, is_wanted};
   const auto titled =
       find_other([](const NumberTable::Text& text) { return is_title_of_names(text.name); });
-  if (!titled && !is_wanted) return {};
+  if (!titled && (could_name || !is_wanted)) return {0, is_wanted};
   return {titled, true, "the first column is an annotation"};
 }
 

@@ -30,7 +30,4 @@ struct NameChoice {
 NameChoice choose_names(const std::vector<NumberTable::Text>& texts, const TableLayout& layout,
                         const ReadOptions& options);
 
-/// Whether most of `names` are among `known`.
-bool are_mostly_among(const Names& names, const Names& known);
-
 }  // namespace cosift

@@ -174,6 +174,7 @@ def test_an_annotation_in_the_first_column_names_nothing(cosift):
     bed = clean.reset_index().set_index([["1", "2"] * 24, np.arange(48) * 900]).rename_axis(
         ["chr", "start"])
     read_as(cosift, clean, *tsv(cosift, bed))
+    read_as(cosift, clean, *tsv(cosift, bed.droplevel("chr")))
     labelled = clean.T.set_index(pd.Index(["a", "b"] * 6, name="kind"))
     copy = imported(cosift, *tsv(cosift, labelled), "--label", "kind")
     assert list(copy.obs.kind) == ["a", "b"] * 6 and copy.obs_names[1] == "s2"
@@ -206,6 +207,7 @@ def test_columns_that_describe_genes_need_two_witnesses(cosift):
     path = tsv(cosift, unnamed)
     assert "'tss' for a sample, though" in read_as(cosift, unnamed, *path).stderr
     assert "its values and the sample sheet" in read_as(cosift, clean, *path, *sheet(cosift)).stderr
+    read_as(cosift, clean, *path, *sheet(cosift, [name.lower() for name in SAMPLES]))
     read_as(cosift, unnamed.drop(columns="tss"), *path, *sheet(cosift), "--measured", "cpg")
 
 

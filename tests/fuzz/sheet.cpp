@@ -1,9 +1,15 @@
 #include <cstdint>
 #include <string_view>
 
+#include "io/input/formats.h"
 #include "io/input/gene_lists.h"
 #include "io/input/sample_sheet.h"
 #include "tests/fuzz/input.h"
+
+// A sheet may be a GEO series or the like. The real function would bring in HDF5.
+cosift::Source cosift::open_source(const std::string& file, const ReadOptions& options) {
+  return open_text_matrix(file, options);
+}
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
