@@ -38,8 +38,7 @@ Indices rung_sizes(Index genes, Index wanted) {
 
 // Collective. Calls `visit` on each rung. A rung's time goes about with its size.
 template <class Visit>
-void descend(Descent& descent, const Indices& sizes, const Control& control,
-             Visit visit) {
+void descend(Descent& descent, const Indices& sizes, const Control& control, Visit visit) {
   const double total = real(std::reduce(sizes.begin(), sizes.end()) + std::ssize(sizes));
   double done = 0;
   for (Index rung = 0; rung < std::ssize(sizes); ++rung) {
@@ -78,10 +77,9 @@ OutOfFold out_of_fold(const TrainingSet& training, const std::vector<Split>& spl
     for (const Index i : rows) pooled.fold_of[i] = fold;
     pooled.null_margins(rows, all) =
         response.centre + response.scale * unseen.times(descent.null_model()).array();
-    descend(descent, sizes, control.step(fold, std::ssize(splits)),
-            [&](Index rung) {
-              pooled.margins[rung](rows, all) = response.scale * descent.rung_margins(unseen);
-            });
+    descend(descent, sizes, control.step(fold, std::ssize(splits)), [&](Index rung) {
+      pooled.margins[rung](rows, all) = response.scale * descent.rung_margins(unseen);
+    });
     pooled.converged = pooled.converged && descent.converged();
   }
   return pooled;

@@ -95,15 +95,18 @@ Mode mode_in_sample_space(const RidgeProblem& problem, const Matrix& products,
   Matrix u = space.coordinates_of(products);
   Matrix last;
   for (int corrections = 0;; ++corrections) {
-    const Posterior posterior = laplace(small, {to_vector(entries(u)), {}}, {}, Purpose::mode, control);
+    const Posterior posterior =
+        laplace(small, {to_vector(entries(u)), {}}, {}, Purpose::mode, control);
     u = small.by_column(posterior.mode.coefficients);
     Matrix weights = problem.variances.asDiagonal() *
                      problem.design.transpose_times(space.dual_of(u, posterior.residuals));
     const bool is_settled =
-        !is_single || (corrections > 0 && problem.design.comm().from_root((weights - last).norm() <= settled * weights.norm()));
+        !is_single || (corrections > 0 && problem.design.comm().from_root(
+                                              (weights - last).norm() <= settled * weights.norm()));
     if (is_settled || corrections == most_corrections)
       return {std::move(weights), posterior.converged && is_settled};
-    small.family = problem.family.with_offsets(problem.design.times(weights) - space.design().times(u));
+    small.family =
+        problem.family.with_offsets(problem.design.times(weights) - space.design().times(u));
     last = std::move(weights);
   }
 }

@@ -222,7 +222,8 @@ TEST(Ladder, LosesNoDigitsToSinglePrecisionOnAVeryWideRung) {
     const TrainingSet set = cohort.on(Communicator::world());
     const Standardisation units = Standardisation::of(set);
     const Design design = units.design(set);
-    const RidgeProblem problem{design, joint_family(set, units.response), prior_variances(design, 1e-3)};
+    const RidgeProblem problem{design, joint_family(set, units.response),
+                               prior_variances(design, 1e-3)};
     ASSERT_TRUE(repays_single_gram(problem.sizes()));
     const Matrix zero = Matrix::Zero(design.columns(), problem.family.columns());
     const Mode mode = find_mode(problem, zero, design.times(zero));
