@@ -20,6 +20,10 @@ InputFile open_samples(const Job& job, DataOptions data, const SubsetOptions& su
   ReadOptions& read = data.input.read;
   read.sample_columns = concatenated(read.sample_columns, each(subset.samples, &Condition::column));
   read.annotations = concatenated(read.annotations, each(subset.genes, &Condition::column));
+  // What is asked for by name is a real value, even if it looks like a mark for missing.
+  Names& real_values = data.input.missing.kept;
+  for (const Condition& condition : subset.samples)
+    real_values = concatenated(std::move(real_values), condition.values);
   InputFile file = open_input(job, std::move(data));
   if (subset.samples.empty() && subset.complete.empty()) return file;
   file.narrow(

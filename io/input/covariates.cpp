@@ -22,8 +22,9 @@ Names gapless_column(const InputFile& file, const Indices& rows, const std::stri
   const Names marks = file.missing_marks(column);
   throw input_error(
       "{} needs a value of '{}' for every sample, and it is missing for {}: {}. Fill it in, or "
-      "leave those samples out.{}",
+      "leave those samples out{}.{}",
       option, column, missing.size(), list_names(pick(file.sample_names(), missing), 5),
+      option == "--covariates" ? ", which --complete-cases does in training" : "",
       marks.empty() ? ""
                     : fmt::format(" Taken as missing: {}; --not-missing names real values.",
                                   list_names(marks)));

@@ -94,6 +94,13 @@ def test_another_spelling_of_a_wanted_value_is_not_left_out_in_silence(cosift):
         assert cosift.run(*words, condition).stderr == ""
 
 
+def test_a_wanted_value_is_no_mark_for_missing(cosift):
+    data = cohort()
+    data.obs["smoker"] = ["yes", "no", "not reported"] * 40
+    assert "Kept 40 of 120" in cosift.run("inspect", cosift.save(data), "--where",
+                                          "smoker=not reported").stdout
+
+
 def test_bad_conditions_are_refused(cosift):
     path = cosift.save(cohort())
     for words, message in [
