@@ -23,7 +23,7 @@ struct OutcomeFacts {
 OutcomeFacts facts_of(const Labels& labels) {
   const Index lacking = std::ranges::count(labels.codes, unlabelled);
   return {{{"classes", describe_classes(labels)}, {"unlabelled", counted(lacking, "sample")}},
-          {{"outcome", "classes"}, {"classes", class_sizes_json(labels)}, {"unlabelled", lacking}}};
+          {{"classes", class_sizes_json(labels)}, {"unlabelled", lacking}}};
 }
 
 OutcomeFacts facts_of(const SampleOutcomes& outcomes, Outcome kind) {
