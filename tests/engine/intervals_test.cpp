@@ -94,7 +94,6 @@ TEST(Intervals, OfANearlyPerfectAreaCoverItAndStayNearOne) {
   for (const Population& population :
        {Population{{50, 25}, 3.5}, Population{{60, 40, 30, 20, 20, 10, 8}, 4}}) {
     const Record area = simulate(population).at("auc");
-    fmt::print("{} {} {}\n", area.covered, area.width, area.estimates[0]);
     EXPECT_GT(area.covered, 0.93);
     EXPECT_LT(area.width, 0.07);
   }
