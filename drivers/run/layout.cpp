@@ -69,7 +69,7 @@ struct Footprint {
     const double classes = std::max(real(cohort.classes.size()), 1.0);
     ladder_margins = classes > 2 ? classes : 1;
     root_bytes += 8 * samples * classes * held_out_rungs() +
-                  genes * ladder_margins * (700 + 48 * real(workload.tasks));
+                  genes * ladder_margins * 48 * real(workload.tasks);
   }
 
   double of_rank(double team_size, bool is_root) const {
@@ -86,9 +86,11 @@ struct Footprint {
     const double k = ladder_margins;
     const double ladder = packed + 1.75 * squares + 8 * local * (k * (10 + held_out_rungs()) + 25) +
                           8 * genes * (40 * k + 130 + (samples > factored ? 128 / team_size : 0));
+    // Its tables are made once the solvers' arrays are free.
+    const double tables = is_root ? 700 * genes * k : 0;
     return base_bytes + matrix +
-           std::max(
-               {classifies ? classifier : 0, dimensions > 0 ? projection : 0, k > 0 ? ladder : 0}) +
+           std::max({classifies ? classifier : 0, dimensions > 0 ? projection : 0,
+                     k > 0 ? ladder : 0, tables}) +
            (is_root ? root_bytes : 0);
   }
 };
