@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 
 #include "io/input/labels.h"
+#include "io/input/name_index.h"
 #include "io/input/spelling.h"
 #include "io/text/records.h"
 
@@ -24,17 +24,17 @@ bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// What R, pandas and spreadsheets write. Na is sodium.
+// What R, pandas and spreadsheets write. Na is sodium, and NAT is normal adjacent tissue.
 bool is_plain_mark(const std::string& value) {
   static const Names marks{"na", "n/a", "n.a.", "nan", "<na>", "#n/a"};
-  return value != "Na" && has(marks, lower_case(value));
+  return value == "NaT" || (value != "Na" && has(marks, lower_case(value)));
 }
 
 // Those of SAS, ARFF, SQL dumps, the GDC, GEO's platforms, and failed formulas. "-" and "none" are
 // not here: they often mean negative, or no treatment.
 bool is_missing_sign(const std::string& value) {
-  static const Names signs{".",       "?",       "\\N",   "'--",   "---",    "NaT",
-                           "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#NAME?"};
+  static const Names signs{".",       "?",     "\\N",   "'--",    "---",   "#VALUE!",
+                           "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#NAME?"};
   return has(signs, value);
 }
 
@@ -103,11 +103,7 @@ struct Verdict {
 };
 
 Verdict judge(const MissingMarks& marks, const Names& values, const std::string& column) {
-  std::unordered_set<std::string_view> seen{""};
-  Names levels;
-  for (const std::string& value : values) {
-    if (seen.insert(value).second) levels.push_back(value);
-  }
+  Names levels = pick(values, NameIndex(values).distinct_places());
   Names added;
   for (const std::string& name : marks.added) added.push_back(meaning_of(name));
 
