@@ -145,7 +145,10 @@ void find_name_column(TableLayout& layout, const std::vector<Names>& rows,
                       const ReadOptions& options, const std::string& file) {
   const Names& header = layout.head.header;
   const std::string& title = header[0];
-  const Names cells = column_of(rows, 0);
+  // A few faulty cells do not make it a column of names.
+  Names cells = column_of(rows, 0);
+  if (5 * std::ranges::count_if(cells, is_number) > 4 * std::ssize(cells))
+    std::erase_if(cells, std::not_fn(is_number));
   const Indices others = number_columns(layout);
   if (numbers_in(cells).empty() || others.empty() || is_asked_for(title, options) ||
       is_annotation_name(title) || find_name(options.annotations, title))

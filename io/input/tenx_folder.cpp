@@ -78,11 +78,24 @@ std::string list_beside(const fs::path& matrix, const Names& kinds) {
       matrix.string(), spelled(patterns[0], kinds[0]), spelled(patterns[0], kinds[0]));
 }
 
+// R and pandas write the lists with spaces or commas unless they are told otherwise.
+char delimiter_of(Lines& lines) {
+  Names first = lines.peek(100);
+  std::erase(first, "");
+  for (const char delimiter : {'\t', ',', ';', ' '}) {
+    if (std::ranges::all_of(first, [&](const std::string& line) {
+          return trim(line).find(delimiter) != std::string_view::npos;
+        }))
+      return delimiter;
+  }
+  return '\t';
+}
+
 // The first columns of a list that has a line for each row or column of the matrix.
 std::vector<Names> read_list(const std::string& file, std::size_t most_columns, Index most_lines,
                              Names& warnings) {
   Lines lines(file);
-  Records records(lines, '\t');
+  Records records(lines, most_columns > 1 ? delimiter_of(lines) : '\t');
   std::vector<Names> columns(1);
   for (Fields fields; std::ssize(columns[0]) <= most_lines && records.next(fields);) {
     while (trim(fields.back()).empty()) fields.pop_back();

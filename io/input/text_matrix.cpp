@@ -150,6 +150,13 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
         fmt::format("Rows read as annotations: {}.", list_names(columns.annotation_names)));
   if (lines.ended_abruptly() && layout.end_marker.empty())
     source.notes.emplace_back("The last line has no line end: check that the file is whole.");
+  if (layout.points_may_group && !worksheet) {
+    source.warnings.push_back(
+        fmt::format("'{}' has whole numbers below 1000, and others like 1.234, which were read as "
+                    "fractions. If "
+                    "those points separate thousands, save the file without them.",
+                    file));
+  }
   warn_of_doubts(source, *table, preamble.layout, options);
   return source;
 }

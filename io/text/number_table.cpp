@@ -39,6 +39,38 @@ std::optional<double> parse_cell(std::string_view field, bool decimal_comma) {
   return decimal_comma ? parse_decimal_comma(field) : parse_number(field);
 }
 
+// 1 234 567, with any of the spaces or apostrophes that spreadsheets put there.
+bool has_spaced_thousands(std::string_view field) {
+  constexpr std::string_view digits = "0123456789";
+  const auto end = field.find_first_not_of(digits);
+  if (end == 0 || end > 3) return false;
+  field.remove_prefix(end);
+  for (const std::string_view mark : {" ", "'", "\u00A0", "\u2009", "\u2019", "\u202F"}) {
+    if (!field.starts_with(mark)) continue;
+    field.remove_prefix(mark.size());
+    return std::min(field.find_first_not_of(digits), field.size()) == 3;
+  }
+  return false;
+}
+
+// Whether cells such as 1.846 stand among many such as 350, and among none such as 1846 or 1.85.
+bool may_be_counts_with_points(const std::vector<Names>& rows, const std::vector<bool>& is_text) {
+  Index hundreds = 0;
+  Index pointed = 0;
+  for (const Names& row : rows) {
+    for (std::size_t c = 1; c < is_text.size(); ++c) {
+      std::string cell = row[c];
+      if (is_text[c] || is_missing(cell)) continue;
+      std::ranges::replace(cell, '.', ',');
+      const bool has_point = cell.size() > 3;
+      if (has_point ? !may_have_thousands(cell) : cell.find(',') != std::string::npos) return false;
+      pointed += has_point ? 1 : 0;
+      hundreds += cell.size() == 3 ? 1 : 0;
+    }
+  }
+  return pointed > 0 && 10 * hundreds > pointed;
+}
+
 bool is_small_whole(double value) {
   return value >= 0 && value <= 120 && value == std::floor(value);
 }
@@ -61,7 +93,8 @@ void TableLayout::examine(const std::vector<Names>& rows) {
   for (const Names& row : rows) {
     for (std::size_t c = 1; c < is_text.size(); ++c) {
       if (!is_missing(row[c]))
-        text_lead[c] += parse_cell(row[c], false) || is_number(row[c]) ? -1 : 1;
+        text_lead[c] +=
+            parse_cell(row[c], false) || is_number(row[c]) || has_spaced_thousands(row[c]) ? -1 : 1;
     }
   }
   bool has_point = false;
@@ -75,6 +108,7 @@ void TableLayout::examine(const std::vector<Names>& rows) {
     }
   }
   if (head.delimiter == ';' && !has_point) decimal_comma = true;
+  points_may_group = has_point && may_be_counts_with_points(rows, is_text);
 }
 
 template <class Visit>
@@ -101,8 +135,9 @@ bool NumberTable::parse(const Lines& lines, const Fields& fields,
   }
   if (texts.empty()) return true;
   const std::string field = lines.text(fields[number_fields_[texts[0]]]);
-  const bool is_misspelt = field.find_first_not_of("0123456789.,+- '") == std::string::npos &&
-                           field.find_first_of("0123456789") != std::string::npos;
+  const bool is_misspelt = has_spaced_thousands(field) ||
+                           (field.find_first_not_of("0123456789.,+- '") == std::string::npos &&
+                            field.find_first_of("0123456789") != std::string::npos);
   if (!is_misspelt && !field.starts_with('#') &&
       std::ssize(texts) >
           std::ranges::count_if(numbers, [](double value) { return !std::isnan(value); }))

@@ -24,6 +24,7 @@ struct TableLayout {
   std::function<bool(std::string_view name)> is_text_row = {};  ///< And so do these.
   std::string end_marker = {};  ///< If not empty, the line that must end the table, in lower case.
   bool decimal_comma = false;
+  bool points_may_group = false;  ///< Whether 1.846 seems to be a thousand and more.
 
   /// The first whole rows with numbers among the coming lines.
   std::vector<Names> peek_rows(Lines& lines) const;

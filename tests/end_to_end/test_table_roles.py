@@ -217,6 +217,20 @@ def test_samples_stay_whether_a_sheet_omits_them_or_they_are_oddly_named(cosift)
     read_as(cosift, frame, *tsv(cosift, frame), *sheet(cosift, [*SAMPLES[:-1], "End"]))
 
 
+def test_grouped_digits_and_faulty_cells_are_never_taken_in_silence(cosift):
+    def grouped(mark):
+        return tsv(cosift, table().applymap(lambda count: f"{count:,}".replace(",", mark)))
+
+    for mark in "\u00a0", "\u202f", " ":
+        assert "no thousands separators" in cosift.error("inspect", *grouped(mark))
+    assert "points separate thousands" in cosift.run("inspect", *grouped(".")).stderr
+    assert cosift.run("inspect", *tsv(cosift, table(logs=True), float_format="%.3f")).stderr == ""
+    names_last = table().astype(object).assign(gene=SYMBOLS)
+    names_last.iloc[0, 0] = "#DIV/0!"
+    assert "'#DIV/0!' in column 'P100' of row 'BAR1'" in cosift.error(
+        "inspect", *tsv(cosift, names_last, index=False), *sheet(cosift))
+
+
 def test_a_value_beyond_the_limit_is_named_and_never_imputed(cosift):
     x = counts().X.astype(float)
     x[22, 7] = -1e300

@@ -142,7 +142,7 @@ def transposed_mtx_among_others(data, folder):
 @writer
 def tenx_v2_folder(data, folder):
     io.mmwrite(folder / "matrix.mtx", sparse.csr_matrix(data.X.T))
-    text("".join(f"E{name}\t{name}\n" for name in data.var_names), folder, "genes.tsv")
+    text("".join(f"E{name},{name}\n" for name in data.var_names), folder, "genes.tsv")
     text('"x"\n' + "".join('"' + data.obs_names + '"\n'), folder, "barcodes.tsv")
     return [folder, *sheet(data, folder)]
 
