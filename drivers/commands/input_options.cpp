@@ -42,20 +42,22 @@ OutcomeColumns outcome_columns(const Arguments& arguments) {
   return columns;
 }
 
-SubsetOptions subset_options(const Arguments& arguments) {
-  if (arguments.has("complete-cases") && !arguments.has("covariates"))
+SubsetOptions subset_options(const Arguments& arguments, Names covariates) {
+  covariates = concatenated(covariates, arguments.list("covariates"));
+  if (arguments.has("complete-cases") && covariates.empty())
     throw input_error(
-        "--complete-cases leaves out samples that lack a covariate. Add --covariates, or leave it "
-        "out.");
+        "--complete-cases leaves out samples that lack a covariate, and there are no --covariates. "
+        "Leave it out.");
   return {conditions_of(arguments, "where", /*needs_values=*/true),
           conditions_of(arguments, "genes-where", /*needs_values=*/false),
-          arguments.has("complete-cases") ? arguments.list("covariates") : Names()};
+          arguments.has("complete-cases") ? covariates : Names()};
 }
 
 GeneOptions gene_options(const Arguments& arguments) {
   return {arguments.text_or_empty("feature-map"), arguments.text_or_empty("features"),
           arguments.choice<Duplicates>("duplicates", duplicates_names),
-          subset_options(arguments).genes, arguments.text_or_empty("shared-with")};
+          conditions_of(arguments, "genes-where", /*needs_values=*/false),
+          arguments.text_or_empty("shared-with")};
 }
 
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use) {

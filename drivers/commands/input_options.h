@@ -11,7 +11,8 @@ namespace cosift {
 
 /// Refuses more than one outcome, and half of one.
 OutcomeColumns outcome_columns(const Arguments& arguments);
-SubsetOptions subset_options(const Arguments& arguments);
+/// `covariates` are a model's, beside any that the options name.
+SubsetOptions subset_options(const Arguments& arguments, Names covariates = {});
 GeneOptions gene_options(const Arguments& arguments);
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use);
 

@@ -51,9 +51,10 @@ void describe_preparation(Names& sentences, const Arguments& arguments) {
       transform.starts_with("log"))
     sentences.push_back(fmt::format("Values were transformed to log2({} + 1).",
                                     transform == "log2" ? "x" : "counts per million"));
-  describe(sentences, arguments,
-           {{"duplicates", "Genes of one name were collapsed ({})."},
-            {"impute", "Missing values were given the training samples' mean."}});
+  describe(sentences, arguments, {{"duplicates", "Genes of one name were collapsed ({})."}});
+  if (arguments.syntax().command != "predict")
+    describe(sentences, arguments,
+             {{"impute", "Missing values were given the training samples' mean."}});
   if (arguments.has("min-samples") || arguments.has("min-value")) {
     sentences.push_back(
         fmt::format("Genes were kept if they exceeded {} in at least {} of the training samples.",
@@ -61,18 +62,21 @@ void describe_preparation(Names& sentences, const Arguments& arguments) {
                     arguments.has("min-samples") ? arguments.text("min-samples") : "1"));
   }
   describe(sentences, arguments,
-           {{"top-variance", "The {} genes that varied most in the training samples were kept."},
+           {{"top-variance",
+             "Up to {} genes were kept, those that varied most in the training samples."},
             {"rescale",
              "Each gene was rescaled to its training mean and standard deviation, by those of the "
              "new samples."},
-            {"batch-column", "This was done within each {}."},
-            {"missing-genes", "Absent or constant genes were given their training mean."}});
+            {"batch-column", "This was done within each {}."}});
 }
 
 std::string describe_method(const std::string& name, const Fields& params) {
   Names values;
-  for (const auto& [param, value] : params.items)
+  const bool has_no_path = parse_number(params.text("lambda")).has_value();
+  for (const auto& [param, value] : params.items) {
+    if (has_no_path && (param.starts_with("path_") || param == "inner_folds")) continue;
     values.push_back(param + "=" + params.text(param));
+  }
   return fmt::format("{} ({}{}{})", phrase_for(name), name, values.empty() ? "" : ": ",
                      fmt::join(values, ", "));
 }
@@ -95,21 +99,28 @@ void describe_methods(Names& sentences, const Arguments& arguments, const Summar
     ranks = ranks || (method.uses_top() && !is_panel);
   }
   sentences.push_back(fmt::format("Genes were chosen by {}.", fmt::join(methods, "; and by ")));
-  if (caps && arguments.is_given("top"))
+  const bool sweeps_top = std::ranges::any_of(arguments.all("grid"), [](const std::string& axis) {
+    return split(split(axis, '=')[0], '.').back() == "top";
+  });
+  if (caps && arguments.is_given("top") && !sweeps_top)
     sentences.push_back(fmt::format("The ladder was capped at {} genes.", arguments.text("top")));
   if (!ranks) return;
-  sentences.push_back(
-      fmt::format("The best {} genes of a ranking were kept{}.",
-                  arguments.is_given("top") ? arguments.text("top") : std::to_string(default_top),
-                  summary.command == "select" || (summary.command == "sweep" && !summary.nested)
-                      ? ""
-                      : ", and fitted by ridge regression"));
+  sentences.push_back(fmt::format(
+      "{} of a ranking were kept{}.",
+      sweeps_top ? "The best genes"
+                 : fmt::format("Up to {} best genes", arguments.is_given("top")
+                                                          ? arguments.text("top")
+                                                          : std::to_string(default_top)),
+      summary.command == "select" || (summary.command == "sweep" && !summary.nested)
+          ? ""
+          : ", and fitted by ridge regression"));
 }
 
 std::string describe_choice(const ThresholdRule& rule) {
   using Kind = ThresholdRule::Kind;
   return fmt::format(
-      "The threshold was chosen by an inner 5-fold cross-validation of the training samples, {}.",
+      "The threshold was chosen by an inner {}-fold cross-validation of the training samples, {}.",
+      recipe_folds,
       rule.kind == Kind::youden
           ? "to maximise Youden's index [Youden 1950]"
           : fmt::format("for a {} of at least {}",
@@ -190,11 +201,16 @@ void write_methods(Record& record, const Arguments& arguments) {
   describe(sentences, arguments, {{"grid", "These values were tried in their place: {}."}});
   describe_model(sentences, arguments, record);
   if (summary.command == "cv" || summary.nested) describe_folds(sentences, arguments);
-  if (record.tables.contains("metrics")) sentences.push_back(describe_intervals(cohort.outcome));
+  const ResultEntry& main = summary.nested ? *summary.nested : summary.results.at(0);
+  if (record.tables.contains("metrics") && main.metrics.contains(metrics_for(cohort.outcome)[0]))
+    sentences.push_back(describe_intervals(cohort.outcome));
   if (summary.command == "fit")
     sentences.push_back(describe_tests(cohort, arguments.has("covariates")));
   describe(sentences, arguments,
-           {{"clusters", "Samples were put into {} clusters by k-means on the chosen genes."},
+           {{"panel-sizes",
+             "Panels of the sizes {} were refitted by ridge regression in each fold, and a size "
+             "was chosen by accuracy and stability on the same folds."},
+            {"clusters", "Samples were put into {} clusters by k-means on the chosen genes."},
             {"seed", "The random seed was {}."}});
 
   const std::string paragraph = fmt::format("{}", fmt::join(sentences, " "));

@@ -48,7 +48,8 @@ NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredMode
           .labels = label_options(arguments),
           .outcome = outcome_columns(arguments),
           .genes = gene_options(arguments),
-          .subset = subset_options(arguments),
+          .subset =
+              subset_options(arguments, distinct(each(stored.covariates, &CovariateTerm::column))),
           .rescale = arguments.choice<int>("rescale", {"none", "cohort"}) == 1,
           .batch_column = batch_column,
           .fill_missing_genes = arguments.choice<int>("missing-genes", {"refuse", "mean"}) == 1};
@@ -94,6 +95,7 @@ Command predict_command() {
              {"threshold", "P",
               "Call the positive class from this probability (default: as in training)"},
              unassigned_option(),
+             {"complete-cases", "", "Leave out the samples that lack a covariate of the model"},
              options::feature_map(),
              {"duplicates", "mean|sum",
               "How genes that share a name are collapsed (default: as in training)"},

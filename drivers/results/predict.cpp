@@ -67,6 +67,26 @@ void record_fit(Record& record, ResultEntry& entry, const CohortFit& fit, const 
   }
 }
 
+// What the model brings with it, for the methods paragraph.
+Names stored_steps(const StoredModel& stored, const CohortFit& fit) {
+  Names sentences;
+  if (stored.transform != Transform::none)
+    sentences.push_back(
+        fmt::format("As in training, values were transformed to log2({} + 1).",
+                    stored.transform == Transform::log_cpm ? "counts per million" : "x"));
+  if (stored.impute)
+    sentences.emplace_back("Missing values were given the training samples' mean.");
+  if (!fit.filled.empty())
+    sentences.push_back(
+        fmt::format("The training mean stood in for {} that the samples lacked or had constant.",
+                    counted(std::ssize(fit.filled), "gene")));
+  if (!stored.covariates.empty())
+    sentences.push_back(
+        fmt::format("The model has the covariates {}.",
+                    list_names(distinct(each(stored.covariates, &CovariateTerm::column)), 1000)));
+  return sentences;
+}
+
 }  // namespace
 
 void write_predict(Record& record, const PredictSpec& spec, const PredictResult& result,
@@ -76,6 +96,7 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
   if (result.assessment) entry.metrics = result.assessment->metrics;
   entry.metrics["selected"] = real(stored.features.size());
   record_fit(record, entry, result.fit, cohort);
+  record.choices = stored_steps(stored, result.fit);
   const Calling calling = spec.model.calling;
   if (calling.has_threshold()) record.note_threshold(entry, calling.threshold);
   std::string sentence = describe_calls(result.predictions, calling, cohort);

@@ -31,9 +31,9 @@ void Record::describe_data(const Cohort& cohort, Index features) {
 
 void Record::note_threshold(ResultEntry& entry, double threshold) {
   entry.details["threshold"] = threshold;
-  choices = distinct(concatenated(
-      choices,
-      {fmt::format("The positive class was called from a probability of {:.4g}.", threshold)}));
+  const std::string sentence =
+      fmt::format("The positive class was called from a probability of {:.4g}.", threshold);
+  if (std::ranges::count(choices, sentence) == 0) choices.push_back(sentence);
 }
 
 void Record::conclude(const std::string& sentence) {

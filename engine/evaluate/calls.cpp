@@ -32,7 +32,8 @@ void add_balanced_accuracy(Scores& scores, const std::vector<int>& calls,
     hits[labels[i]] += calls[i] == labels[i] ? 1 : 0;
   }
   const Indices present = where(classes, [&](Index c) { return sizes[c] > 0; });
-  if (present.empty()) return;
+  // It would be the mean over other classes than the samples have.
+  if (std::ranges::any_of(labels, [&](int c) { return sizes[c] == 0; })) return;
   double total = 0;
   for (const Index c : present) total += hits[c] / sizes[c];
   scores.metrics["balanced_accuracy"] = total / real(present.size());

@@ -18,16 +18,23 @@ constexpr double z = 1.959963984540054;
 class Units {
  public:
   Units(const Scores& scores, std::span<const int> groups) : groups_(members_of(groups)) {
+    const auto called = scores.bases.find("accuracy");
     for (const Indices& members : members_of(scores.labels)) {
+      const int label = scores.labels[members[0]];
       std::vector<bool> is_member(scores.labels.size());
       for (const Index i : members) is_member[i] = true;
-      by_class_[scores.labels[members[0]]] = holding(is_member);
+      by_class_[label] = holding(is_member);
+      for (const Index i : members)
+        is_member[i] = called != scores.bases.end() && called->second[i];
+      called_by_class_[label] = holding(is_member);
     }
   }
 
   bool are_groups() const { return !groups_.empty(); }
-  /// How many hold a sample of each class that occurs.
-  const std::map<int, double>& by_class() const { return by_class_; }
+  /// For each class that occurs, how many hold a sample of it that a metric counts.
+  const std::map<int, double>& by_class(const std::string& metric) const {
+    return metric == "balanced_accuracy" ? called_by_class_ : by_class_;
+  }
 
   double holding(const std::vector<bool>& marked) const {
     if (!are_groups()) return real(std::ranges::count(marked, true));
@@ -48,6 +55,7 @@ class Units {
  private:
   std::vector<Indices> groups_;
   std::map<int, double> by_class_;
+  std::map<int, double> called_by_class_;
 };
 
 double small_sample_factor(double units) {
@@ -67,7 +75,7 @@ Array errors_of(const std::string& metric, std::vector<double> influence,
     return totals * small_sample_factor(real(totals.size()));
   }
   for (std::size_t i = 0; i < influence.size(); ++i)
-    influence[i] *= small_sample_factor(units.by_class().at(labels[i]));
+    influence[i] *= small_sample_factor(units.by_class(metric).at(labels[i]));
   return units.totals(influence);
 }
 
@@ -111,11 +119,11 @@ auto rule_for(const std::string& metric) -> Interval (*)(double, double) {
 double usual_variance(const std::string& metric, double value, const Scores& scores,
                       const Units& units) {
   double all = 0;
-  for (const auto& [label, size] : units.by_class()) all += size;
+  for (const auto& [label, size] : units.by_class(metric)) all += size;
   const double pairing = (all / 2 - 1) * ((1 - value) / (2 - value) + value / (1 + value));
   double total = 0;
   double terms = 0;
-  for (const auto& [label, size] : units.by_class()) {
+  for (const auto& [label, size] : units.by_class(metric)) {
     if (metric == "auc" && scores.only_class.value_or(label) != label) continue;
     total += metric == "auc" ? (1 + pairing) / (size * (all - size)) : 1 / size;
     ++terms;
@@ -169,7 +177,7 @@ Interval of_concordance(double value, const Array& errors, Index events) {
 Interval of_precision(const Scores& scores, const Units& units) {
   double inverses = 0;
   double terms = 0;
-  for (const auto& [label, size] : units.by_class()) {
+  for (const auto& [label, size] : units.by_class("pr_auc")) {
     if (scores.only_class.value_or(label) != label) continue;
     inverses += 1 / size;
     ++terms;

@@ -116,7 +116,6 @@ SavedState state_of(double lambda, const std::vector<PathPoint>& curve) {
           {"errors", each(curve, &PathPoint::std_error)}};
 }
 
-// A checkpoint of version 1 has none.
 std::vector<PathPoint> curve_in(const SavedState& state) {
   std::vector<PathPoint> curve;
   for (std::size_t k = 0; state.contains("lambdas") && k < state.at("lambdas").size(); ++k)
@@ -157,7 +156,9 @@ PartFit fit_part(const TrainingSet& training, const Design& design, const Family
   ElasticNetPath path = path_of(design, family, loadings, params, control.stop);
   double lambda = path.largest_lambda();
   std::vector<PathPoint> curve;
-  if (const SavedState* saved = control.checkpoint.saved()) {
+  const SavedState* saved = control.checkpoint.saved();
+  // A checkpoint of version 1 has no curve.
+  if (saved != nullptr && (saved->contains("lambdas") || !training.is_described)) {
     lambda = saved->at("lambda").at(0);
     curve = curve_in(*saved);
   } else if (params.is_number("lambda")) {

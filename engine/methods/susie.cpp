@@ -97,6 +97,12 @@ Inclusion inclusion_of(const SingleEffects& found, const AdjustedFeatures& genes
   return inclusion;
 }
 
+// Collective. For a design of one gene.
+double support_of(const Design& gene) {
+  const Array squares = gene.times(Vector::Unit(gene.columns(), 0)).array().square();
+  return std::pow(gene.comm().sum(squares.sum()), 2) / gene.comm().sum(squares.square().sum());
+}
+
 Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
   const double unit = ResponseScale::of(training).scale;
   std::optional<AdjustedFeatures> genes;
@@ -109,6 +115,7 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
         Indices used;
         for (CredibleSet& set : inclusion.sets) {
           used = concatenated(std::move(used), pick(genes->positions(), set.features));
+          set.support = support_of(design.keep({genes->positions()[set.features[0]]}));
           set.features = pick(columns, set.features);
         }
         inclusion.features = pick(columns, inclusion.features);
@@ -122,14 +129,17 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
 }  // namespace
 
 Method susie_method() {
-  return {"susie",
+  return {
+      .name = "susie",
+      .summary =
           "Which genes are real: inclusion probabilities, and credible sets of correlated genes",
-          {{"effects", "10", IntegerRange{1, 200}, "The most signals that it can find"},
-           {"coverage", "0.95", RealRange{0.5, 0.9999},
-            "The probability that a set holds its signal's gene"},
-           {"purity", "0.5", RealRange{0, 1}, "The least |r| among the genes of a set"},
-           {"iterations", "100", IntegerRange{1, 10'000}, "The most rounds"}},
-          fit};
+      .params = {{"effects", "10", IntegerRange{1, 200}, "The most signals that it can find"},
+                 {"coverage", "0.95", RealRange{0.5, 0.9999},
+                  "The probability that a set holds its signal's gene"},
+                 {"purity", "0.5", RealRange{0, 1}, "The least |r| among the genes of a set"},
+                 {"iterations", "100", IntegerRange{1, 10'000}, "The most rounds"}},
+      .run = fit,
+      .gives_sets = true};
 }
 
 }  // namespace cosift

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/ranking.h"
 #include "engine/base/significance.h"
 #include "engine/matrix/moments.h"
 #include "engine/models/parts.h"
@@ -49,23 +50,42 @@ ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples
 }
 
 // `spread` is the sum of squares of all samples.
-std::vector<ClassDifference> against_the_rest(const ClassMoments& own, double samples,
-                                              const Array& spread, const Indices& features) {
+ClassMoments rest_of(const ClassMoments& own, double samples, const Array& spread) {
   constexpr double rounding = 1e-13;
-  std::vector<ClassDifference> tests(spread.size());
   ClassMoments rest{samples - own.count, {}, {}};
-  if (rest.count == 0) return tests;
   rest.mean = -own.count / rest.count * own.mean;
   rest.squares =
       spread - own.squares - own.count * own.mean.square() - rest.count * rest.mean.square();
   rest.squares = (rest.squares > rounding * spread).select(rest.squares, 0).eval();
-  for (const Index j : features) tests[j] = welch(own, rest, j);
-  return tests;
+  return rest;
 }
 
 void add_q(std::vector<ClassDifference>& tests, const Indices& varying) {
   const std::vector<double> q = benjamini_hochberg(each(pick(tests, varying), &ClassDifference::p));
   for (std::size_t k = 0; k < q.size(); ++k) tests[varying[k]].q = q[k];
+}
+
+// Welch's t is fooled by a small class whose few values happen to be alike, and Student's by one
+// outlier in it. So a marker must pass both.
+std::vector<Marker> markers_of(const ClassMoments& own, const ClassMoments& rest,
+                               std::vector<ClassDifference> tests, const Indices& varying) {
+  constexpr double largest_q = 0.05;
+  constexpr Index most = 50;
+  const std::vector<ClassMoments> both{own, rest};
+  for (const Index j : varying) {
+    const ClassDifference pooled = one_way(both, own.count + rest.count, j);
+    if (pooled.p > tests[j].p)
+      tests[j] = {std::copysign(std::sqrt(pooled.statistic), tests[j].statistic), pooled.p};
+  }
+  add_q(tests, varying);
+  const Indices raised = where(std::ssize(tests), [&](Index j) {
+    return tests[j].statistic > 0 && tests[j].q <= largest_q;
+  });
+  const std::vector<double> statistics = each(pick(tests, raised), &ClassDifference::statistic);
+  std::vector<Marker> markers;
+  for (const Index j : pick(raised, first_of(best_first(statistics), most)))
+    markers.push_back({j, tests[j]});
+  return markers;
 }
 
 // Collective.
@@ -109,9 +129,13 @@ ClassDifferences between_classes(const TrainingSet& training) {
   }
   if (training.classes == 2 || !training.is_described) return found;
   found.by_class.assign(training.classes, std::vector<ClassDifference>(columns));
-  for (std::size_t k = 0; k < classes.size(); ++k) {
-    found.by_class[present[k]] = against_the_rest(classes[k], total, spread, found.varying);
-    add_q(found.by_class[present[k]], found.varying);
+  found.markers.resize(training.classes);
+  for (std::size_t k = 0; k < classes.size() && classes.size() > 1; ++k) {
+    const ClassMoments rest = rest_of(classes[k], total, spread);
+    std::vector<ClassDifference>& tests = found.by_class[present[k]];
+    for (const Index j : found.varying) tests[j] = welch(classes[k], rest, j);
+    add_q(tests, found.varying);
+    found.markers[present[k]] = markers_of(classes[k], rest, tests, found.varying);
   }
   return found;
 }

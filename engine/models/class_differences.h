@@ -16,6 +16,12 @@ struct ClassDifference {
   double q = 1;  ///< Benjamini-Hochberg, over the features in use that vary.
 };
 
+/// A feature that is surely higher in a class than in the rest.
+struct Marker {
+  Index feature;
+  ClassDifference test;  ///< The weaker of Welch's t and Student's.
+};
+
 struct ClassDifferences {
   Indices varying;
   std::vector<ClassDifference> tests;  ///< For each column of the input.
@@ -23,6 +29,7 @@ struct ClassDifferences {
       against_rest;  ///< By class and column: its mean minus the others'.
   /// By class and column, Welch's t against the rest. Only for a described set of several classes.
   std::vector<std::vector<ClassDifference>> by_class = {};
+  std::vector<std::vector<Marker>> markers = {};  ///< Likewise by class, the clearest first.
   /// By part of a model and column, the score_tests beside the covariates. Only for a described set
   /// that has some.
   std::vector<std::vector<ClassDifference>> adjusted = {};

@@ -1,10 +1,69 @@
 #include "engine/models/covariate_effects.h"
 
+#include <algorithm>
+
 #include "engine/base/significance.h"
 #include "engine/models/null_model.h"
 #include "engine/models/parts.h"
 
 namespace cosift {
+
+namespace {
+
+// Collective. Weights have a mean of 1 over all samples, and those of zero must not count.
+double error_factor(const Design& design, const Family& family) {
+  return std::sqrt(real(design.samples()) / weighted_samples(design.comm(), family));
+}
+
+// Collective.
+LogOdds from_root(const Communicator& comm, const LogOdds& part) {
+  return {comm.from_root(part.target), comm.from_root(part.intercept), comm.from_root(part.terms),
+          comm.from_root(part.covariate_weights)};
+}
+
+struct Errors {
+  std::vector<double> by_covariate;
+  double freedom = INFINITY;
+};
+
+// Collective. The posterior again, with each level's weight taken against its reference. A mode
+// shows its own prior: each gene's variance is its weight over the loss's slope.
+Errors posterior_errors(const TrainingSet& training, LogOdds part, int number, StopToken stop) {
+  constexpr double widest_prior = 1e8;
+  Errors errors{std::vector<double>(training.covariates.size(), NAN)};
+  if (std::ranges::any_of(part.terms, [](const Term& term) { return std::isnan(term.std_error); }))
+    return errors;
+  std::ranges::sort(part.terms, {}, &Term::feature);
+  const TrainingSet contrasted =
+      training.with_features(each(part.terms, &Term::feature)).without_references();
+  const Standardisation units = Standardisation::of(contrasted);
+  const Design design = units.design(contrasted);
+  // The large route's estimate of the curvature leaves out what a covariate shares with the genes.
+  if (is_large(Sizes::of(design))) return errors;
+  const auto [centre, scale] = units.response;
+  const Family family = part_family(training, number, units.response);
+  const Array margins = to_vector(part.of(training.samples, training.covariates));
+  const Vector slopes = design.transpose_times(family.at((margins - centre) / scale).residuals);
+  Vector start = Vector::Zero(design.columns());
+  Vector variances = prior_variances(design, widest_prior);
+  for (Index j = 0; j < design.features(); ++j) {
+    start[j] = part.terms[j].std_weight / scale;
+    if (start[j] * slopes[j] < 0) variances[j] = std::min(-start[j] / slopes[j], widest_prior);
+  }
+  if (training.outcome != Outcome::classes)
+    variances.tail(design.fixed_terms()).setConstant(widest_prior);
+  const PartFit again = PartFit::of({design, family, variances}, {start, {}},
+                                    {.curvature = Route::Curvature::exact}, {.stop = stop});
+  const double unit = family.traits().has_noise_scale ? scale : error_factor(design, family);
+  const Indices varying = units.covariates.varying();
+  Index term = design.columns() - std::ssize(varying);
+  for (const Index c : varying)
+    errors.by_covariate[c] = unit * again.std_errors[term++] / units.covariates.deviation[c];
+  errors.freedom = again.freedom;
+  return errors;
+}
+
+}  // namespace
 
 CovariateEffect CovariateEffect::of(double weight, double std_error, double freedom) {
   if (!(std_error > 0 && std::isfinite(std_error) && freedom > 0)) return {weight};
@@ -23,10 +82,9 @@ CovariateEffects effects_alone(const TrainingSet& training) {
     const NullModel model = NullModel::of(design, family);
     const bool has_noise = family.traits().has_noise_scale;
     const double freedom =
-        has_noise
-            ? real(design.comm().sum((family.weights().array() > 0).count()) - model.root.cols())
-            : INFINITY;
-    const double noise = has_noise ? std::sqrt(2 * model.loss.value / freedom) : 1;
+        has_noise ? weighted_samples(design.comm(), family) - real(model.root.cols()) : INFINITY;
+    const double noise =
+        has_noise ? std::sqrt(2 * model.loss.value / freedom) : error_factor(design, family);
     std::vector<CovariateEffect>& of_part = effects.emplace_back(training.covariates.size());
     Index term = design.fixed_terms() - std::ssize(varying);
     for (const Index c : varying) {
@@ -40,19 +98,21 @@ CovariateEffects effects_alone(const TrainingSet& training) {
   return effects;
 }
 
-CovariateEffects effects_with_genes(const Fit& fit, const Indices& references) {
+CovariateEffects effects_with_genes(const TrainingSet& training, const LinearModel& model,
+                                    const CovariateEffects& alone, StopToken stop) {
+  const Communicator& comm = training.samples.comm;
   CovariateEffects effects;
-  for (const LogOdds& part : fit.model.parts) {
-    const PartDetails details =
-        effects.size() < fit.details.size() ? fit.details[effects.size()] : PartDetails();
+  for (int k = 0; k < part_count(training); ++k) {
+    const LogOdds part = from_root(comm, comm.is_root() ? model.parts[k] : LogOdds());
     const std::vector<double>& weights = part.covariate_weights;
+    const auto [errors, freedom] = posterior_errors(training, part, k, stop);
     std::vector<CovariateEffect>& of_part = effects.emplace_back(weights.size());
     for (Index c = 0; c < std::ssize(weights); ++c) {
-      const Index reference = references.empty() ? no_reference : references[c];
+      const Index reference = training.references.empty() ? no_reference : training.references[c];
       if (reference == c) continue;
-      of_part[c] = CovariateEffect::of(
-          weights[c] - (reference == no_reference ? 0 : weights[reference]),
-          details.covariate_errors.empty() ? NAN : details.covariate_errors[c], details.freedom);
+      of_part[c] =
+          CovariateEffect::of(weights[c] - (reference == no_reference ? 0 : weights[reference]),
+                              std::isnan(alone[k][c].std_error) ? NAN : errors[c], freedom);
     }
   }
   return effects;

@@ -26,7 +26,9 @@ using CovariateEffects = std::vector<std::vector<CovariateEffect>>;
 /// Collective. In the model of the covariates alone, by maximum likelihood.
 CovariateEffects effects_alone(const TrainingSet& training);
 
-/// In a model that was fitted to a described set with these references.
-CovariateEffects effects_with_genes(const Fit& fit, const Indices& references);
+/// Collective. In a model that was fitted to the set, which the root has, with neither calibration
+/// nor balance. It has errors where the model is a posterior's mode, and `alone` has them too.
+CovariateEffects effects_with_genes(const TrainingSet& training, const LinearModel& model,
+                                    const CovariateEffects& alone, StopToken stop = {});
 
 }  // namespace cosift

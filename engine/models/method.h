@@ -57,6 +57,7 @@ struct Method {
   Names (*review)(const Params& params) = nullptr;
   Index most_samples = std::numeric_limits<Index>::max();
   bool classes_only = false;
+  bool gives_sets = false;  ///< Whether its fit has an Inclusion.
   /// Optional. Whether it cross-validates within its training set at these parameters.
   bool (*has_inner_folds)(const Params& params) = nullptr;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -13,6 +12,8 @@ struct CredibleSet {
   Indices features;          ///< Likeliest first.
   double coverage = 0;       ///< The probability that it is among them.
   double least_correlation;  ///< In size, over their pairs.
+  /// About how many samples give its first feature its variance: (Σx²)²/Σx⁴.
+  double support = 0;
 };
 
 /// What `susie` learns beside its model.
@@ -43,10 +44,6 @@ struct PartDetails {
   std::optional<Inclusion> inclusion = {};
   std::vector<PathPoint> path = {};
   std::vector<PathWeight> path_weights = {};  ///< Of the first features to enter.
-  /// The posterior standard deviation of each covariate's weight, a level's being taken against its
-  /// reference. Empty if the method has no posterior.
-  std::vector<double> covariate_errors = {};
-  double freedom = INFINITY;  ///< Of the noise's variance, if that is estimated.
 };
 
 }  // namespace cosift

@@ -4,47 +4,22 @@
 #include <utility>
 
 namespace cosift {
-namespace {
 
-// Collective. The posterior again, with each level's weight taken against its reference.
-void add_covariate_errors(PartFit& fitted, const TrainingSet& training, const Family& family,
-                          StopToken stop) {
-  const Index genes = fitted.design.features();
-  const TrainingSet contrasted =
-      training.with_features(fitted.design.feature_ids()).without_references();
-  const Standardisation units = Standardisation::of(contrasted);
-  const Design design = units.design(contrasted);
-  const Indices varying = units.covariates.varying();
-  // The large route's estimate of the curvature leaves out what a covariate shares with the genes.
-  if (varying.empty() || is_large(Sizes::of(design))) return;
-  Vector variances = Vector::Constant(design.columns(), fitted.variances.tail(1)[0]);
-  variances.head(genes) = fitted.variances.head(genes);
-  Vector start = Vector::Zero(design.columns());
-  start.head(genes) = fitted.coefficients.head(genes);
-  const PartFit again = PartFit::of({design, family, variances}, {start, {}},
-                                    {.curvature = Route::Curvature::exact}, {.stop = stop});
-  std::vector<double>& errors = fitted.details.covariate_errors;
-  errors.assign(training.covariates.size(), NAN);
-  Index term = design.columns() - std::ssize(varying);
-  for (const Index c : varying)
-    errors[c] = units.response.scale * again.std_errors[term++] / units.covariates.deviation[c];
+double weighted_samples(const Communicator& comm, const Family& family) {
+  return real(comm.sum((family.weights().array() > 0).count()));
 }
-
-}  // namespace
 
 PartFit PartFit::of(const RidgeProblem& problem, const WarmStart& start, Route route,
                     const Control& control) {
   const Posterior last = laplace(problem, start, route, Purpose::result, control);
   Array variances = problem.variances.array() * (1 - last.determined_shares.array());
-  PartDetails details;
+  double freedom = INFINITY;
   if (problem.family.traits().has_noise_scale) {
-    const double freedom = details.freedom =
-        real(problem.design.samples()) - last.determined_shares.sum();
+    freedom =
+        weighted_samples(problem.design.comm(), problem.family) - last.determined_shares.sum();
     variances *= freedom > 0 ? 2 * last.loss / freedom : NAN;
   }
-  return {problem.design, last.mode.coefficients, variances.sqrt(),
-          last.converged, problem.variances,      NAN,
-          details};
+  return {problem.design, last.mode.coefficients, variances.sqrt(), last.converged, freedom};
 }
 
 int part_count(const TrainingSet& training) {
@@ -73,8 +48,6 @@ Fit fit_by_parts(const TrainingSet& training, const Control& control, const Part
       fit.model.baseline = baseline_hazard(family, fitted.design.times(fitted.coefficients));
     fit.converged = fit.converged && fitted.converged;
     fit.model.parts.back().lambda = fitted.lambda;
-    if (training.is_described && !training.covariates.empty() && fitted.variances.size() > 0)
-      add_covariate_errors(fitted, training, family, control.stop);
     fit.details.push_back(std::move(fitted.details));
   }
   return fit;

@@ -8,13 +8,16 @@
 
 namespace cosift {
 
+/// Collective. How many have a weight above zero.
+double weighted_samples(const Communicator& comm, const Family& family);
+
 /// One part of a model on a standardised design, with a value for each of its columns.
 struct PartFit {
   Design design;
   Vector coefficients;
   Vector std_errors;
   bool converged = true;
-  Vector variances = {};  ///< The prior's, if the fit is a posterior's mode.
+  double freedom = INFINITY;  ///< Of the noise's variance, if that is estimated.
   double lambda = NAN;
   PartDetails details = {};
 

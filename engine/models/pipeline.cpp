@@ -11,8 +11,6 @@ namespace cosift {
 
 namespace {
 
-constexpr Index inner_folds = 5;
-
 Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
                      const Control& control) {
   control.stop.check(raw.samples.comm);
@@ -41,7 +39,7 @@ using Margins = std::vector<std::vector<double>>;
 // Collective. By part, the margin that each sample gets from a model fitted without it.
 Margins out_of_fold(const TrainingSet& training, const Setting& setting, const Recipe& recipe,
                     const Control& control) {
-  const std::vector<Split> splits = inner_splits(training, inner_folds);
+  const std::vector<Split> splits = inner_splits(training, recipe_folds);
   Margins margins(part_count(training), std::vector<double>(training.labels.size()));
   for (Index fold = 0; fold < std::ssize(splits); ++fold) {
     const Split& split = splits[fold];
@@ -80,7 +78,7 @@ double balancing_shift(const TrainingSet& training, int target, Link link) {
 
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe,
               const Control& control) {
-  const double share = recipe.has_inner_folds() ? 1 / real(inner_folds + 1) : 1;
+  const double share = recipe.has_inner_folds() ? 1 / real(recipe_folds + 1) : 1;
   Fit fit = fit_uncalibrated(training, setting, recipe, control.between(0, share));
   LinearModel& model = fit.model;
   Margins margins;
@@ -100,6 +98,19 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
     model.calling.threshold = learned_threshold(*recipe.threshold, training, margins[0]);
   }
   return fit;
+}
+
+LinearModel without_adjustments(LinearModel model, const TrainingSet& training,
+                                const Recipe& recipe) {
+  const Link link = training.samples.comm.from_root(model.link);
+  model.parts.resize(part_count(training));
+  for (LogOdds& part : model.parts) {
+    part.calibration = {};
+    if (recipe.balance && !recipe.calibrate)
+      part.intercept -=
+          balancing_shift(training, training.samples.comm.from_root(part.target), link);
+  }
+  return model;
 }
 
 Ranking rank_features(const Samples& samples, const Setting& setting,

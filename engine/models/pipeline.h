@@ -12,6 +12,9 @@ namespace cosift {
 /// The features that a method that only ranks passes on, unless it is told.
 constexpr Index default_top = 50;
 
+/// Those of a recipe that calibrates or chooses a threshold.
+constexpr Index recipe_folds = 5;
+
 /// What goes before and after a method. All of it is learned from the training set alone.
 struct Recipe {
   Preparation preparation = {};
@@ -27,6 +30,10 @@ struct Recipe {
 /// Collective. The model of any method that takes the outcome.
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe = {},
               const Control& control = {});
+
+/// Collective. What the method itself fitted, from the root's model by a recipe.
+LinearModel without_adjustments(LinearModel model, const TrainingSet& training,
+                                const Recipe& recipe);
 
 /// Collective. The ranking of an unsupervised method.
 Ranking rank_features(const Samples& samples, const Setting& setting,

@@ -45,7 +45,7 @@ PermutationTest permutation_test(const Metrics& observed, std::span<TaskResult> 
     const double bar = sign * observed.at(metric) - rounding;
     const auto as_good =
         std::ranges::count_if(null, [&](double other) { return sign * other >= bar; });
-    test.p[metric] = real(as_good + 1) / real(null.size() + 1);
+    test.p[metric] = real(as_good + 1) / real(shuffles.size() + 1);
   }
   return test;
 }

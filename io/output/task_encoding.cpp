@@ -30,7 +30,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, classes, parts, link, baseline, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassTable, classes, values, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rung, size, loss, slope, weight, metrics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, rungs, gain, suggested_size, rung_of)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CredibleSet, features, coverage, least_correlation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CredibleSet, features, coverage, least_correlation, support)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inclusion, sets, features, probabilities)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathPoint, lambda, deviance, std_error, genes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathWeight, point, feature, std_weight)
@@ -45,8 +45,7 @@ void from_json(const json& object, std::optional<T>& value) {
   if (!object.is_null()) value = object.get<T>();
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartDetails, inclusion, path, path_weights, covariate_errors,
-                                   freedom)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartDetails, inclusion, path, path_weights)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, model, converged, order, ladder, details)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoldOutcome, fit, held_out, panel_hits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NestedFold, outer, inner)

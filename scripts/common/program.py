@@ -39,7 +39,10 @@ class Results:
     @property
     def features(self) -> list[int]:
         """The column numbers of features.tsv, which simulated genes carry in their names."""
-        return [int(name[1:]) for name in self.table("features").feature]
+        table = self.table("features")
+        # susie also lists likely genes that are in no set.
+        chosen = table.dropna(subset="set") if "set" in table else table
+        return [int(name[1:]) for name in chosen.feature]
 
 
 def cosift(*words: object, into: Path, ranks: int = 1) -> Results:

@@ -50,6 +50,15 @@ def test_the_rates_are_those_of_the_calls(cosift, words):
         assert "of samples that it called" in run.summary["conclusion"]
 
 
+def test_the_intervals_count_only_the_samples_with_a_call(cosift):
+    run = cosift.cv(cohort(), *RIDGE, "--unassigned", 0.999)
+    called = run.table("predictions").query("predicted != ''")
+    assert called.label.nunique() == 2 and len(called) < 40
+    low, high = run.summary["results"][0]["intervals"]["balanced_accuracy"]
+    plain = run.summary["results"][0]["intervals"]["accuracy"]
+    assert high - low > 0.9 * (plain[1] - plain[0])
+
+
 def test_each_of_several_classes_has_its_rates(cosift):
     run = cosift.cv(cohort(classes=("a", "b", "c")), *RIDGE, "--unassigned", 0.6)
     for target, rates in run.summary["results"][0]["by_class"].items():

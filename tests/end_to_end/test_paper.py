@@ -94,8 +94,8 @@ def test_a_covariate_that_the_samples_do_not_determine_is_named(cosift):
     data.obs["ward"] = np.where((data.obs.label == "b") & (np.arange(150) < 20), "west", "east")
     run = fit(cosift, data, "classes", "--covariates", "age,months,ward,site", "--method", "ridge")
     assert "do not determine the effect of age, months, ward=west" in run.stderr
-    alone = run.table("covariates").query("model == 'without genes'")
-    assert list(alone.covariate[alone.std_error != ""]) == ["site=y", "site=z"]
+    table = run.table("covariates")
+    assert list(table.covariate[table.std_error != ""]) == ["site=y"] * 2 + ["site=z"] * 2
     assert run.table("features").set_index("feature").adjusted_p.g0 < 1e-3
 
 
@@ -111,10 +111,46 @@ def test_each_class_has_its_own_test_and_its_markers(cosift):
         q = benjamini_hochberg(peer.pvalue)
         np.testing.assert_allclose(ours[["class_statistic", "class_p", "class_q"]].T,
                                    [peer.statistic, peer.pvalue, q], rtol=1e-6)
-        order = np.argsort(-peer.statistic)
-        raised = order[(peer.statistic[order] > 0) & (q[order] <= 0.05)]
-        assert list(markers.feature[markers["class"] == name]) == list(data.var_names[raised])
+        student = stats.ttest_ind(data.X[own].astype(float), data.X[~own].astype(float))
+        weaker = np.where(student.pvalue > peer.pvalue, student.statistic, peer.statistic)
+        q = benjamini_hochberg(np.maximum(student.pvalue, peer.pvalue))
+        order = np.argsort(-weaker)
+        raised = order[(weaker[order] > 0) & (q[order] <= 0.05)]
+        found = markers[markers["class"] == name]
+        assert list(found.feature) == list(data.var_names[raised])
+        np.testing.assert_allclose(found.q, q[raised], rtol=1e-6)
     assert_same_results(cosift.fit(data, "--method", "ridge", ranks=4), run)
+
+
+def test_a_tiny_class_gets_no_markers_by_chance(cosift):
+    data = make_cohort(100, 4000, ("a", "b"))
+    data.obs["label"] = np.r_[["tiny"] * 2, data.obs.label[2:]]
+    run = cosift.fit(data, "--method", "t-test", "--top", 5)
+    assert "tiny" not in set(run.table("markers")["class"])
+    assert {"g0", "g1"} <= set(run.table("markers").feature)
+
+
+@pytest.mark.parametrize("outcome", OUTCOMES)
+def test_samples_of_no_weight_do_not_shrink_the_errors(cosift, outcome):
+    data = cohort()
+    data.obs["w"] = np.arange(150) % 2
+    words = *COVARIATES, "--method", "ridge", "--param", "variance=1e5"
+    weighted = fit(cosift, data, outcome, *words, "--weight-column", "w").table("covariates")
+    subset = fit(cosift, data, outcome, *words, "--where", "w=1").table("covariates")
+    np.testing.assert_allclose(weighted.std_error, subset.std_error, rtol=5e-3)
+
+
+@pytest.mark.parametrize("words", [[], ["--balance"], ["--calibrate", "--balance"]])
+def test_covariates_errors_beside_shrunken_genes_are_the_posteriors(cosift, words):
+    data = cohort(60)
+    data.obs["label"] = np.where(data.obs.y > 1, "b", "a")
+    plain = fit(cosift, data, "classes", "--covariates", "age", "--method", "ridge")
+    p = cosift.results("predict", plain.folder, cosift.save(data)).table("predictions").p_b.values
+    x = np.c_[stats.zscore(data.X.astype(float)), np.ones(150), stats.zscore(data.obs.age)]
+    hessian = x.T * p * (1 - p) @ x + np.diag([1] * 60 + [0.01] * 2)
+    run = fit(cosift, data, "classes", "--covariates", "age", "--method", "ridge", *words, ranks=2)
+    assert run.table("covariates").std_error[0] == pytest.approx(
+        np.sqrt(np.linalg.inv(hessian)[-1, -1]) / data.obs.age.std(ddof=0), rel=1e-5)
 
 
 @pytest.mark.parametrize("outcome, family", [("classes", "binomial"), ("continuous", "gaussian")])
@@ -178,6 +214,20 @@ def test_the_methods_paragraph_has_the_real_settings(cosift):
     cosift.run("report", run.folder)
     assert "alpha=0.25" in page and (run.folder / "report.html").read_text() == page
     assert "Cox DR" in (fit(cosift, data, "survival").folder / "methods.txt").read_text()
+
+
+def test_the_methods_paragraph_of_predict_has_the_models_steps(cosift):
+    data = cohort()
+    data.X = np.exp(data.X)
+    model = fit(cosift, data, "classes", *COVARIATES, "--transform", "log2", "--method", "lasso",
+                "--param", "lambda=0.01")
+    data.obs.loc["s3", "age"] = np.nan
+    run = cosift.results("predict", model.folder, cosift.save(data), "--complete-cases",
+                         "--missing-genes", "refuse")
+    for words in "149 samples", "log2(x + 1)", "covariates age, site", "lambda=0.01":
+        assert words in run.summary["methods"]
+    for words in "training mean", "inner_folds", "AUC":
+        assert words not in run.summary["methods"]
 
 
 def test_every_method_has_its_words_and_references(cosift):

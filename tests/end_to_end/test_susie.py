@@ -131,6 +131,15 @@ def test_its_limits_are_said(cosift):
     assert "too sure" in fit(cosift, data, "survival", "--group-column", "patient").stderr
 
 
+def test_a_set_that_rests_on_a_few_samples_is_flagged(cosift):
+    data = twins(600, 50)
+    data.obs["label"] = np.where(np.arange(600) < 12, "rare", "usual")
+    data.X[:, 9] = np.arange(600) < 2
+    run = fit(cosift, data, "classes")
+    assert sets_of(run.table("features")) == {frozenset(["g9"])}
+    assert "g9" in run.stderr and "--min-samples" in run.stderr
+
+
 @pytest.mark.parametrize("outcome", OUTCOMES)
 def test_sets_on_real_genes_hold_a_planted_one(cosift, public, outcome):
     x = read_anndata(public / "cohorts" / "lung.h5ad").X
