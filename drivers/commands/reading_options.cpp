@@ -36,7 +36,7 @@ options::List options::input() {
        {"id-column", "COLUMN", "The sheet's IDs (default: the column that matches best)"},
        {"samples-in", "rows|columns", "The orientation, where nothing else settles it"},
        {"layer", "NAME", "A layer of AnnData or loom, or raw"},
-       {"matrix", "PATH", "The dataset in a plain HDF5 file"},
+       {"matrix", "PATH", "The dataset in a plain HDF5 file, or the worksheet"},
        {"feature-column", "COLUMN", "The gene annotation that names the genes"},
        {"annotation", "A,B", "Rows or columns of a table that hold no expression values"},
        {"measured", "A,B", "Ones that do, though they look like annotations"},

@@ -98,9 +98,9 @@ Samples NewCohort::read(const Job& job) const {
 ReadOptions NewCohort::hints_of(const StoredModel& stored, const std::string& batch_column) {
   Names columns = distinct(each(stored.covariates, &CovariateTerm::column));
   if (!batch_column.empty()) columns.push_back(batch_column);
-  return {
-      .sample_columns = columns,
-      .known_features = concatenated(stored.features, each(stored.sources, &FeatureSource::id))};
+  return {.sample_columns = columns,
+          .known_features = concatenated(concatenated(stored.features, stored.counted),
+                                         each(stored.sources, &FeatureSource::id))};
 }
 
 }  // namespace cosift

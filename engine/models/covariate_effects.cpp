@@ -50,8 +50,9 @@ Errors posterior_errors(const TrainingSet& training, LogOdds part, int number, S
     start[j] = part.terms[j].std_weight / scale;
     if (start[j] * slopes[j] < 0) variances[j] = std::min(-start[j] / slopes[j], widest_prior);
   }
-  if (training.outcome != Outcome::classes)
-    variances.tail(design.fixed_terms()).setConstant(widest_prior);
+  // As in ridge_part, no covariate is held back more than a gene.
+  if (training.outcome != Outcome::classes && design.fixed_terms() > 0)
+    variances.tail(design.fixed_terms()).setConstant(variances.maxCoeff());
   const PartFit again = PartFit::of({design, family, variances}, {start, {}},
                                     {.curvature = Route::Curvature::exact}, {.stop = stop});
   const double unit = family.traits().has_noise_scale ? scale : error_factor(design, family);

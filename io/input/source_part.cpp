@@ -10,7 +10,11 @@ namespace {
 void keep(StoredMatrix& matrix, bool of_rows, Annotation& names, std::vector<Annotation>& others,
           const Indices& positions) {
   const auto kept = std::make_shared<const Indices>(positions);
-  (of_rows ? matrix.rows : matrix.columns) = std::ssize(positions);
+  Index& count = of_rows ? matrix.rows : matrix.columns;
+  if (matrix.sparse_values && count > 0)
+    matrix.sparse_values =
+        Index(real(*matrix.sparse_values) * real(positions.size()) / real(count));
+  count = std::ssize(positions);
   matrix.read = [whole = std::move(matrix.read), of_rows, kept](
                     const Indices& rows, const Indices& columns, bool transposed,
                     const Progress& progress) {

@@ -4,12 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <memory>
 #include <string_view>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "io/input/labels.h"
+#include "io/input/source_part.h"
 #include "io/text/unicode.h"
 
 namespace cosift {
@@ -93,30 +93,6 @@ void keep_complete(Subset& subset, const InputFile& file, const Names& columns) 
                                         counted(std::ssize(before), "sample"), list_names(gaps)));
 }
 
-void narrow_annotations(Annotation& names, std::vector<Annotation>& columns, const Indices& kept) {
-  const auto shared = std::make_shared<const Indices>(kept);
-  const auto narrow = [&](Annotation& annotation) {
-    annotation.values = [all = annotation.values, shared] { return pick(all(), *shared); };
-  };
-  narrow(names);
-  std::ranges::for_each(columns, narrow);
-}
-
-void narrow_matrix(StoredMatrix& matrix, const Indices& rows, const Indices& columns) {
-  if (matrix.sparse_values) {
-    const double share =
-        real(rows.size()) / real(matrix.rows) * real(columns.size()) / real(matrix.columns);
-    matrix.sparse_values = static_cast<Index>(share * real(*matrix.sparse_values));
-  }
-  matrix.rows = std::ssize(rows);
-  matrix.columns = std::ssize(columns);
-  matrix.read = [whole = matrix.read, rows, columns](const Indices& some_rows,
-                                                     const Indices& some_columns, bool transposed,
-                                                     const Progress& progress) {
-    return whole(pick(rows, some_rows), pick(columns, some_columns), transposed, progress);
-  };
-}
-
 }  // namespace
 
 Subset samples_where(const InputFile& file, const std::vector<Condition>& conditions,
@@ -144,10 +120,8 @@ Subset features_where(const InputFile& file, const std::vector<Condition>& condi
 }
 
 void InputFile::narrow(const Indices& samples, const Indices& features) {
-  const bool in_rows = source_.samples_in == SamplesIn::rows;
-  narrow_matrix(source_.matrix, in_rows ? samples : features, in_rows ? features : samples);
-  narrow_annotations(source_.sample_names, source_.sample_columns, samples);
-  narrow_annotations(source_.feature_names, source_.feature_columns, features);
+  keep_samples(source_, samples);
+  keep_features(source_, features);
   if (sample_names_.empty()) return;
   sample_names_ = pick(sample_names_, samples);
   feature_names_ = pick(feature_names_, features);

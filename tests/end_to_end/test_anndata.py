@@ -90,7 +90,6 @@ def test_inspect_counts_what_is_there(cosift, ranks):
         "missing": 2,
         "constant": 1,
         "columns": ["label", "age"],
-        "outcome": "classes",
         "classes": {
             "a": 10,
             "b": 20

@@ -51,7 +51,7 @@ def test_the_rates_are_those_of_the_calls(cosift, words):
 
 
 def test_the_intervals_count_only_the_samples_with_a_call(cosift):
-    run = cosift.cv(cohort(), *RIDGE, "--unassigned", 0.999)
+    run = cosift.cv(cohort(), *RIDGE, "--unassigned", 0.97)
     called = run.table("predictions").query("predicted != ''")
     assert called.label.nunique() == 2 and len(called) < 40
     low, high = run.summary["results"][0]["intervals"]["balanced_accuracy"]
