@@ -46,8 +46,8 @@ SubsetOptions subset_options(const Arguments& arguments, Names covariates) {
   covariates = concatenated(covariates, arguments.list("covariates"));
   if (arguments.has("complete-cases") && covariates.empty())
     throw input_error(
-        "--complete-cases leaves out samples that lack a covariate, and there are no --covariates. "
-        "Leave it out.");
+        "--complete-cases leaves out samples that lack a covariate, and the model has none. Add "
+        "--covariates when it is fitted, or leave this out.");
   return {conditions_of(arguments, "where", /*needs_values=*/true),
           conditions_of(arguments, "genes-where", /*needs_values=*/false),
           arguments.has("complete-cases") ? covariates : Names()};
