@@ -19,7 +19,8 @@ const Names rates{"sensitivity", "specificity", "ppv", "npv"};
 void record_classes(Record& record, ResultEntry& entry, const Assessment& assessment,
                     const Cohort& cohort) {
   Names header{"method", "class"};
-  for (const std::string& rate : rates) header.insert(header.end(), {rate, rate + "_low", rate + "_high"});
+  for (const std::string& rate : rates)
+    header.insert(header.end(), {rate, rate + "_low", rate + "_high"});
   for (std::size_t c = 0; c < assessment.by_class.size(); ++c) {
     const Intervals& intervals = assessment.by_class[c];
     std::vector<Cell> row{entry.method, cohort.classes[c]};

@@ -50,6 +50,7 @@ std::string write_sets(Record& record, Json& details, const Fit& fit, const Coho
       const Names genes = cohort.gene_names(set.features);
       table.add(target, ++number, genes.size(), set.coverage, set.least_correlation,
                 fmt::format("{}", fmt::join(genes, ",")));
+      if (number > std::max<Index>(2, most_said / parts)) continue;
       said.push_back({std::to_string(number) + whose, list_names(genes, 4),
                       fmt::format("{:.2f}", set.least_correlation)});
     }
@@ -60,12 +61,10 @@ std::string write_sets(Record& record, Json& details, const Fit& fit, const Coho
   details["sets"] = sets;
   if (sets == 0) return " It found no credible set.";
   record.console.say(fmt::format("Credible sets{}:\n{}",
-                                 sets > most_said ? fmt::format(", the first {}", most_said) : "",
-                                 aligned_table(first_of(said, most_said + 1), 2)));
-  return fmt::format(
-      " They form {}: in a set, one gene probably has a signal of its own, and the data cannot "
-      "tell which.",
-      counted(sets, "credible set"));
+                                 sets >= std::ssize(said) ? ", the strongest in sets.tsv" : "",
+                                 aligned_table(said, 2)));
+  return fmt::format(" It found {}: in a set, one gene probably has a signal of its own.",
+                     counted(sets, "credible set"));
 }
 
 }  // namespace cosift

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/study/set_warnings.h"
+
 namespace cosift {
 namespace {
 
@@ -23,68 +25,17 @@ bool signal_within(const Ladder& ladder, Index top) {
          });
 }
 
-// With a rare class or few events, a gene that few samples express can look sure by chance.
-bool rests_on_few(const CredibleSet& set, Index samples) {
-  constexpr double least_support = 20;
-  return set.support < std::min(least_support, real(samples) / 10);
-}
-
-Names warnings_about(const Inclusion& inclusion, const Setting& setting, const std::string& whose,
-                     const Cohort& cohort) {
-  Names warnings;
-  if (inclusion.sets.empty()) {
-    warnings.push_back(
-        fmt::format("no credible set was found{}: no gene or group of correlated genes shows a "
-                    "signal of its own.",
-                    whose));
-  }
-  if (std::ssize(inclusion.sets) == setting.params.integer("effects")) {
-    warnings.push_back(
-        fmt::format("every effect gave a credible set{}, so there may be more signals. Try "
-                    "⟦parameter⟧ effects={}.",
-                    whose, 2 * inclusion.sets.size()));
-  }
-  Indices frail;
-  for (const CredibleSet& set : inclusion.sets) {
-    if (rests_on_few(set, cohort.samples)) frail.push_back(set.features[0]);
-  }
-  if (frail.empty()) return warnings;
-  warnings.push_back(
-      fmt::format("a few samples give {} nearly all its variance, so such a credible set{} may be "
-                  "chance, whatever "
-                  "its probability. Look at those samples, or drop rarely expressed genes with "
-                  "⟦min-samples⟧ 20.",
-                  list_names(cohort.gene_names(frail), 5), whose));
-  return warnings;
-}
-
-bool has_repeated_groups(const Cohort& cohort) {
-  return distinct(cohort.groups).size() < cohort.groups.size();
+bool has_inner_folds(const FitSpec& spec) {
+  return spec.setting.has_inner_folds() || spec.recipe.has_inner_folds();
 }
 
 // Of settings that a fit on this cohort does not use, or whose assumptions it breaks.
 Names cautions(const FitSpec& spec, const Cohort& cohort) {
   Names warnings = ignored_by({&spec.setting, 1}, cohort);
-  const bool has_sets = spec.setting.method->gives_sets;
-  if (has_sets && 10 * std::ssize(cohort.covariates) > cohort.samples) {
-    warnings.push_back(fmt::format(
-        "with {} for {}, the credible sets are surer than they should be. Use fewer ⟦covariates⟧.",
-        counted(std::ssize(cohort.covariates), "covariate term"),
-        counted(cohort.samples, "sample")));
-  }
-  if (has_sets && cohort.samples < 4 * few_samples)
-    warnings.push_back(fmt::format("with only {}, a credible set may be chance.",
-                                   counted(cohort.samples, "sample")));
-  if (cohort.groups.empty()) return warnings;
-  if (!spec.setting.has_inner_folds() && !spec.recipe.has_inner_folds())
+  if (spec.setting.method->gives_sets) add_warnings(warnings, cautions_for_sets(cohort));
+  if (!cohort.groups.empty() && !has_inner_folds(spec))
     warnings.push_back(fmt::format("{} has no inner folds here, and so ignores ⟦groups⟧.",
                                    spec.setting.method->name));
-  if (has_sets && has_repeated_groups(cohort)) {
-    warnings.emplace_back(
-        "the credible sets take the samples of a group as independent, and so are too sure. Use "
-        "one "
-        "sample of each group.");
-  }
   return warnings;
 }
 
@@ -104,16 +55,9 @@ Names warnings_about(const Fit& fit, const FitSpec& spec, const Cohort& cohort) 
         "leave it out.",
         counted(*spec.recipe.top, "gene")));
   }
-  for (std::size_t k = 0; k < fit.model.parts.size(); ++k) {
-    const LogOdds& part = fit.model.parts[k];
-    if (k < fit.details.size() && fit.details[k].inclusion) {
-      add_warnings(warnings, warnings_about(*fit.details[k].inclusion, spec.setting,
-                                            fit.model.parts.size() > 1
-                                                ? fmt::format(" for class '{}'", cohort.classes[k])
-                                                : "",
-                                            cohort));
-      continue;
-    }
+  if (spec.setting.method->gives_sets)
+    return concatenated(warnings, warnings_about_sets(fit, spec.setting, cohort));
+  for (const LogOdds& part : fit.model.parts) {
     if (!part.terms.empty()) continue;
     if (cohort.outcome != Outcome::classes) {
       warnings.push_back(fmt::format("no gene was selected: the model {}.",
@@ -140,12 +84,12 @@ StudyPlan plan_of(const FitSpec& spec, const Cohort& cohort) {
   plan.notes = check_learning({&spec.setting, 1}, spec.recipe, cohort);
   spec.setting.method->require_sample_count(cohort.samples);
   add_warnings(plan.warnings, cautions(spec, cohort));
-  if (has_repeated_groups(cohort))
+  if (distinct(cohort.groups).size() < cohort.groups.size())
     plan.notes.emplace_back(
         "Standard errors and p-values take the samples of a group as independent, and so are too "
         "small.");
-  if (spec.seed != FitSpec().seed && !spec.setting.has_inner_folds() &&
-      !spec.recipe.has_inner_folds() && !spec.setting.method->is_unsupervised())
+  if (spec.seed != FitSpec().seed && !has_inner_folds(spec) &&
+      !spec.setting.method->is_unsupervised())
     plan.notes.push_back(fmt::format("{} is not random here, so ⟦seed⟧ does not change the model.",
                                      spec.setting.method->name));
   if (cohort.outcome == Outcome::survival && cohort.events() < 2 * few_samples) {

@@ -16,7 +16,8 @@ MODELS = {
     "classes": "function(terms, ...) glm(reformulate(terms, 'I(label == target)'), binomial, "
                "samples, w, control = list(epsilon = 1e-14))",
     "survival": "function(terms, ...) survival::coxph(reformulate(terms, "
-                "'survival::Surv(time, event)'), samples, w, ties = 'breslow', robust = FALSE, ...)",
+                "'survival::Surv(time, event)'), samples, w, ties = 'breslow', "
+                "robust = FALSE, ...)",
     "continuous": "function(terms, ...) lm(reformulate(terms, 'y'), samples, weights = w)"}
 COVARIATES = "--covariates", "age,site"
 
