@@ -53,6 +53,17 @@ void record_panel(Record& record, ResultEntry& entry, const Panel& panel, const 
       entry.method, counted(std::ssize(panel.features), "gene"), panel.chosen.accuracy));
 }
 
+void record_choices(Record& record, ResultEntry& entry, const ValidatedMethod& method,
+                    const Recipe& recipe) {
+  if (const auto& rule = recipe.threshold; rule && !rule->is_learned()) {
+    record.note_threshold(entry, rule->level);
+  } else if (rule) {
+    entry.details["thresholds"] = method.thresholds;
+  }
+  for (const std::vector<double>& by_part : method.lambdas)
+    entry.details["lambdas"].push_back(by_part.size() == 1 ? Json(by_part[0]) : Json(by_part));
+}
+
 void record_differences(Record& record, ResultEntry& entry, const std::string& first,
                         const Intervals& differences) {
   Json& json = entry.details["paired_differences"] = {{"against", first}};
@@ -81,13 +92,7 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
     if (method.ladder)
       entry.details.update(
           {{"gain", method.ladder->gain}, {"suggested_size", method.ladder->suggested_size}});
-    if (const auto& rule = spec.recipe.threshold; rule && !rule->is_learned()) {
-      record.note_threshold(entry, rule->level);
-    } else if (rule) {
-      entry.details["thresholds"] = method.thresholds;
-    }
-    for (const std::vector<double>& by_part : method.lambdas)
-      entry.details["lambdas"].push_back(by_part.size() == 1 ? Json(by_part[0]) : Json(by_part));
+    record_choices(record, entry, method, spec.recipe);
     if (method.panel) record_panel(record, entry, *method.panel, cohort);
     if (&method != &first)
       record_differences(record, entry, first.setting.method->name, method.differences);

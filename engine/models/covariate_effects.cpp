@@ -67,7 +67,7 @@ Errors posterior_errors(const TrainingSet& training, LogOdds part, int number, S
 }  // namespace
 
 CovariateEffect CovariateEffect::of(double weight, double std_error, double freedom) {
-  if (!(std_error > 0 && std::isfinite(std_error) && freedom > 0)) return {weight};
+  if (!std::isfinite(std_error) || std_error <= 0 || freedom <= 0) return {weight};
   const double half = t_quantile(0.975, freedom) * std_error;
   return {weight, std_error, weight - half, weight + half, t_tails(weight / std_error, freedom)};
 }

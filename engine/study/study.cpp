@@ -69,7 +69,8 @@ void check_calling(bool has_threshold, double least_probability, Outcome outcome
         "doubtful calls among any number.",
         classes);
   }
-  if (least_probability != 0 && !(least_probability * real(classes) > 1 && least_probability < 1)) {
+  const bool can_withhold = least_probability * real(classes) > 1 && least_probability < 1;
+  if (least_probability != 0 && !can_withhold) {
     throw input_error(
         "⟦unassigned⟧ is {:g}, and the largest of {} probabilities is from {:.3g} to 1. Give a "
         "value between those.",

@@ -44,7 +44,7 @@ struct PresentModel {
 Indices uninformative(const LinearModel& model, const ObservedMoments& moments, bool constant_too) {
   Indices columns = model.features();
   std::erase_if(columns, [&](Index j) {
-    return !(std::isnan(moments.mean[j]) || (constant_too && moments.deviation[j] == 0));
+    return !std::isnan(moments.mean[j]) && (!constant_too || moments.deviation[j] != 0);
   });
   return columns;
 }
