@@ -34,7 +34,6 @@ def opened(run, name, charts, search):
 @pytest.mark.parametrize("words, charts, search", [
     (["fit"], GENES | {"weights"}, "M27891"),
     (["fit", "--method", "ladder"], GENES | {"weights", "ladder_curve"}, "M27891"),
-    (["fit", "--method", "susie"], GENES | {"weights", "inclusion"}, "M27891"),
     (["fit", "--method", "lasso"], GENES | {"weights", "path_curve", "path_weights"}, "M27891"),
     (["cv", "--method", "sbl,lasso,t-test", "--panel-sizes", "1:20", "--permutations", 9,
       "--folds", 5], SCORES | {"frequencies", "panel_curve", "permutations"}, "M27891"),
@@ -42,7 +41,7 @@ def opened(run, name, charts, search):
      GENES | {"clustering", "mds", "spectrum", "convergence"}, "jelsr"),
     (["sweep", "--grid", "iterations=3,6,12", "--grid", "prune=log:0.01:0.3:4", "--folds", 3,
       "--inner-folds", 2], SCORES | {"frequencies", "sweep_map"}, "M27891"),
-], ids=["fit", "ladder", "susie", "lasso", "cv", "select", "sweep"])
+], ids=["fit", "ladder", "lasso", "cv", "select", "sweep"])
 def test_reports_of_the_example(cosift, words, charts, search):
     opened(cosift.results(*words, EXAMPLE, "--label", "label"), words[0], charts, search)
 
@@ -58,6 +57,14 @@ def test_reports_of_other_outcomes(cosift, outcome, chart):
            {"metrics", chart}, "s11")
     opened(cosift.results("cv", data, *outcome, "--folds", 3, "--permutations", 5), f"{chart}-cv",
            {"metrics", "frequencies", "shuffled", chart}, "g1")
+
+
+def test_the_report_of_credible_sets(cosift):
+    data = make_cohort(80, 30)
+    data.X[:, 2:14] = data.X[:, [0]] + 0.01 * data.X[:, 2:14]
+    page = opened(cosift.fit(data, "--method", "susie"), "susie", GENES | {"weights", "inclusion"},
+                  "g12")
+    assert {"set 1", "set 2", "g12"} <= set(page["figures"]["inclusion"]["text"])
 
 
 def test_awkward_names_stay_text(cosift):
