@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 
 #include "engine/models/rescaling.h"
+#include "io/input/name_parts.h"
+#include "io/input/shell_word.h"
 
 namespace cosift {
 namespace {
@@ -53,21 +54,33 @@ bool has_large_values(const Source& source) {
   return ValueSizes::of(some, largest_logarithm).largest > largest_logarithm;
 }
 
-Names words_of(const std::string& name) {
-  std::string text = lower_case(name);
-  for (char& c : text) c = std::isalpha(static_cast<unsigned char>(c)) != 0 ? c : ' ';
-  Names words = split(text, ' ');
-  std::erase(words, "");
-  return words;
+// Without numbers, as in ctrl1.
+Names class_words(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return c >= '0' && c <= '9'; }, ' ');
+  return words_of(name);
+}
+
+// Alone, or against the same words with "positive". Triple negative is a disease.
+bool names_negatives(Names words, const std::string& other) {
+  if (words == Names{"negative"} || words == Names{"neg"}) return true;
+  const Names before = words;
+  std::ranges::replace(words, std::string("negative"), std::string("positive"));
+  std::ranges::replace(words, std::string("neg"), std::string("pos"));
+  return words != before && words == class_words(other);
 }
 
 bool names_controls(const std::string& name, const std::string& other) {
-  const Names usual{"control", "controls", "ctrl",     "ctl",       "normal",    "healthy", "hc",
-                    "wt",      "wild",     "wildtype", "untreated", "vehicle",   "placebo", "mock",
-                    "sham",    "dmso",     "baseline", "benign",    "negative",  "neg",     "no",
-                    "non",     "not",      "none",     "false",     "unaffected"};
-  const Names words = words_of(name);
-  if (std::ranges::find_first_of(words, usual) != words.end()) return true;
+  const Names usual{"control", "controls", "ctrl", "ctl",      "normal",    "healthy",
+                    "hc",      "wt",       "wild", "wildtype", "untreated", "vehicle",
+                    "placebo", "mock",     "sham", "dmso",     "baseline",  "benign",
+                    "no",      "non",      "not",  "none",     "false",     "unaffected"};
+  // Normal-like, non-small cell and not otherwise specified are kinds of tumour.
+  const Names of_subtypes{"like", "small", "hodgkin", "otherwise"};
+  const Names words = class_words(name);
+  const auto has_any = [&](const Names& list) {
+    return std::ranges::find_first_of(words, list) != words.end();
+  };
+  if ((has_any(usual) && !has_any(of_subtypes)) || names_negatives(words, other)) return true;
   const std::string rival = lower_case(other);
   return lower_case(name) == "non" + rival || lower_case(name) == "un" + rival;
 }
@@ -119,9 +132,8 @@ void check_positive(Console& console, const Names& classes, int positive) {
   if (!names_controls(taken, other) || names_controls(other, taken)) return;
   console.warn(fmt::format(
       "the positive class is '{0}', the last in sorted order, so a positive weight or difference "
-      "means higher in '{0}'. Add --positive '{1}' to turn that round, or --positive '{0}' to keep "
-      "it.",
-      taken, other));
+      "means higher in '{0}'. Add --positive {1} to turn that round, or --positive {2} to keep it.",
+      taken, shell_quoted(other), shell_quoted(taken)));
 }
 
 }  // namespace cosift

@@ -69,7 +69,7 @@ void strip_weights(Rows& rows, GeneSets& sets, const std::string& file) {
     for (std::string& member : std::span(row).subspan(1)) {
       const std::string_view weight = weight_of(member);
       const bool may_be_prose = &member == &row[1] && member.find(' ') != std::string::npos;
-      if (weight.empty() || may_be_prose || !(all_have || weight.find('.') != std::string::npos))
+      if (weight.empty() || may_be_prose || (!all_have && weight.find('.') == std::string::npos))
         continue;
       if (example.empty()) example = member;
       member = std::string(trim(std::string_view(member).substr(0, member.size() - weight.size())));

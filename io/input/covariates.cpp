@@ -7,6 +7,7 @@
 
 #include "engine/base/error.h"
 #include "io/input/labels.h"
+#include "io/input/shell_word.h"
 #include "io/text/records.h"
 
 namespace cosift {
@@ -57,14 +58,14 @@ bool is_numeric(const Names& levels, const std::string& column) {
   if (std::ranges::all_of(levels, is_grouped_number) || are_numbers_with_a_unit(levels)) {
     throw input_error(
         "the covariate '{0}' holds numbers such as '{1}'. Write them with a decimal point, and no "
-        "unit or separator of thousands; or add --categorical {0}.",
-        column, levels[texts[0]]);
+        "unit or separator of thousands; or add --categorical {2}.",
+        column, levels[texts[0]], shell_word(column));
   }
   if (2 * texts.size() < levels.size() && levels.size() > 5) {
     throw input_error(
         "the covariate '{0}' holds numbers, but also '{1}'. Correct that, name it with --missing, "
-        "or add --categorical {0}.",
-        column, levels[texts[0]]);
+        "or add --categorical {2}.",
+        column, levels[texts[0]], shell_word(column));
   }
   return false;
 }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <optional>
 #include <string_view>
 #include <unordered_set>
@@ -14,6 +13,8 @@
 
 #include "engine/base/error.h"
 #include "io/input/gene_names.h"
+#include "io/input/name_parts.h"
+#include "io/input/row_numbers.h"
 #include "io/text/records.h"
 
 namespace cosift {
@@ -45,15 +46,9 @@ const Names p_titles{"padj",   "fdr",  "adjpval", "pvaladj", "pvalsadj",
                      "qvalue", "qval", "pvalue",  "pval",    "pvals"};
 const Names effect_titles{"log2foldchange", "logfc", "avglog2fc", "frequency", "stdweight"};
 
-std::string plain_title(const std::string& title) {
-  std::string plain = lower_case(title);
-  std::erase_if(plain, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
-  return plain;
-}
-
 std::optional<Index> first_titled(const Names& header, const Names& titles) {
   const Indices titled = where(std::ssize(header), [&](Index c) {
-    return std::ranges::count(titles, plain_title(header[c])) > 0;
+    return std::ranges::count(titles, squashed(header[c])) > 0;
   });
   return titled.empty() ? std::nullopt : std::optional(titled[0]);
 }
@@ -78,8 +73,7 @@ char delimiter_of(Names lines) {
 
 // What follows the comma in yeast's ARG5,6, also with a second name after it.
 bool continues_name(const std::string& text) {
-  const std::string number = text.substr(0, text.find_first_of(" |"));
-  return !number.empty() && number.find_first_not_of("0123456789") == std::string::npos;
+  return is_digits(text.substr(0, text.find_first_of(" |")));
 }
 
 void rejoin_names(Rows& rows, const Known& known) {
@@ -180,12 +174,7 @@ struct GeneTable {
                                [](const auto& v) { return is_missing(v) || is_number(v); });
   }
 
-  bool begins_with_row_numbers() const {
-    const Index first = rows[0][0] == "0" ? 0 : 1;
-    return width() > 1 && where(std::ssize(rows), [&](Index i) {
-                            return rows[i][0] != std::to_string(first + i);
-                          }).empty();
-  }
+  bool begins_with_row_numbers() const { return width() > 1 && counts_rows(column(0)); }
 
   Index usual_column() const {
     if (const auto titled = first_titled(header, gene_titles)) return *titled;

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "io/input/name_parts.h"
+
 namespace cosift {
 namespace {
 
@@ -26,10 +28,6 @@ bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-bool is_whole_number(std::string_view text) {
-  return !text.empty() && text.find_first_not_of(digits) == none;
-}
-
 // An Ensembl or RefSeq ID without its version. Other names keep their dots: AC000061.1 and
 // AC000061.2 are two genes.
 std::optional<std::string> accession_of(std::string_view name) {
@@ -42,7 +40,7 @@ std::optional<std::string> accession_of(std::string_view name) {
   const std::string_view prefix = stem.substr(0, stem.find_first_of(digits));
   const std::string_view number = stem.substr(prefix.size());
   const bool is_ensembl = prefix.starts_with("ENS") && std::ranges::all_of(prefix, is_letter);
-  if ((!is_ensembl && std::ranges::count(refseq, prefix) == 0) || !is_whole_number(number) ||
+  if ((!is_ensembl && std::ranges::count(refseq, prefix) == 0) || !is_digits(number) ||
       number.size() < least_digits)
     return std::nullopt;
   // GENCODE's GRCh37 releases have versions such as .5_2.
@@ -52,7 +50,7 @@ std::optional<std::string> accession_of(std::string_view name) {
 }
 
 std::optional<std::string> id_of(std::string_view text) {
-  return is_whole_number(text) ? std::optional(std::string(text)) : accession_of(text);
+  return is_digits(text) ? std::optional(std::string(text)) : accession_of(text);
 }
 
 // What R's make.names gives.
@@ -99,7 +97,7 @@ struct Spelling {
     if (first.empty() || second.empty()) return std::nullopt;
     if (const auto id = accession_of(first)) {
       // ENSG00000141510_at is a probe set, and ENSG00000141510_2 a repeat.
-      if (second == "at" || is_whole_number(second)) return std::nullopt;
+      if (second == "at" || is_digits(second)) return std::nullopt;
       return Spelling{std::string(second), *id};
     }
     const auto id = numbers_too ? id_of(second) : accession_of(second);
@@ -116,8 +114,7 @@ struct Spelling {
 
 // Of two names with one key. A-1 and A/1 are not alike, though R would write both as A.1.
 bool are_alike(const Spelling& a, const Spelling& b) {
-  if (!a.id.empty() && !b.id.empty() && is_whole_number(a.id) == is_whole_number(b.id))
-    return a.id == b.id;
+  if (!a.id.empty() && !b.id.empty() && is_digits(a.id) == is_digits(b.id)) return a.id == b.id;
   return lower_case(a.symbol) == lower_case(b.symbol) || a.symbol == in_r_syntax(a.symbol) ||
          b.symbol == in_r_syntax(b.symbol);
 }
@@ -253,7 +250,7 @@ Names genes_within(const std::string& name) {
     parts = split(name, name[mark]);
     // Yeast's ARG5,6 is one gene, and a phrase is no list.
     const auto is_symbol = [](const std::string& part) {
-      return part.empty() || (part.size() > 1 && !is_whole_number(part) && part.find(' ') == none);
+      return part.empty() || (part.size() > 1 && !is_digits(part) && part.find(' ') == none);
     };
     if (!std::ranges::all_of(parts, is_symbol)) parts.clear();
   }

@@ -88,7 +88,7 @@ class SampleFields {
     for (const Index k : order) {
       Column& column = columns_[k];
       std::string stem = column.key;
-      if (column.is_field && keys.contains(lower_case(stem))) stem = "Sample_" + stem;
+      if (column.is_field && keys.contains(lower_case(stem))) stem.insert(0, "Sample_");
       if (column.is_second_channel && first_channel.contains(lower_case(stem))) stem += "_ch2";
       column.name = stem;
       for (Index n = std::max<Index>(2, column.occurrence); !taken.insert(column.name).second; ++n)

@@ -25,11 +25,11 @@ bool is_blank(char c) {
 // Takes the next word off the line if it is such a number.
 template <class T>
 bool take(std::string_view& line, T& number) {
-  const char* const end = line.data() + line.size();
-  const auto [stop, status] =
-      std::from_chars(std::find_if_not(line.data(), end, is_blank), end, number);
-  if (status != std::errc() || (stop != end && !is_blank(*stop))) return false;
-  line = {stop, end};
+  while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
+  const auto [stop, status] = std::from_chars(line.data(), line.data() + line.size(), number);
+  const auto length = static_cast<std::size_t>(stop - line.data());
+  if (status != std::errc() || (length < line.size() && !is_blank(line[length]))) return false;
+  line.remove_prefix(length);
   return true;
 }
 

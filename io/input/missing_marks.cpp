@@ -1,6 +1,7 @@
 #include "io/input/missing_marks.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -9,6 +10,8 @@
 
 #include "io/input/labels.h"
 #include "io/input/name_index.h"
+#include "io/input/name_parts.h"
+#include "io/input/shell_word.h"
 #include "io/input/spelling.h"
 #include "io/text/records.h"
 
@@ -38,20 +41,35 @@ bool is_missing_sign(const std::string& value) {
   return has(signs, value);
 }
 
+bool is_bracketed(std::string_view text) {
+  return (text.starts_with('[') && text.ends_with(']')) ||
+         (text.starts_with('<') && text.ends_with('>')) ||
+         (text.starts_with('(') && text.ends_with(')'));
+}
+
 // Those of TCGA, which puts them in brackets, of the GDC, and of the sequence archives.
 bool is_missing_phrase(const std::string& value) {
-  static const Names phrases{"missing",       "unknown",        "unavailable",
-                             "discrepancy",   "pending",        "no data",
-                             "not available", "not applicable", "not reported",
-                             "not evaluated", "not assessed",   "not collected",
-                             "not provided",  "not recorded",   "not known",
-                             "not submitted", "[completed]",    "not allowed to collect",
-                             "[na]",          "[n/a]",          "restricted access"};
-  std::string words = folded(value);
-  std::ranges::replace_if(words, [](char c) { return c == '_' || c == '-'; }, ' ');
-  const bool in_brackets = words.starts_with('[') && words.ends_with(']');
-  return has(phrases, trim(words)) || words.starts_with("missing:") ||
-         (in_brackets && has(phrases, words.substr(1, words.size() - 2)));
+  static const Names phrases{"missing", "unknown",          "unavailable", "discrepancy",
+                             "pending", "no data",          "[completed]", "[na]",
+                             "[n/a]",   "restricted access"};
+  static const Names after_not{"available", "applicable", "reported",   "evaluated",
+                               "assessed",  "collected",  "provided",   "recorded",
+                               "known",     "submitted",  "determined", "performed",
+                               "specified", "done",       "tested",     "measured",
+                               "stated",    "given",      "documented", "allowed to collect"};
+  std::string text = folded(value);
+  std::ranges::replace_if(text, [](char c) { return c == '_' || c == '-'; }, ' ');
+  const std::string_view whole = trim(text);
+  const std::string_view words =
+      is_bracketed(whole) ? trim(whole.substr(1, whole.size() - 2)) : whole;
+  return has(phrases, whole) || has(phrases, words) || words.starts_with("missing:") ||
+         (words.starts_with("not") && has(after_not, trim(words.substr(3))));
+}
+
+// ND is also a normal diet. Brackets with digits in them are ranges.
+bool resembles_mark(const std::string& value) {
+  static const Names words{"nd", "unk", "unkn", "tbd", "undetermined", "unspecified"};
+  return has(words, squashed(value)) || (is_bracketed(value) && !has_digit(value));
 }
 
 // GCT's -666, and what statistics packages are given for a gap.
@@ -100,6 +118,7 @@ bool is_kept(const std::string& mark, const Names& kept) {
 struct Verdict {
   std::map<std::string, Index> missing;  // With how often each occurs.
   Names spared;                          // Marks that the rest of the column shows to be values.
+  Names suspects;                        // Values that may be marks.
 };
 
 Verdict judge(const MissingMarks& marks, const Names& values, const std::string& column) {
@@ -114,6 +133,7 @@ Verdict judge(const MissingMarks& marks, const Names& values, const std::string&
     const bool is_mark = (!added.empty() && has(added, meaning_of(level))) ||
                          is_plain_mark(level) || is_missing_sign(level) || is_missing_phrase(level);
     if ((!is_mark && !may_be_mark_or_value(level)) || is_kept(level, marks.kept)) {
+      if (resembles_mark(level) && !is_kept(level, marks.kept)) verdict.suspects.push_back(level);
       others.push_back(std::move(level));
     } else if (is_mark) {
       verdict.missing[level];
@@ -171,9 +191,15 @@ void MissingMarks::explain(const Annotation& column, Names& notes, Names& warnin
   for (const std::string& value : verdict.spared) {
     warnings.push_back(fmt::format(
         "in column '{0}', took '{1}' as a real value, going by the others. Confirm that with "
-        "--not-missing {1}, or add --missing {1}.",
-        column.name, value));
+        "--not-missing {2}, or add --missing {2}.",
+        column.name, value, shell_word(value)));
   }
+  if (verdict.suspects.empty()) return;
+  warnings.push_back(fmt::format(
+      "in column '{0}', kept what may be a mark for missing: {1}. Add --missing {2}, or confirm it "
+      "with --not-missing {2}.",
+      column.name, list_names(verdict.suspects, 5),
+      shell_word(fmt::format("{}", fmt::join(first_of(verdict.suspects, 5), ",")))));
 }
 
 }  // namespace cosift

@@ -1,11 +1,11 @@
 #include "io/input/name_clues.h"
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
 #include <set>
 
 #include "engine/base/text.h"
+#include "io/input/name_parts.h"
 
 namespace cosift {
 
@@ -17,6 +17,12 @@ class WordList {
     for (const std::string& word : split(spaced, ' ')) words_.insert(word);
   }
   bool has(std::string_view word) const { return words_.contains(word); }
+  bool has_any(const Names& words) const {
+    return std::ranges::any_of(words, [&](const std::string& word) { return has(word); });
+  }
+  bool has_all(const Names& words) const {
+    return std::ranges::all_of(words, [&](const std::string& word) { return has(word); });
+  }
 
  private:
   std::set<std::string, std::less<>> words_;
@@ -35,7 +41,26 @@ const WordList lesser_words(
     "len size pos stop bp kb gc content percent percentage pct grand row col column all library "
     "lib count counts read reads num number n est expected raw tpm fpkm rpkm cpm uq unstranded "
     "stranded first second min max sd var stat score expr expression value os pfs dfs rfs dss "
-    "overall vital days months years follow up followup last at of to in tumor tumour sample");
+    "overall vital days months years follow up followup last at of to in tumor tumour sample "
+    "mapped unmapped aligned assigned unassigned unique uniquely fragments umi umis depth txlen "
+    "basepairs taxon taxid unigene locuslink gweight");
+
+// Beside any other word, these describe a sample. Alone, a few are genes of the fly or the tomato.
+const WordList clinical_words(
+    "os pfs dfs rfs dss dfi pfi dmfs rin pmi ecog kps karnofsky gleason tmb days weeks "
+    "months years yrs death followup futime fustat relapse recurrence dose height smoking ploidy "
+    "cellularity");
+
+// What a row of sums is called, and no gene.
+const WordList summary_words(
+    "assigned unassigned mapped unmapped aligned unaligned library reads counts depth eweight");
+
+// What array scanners write beside each sample's signal.
+const WordList statistic_words("detection pval pvalue nbeads narrays stderr stdev");
+
+const WordList partner_words(
+    "matched match matching pair paired partner control normal reference mother father parent "
+    "sibling twin replicate duplicate");
 
 // Names that are no such phrase, without their punctuation.
 const WordList annotation_phrases(
@@ -49,7 +74,7 @@ const WordList title_words(
     "set feature features ensembl entrez entrezid entrezgene ncbi transcript target tracking locus "
     "sample samples sampleid patient patients patientid cell cells barcode subject donor case "
     "participant animal run array hybridization id ids identifier name names rownames ref index "
-    "accession row no number x");
+    "accession row no number x mouse rat specimen mirna protein");
 
 // HTSeq's with and without their underscores, STAR's, and featureCounts'.
 const WordList read_tallies(
@@ -59,29 +84,16 @@ const WordList read_tallies(
     "unassignedmultimapping unassignedsecondary unassignednonsplit unassignednofeatures "
     "unassignedoverlappinglength unassignedambiguity");
 
-// Bytes beyond ASCII count as letters.
-bool is_punctuation(unsigned char c) {
-  return c < 128 && std::isalnum(c) == 0;
-}
-
-std::string squashed(std::string_view name) {
-  std::string letters = lower_case(name);
-  std::erase_if(letters, is_punctuation);
-  return letters;
-}
-
-// Of gene_length, Gene.Length or geneLength, in lower case.
-Names words_of(std::string_view name) {
-  std::string spaced;
-  unsigned char before = 0;
-  for (const unsigned char c : name) {
-    if (std::islower(before) != 0 && std::isupper(c) != 0) spaced += ' ';
-    spaced += is_punctuation(c) ? ' ' : static_cast<char>(c);
-    before = c;
-  }
-  Names words = split(lower_case(spaced), ' ');
-  std::erase(words, "");
+// Without the numbers and single letters of age-1 and endA.
+Names real_words(std::string_view name) {
+  Names words = words_of(name);
+  std::erase_if(words, [](const std::string& word) { return word.size() < 2 || has_digit(word); });
   return words;
+}
+
+// FOLD_at is a probe for folD, and IgG_TotalSeqB an antibody.
+bool is_reagent(std::string_view name) {
+  return name.ends_with("_at") || name.find("TotalSeq") != std::string_view::npos;
 }
 
 bool is_annotation_phrase(const Names& words) {
@@ -108,8 +120,24 @@ int side_of_title(std::string_view title) {
 
 bool is_title_of_names(std::string_view title) {
   const Names words = words_of(title);
-  return is_title_of_row_numbers(title) || words.back() == "id" ||
-         std::ranges::all_of(words, [](const std::string& word) { return title_words.has(word); });
+  return is_title_of_row_numbers(title) || words.back() == "id" || title_words.has_all(words);
+}
+
+bool is_title_of_ids(std::string_view title) {
+  static const WordList endings(
+      "id ids barcode sample samples sampleid samplename patient patientid subject specimen");
+  const Names words = words_of(title);
+  return !words.empty() &&
+         (endings.has(words.back()) || endings.has(squashed(title)) || title.ends_with("ID"));
+}
+
+bool is_title_of_own_ids(std::string_view title) {
+  return is_title_of_ids(title) &&
+         (title_words.has_all(words_of(title)) || squashed(title) == "samplename");
+}
+
+bool is_title_of_partners(std::string_view title) {
+  return partner_words.has_any(words_of(title));
 }
 
 bool is_title_of_row_numbers(std::string_view title) {
@@ -120,15 +148,31 @@ bool is_title_of_row_numbers(std::string_view title) {
 
 bool is_annotation_name(std::string_view name) {
   if (annotation_phrases.has(squashed(name))) return true;
-  if (has_digit(name)) return false;
+  if (has_digit(name) || is_reagent(name)) return false;
   const Names words = words_of(name);
-  return is_annotation_phrase(words) && std::ranges::any_of(words, [](const std::string& word) {
-           return annotation_words.has(word);
-         });
+  return is_annotation_phrase(words) && annotation_words.has_any(words);
 }
 
 bool may_be_annotation_name(std::string_view name) {
   return is_annotation_name(name) || is_annotation_phrase(words_of(name));
+}
+
+FeatureName kind_of_feature_name(std::string_view name) {
+  if (is_reagent(name)) return FeatureName::symbol;
+  const Names words = real_words(name);
+  if (words.size() > 1) {
+    if (may_be_annotation_name(name)) return FeatureName::annotation;
+    return annotation_words.has_any(words) || clinical_words.has_any(words)
+               ? FeatureName::clinical_phrase
+               : FeatureName::phrase;
+  }
+  const std::string letters = squashed(name);
+  if (summary_words.has(letters)) return FeatureName::annotation;
+  return clinical_words.has(letters) ? FeatureName::clinical_word : FeatureName::symbol;
+}
+
+bool is_statistic_name(std::string_view name) {
+  return statistic_words.has_any(words_of(name)) || squashed(name).ends_with("pvalue");
 }
 
 bool is_read_tally(std::string_view name) {
@@ -136,19 +180,6 @@ bool is_read_tally(std::string_view name) {
   if (name.size() < shortest || has_digit(name)) return false;
   if (name.starts_with("X_")) name.remove_prefix(1);  // From R's make.names.
   return read_tallies.has(squashed(name));
-}
-
-std::string shape_of(std::string_view name) {
-  std::string shape;
-  for (const char c : name) {
-    const char kind = is_punctuation(c) ? c : c >= '0' && c <= '9' ? '9' : 'a';
-    if (!shape.ends_with(kind)) shape += kind;
-  }
-  return shape;
-}
-
-bool has_digit(std::string_view name) {
-  return std::ranges::any_of(name, [](char c) { return c >= '0' && c <= '9'; });
 }
 
 }  // namespace cosift

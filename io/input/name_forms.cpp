@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/input/name_index.h"
+#include "io/input/name_parts.h"
 #include "io/input/spelling.h"
 
 namespace cosift {
@@ -16,10 +17,6 @@ namespace cosift {
 namespace {
 
 constexpr auto nowhere = std::string::npos;
-
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == nowhere;
-}
 
 bool is_numbered(std::string_view word, std::string_view prefix) {
   return word.starts_with(prefix) && is_digits(word.substr(prefix.size()));

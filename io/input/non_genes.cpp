@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "io/input/name_clues.h"
+#include "io/input/shell_word.h"
 #include "io/input/source_part.h"
 
 namespace cosift {
@@ -68,9 +69,9 @@ void set_aside_non_genes(Source& source, const ReadOptions& options) {
         list_names(tallies)));
   }
   for (const auto& [type, members] : of_type) {
-    source.notes.push_back(
-        fmt::format("Set aside {0} of the type {1} ({2}); --measured '{1}' keeps them.",
-                    counted(std::ssize(members), "feature"), type, list_names(members, 3)));
+    source.notes.push_back(fmt::format(
+        "Set aside {0} of the type {1} ({2}); --measured {3} keeps them.",
+        counted(std::ssize(members), "feature"), type, list_names(members, 3), shell_word(type)));
   }
   if (!untyped_antibodies.empty() && 2 * untyped_antibodies.size() < kept.size()) {
     source.warnings.push_back(fmt::format(

@@ -13,6 +13,7 @@
 
 #include "engine/base/error.h"
 #include "io/input/name_clues.h"
+#include "io/input/name_parts.h"
 #include "io/input/sample_match.h"
 
 namespace cosift {

@@ -1,6 +1,7 @@
 #include "io/input/preamble.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string_view>
 
 namespace cosift {
@@ -55,6 +56,21 @@ Preamble delimited_preamble(Lines& lines) {
           layout_of(head, 1), false};
 }
 
+enum class Kind : std::uint8_t { delimited, gct_1_2, gct_1_3, geo_soft, geo_series };
+
+Kind kind_of(Lines& lines) {
+  for (const std::string& line : lines.peek(5)) {
+    const std::string start = lower_case(line.substr(line.starts_with('"') ? 1 : 0, 20));
+    if (start.starts_with("#1.2")) return Kind::gct_1_2;
+    if (start.starts_with("#1.3")) return Kind::gct_1_3;
+    for (const char* entity : {"^database", "^dataset", "^series", "^platform", "^sample"}) {
+      if (start.starts_with(entity)) return Kind::geo_soft;
+    }
+    if (start.starts_with("!series_") || start.starts_with("!sample_")) return Kind::geo_series;
+  }
+  return Kind::delimited;
+}
+
 }  // namespace
 
 TableLayout layout_under_next_row(Lines& lines, Index text_columns) {
@@ -62,16 +78,16 @@ TableLayout layout_under_next_row(Lines& lines, Index text_columns) {
 }
 
 Preamble Preamble::read(Lines& lines) {
-  for (const std::string& line : lines.peek(5)) {
-    const std::string start = lower_case(line.substr(line.starts_with('"') ? 1 : 0, 20));
-    if (start.starts_with("#1.2") || start.starts_with("#1.3")) return gct_preamble(lines);
-    for (const char* entity : {"^database", "^dataset", "^series", "^platform", "^sample"}) {
-      if (start.starts_with(entity)) return geo_soft_preamble(lines);
-    }
-    if (start.starts_with("!series_") || start.starts_with("!sample_"))
-      return geo_series_preamble(lines);
-  }
-  return delimited_preamble(lines);
+  const Kind kind = kind_of(lines);
+  if (kind == Kind::geo_soft) return geo_soft_preamble(lines);
+  if (kind == Kind::geo_series) return geo_series_preamble(lines);
+  return kind == Kind::delimited ? delimited_preamble(lines) : gct_preamble(lines);
+}
+
+bool format_annotates_samples(const std::string& file) {
+  Lines lines(file);
+  const Kind kind = kind_of(lines);
+  return kind != Kind::delimited && kind != Kind::gct_1_2;
 }
 
 }  // namespace cosift

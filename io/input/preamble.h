@@ -25,6 +25,9 @@ struct Preamble {
   static Preamble read(Lines& lines);
 };
 
+/// Whether the file is one of GEO's or a GCT 1.3, which describe their samples.
+bool format_annotates_samples(const std::string& file);
+
 Preamble geo_series_preamble(Lines& lines);
 /// Of a GEO DataSet. Refuses the other kinds of SOFT file.
 Preamble geo_soft_preamble(Lines& lines);

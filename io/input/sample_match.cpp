@@ -32,7 +32,7 @@ bool have_opposite_signs(const std::string& a, const std::string& b) {
   };
   if (a.size() != b.size()) return lead('+') * lead('-') < 0;
   return !std::ranges::equal(
-      a, b, [](char x, char y) { return !((x == '+' && y == '-') || (x == '-' && y == '+')); });
+      a, b, [](char x, char y) { return (x != '+' || y != '-') && (x != '-' || y != '+'); });
 }
 
 // Pairs the samples and the distinct IDs that the exact names left over.

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <optional>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
 #include "io/input/cls_file.h"
+#include "io/input/preamble.h"
 #include "io/input/repeated_rows.h"
 #include "io/input/sheet_ids.h"
 #include "io/input/spelling.h"
@@ -19,14 +19,6 @@ namespace cosift {
 namespace {
 
 constexpr Index none = SampleMatch::none;
-
-bool is_expression_file(const std::string& file) {
-  return std::ranges::any_of(Lines(file).peek(5), [](std::string_view line) {
-    if (line.starts_with('"')) line.remove_prefix(1);
-    return line.starts_with("!Series_") || line.starts_with("!Sample_") ||
-           line.starts_with("^DATA") || line.starts_with("#1.3");
-  });
-}
 
 TextTable annotations_of(const std::string& file) {
   const Source source = open_source(file, {.needs_values = false});
@@ -95,7 +87,7 @@ SampleSheet::SampleSheet(std::string file, std::string id_column, Names in_use, 
     warnings_ = std::move(cls->warnings);
     return;
   }
-  const bool is_table = !is_expression_file(file_);
+  const bool is_table = !format_annotates_samples(file_);
   table_ = is_table ? TextTable::read(file_, /*keeps_marks=*/true) : annotations_of(file_);
   table_.header = tidied(std::move(table_.header));
   for (Names& column : table_.columns) column = tidied(std::move(column));

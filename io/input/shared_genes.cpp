@@ -7,6 +7,7 @@
 
 #include "engine/base/error.h"
 #include "io/input/gene_names.h"
+#include "io/input/shell_word.h"
 
 namespace cosift {
 namespace {
@@ -65,8 +66,8 @@ Subset shared_features(const InputFile& file, const Names& names, const std::str
                   counted(std::ssize(names), "gene"), other,
                   best_column.empty()
                       ? ""
-                      : fmt::format(" in its column '{0}'; predict it with --feature-column {0}",
-                                    best_column)));
+                      : fmt::format(" in its column '{0}'; predict it with --feature-column {1}",
+                                    best_column, shell_word(best_column))));
   return best;
 }
 

@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
+#include "io/input/name_clues.h"
+#include "io/input/name_parts.h"
+#include "io/input/row_numbers.h"
+#include "io/input/shell_word.h"
 
 namespace cosift {
 
@@ -31,19 +37,16 @@ bool holds_fractions(const Names& column) {
          });
 }
 
-bool numbers_the_rows(const Names& column) {
-  const Index first = !column.empty() && column[0] == "0" ? 0 : 1;
-  for (Index row = 0; row < std::ssize(column); ++row) {
-    if (column[row] != std::to_string(first + row)) return false;
-  }
-  return true;
+bool numbers_the_rows(const TextTable& table, Index c) {
+  const std::string& title = table.header[c];
+  return counts_rows(table.columns[c]) ||
+         (is_title_of_row_numbers(title) && !is_title_of_ids(title) &&
+          may_be_row_numbers(table.columns[c]));
 }
 
-bool is_title_of_ids(const std::string& title) {
-  const std::string lower = lower_case(title);
-  return lower == "id" || lower == "sample" || lower == "patient" || lower.ends_with("barcode") ||
-         lower.ends_with("_id") || lower.ends_with(" id") || lower.ends_with(".id") ||
-         title.ends_with("ID");
+// Unlike ID, which also heads row numbers.
+bool is_title_of_samples(const std::string& title) {
+  return is_title_of_own_ids(title) && !is_title_of_row_numbers(title);
 }
 
 // For each candidate, how many samples it names exactly.
@@ -65,7 +68,7 @@ SampleMatch match_column(const TextTable& table, Index c, const Names& samples, 
   const Names& ids = table.columns[c];
   if (is_named || !holds_numbers(ids)) return match_samples(samples, ids);
   const bool are_no_ids =
-      table.header[c].empty() ? numbers_the_rows(ids) : c > 0 && holds_fractions(ids);
+      table.header[c].empty() ? counts_rows(ids) : c > 0 && holds_fractions(ids);
   if (!are_no_ids) {
     SampleMatch match = match_samples(samples, ids);
     if (2 * match.matched > std::min(std::ssize(samples), std::ssize(ids))) return match;
@@ -73,7 +76,7 @@ SampleMatch match_column(const TextTable& table, Index c, const Names& samples, 
   return match_samples_exactly(samples, ids);
 }
 
-// The columns with the most exact matches, and those that could match more in looser forms.
+// The columns with the most exact matches, and those that could rival them.
 std::vector<SheetIds> contenders(const TextTable& table, const Indices& candidates,
                                  const Names& samples) {
   const Indices exact = exact_counts(table, candidates, samples);
@@ -87,15 +90,16 @@ std::vector<SheetIds> contenders(const TextTable& table, const Indices& candidat
   };
   const auto is_best = [&](Index k) { return most_exact > 0 && exact[k] == most_exact; };
   for (const Index k : first_of(where(std::ssize(exact), is_best), most_columns_tried)) attempt(k);
-  if (most_exact == std::min(std::ssize(samples), std::ssize(table.columns[0])) && !tried.empty())
-    return tried;
   Indices variety;
   for (const Index c : candidates) variety.push_back(count_distinct(table.columns[c]));
   Indices others = where(std::ssize(exact), [&](Index k) { return !is_best(k); });
-  std::ranges::stable_sort(others, std::greater(), [&](Index k) { return variety[k]; });
-  for (const Index k : first_of(others, most_columns_tried)) {
-    if (variety[k] >= most) attempt(k);
-  }
+  std::ranges::stable_sort(others, std::greater(), [&](Index k) {
+    return std::tuple(2 * exact[k] > most_exact, is_title_of_ids(table.header[candidates[k]]),
+                      variety[k]);
+  });
+  std::erase_if(others, [&](Index k) { return 2 * variety[k] <= most; });
+  for (Index k = 0; k < std::min(std::ssize(others), most_columns_tried); ++k) attempt(others[k]);
+  if (tried.empty()) attempt(0);
   return tried;
 }
 
@@ -110,20 +114,148 @@ bool agree(const TextTable& table, const SheetIds& a, const SheetIds& b) {
   });
 }
 
+// Chooses among the columns that were tried.
+class Contest {
+ public:
+  Contest(const TextTable& table, std::vector<SheetIds> tried, const Names& samples,
+          const std::string& file)
+      : table_(table), tried_(std::move(tried)), samples_(samples), file_(file) {
+    const auto merit = [&](const SheetIds& ids) {
+      return std::tuple(ids.match.matched, ids.match.exact, ids.match.ambiguous, !is_counter(ids),
+                        count_distinct(table_.columns[ids.column]));
+    };
+    std::vector<decltype(merit(tried_[0]))> merits;
+    for (const SheetIds& ids : tried_) merits.push_back(merit(ids));
+    Indices order = sequence(std::ssize(tried_));
+    std::ranges::stable_sort(order, std::greater(), [&](Index k) { return merits[k]; });
+    tried_ = pick(tried_, order);
+  }
+
+  const SheetIds& leader() const { return tried_[0]; }
+
+  // Row numbers resemble names such as X7 and 007 whether or not they are the IDs.
+  void bar_loose_counters() {
+    const SheetIds first = leader();
+    std::vector<SheetIds> kept;
+    for (const SheetIds& ids : tried_) {
+      if (!is_loose(ids) || !is_counter(ids) || !other_ids(ids)) kept.push_back(ids);
+    }
+    if (kept.empty() || 2 * kept[0].match.matched <= first.match.matched) {
+      const Index other = other_ids(first).value_or(0);
+      throw input_error(
+          "the column '{}' of '{}' numbers its rows, and only resembles the samples' names ({}). "
+          "The column '{}' could hold the IDs, but has {}. Make the IDs the same in both files, or "
+          "add --id-column {} if those numbers are the IDs.",
+          title(first), file_, list_names(samples_, 3), table_.header[other],
+          list_names(table_.columns[other], 3), shell_word(title(first)));
+    }
+    tried_ = std::move(kept);
+  }
+
+  SheetIds winner() const {
+    std::vector<const SheetIds*> rivals{&leader()};
+    for (const SheetIds& other : tried_) {
+      if (is_rival(other) && !agree(table_, leader(), other)) rivals.push_back(&other);
+    }
+    std::ranges::stable_sort(rivals, std::greater(),
+                             [&](const SheetIds* ids) { return claim(*ids); });
+    SheetIds chosen = *rivals[0];
+    const auto opponent = std::find_if(rivals.begin() + 1, rivals.end(), [&](const SheetIds* ids) {
+      return !agree(table_, chosen, *ids);
+    });
+    if (opponent != rivals.end()) {
+      const std::string both =
+          fmt::format("columns '{}' and '{}' of '{}' both match the samples, in different ways.",
+                      title(chosen), title(**opponent), file_);
+      const SampleMatch& other = (*opponent)->match;
+      const bool is_tie =
+          chosen.match.matched == other.matched && chosen.match.exact == other.exact;
+      if (claim(chosen) == claim(**opponent) || (is_tie && !is_title_of_samples(title(chosen))))
+        throw input_error("the {} Choose one with --id-column.", both);
+      const std::string verdict = fmt::format(
+          "{} Took '{}', going by the titles; --id-column overrides that.", both, title(chosen));
+      if (rivals[0] == &leader()) {
+        chosen.match.notes.push_back("The " + verdict);
+      } else {
+        chosen.match.warnings.push_back("the " + verdict);
+      }
+    }
+    if (is_counter(chosen) && (is_loose(chosen) || is_unconfirmed(chosen))) {
+      chosen.match.warnings.push_back(fmt::format(
+          "took the column '{}' of '{}' for the IDs, though it may only number the rows. Name the "
+          "column of IDs with --id-column.",
+          title(chosen), file_));
+    }
+    return chosen;
+  }
+
+ private:
+  const std::string& title(const SheetIds& ids) const { return table_.header[ids.column]; }
+  bool is_counter(const SheetIds& ids) const { return numbers_the_rows(table_, ids.column); }
+  static bool is_loose(const SheetIds& ids) { return ids.match.exact < ids.match.matched; }
+
+  bool is_varied(Index c) const {
+    const Names& column = table_.columns[c];
+    return 10 * count_distinct(column) >= 9 * std::min(std::ssize(column), std::ssize(samples_));
+  }
+
+  // Another column that could hold the IDs, if `counter` does not.
+  std::optional<Index> other_ids(const SheetIds& counter) const {
+    const auto matches_many = [&](Index c) {
+      return std::ranges::any_of(tried_, [&](const SheetIds& ids) {
+        return ids.column == c && 2 * ids.match.matched > counter.match.matched;
+      });
+    };
+    Indices found = where(std::ssize(table_.header), [&](Index c) {
+      if (c == counter.column || !is_varied(c) || numbers_the_rows(table_, c)) return false;
+      if (is_title_of_ids(table_.header[c])) return true;
+      return !is_title_of_samples(title(counter)) &&
+             (!holds_numbers(table_.columns[c]) ||
+              (matches_many(c) && !is_annotation_name(table_.header[c])));
+    });
+    std::ranges::stable_partition(found,
+                                  [&](Index c) { return is_title_of_ids(table_.header[c]); });
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+  }
+
+  bool is_unconfirmed(const SheetIds& counter) const {
+    return !is_title_of_samples(title(counter)) && other_ids(counter).has_value();
+  }
+
+  bool is_rival(const SheetIds& other) const {
+    const SampleMatch& best = leader().match;
+    if (other.match.matched < best.matched) {
+      // Row numbers and ages hit some numeric names by chance.
+      const bool is_chance =
+          holds_numbers(table_.columns[other.column]) &&
+          (is_counter(other) ? !is_title_of_samples(title(other))
+                             : !is_title_of_ids(title(other)) &&
+                                   (!is_varied(other.column) || is_annotation_name(title(other))));
+      if (is_chance) return false;
+    }
+    return 2 * other.match.matched > best.matched || other.match.exact > best.exact;
+  }
+
+  // How strongly its title says that a column holds each row's own ID.
+  int claim(const SheetIds& ids) const {
+    if (is_title_of_partners(title(ids))) return -1;
+    const bool is_own =
+        is_counter(ids) ? is_title_of_samples(title(ids)) : is_title_of_own_ids(title(ids));
+    return is_own ? 1 : 0;
+  }
+
+  const TextTable& table_;
+  std::vector<SheetIds> tried_;  // The best match first.
+  const Names& samples_;
+  const std::string& file_;
+};
+
 }  // namespace
 
 SheetIds SheetIds::find(const TextTable& table, const Indices& candidates, const Names& samples,
                         const std::string& file, const std::string& matrix_file) {
-  std::vector<SheetIds> tried = contenders(table, candidates, samples);
-  const auto merit = [](const SheetIds& ids) {
-    return std::tuple(ids.match.matched, ids.match.exact, ids.match.ambiguous);
-  };
-  const auto variety = [&](const SheetIds& ids) {
-    return count_distinct(table.columns[ids.column]);
-  };
-  SheetIds& best = *std::ranges::max_element(tried, [&](const SheetIds& a, const SheetIds& b) {
-    return merit(a) == merit(b) ? variety(a) < variety(b) : merit(a) < merit(b);
-  });
+  Contest contest(table, contenders(table, candidates, samples), samples, file);
+  const SheetIds& best = contest.leader();
   if (best.match.matched == 0 && best.match.ambiguous > 0) {
     throw input_error(
         "no ID in '{}' matches a sample of '{}' one to one: {}. Give the sheet a row for each "
@@ -136,17 +268,9 @@ SheetIds SheetIds::find(const TextTable& table, const Indices& candidates, const
         "the same in both.",
         file, matrix_file, list_names(table.columns[best.column], 3), list_names(samples, 3));
   }
-  for (const SheetIds& other : tried) {
-    const bool is_rival =
-        other.match.exact > best.match.exact ||
-        (other.match.exact == best.match.exact && other.match.matched == best.match.matched);
-    if (!is_rival || agree(table, best, other)) continue;
-    throw input_error(
-        "the columns '{}' and '{}' of '{}' both match the samples, in different ways. Choose one "
-        "with --id-column.",
-        table.header[best.column], table.header[other.column], file);
-  }
-  return std::move(best);
+  if (candidates.size() == 1) return best;
+  contest.bar_loose_counters();
+  return contest.winner();
 }
 
 Names likely_ids(const TextTable& table) {
@@ -155,7 +279,7 @@ Names likely_ids(const TextTable& table) {
     const Names& column = table.columns[c];
     const bool is_titled = is_title_of_ids(table.header[c]);
     // Other numbers could be taken for Entrez IDs.
-    if (c > 0 && holds_numbers(column) && (!is_titled || numbers_the_rows(column))) continue;
+    if (c > 0 && holds_numbers(column) && (!is_titled || counts_rows(column))) continue;
     if (is_titled || 2 * count_distinct(column) >= std::ssize(column))
       ids.insert(ids.end(), column.begin(), column.end());
   }

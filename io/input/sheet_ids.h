@@ -12,8 +12,8 @@ struct SheetIds {
   Index column = 0;
   SampleMatch match = {};
 
-  /// Of the `candidates`, the column that matches most samples. Refuses if none matches, or if
-  /// another has as good a claim and pairs them otherwise.
+  /// Of the `candidates`, the column that matches most samples, or a rival with a better title.
+  /// Refuses if none matches, or if one with as good a claim pairs them otherwise.
   static SheetIds find(const TextTable& table, const Indices& candidates, const Names& samples,
                        const std::string& file, const std::string& matrix_file);
 };

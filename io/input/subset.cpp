@@ -9,6 +9,7 @@
 
 #include "engine/base/error.h"
 #include "io/input/labels.h"
+#include "io/input/shell_word.h"
 #include "io/input/source_part.h"
 #include "io/text/unicode.h"
 
@@ -33,8 +34,8 @@ Indices marks_in(const Names& levels, const std::string& column, const std::stri
   if (among(yes).size() + among(no).size() == levels.size()) return among(yes);
   throw input_error(
       "the gene annotation '{0}' of '{1}' is not a yes or a no: it has {2}. Say which to keep, "
-      "with --genes-where {0}=VALUE.",
-      column, file, list_names(levels, 8));
+      "with --genes-where {3}=VALUE.",
+      column, file, list_names(levels, 8), shell_word(column));
 }
 
 void keep_matching(Subset& subset, const Names& values, const Condition& condition,

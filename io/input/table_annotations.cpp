@@ -4,17 +4,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 
 #include "engine/base/error.h"
 #include "io/input/name_clues.h"
+#include "io/input/name_parts.h"
 #include "io/input/sample_match.h"
+#include "io/input/shell_word.h"
 #include "io/input/source_part.h"
 
 namespace cosift {
 
 namespace {
+
+// Annotations stand before or after the values.
+constexpr Index most_at_an_edge = 20;
+
+bool is_near_an_edge(Index k, Index count) {
+  return k < most_at_an_edge || k >= count - most_at_an_edge;
+}
 
 bool has_in_any_case(const Names& names, std::string_view name) {
   return std::ranges::any_of(names, [&](const std::string& other) {
@@ -42,6 +52,7 @@ struct Profile {
   double size = 0;
   Index wholes = 0;  // Apart from zeros.
   Index fractions = 0;
+  bool varies = false;
 
   static Profile of(const NumberTable& table, Index column) {
     Profile profile;
@@ -52,6 +63,7 @@ struct Profile {
       if (value != 0) ++(value == std::floor(value) ? profile.wholes : profile.fractions);
     }
     std::vector<double>& logs = profile.logs;
+    profile.varies = std::ranges::adjacent_find(logs, std::not_equal_to()) != logs.end();
     const double mean = std::reduce(logs.begin(), logs.end()) / real(logs.size());
     for (double& value : logs) value -= mean;
     const double length = std::sqrt(profile.correlation(profile));
@@ -97,28 +109,47 @@ struct Likeness {
 
 // The columns that the sheet lists or else, of those not named like annotations, the commonest
 // shape.
-Indices surest_samples(const Names& names, const Names& listed) {
+Indices surest_samples(const Indices& columns, const Names& names, const Names& listed) {
   std::map<std::string, Indices> of_shape;
-  for (Index c = 0; c < std::ssize(names); ++c) {
+  for (const Index c : columns) {
     if (listed.empty() ? !may_be_annotation_name(names[c])
                        : std::ranges::binary_search(listed, names[c]))
       of_shape[listed.empty() ? shape_of(names[c]) : ""].push_back(c);
   }
   Indices most;
-  for (const auto& [shape, columns] : of_shape) {
-    if (columns.size() > most.size()) most = columns;
+  for (const auto& [shape, alike] : of_shape) {
+    if (alike.size() > most.size()) most = alike;
   }
   return most;
+}
+
+// Without those such as Illumina's Detection Pval, which follow each sample.
+Indices without_statistics(const Indices& columns, const Names& names, const ReadOptions& options,
+                           Names& warnings) {
+  Indices kept;
+  Names statistics;
+  for (const Index c : columns) {
+    if (is_statistic_name(names[c]) && !find_name(options.measured, names[c]) &&
+        std::ranges::count(options.known_samples, names[c]) == 0) {
+      statistics.push_back(names[c]);
+    } else {
+      kept.push_back(c);
+    }
+  }
+  if (kept.empty() || statistics.empty()) return columns;
+  warnings.push_back(fmt::format(
+      "set aside {} named like statistics of the samples: {}. --measured keeps those it names.",
+      counted(std::ssize(statistics), "column"), list_names(statistics, 3)));
+  return kept;
 }
 
 // Two of three witnesses set a column aside: its name, its values, and a sheet that omits it.
 Indices samples_among(const Indices& columns, const NumberTable& table, const ReadOptions& options,
                       const std::string& file, Names& warnings) {
-  constexpr Index most_at_an_edge = 20;
   const Names& names = table.column_names();
   const Index width = std::ssize(names);
   const Index examined = table.first_rows().empty() ? 0 : std::ssize(table.first_rows()[0]);
-  const Names listed = listed_among(names, options);
+  const Names listed = listed_among(pick(names, columns), options);
   if (width > 1 && listed.empty() && options.measured.empty() &&
       std::ranges::all_of(names, may_be_annotation_name)) {
     throw input_error(
@@ -126,15 +157,18 @@ Indices samples_among(const Indices& columns, const NumberTable& table, const Re
         "Give a table with a column for each sample, or name the samples with --measured.",
         file, list_names(names, 6));
   }
-  Indices samples = surest_samples(names, listed);
+  Indices samples = surest_samples(columns, names, listed);
   std::erase_if(samples, [&](Index c) { return c >= examined; });
   samples = first_of(samples, most_at_an_edge);
   if (samples.empty()) return columns;
+  const bool most_are_numbered =
+      width - std::ranges::count_if(names, has_digit) <= std::min(most_at_an_edge, width / 2);
   Indices kept;
   for (const Index c : columns) {
     const std::string& name = names[c];
+    const bool stands_out = most_are_numbered && !has_digit(name);
     kept.push_back(c);
-    if ((c >= most_at_an_edge && c < width - most_at_an_edge) || c >= examined ||
+    if ((!is_near_an_edge(c, width) && !stands_out) || c >= examined ||
         std::ranges::binary_search(listed, name) || find_name(options.measured, name) ||
         (has_digit(name) && shape_of(name) == shape_of(names[samples[0]])))
       continue;
@@ -146,17 +180,94 @@ Indices samples_among(const Indices& columns, const NumberTable& table, const Re
       kept.pop_back();
       warnings.push_back(fmt::format(
           "took the column '{0}' for an annotation of the genes, going by {1} and {2}. Confirm "
-          "that "
-          "with --annotation {0}, or use it as a sample with --measured {0}.",
-          name, by_name ? "its name" : "its values", by_sheet ? "the sample sheet" : "its values"));
-    } else if (values.is_of_another_kind || (by_name && has_digit(names[samples[0]]))) {
+          "that with --annotation {3}, or use it as a sample with --measured {3}.",
+          name, by_name ? "its name" : "its values", by_sheet ? "the sample sheet" : "its values",
+          shell_word(name)));
+    } else if (values.is_of_another_kind || (by_name && has_digit(names[samples[0]])) ||
+               (values.is_unrelated &&
+                (width <= most_at_an_edge || shape_of(name) != shape_of(names[samples[0]])))) {
       warnings.push_back(fmt::format(
           "took the column '{0}' for a sample, though it is unlike the others. If it describes the "
-          "genes, add --annotation {0}; if not, --measured {0}.",
-          name));
+          "genes, add --annotation {1}; if not, --measured {1}.",
+          name, shell_word(name)));
     }
   }
   return kept;
+}
+
+bool is_known_feature(const std::string& name, const ReadOptions& options) {
+  return find_name(options.measured, name) || std::ranges::count(options.known_features, name) > 0;
+}
+
+std::string doubt_of_gene(const std::string& name, std::string_view cause) {
+  return fmt::format(
+      "took '{0}' for a gene, though {1}. If it describes the samples, add --annotation {2}; if "
+      "not, --measured {2}.",
+      name, cause, shell_word(name));
+}
+
+// Without those that are named like clinical facts or like sums.
+Indices genes_among(const Indices& features, const Names& names, const ReadOptions& options,
+                    Names& warnings) {
+  const Index count = std::ssize(features);
+  std::vector<FeatureName> kinds;
+  for (const Index j : features) kinds.push_back(kind_of_feature_name(names[j]));
+  // Proteins and pathways have phrases for names, with any word in them.
+  const bool phrases_are_usual = 10 * std::ranges::count(kinds, FeatureName::phrase) > count;
+  const auto is_usual = [&](FeatureName kind) {
+    return kind == FeatureName::symbol || (phrases_are_usual && kind == FeatureName::phrase);
+  };
+  const Range genes{std::ranges::find_if(kinds, is_usual) - kinds.begin(),
+                    kinds.rend() - std::find_if(kinds.rbegin(), kinds.rend(), is_usual)};
+  if (genes.size() <= 0) return features;
+  Indices kept;
+  for (Index k = 0; k < count; ++k) {
+    const std::string& name = names[features[k]];
+    kept.push_back(features[k]);
+    if (kinds[k] == FeatureName::symbol || kinds[k] == FeatureName::phrase || is_read_tally(name) ||
+        is_known_feature(name, options))
+      continue;
+    const bool is_outside = k < genes.begin || k >= genes.end;
+    const bool is_phrase = kinds[k] == FeatureName::clinical_phrase;
+    if (kinds[k] == FeatureName::annotation || (is_phrase ? !phrases_are_usual : is_outside)) {
+      kept.pop_back();
+      warnings.push_back(fmt::format(
+          "set aside '{0}', which is not named like a gene. Confirm that with --annotation {1}, or "
+          "use it as a gene with --measured {1}.",
+          name, shell_word(name)));
+    } else if (is_phrase ? is_outside
+                         : is_near_an_edge(k, count) || std::ranges::none_of(name, [](char c) {
+                             return c >= 'a' && c <= 'z';
+                           })) {
+      warnings.push_back(doubt_of_gene(name, "it is named like an annotation"));
+    }
+  }
+  return kept;
+}
+
+// Of columns of days or reads among logarithms, whatever they are called.
+void warn_of_whole_numbers(const Indices& genes, const NumberTable& table,
+                           const ReadOptions& options, Names& warnings) {
+  constexpr Index least_evidence = 8;
+  const Index count = std::ssize(genes);
+  if (count <= most_at_an_edge || table.first_rows().empty() ||
+      genes.back() >= std::ssize(table.first_rows()[0]))
+    return;
+  const Index middle = (count - most_at_an_edge) / 2;
+  for (const Index k : sequence({middle, middle + most_at_an_edge})) {
+    const Profile gene = Profile::of(table, genes[k]);
+    if (gene.fractions <= gene.wholes) return;
+  }
+  const Names small = table.odd_ones(true);
+  for (Index k = 0; k < count; ++k) {
+    const std::string& name = table.column_names()[genes[k]];
+    if (!is_near_an_edge(k, count) || find_name(small, name) || is_known_feature(name, options))
+      continue;
+    const Profile own = Profile::of(table, genes[k]);
+    // A gene at the floor of a scale has one value.
+    if (own.fractions == 0 && own.wholes >= least_evidence && own.varies)
+      warnings.push_back(doubt_of_gene(name, "it holds whole numbers and the others do not"));
+  }
 }
 
 }  // namespace
@@ -190,8 +301,8 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
       return;
     source.warnings.push_back(fmt::format(
         "took the numbers of '{0}' for an annotation, going by its name. Confirm that with "
-        "--annotation {0}, or use them as expression values with --measured {0}.",
-        text.name));
+        "--annotation {1}, or use them as expression values with --measured {1}.",
+        text.name, shell_word(text.name)));
   };
   for (Index k = declared.text_rows; k < std::ssize(table.text_rows()); ++k)
     check(table.text_rows()[k]);
@@ -211,8 +322,8 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
       continue;
     source.warnings.push_back(
         fmt::format("'{0}' holds small whole numbers, unlike the rest. If it is an annotation, add "
-                    "--annotation {0}; if not, --measured {0}.",
-                    name));
+                    "--annotation {1}; if not, --measured {1}.",
+                    name, shell_word(name)));
   }
 }
 
@@ -230,10 +341,16 @@ void set_aside_by_content(Source& source, const NumberTable& table, const ReadOp
     if (total) {
       source.warnings.push_back(fmt::format(
           "set aside the {0} '{1}', which is the sum of the others. Confirm that with --annotation "
-          "'{1}', or use it with --measured '{1}'.",
-          of_columns ? "column" : "row", names[*total]));
+          "{2}, or use it with --measured {2}.",
+          of_columns ? "column" : "row", names[*total], shell_word(names[*total])));
     }
-    if (of_samples && of_columns) kept = samples_among(kept, table, options, file, source.warnings);
+    if (!of_samples) {
+      kept = genes_among(kept, names, options, source.warnings);
+      if (of_columns) warn_of_whole_numbers(kept, table, options, source.warnings);
+    } else if (of_columns) {
+      kept = without_statistics(kept, names, options, source.warnings);
+      kept = samples_among(kept, table, options, file, source.warnings);
+    }
     if (kept.size() < names.size()) (of_samples ? keep_samples : keep_features)(source, kept);
   }
 }

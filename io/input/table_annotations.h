@@ -18,9 +18,9 @@ void mark_annotations(TableLayout& layout, const Names& first_names, const ReadO
 void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout& declared,
                     const ReadOptions& options);
 
-/// Sets aside a row or column that is the sum of the others, whatever it is called; and, if the
-/// samples are in columns, the columns that describe genes, going by their names, their values and
-/// the sample sheet together.
+/// Sets aside a row or column that is the sum of the others, whatever it is called; features that
+/// are named like clinical facts or sums; and, if the samples are in columns, the columns that
+/// describe genes, going by their names, their values and the sample sheet together.
 void set_aside_by_content(Source& source, const NumberTable& table, const ReadOptions& options,
                           const std::string& file);
 

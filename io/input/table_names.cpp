@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <unordered_set>
 
 #include "engine/base/error.h"
 #include "io/input/name_clues.h"
+#include "io/input/name_parts.h"
+#include "io/input/row_numbers.h"
+#include "io/input/shell_word.h"
 
 namespace cosift {
 
@@ -88,35 +92,53 @@ bool is_asked_for(const std::string& title, const ReadOptions& options) {
   return find_name(options.sample_columns, title).has_value();
 }
 
-// 0, 1, 2, … or 1, 2, 3, …
-bool count_up(const Names& names) {
-  const Index first = names[0] == "0" ? 0 : 1;
-  return where(std::ssize(names), [&](Index i) { return names[i] != std::to_string(first + i); })
-      .empty();
-}
-
-// Also after the rows were sorted or filtered. Entrez IDs run far beyond the number of genes.
-bool may_be_row_numbers(const Names& names) {
-  const std::vector<double> numbers = numbers_in(names);
-  return numbers.size() == names.size() && std::ranges::none_of(names, is_fraction) &&
-         std::ranges::max(numbers) < 3 * real(names.size()) && are_distinct(names);
-}
-
 // pandas and R write the rows' numbers before the real names, and so does GTEx.
 bool has_names_second(const NumberTable::Text& first, const NumberTable::Text& second,
                       const ReadOptions& options) {
   if (!is_title_of_row_numbers(first.name) || is_asked_for(second.name, options) ||
       !numbers_in(second.values).empty())
     return false;
-  if (first.name.empty() && count_up(first.values)) return are_mostly_distinct(second.values);
+  if (first.name.empty() && counts_rows(first.values)) return are_mostly_distinct(second.values);
   return (side_of_title(second.name) < 0 || second.name == "Name") && are_distinct(second.values) &&
          may_be_row_numbers(first.values) && !are_known(first.values, options);
+}
+
+// Gene Symbol (HGNC approved) is a title, and gene_1 above gene_2 is not.
+bool is_corner_title(const std::string& corner, const Names& names) {
+  if (is_title_of_names(corner) || is_annotation_name(corner)) return true;
+  return side_of_title(corner) != 0 && words_of(corner).size() > 1 &&
+         (names.empty() || shape_of(corner) != shape_of(names[0]));
+}
+
+bool is_one_of(const std::string& corner, const Names& names) {
+  return is_read_tally(corner) ||
+         (has_digit(corner) && std::ranges::any_of(names, [&](const std::string& name) {
+            return shape_of(name) == shape_of(corner);
+          }));
+}
+
+// How far the numbers of a first row show themselves to be names.
+enum class Evidence : std::uint8_t { none, some, enough };
+
+Evidence evidence_of_ids(const Names& cells, const std::vector<Names>& below,
+                         const ReadOptions& options) {
+  constexpr std::size_t no_chance = 7;
+  if (cells.size() < 2 || !are_distinct(cells) || !std::ranges::all_of(cells, is_digits))
+    return Evidence::none;
+  const std::vector<double> ids = numbers_in(cells);
+  if (ids.empty()) return Evidence::none;
+  const double span = std::ranges::max(ids) - std::ranges::min(ids) + 1;
+  if (ids.size() >= no_chance && (std::ranges::is_sorted(ids) || span == real(ids.size())))
+    return Evidence::enough;
+  const bool is_dense = ids.size() >= no_chance && span < 2 * real(ids.size());
+  return is_dense || options.samples_in || look_like_ids(cells, below) ? Evidence::some
+                                                                       : Evidence::none;
 }
 
 }  // namespace
 
 void require_header(const Lines& lines, const TableLayout& layout, const std::vector<Names>& rows,
-                    const ReadOptions& options) {
+                    const ReadOptions& options, Names& warnings) {
   const Names& header = layout.head.header;
   if (2 * std::ranges::count_if(header, is_fraction) > std::ssize(header)) {
     lines.refuse(
@@ -126,23 +148,32 @@ void require_header(const Lines& lines, const TableLayout& layout, const std::ve
   const std::string& corner = header[0];
   const Indices columns = number_columns(layout);
   const Names cells = pick(header, columns);
-  if (numbers_in(cells).empty() || is_title_of_names(corner) || is_annotation_name(corner) ||
-      are_known(cells, options))
+  const Names names = column_of(rows, 0);
+  if (numbers_in(cells).empty() || is_corner_title(corner, names) ||
+      find_name(options.annotations, corner))
     return;
+  const bool is_of_model = std::ranges::count(options.known_features, corner) > 0;
+  if (!is_of_model && are_distinct(cells) && are_known(cells, options)) return;
   std::vector<Names> below;
   for (const Names& row : rows) below.push_back(pick(row, first_of(columns, 50)));
-  const bool is_one_of_the_names =
-      is_read_tally(corner) ||
-      (has_digit(corner) && !rows.empty() && shape_of(corner) == shape_of(rows[0][0]));
-  if (!is_one_of_the_names && are_distinct(cells) && look_like_ids(cells, below)) return;
-  lines.refuse(fmt::format(
-      "the first row, '{:.40}', holds numbers like the rows below, so the table has no header. Add "
-      "one. If those numbers are names, put 'gene' or 'sample' in the first cell.",
-      corner));
+  const Evidence evidence = is_of_model || is_one_of(corner, names)
+                                ? Evidence::none
+                                : evidence_of_ids(cells, below, options);
+  if (evidence == Evidence::none) {
+    lines.refuse(fmt::format(
+        "the first row, '{:.40}', holds numbers like the rows below, so the table has no header. "
+        "Add one. If those numbers are names, add --annotation {}.",
+        corner, shell_word(corner)));
+  }
+  if (evidence == Evidence::enough) return;
+  warnings.push_back(fmt::format(
+      "took the numbers of the first row, '{}', for names: {}. Confirm that with --annotation {}; "
+      "if they are values, add a header.",
+      corner, list_names(cells, 3), shell_word(corner)));
 }
 
 void find_name_column(TableLayout& layout, const std::vector<Names>& rows,
-                      const ReadOptions& options, const std::string& file) {
+                      const ReadOptions& options, const std::string& file, Names& warnings) {
   const Names& header = layout.head.header;
   const std::string& title = header[0];
   // A few faulty cells do not make it a column of names.
@@ -166,15 +197,25 @@ void find_name_column(TableLayout& layout, const std::vector<Names>& rows,
            (is_title_of_names(header[c]) || !is_annotation_name(header[c])) &&
            are_mostly_distinct(column_of(rows, c));
   });
-  std::ranges::stable_partition(candidates, [&](Index c) { return is_title_of_names(header[c]); });
-  if (!candidates.empty()) {
+  const auto holds_names = [&](Index c) {
+    return is_title_of_names(header[c]) || are_known(column_of(rows, c), options);
+  };
+  std::ranges::stable_partition(candidates, holds_names);
+  // Notes and dates differ from row to row too, so they name the rows only where nothing else can.
+  const bool holds_values = is_said || std::ranges::any_of(cells, is_fraction);
+  if (!candidates.empty() && (holds_values || holds_names(candidates[0]))) {
     layout.name_column = candidates[0];
     layout.is_text[0] = false;
   } else if (is_said || (has_digit(title) && shape_of(title) == shape_of(header[others[0]]))) {
     throw input_error(
-        "'{0}' has numbers such as {1} in its first column, '{2}', where the names belong. Add a "
-        "first column of names; if those are the names, add --annotation {2}.",
-        file, cells[0], title);
+        "'{}' has numbers such as {} in its first column, '{}', where the names belong. Add a "
+        "first column of names; if those are the names, add --annotation {}.",
+        file, cells[0], title, shell_word(title));
+  } else if (!candidates.empty()) {
+    warnings.push_back(fmt::format(
+        "took the numbers of the first column, '{0}', for names. Confirm that with --annotation "
+        "{1}; if they are values and '{2}' has the names, add --measured {1}.",
+        title, shell_word(title), header[candidates[0]]));
   }
 }
 

@@ -12,13 +12,13 @@ namespace cosift {
 // Where a table has its names, when they are not simply in its first row and column. `rows` are its
 // first rows of numbers.
 
-/// Refuses a table whose first row holds values.
+/// Refuses a table whose first row holds values, and warns if it may.
 void require_header(const Lines& lines, const TableLayout& layout, const std::vector<Names>& rows,
-                    const ReadOptions& options);
+                    const ReadOptions& options, Names& warnings);
 
 /// If the first column holds values, makes a column of text the names, or refuses for lack of one.
 void find_name_column(TableLayout& layout, const std::vector<Names>& rows,
-                      const ReadOptions& options, const std::string& file);
+                      const ReadOptions& options, const std::string& file, Names& warnings);
 
 /// Which of the table's columns of text names its rows best; none if they are to be numbered.
 struct NameChoice {

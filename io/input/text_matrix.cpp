@@ -35,7 +35,8 @@ std::vector<Annotation> as_annotations(std::span<const NumberTable::Text> texts,
 }
 
 // What each row and column is, as far as the first rows tell.
-TableLayout settled_layout(Lines& lines, const Preamble& preamble, const ReadOptions& options) {
+TableLayout settled_layout(Lines& lines, const Preamble& preamble, const ReadOptions& options,
+                           Names& warnings) {
   TableLayout layout = preamble.layout;
   const std::vector<Names> rows = layout.peek_rows(lines);
   Names first_names;
@@ -43,8 +44,8 @@ TableLayout settled_layout(Lines& lines, const Preamble& preamble, const ReadOpt
   mark_annotations(layout, first_names, options);
   layout.examine(rows);
   if (preamble.has_genes_in_rows) return layout;
-  require_header(lines, layout, rows, options);
-  find_name_column(layout, rows, options, lines.file());
+  require_header(lines, layout, rows, options, warnings);
+  find_name_column(layout, rows, options, lines.file(), warnings);
   return layout;
 }
 
@@ -102,7 +103,8 @@ std::pair<Side, std::vector<Annotation>> describe_rows(Source& source, const Num
 Source open_text_matrix(const std::string& file, const ReadOptions& options) {
   Lines lines(TextOrigin::of(file, options.matrix));
   const Preamble preamble = Preamble::read(lines);
-  const TableLayout layout = settled_layout(lines, preamble, options);
+  Names warnings;
+  const TableLayout layout = settled_layout(lines, preamble, options, warnings);
   const auto table =
       std::make_shared<const NumberTable>(lines, layout, options.spool_folder, options.progress);
   require_claimed_shape(preamble, *table, file);
@@ -116,6 +118,7 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
                  std::bind_front(&NumberTable::read, table)},
                 SamplesIn::columns};
   source.notes = preamble.notes;
+  source.warnings = std::move(warnings);
   source.goes_by_sheet = true;
   auto [rows, of_rows] = describe_rows(source, *table, layout, options, file);
   std::vector<Annotation> of_columns = as_annotations(table->text_rows(), layout.decimal_comma);

@@ -27,8 +27,8 @@ constexpr std::size_t most_styles = 65'536;
 // Negative if the text is no index.
 Index index_in(std::string_view text) {
   Index value = -1;
-  const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, value).ptr == end ? value : -1;
+  const char* const stop = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  return stop == text.data() + text.size() ? value : -1;
 }
 
 // Of a reference such as AB12, from 0.
@@ -39,6 +39,26 @@ Index column_in(std::string_view reference) {
   }
   return number - 1;
 }
+
+// Merged cells, whose value is stored in the first alone.
+struct Merge {
+  Index row;
+  Index column;
+  Index last_row;
+  Index last_column;
+
+  // Of a reference such as A2:B5.
+  static Merge of(std::string_view reference) {
+    const auto row_in = [](std::string_view cell) {
+      return index_in(cell.substr(std::min(cell.find_first_of("0123456789"), cell.size()))) - 1;
+    };
+    const std::string_view first = reference.substr(0, reference.find(':'));
+    const std::string_view last = reference.substr(reference.find(':') + 1);
+    return {row_in(first), column_in(first), row_in(last), column_in(last)};
+  }
+
+  std::pair<Index, Index> start() const { return {row, column}; }
+};
 
 std::string as_field(std::string text) {
   constexpr std::string_view escaped_return = "_x000D_";
@@ -87,6 +107,37 @@ class Grid {
   int dimensions() const { return rows_.size() > 1 && columns_.size() > 1 ? 2 : !rows_.empty(); }
   Index most_text_bytes() const { return std::ssize(text_) + std::ssize(rows_) * columns_.size(); }
 
+  // With each merged value in all its cells. Titles, footnotes and what is above the header are not
+  // spread across, and empty rows stay empty. It stops once it is too large.
+  Grid unmerged(std::vector<Merge> merges) const {
+    std::ranges::sort(merges, {}, &Merge::start);
+    Grid filled;
+    std::map<Index, std::pair<Merge, std::string_view>> open;  // By first column.
+    bool is_below_header = false;
+    for (std::size_t k = 0; k < rows_.size() && filled.most_text_bytes() <= most_bytes; ++k) {
+      const Index row = rows_[k].number;
+      std::erase_if(open, [&](const auto& entry) { return entry.second.first.last_row < row; });
+      const std::vector<std::string_view> fields = fields_of(k);
+      const Index stored = std::ssize(fields) - std::ranges::count(fields, std::string_view());
+      std::string_view spread;
+      Index reach = -1;
+      for (Index c = columns_.begin; c < columns_.end && filled.most_text_bytes() <= most_bytes;
+           ++c) {
+        std::string_view field = fields[c - columns_.begin];
+        const auto merge = std::ranges::lower_bound(merges, std::pair(row, c), {}, &Merge::start);
+        if (merge != merges.end() && merge->start() == std::pair(row, c)) open[c] = {*merge, field};
+        if (const auto above = open.find(c); above != open.end()) {
+          spread = above->second.second;
+          reach = is_below_header && stored > 1 ? above->second.first.last_column : c;
+        }
+        if (field.empty() && c <= reach) field = spread;
+        if (!field.empty()) filled.add(row, c, field);
+      }
+      is_below_header = is_below_header || (stored > 1 && stored >= columns_.size() - 1);
+    }
+    return filled;
+  }
+
   // Empty columns on the left are no part of the table.
   std::string text() const {
     std::string lines;
@@ -95,8 +146,7 @@ class Grid {
       const Row& row = rows_[k];
       lines.append(row.number - (k > 0 ? rows_[k - 1].number + 1 : 0), '\n');
       lines.append(row.first - columns_.begin, '\t');
-      lines.append(text_, row.start,
-                   (k + 1 < rows_.size() ? rows_[k + 1].start : text_.size()) - row.start);
+      lines += text_of(k);
       lines.append(columns_.end - 1 - row.last, '\t');
       lines += '\n';
     }
@@ -110,6 +160,22 @@ class Grid {
     Index last;
     std::size_t start;
   };
+
+  std::string_view text_of(std::size_t k) const {
+    const std::size_t end = k + 1 < rows_.size() ? rows_[k + 1].start : text_.size();
+    return std::string_view(text_).substr(rows_[k].start, end - rows_[k].start);
+  }
+
+  // One for each of the grid's columns.
+  std::vector<std::string_view> fields_of(std::size_t k) const {
+    std::vector<std::string_view> fields(columns_.size());
+    std::string_view rest = text_of(k);
+    for (Index c = rows_[k].first; c <= rows_[k].last; ++c) {
+      const std::string_view field = fields[c - columns_.begin] = rest.substr(0, rest.find('\t'));
+      rest.remove_prefix(std::min(field.size() + 1, rest.size()));
+    }
+    return fields;
+  }
 
   std::vector<Row> rows_;
   std::string text_;
@@ -148,6 +214,7 @@ class Workbook {
   Grid grid(const Tab& tab) {
     Grid cells;
     Cell cell;
+    std::vector<Merge> merges;
     const auto open = [&](const XmlTag& tag) {
       cell.content.open(tag);
       const std::string_view place = tag.attribute("r");
@@ -156,6 +223,8 @@ class Workbook {
       } else if (tag.name == "c") {
         cell = {cell.row, place.empty() ? cell.column + 1 : column_in(place),
                 std::string(tag.attribute("t")), index_in(tag.attribute("s"))};
+      } else if (tag.name == "mergeCell") {
+        merges.push_back(Merge::of(tag.attribute("ref")));
       }
     };
     const auto close = [&](std::string_view name, const std::string& text) {
@@ -169,6 +238,8 @@ class Workbook {
       if (cells.most_text_bytes() > most_bytes) archive_.refuse_too_large();
     };
     archive_.parse(tab.part, {open, close});
+    if (!merges.empty()) cells = cells.unmerged(std::move(merges));
+    if (cells.most_text_bytes() > most_bytes) archive_.refuse_too_large();
     return cells;
   }
 

@@ -175,3 +175,20 @@ def test_other_formats_say_how_to_convert_them(cosift):
     assert "read_zarr" in cosift.error("inspect", cosift.folder)
     assert "2: PAR1, X" in cosift.run("inspect", *text("PAR1,X,sample\n1.5,2.5,a\n3.5,4.5,b\n",
                                                        cosift.folder)).stdout
+
+
+@pytest.mark.parametrize("genes, barcodes", [
+    ("\tx\n1\tA\n2\tB\n3\tC\n", "\tx\n1\tc1\n2\tc2\n"),
+    ('"x"\n"1" "A"\n"2" "B"\n"3" "C"\n', '"x"\n"1" "c1"\n"2" "c2"\n'),
+    (",0\n0,A\n1,B\n2,C\n", ",0\n0,c1\n1,c2\n"),
+    ("1\tE1\tA\n2\tE2\tB\n3\tE3\tC\n", "1\tc1\n2\tc2\n"),
+    ("A\tlncRNA\nB\tlncRNA\nC\tlncRNA\n", "c1\tx\nc2\ty\n"),
+    ("A\t70\nB\t12\nC\t95\n", "c1\nc2\n"),
+    ("".join(f"{name}\tENSG{k:011}\n" for k, name in enumerate("ABC")), "c1\nc2\n")])
+def test_the_lists_beside_a_matrix_are_read_by_content(cosift, genes, barcodes):
+    path = market(cosift, "3 2 1\n1 1 5\n")
+    text(genes, cosift.folder, "genes.tsv")
+    text(barcodes, cosift.folder, "barcodes.tsv")
+    copy = imported(cosift, path)
+    assert (list(copy.var_names), list(copy.obs_names)) == (["A", "B", "C"], ["c1", "c2"])
+    assert "first column of" in cosift.run("inspect", path).stdout

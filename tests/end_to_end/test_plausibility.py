@@ -47,6 +47,8 @@ def test_raw_values_for_a_model_of_logarithms(cosift, scale):
 @pytest.mark.parametrize("classes, warns", [
     (("case", "control"), True), (("KO", "WT"), True), (("AD", "Healthy donor"), True),
     (("Responder", "nonresponder"), True), (("cancer", "normal_2"), True),
+    (("Positive", "negative"), True), (("HIV Pos", "hiv neg"), True),
+    (("luminal", "triple negative"), False), (("basal", "normal-like"), False),
     (("normal", "tumour"), False), (("control", "normal"), False), (("basal", "notch"), False)])
 def test_controls_as_the_positive_class(cosift, classes, warns):
     data = make_cohort(classes=classes)

@@ -252,3 +252,64 @@ def test_other_cls_files(cosift):
                              ("4 2 1\n# lung cancer normal\n0 0 1 1\n", "no space"),
                              ("#numeric\n#dose\n1 2 4 8\n#time\n0 5\n", "2 for 'time'")]:
         assert message in cosift.error("inspect", path, *sheet(cosift, content))
+
+
+def joined_labels(cosift, data, frame, *words):
+    """Checks that each sample got its own label, and gives the run."""
+    copy = cosift.new_path(".h5ad")
+    run = cosift.run("import", bare(cosift, data), *sheet(cosift, frame.to_csv(index=False)),
+                     *words, "-o", copy)
+    known = read_anndata(copy).obs.label.dropna()
+    assert len(known) >= 23 and list(known) == list(data.obs.label[known.index])
+    return run
+
+
+SHUFFLED = np.random.default_rng(0).permutation(24) + 1
+
+
+@pytest.mark.parametrize("title", ["No", "X", "ID"])
+@pytest.mark.parametrize("form", ["X{}", "{:03}"])
+def test_row_numbers_give_way_to_a_column_that_could_be_the_ids(cosift, title, form):
+    data = cohort()
+    data.obs_names = [form.format(k) for k in SHUFFLED]
+    frame = pd.DataFrame({title: range(1, 25), "label": list(data.obs.label)})
+    joined_labels(cosift, data, frame.assign(tube=[99, *SHUFFLED[1:]]))
+    unmatched = sheet(cosift, frame.assign(tube=[f"PT{k}" for k in SHUFFLED]).to_csv(index=False))
+    message = cosift.error("inspect", bare(cosift, data), *unmatched)
+    assert "numbers its rows" in message and f"--id-column {title}" in message
+    alone = frame.assign(label=list(data.obs.label[np.argsort(SHUFFLED)]))
+    assert "may only number the rows" in joined_labels(cosift, data, alone).stderr
+    assert joined_labels(cosift, data, alone, "--id-column", title).stderr == ""
+
+
+def test_row_numbers_that_match_exactly_are_not_preferred(cosift):
+    data = cohort()
+    data.obs_names = list(map(str, SHUFFLED))
+    frame = pd.DataFrame({"No": range(1, 25), "label": list(data.obs.label)})
+    assert "Took 'sample'" in joined_labels(
+        cosift, data, frame.assign(sample=[99, *SHUFFLED[1:]])).stderr
+    data.obs_names = list(map(str, SHUFFLED + 5))
+    assert joined_labels(cosift, data, frame.assign(tube=SHUFFLED + 5)).stderr == ""
+
+
+@pytest.mark.parametrize("ids", [[f"S{i}" for i in range(24)],
+                                 ["typo", *(f"s{i}" for i in range(1, 24))]])
+def test_a_partner_column_never_wins_by_matching_better(cosift, ids):
+    data = cohort()
+    frame = data.obs.assign(sample=ids, matched_control=np.roll(data.obs_names, 1))
+    assert "Took 'sample', going by the titles" in joined_labels(cosift, data, frame).stderr
+    untitled = frame.rename(columns={"sample": "tube", "matched_control": "other_id"})
+    assert "Choose one with --id-column" in cosift.error(
+        "inspect", bare(cosift, data), *sheet(cosift, untitled.to_csv(index=False)))
+
+
+def test_more_marks_are_missing_and_doubtful_ones_are_named(cosift):
+    data = cohort()
+    data.obs = with_first(data.obs, "label", "not determined", "[Not Determined]", "Not Performed",
+                          "not specified", "not done", "<not provided>", "ND", "UNK", "[Withheld]",
+                          "(0,5]", "notch")
+    words = [*in_sheet(cosift, data), "--label", "label"]
+    found, stderr = inspected(cosift, *words)
+    assert found["unlabelled"] == 6 and len(found["classes"]) == 7
+    assert "--missing 'ND,UNK,[Withheld]'," in stderr
+    assert "may be a mark" not in inspected(cosift, *words, "--not-missing", "ND,UNK,[Withheld]")[1]

@@ -62,7 +62,7 @@ def test_tallies_stay_out_of_the_totals_in_any_format(cosift, name):
 
 def test_names_that_only_resemble_annotations_are_kept_in_silence(cosift):
     genes = ["NA", "N_1", "__1", "AGER", "age-1", "MAX", "GC", "SET", "Start1", "TOTAL1", "endos",
-             "PAR1", *SYMBOLS]
+             "PAR1", "EFS", "FOLD_at", *SYMBOLS]
     for samples in [["Start_1", "Start_2", "End_1", "End_2"], ["naive", "GC", "memory", "plasma"],
                     [*SAMPLES, "Reference"]]:
         assert read_as(cosift, table(genes, samples),
@@ -238,3 +238,76 @@ def test_a_value_beyond_the_limit_is_named_and_never_imputed(cosift):
     for more in [], ["--impute", "mean"]:
         message = cosift.error("fit", path, "--label", "label", "-o", "out", *more, ranks=3)
         assert "-1e+300 at sample 's22', gene 'g7'" in message and "below 1e+140" in message
+
+
+@pytest.mark.parametrize("title", ["Mouse", "Tier"])
+def test_notes_do_not_displace_numeric_sample_ids(cosift, title):
+    clean = table(samples=list(np.random.default_rng(0).permutation(12) + 101))
+    frame = clean.T.rename_axis(title).assign(notes=[f"cage {i}" for i in range(12)])
+    words = [*tsv(cosift, frame), "--samples-in", "rows"]
+    assert ("for names" in read_as(cosift, clean, *words).stderr) == (title == "Tier")
+    assert read_as(cosift, clean, *words, "--annotation", title).stderr == ""
+
+
+def test_shuffled_numbers_name_the_samples_above_counts(cosift):
+    shuffled = list(np.random.default_rng(0).permutation(12) + 101)
+    for corner in "miRNA", "Gene Symbol (HGNC approved)", "Hs":
+        frame = table(samples=shuffled, corner=corner)
+        assert read_as(cosift, frame, *tsv(cosift, frame), "--samples-in", "columns").stderr == ""
+    frame = table([*SYMBOLS, "TP53"], [310, 207, 451, 122], "Hs v")
+    path = tsv(cosift, frame)
+    assert "--annotation 'Hs v'" in cosift.error("inspect", *path)
+    assert read_as(cosift, frame, *path, "--annotation", "Hs v").stderr == ""
+    assert "for names" in read_as(cosift, frame, *path, "--samples-in", "columns").stderr
+
+
+@pytest.mark.parametrize("gene", ["A1BG", "Xist", "VARS"])
+@pytest.mark.parametrize("count", [1, 7, 900000])
+def test_one_sample_without_a_header_is_refused(cosift, gene, count):
+    frame = table([gene, *SYMBOLS], ["P1"])
+    frame.iloc[0] = count
+    assert "no header" in cosift.error("inspect", *tsv(cosift, frame, header=False),
+                                       "--samples-in", "columns")
+
+
+@pytest.mark.parametrize("in_rows", [False, True])
+def test_clinical_numbers_are_no_genes(cosift, in_rows):
+    clean = table(logs=True)
+    facts = ["days_to_death", "RIN", "os", "age at initial diagnosis"]
+    frame = pd.concat([clean, table(facts, logs=True)])
+    path = tsv(cosift, frame.T.rename_axis("sample") if in_rows else frame)
+    said = read_as(cosift, clean, *path).stderr
+    assert all(f"'{name}'" in said for name in facts)
+    assert "--annotation 'age at initial diagnosis'," in said
+    assert read_as(cosift, frame, *path, "--measured", ",".join(facts)).stderr == ""
+
+
+def test_features_that_may_be_clinical_stay_and_only_doubtful_ones_are_named(cosift):
+    proteins = table([f"{name} binding protein" for name in ["sex hormone", "alpha", "beta"]]
+                     + SYMBOLS[:9])
+    proteins = proteins.iloc[::-1].iloc[np.r_[:5, 11, 5:11]]
+    fly = table([*SYMBOLS[:24], "rin", "endA", *SYMBOLS[24:]])
+    for frame in proteins, fly:
+        assert read_as(cosift, frame, *tsv(cosift, frame)).stderr == ""
+    frame = table(logs=True).T.rename_axis("sample").assign(ldh=np.arange(12) * 70 + 200)
+    assert "'ldh' for a gene, though" in read_as(cosift, frame.T, *tsv(cosift, frame)).stderr
+
+
+@pytest.mark.parametrize("name", ["Total mapped reads", "Assigned", "Uniquely mapped"])
+def test_summary_rows_are_no_genes(cosift, name):
+    frame = table([*SYMBOLS, "N_unmapped", name])
+    assert f"'{name}'" in read_as(cosift, frame[:48], *tsv(cosift, frame)).stderr
+
+
+def test_columns_that_describe_genes_are_named_without_a_sheet(cosift):
+    random = np.random.default_rng(2)
+    frame = table(samples=[f"P{i}" for i in range(50)])
+    frame.insert(25, "span", random.integers(500, 9000, 48))
+    assert "'span' for a sample, though" in read_as(cosift, frame, *tsv(cosift, frame)).stderr
+    clean = table(logs=True)
+    for title in "{}.Detection Pval", "Detection Pval":
+        scanned = pd.concat([column for name in SAMPLES for column in (
+            clean[name], pd.Series(random.random(48), clean.index, name=title.format(name)))],
+            axis=1)
+        assert "12 columns named like statistics" in read_as(
+            cosift, clean, *tsv(cosift, scanned)).stderr

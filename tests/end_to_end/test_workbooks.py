@@ -116,3 +116,18 @@ def other_zip(cosift):
 def test_a_faulty_workbook_is_refused_within_a_gigabyte(cosift, make, cause):
     capped = [] if os.environ.get("COSIFT_SANITIZED") else ["prlimit", f"--as={10**9}"]
     assert cause in cosift.error("inspect", make(cosift), wrapper=capped)
+
+
+def test_merged_cells_give_their_value_to_each_sample(cosift):
+    def merging(*ranges):
+        return lambda workbook: [workbook["Clinic"].merge_cells(cells) for cells in ranges]
+
+    matrix = book(cosift, Data=[["gene", "s1", "s2", "s3", "s4"], ["A", 1, 2, 3, 5]])
+    down = book(cosift, merging("A1:C1", "A3:A5", "C4:C5"), Clinic=[
+        ["Table 1"], ["kind", "id", "site"], ["a", "s1", "x"], [None, "s2", "y"], [None, "s3"],
+        ["b", "s4"]])
+    across = book(cosift, merging("B2:D2", "C3:D3"), Clinic=[
+        ["id", "s1", "s2", "s3", "s4"], ["kind", "a", None, None, "b"], ["site", "x", "y"]])
+    for sheet in down, across:
+        obs = imported(cosift, matrix, "--samples", sheet).obs.astype(object).fillna("")
+        assert list(obs.kind) == list("aaab") and list(obs.site) == ["x", "y", "y", ""]
