@@ -1,4 +1,5 @@
 // How a model's features are tied to those of a file.
+#include "io/input/shell_word.h"
 #include "io/model_file.h"
 
 #include <algorithm>
@@ -102,8 +103,8 @@ Names only_at(const Names& names, const Indices& kept) {
 std::string column_hint(const InputFile& file, const Names& absent) {
   for (const Annotation& column : file.source().feature_columns) {
     if (2 * GeneMatch(absent, column.values()).count() > std::ssize(absent))
-      return fmt::format(" Its column '{0}' has such names: try --feature-column {0}.",
-                         column.name);
+      return fmt::format(" Its column '{}' has such names: try --feature-column {}.", column.name,
+                         shell_word(column.name));
   }
   return "";
 }

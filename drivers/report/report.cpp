@@ -4,7 +4,6 @@
 #include <mustache.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <filesystem>
 #include <map>
@@ -15,6 +14,7 @@
 #include <vector>
 
 #include "drivers/report/assets.h"
+#include "io/input/shell_word.h"
 
 namespace cosift {
 
@@ -122,16 +122,6 @@ mustache::list figures_of(const Tables& tables) {
                                           {"spec", script_json(chart["spec"])}});
   }
   return figures;
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=/.,:@").find(c) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string quoted = "'";
-  for (const char c : text) c == '\'' ? quoted.append("'\\''") : quoted.append(1, c);
-  return quoted + "'";
 }
 
 std::string command_line(const Summary& summary) {
