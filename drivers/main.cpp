@@ -7,6 +7,8 @@
 
 #include "drivers/commands/dispatch.h"
 #include "drivers/run/blas.h"
+#include "drivers/run/launch.h"
+#include "drivers/run/stop_file.h"
 #include "drivers/run/wording.h"
 #include "engine/base/error.h"
 #include "engine/parallel/mpi_runtime.h"
@@ -22,20 +24,31 @@ void print_error(const char* message, const char* kind = "error: ") {
 }
 
 int run(const Names& words) {
+  const Launch launch = Launch::of_this_process();
   if (const auto help = requested_help(words)) {
-    if (launcher_rank() == 0) std::fputs(help->c_str(), stdout);
+    if (launch.rank == 0) std::fputs(help->c_str(), stdout);
     return 0;
   }
-  const MpiRuntime runtime;
+  const bool is_alone = launch.size == 1;
+  if (!is_alone && !claim_start_of_mpi()) {
+    // Every rank says so: without MPI, none can wait for the root to.
+    print_error(
+        "cosift has already run in this step, whose tasks can start MPI only once. Put the "
+        "launcher before each cosift in the script, not before the script.");
+    return static_cast<int>(Error::Kind::input);
+  }
+  const MpiRuntime runtime(is_alone);
   const Communicator comm = Communicator::world();
   try {
-    if (const int started = launcher_size().value_or(comm.size()); started != comm.size()) {
+    if (const int started = launch.size.value_or(comm.size()); started != comm.size()) {
       throw input_error(
           "the launcher started {} tasks, but MPI sees {}, so they would all do the same work. Use "
           "'srun --mpi=pmix', or the mpirun of the MPI that cosift was built with.",
           started, comm.size());
     }
-    run_command(comm, words, StopToken(stop_is_wanted));
+    const StopToken stop(stop_is_wanted);
+    const StopFileWatch watch(stop, comm.size());
+    run_command(comm, words, stop);
     return 0;
   } catch (const Error& error) {
     const bool is_stop = error.kind() == Error::Kind::stopped;

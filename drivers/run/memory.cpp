@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "drivers/run/launch.h"
 #include "engine/base/text.h"
 
 namespace cosift {
@@ -50,19 +52,45 @@ double cgroup_limit() {
   return least;
 }
 
+// What SLURM's controller says of this job; nothing if it cannot be asked.
+std::string job_description() {
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
+  FILE* answer = popen(R"(scontrol show job "${SLURM_JOB_ID:-none}" 2> /dev/null)", "r");
+  if (answer == nullptr) return "";
+  std::string text;
+  for (int letter = 0; (letter = std::fgetc(answer)) != EOF;) text += static_cast<char>(letter);
+  pclose(answer);
+  return text;
+}
+
+// A job inherits the variables of the job that submitted it, and SLURM overwrites only the one for
+// its own kind of request. With both set, only the controller knows which that is.
+std::pair<double, const char*> slurm_limit(int ranks) {
+  constexpr double mebibyte = 1 << 20;
+  const std::pair per_node{mebibyte * environment_number("SLURM_MEM_PER_NODE").value_or(0),
+                           "SLURM's --mem"};
+  const std::pair per_cpu{mebibyte * environment_number("SLURM_MEM_PER_CPU").value_or(0) *
+                              environment_number("SLURM_CPUS_ON_NODE").value_or(ranks),
+                          "SLURM's --mem-per-cpu"};
+  // One question a node is enough, since a run must fit the least limit of any rank.
+  if (per_node.first > 0 && per_cpu.first > 0 && is_first_on_node()) {
+    const std::string job = job_description();
+    if (job.find(" MinMemoryCPU=") != std::string::npos) return per_cpu;
+    if (job.find(" MinMemoryNode=") != std::string::npos) return per_node;
+  }
+  // In doubt, refuse no run that may fit: a cgroup shows the limit where it is enforced.
+  return per_node.first > per_cpu.first ? per_node : per_cpu;
+}
+
 }  // namespace
 
 MemoryLimit node_memory_limit(int ranks) {
-  constexpr double mebibyte = 1 << 20;
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   const std::vector<std::pair<double, const char*>> limits{
       {1024 * number_in("/proc/meminfo", "MemAvailable:").value_or(0), "free memory"},
       {cgroup_limit(), "the cgroup's limit"},
-      {mebibyte * environment_number("SLURM_MEM_PER_NODE").value_or(0), "SLURM's --mem"},
-      {mebibyte * environment_number("SLURM_MEM_PER_CPU").value_or(0) *
-           environment_number("SLURM_CPUS_ON_NODE").value_or(ranks),
-       "SLURM's --mem-per-cpu"},
+      slurm_limit(ranks),
       {real(address_space.rlim_cur) * ranks, "ulimit -v"}};
   MemoryLimit least{Index{1} << 60, "no known limit"};
   for (const auto& [bytes, source] : limits) {

@@ -4,23 +4,8 @@
 
 #include <cstdlib>
 
-#include "engine/base/text.h"
-
 namespace cosift {
 namespace {
-
-std::optional<int> first_number_among(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (const char* text = std::getenv(name))
-      return static_cast<int>(parse_number(text).value_or(0));
-  }
-  return std::nullopt;
-}
-
-// The rank that a launcher which speaks to MPI gave this process.
-std::optional<int> mpi_rank() {
-  return first_number_among({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"});
-}
 
 bool is_started() {
   int started = 0;
@@ -30,26 +15,13 @@ bool is_started() {
 
 }  // namespace
 
-int launcher_rank() {
-  return mpi_rank().value_or(first_number_among({"SLURM_PROCID"}).value_or(0));
-}
-
-std::optional<int> launcher_size() {
-  if (const auto size =
-          first_number_among({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}))
-    return size;
-  // A batch script has SLURM_NTASKS too, but is no step.
-  const bool in_step = first_number_among({"SLURM_STEP_ID", "SLURM_STEPID"}).value_or(-1) >= 0 ||
-                       launcher_rank() > 0;
-  return in_step ? first_number_among({"SLURM_NTASKS"}) : std::nullopt;
-}
-
-MpiRuntime::MpiRuntime() {
+MpiRuntime::MpiRuntime(bool is_alone) {
 #ifdef OPEN_MPI
-  // A lone process needs no MPI, whose start would outlast a small fit.
-  if (!mpi_rank()) return;
+  // Open MPI can join other processes only through a launcher that sets one of these.
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (!is_set("OMPI_COMM_WORLD_RANK") && !is_set("PMIX_RANK") && !is_set("PMI_RANK")) return;
 #endif
-  MPI_Init(nullptr, nullptr);
+  if (!is_alone) MPI_Init(nullptr, nullptr);
 }
 
 MpiRuntime::~MpiRuntime() {

@@ -1,19 +1,12 @@
 #pragma once
 
-#include <optional>
-
 namespace cosift {
-
-/// The rank that mpirun or srun gave this process, or 0.
-int launcher_rank();
-
-/// How many processes the launcher started, if there is one.
-std::optional<int> launcher_size();
 
 /// Keeps MPI initialised while it lives. Every Communicator must be gone before it is.
 class MpiRuntime {
  public:
-  MpiRuntime();
+  /// A lone process goes without MPI, whose start would outlast a small fit.
+  explicit MpiRuntime(bool is_alone = false);
   MpiRuntime(const MpiRuntime&) = delete;
   MpiRuntime& operator=(const MpiRuntime&) = delete;
   ~MpiRuntime();
