@@ -10,9 +10,21 @@
 
 # module load openmpi hdf5
 
+# One task of an array has the array's own ID, which alone would requeue them all.
+job=$SLURM_JOB_ID
+if [[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]]; then job+=_$SLURM_ARRAY_TASK_ID; fi
+
+# A job submitted from another inherits its kind of memory request too, and srun refuses two.
+if [[ ${SLURM_MEM_PER_NODE:-} && ${SLURM_MEM_PER_CPU:-} ]]; then
+  case $(scontrol show job "$job") in
+    *" MinMemoryCPU="*) unset SLURM_MEM_PER_NODE ;;
+    *" MinMemoryNode="*) unset SLURM_MEM_PER_CPU ;;
+  esac
+fi
+
 srun --mpi=pmix "${COSIFT:-cosift}" "$@" --resume
 status=$?
 
 # 75: stopped by the signal, with its progress saved.
-if ((status == 75)); then scontrol requeue "$SLURM_JOB_ID"; fi
-exit $status
+if ((status == 75)); then scontrol requeue "$job"; fi
+exit "$status"

@@ -1,11 +1,11 @@
 #!/bin/bash
 # Starts a private SLURM on loopback, submits both templates, and sees signal, requeue and resume
-# through. Needs root and a built cosift.
+# through; test_launchers.py then uses it too. Needs root and a built cosift.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 
-install_packages slurm-wlm munge
+install_packages "${test_packages[@]}" slurm-wlm munge
 use_local_mpi
 work=$(mktemp -d /tmp/cosift-slurm.XXXXXX)
 chmod 755 "$work"
@@ -48,9 +48,10 @@ printf '%s\n' > "$SLURM_CONF" ClusterName=cosift "SlurmctldHost=$host(127.0.0.1)
   "SlurmctldPidFile=$work/slurmctld.pid" "SlurmctldLogFile=$work/slurmctld.log" \
   "SlurmdPidFile=$work/slurmd.pid" "SlurmdLogFile=$work/slurmd.log" \
   ProctrackType=proctrack/linuxproc TaskPlugin=task/none SelectType=select/cons_tres \
-  SelectTypeParameters=CR_CPU SlurmdParameters=config_overrides ReturnToService=2 \
+  SelectTypeParameters=CR_CPU_Memory DefMemPerCPU=1000 \
+  SlurmdParameters=config_overrides ReturnToService=2 \
   SchedulerParameters=batch_sched_delay=0,sched_interval=1 \
-  "NodeName=$host NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000" \
+  "NodeName=$host NodeAddr=127.0.0.1 CPUs=8 RealMemory=8000" \
   "PartitionName=test Nodes=ALL Default=YES State=UP"
 mkdir "$work/state" "$work/spool"
 mungekey --create --keyfile="$work/munge.key"
@@ -87,3 +88,6 @@ if srun --ntasks=2 --mpi=none "$COSIFT" "${study[@]}" -o "$work/copies" 2> "$wor
 fi
 grep -q -- '--mpi=pmix' "$work/copies.out"
 echo "SLURM: both templates stopped, requeued and resumed."
+
+PYTHONPATH=tests/end_to_end "$python" -m pytest -c tests/end_to_end/pytest.ini --confcutdir tests \
+  -p conftest tests/system/test_launchers.py
