@@ -43,7 +43,7 @@ std::string manual_page(const std::vector<Command>& commands) {
   }
   return page +
          ".SH EXIT STATUS\n0 done; 1 failed while running; 2 bad usage or input; 75 stopped by "
-         "SIGUSR1, with its progress saved.\n"
+         "SIGUSR1 or COSIFT_STOP_FILE, with its progress saved.\n"
          ".SH SEE ALSO\nThe manual, in share/doc/cosift.\n";
 }
 
