@@ -15,7 +15,7 @@ charts=${COSIFT_CHARTS:-ON}
 [[ $charts == OFF ]] || command -v npm > /dev/null || build_packages+=(npm)
 test_packages=(
   libgtest-dev python3-anndata python3-openpyxl python3-pytest python3-pytest-xdist python3-sklearn
-  r-cran-glmnet r-cran-proc r-cran-survival
+  r-cran-glmnet r-cran-proc r-cran-survival strace
 )
 
 # Debian's Python, which sees the packages above even if another comes first on PATH.
