@@ -53,7 +53,12 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   }
   estimated_bytes_ = layout.bytes;
   teams_ = std::make_unique<Teams>(comm, layout.teams);
-  samples_ = std::make_unique<Samples>(input_.read(context_, *teams_));
+  try {
+    samples_ = std::make_unique<Samples>(input_.read(context_, *teams_));
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::input) recorded_->allow_resuming();
+    throw;
+  }
   return recorded_->begin_work(fingerprint(*samples_) + input_.fingerprint());
 }
 

@@ -22,10 +22,31 @@ std::string model_path(const std::string& given) {
              : given;
 }
 
+// Each rank reads the file itself, and a run may replace it between two of them.
+void require_same_on_all(const Communicator& comm, const StoredModel& stored,
+                         const std::string& file) {
+  std::vector<double> numbers;
+  for (const LogOdds& part : stored.model.parts) {
+    numbers.insert(numbers.end(), {part.intercept, part.calibration.slope});
+    for (const Term& term : part.terms) numbers.push_back(term.weight);
+  }
+  const std::uint64_t print =
+      fingerprint(stored.features, fingerprint(std::as_bytes(std::span(numbers))));
+  const bool is_same = comm.from_root(print) == print;
+  comm.agree([&] {
+    if (is_same) return;
+    throw input_error(
+        "the ranks read different models from '{}'. If a run was replacing it, try again; "
+        "otherwise give every node the same file.",
+        file);
+  });
+}
+
 StoredModel model_of(const Context& context, const std::string& file) {
   const Arguments& arguments = context.arguments;
   StoredModel stored;
   context.comm.agree([&] { stored = read_model(file); });
+  require_same_on_all(context.comm, stored, file);
   if (arguments.has("duplicates")) stored.duplicates = gene_options(arguments).duplicates;
   if (arguments.has("impute"))
     stored.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;

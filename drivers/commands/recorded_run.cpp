@@ -10,13 +10,25 @@
 #include "drivers/run/blas.h"
 #include "drivers/run/memory.h"
 #include "engine/matrix/kernels.h"
+#include "engine/models/pipeline.h"
 #include "io/output/text_file.h"
 #include "io/version.h"
 
 namespace cosift {
 namespace {
 
-// The options that change a result. Files count by their content, which the fingerprint covers.
+bool takes(const Arguments& arguments, const std::string& option) {
+  return std::ranges::count(arguments.syntax().options, option, &OptionSpec::name) > 0;
+}
+
+Destination folder_of(const Arguments& arguments, const Names& more_inputs) {
+  Destination destination = destination_of(arguments, more_inputs);
+  destination.is_resumable = takes(arguments, "resume");
+  return destination;
+}
+
+// The options that change a result, defaults included, since a later release may have others. Files
+// count by their content, which the fingerprint covers.
 std::map<std::string, std::string> key_settings(const Arguments& arguments,
                                                 const std::vector<Setting>& methods) {
   Json params = Json::array();
@@ -27,12 +39,13 @@ std::map<std::string, std::string> key_settings(const Arguments& arguments,
       {"the command", arguments.syntax().command},
       {"--param", methods.empty() ? "" : json_text(params, -1)}};
   for (const OptionSpec& option : arguments.syntax().options) {
-    if (arguments.is_default(option.name) || std::ranges::count(indifferent, option.name) > 0)
-      continue;
+    if (!arguments.has(option.name) || std::ranges::count(indifferent, option.name) > 0) continue;
     settings["--" + option.name] = option.use == OptionSpec::Use::repeatable
                                        ? list_names(arguments.all(option.name), 1000)
                                        : arguments.text(option.name);
   }
+  if (takes(arguments, "top") && !arguments.has("top"))
+    settings["--top"] = fmt::format("{}, but no cap for ladder", default_top);
   return settings;
 }
 
@@ -62,7 +75,7 @@ RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
                          const std::vector<Setting>& settings)
     : job_(context),
       arguments_(context.arguments),
-      folder_(context, destination_of(context.arguments, more_inputs),
+      folder_(context, folder_of(context.arguments, more_inputs),
               key_settings(context.arguments, settings)),
       summary_{.version = std::string(version()),
                .command = context.arguments.syntax().command,

@@ -23,6 +23,7 @@ class RecordedRun {
   /// Collective. Marks the end of reading, and says no if a resumed run has already finished.
   bool begin_work(std::uint64_t fingerprint);
 
+  void allow_resuming() { folder_.allow_resuming(); }
   const Checkpoints& checkpoints() const { return folder_.checkpoints(); }
 
   /// Collective. The root writes its files through `write`, then all of them take their place.

@@ -16,11 +16,12 @@ namespace {
 void run(const Context& context) {
   const std::filesystem::path folder = context.arguments.text("DIR");
   context.comm.on_root([&] {
+    // Locked first, so that no run replaces the results between the reading and the writing.
+    ResultFolder results(folder, {});
     const Summary summary = Summary::read(folder);
     const std::string page = report_html(summary, read_run_file(folder / "run.h5"));
-    ResultFolder results(folder, {});
     write_text(results.file("report.html"), page);
-    results.commit(/*keep_others=*/true);
+    results.add_to_results();
   });
   context.console.say(fmt::format("Wrote {}.", (folder / "report.html").string()));
 }

@@ -12,6 +12,7 @@ struct Destination {
   Names inputs = {};  ///< The files that the command reads, which it must not replace.
   bool force = false;
   bool resume = false;
+  bool is_resumable = false;  ///< Whether the command has --resume.
 };
 
 }  // namespace cosift

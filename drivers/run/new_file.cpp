@@ -5,6 +5,7 @@
 
 #include "drivers/run/console.h"
 #include "engine/base/error.h"
+#include "io/output/handover.h"
 
 namespace cosift {
 
@@ -34,8 +35,16 @@ fs::path free_name(const Destination& destination) {
 }  // namespace
 
 NewFile::NewFile(const Destination& destination)
-    : staging_(free_name(destination).parent_path()),
-      file_(staging_.file(fs::path(destination.path).filename())) {}
+    : destination_(destination),
+      staging_(free_name(destination).parent_path()),
+      file_(staging_.file(fs::path(destination.path).filename())) {
+  for (const std::string& input : destination.inputs) handover::require_complete(input);
+}
+
+void NewFile::commit() {
+  free_name(destination_);
+  staging_.commit();
+}
 
 void NewFile::require_space(Index bytes) const {
   const auto available = static_cast<Index>(fs::space(file_.path.parent_path()).available);

@@ -14,9 +14,11 @@ class NewFile {
   const StagedFile& staged() const { return file_; }
   /// Refuses if the disk cannot take so much.
   void require_space(Index bytes) const;
-  void commit() { staging_.commit(); }
+  /// Refuses a name that was taken meanwhile.
+  void commit();
 
  private:
+  Destination destination_;
   Staging staging_;
   StagedFile file_;
 };

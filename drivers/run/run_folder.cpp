@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "io/output/handover.h"
 #include "io/output/summary.h"
 
 namespace cosift {
@@ -11,24 +12,39 @@ RunFolder::RunFolder(const Job& job, Destination destination,
     : job_(job),
       destination_(std::move(destination)),
       checkpoints_(destination_.path),
-      key_{std::move(settings)} {
+      key_(RunKey::of(std::move(settings))) {
   for (auto& [name, value] : key_.settings) value = as_stored(value);
   job.comm.on_root([&] { claim(); });
 }
 
-// A run that saved nothing leaves nothing.
+// A run that saved nothing leaves nothing, but for its leave to replace earlier results.
 RunFolder::~RunFolder() {
-  if (folder_ && has_begun_ && !checkpoints_.hold_work()) checkpoints_.remove();
+  if (!folder_) return;
+  try {
+    if (has_begun_ && !checkpoints_.hold_work()) {
+      if (!is_finished_ && !folder_->earlier_results().empty()) checkpoints_.keep_key_as_intent();
+      checkpoints_.remove();
+    } else if (!has_begun_ && withdraws_intent_) {
+      checkpoints_.remove_intent();
+    }
+  } catch (const std::exception&) {
+    return;  // Out of memory. What is left is what a crash would leave.
+  }
 }
 
 void RunFolder::claim() {
-  const auto& [name, inputs, force, resume] = destination_;
-  if (force && resume)
+  const std::string& name = path();
+  if (destination_.force && destination_.resume)
     throw input_error("--force starts afresh and --resume goes on. Give one of them.");
-  folder_ = std::make_unique<ResultFolder>(name, inputs);
+  folder_ = std::make_unique<ResultFolder>(name, destination_.inputs);
+  for (const std::string& input : destination_.inputs) handover::require_complete(input);
   const Names& results = folder_->earlier_results();
-  if (force || (results.empty() && !checkpoints_.exist())) return;
-  if (!resume) {
+  if (results.empty() && !checkpoints_.exist()) return;
+  if (destination_.force) {
+    announce_replacement();
+    return;
+  }
+  if (!destination_.resume) {
     if (checkpoints_.exist())
       throw input_error(
           "'{}' holds an unfinished run. Add --resume to its command to go on, or --force to start "
@@ -39,9 +55,33 @@ void RunFolder::claim() {
         "with -o.",
         name, list_names(results));
   }
-  is_finished_ = !checkpoints_.exist();
-  earlier_ = is_finished_ ? Summary::read(name).key : checkpoints_.key();
+  const std::optional<RunKey> intent = checkpoints_.intent();
+  is_replacing_ = intent && key_.has_settings_of(*intent);
+  if (is_replacing_) return;
+  earlier_ = checkpoints_.key();
+  // Checkpoints without a key give no leave to replace results.
+  is_finished_ = !earlier_ && !results.empty();
+  if (is_finished_) earlier_ = Summary::read(name).key;
   if (earlier_) key_.require_same_as(*earlier_, name);
+}
+
+// Earlier checkpoints stay until the data prove readable. Till then the intent tells --resume that
+// this run, and not theirs, is the one to go on with.
+void RunFolder::announce_replacement() {
+  folder_->require_replaceable();
+  is_replacing_ = true;
+  if (!destination_.is_resumable) return;
+  withdraws_intent_ = true;
+  try {
+    checkpoints_.save_intent(key_);
+  } catch (const Error&) {
+    return;  // A full disk may have room once those checkpoints are gone.
+  }
+}
+
+void RunFolder::clear_checkpoints() const {
+  checkpoints_.remove();
+  if (destination_.is_resumable) checkpoints_.save_key();
 }
 
 bool RunFolder::begin_work(std::uint64_t fingerprint) {
@@ -49,17 +89,13 @@ bool RunFolder::begin_work(std::uint64_t fingerprint) {
   checkpoints_.use(key_);
   job_.comm.on_root([&] {
     if (earlier_) key_.require_same_as(*earlier_, path());
-    if (destination_.force) checkpoints_.remove();
+    has_begun_ = true;
+    if (is_replacing_) clear_checkpoints();
+    if (!is_finished_) checkpoints_.remove_intent();
   });
-  has_begun_ = true;
   if (!job_.comm.from_root(is_finished_)) return true;
   job_.console.say(fmt::format("This run has already finished. Results are in {}.", path()));
   return false;
-}
-
-void RunFolder::commit() {
-  folder_->commit();
-  checkpoints_.remove();
 }
 
 }  // namespace cosift

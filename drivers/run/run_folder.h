@@ -26,16 +26,22 @@ class RunFolder {
   /// Collective. In resuming it refuses other data, and says no if the run has already finished.
   bool begin_work(std::uint64_t fingerprint);
 
+  /// For a run that ends before `begin_work` through no fault of its input: --resume may then take
+  /// it up, though it has yet to replace what DIR holds.
+  void allow_resuming() { withdraws_intent_ = false; }
+
   const std::string& path() const { return destination_.path; }
   const RunKey& key() const { return key_; }
   const Checkpoints& checkpoints() const { return checkpoints_; }
 
   /// On the root: where results are written, and what puts them in the checkpoints' place.
   ResultFolder& files() { return *folder_; }
-  void commit();
+  void commit() { folder_->replace_results(); }
 
  private:
   void claim();
+  void announce_replacement();
+  void clear_checkpoints() const;
 
   Job job_;
   Destination destination_;
@@ -43,6 +49,8 @@ class RunFolder {
   Checkpoints checkpoints_;
   RunKey key_;
   std::optional<RunKey> earlier_;
+  bool is_replacing_ = false;  // By --force, given now or to the run that this one resumes.
+  bool withdraws_intent_ = false;
   bool is_finished_ = false;
   bool has_begun_ = false;
 };

@@ -1,6 +1,7 @@
 #include "io/output/checkpoints.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -22,6 +23,8 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 
 constexpr int format_version = 2;
+constexpr const char* key_name = "run.key";
+constexpr const char* intent_name = "run.intent";
 
 std::string checksum(std::span<const std::uint8_t> bytes) {
   return fmt::format("{:016x}", fingerprint(std::as_bytes(bytes)));
@@ -36,7 +39,12 @@ void write(const fs::path& file, const RunKey& key, json content) {
   const fs::path partial = fs::path(file).replace_extension(".partial");
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
-  write_text({partial, file}, checksum(body).append(body.begin(), body.end()));
+  try {
+    write_text({partial, file}, checksum(body).append(body.begin(), body.end()));
+  } catch (const Error&) {
+    fs::remove(partial, error);
+    throw;
+  }
   fs::rename(partial, file, error);
   if (error)
     throw run_error("cannot write '{}': {}. Free some space, then add --resume.", file.string(),
@@ -63,9 +71,16 @@ std::optional<json> read(const fs::path& file) {
   return whole;
 }
 
+std::optional<RunKey> key_in(const fs::path& file) {
+  const auto whole = read(file);
+  if (!whole) return std::nullopt;
+  return RunKey{whole->at("settings"), whole->at("data")};
+}
+
 std::optional<json> read_under(const fs::path& file, const RunKey& key) {
   std::optional<json> whole = read(file);
-  if (whole && (whole->at("data") != key.data || whole->at("settings") != json(key.settings)))
+  if (whole &&
+      (whole->at("data") != key.data || !key.has_settings_of(RunKey{whole->at("settings")})))
     whole.reset();
   return whole;
 }
@@ -99,7 +114,7 @@ bool Checkpoints::hold_work() const {
 // Every file holds the key, so the loss of any one does not lose it.
 std::optional<RunKey> Checkpoints::key() const {
   for (const fs::path& file : own_files(folder_)) {
-    if (const auto whole = read(file)) return RunKey{whole->at("settings"), whole->at("data")};
+    if (auto found = key_in(file)) return found;
   }
   return std::nullopt;
 }
@@ -109,7 +124,7 @@ void Checkpoints::use(const RunKey& key) {
 }
 
 void Checkpoints::save_key() const {
-  write(folder_ / "run.key", key_, nullptr);
+  write(folder_ / key_name, key_, nullptr);
 }
 
 void Checkpoints::save(const std::string& task, const TaskResult& result) const {
@@ -151,10 +166,28 @@ bool Checkpoints::has_stop_flag() const {
   return fs::exists(folder_ / "stop.flag", ignored);
 }
 
+void Checkpoints::save_intent(const RunKey& key) const {
+  write(folder_ / intent_name, key, nullptr);
+}
+
+std::optional<RunKey> Checkpoints::intent() const {
+  return key_in(folder_ / intent_name);
+}
+
+void Checkpoints::keep_key_as_intent() const {
+  std::error_code ignored;
+  fs::rename(folder_ / key_name, folder_ / intent_name, ignored);
+}
+
+void Checkpoints::remove_intent() const {
+  unlink((folder_ / intent_name).c_str());
+  rmdir(folder_.c_str());  // Fails unless it is empty.
+}
+
 void Checkpoints::remove() const {
   std::error_code ignored;
   for (const fs::path& file : own_files(folder_)) fs::remove(file, ignored);
-  if (fs::is_directory(folder_, ignored)) fs::remove(folder_, ignored);
+  rmdir(folder_.c_str());
 }
 
 }  // namespace cosift

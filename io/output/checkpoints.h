@@ -38,6 +38,14 @@ class Checkpoints {
   void set_stop_flag(bool raised) const;
   bool has_stop_flag() const;
 
+  /// An intent is the key of a run that is to replace what DIR holds, and has no checkpoint yet.
+  /// It is not one of the checkpoints.
+  void save_intent(const RunKey& key) const;
+  std::optional<RunKey> intent() const;
+  /// Makes the saved key the intent, which takes no space on the disk.
+  void keep_key_as_intent() const;
+  void remove_intent() const;
+
   /// Removes cosift's files, and the folder if that leaves it empty.
   void remove() const;
 

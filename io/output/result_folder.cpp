@@ -1,13 +1,10 @@
 #include "io/output/result_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "engine/base/error.h"
+#include "io/output/handover.h"
 
 namespace cosift {
 
@@ -15,44 +12,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Names results_in(const fs::path& folder) {
-  Names found;
-  for (const char* name :
-       {"summary.json", "features.tsv", "predictions.tsv", "model.h5", "run.h5", "panel.tsv",
-        "clusters.tsv", "ladder.tsv", "sets.tsv", "path.tsv", "covariates.tsv", "markers.tsv",
-        "methods.txt", "sweep.tsv", "enrichment.tsv", "ontology.dot", "report.html"}) {
-    std::error_code ignored;
-    if (fs::exists(folder / name, ignored)) found.emplace_back(name);
-  }
-  return found;
-}
+constexpr const char* lock_name = ".cosift-lock";
 
-// The system lets go of the lock however the process ends. Null on a file system without locks.
-std::shared_ptr<void> lock(const fs::path& folder) {
-  const fs::path file = folder / ".cosift-lock";
-  const int descriptor = open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  const bool locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
-  struct stat status{};
-  // A file that lost its name meanwhile was the lock of a run that has only just ended.
-  if (locked ? fstat(descriptor, &status) != 0 || status.st_nlink == 0 : errno == EWOULDBLOCK) {
-    close(descriptor);
+void require_free(const FileLock& lock, const fs::path& folder) {
+  if (lock.state() == FileLock::State::busy) {
     throw input_error(
         "'{}' is in use by another run of cosift. Wait for it, or choose another folder with -o.",
         folder.string());
   }
-  const std::shared_ptr<const fs::path> held(new fs::path(file),
-                                             [descriptor](const fs::path* name) {
-                                               unlink(name->c_str());
-                                               close(descriptor);
-                                               delete name;
-                                             });
-  return locked ? std::const_pointer_cast<fs::path>(held) : nullptr;
+  if (lock.state() != FileLock::State::failed) return;
+  std::error_code ignored;
+  if (!fs::exists(fs::symlink_status(folder / lock_name, ignored)))
+    refuse_destination(folder, lock.cause());
+  throw input_error(
+      "cannot lock '{}': {}. Another user's run may be using the folder. If none is, delete that "
+      "file; or choose another folder with -o.",
+      (folder / lock_name).string(), lock.cause().message());
 }
 
 }  // namespace
 
 ResultFolder::ResultFolder(const fs::path& folder, const Names& inputs)
-    : folder_(folder), staging_(folder), lock_(lock(folder)), earlier_(results_in(folder)) {
+    : folder_(folder), staging_(folder), lock_(folder / lock_name) {
+  require_free(lock_, folder);
+  handover::complete(folder);
+  earlier_ = handover::results_in(folder);
   for (const std::string& name : earlier_) {
     for (const std::string& input : inputs) {
       std::error_code ignored;
@@ -70,12 +54,24 @@ ResultFolder::ResultFolder(const fs::path& folder, const Names& inputs)
   }
 }
 
-void ResultFolder::commit(bool keep_others) {
-  const Names written = staging_.commit();
-  if (lock_) staging_.remove_abandoned();
+// In a sticky folder, only its owner, the file's and root may remove a file.
+void ResultFolder::require_replaceable() const {
+  const uid_t user = geteuid();
+  struct stat status{};
+  if (user == 0 || stat(folder_.c_str(), &status) != 0 || (status.st_mode & S_ISVTX) == 0 ||
+      status.st_uid == user)
+    return;
   for (const std::string& name : earlier_) {
-    if (!keep_others && std::ranges::count(written, name) == 0) fs::remove(folder_ / name);
+    if (lstat((folder_ / name).c_str(), &status) == 0 && status.st_uid != user) {
+      throw input_error("cannot replace '{}', which is another user's. Choose another -o.",
+                        (folder_ / name).string());
+    }
   }
+}
+
+void ResultFolder::replace_results() {
+  handover::begin(staging_, earlier_);
+  handover::complete(folder_);
 }
 
 }  // namespace cosift

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <string>
 
 #include "engine/base/text.h"
+#include "io/output/file_lock.h"
 #include "io/output/staging.h"
 
 namespace cosift {
@@ -14,22 +14,26 @@ namespace cosift {
 class ResultFolder {
  public:
   /// Refuses a folder that cannot be written, one that another run is using, and one whose results
-  /// include any of `inputs`.
+  /// include any of `inputs`. Completes a handover that a crash cut short.
   ResultFolder(const std::filesystem::path& folder, const Names& inputs);
 
   /// The results that it held at the start.
   const Names& earlier_results() const { return earlier_; }
+  /// Refuses if this user may not remove them.
+  void require_replaceable() const;
 
   StagedFile file(const std::string& name) { return staging_.file(name); }
 
-  /// Puts the new files in place, and removes the other results of an earlier run unless they are
-  /// to be kept. Files that cosift does not write are left alone.
-  void commit(bool keep_others = false);
+  /// Puts the new files in the place of the earlier results and the checkpoints. Files that cosift
+  /// does not write are left alone.
+  void replace_results();
+  /// Adds the new files to the earlier results, whose run they must belong to.
+  void add_to_results() { staging_.commit(); }
 
  private:
   std::filesystem::path folder_;
   Staging staging_;
-  std::shared_ptr<void> lock_;
+  FileLock lock_;
   Names earlier_;
 };
 

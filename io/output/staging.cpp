@@ -4,32 +4,68 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <random>
+#include <set>
+#include <string_view>
 #include <utility>
 
 #include "engine/base/error.h"
+#include "io/output/file_lock.h"
 
 namespace cosift {
 namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse_destination(const fs::path& destination, std::error_code cause) {
-  const bool full = cause.value() == ENOSPC || cause.value() == EDQUOT;
-  throw Error(full ? Error::Kind::runtime : Error::Kind::input,
-              fmt::format("cannot write to '{}': {}. Choose another place with -o.",
-                          destination.string(), cause.message()));
+constexpr std::string_view hidden_prefix = ".cosift-partial-";
+
+// Beside the folder, so that it is there first and goes last.
+fs::path lock_of(fs::path hidden) {
+  return hidden += ".lock";
 }
 
 bool flush_to_disk(const fs::path& file) {
   const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
-  return descriptor >= 0 && fsync(descriptor) == 0 && close(descriptor) == 0;
+  if (descriptor < 0) return false;
+  const bool flushed = fsync(descriptor) == 0;
+  return close(descriptor) == 0 && flushed;
+}
+
+void require_written(bool succeeded, const fs::path& file) {
+  if (succeeded) return;
+  throw run_error("cannot write '{}': {}. Free some space or choose another -o.", file.string(),
+                  std::strerror(errno));
+}
+
+void remove_abandoned(const fs::path& folder) {
+  std::error_code ignored;
+  std::set<fs::path> found;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().filename().string().starts_with(hidden_prefix))
+      found.insert(fs::path(entry.path()).replace_extension());
+  }
+  for (const fs::path& hidden : found) {
+    const FileLock lock(lock_of(hidden));
+    if (lock.state() == FileLock::State::held) fs::remove_all(hidden, ignored);
+  }
 }
 
 }  // namespace
+
+void flush_names(const fs::path& folder) {
+  flush_to_disk(folder);
+}
+
+void refuse_destination(const fs::path& destination, std::error_code cause) {
+  const bool is_exhausted =
+      cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == ENOMEM;
+  throw Error(is_exhausted ? Error::Kind::runtime : Error::Kind::input,
+              fmt::format("cannot write to '{}': {}. Choose another place with -o.",
+                          destination.string(), cause.message()));
+}
 
 Staging::Staging(fs::path destination) : destination_(std::move(destination)) {
   const fs::path folder = destination_.empty() ? "." : destination_;
@@ -38,17 +74,43 @@ Staging::Staging(fs::path destination) : destination_(std::move(destination)) {
        part = part.parent_path()) {
     created_.push_back(part);
   }
-  fs::create_directories(folder, error);
-  if (error) refuse_destination(folder, error);
-  std::string pattern = folder / ".cosift-partial-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr)
-    refuse_destination(folder, {errno, std::generic_category()});
-  hidden_ = pattern;
+  remove_abandoned(folder);
+  // Another command may take the new lock for an abandoned one, or remove the still empty folder.
+  constexpr int most_attempts = 5;
+  for (int k = 0; k < most_attempts; ++k) {
+    fs::create_directories(folder, error);
+    std::random_device random;
+    hidden_ = folder / fmt::format("{}{:08x}{:08x}", hidden_prefix, random(), random());
+    if (!error) error = make_hidden_folder();
+    if (!error) return;
+  }
+  lock_.reset();
+  remove_created();
+  refuse_destination(folder, error);
+}
+
+std::error_code Staging::make_hidden_folder() {
+  lock_ = std::make_unique<FileLock>(lock_of(hidden_));
+  if (lock_->state() == FileLock::State::failed) return lock_->cause();
+  if (lock_->state() == FileLock::State::busy)
+    return std::make_error_code(std::errc::device_or_resource_busy);
+  std::error_code error;
+  fs::create_directory(hidden_, error);
+  return error;
 }
 
 Staging::~Staging() {
   std::error_code ignored;
-  fs::remove_all(hidden_, ignored);
+  try {
+    fs::remove_all(hidden_, ignored);
+  } catch (const std::bad_alloc&) {
+    return;  // The next command that writes here removes it.
+  }
+  lock_.reset();
+  remove_created();
+}
+
+void Staging::remove_created() const {
   for (const fs::path& folder : created_) rmdir(folder.c_str());  // Fails unless it is empty.
 }
 
@@ -57,30 +119,28 @@ StagedFile Staging::file(const std::string& name) {
   return {hidden_ / name, destination_ / name};
 }
 
-void Staging::remove_abandoned() const {
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(hidden_.parent_path(), ignored)) {
-    const bool is_staging = entry.path().filename().string().starts_with(".cosift-partial-");
-    // import and simulate take no lock, and may be writing their .h5ad here.
-    if (is_staging &&
-        std::ranges::none_of(fs::directory_iterator(entry, ignored),
-                             [](const auto& file) { return file.path().extension() == ".h5ad"; }))
-      fs::remove_all(entry, ignored);
-  }
+void Staging::flush_files() const {
+  for (const std::string& name : names_)
+    require_written(flush_to_disk(hidden_ / name), destination_ / name);
 }
 
-std::vector<std::string> Staging::commit() {
-  const auto require = [&](bool succeeded, const std::string& name) {
-    if (succeeded) return;
-    throw run_error("cannot write '{}': {}. Free some space or choose another -o.",
-                    (destination_ / name).string(), std::strerror(errno));
-  };
-  for (const std::string& name : names_) require(flush_to_disk(hidden_ / name), name);
+void Staging::commit() {
+  flush_files();
   for (const std::string& name : names_) {
-    require(std::rename((hidden_ / name).c_str(), (destination_ / name).c_str()) == 0, name);
+    const fs::path file = destination_ / name;
+    require_written(std::rename((hidden_ / name).c_str(), file.c_str()) == 0, file);
   }
+  flush_names(hidden_.parent_path());
   created_.clear();
-  return std::exchange(names_, {});
+}
+
+void Staging::commit_as_folder(const std::string& name) {
+  flush_files();
+  flush_names(hidden_);
+  const fs::path folder = destination_ / name;
+  require_written(std::rename(hidden_.c_str(), folder.c_str()) == 0, folder);
+  flush_names(hidden_.parent_path());
+  created_.clear();
 }
 
 }  // namespace cosift

@@ -77,6 +77,19 @@ def test_every_kind_of_checkpoint_of_version_1_resumes(cosift, name):
     assert run.summary["collectives"]["calls"] < 0.9 * whole.summary["collectives"]["calls"]
 
 
+@pytest.mark.parametrize("name, option, default", [
+    ("permutations", "--seed", "1"), ("permutations", "--repeats", "1"),
+    ("permutations", "--top", "50"), ("permutations", "--method", "sbl"),
+    ("clustering", "--folds", "10"), ("clustering", "--inner-folds", "5")])
+def test_a_key_of_version_1_stands_for_the_defaults_of_its_time(cosift, name, option, default):
+    folder = copy_of(cosift, f"unfinished/{name}")
+    words = *UNFINISHED[name], "--resume", "-o", folder
+    if option != "--folds":  # Which a sweep that is scored by clustering refuses anyway.
+        other = "lasso" if option == "--method" else 3
+        assert f"{option} was '{default}' and is now" in cosift.error(*words, option, other)
+    assert "Resuming: " in cosift.run(*words, option, default).stdout
+
+
 def test_a_run_of_version_1_gives_its_report(cosift):
     folder = copy_of(cosift, "fit")
     cosift.run("report", folder)
