@@ -9,6 +9,16 @@ namespace {
 
 constexpr double least_variance = 1e-6;
 constexpr double settled_log_change = 1e-3;
+// The faster update could lead to another local optimum, so Tipping's is given this long to settle.
+constexpr Index plain_rounds = 1000;
+
+// Tipping and Faul's best variance for a gene, with the others held, lies 1/e plain steps away: so
+// the plain update crawls where e is small. All genes move at once here, and correlated ones would
+// overshoot together, so each goes a quarter of the way, and by a factor of two at most.
+Array hastened(const Array& variances, const Array& updated, const Array& shares) {
+  const Array stretched = variances + (updated - variances) * (0.25 / shares).max(1);
+  return stretched.max(updated.min(variances / 2)).min(updated.max(2 * variances));
+}
 
 PartFit fit_part(const Design& design, const Family& family, Index most_rounds,
                  const Control& control) {
@@ -24,8 +34,10 @@ PartFit fit_part(const Design& design, const Family& family, Index most_rounds,
     auto variances = state.problem.variances.head(features).array();
     settled =
         design.comm().from_root(((updated / variances).log().abs() < settled_log_change).all());
-    variances = updated;
-    state.keep(where(features, [&](Index j) { return updated[j] >= least_variance; }));
+    variances = settled || state.rounds <= plain_rounds
+                    ? updated
+                    : hastened(variances, updated, posterior.determined_shares.head(features));
+    state.keep(where(features, [&](Index j) { return variances[j] >= least_variance; }));
     // A settled state is not saved: a resumed run would take a round more.
     if (!settled) state.save(control);
     control.progress.report(state.rounds, most_rounds);
@@ -47,7 +59,7 @@ Method ard_method() {
   return {
       .name = "ard",
       .summary = "Automatic relevance determination: very few genes, one of each correlated group",
-      .params = {{"iterations", "1000", IntegerRange{1, 100'000},
+      .params = {{"iterations", "2000", IntegerRange{1, 100'000},
                   "The most rounds of re-estimation"}},
       .run = fit,
       .classes_only = true};
