@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 #include <fmt/format.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
+#include "drivers/run/console.h"
+#include "engine/base/error.h"
 #include "engine/base/text.h"
 
 // Weak, so that they are null with any other BLAS.
@@ -16,6 +21,8 @@ extern "C" {
 [[gnu::weak]] void openblas_set_num_threads(int);
 [[gnu::weak]] void gotoblas_dynamic_init();
 [[gnu::weak]] void gotoblas_dynamic_quit();
+[[gnu::weak]] void* blas_memory_alloc(int);
+[[gnu::weak]] void blas_memory_free(void*);
 }
 
 namespace cosift {
@@ -53,6 +60,18 @@ void choose_kernels() {
 #endif
 }
 
+// What may have refused an allocation.
+std::string limit_in_force() {
+  for (const auto& [resource, name] :
+       {std::pair(RLIMIT_AS, "ulimit -v"), {RLIMIT_DATA, "ulimit -d"}}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      return fmt::format("{} allows {} in all", name,
+                         bytes_text(static_cast<Index>(limit.rlim_cur)));
+  }
+  return "the system refused that";
+}
+
 }  // namespace
 
 void configure_blas() {
@@ -61,6 +80,22 @@ void configure_blas() {
   if (openblas_set_num_threads == nullptr) return;
   openblas_set_num_threads(1);
   choose_kernels();
+}
+
+void reserve_blas_memory() {
+  if (blas_memory_alloc == nullptr || blas_memory_free == nullptr) return;
+  // Its buffer is 128 MiB. The rest is left for the libraries that open files, which do not all
+  // survive a failed allocation.
+  constexpr Index wanted = Index{128 + 16} << 20;
+  void* room = mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) {
+    throw run_error(
+        "out of memory: OpenBLAS needs {} of address space beside the program's own, and {}. Raise "
+        "the limit.",
+        bytes_text(wanted), limit_in_force());
+  }
+  munmap(room, wanted);
+  blas_memory_free(blas_memory_alloc(0));  // It keeps the buffer for later calls.
 }
 
 std::string blas_description() {
