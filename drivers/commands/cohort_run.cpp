@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "drivers/commands/input_options.h"
+#include "drivers/run/blas.h"
 #include "drivers/run/layout.h"
 #include "drivers/run/runner.h"
 #include "drivers/run/seen_samples.h"
@@ -16,6 +17,7 @@ std::unique_ptr<RecordedRun> claim(const Context& context, const std::vector<Set
                                    const Names& warnings) {
   context.console.tell({}, warnings);
   if (context.arguments.has("dry-run")) return nullptr;
+  context.comm.agree(reserve_blas_memory);
   return std::make_unique<RecordedRun>(context, Names(), settings);
 }
 
