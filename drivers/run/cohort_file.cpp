@@ -8,6 +8,7 @@
 #include "drivers/run/plausibility.h"
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
+#include "engine/study/study.h"
 
 namespace cosift {
 namespace {
@@ -32,6 +33,14 @@ void require_learnable(const Labels& labels, const std::string& column, const st
         column, file,
         labels.classes.empty() ? "no class"
                                : fmt::format("only one class, '{}'", labels.classes[0]));
+  }
+  if (std::ssize(labels.classes) > most_classes) {
+    throw input_error(
+        "column '{}' of '{}' has {} different values ({}), and a label may have up to {} classes. "
+        "Is it an ID or a number? "
+        "Give --label a column of classes, or choose some with --classes.{}",
+        column, file, labels.classes.size(), list_names(labels.classes, 3), most_classes,
+        response_hint(labels));
   }
   const Indices sizes = labels.class_sizes();
   const Names lone =

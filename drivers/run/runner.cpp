@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "engine/study/kept_results.h"
 #include "io/output/task_encoding.h"
 
 namespace cosift {
@@ -55,15 +56,14 @@ TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, con
   return result;
 }
 
-// On the root. Fills in the saved results, and returns the tasks that have none.
-Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks,
-                std::vector<TaskResult>& results, Console& console) {
+// On the root. Offers the saved results, and returns the tasks that have none.
+Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks, KeptResults& kept,
+                Console& console) {
   Indices open;
   Names damaged;
-  results.resize(tasks.size());
   for (Index k = 0; k < std::ssize(tasks); ++k) {
     if (auto saved = checkpoints.load(tasks[k].name)) {
-      results[k] = std::move(*saved);
+      kept.offer(k, std::move(*saved));
       continue;
     }
     open.push_back(k);
@@ -81,18 +81,57 @@ Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks,
   return open;
 }
 
+// The results of finished tasks, each on the root of the team that has its checkpoint.
+struct SpreadResults {
+  const Teams& teams;
+  const Checkpoints& checkpoints;
+  const std::vector<Task>& tasks;
+  std::vector<int> team_of;
+  KeptResults kept;
+
+  template <class Use>
+  void with_own(Index k, const Use& use) const {
+    if (const TaskResult* result = kept.find(k)) return use(*result);
+    if (const auto saved = checkpoints.load(tasks[k].name)) return use(*saved);
+    throw run_error(
+        "the checkpoint of {} was removed or damaged during the run. Add --resume to compute it "
+        "again.",
+        tasks[k].name);
+  }
+
+  // Collective among the teams' roots. By MPI, since the teams need not share a file system.
+  template <class Take>
+  void bring(Index k, const Take& take) const {
+    const Communicator& peers = teams.peers;
+    if (team_of[k] == 0) return peers.on_root([&] { with_own(k, take); });
+    Bytes bytes;
+    peers.agree([&] {
+      if (team_of[k] == teams.number)
+        with_own(k, [&](const TaskResult& result) { bytes = encode(result); });
+    });
+    bytes = peers.gather(std::span(bytes));
+    peers.on_root([&] { take(decode(bytes)); });
+  }
+
+  void operator()(const Indices& positions,
+                  const std::function<void(Index, const TaskResult&)>& take) const {
+    teams.world.together([&] {
+      if (!teams.team.is_root()) return;
+      for (const Index k : positions) bring(k, [&](const TaskResult& result) { take(k, result); });
+    });
+  }
+};
+
 }  // namespace
 
-std::vector<TaskResult> run_tasks(const Job& job, const Teams& teams,
-                                  const Checkpoints& checkpoints, const std::vector<Task>& tasks,
-                                  const std::string& activity) {
-  std::vector<TaskResult> results;
+TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints& checkpoints,
+                      const std::vector<Task>& tasks, const std::string& activity) {
+  SpreadResults results{teams, checkpoints, tasks, std::vector<int>(tasks.size()), {}};
   Indices open;
-  teams.world.on_root([&] { open = restore(checkpoints, tasks, results, job.console); });
+  teams.world.on_root([&] { open = restore(checkpoints, tasks, results.kept, job.console); });
   open = teams.world.from_root(open);
-  const auto share_of = [&](int team) {
-    return pick(open, where(std::ssize(open), [&](Index k) { return k % teams.count == team; }));
-  };
+  for (Index k = 0; k < std::ssize(open); ++k)
+    results.team_of[open[k]] = static_cast<int>(k % teams.count);
 
   const Progress shown = job.console.begin(activity);
   Throttle throttle;
@@ -101,36 +140,21 @@ std::vector<TaskResult> run_tasks(const Job& job, const Teams& teams,
       job.stop.request();
     shown.report(share);
   });
-  const Indices mine = share_of(teams.number);
-  std::vector<Bytes> encoded;
+  Indices mine = open;
+  std::erase_if(mine, [&](Index k) { return results.team_of[k] != teams.number; });
   teams.world.together([&] {
     try {
       for (Index k = 0; k < std::ssize(mine); ++k) {
         progress.report(k, std::ssize(mine));
         TaskResult result = run_one(teams.team, checkpoints, tasks[mine[k]],
                                     progress.step(k, std::ssize(mine)), job.stop);
-        if (teams.world.is_root()) {
-          results[mine[k]] = std::move(result);
-        } else if (teams.team.is_root()) {
-          encoded.push_back(encode(result));
-        }
+        if (teams.team.is_root()) results.kept.offer(mine[k], std::move(result));
       }
     } catch (const Error&) {
       if (teams.team.is_root()) checkpoints.set_stop_flag(true);
       throw;
     }
   });
-
-  // By MPI, since the teams need not share a file system. Each round brings a task from each team.
-  for (Index round = 0; teams.team.is_root() && round * teams.count < std::ssize(open); ++round) {
-    std::vector<Bytes> outgoing(teams.count);
-    if (round < std::ssize(encoded)) outgoing[0] = std::move(encoded[round]);
-    const auto incoming = teams.peers.exchange(outgoing);
-    for (int team = 1; team < teams.count; ++team) {
-      if (!incoming[team].empty())
-        results[open[round * teams.count + team]] = decode(incoming[team]);
-    }
-  }
   return results;
 }
 

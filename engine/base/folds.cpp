@@ -31,13 +31,18 @@ std::vector<int> deal_groups(std::span<const int> labels, int folds, std::vector
   std::vector<std::map<int, Index>> held(folds);
   Indices sizes(folds);
   std::vector<int> fold_of(labels.size());
-  for (const Indices& group : groups) {
-    const Index best = std::ranges::min(sequence(folds), {}, [&](Index fold) {
+  const auto least_crowded = [&](const Indices& group) {
+    return std::ranges::min(sequence(folds), {}, [&](Index fold) {
       double crowding = 0;
       for (const Index i : group)
         crowding += real(held[fold][labels[i]]) / real(class_size[labels[i]]);
       return std::pair(crowding, sizes[fold]);
     });
+  };
+  for (Index turn = 0; turn < std::ssize(groups); ++turn) {
+    const Indices& group = groups[turn];
+    // An empty fold always wins, so leaving one group out needs no search.
+    const Index best = turn < folds ? turn : least_crowded(group);
     sizes[best] += std::ssize(group);
     for (const Index i : group) {
       fold_of[i] = static_cast<int>(best);

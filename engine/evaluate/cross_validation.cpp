@@ -1,51 +1,13 @@
 #include "engine/evaluate/cross_validation.h"
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
-#include <map>
 #include <utility>
 
-#include "engine/base/ranking.h"
 #include "engine/evaluate/intervals.h"
 #include "engine/methods/catalogue.h"
 
 namespace cosift {
 namespace {
-
-struct WeightTotals {
-  double folds = 0;
-  double weight = 0;
-  double std_size = 0;
-};
-
-std::vector<FeatureUse> feature_uses(const std::vector<const LinearModel*>& models) {
-  std::map<Index, double> folds_with;
-  std::map<Index, std::map<int, WeightTotals>> by_class;
-  for (const LinearModel* model : models) {
-    for (const Index feature : model->features()) ++folds_with[feature];
-    for (const LogOdds& part : model->parts) {
-      for (const Term& term : part.terms) {
-        WeightTotals& totals = by_class[term.feature][part.target];
-        ++totals.folds;
-        totals.weight += term.weight;
-        totals.std_size += std::abs(term.std_weight);
-      }
-    }
-  }
-  std::vector<FeatureUse> uses;
-  std::vector<double> sizes;
-  for (const auto& [feature, classes] : by_class) {
-    const auto& [target, totals] = *std::ranges::max_element(
-        classes, {}, [](const auto& entry) { return entry.second.folds; });
-    uses.push_back({feature, folds_with[feature] / static_cast<double>(models.size()),
-                    totals.weight / totals.folds, target});
-    sizes.push_back(totals.std_size / totals.folds);
-  }
-  uses = pick(uses, best_first(sizes));
-  std::ranges::stable_sort(uses, std::greater(), &FeatureUse::frequency);
-  return uses;
-}
 
 // A fold keeps what its ladder concluded, and not the curve.
 std::optional<Ladder> conclusion_of(const std::optional<Ladder>& ladder) {
@@ -100,17 +62,18 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
   return {std::move(fit), std::move(table), std::move(hits)};
 }
 
-Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& splits,
-                       const Setting& setting, const Recipe& recipe, const Control& control) {
+Metrics cross_validate(const TrainingSet& cohort, Index folds,
+                       const std::function<Split(int)>& split_of, const Setting& setting,
+                       const Recipe& recipe, const Control& control) {
   ClassTable table{std::max(cohort.classes, 1), {}};
   Truth truth{cohort.outcome, cohort.positive};
   std::vector<int> fold_of;
-  for (int fold = 0; fold < std::ssize(splits); ++fold) {
+  for (int fold = 0; fold < folds; ++fold) {
+    const Split split = split_of(fold);
     const ClassTable predicted =
-        run_fold(cohort, splits[fold], setting, recipe, {}, control.step(fold, std::ssize(splits)))
-            .held_out;
+        run_fold(cohort, split, setting, recipe, {}, control.step(fold, folds)).held_out;
     for (Index i = 0; i < predicted.samples(); ++i) table.append(predicted, i);
-    const Truth held_out = Truth::gathered(cohort, splits[fold].held_out);
+    const Truth held_out = Truth::gathered(cohort, split.held_out);
     truth.labels = concatenated(std::move(truth.labels), held_out.labels);
     truth.values = concatenated(std::move(truth.values), held_out.values);
     fold_of.resize(truth.labels.size(), fold);
@@ -125,12 +88,10 @@ ClassTable Repeat::out_of_fold() const {
   return table;
 }
 
-CvSummary summarise(std::span<const Repeat> repeats, const Truth& truth, Index features) {
+CvSummary summarise(std::span<const Repeat> repeats, const FeatureTally& tally, const Truth& truth,
+                    Index features) {
   CvSummary summary;
   std::vector<Scores> scores;
-  std::vector<const LinearModel*> models;
-  std::vector<Indices> selections;
-  double selected = 0;
   for (const Repeat& repeat : repeats) {
     const ClassTable table = repeat.out_of_fold();
     summary.by_repeat.push_back(
@@ -141,19 +102,14 @@ CvSummary summarise(std::span<const Repeat> repeats, const Truth& truth, Index f
         if (table.call(i) != no_call) ++summary.confusion[truth.labels[i]][table.call(i)];
       }
     }
-    for (const FoldOutcome& fold : repeat.folds) {
-      models.push_back(&fold.fit.model);
-      selections.push_back(fold.fit.model.features());
-      selected += static_cast<double>(selections.back().size());
+    for (const FoldOutcome& fold : repeat.folds)
       summary.converged = summary.converged && fold.fit.converged;
-    }
   }
   summary.scores = mean_scores(scores);
-  summary.scores.metrics["selected"] = selected / static_cast<double>(models.size());
-  if (const auto stability = selection_stability(selections, features)) {
+  summary.scores.metrics["selected"] = tally.mean_selected();
+  if (const auto stability = tally.stability(features))
     summary.scores.metrics["stability"] = *stability;
-  }
-  summary.features = feature_uses(models);
+  summary.features = tally.uses();
   return summary;
 }
 

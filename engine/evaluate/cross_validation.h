@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
+#include "engine/evaluate/feature_tally.h"
 #include "engine/evaluate/truth.h"
 #include "engine/models/linear_model.h"
 #include "engine/models/method.h"
@@ -27,8 +29,9 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
                      const Control& control = {});
 
 /// Collective. The metrics of a whole cross-validation, on the root.
-Metrics cross_validate(const TrainingSet& cohort, const std::vector<Split>& splits,
-                       const Setting& setting, const Recipe& recipe, const Control& control);
+Metrics cross_validate(const TrainingSet& cohort, Index folds,
+                       const std::function<Split(int)>& split_of, const Setting& setting,
+                       const Recipe& recipe, const Control& control);
 
 /// One repeat of a cross-validation.
 struct Repeat {
@@ -39,13 +42,6 @@ struct Repeat {
   ClassTable out_of_fold() const;
 };
 
-struct FeatureUse {
-  Index feature = 0;
-  double frequency = 0;    ///< The share of folds that selected it.
-  double mean_weight = 0;  ///< Over those folds, on the input's scale.
-  int target = 0;          ///< The class that the weight is for: the one that used it most.
-};
-
 struct CvSummary {
   Scores scores;  ///< Means over repeats, with stability and selected over all folds.
   std::vector<Metrics> by_repeat;
@@ -54,7 +50,9 @@ struct CvSummary {
   bool converged = true;
 };
 
-/// `truth` covers all samples, and `features` is the number that could be selected.
-CvSummary summarise(std::span<const Repeat> repeats, const Truth& truth, Index features);
+/// `tally` has the folds' models, `truth` covers all samples, and `features` is the number that
+/// could be selected.
+CvSummary summarise(std::span<const Repeat> repeats, const FeatureTally& tally, const Truth& truth,
+                    Index features);
 
 }  // namespace cosift

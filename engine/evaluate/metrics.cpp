@@ -140,23 +140,6 @@ std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
   return counts;
 }
 
-std::optional<double> selection_stability(std::span<const Indices> selections, Index features) {
-  std::map<Index, double> counts;
-  for (const Indices& selection : selections) {
-    for (const Index feature : selection) ++counts[feature];
-  }
-  const double k = real(selections.size());
-  const double p = real(features);
-  double size = 0;
-  double variance = 0;
-  for (const auto& [feature, count] : counts) {
-    size += count / k;
-    variance += count * (k - count) / (k * (k - 1));
-  }
-  if (k < 2 || size == 0 || size == p) return std::nullopt;
-  return 1 - variance / (size * (1 - size / p));
-}
-
 bool is_loss(const std::string& metric) {
   return metric == "log_loss" || metric == "brier" || metric == "rmse";
 }

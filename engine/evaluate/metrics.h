@@ -56,10 +56,6 @@ ClassTable rows_of(const ClassTable& table, const Indices& samples);
 std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
                                       std::span<const int> labels);
 
-/// Nogueira's stability of several selections from `features` features: 1 if they are all the
-/// same, about 0 if they are random. Undefined if all are empty or all are full.
-std::optional<double> selection_stability(std::span<const Indices> selections, Index features);
-
 /// Whether a larger value of the metric is worse.
 bool is_loss(const std::string& metric);
 

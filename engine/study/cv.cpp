@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "engine/study/finished_folds.h"
+
 namespace cosift {
 namespace {
 
@@ -30,12 +32,12 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
   }
 }
 
-PermutationTest permutation_test(const Metrics& observed, std::span<TaskResult> shuffles,
+PermutationTest permutation_test(const Metrics& observed, std::span<const Metrics> shuffles,
                                  const Names& tested) {
   constexpr double rounding = 1e-9;
   PermutationTest test;
-  for (TaskResult& shuffle : shuffles) {
-    for (const auto& [metric, value] : shuffle.take<Metrics>()) {
+  for (const Metrics& shuffle : shuffles) {
+    for (const auto& [metric, value] : shuffle) {
       if (std::ranges::count(tested, metric) > 0) test.null[metric].push_back(value);
     }
   }
@@ -87,32 +89,31 @@ void note_choices(ValidatedMethod& method, std::span<const Repeat> repeats, Name
                                    method.setting.method->name, without_sets, folds));
 }
 
-void sum_up(CvResult& result, const std::vector<Setting>& settings, const CvSpec& spec,
-            const Cohort& cohort, const FoldPlan& plan, std::span<TaskResult> done) {
-  Scores first;
-  for (const Setting& setting : settings) {
-    std::vector<FoldOutcome> outcomes;
-    for (TaskResult& fold : done.first(plan.fits())) outcomes.push_back(fold.take<FoldOutcome>());
-    const std::vector<Repeat> repeats = plan.collect(std::move(outcomes));
-    const CvSummary summary = summarise(repeats, cohort);
-    ValidatedMethod method{setting, Validation::of(repeats, summary, cohort, spec.horizons)};
-    method.ladder = typical_ladder(repeats, result.warnings);
-    note_choices(method, repeats, result.warnings);
-    if (spec.permutations > 0)
-      method.permutations =
-          permutation_test(summary.scores.metrics, done.subspan(plan.fits(), spec.permutations),
-                           metrics_for(cohort.outcome));
-    if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
-      method.panel = choose_panel(repeats, spec.panel_sizes);
-    if (result.methods.empty()) {
-      first = summary.scores;
-    } else {
-      method.differences = paired_differences(summary.scores, first, cohort.groups);
-    }
-    note_convergence(result.warnings, setting, summary.converged);
-    result.methods.push_back(std::move(method));
-    done = done.subspan(plan.fits() + spec.permutations);
+// Of each fold's features, best first: those of the largest panel, and at least whether it has any.
+Index leaders_of(const CvSpec& spec) {
+  return spec.panel_sizes.empty() ? 1 : spec.panel_sizes.back();
+}
+
+// `first` holds the scores of the first method, which the others are compared with.
+void add_method(CvResult& result, Scores& first, const Setting& setting, const CvSpec& spec,
+                const Cohort& cohort, const FinishedFolds::Summed& folds,
+                std::span<const Metrics> shuffles) {
+  const auto& [repeats, summary] = folds;
+  ValidatedMethod method{setting, Validation::of(repeats, summary, cohort, spec.horizons)};
+  method.ladder = typical_ladder(repeats, result.warnings);
+  note_choices(method, repeats, result.warnings);
+  if (spec.permutations > 0)
+    method.permutations =
+        permutation_test(summary.scores.metrics, shuffles, metrics_for(cohort.outcome));
+  if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
+    method.panel = choose_panel(repeats, spec.panel_sizes);
+  if (result.methods.empty()) {
+    first = summary.scores;
+  } else {
+    method.differences = paired_differences(summary.scores, first, cohort.groups);
   }
+  note_convergence(result.warnings, setting, summary.converged);
+  result.methods.push_back(std::move(method));
 }
 
 }  // namespace
@@ -149,7 +150,10 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
   for (const Setting& setting : settings)
     setting.method->require_sample_count(cohort.samples * (plan.folds() - 1) / plan.folds());
   const Index tasks = std::ssize(settings) * (plan.fits() + spec.permutations);
-  return {{tasks, tasks, std::ssize(settings) * plan.repeats() * cohort.samples}, warnings, notes};
+  return {{tasks, tasks, std::ssize(settings) * plan.repeats() * cohort.samples, plan.repeats(),
+           plan.fits() * leaders_of(spec)},
+          warnings,
+          notes};
 }
 
 CvResult run_cv(const CvSpec& spec, const Study& study) {
@@ -159,8 +163,21 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
   const std::vector<Setting> settings = compared(spec, !data.covariates.empty());
   std::vector<Task> tasks;
   for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan);
-  std::vector<TaskResult> done = study.run_tasks(tasks);
-  study.world.on_root([&] { sum_up(result, settings, spec, study.cohort, plan, done); });
+  const Index tasks_a_method = plan.fits() + spec.permutations;
+  FinishedFolds folds(leaders_of(spec), spec.horizons);
+  std::vector<Metrics> shuffles;
+  Scores first;
+  study.run_tasks(tasks)(sequence(std::ssize(tasks)), [&](Index k, const TaskResult& done) {
+    if (k % tasks_a_method < plan.fits()) {
+      folds.add(std::get<FoldOutcome>(done.value));
+    } else {
+      shuffles.push_back(std::get<Metrics>(done.value));
+    }
+    if ((k + 1) % tasks_a_method != 0) return;
+    add_method(result, first, settings[k / tasks_a_method], spec, study.cohort,
+               folds.sum_up(plan, study.cohort), shuffles);
+    shuffles.clear();
+  });
   return result;
 }
 

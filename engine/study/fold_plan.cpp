@@ -128,9 +128,11 @@ std::string FoldPlan::name_of(Index fit) const {
 }
 
 Split FoldPlan::split(const Samples& samples, Index fit) const {
-  const std::vector<int> all =
-      samples.comm.is_root() ? folds_of(cohort_.labels, fit / folds_) : std::vector<int>();
-  return Split::of(samples.comm.scatter(all, samples.local_count()),
+  if (const Index repeat = fit / folds_; samples.comm.is_root() && repeat != dealt_repeat_) {
+    dealt_ = folds_of(cohort_.labels, repeat);
+    dealt_repeat_ = repeat;
+  }
+  return Split::of(samples.comm.scatter(dealt_, samples.local_count()),
                    static_cast<int>(fit % folds_));
 }
 
@@ -148,10 +150,10 @@ Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const S
   for (Index repeat = 0; repeat < repeats_; ++repeat) {
     const std::vector<int> fold_of = team.scatter(
         team.is_root() ? folds_of(labels, repeat) : labels, data.samples.local_count());
-    std::vector<Split> splits;
-    for (int fold = 0; fold < folds_; ++fold) splits.push_back(Split::of(fold_of, fold));
-    scores.push_back(
-        {cross_validate(shuffled, splits, setting, recipe, control.step(repeat, repeats_)), {}});
+    const auto split_of = [&](int fold) { return Split::of(fold_of, fold); };
+    scores.push_back({cross_validate(shuffled, folds_, split_of, setting, recipe,
+                                     control.step(repeat, repeats_)),
+                      {}});
   }
   return mean_scores(scores).metrics;
 }

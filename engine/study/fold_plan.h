@@ -52,6 +52,9 @@ class FoldPlan {
   int folds_;
   Index repeats_;
   std::uint64_t seed_;
+  // The repeat that was split last. Its fits come one after another, and share one deal.
+  mutable Index dealt_repeat_ = -1;
+  mutable std::vector<int> dealt_;
 };
 
 /// What the intervals take as independent, where a user may expect otherwise.

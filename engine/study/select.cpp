@@ -76,13 +76,14 @@ Names review(const SelectSpec& spec) {
 
 StudyPlan plan_of(const SelectSpec& spec, const Cohort& cohort) {
   const Names warnings = review(spec);
+  check_class_count(cohort);
   cohort.check_comparable();
   for (const Setting& setting : spec.settings) setting.method->require_sample_count(cohort.samples);
   if (spec.clusters) require_within(cluster_counts(cohort), *spec.clusters, "⟦clusters⟧");
   const Index methods = std::ssize(spec.settings);
   const Index others =
       cohort.classes.empty() ? 0 : std::ssize(controls_for(spec, cohort.samples)) + 1;
-  return {{methods + others, methods}, warnings};
+  return {{.tasks = methods + others, .long_tasks = methods, .has_controls = others > 0}, warnings};
 }
 
 SelectResult run_select(const SelectSpec& spec, const Study& study) {
@@ -107,7 +108,7 @@ SelectResult run_select(const SelectSpec& spec, const Study& study) {
                        return Selection::of_all(data, spec.recipe, control.stop);
                      }});
   }
-  std::vector<TaskResult> done = study.run_tasks(tasks);
+  std::vector<TaskResult> done = study.results_of(tasks);
   study.world.on_root([&] {
     for (std::size_t k = 0; k < ranked.size(); ++k) {
       RankedGenes& genes = *ranked[k];

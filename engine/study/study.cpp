@@ -1,21 +1,53 @@
 #include "engine/study/study.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/methods/catalogue.h"
+#include "engine/study/kept_results.h"
 
 namespace cosift {
 
+namespace {
+
+// Each task runs when its result is asked for. With no disk to keep a large one on, it runs again
+// if it is asked for again.
+TaskResults on_demand(const std::vector<Task>& tasks, const Communicator& comm,
+                      const Control& control) {
+  return [&tasks, comm, control, kept = KeptResults(), has_run = std::vector<bool>(tasks.size())](
+             const Indices& positions, const auto& take) mutable {
+    for (const Index k : positions) {
+      if (has_run[k] && comm.from_root(kept.find(k) != nullptr)) {
+        comm.on_root([&] { take(k, *kept.find(k)); });
+        continue;
+      }
+      control.stop.check(comm);
+      TaskResult result = tasks[k].attempt(has_run[k] ? Control{.stop = control.stop}
+                                                      : control.step(k, std::ssize(tasks)));
+      has_run[k] = true;
+      comm.on_root([&] {
+        take(k, result);
+        kept.offer(k, std::move(result));
+      });
+    }
+  };
+}
+
+}  // namespace
+
 Study Study::in_turn(const Cohort& cohort, const Samples& samples, const Control& control) {
   const auto run = [control, comm = samples.comm](const std::vector<Task>& tasks) {
-    std::vector<TaskResult> results;
-    for (const Task& task : tasks) {
-      control.stop.check(comm);
-      results.push_back(task.attempt(control.step(std::ssize(results), std::ssize(tasks))));
-    }
-    return results;
+    return on_demand(tasks, comm, control);
   };
   return {samples.comm, cohort, samples, run, control.stop};
+}
+
+std::vector<TaskResult> Study::results_of(const std::vector<Task>& tasks) const {
+  std::vector<TaskResult> results;
+  run_tasks(tasks)(sequence(std::ssize(tasks)), [&](Index /*position*/, const TaskResult& result) {
+    results.push_back(result);
+  });
+  return results;
 }
 
 void Study::on_first_team(const TrainingSet& data, const Preparation& preparation,
@@ -23,6 +55,14 @@ void Study::on_first_team(const TrainingSet& data, const Preparation& preparatio
   world.together([&] {
     if (samples.comm.from_root(world.is_root())) work(prepared(data, preparation));
   });
+}
+
+void check_class_count(const Cohort& cohort) {
+  if (std::ssize(cohort.classes) <= most_classes) return;
+  throw input_error(
+      "⟦labels⟧ has {} classes, and the most is {}. Is it an ID or a number? Give classes, or "
+      "merge some.",
+      cohort.classes.size(), most_classes);
 }
 
 Names review(std::span<const Setting> settings, const Recipe& recipe) {
@@ -45,6 +85,7 @@ Names review(std::span<const Setting> settings, const Recipe& recipe) {
 
 Names check_learning(std::span<const Setting> settings, const Recipe& recipe,
                      const Cohort& cohort) {
+  check_class_count(cohort);
   cohort.check_learnable();
   for (const Setting& setting : settings) require_outcome(*setting.method, cohort.outcome);
   if (cohort.outcome != Outcome::classes && (recipe.calibrate || recipe.balance))

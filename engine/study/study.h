@@ -12,8 +12,11 @@ namespace cosift {
 /// The size of a study.
 struct Workload {
   Index tasks = 1;
-  Index long_tasks = 1;   ///< More teams than these would leave some idle.
-  Index predictions = 0;  ///< Held-out samples, over all tasks, that the root collects.
+  Index long_tasks = 1;       ///< More teams than these would leave some idle.
+  Index predictions = 0;      ///< Held-out samples, over all tasks, that the root holds at once.
+  Index repeats = 0;          ///< Of its cross-validations; zero if it has none.
+  Index leaders = 0;          ///< Features that the root holds at once, as the best of the folds.
+  bool has_controls = false;  ///< Whether it also clusters by all genes, and ranks by the controls.
 };
 
 /// What can be said of a study before its matrix is read. Each kind of spec has a `plan_of`, which
@@ -45,12 +48,19 @@ struct Study {
     return made;
   }
 
+  /// Collective. Runs a few tasks, and gives the root all their results.
+  std::vector<TaskResult> results_of(const std::vector<Task>& tasks) const;
+
   /// Collective. Work for the root's team alone, on the data as `preparation` leaves it.
   void on_first_team(const TrainingSet& data, const Preparation& preparation,
                      const std::function<void(const TrainingSet&)>& work) const;
 };
 
 constexpr IntegerRange gene_counts{1, 2'000'000'000};
+/// Each class gets a model or a cluster. A label with more is an ID or a number.
+constexpr Index most_classes = 1000;
+
+void check_class_count(const Cohort& cohort);
 
 /// Refuses settings that contradict themselves and a recipe out of range, and returns warnings.
 Names review(std::span<const Setting> settings, const Recipe& recipe);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <utility>
+
+#include "engine/study/finished_folds.h"
 
 namespace cosift {
 namespace {
@@ -25,16 +26,11 @@ Grid checked_grid(const SweepSpec& spec) {
   return grid;
 }
 
-// A trial fails with the first of its tasks that does. Each has the same number of them.
-void note_failures(SweepResult& result, std::span<const TaskResult> done) {
-  Grid& grid = result.grid;
-  const std::size_t tasks_a_trial = done.size() / grid.trials.size();
+// Refuses a sweep in which every trial failed.
+void note_failures(SweepResult& result) {
+  const Grid& grid = result.grid;
   Names failures;
-  for (Trial& trial : grid.trials) {
-    for (const TaskResult& task : done.first(tasks_a_trial)) {
-      if (trial.failure.empty()) trial.failure = task.failure;
-    }
-    done = done.subspan(tasks_a_trial);
+  for (const Trial& trial : grid.trials) {
     if (!trial.failure.empty())
       failures.push_back(fmt::format("{}: {}", trial.describe(grid.axes), trial.failure));
   }
@@ -73,40 +69,55 @@ NestedFold run_nested_fold(const TrainingSet& data, const Split& split, const Tr
   const double share = 1 / real(spec.inner_folds + 1);
   FoldOutcome outer = run_fold(data, split, trial.setting, recipe, {}, control.between(0, share));
   const TrainingSet training = data.subset(split.training);
-  return {std::move(outer),
-          cross_validate(training, inner_splits(training, spec.inner_folds), trial.setting, recipe,
-                         control.between(share, 1).named("inner"))};
+  const std::vector<Split> splits = inner_splits(training, spec.inner_folds);
+  const auto split_of = [&](int fold) { return splits[fold]; };
+  return {std::move(outer), cross_validate(training, std::ssize(splits), split_of, trial.setting,
+                                           recipe, control.between(share, 1).named("inner"))};
 }
 
-void sum_up_nested(SweepResult& result, const Cohort& cohort, const FoldPlan& plan,
-                   std::span<const TaskResult> done) {
-  const std::vector<Trial>& trials = result.grid.trials;
-  const auto fold_of = [&](Index trial, Index fit) -> const NestedFold& {
-    return std::get<NestedFold>(done[trial * plan.fits() + fit].value);
-  };
-  const auto repeats_of = [&](const Indices& trial_of_fit) {
-    std::vector<FoldOutcome> outcomes;
-    for (Index k = 0; k < plan.fits(); ++k) outcomes.push_back(fold_of(trial_of_fit[k], k).outer);
-    return plan.collect(std::move(outcomes));
-  };
-  const Indices sound =
-      where(std::ssize(trials), [&](Index t) { return trials[t].failure.empty(); });
-  result.outcomes.resize(trials.size());
-  for (const Index t : sound) {
-    const CvSummary summary = summarise(repeats_of(Indices(plan.fits(), t)), cohort);
-    result.outcomes[t] = {summary.scores.metrics, summary.converged};
-  }
-  choose_best(result);
+// Collective. Scores every trial, and then reads the folds of those that the inner folds chose.
+void sum_up_nested(SweepResult& result, const Study& study, const FoldPlan& plan,
+                   const TaskResults& results) {
+  std::vector<Trial>& trials = result.grid.trials;
+  const Index fits = plan.fits();
+  std::vector<std::vector<Metrics>> inner(fits);  // For each trial.
+  FinishedFolds folds;
+  results(sequence(std::ssize(trials) * fits), [&](Index k, const TaskResult& done) {
+    // A trial fails with the first of its tasks that does.
+    std::string& failure = trials[k / fits].failure;
+    if (failure.empty()) failure = done.failure;
+    Metrics& metrics = inner[k % fits].emplace_back();
+    if (failure.empty()) {
+      const auto& fold = std::get<NestedFold>(done.value);
+      folds.add(fold.outer);
+      metrics = fold.inner;
+    }
+    if ((k + 1) % fits != 0) return;
+    TrialOutcome& outcome = result.outcomes.emplace_back();
+    if (failure.empty()) {
+      const CvSummary summary = folds.sum_up(plan, study.cohort).summary;
+      outcome = {summary.scores.metrics, summary.converged};
+    }
+    folds = FinishedFolds();
+  });
 
   Indices chosen;
-  for (Index k = 0; k < plan.fits(); ++k) {
-    std::vector<Metrics> inner(trials.size());
-    for (const Index t : sound) inner[t] = fold_of(t, k).inner;
-    chosen.push_back(best_trial(result.grid, inner, result.metric));
-  }
-  const std::vector<Repeat> repeats = repeats_of(chosen);
-  result.estimate =
-      NestedEstimate{Validation::of(repeats, summarise(repeats, cohort), cohort), chosen};
+  Indices tasks;
+  study.world.on_root([&] {
+    note_failures(result);
+    choose_best(result);
+    for (Index k = 0; k < fits; ++k) {
+      chosen.push_back(best_trial(result.grid, inner[k], result.metric));
+      tasks.push_back(chosen[k] * fits + k);
+    }
+  });
+  results(study.world.from_root(tasks), [&](Index /*task*/, const TaskResult& done) {
+    folds.add(std::get<NestedFold>(done.value).outer);
+  });
+  study.world.on_root([&] {
+    const auto [repeats, summary] = folds.sum_up(plan, study.cohort);
+    result.estimate = NestedEstimate{Validation::of(repeats, summary, study.cohort), chosen};
+  });
 }
 
 // Collective within a team. `number` picks the random genes.
@@ -123,25 +134,35 @@ ScoredTrial score_trial(const TrainingSet& data, const Trial& trial, const Sweep
   return scored;
 }
 
-void sum_up_scored(SweepResult& result, std::span<const TaskResult> done) {
+// Collective.
+void sum_up_scored(SweepResult& result, const Communicator& world, const TaskResults& results) {
+  std::vector<Trial>& trials = result.grid.trials;
   Metrics most;
-  for (const TaskResult& task : done) {
+  results(sequence(std::ssize(trials)), [&](Index t, const TaskResult& done) {
+    if (trials[t].failure.empty()) trials[t].failure = done.failure;
     TrialOutcome& outcome = result.outcomes.emplace_back();
-    if (const auto* scored = std::get_if<ScoredTrial>(&task.value))
+    if (const auto* scored = std::get_if<ScoredTrial>(&done.value))
       outcome = {scored->metrics, scored->converged};
     for (const auto& [name, value] : outcome.metrics) most[name] = std::max(most[name], value);
-  }
-  choose_best(result);
-  result.estimate = ClusteringEstimate{std::get<ScoredTrial>(done[result.best].value), most,
-                                       std::ranges::count(result.grid.trials, "", &Trial::failure)};
+  });
+  world.on_root([&] {
+    note_failures(result);
+    choose_best(result);
+  });
+  results({world.from_root(result.best)}, [&](Index /*trial*/, const TaskResult& done) {
+    result.estimate = ClusteringEstimate{std::get<ScoredTrial>(done.value), most,
+                                         std::ranges::count(trials, "", &Trial::failure)};
+  });
 }
 
 // A trial that is known to fail still has its tasks, so that each trial has as many.
 template <class Run>
 Task task_of(const Grid& grid, Index t, const std::string& suffix, Run run) {
   return {fmt::format("setting{}{}", t + 1, suffix),
-          [run, &trial = grid.trials[t]](const Control& control) {
-            return trial.failure.empty() ? TaskValue(run(trial, control)) : TaskValue();
+          // Later failures are known to the root alone, and must not steer it.
+          [run, &trial = grid.trials[t],
+           is_sound = grid.trials[t].failure.empty()](const Control& control) {
+            return is_sound ? TaskValue(run(trial, control)) : TaskValue();
           },
           true};
 }
@@ -164,6 +185,7 @@ StudyPlan plan_of(const SweepSpec& spec, const Cohort& cohort) {
   metric_of(spec, cohort.outcome);
   const Index trials = std::ssize(grid.trials);
   if (spec.is_scored_by_clustering()) {
+    check_class_count(cohort);
     cohort.check();
     if (cohort.classes.size() < 2)
       throw input_error("a sweep is scored against classes. Give ⟦labels⟧ with at least two.");
@@ -176,7 +198,7 @@ StudyPlan plan_of(const SweepSpec& spec, const Cohort& cohort) {
   add_warnings(warnings, ignored_by(spec.settings, cohort));
   const FoldPlan plan(spec.folds, cohort, spec.seed, warnings);
   const Index tasks = trials * plan.fits();
-  return {{tasks, tasks, trials * plan.repeats() * cohort.samples}, warnings, notes};
+  return {{tasks, tasks, plan.repeats() * cohort.samples, plan.repeats()}, warnings, notes};
 }
 
 SweepResult run_sweep(const SweepSpec& spec, const Study& study) {
@@ -203,11 +225,9 @@ SweepResult run_sweep(const SweepSpec& spec, const Study& study) {
                               }));
     }
   }
-  const std::vector<TaskResult> done = study.run_tasks(tasks);
-  study.world.on_root([&] {
-    note_failures(result, done);
-    clusters ? sum_up_scored(result, done) : sum_up_nested(result, study.cohort, plan, done);
-  });
+  const TaskResults results = study.run_tasks(tasks);
+  clusters ? sum_up_scored(result, study.world, results)
+           : sum_up_nested(result, study, plan, results);
   return result;
 }
 

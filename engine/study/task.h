@@ -50,7 +50,12 @@ struct Task {
   TaskResult attempt(const Control& control) const;
 };
 
-/// Collective. Runs tasks, and gives the root their results in order.
-using TaskRunner = std::function<std::vector<TaskResult>(const std::vector<Task>&)>;
+/// Collective. Calls `take` on the root with the results of the tasks at some positions, one at a
+/// time and in that order, so that they need never be in memory together.
+using TaskResults = std::function<void(
+    const Indices& positions, const std::function<void(Index position, const TaskResult&)>& take)>;
+
+/// Collective. Runs tasks, at once or as their results are asked for. They must outlive those.
+using TaskRunner = std::function<TaskResults(const std::vector<Task>&)>;
 
 }  // namespace cosift

@@ -23,8 +23,4 @@ Validation Validation::of(std::span<const Repeat> repeats, const CvSummary& summ
   return {std::move(assessment), std::move(predicted), summary.features, summary.converged};
 }
 
-CvSummary summarise(std::span<const Repeat> repeats, const Cohort& cohort) {
-  return summarise(repeats, cohort.truth(), cohort.genes);
-}
-
 }  // namespace cosift

@@ -27,6 +27,4 @@ struct Validation {
                        const Cohort& cohort, const std::vector<double>& horizons = {});
 };
 
-CvSummary summarise(std::span<const Repeat> repeats, const Cohort& cohort);
-
 }  // namespace cosift

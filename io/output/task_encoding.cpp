@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 namespace cosift {
@@ -12,13 +11,35 @@ using nlohmann::json;
 
 // The members' names are part of the checkpoint format.
 
-// A model can have a term for every gene, so these go without names.
-void to_json(json& array, const Term& term) {
-  array = std::tuple(term.feature, term.weight, term.std_weight, term.std_error, term.mean);
+namespace {
+
+// Long lists go as they lie in memory: little-endian IEEE 754 on every supported processor.
+template <class T>
+json as_binary(const std::vector<T>& values) {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
+  return json::binary(Bytes(first, first + values.size() * sizeof(T)));
 }
 
-void from_json(const json& array, Term& term) {
-  term = {array.at(0), array.at(1), array.at(2), array.at(3), array.at(4)};
+template <class T>
+std::vector<T> from_binary(const json& binary) {
+  const Bytes& bytes = binary.get_binary();
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::copy_n(bytes.data(), values.size() * sizeof(T),
+              reinterpret_cast<std::uint8_t*>(values.data()));
+  return values;
+}
+
+}  // namespace
+
+// A model can have a term for every gene and class.
+static_assert(sizeof(Term) == 40, "a Term's layout is part of the checkpoint format");
+
+void to_json(json& binary, const std::vector<Term>& terms) {
+  binary = as_binary(terms);
+}
+
+void from_json(const json& binary, std::vector<Term>& terms) {
+  terms = from_binary<Term>(binary);
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, slope, offset)
@@ -67,13 +88,9 @@ TaskValue value_of_kind(std::size_t kind, const json& value) {
   }
 }
 
-// The numbers go as they lie in memory: little-endian IEEE 754 on every supported processor.
 json packed_state(const SavedState& state) {
   json object = json::object();
-  for (const auto& [name, values] : state) {
-    const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
-    object[name] = json::binary(Bytes(first, first + values.size() * sizeof(double)));
-  }
+  for (const auto& [name, values] : state) object[name] = as_binary(values);
   return object;
 }
 
@@ -81,12 +98,7 @@ json packed_state(const SavedState& state) {
 
 SavedState unpacked_state(const json& object) {
   SavedState state;
-  for (const auto& [name, value] : object.items()) {
-    const Bytes& bytes = value.get_binary();
-    state[name].resize(bytes.size() / sizeof(double));
-    std::copy_n(bytes.data(), state[name].size() * sizeof(double),
-                reinterpret_cast<std::uint8_t*>(state[name].data()));
-  }
+  for (const auto& [name, value] : object.items()) state[name] = from_binary<double>(value);
   return state;
 }
 

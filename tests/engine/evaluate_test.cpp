@@ -142,13 +142,5 @@ TEST(Matching, MutualInformationMatchesWorkedCases) {
               2 * (of_classes - std::log(2) / 2) / (of_classes + std::log(2)), 1e-15);
 }
 
-TEST(Metrics, StabilityMatchesWorkedCases) {
-  EXPECT_EQ(selection_stability(std::vector<Indices>{{1, 2}, {1, 2}, {1, 2}}, 10), 1);
-  EXPECT_DOUBLE_EQ(selection_stability(std::vector<Indices>{{0, 1}, {0, 2}}, 10).value_or(0),
-                   0.375);
-  EXPECT_FALSE(selection_stability(std::vector<Indices>{{}, {}}, 10));
-  EXPECT_FALSE(selection_stability(std::vector<Indices>{{0}, {0}}, 1));
-}
-
 }  // namespace
 }  // namespace cosift
