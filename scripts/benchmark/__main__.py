@@ -10,7 +10,7 @@ from typing import Callable
 import pandas as pd
 import sklearn
 
-from benchmark import classifier, cluster, cohorts, coverage, files, scale
+from benchmark import classifier, cluster, cohorts, coverage, files, memory, scale
 from benchmark.harness import Bench
 from common.program import BIN, output_of
 
@@ -19,7 +19,8 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     for work in (classifier.tall, classifier.wide, classifier.agreement, cohorts.cohorts,
                  coverage.coverage, scale.literal, scale.bandwidth, scale.fit_growth,
                  scale.cox_growth, scale.susie, scale.select_growth, scale.two_ranks, scale.million,
-                 files.sparse_counts, files.text_import, files.ontology, cluster.predicted)}
+                 files.sparse_counts, files.text_import, files.ontology, cluster.predicted,
+                 memory.memory)}
 
 
 def print_setting() -> None:

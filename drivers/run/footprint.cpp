@@ -1,0 +1,145 @@
+#include "drivers/run/footprint.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <variant>
+
+#include "engine/solvers/solve_plan.h"
+#include "engine/study/kept_results.h"
+
+// The figures count the arrays that each stage of a run holds at its peak.
+
+namespace cosift {
+namespace {
+
+// What the process holds before any data: the program, its libraries and BLAS's buffers.
+constexpr double base_bytes = 30e6;
+constexpr auto factored = static_cast<double>(largest_automatic_factor);
+
+double matrix_bytes_of(const CohortFile& input) {
+  const Index samples = input.cohort().samples;
+  const Source& source = input.file().source();
+  const Loading& loading = input.genes().loading;
+  const double share = real(samples) / real(source.samples()) * real(loading.sources.size()) /
+                       real(source.features());
+  const double value_bytes = is_widened(loading, samples) ? 8 : real(source.matrix.value_bytes);
+  const double stored = source.matrix.sparse_values
+                            ? real(*source.matrix.sparse_values) * (value_bytes + 4)
+                            : real(source.samples()) * real(source.features()) * value_bytes;
+  const double merged =
+      loading.targets.empty() ? 0 : real(loading.columns()) / real(loading.sources.size());
+  return share * stored * (1 + merged);
+}
+
+bool is_ladder(const Setting& setting) {
+  return std::holds_alternative<PanelFitter>(setting.method->run);
+}
+
+// The Laplacian score holds five matrices over a subsample.
+double laplacian_bytes(double samples) {
+  return 8 * 5 * std::pow(std::min(samples, 2048.0), 2);
+}
+
+}  // namespace
+
+Footprint::Footprint(const CohortFile& input, std::vector<Setting> settings, Workload workload)
+    : settings_(std::move(settings)),
+      workload_(workload),
+      samples_(real(input.cohort().samples)),
+      genes_(real(input.genes().loading.columns())),
+      classes_(real(input.cohort().classes.size())),
+      parts_(classes_ > 2 ? classes_ : 1),
+      matrix_bytes_(matrix_bytes_of(input)),
+      name_bytes_(100 * real(input.file().source().samples()) +
+                  300 * real(input.file().source().features())) {}
+
+// So many matrices of the size that is factored.
+double Footprint::squares(double count) const {
+  return 8 * count * std::pow(std::min({samples_, genes_, factored}), 2);
+}
+
+// A ladder keeps held-out margins for every rung: those of all samples, or of a fifth of many.
+double Footprint::held_out_rungs() const {
+  return (3 * std::log10(genes_) + 2) * (samples_ < 5000 ? 1 : 0.2);
+}
+
+// Two methods can keep every gene. The others keep about as many as the samples support.
+double Footprint::terms_of(const Setting& setting) const {
+  const bool is_dense = is_ladder(setting) || setting.method->name == "ridge";
+  return parts_ * (is_dense ? genes_ : std::min({genes_, samples_, factored}));
+}
+
+double Footprint::solving(const Setting& setting, double team_size) const {
+  const double local = samples_ / team_size;
+  const double history = samples_ > factored ? 128 / team_size : 0;
+  if (is_ladder(setting))
+    return squares(7) + 8 * local * (parts_ * (10 + held_out_rungs()) + 25) +
+           8 * genes_ * (40 * parts_ + 130 + history);
+  if (setting.method->name == "laplacian") return laplacian_bytes(samples_) + 8 * 20 * genes_;
+  if (setting.params.has("dimensions")) {
+    const double dimensions = real(setting.params.integer("dimensions"));
+    return (samples_ <= factored ? 8 * 8 * samples_ * samples_ : 0) +
+           8 * ((12 * dimensions + 70) * local + (12 * dimensions + 50) * genes_);
+  }
+  // Each inner fold of a penalty's path has a design and a place on it; each effect has its shares.
+  const double own =
+      setting.params.has("inner_folds") ? real(setting.params.integer("inner_folds")) : 0;
+  const double effects =
+      setting.params.has("effects") ? real(setting.params.integer("effects")) : 0;
+  return squares(4) + 8 * (25 + 5 * own) * local +
+         8 * genes_ * (30 + 10 * own + 3 * effects + (history > 0 ? history + 90 : 0));
+}
+
+// Twenty runs of k-means go together, and `select` tries all genes and its controls too.
+double Footprint::scoring_clusters() const {
+  if (workload_.repeats > 0 || !std::ranges::all_of(settings_, [](const Setting& setting) {
+        return setting.method->is_unsupervised();
+      }))
+    return 0;
+  const double centres = 8 * 20 * classes_;
+  const double among_samples = 3 * centres * std::min(samples_, 5000.0);
+  if (!workload_.has_controls) return among_samples;
+  return std::max(among_samples + 5 * centres * genes_, laplacian_bytes(samples_));
+}
+
+// What a team's root holds of the tasks' results: those that are kept, and the copies of one that
+// is being saved.
+double Footprint::results() const {
+  double largest = 0;
+  for (const Setting& setting : settings_) {
+    const double predicted = 16 * samples_ * std::max(classes_, 1.0);
+    largest = std::max(
+        largest, sizeof(Term) * terms_of(setting) + (workload_.repeats > 0 ? predicted / 2 : 0));
+  }
+  return std::min(real(KeptResults::allowance), largest * real(workload_.tasks - 1)) + 4 * largest;
+}
+
+// The root's tables, which are made once the solvers' arrays are free.
+double Footprint::writing() const {
+  double terms = 0;
+  for (const Setting& setting : settings_) terms += terms_of(setting);
+  if (workload_.repeats > 0) return 600 * terms / parts_;
+  const double correlations = 8 * 5 * std::pow(std::min(terms / parts_, factored), 2);
+  return 100 * genes_ * parts_ + std::max(900 * terms, correlations);
+}
+
+double Footprint::of_rank(double team_size, bool is_root) const {
+  const double matrix = matrix_bytes_ / team_size;
+  // ColumnStore's allowance, which a copy of over half the columns does not get.
+  const double packed = std::min(matrix / 2, matrix / 5 + 64e6);
+  double working = scoring_clusters();
+  for (const Setting& setting : settings_) working = std::max(working, solving(setting, team_size));
+  working += packed + results() / (is_root ? 1 : team_size);
+  if (!is_root) return base_bytes + matrix + working;
+
+  const double columns = std::max(classes_, 1.0);
+  double held = name_bytes_ + 8 * real(workload_.leaders);
+  // A prediction is held with its fold and with its repeat, and has its influence on each metric.
+  held += real(workload_.predictions) * (24 * columns + 60);
+  if (workload_.repeats > 0) held += 24 * genes_ * parts_;  // The FeatureTally.
+  if (std::ranges::any_of(settings_, is_ladder)) held += 8 * samples_ * columns * held_out_rungs();
+  return base_bytes + matrix + held + std::max(working, writing());
+}
+
+}  // namespace cosift
