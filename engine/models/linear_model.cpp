@@ -96,7 +96,9 @@ ClassTable ClassTable::gathered(const Communicator& comm) const {
 
 int ClassTable::best(Index sample) const {
   const auto row = of(sample);
-  const double bar = std::ranges::max(row) - 1e-9;
+  // Above the solvers' error, which differs in a fit that was resumed.
+  constexpr double tie = 1e-6;
+  const double bar = std::ranges::max(row) - tie;
   return static_cast<int>(std::ranges::find_if(row, [&](double value) { return value >= bar; }) -
                           row.begin());
 }

@@ -9,6 +9,7 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import h5py
 import pytest
 
 from support import PROGRAM, make_cohort, write_gene_sets
@@ -245,3 +246,15 @@ def test_work_begun_under_another_default_is_not_resumed(cosift, run, option, no
     summary["settings"][option] = then
     file.write_text(json.dumps(summary))
     assert f"{option} was '{then}' and is now '{now}'" in cosift.error(*run.old_words, "--resume")
+
+
+def test_a_solvers_error_does_not_decide_a_tie(cosift, small):
+    """Equal classes and no gene give log-odds of 0, which a resumed fit misses by another hair."""
+    model = cosift.fit(small).folder / "model.h5"
+    calls = []
+    for intercept in (-1e-7, 1e-7, 1e-4):
+        with h5py.File(model, "r+") as file:
+            file["parts/0/weight"][...] = 0
+            file["parts/0/intercept"][...] = intercept
+        calls.append(set(cosift.results("predict", model, small).table("predictions").predicted))
+    assert calls == [{"normal"}, {"normal"}, {"tumour"}]
