@@ -7,6 +7,7 @@
 #include "drivers/commands/remembered_reading.h"
 #include "drivers/commands/study_options.h"
 #include "drivers/results/views.h"
+#include "drivers/run/blas.h"
 #include "drivers/run/new_cohort.h"
 #include "drivers/run/plausibility.h"
 #include "drivers/run/seen_samples.h"
@@ -80,6 +81,7 @@ void run(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("classes") && !arguments.has("label"))
     throw input_error("--classes needs --label, the column that holds them.");
+  context.comm.agree(reserve_blas_memory);
   const std::string model_file = model_path(arguments.text("MODEL"));
   RecordedRun recorded(context, {model_file});
   const StoredModel stored = model_of(context, model_file);

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import PROGRAM, ROOT
+from support import PROGRAM, ROOT, make_outcomes
 
 
 @pytest.mark.measures_memory
@@ -44,3 +44,17 @@ def test_the_trials_tell_whose_files_a_folder_shows(results, tmp_path, files, ve
     else:
         with pytest.raises(results.Failure, match=verdict):
             results.state_of(tmp_path, old, new)
+
+
+@pytest.mark.measures_memory
+def test_predict_ends_under_any_limit_on_its_address_space(cosift):
+    data, outcome = cosift.save(make_outcomes()), ("--time", "time", "--event", "event")
+    model = cosift.results("fit", data, *outcome).folder
+    codes = set()
+    for megabytes in range(120, 520, 40):
+        command = cosift.command("predict", model, data, *outcome, "-o", cosift.new_path(),
+                                 wrapper=["prlimit", f"--as={megabytes << 20}"])
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        assert done.returncode != 1 or "out of memory" in done.stderr
+        codes.add(done.returncode)
+    assert {0, 1} <= codes
