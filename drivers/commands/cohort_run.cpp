@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "drivers/commands/input_options.h"
+#include "drivers/run/blas.h"
 #include "drivers/run/layout.h"
 #include "drivers/run/runner.h"
 #include "drivers/run/seen_samples.h"
@@ -16,6 +17,7 @@ std::unique_ptr<RecordedRun> claim(const Context& context, const std::vector<Set
                                    const Names& warnings) {
   context.console.tell({}, warnings);
   if (context.arguments.has("dry-run")) return nullptr;
+  context.comm.agree(reserve_blas_memory);
   return std::make_unique<RecordedRun>(context, Names(), settings);
 }
 
@@ -53,7 +55,12 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   }
   estimated_bytes_ = layout.bytes;
   teams_ = std::make_unique<Teams>(comm, layout.teams);
-  samples_ = std::make_unique<Samples>(input_.read(context_, *teams_));
+  try {
+    samples_ = std::make_unique<Samples>(input_.read(context_, *teams_));
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::input) recorded_->allow_resuming();
+    throw;
+  }
   return recorded_->begin_work(fingerprint(*samples_) + input_.fingerprint());
 }
 
