@@ -79,8 +79,10 @@ double Footprint::solving(const Setting& setting, double team_size) const {
   if (setting.method->name == "laplacian") return laplacian_bytes(samples_) + 8 * 20 * genes_;
   if (setting.params.has("dimensions")) {
     const double dimensions = real(setting.params.integer("dimensions"));
+    // ndfs starts from ten runs of k-means, with a cluster for each dimension.
+    const double of_gene = (setting.method->name == "ndfs" ? 10 * 5 : 12) * dimensions + 50;
     return (samples_ <= factored ? 8 * 8 * samples_ * samples_ : 0) +
-           8 * ((12 * dimensions + 70) * local + (12 * dimensions + 50) * genes_);
+           8 * ((12 * dimensions + 70) * local + of_gene * genes_);
   }
   // Each inner fold of a penalty's path has a design and a place on it; each effect has its shares.
   const double own =

@@ -74,7 +74,7 @@ def test_a_fit_under_any_limit_finishes_or_says_why_not(cosift, limit, name):
     assert name in begun[0].stderr and begun[-1].returncode == 0
 
 
-@pytest.mark.parametrize("words", [["fit"], ["cv"], ["select"], SWEEP])
+@pytest.mark.parametrize("words", [["fit"], ["cv"], ["select"], ["sweep", "--grid", "prune=0,1"]])
 def test_ten_thousand_classes_are_refused(cosift, words):
     data = as_anndata(np.ones((20_000, 2), np.float32), (np.arange(20_000) // 2).astype(str))
     message = cosift.error(*words, cosift.save(data), "--label", "label", "-o", "out")
@@ -88,3 +88,13 @@ def test_each_group_is_left_out_once(cosift):
     run = cosift.cv(data, "--method", "ridge", "--folds", "loo", "--group-column", "patient")
     folds = run.table("predictions").fold.to_numpy()
     assert (folds[::2] == folds[1::2]).all() and len(set(folds)) == 300
+
+
+def test_ard_settles_where_the_plain_update_crawls(cosift):
+    data = cosift.simulate("cohort", "--rows", 400, "--columns", 200, "--seed", 6)
+    plain = cosift.fit(data, "--method", "ard", "--param", "iterations=1000")
+    assert not plain.summary["results"][0]["converged"]
+    # The plain update alone has not settled by then.
+    settled = cosift.fit(data, "--method", "ard", "--param", "iterations=1100")
+    assert settled.summary["results"][0]["converged"]
+    assert set(settled.weights.index) < set(plain.weights.index)
