@@ -9,8 +9,9 @@ namespace {
 
 constexpr double least_variance = 1e-6;
 constexpr double settled_log_change = 1e-3;
-// The faster update could lead to another local optimum, so Tipping's is given this long to settle.
-constexpr Index plain_rounds = 1000;
+// The faster update could lead to another local optimum, so it begins only where Tipping's has used
+// up its rounds. Fewer rounds than the default are taken as a wish to stop early.
+constexpr Index usual_rounds = 1000;
 
 // Tipping and Faul's best variance for a gene, with the others held, lies 1/e plain steps away: so
 // the plain update crawls where e is small. All genes move at once here, and correlated ones would
@@ -20,8 +21,9 @@ Array hastened(const Array& variances, const Array& updated, const Array& shares
   return stretched.max(updated.min(variances / 2)).min(updated.max(2 * variances));
 }
 
-PartFit fit_part(const Design& design, const Family& family, Index most_rounds,
+PartFit fit_part(const Design& design, const Family& family, Index plain_rounds,
                  const Control& control) {
+  const Index most_rounds = plain_rounds + (plain_rounds >= usual_rounds ? usual_rounds : 0);
   Relevance state = Relevance::begin(
       {design, family, prior_variances(design, 1), common_factors(design)}, control);
   bool settled = false;
@@ -59,8 +61,8 @@ Method ard_method() {
   return {
       .name = "ard",
       .summary = "Automatic relevance determination: very few genes, one of each correlated group",
-      .params = {{"iterations", "2000", IntegerRange{1, 100'000},
-                  "The most rounds of re-estimation"}},
+      .params = {{"iterations", "1000", IntegerRange{1, 100'000},
+                  "The most rounds of re-estimation; from 1000, up to 1000 faster ones follow"}},
       .run = fit,
       .classes_only = true};
 }

@@ -92,9 +92,10 @@ def test_each_group_is_left_out_once(cosift):
 
 def test_ard_settles_where_the_plain_update_crawls(cosift):
     data = cosift.simulate("cohort", "--rows", 400, "--columns", 200, "--seed", 6)
-    plain = cosift.fit(data, "--method", "ard", "--param", "iterations=1000")
+    plain = cosift.fit(data, "--method", "ard", "--param", "iterations=999")
     assert not plain.summary["results"][0]["converged"]
-    # The plain update alone has not settled by then.
-    settled = cosift.fit(data, "--method", "ard", "--param", "iterations=1100")
+    settled = cosift.fit(data, "--method", "ard")
+    # The plain update alone would need more rounds than that.
+    assert settled.summary["collectives"]["calls"] < 1.1 * plain.summary["collectives"]["calls"]
     assert settled.summary["results"][0]["converged"]
     assert set(settled.weights.index) < set(plain.weights.index)

@@ -51,6 +51,21 @@ def test_models_of_version_2_predict_the_same(cosift, name, words):
     pd.testing.assert_frame_equal(ours, expected, rtol=1e-12)
 
 
+def test_a_model_of_version_2_keeps_its_threshold(cosift):
+    ours = cosift.results("predict", VERSION_2 / "threshold.h5", DATA[0]).table("predictions")
+    assert (ours.predicted == "tumour").sum() > (ours.p_tumour > 0.5).sum()
+    pd.testing.assert_frame_equal(ours, read_tsv(VERSION_2 / "threshold.tsv"), rtol=1e-12)
+
+
+def test_checkpoints_of_version_2_resume(cosift):
+    words = ("cv", *TIDY, "--method", "susie,ladder,lasso,ard", "--threshold", "youden",
+             "--folds", 2)
+    folder = shutil.copytree(VERSION_2 / "stopped", cosift.new_path())
+    run = Results(folder, cosift.run(*words, "--resume", "-o", folder, ranks=2))
+    assert "5 of 8 tasks are done" in run.stdout
+    assert_same_results(run, cosift.results(*words))
+
+
 def test_checkpoints_of_version_1_resume(cosift):
     folder = copy_of(cosift, "stopped")
     run = Results(folder, cosift.run(*STOPPED, "--resume", "-o", folder, ranks=2))

@@ -124,7 +124,9 @@ TEST(Ridge, WithAHugeVarianceIsTheMaximumLikelihoodFitWithItsErrors) {
     a << cohort.x, cohort.covariates, Matrix::Ones(70, a.cols() - 6);
     const Vector best = cohort.ridge(a, Vector::Constant(a.cols(), INFINITY), Vector::Zero(70));
     const Vector margins = product(a, best);
-    const double noise = outcome == Outcome::survival ? 1 : 2 * cohort.loss(margins) / (70 - 7);
+    // As in lm, a sample of no weight gives no degree of freedom.
+    const double freedom = real((cohort.weights.array() > 0).count() - 7);
+    const double noise = outcome == Outcome::survival ? 1 : 2 * cohort.loss(margins) / freedom;
     const Vector variances =
         noise * inverse(product(a.transpose(), product(cohort.hessian(margins), a))).diagonal();
     const Fit fit = fit_model(cohort.on(comm), unpenalised());
