@@ -57,7 +57,10 @@ void RunFolder::claim() {
   }
   const std::optional<RunKey> intent = checkpoints_.intent();
   is_replacing_ = intent && key_.has_settings_of(*intent);
-  if (is_replacing_) return;
+  if (is_replacing_) {
+    if (!intent->data.empty()) earlier_ = intent;
+    return;
+  }
   earlier_ = checkpoints_.key();
   // Checkpoints without a key give no leave to replace results.
   is_finished_ = !earlier_ && !results.empty();
@@ -90,7 +93,10 @@ bool RunFolder::begin_work(std::uint64_t fingerprint) {
   job_.comm.on_root([&] {
     if (earlier_) key_.require_same_as(*earlier_, path());
     has_begun_ = true;
-    if (is_replacing_) clear_checkpoints();
+    // A --force that was stopped while it read has left this very run's work whole.
+    const std::optional<RunKey> saved = destination_.resume ? checkpoints_.key() : std::nullopt;
+    const bool is_own_work = saved && key_.has_settings_of(*saved) && saved->data == key_.data;
+    if (is_replacing_ && !is_own_work) clear_checkpoints();
     if (!is_finished_) checkpoints_.remove_intent();
   });
   if (!job_.comm.from_root(is_finished_)) return true;

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <random>
@@ -40,6 +42,20 @@ void require_written(bool succeeded, const fs::path& file) {
                   std::strerror(errno));
 }
 
+std::string prefix_of_this_host() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("{}{:016x}-", hidden_prefix, std::hash<std::string_view>()(host.data()));
+}
+
+// Locks may be local to a node, and release 0.1.0 takes none: a free one then proves nothing.
+bool lock_can_tell(const fs::path& hidden) {
+  if (hidden.filename().string().starts_with(prefix_of_this_host())) return true;
+  std::error_code error;
+  const fs::file_time_type changed = fs::last_write_time(hidden, error);
+  return !error && fs::file_time_type::clock::now() - changed > std::chrono::days(7);
+}
+
 void remove_abandoned(const fs::path& folder) {
   std::error_code ignored;
   std::set<fs::path> found;
@@ -48,6 +64,7 @@ void remove_abandoned(const fs::path& folder) {
       found.insert(fs::path(entry.path()).replace_extension());
   }
   for (const fs::path& hidden : found) {
+    if (!lock_can_tell(hidden)) continue;
     const FileLock lock(lock_of(hidden));
     if (lock.state() == FileLock::State::held) fs::remove_all(hidden, ignored);
   }
@@ -80,7 +97,7 @@ Staging::Staging(fs::path destination) : destination_(std::move(destination)) {
   for (int k = 0; k < most_attempts; ++k) {
     fs::create_directories(folder, error);
     std::random_device random;
-    hidden_ = folder / fmt::format("{}{:08x}{:08x}", hidden_prefix, random(), random());
+    hidden_ = folder / fmt::format("{}{:08x}{:08x}", prefix_of_this_host(), random(), random());
     if (!error) error = make_hidden_folder();
     if (!error) return;
   }

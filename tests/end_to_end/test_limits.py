@@ -92,9 +92,9 @@ def test_each_group_is_left_out_once(cosift):
 
 def test_ard_settles_where_the_plain_update_crawls(cosift):
     data = cosift.simulate("cohort", "--rows", 400, "--columns", 200, "--seed", 6)
-    plain = cosift.fit(data, "--method", "ard", "--param", "iterations=999")
+    plain = cosift.fit(data, "--method", "ard", "--param", "iterations=999", ranks=2)
     assert not plain.summary["results"][0]["converged"]
-    settled = cosift.fit(data, "--method", "ard")
+    settled = cosift.fit(data, "--method", "ard", ranks=2)
     # The plain update alone would need more rounds than that.
     assert settled.summary["collectives"]["calls"] < 1.1 * plain.summary["collectives"]["calls"]
     assert settled.summary["results"][0]["converged"]

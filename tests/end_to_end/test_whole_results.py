@@ -221,6 +221,31 @@ def test_a_forced_run_resumes_before_its_first_checkpoint(cosift, small, run, ea
     assert shown(run.out) == run.new and not (run.out / "checkpoints").exists()
 
 
+def test_a_forced_run_that_was_stopped_early_spares_its_own_saved_work(cosift, small, run):
+    shutil.rmtree(run.out)
+    attempt(cosift, *run.old_words, wrapper=at_call(RENAME, 3, "signal=KILL"))
+    attempt(cosift, *run.old_words, "--force", wrapper=at_call("openat", 1, "signal=KILL", small))
+    assert "Resuming: 1 of 2" in cosift.run(*run.old_words, "--resume").stdout
+
+
+def test_a_stopped_forced_run_is_not_resumed_on_other_data(cosift, run):
+    stop = at_call(UNLINK, 1, "signal=USR1", run.out / "checkpoints" / "stop.flag")
+    assert attempt(cosift, *run.words, "--force", wrapper=stop).returncode == 75
+    other = cosift.save(make_cohort(seed=1))
+    assert "cannot resume" in cosift.error("fit", other, *run.words[2:], "--resume")
+    assert shown(run.out) == run.old
+
+
+def test_another_hosts_hidden_folder_is_left_until_it_is_old(cosift, run):
+    theirs = run.out / ".cosift-partial-abc"
+    theirs.mkdir()
+    cosift.run(*run.words, "--force")
+    assert theirs.exists()
+    os.utime(theirs, (0, 0))
+    cosift.run(*run.words, "--force")
+    assert not hidden(run.out)
+
+
 def test_a_forced_run_that_is_refused_gives_no_leave_to_replace(cosift, run):
     cosift.error("fit", "absent.h5ad", *run.words[2:], "--force")
     assert not (run.out / "checkpoints").exists()
