@@ -87,6 +87,8 @@ void Output::write_slab(Index first, hid_t type, const void* values, Index count
       H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, sides.data(), nullptr));
   const Handle in_memory = space_of(Indices(sides.begin(), sides.end()));
   checked(H5Dwrite(handle_, type, in_memory, in_file, H5P_DEFAULT, values));
+  // HDF5 would otherwise write buffered values as the dataset closes, where a failure goes unseen.
+  checked(H5Dflush(handle_));
 }
 
 Output Output::array(const std::string& name, const Names& texts) const {

@@ -98,6 +98,22 @@ def test_a_fault_at_any_step_leaves_one_runs_files(cosift, run, calls, action):
     assert cut_short >= 4
 
 
+def test_a_disk_that_is_full_for_a_moment_leaves_no_hole_in_a_model(cosift, small):
+    def weights_in(folder):
+        with h5py.File(folder / "model.h5") as model:
+            return {name: list(values) for name, values in model["parts/0"].items()}
+
+    whole = weights_in(cosift.fit(small).folder)
+    codes = set()
+    for number in range(1, 25):
+        out = cosift.new_path()
+        code = attempt(cosift, "fit", small, "--label", "label", "-o", out,
+                       wrapper=at_call("pwrite64", number, "error=ENOSPC")).returncode
+        assert code == 1 or weights_in(out) == whole, number
+        codes.add(code)
+    assert 1 in codes
+
+
 def test_no_command_reads_results_that_are_not_all_in_place(cosift, small, run):
     sets = write_gene_sets(cosift.folder, {"first": range(8)})
     attempt(cosift, *run.words, "--force",
