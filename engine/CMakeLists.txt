@@ -7,7 +7,7 @@ target_include_directories(cosift_engine SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR}
 target_compile_definitions(cosift_engine PUBLIC
   EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
 target_link_libraries(cosift_engine
-  PUBLIC Eigen3::Eigen fmt::fmt BLAS::BLAS
+  PUBLIC Eigen3::Eigen fmt::fmt BLAS::BLAS Threads::Threads
   PRIVATE LAPACK::LAPACK MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann
           ${XXHASH_LIBRARY})
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})

@@ -27,6 +27,24 @@ Index RowMatrix::bytes() const {
   return start_of(rows_) * bytes_a_value();
 }
 
+bool RowMatrix::is_borrowed() const {
+  return std::visit([](const auto& values) { return values.use_count() == 0; }, values_);
+}
+
+RowMatrix RowMatrix::slice(Range rows) const {
+  RowMatrix part = *this;
+  part.rows_ = rows.size();
+  const Index first = start_of(rows.begin);
+  std::visit([&]<class T>(std::shared_ptr<T>& values) { values = {values, values.get() + first}; },
+             part.values_);
+  if (!pattern_) return part;
+  Indices offsets;
+  for (Index row = rows.begin; row <= rows.end; ++row) offsets.push_back(start_of(row) - first);
+  part.pattern_ = std::make_shared<const Pattern>(
+      Pattern{std::move(offsets), {pattern_->columns, pattern_->columns.get() + first}});
+  return part;
+}
+
 RowMatrix RowMatrix::filled(std::vector<double> fill) const {
   if (!is_double()) {
     for (double& value : fill) value = static_cast<float>(value);
@@ -42,7 +60,7 @@ kernels::Rows RowMatrix::view(std::span<const Index> rows, const double* shift) 
       values_);
   if (pattern_) {
     view.offsets = pattern_->offsets.data();
-    view.indices = pattern_->columns.data();
+    view.indices = pattern_->columns.get();
   }
   if (fill_) view.fill = fill_->data();
   return view;
@@ -60,7 +78,7 @@ void RowMatrix::read_stored(Index row, std::span<const Index> columns, double* o
       [&](const auto& all) {
         const std::span values(all.get() + start_of(row), all.get() + start_of(row + 1));
         if (pattern_) {
-          const std::span stored(pattern_->columns.data() + start_of(row), values.size());
+          const std::span stored(pattern_->columns.get() + start_of(row), values.size());
           auto next = std::ranges::lower_bound(stored, columns.front());
           for (const Index column : columns) {
             while (next != stored.end() && *next < column) ++next;

@@ -39,7 +39,9 @@ class RowMatrix {
     const auto owner = std::make_shared<std::vector<T>>(std::move(values));
     RowMatrix matrix(std::shared_ptr<T>(owner, owner->data()), std::ssize(pattern.offsets) - 1,
                      columns);
-    matrix.pattern_ = std::make_shared<const SparsePattern>(std::move(pattern));
+    const auto places = std::make_shared<std::vector<std::int32_t>>(std::move(pattern.columns));
+    matrix.pattern_ = std::make_shared<const Pattern>(
+        Pattern{std::move(pattern.offsets), {places, places->data()}});
     return matrix;
   }
 
@@ -49,11 +51,25 @@ class RowMatrix {
     return {std::shared_ptr<T>(std::shared_ptr<T>(), const_cast<T*>(values)), rows, columns};
   }
 
+  /// The same for CSR. The offsets start at zero, and a row's columns rise.
+  template <class T>
+  static RowMatrix borrow_sparse(const T* values, const std::int32_t* places, Indices offsets,
+                                 Index columns) {
+    RowMatrix matrix = borrow(values, std::ssize(offsets) - 1, columns);
+    matrix.pattern_ = std::make_shared<const Pattern>(
+        Pattern{std::move(offsets), {std::shared_ptr<void>(), places}});
+    return matrix;
+  }
+
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
   Index bytes() const;
   bool is_sparse() const { return pattern_ != nullptr; }
   bool is_double() const { return values_.index() == 1; }
+  bool is_borrowed() const;
+
+  /// A view of some consecutive rows.
+  RowMatrix slice(Range rows) const;
 
   /// A view of the same values in which a NaN reads as its column's entry of `fill`, rounded as the
   /// values are. Nothing is copied or changed.
@@ -82,7 +98,7 @@ class RowMatrix {
 
   /// The column of a row's k-th stored value.
   Index column_of(Index row, Index k) const {
-    return pattern_ ? pattern_->columns[start_of(row) + k] : k;
+    return pattern_ ? pattern_->columns.get()[start_of(row) + k] : k;
   }
 
   /// Calls `visit` with the column and a reference to each stored value of a row.
@@ -108,6 +124,10 @@ class RowMatrix {
 
  private:
   using Values = std::variant<std::shared_ptr<float>, std::shared_ptr<double>>;
+  struct Pattern {
+    Indices offsets;
+    std::shared_ptr<const std::int32_t> columns;
+  };
 
   RowMatrix(Values values, Index rows, Index columns)
       : values_(std::move(values)), rows_(rows), columns_(columns) {}
@@ -125,7 +145,7 @@ class RowMatrix {
   RowMatrix packed_sparse(std::span<const Index> rows, std::span<const Index> columns) const;
 
   Values values_;
-  std::shared_ptr<const SparsePattern> pattern_;
+  std::shared_ptr<const Pattern> pattern_;
   std::shared_ptr<const std::vector<double>> fill_;
   Index rows_ = 0;
   Index columns_ = 0;

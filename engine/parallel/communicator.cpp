@@ -1,49 +1,28 @@
 #include "engine/parallel/communicator.h"
 
-#include <mpi.h>
-
 #include <algorithm>
 #include <climits>
 #include <exception>
 #include <new>
 
 #include "engine/base/error.h"
+#include "engine/parallel/transport.h"
 
 namespace cosift {
 namespace {
 
-static_assert(sizeof(Index) == sizeof(std::int64_t));
+using Reduction = Transport::Reduction;
 
 // A failure that all ranks have heard of. It is no Error, so that watched work cannot catch it.
 struct Abandoned {
   Error error;
 };
 
-struct Layout {
-  std::vector<int> counts;
-  std::vector<int> offsets;
-};
-
-Layout layout_of(const Indices& counts) {
-  Layout layout;
-  Index offset = 0;
-  for (const Index count : counts) {
-    if (offset + count > INT_MAX) throw std::length_error("a message exceeds 2^31 items");
-    layout.counts.push_back(static_cast<int>(count));
-    layout.offsets.push_back(static_cast<int>(offset));
-    offset += count;
-  }
-  return layout;
-}
-
-// Counting in items, not bytes, keeps large messages within MPI's int counts.
-template <class Send>
-void with_item_type(std::size_t item_bytes, Send send) {
-  MPI_Datatype item = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(static_cast<int>(item_bytes), MPI_BYTE, &item);
-  MPI_Type_commit(&item);
-  send(item);
-  MPI_Type_free(&item);
+// MPI counts items in ints. Threads keep to that too, so that no run works on one and not the
+// other.
+void require_countable(const Indices& counts) {
+  if (std::reduce(counts.begin(), counts.end()) > INT_MAX)
+    throw std::length_error("a message exceeds 2^31 items");
 }
 
 Index bytes_in(const Indices& counts, std::size_t item_bytes) {
@@ -57,26 +36,16 @@ void copy_items(const void* from, void* to, const Indices& counts, std::size_t i
 
 }  // namespace
 
-struct Communicator::Handle {
-  MPI_Comm comm = MPI_COMM_NULL;
-  std::shared_ptr<Traffic> traffic = std::make_shared<Traffic>();
-
-  explicit Handle(std::shared_ptr<Traffic> shared) : traffic(std::move(shared)) {}
-  explicit Handle(MPI_Comm original) { MPI_Comm_dup(original, &comm); }
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  ~Handle() { MPI_Comm_free(&comm); }
-};
-
-Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
-  MPI_Comm_rank(handle_->comm, &rank_);
-  MPI_Comm_size(handle_->comm, &size_);
-}
+Communicator::Communicator(std::shared_ptr<const Transport> transport,
+                           std::shared_ptr<Traffic> traffic)
+    : transport_(std::move(transport)),
+      traffic_(std::move(traffic)),
+      rank_(transport_->rank()),
+      size_(transport_->size()) {}
 
 Communicator Communicator::world() {
-  int started = 0;
-  MPI_Initialized(&started);
-  return started != 0 ? Communicator(std::make_shared<Handle>(MPI_COMM_WORLD)) : self();
+  std::shared_ptr<const Transport> transport = mpi_world();
+  return transport ? Communicator(std::move(transport)) : self();
 }
 
 Communicator Communicator::self() {
@@ -84,55 +53,53 @@ Communicator Communicator::self() {
 }
 
 Communicator Communicator::duplicate(int fortran_handle) {
-  return Communicator(std::make_shared<Handle>(MPI_Comm_f2c(fortran_handle)));
+  return Communicator(mpi_transport(fortran_handle));
+}
+
+void Communicator::on_threads(int count, const std::function<void(const Communicator&)>& work) {
+  run_threads(count, [&](std::shared_ptr<const Transport> transport) {
+    work(Communicator(std::move(transport)));
+  });
 }
 
 Communicator Communicator::split(int group) const {
-  if (size_ == 1) return *this;
-  auto part = std::make_shared<Handle>(handle_->traffic);
-  MPI_Comm_split(handle_->comm, group, rank_, &part->comm);
-  return Communicator(std::move(part));
+  return size_ == 1 ? *this : Communicator(transport_->split(group), traffic_);
 }
 
 Communicator Communicator::node() const {
-  if (size_ == 1) return *this;
-  auto part = std::make_shared<Handle>(handle_->traffic);
-  MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part->comm);
-  return Communicator(std::move(part));
+  return size_ == 1 ? *this : Communicator(transport_->node(), traffic_);
+}
+
+bool Communicator::shares_memory() const {
+  return size_ > 1 && transport_->shares_memory();
 }
 
 Traffic Communicator::traffic() const {
-  return handle_ ? *handle_->traffic : Traffic();
+  return traffic_ ? *traffic_ : Traffic();
 }
 
-// Nothing that can throw may come between this and the MPI call.
+// Nothing that can throw may come between this and the transport's call.
 void Communicator::begin_call(Index bytes) const {
   if (is_watched_) {
     try {
-      Communicator(handle_).agree([] {});
+      Communicator(transport_, traffic_).agree([] {});
     } catch (const Error& error) {
       throw Abandoned{error};
     }
   }
-  ++handle_->traffic->calls;
-  handle_->traffic->bytes += bytes;
+  ++traffic_->calls;
+  traffic_->bytes += bytes;
 }
 
-// MPI counts are ints, so long buffers go in pieces.
-template <class T, class Send>
-void Communicator::in_pieces(std::span<T> values, Send send) const {
+template <class T, class Kind>
+void Communicator::reduce(std::span<T> values, Kind reduction) const {
   if (size_ == 1) return;
-  constexpr std::size_t piece = std::size_t{1} << 27;
   begin_call(static_cast<Index>(values.size_bytes()));
-  for (std::size_t first = 0; first < values.size(); first += piece) {
-    send(values.data() + first, static_cast<int>(std::min(piece, values.size() - first)));
-  }
+  transport_->reduce(values.data(), std::ssize(values), reduction);
 }
 
 void Communicator::sum(std::span<double> values) const {
-  in_pieces(values, [&](double* piece, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_SUM, handle_->comm);
-  });
+  reduce(values, Reduction::real_sum);
 }
 
 double Communicator::sum(double value) const {
@@ -141,43 +108,33 @@ double Communicator::sum(double value) const {
 }
 
 Index Communicator::sum(Index value) const {
-  if (size_ == 1) return value;
-  begin_call(sizeof(value));
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, handle_->comm);
+  reduce(std::span<Index>(&value, 1), Reduction::index_sum);
   return value;
 }
 
 void Communicator::wrapping_sum(std::span<std::uint64_t> values) const {
-  in_pieces(values, [&](std::uint64_t* piece, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_UINT64_T, MPI_SUM, handle_->comm);
-  });
+  reduce(values, Reduction::wrapping_sum);
 }
 
 void Communicator::min(std::span<double> values) const {
-  in_pieces(values, [&](double* piece, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_MIN, handle_->comm);
-  });
+  reduce(values, Reduction::real_min);
 }
 
 Index Communicator::min(Index value) const {
-  if (size_ == 1) return value;
-  begin_call(sizeof(value));
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MIN, handle_->comm);
+  reduce(std::span<Index>(&value, 1), Reduction::index_min);
   return value;
 }
 
 Indices Communicator::counts_of(Index mine) const {
-  if (size_ == 1) return {mine};
   Indices counts(size_);
-  begin_call(size_ * Index{sizeof(mine)});
-  MPI_Allgather(&mine, 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
+  collect_items(&mine, counts.data(), Indices(size_, 1), sizeof(Index), Recipients::all);
   return counts;
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int from) const {
-  in_pieces(bytes, [&](std::byte* piece, int count) {
-    MPI_Bcast(piece, count, MPI_BYTE, from, handle_->comm);
-  });
+  if (size_ == 1) return;
+  begin_call(std::ssize(bytes));
+  transport_->broadcast(bytes.data(), std::ssize(bytes), from);
 }
 
 void Communicator::collect_items(const void* mine, void* all, const Indices& counts,
@@ -186,17 +143,9 @@ void Communicator::collect_items(const void* mine, void* all, const Indices& cou
     copy_items(mine, all, counts, item_bytes);
     return;
   }
-  const Layout layout = layout_of(counts);
+  require_countable(counts);
   begin_call(bytes_in(counts, item_bytes));
-  with_item_type(item_bytes, [&](MPI_Datatype item) {
-    if (recipients == Recipients::all) {
-      MPI_Allgatherv(mine, layout.counts[rank_], item, all, layout.counts.data(),
-                     layout.offsets.data(), item, handle_->comm);
-    } else {
-      MPI_Gatherv(mine, layout.counts[rank_], item, all, layout.counts.data(),
-                  layout.offsets.data(), item, 0, handle_->comm);
-    }
-  });
+  transport_->gather(mine, all, counts, item_bytes, recipients == Recipients::all);
 }
 
 void Communicator::scatter_items(const void* all, void* mine, const Indices& counts,
@@ -205,19 +154,15 @@ void Communicator::scatter_items(const void* all, void* mine, const Indices& cou
     copy_items(all, mine, counts, item_bytes);
     return;
   }
-  const Layout layout = layout_of(counts);
+  require_countable(counts);
   begin_call(bytes_in(counts, item_bytes));
-  with_item_type(item_bytes, [&](MPI_Datatype item) {
-    MPI_Scatterv(all, layout.counts.data(), layout.offsets.data(), item, mine, layout.counts[rank_],
-                 item, 0, handle_->comm);
-  });
+  transport_->scatter(all, mine, counts, item_bytes);
 }
 
 Indices Communicator::counts_for_me(const Indices& send_counts) const {
-  if (size_ == 1) return send_counts;
   Indices counts(size_);
-  begin_call(size_ * Index{sizeof(Index)});
-  MPI_Alltoall(send_counts.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
+  const Indices ones(size_, 1);
+  swap_items(send_counts.data(), ones, counts.data(), ones, sizeof(Index));
   return counts;
 }
 
@@ -227,13 +172,10 @@ void Communicator::swap_items(const void* send, const Indices& send_counts, void
     copy_items(send, receive, send_counts, item_bytes);
     return;
   }
-  const Layout out = layout_of(send_counts);
-  const Layout in = layout_of(receive_counts);
+  require_countable(send_counts);
+  require_countable(receive_counts);
   begin_call(bytes_in(receive_counts, item_bytes));
-  with_item_type(item_bytes, [&](MPI_Datatype item) {
-    MPI_Alltoallv(send, out.counts.data(), out.offsets.data(), item, receive, in.counts.data(),
-                  in.offsets.data(), item, handle_->comm);
-  });
+  transport_->all_to_all(send, send_counts, receive, receive_counts, item_bytes);
 }
 
 void Communicator::all_to_all(std::span<const double> send, const Indices& send_counts,

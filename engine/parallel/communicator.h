@@ -27,8 +27,11 @@ struct Traffic {
   Index bytes = 0;
 };
 
-/// A group of ranks and its collectives. Copies share one MPI communicator. Every member is
-/// collective except rank, size, is_root, share_of and traffic. A group of one never calls MPI.
+class Transport;
+
+/// A group of ranks and its collectives. The ranks are MPI's, or threads of this process. Every
+/// member is collective except rank, size, is_root, shares_memory, share_of and traffic. A group of
+/// one never calls MPI.
 class Communicator {
  public:
   /// A duplicate of MPI_COMM_WORLD, or this process alone if MPI was not started.
@@ -40,15 +43,21 @@ class Communicator {
   /// A duplicate of the caller's communicator, given as MPI_Comm_c2f returns it.
   static Communicator duplicate(int fortran_handle);
 
+  /// Runs `work` on `count` threads, of which the caller's is the root. If one throws, the others
+  /// unwind at their next collective, and the first failure is rethrown here.
+  static void on_threads(int count, const std::function<void(const Communicator&)>& work);
+
   /// The ranks that pass the same `group`, in their present order.
   Communicator split(int group) const;
 
-  /// The ranks that share this one's memory.
+  /// The ranks on this one's computer.
   Communicator node() const;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
+  /// Whether there are other ranks, and they are threads.
+  bool shares_memory() const;
 
   /// This rank's piece of `total` items; it may be empty.
   Range share_of(Index total) const { return block_of(total, size_, rank_); }
@@ -84,6 +93,15 @@ class Communicator {
   template <class T>
   T from_root(T value) const {
     return from_rank(std::move(value), 0);
+  }
+
+  /// Among ranks that share memory: a copy of the root's object, of any type.
+  template <class T>
+  T shared_from_root(const T& object) const {
+    T copy;
+    const T* original = from_root(&object);
+    agree([&] { copy = *original; });
+    return copy;
   }
 
   /// Every rank's values in rank order, on all ranks.
@@ -152,15 +170,15 @@ class Communicator {
   void watch(const std::function<void(const Communicator&)>& work) const;
 
  private:
-  struct Handle;
   enum class Recipients : bool { root, all };
 
   Communicator() = default;
-  explicit Communicator(std::shared_ptr<const Handle> handle);
+  explicit Communicator(std::shared_ptr<const Transport> transport,
+                        std::shared_ptr<Traffic> traffic = std::make_shared<Traffic>());
 
   void begin_call(Index bytes) const;
-  template <class T, class Send>
-  void in_pieces(std::span<T> values, Send send) const;
+  template <class T, class Kind>
+  void reduce(std::span<T> values, Kind reduction) const;
   Indices counts_for_me(const Indices& send_counts) const;
   void swap_items(const void* send, const Indices& send_counts, void* receive,
                   const Indices& receive_counts, std::size_t item_bytes) const;
@@ -180,7 +198,8 @@ class Communicator {
     return all;
   }
 
-  std::shared_ptr<const Handle> handle_;
+  std::shared_ptr<const Transport> transport_;
+  std::shared_ptr<Traffic> traffic_;
   int rank_ = 0;
   int size_ = 1;
   bool is_watched_ = false;
