@@ -1,7 +1,9 @@
 #!/bin/bash
 # Measures cosift beside its peers and prints the tables of the docs. Arguments name
 # single benchmarks (--help lists them). Run nothing else meanwhile.
+# COSIFT_BEFORE names an earlier build to run beside this one: its program, or a commit to build.
 set -euo pipefail
+[[ -f ${COSIFT_BEFORE:-} ]] && COSIFT_BEFORE=$(realpath "$COSIFT_BEFORE")
 [[ -n ${COSIFT_TEST_DATA:-} ]] && COSIFT_TEST_DATA=$(realpath -e "$COSIFT_TEST_DATA")
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -9,6 +11,20 @@ source "$(dirname "$0")/setup.sh"
 install_packages "${build_packages[@]}" "${test_packages[@]}" libsimgrid-dev >&2
 build -DCOSIFT_BUILD_TESTS=ON >&2
 use_local_mpi
+
+if [[ -n ${COSIFT_BEFORE:-} && ! -f $COSIFT_BEFORE ]]; then
+  if ! commit=$(git rev-parse --verify --quiet --short "$COSIFT_BEFORE^{commit}"); then
+    echo "COSIFT_BEFORE is '$COSIFT_BEFORE', which is neither a program nor a commit." >&2
+    exit 1
+  fi
+  earlier=$PWD/build/before/$commit
+  COSIFT_BEFORE=$earlier/build/bin/cosift
+  if [[ ! -f $COSIFT_BEFORE ]]; then
+    mkdir -p "$earlier"
+    git archive "$commit" | tar -x -C "$earlier"
+    (cd "$earlier" && build >&2)
+  fi
+fi
 
 # The peers get one core, as each rank of cosift does.
 export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
