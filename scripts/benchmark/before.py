@@ -9,7 +9,7 @@ from common.program import cosift
 
 
 def earlier_run(bench: Bench, *words: object, repeats: int = 1) -> Run | None:
-    program = os.environ.get("COSIFT_BEFORE")
+    program = os.environ.get("COSIFT_BEFORE", "")
     if not program:
         print("\nSkipped the earlier build: COSIFT_BEFORE is not set.")
         return None
