@@ -1,32 +1,25 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "drivers/commands/options.h"
 #include "drivers/commands/recorded_run.h"
-#include "engine/evaluate/enrichment.h"
+#include "drivers/results/enrich.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/gene_sets/gene_sets.h"
 #include "io/input/gene_lists.h"
 #include "io/input/gene_names.h"
-#include "io/output/text_file.h"
 
 namespace cosift {
 
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr Index terms_drawn = 10;
-constexpr double accepted_q = 0.05;
 
 struct GeneList {
   std::string target;  // The class, for a fit.
@@ -174,43 +167,6 @@ void record_matches(Record& record, const Query& query, const GeneSets& sets,
       {{"features", all.size()}, {"matched", matched}, {"background", background.size()}});
 }
 
-// The report gets the sets with a hit, and draws the best of each redundant group.
-void record_tests(Record& record, Table& table, const GeneList& list,
-                  const std::vector<Enrichment>& tests, const GeneSets& sets) {
-  const Ontology& terms = sets.terms;
-  Index drawn = 0;
-  for (const Enrichment& test : tests) {
-    const std::string& id = terms.ids[test.set];
-    const std::string& name = terms.names[test.set];
-    table.add(list.name, id, name, test.size, test.genes.size(), test.p, test.q,
-              fmt::format("{}", fmt::join(sorted(pick(sets.genes, test.genes)), ",")),
-              terms.ids[test.group], list.target);
-    if (test.genes.empty()) continue;
-    if (&test - tests.data() < 300)
-      record.table("enrichment", table.header()).add_row(table.rows().back());
-    if (test.group != test.set || drawn++ >= terms_drawn) continue;
-    // Reactome's GMT has the name first and the accession second.
-    const bool id_is_name = name.starts_with("R-") || name.empty();
-    record.table("enrichment_bars", {"list", "name", "evidence", "q", "overlap", "verdict"})
-        .add(list.target.empty() ? list.name : list.target + ": " + list.name,
-             id_is_name ? id : name, -std::log10(std::max(test.p, 1e-300)), test.q,
-             test.genes.size(), test.q < accepted_q ? "q < 0.05" : "q ≥ 0.05");
-  }
-}
-
-void write_ontology(Record& record, const Ontology& ontology, std::vector<Enrichment> hits) {
-  std::ranges::stable_sort(hits, {}, &Enrichment::p);
-  std::map<Index, std::string> captions;
-  for (const Enrichment& test : hits) {
-    if (std::ssize(captions) < terms_drawn)
-      captions.emplace(test.set,
-                       fmt::format("{} of {}, q = {:.2g}", test.genes.size(), test.size, test.q));
-  }
-  const std::string dot = sub_ontology_dot(ontology, captions);
-  write_text(record.folder.file("ontology.dot"), dot);
-  record.table("ontology", {"dot"}).add(dot);
-}
-
 void enrich(const Context& context, Record& record, const Query& query, const GeneSets& sets) {
   const Arguments& arguments = context.arguments;
   const Index least = arguments.integer("min-size", {1, 1'000'000});
@@ -221,12 +177,14 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
     context.console.warn(
         "the background is every gene in the sets. Give the measured genes with --background, or "
         "p-values may be too small.");
-  Table table({"list", "set", "name", "size", "overlap", "p", "q", "genes", "group", "class"});
-  std::vector<Enrichment> hits;
+  std::vector<TestedList> tested;
+  Names untested;
   for (const GeneList& list : query.lists) {
     const Indices genes = within(numbers_of(list.genes, sets), background);
+    if (genes.empty() && list.name == "all" && !list.target.empty())
+      untested.push_back(list.target);
     if (genes.empty()) continue;
-    const std::vector<Enrichment> tests = test_enrichment(sets.members, genes, background, sizes);
+    std::vector<Enrichment> tests = test_enrichment(sets.members, genes, background, sizes);
     if (tests.empty())
       throw input_error(
           "no set has {} to {} genes in the background. Change --min-size or --max-size.",
@@ -236,34 +194,13 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
           "the list holds most of the background, so few sets can stand out. List only the genes "
           "of interest, or "
           "fit with --method ladder --top 200.");
-    record_tests(record, table, list, tests, sets);
-    record.summary.results.push_back(
-        {"hypergeometric",
-         {{{"list", list.name}, {"class", list.target}}},
-         true,
-         {{"selected", genes.size()},
-          {"sets", tests.size()},
-          {"enriched", std::ranges::count_if(
-                           tests, [](const Enrichment& test) { return test.q < accepted_q; })}}});
-    if (list.name == "all")
-      std::ranges::copy_if(tests, std::back_inserter(hits),
-                           [](const Enrichment& test) { return !test.genes.empty(); });
+    tested.push_back({list.target, list.name, std::ssize(genes), std::move(tests)});
   }
-  table.write_tsv(record.folder.file("enrichment.tsv"));
-  if (arguments.has("ontology")) write_ontology(record, sets.terms, hits);
-  if (hits.empty()) {
-    record.conclude("No set of the allowed sizes holds any of the genes.");
-    return;
-  }
-  const Enrichment best = std::ranges::min(hits, {}, &Enrichment::p);
-  record.conclude(fmt::format(
-      "{} reached q < {} for the whole list. The strongest was {} ({}), with {} of its {} and q = "
-      "{:.2g}.",
-      counted(
-          std::ranges::count_if(hits, [](const Enrichment& test) { return test.q < accepted_q; }),
-          "set"),
-      accepted_q, sets.terms.ids[best.set], sets.terms.names[best.set], best.genes.size(),
-      counted(best.size, "gene"), best.q));
+  if (!untested.empty())
+    context.console.note(
+        fmt::format("Classes that were not tested, since no set holds a gene of theirs: {}.",
+                    list_names(untested, 1000)));
+  write_enrich(record, tested, sets, arguments.has("ontology"));
 }
 
 void run(const Context& context) {

@@ -26,6 +26,9 @@ void Record::describe_data(const Cohort& cohort, Index features) {
   }
   if (!cohort.classes.empty()) summary.details["outcome"] = outcome_name(cohort.outcome);
   summary.details["classes"] = class_sizes_json({cohort.classes, cohort.labels});
+  for (int c = 0; c < std::ssize(cohort.classes); ++c)
+    table("class_names", {"class", "positive"})
+        .add(cohort.classes[c], cohort.classes.size() == 2 && c == cohort.positive);
   if (cohort.classes.size() == 2) summary.details["positive"] = cohort.classes[cohort.positive];
 }
 
