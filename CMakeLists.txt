@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(cosift VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COSIFT_BUILD_TESTS "Build the tests and the kernel benchmark" OFF)
-option(COSIFT_CHARTS "Embed the report's chart libraries, which needs npm" ON)
+option(COSIFT_CHARTS "Embed the report's chart libraries, which needs npm; AUTO if npm works" ON)
 option(COSIFT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

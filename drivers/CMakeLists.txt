@@ -1,7 +1,7 @@
 include(report/embed.cmake)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+file(GLOB sources CONFIGURE_DEPENDS
+  cli/*.cpp commands/*.cpp report/*.cpp results/*.cpp run/*.cpp)
 add_library(cosift_drivers STATIC ${sources})
 target_link_libraries(cosift_drivers
   PUBLIC cosift_io
@@ -13,3 +13,11 @@ target_compile_options(cosift_drivers PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(cosift main.cpp)
 target_link_libraries(cosift PRIVATE cosift_drivers)
+
+# What the Python and R packages carry. Their own builds compile only the few lines that call it.
+file(GLOB sources CONFIGURE_DEPENDS package/*.cpp)
+add_library(cosift_package SHARED ${sources})
+target_link_libraries(cosift_package PRIVATE cosift_drivers)
+target_precompile_headers(cosift_package PRIVATE <nlohmann/json.hpp> ${common_headers})
+target_compile_options(cosift_package PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_options(cosift_package PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

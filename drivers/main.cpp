@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sched.h>
 
 #include <atomic>
 #include <csignal>
@@ -12,12 +13,33 @@
 #include "drivers/run/wording.h"
 #include "engine/base/error.h"
 #include "engine/parallel/mpi_runtime.h"
+#include "io/hdf5/handle.h"
 
 namespace cosift {
 namespace {
 
 // Global because a signal handler can be given nothing.
 std::atomic<bool> stop_is_wanted;
+
+cpu_set_t allowed_cpus;
+bool cpus_are_narrowed = false;
+
+// OpenBLAS starts a thread for each allowed CPU as it loads, before main. With a rank on every
+// core that can exhaust a node's process limit, so it is shown one CPU until main begins.
+void narrow_cpus() {
+  const int current = sched_getcpu();
+  if (current < 0 || sched_getaffinity(0, sizeof(allowed_cpus), &allowed_cpus) != 0) return;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(current, &one);
+  cpus_are_narrowed = sched_setaffinity(0, sizeof(one), &one) == 0;
+}
+
+[[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = narrow_cpus;
+
+void restore_cpus() {
+  if (cpus_are_narrowed) sched_setaffinity(0, sizeof(allowed_cpus), &allowed_cpus);
+}
 
 void print_error(const char* message, const char* kind = "error: ") {
   std::fprintf(stderr, "cosift: %s%s\n", kind, message);
@@ -71,7 +93,9 @@ int run(const Names& words) {
 
 int main(int argc, char** argv) {
   std::signal(SIGUSR1, [](int /*number*/) { cosift::stop_is_wanted = true; });
+  cosift::restore_cpus();
   cosift::configure_blas();
+  cosift::hdf5::skip_exit_handler();
 #ifdef M_TRIM_THRESHOLD
   // Solvers free and allocate the same vectors in every step; fresh pages cost more than the step.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);

@@ -127,7 +127,7 @@ void read_link(const hdf5::Node& root, LinearModel& model) {
 }  // namespace
 
 void write_model(const StagedFile& file, const StoredModel& stored) {
-  const hdf5::Writer writer(file.path, file.shown_name);
+  const hdf5::Writer writer(file.path, file.shown_name, file.bytes);
   const hdf5::Output& root = writer.root();
   const LinearModel& model = stored.model;
   const bool is_plain = model.link == Link::logistic && !model.calling.has_threshold();
@@ -164,8 +164,11 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
 }
 
 StoredModel read_model(const std::filesystem::path& file) {
-  const hdf5::Node root =
-      model_format.open(file, "Give the model.h5 that 'cosift fit' wrote, and then the data.");
+  return read_model(hdf5::Node::open(file));
+}
+
+StoredModel read_model(const hdf5::Node& root) {
+  model_format.require(root, "Give the model.h5 that 'cosift fit' wrote, and then the data.");
   StoredModel stored{root.text_attribute("method"),
                      root.text_attribute("params"),
                      root.child("classes").texts(),

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/models/linear_model.h"
+#include "io/hdf5/node.h"
 #include "io/input/covariates.h"
 #include "io/input/gene_plan.h"
 #include "io/input/input_file.h"
@@ -50,5 +51,6 @@ void write_model(const StagedFile& file, const StoredModel& stored);
 
 /// Refuses a file that is not a model, is damaged, or is of a newer format.
 StoredModel read_model(const std::filesystem::path& file);
+StoredModel read_model(const hdf5::Node& root);
 
 }  // namespace cosift

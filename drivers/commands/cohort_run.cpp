@@ -5,6 +5,7 @@
 
 #include "drivers/commands/input_options.h"
 #include "drivers/run/blas.h"
+#include "drivers/run/in_memory.h"
 #include "drivers/run/layout.h"
 #include "drivers/run/runner.h"
 #include "drivers/run/seen_samples.h"
@@ -17,7 +18,7 @@ std::unique_ptr<RecordedRun> claim(const Context& context, const std::vector<Set
                                    const Names& warnings) {
   context.console.tell({}, warnings);
   if (context.arguments.has("dry-run")) return nullptr;
-  context.comm.agree(reserve_blas_memory);
+  reserve_blas_memory(context.comm);
   return std::make_unique<RecordedRun>(context, Names(), settings);
 }
 
@@ -31,7 +32,7 @@ CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, cons
       input_(context, cohort_options(context.arguments, use)) {
   const Arguments& arguments = context.arguments;
   if (!arguments.has("features") || !arguments.has("folds") ||
-      use != CohortOptions::LabelUse::learning)
+      use != CohortOptions::LabelUse::learning || held_list(context.memory, "features") != nullptr)
     return;
   context.comm.on_root([&] {
     check_list_origin(context.console, arguments.text("features"), input_.genes().list_is_result,

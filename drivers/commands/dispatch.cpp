@@ -1,6 +1,7 @@
 #include "drivers/commands/dispatch.h"
 
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,7 +11,6 @@
 #include <vector>
 
 #include "drivers/cli/parse.h"
-#include "drivers/commands/command.h"
 #include "drivers/commands/manual.h"
 #include "engine/base/error.h"
 #include "io/input/readable.h"
@@ -19,14 +19,8 @@
 namespace cosift {
 namespace {
 
-const std::vector<Command>& all_commands() {
-  static const std::vector<Command> commands{
-      cv_command(),      fit_command(),      predict_command(), select_command(),
-      sweep_command(),   enrich_command(),   report_command(),  import_command(),
-      inspect_command(), simulate_command(), methods_command(),
-  };
-  return commands;
-}
+// OpenBLAS has working memory for no more.
+constexpr Index most_threads = 128;
 
 const Command* find_command(const std::string& name) {
   for (const Command& command : all_commands()) {
@@ -71,7 +65,30 @@ OptionValues read_config(const Communicator& comm, const Syntax& syntax, const s
   return parse_config(syntax, comm.from_root(text.str()), file);
 }
 
+// Those that this process may run on.
+Index allowed_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : most_threads;
+}
+
 }  // namespace
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands{
+      cv_command(),      fit_command(),      predict_command(), select_command(),
+      sweep_command(),   enrich_command(),   report_command(),  import_command(),
+      inspect_command(), simulate_command(), methods_command(),
+  };
+  return commands;
+}
+
+const Command& command_named(const std::string& name) {
+  if (const Command* command = find_command(name)) return *command;
+  Names names;
+  for (const Command& known : all_commands()) names.push_back(known.syntax.command);
+  throw input_error("unknown command '{}'.{} The commands are: {}.", name,
+                    did_you_mean(name, names), list_names(names, 20));
+}
 
 std::optional<std::string> requested_help(const Names& words) {
   const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
@@ -85,22 +102,42 @@ std::optional<std::string> requested_help(const Names& words) {
 
 void run_command(const Communicator& comm, const Names& words, StopToken stop) {
   if (words.empty()) throw input_error("no command was given.\n\n{}", trim(general_help()));
-  const Command* command = find_command(words[0]);
-  if (command == nullptr) {
-    Names names;
-    for (const Command& known : all_commands()) names.push_back(known.syntax.command);
-    throw input_error("unknown command '{}'.{} The commands are: {}.", words[0],
-                      did_you_mean(words[0], names), list_names(names, 20));
-  }
-  const Syntax& syntax = command->syntax;
+  const Command& command = command_named(words[0]);
+  const Syntax& syntax = command.syntax;
   const OptionValues typed = parse_command_line(syntax, Names(words.begin() + 1, words.end()));
   Arguments arguments(syntax, typed,
                       typed.contains("config")
                           ? read_config(comm, syntax, typed.at("config").back())
                           : OptionValues());
-  if (command->settle_defaults != nullptr) command->settle_defaults(arguments);
+  if (command.settle_defaults != nullptr) command.settle_defaults(arguments);
   Console console(comm.is_root(), arguments.has("quiet"));
-  command->run({{comm, console, stop}, arguments});
+  run_command(command, {{comm, console, stop}, arguments});
+}
+
+void run_command(const Command& command, const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const Index threads =
+      arguments.has("threads") ? arguments.integer("threads", {1, most_threads}) : 1;
+  if (threads == 1) {
+    command.run(context);
+    return;
+  }
+  if (context.comm.size() > 1) {
+    throw input_error(
+        "--threads is for a lone process, and this run has {} ranks. Leave it out, and start a "
+        "rank for each core.",
+        context.comm.size());
+  }
+  if (threads > allowed_cores()) {
+    context.console.warn(
+        fmt::format("--threads {} is more than the {} that this process may use, and may be slower.",
+                    threads, counted(allowed_cores(), "core")));
+  }
+  Communicator::on_threads(static_cast<int>(threads), [&](const Communicator& comm) {
+    Console silent(/*is_root=*/false, /*quiet=*/true);
+    command.run({{comm, comm.is_root() ? context.console : silent, context.stop, context.memory},
+                 arguments});
+  });
 }
 
 }  // namespace cosift

@@ -128,6 +128,7 @@ List running() {
   return join(
       {result_folder(),
        under("Running", {{"resume", "", "Go on with the run in DIR, if there is one"},
+                         {"threads", "N", "Use N cores with no launcher, and one copy of the data"},
                          {"teams", "N",
                           "Teams of ranks, each with a copy of the data (default: as many as fit)"},
                          {"dry-run", "", "Print the tasks, teams and memory, and stop"}})});

@@ -39,7 +39,7 @@ List clinical();
 /// -o and --force, for a folder or for one file.
 List result_folder();
 List anndata_file();
-/// `result_folder`, --resume, --teams and --dry-run.
+/// `result_folder`, --resume, --threads, --teams and --dry-run.
 List running();
 /// --config, --quiet and --help, which every command takes.
 List general();

@@ -8,6 +8,7 @@
 #include "drivers/commands/study_options.h"
 #include "drivers/results/views.h"
 #include "drivers/run/blas.h"
+#include "drivers/run/in_memory.h"
 #include "drivers/run/new_cohort.h"
 #include "drivers/run/plausibility.h"
 #include "drivers/run/seen_samples.h"
@@ -45,8 +46,9 @@ void require_same_on_all(const Communicator& comm, const StoredModel& stored,
 
 StoredModel model_of(const Context& context, const std::string& file) {
   const Arguments& arguments = context.arguments;
+  const bool is_held = context.memory != nullptr && context.memory->model;
   StoredModel stored;
-  context.comm.agree([&] { stored = read_model(file); });
+  context.comm.agree([&] { stored = is_held ? *context.memory->model : read_model(file); });
   require_same_on_all(context.comm, stored, file);
   if (arguments.has("duplicates")) stored.duplicates = gene_options(arguments).duplicates;
   if (arguments.has("impute"))
@@ -81,7 +83,7 @@ void run(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("classes") && !arguments.has("label"))
     throw input_error("--classes needs --label, the column that holds them.");
-  context.comm.agree(reserve_blas_memory);
+  reserve_blas_memory(context.comm);
   const std::string model_file = model_path(arguments.text("MODEL"));
   RecordedRun recorded(context, {model_file});
   const StoredModel stored = model_of(context, model_file);
@@ -93,11 +95,16 @@ void run(const Context& context) {
     check_model_origin(context.console, model_file, input.cohort(), input.file().path());
   });
   const Samples samples = input.read(context);
-  recorded.begin_work(fingerprint(samples));
+  const bool is_bare = context.memory != nullptr && context.memory->wants_predictions_only;
+  recorded.begin_work(is_bare ? 0 : fingerprint(samples));
   const PredictResult result = run_predict(spec, Study::in_turn(input.cohort(), samples));
   context.console.tell({}, result.warnings);
   if (stored.transform == Transform::none)
     check_logarithms(context, samples, stored.model, result.fit);
+  if (is_bare) {
+    context.memory->predictions = result;
+    return;
+  }
   recorded.finish([&](Record& record) {
     record.describe_data(input.cohort(), input.file().source().features());
     write_predict(record, spec, result, input.cohort(), stored, input.given_labels());

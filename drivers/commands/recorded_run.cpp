@@ -8,6 +8,7 @@
 #include "drivers/commands/methods_paragraph.h"
 #include "drivers/report/report.h"
 #include "drivers/run/blas.h"
+#include "drivers/run/in_memory.h"
 #include "drivers/run/memory.h"
 #include "engine/matrix/kernels.h"
 #include "engine/models/pipeline.h"
@@ -33,7 +34,7 @@ std::map<std::string, std::string> key_settings(const Arguments& arguments,
                                                 const std::vector<Setting>& methods) {
   Json params = Json::array();
   for (const Setting& setting : methods) params.push_back(Fields::of(setting.params).json());
-  const Names indifferent{"output", "force", "resume",  "teams",    "quiet",
+  const Names indifferent{"output", "force", "resume",  "teams", "threads",   "quiet",
                           "config", "param", "samples", "features", "feature-map"};
   std::map<std::string, std::string> settings{
       {"the command", arguments.syntax().command},
@@ -75,8 +76,10 @@ RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
                          const std::vector<Setting>& settings)
     : job_(context),
       arguments_(context.arguments),
-      folder_(context, folder_of(context.arguments, more_inputs),
-              key_settings(context.arguments, settings)),
+      folder_(context.memory != nullptr
+                  ? nullptr
+                  : std::make_unique<RunFolder>(context, folder_of(context.arguments, more_inputs),
+                                                key_settings(context.arguments, settings))),
       summary_{.version = std::string(version()),
                .command = context.arguments.syntax().command,
                .options = given_options(context.arguments),
@@ -85,7 +88,14 @@ RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
                            {"ranks", context.comm.size()},
                            {"outcome", nullptr},
                            {"classes", Json::object()},
-                           {"positive", nullptr}}} {}
+                           {"positive", nullptr}}} {
+  if (!folder_) summary_.key = RunKey::of(key_settings(context.arguments, settings));
+}
+
+ResultFiles& RecordedRun::files() {
+  if (folder_) return folder_->files();
+  return job_.memory->files;
+}
 
 void RecordedRun::end_lap(const char* name) {
   const auto now = std::chrono::steady_clock::now();
@@ -94,35 +104,40 @@ void RecordedRun::end_lap(const char* name) {
 }
 
 bool RecordedRun::begin_work(std::uint64_t fingerprint) {
-  const bool has_work = folder_.begin_work(fingerprint);
-  summary_.key = folder_.key();
+  const bool has_work = !folder_ || folder_->begin_work(fingerprint);
+  if (folder_) {
+    summary_.key = folder_->key();
+  } else {
+    summary_.key.data = fmt::format("{:016x}", fingerprint);
+  }
   end_lap("read");
   return has_work;
 }
 
 void RecordedRun::finish(const std::function<void(Record&)>& write) {
-  const auto& [comm, console, stop] = job_;
+  const Communicator& comm = job_.comm;
   end_lap("compute");
   comm.on_root([&] {
-    Record record{summary_, folder_.files(), job_.console};
+    Record record{summary_, files(), job_.console};
     write(record);
     write_methods(record, arguments_);
     summary_.notes = job_.console.notes();
     summary_.warnings = job_.console.warnings();
     write_run_file(record.folder.file("run.h5"), record.tables);
-    write_text(record.folder.file("report.html"), report_html(summary_, record.tables));
+    if (folder_) write_text(record.folder.file("report.html"), report_html(summary_, record.tables));
   });
   end_lap("write");
   Json& details = summary_.details;
-  details["peak_bytes"] = comm.sum(peak_resident_bytes());
+  details["peak_bytes"] = comm.shares_memory() ? peak_resident_bytes() : comm.sum(peak_resident_bytes());
   details["collectives"] = {{"calls", comm.traffic().calls}, {"bytes", comm.traffic().bytes}};
   details["kernels"] = kernels::instruction_set();
   details["blas"] = blas_description();
   comm.on_root([&] {
-    write_text(folder_.files().file("summary.json"), summary_.text());
-    folder_.commit();
+    write_text(files().file("summary.json"), summary_.text());
+    if (folder_) folder_->commit();
   });
-  console.say(fmt::format("Results are in {}; open its report.html.", folder_.path()));
+  if (folder_)
+    job_.console.say(fmt::format("Results are in {}; open its report.html.", folder_->path()));
 }
 
 }  // namespace cosift

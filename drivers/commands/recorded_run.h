@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@
 namespace cosift {
 
 /// A command that ends in a DIR. It keeps the times, and writes summary.json, run.h5 and
-/// report.html beside the command's own files.
+/// report.html beside the command's own files. For a package they stay in memory, and the report is
+/// left until it is asked for.
 class RecordedRun {
  public:
   /// Collective. Claims DIR. `more_inputs` are files that no option names.
@@ -23,19 +25,23 @@ class RecordedRun {
   /// Collective. Marks the end of reading, and says no if a resumed run has already finished.
   bool begin_work(std::uint64_t fingerprint);
 
-  void allow_resuming() { folder_.allow_resuming(); }
-  const Checkpoints& checkpoints() const { return folder_.checkpoints(); }
+  void allow_resuming() {
+    if (folder_) folder_->allow_resuming();
+  }
+  /// Null in memory.
+  const Checkpoints* checkpoints() const { return folder_ ? &folder_->checkpoints() : nullptr; }
 
   /// Collective. The root writes its files through `write`, then all of them take their place.
   void finish(const std::function<void(Record&)>& write);
 
  private:
   void end_lap(const char* name);
+  ResultFiles& files();
 
   Job job_;
   const Arguments& arguments_;
   std::chrono::steady_clock::time_point lap_began_ = std::chrono::steady_clock::now();
-  RunFolder folder_;
+  std::unique_ptr<RunFolder> folder_;
   Summary summary_;
 };
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "drivers/commands/input_options.h"
+#include "drivers/run/in_memory.h"
 #include "drivers/run/new_cohort.h"
 
 namespace cosift {
@@ -35,11 +36,12 @@ Arguments with(Arguments arguments, const Names& options, const StoredModel& sto
   return arguments;
 }
 
-Trial try_reading(const Arguments& arguments, const StoredModel& stored) {
+Trial try_reading(const Arguments& arguments, const StoredModel& stored, const Source* held) {
   Trial trial;
   try {
-    const DataOptions data = data_options(
+    DataOptions data = data_options(
         arguments, NewCohort::hints_of(stored, arguments.text_or_empty("batch-column")));
+    data.input.read.held = held;
     const InputFile file(Communicator::self(), data.path, data.input);
     trial = {0, file.format().starts_with("AnnData") || file.format().starts_with("loom")};
     trial.genes = std::ssize(stored.plan_for(file, gene_options(arguments), true).names);
@@ -56,7 +58,7 @@ Names options_in(unsigned set, const Names& options) {
 
 // A set of options is a bit for each. Returns the first of the best, in order of preference.
 std::pair<unsigned, Trial> best_set(const Arguments& arguments, const Names& options,
-                                    const StoredModel& stored) {
+                                    const StoredModel& stored, const Source* held) {
   unsigned preferred = 0;
   for (std::size_t k = 0; k < options.size(); ++k)
     preferred |= std::ranges::count(choices, options[k]) > 0 ? 1U << k : 0;
@@ -64,7 +66,7 @@ std::pair<unsigned, Trial> best_set(const Arguments& arguments, const Names& opt
   std::ranges::stable_sort(sets, {}, [&](unsigned set) { return std::popcount(set ^ preferred); });
   std::pair<unsigned, Trial> best{0, {}};
   for (const unsigned set : sets) {
-    const Trial trial = try_reading(with(arguments, options_in(set, options), stored), stored);
+    const Trial trial = try_reading(with(arguments, options_in(set, options), stored), stored, held);
     if (trial.genes > best.second.genes) best = {set, trial};
     if (trial.genes == std::ssize(stored.features)) break;
   }
@@ -117,7 +119,7 @@ Arguments with_remembered_reading(const Context& context, const StoredModel& sto
   Names options;
   std::ranges::copy_if(concatenated(choices, last_resorts), std::back_inserter(options), is_open);
   std::pair<unsigned, Trial> best;
-  if (!options.empty()) context.comm.on_root([&] { best = best_set(arguments, options, stored); });
+  if (!options.empty()) context.comm.on_root([&] { best = best_set(arguments, options, stored, held_data(context.memory)); });
   const unsigned set = context.comm.from_root(best.first);
   const Names used = concatenated(options_in(set, options), always);
   if (best.second.genes >= 0 || options.empty()) {

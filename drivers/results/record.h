@@ -5,7 +5,7 @@
 #include "drivers/run/console.h"
 #include "engine/models/method.h"
 #include "engine/study/cohort.h"
-#include "io/output/result_folder.h"
+#include "io/output/staging.h"
 #include "io/output/summary.h"
 #include "io/output/table.h"
 
@@ -15,7 +15,7 @@ namespace cosift {
 /// and the console.
 struct Record {
   Summary& summary;
-  ResultFolder& folder;
+  ResultFiles& folder;
   Console& console;
   Tables tables = {};
   const Cohort* described = nullptr;  ///< What describe_data was given, if it was called.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "drivers/run/in_memory.h"
 #include "drivers/run/plausibility.h"
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
@@ -78,7 +79,9 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
     job.console.tell(file_.source().notes, {});
     choose_samples(job.console, options);
     read_clinical(options);
-    genes_ = GenePlan::of(file_, options.genes);
+    GeneOptions genes = options.genes;
+    genes.listed = held_list(job.memory, "features");
+    genes_ = GenePlan::of(file_, genes);
     job.console.tell(genes_.notes, genes_.warnings);
     cohort_.genes = std::ssize(genes_.distinct_columns());
   });
@@ -170,6 +173,14 @@ void CohortFile::read_clinical(const CohortOptions& options) {
     cohort_.weights = numeric_column(file_, rows_, options.weight_column, "--weight-column");
 }
 
+Indices CohortFile::rows_of_rank(const Communicator& team) const {
+  const std::optional<Range>& own = file_.source().own_samples;
+  if (!own) return team.scatter(rows_, team.share_of(cohort_.samples).size());
+  Indices rows = team.from_root(rows_);
+  std::erase_if(rows, [&](Index i) { return i < own->begin || i >= own->end; });
+  return rows;
+}
+
 Samples CohortFile::read(const Job& job, const Teams& teams) {
   if (teams.team.is_root()) {
     cohort_.broadcast(teams.peers);
@@ -180,10 +191,18 @@ Samples CohortFile::read(const Job& job, const Teams& teams) {
     job.stop.check(Communicator::self());
     shown.report(share);
   });
-  const Indices mine = teams.team.scatter(rows_, teams.team.share_of(cohort_.samples).size());
-  Samples samples =
-      load_plausible(job, teams.team, file_, mine, genes_.loading, progress,
-                     "Leave --transform out, unless they are small values on a linear scale.");
+  const auto load_rows = [&](const Communicator& team, const Indices& rows) {
+    return load_plausible(job, team, file_, rows, genes_.loading, progress,
+                          "Leave --transform out, unless they are small values on a linear scale.");
+  };
+  const auto load_shared = [&] {
+    const Samples whole = load_rows(Communicator::self(), job.comm.is_root() ? rows_ : Indices());
+    const RowMatrix matrix = job.comm.shared_from_root(whole.matrix);
+    return Samples::all_of(teams.team, matrix.slice(teams.team.share_of(cohort_.samples)));
+  };
+  Samples samples = job.comm.shares_memory() && teams.count > 1
+                        ? load_shared()
+                        : load_rows(teams.team, rows_of_rank(teams.team));
   if (job.comm.is_root()) say_what_was_read(job.console);
   if (genes_.loading.transform == Transform::none && looks_like_counts(samples)) {
     job.console.warn(

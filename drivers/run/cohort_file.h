@@ -59,6 +59,7 @@ class CohortFile {
   void choose_samples(Console& console, const CohortOptions& options);
   void choose_by_outcome(Console& console, const OutcomeColumns& columns);
   void read_clinical(const CohortOptions& options);
+  Indices rows_of_rank(const Communicator& team) const;
   void say_what_was_read(Console& console) const;
 
   InputFile file_;

@@ -38,28 +38,33 @@ void print(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-Console::Console(bool is_root, bool quiet)
-    : is_root_(is_root), quiet_(quiet), on_terminal_(reaches_terminal()) {}
+Terminal Terminal::of_process() {
+  return {[](std::string_view text) { print(stdout, text); },
+          [](std::string_view text) { print(stderr, text); }, in_command_words, reaches_terminal()};
+}
+
+Console::Console(bool is_root, bool quiet, Terminal terminal)
+    : is_root_(is_root), quiet_(quiet), terminal_(std::move(terminal)) {}
 
 void Console::say(std::string_view line) {
   if (!quiet_) answer(fmt::format("{}\n", line));
 }
 
 void Console::note(const std::string& line) {
-  say(notes_.emplace_back(in_command_words(line)));
+  say(notes_.emplace_back(terminal_.reword(line)));
 }
 
 void Console::answer(std::string_view text) {
   clear_bar();
-  if (is_root_) print(stdout, text);
+  if (is_root_) terminal_.out(text);
 }
 
 void Console::warn(const std::string& message) {
-  const std::string text = in_command_words(message);
+  const std::string text = terminal_.reword(message);
   if (std::ranges::count(warnings_, text) > 0) return;
   warnings_.push_back(text);
   clear_bar();
-  if (is_root_) print(stderr, fmt::format("cosift: warning: {}\n", text));
+  if (is_root_ && terminal_.prints_warnings) terminal_.err(fmt::format("cosift: warning: {}\n", text));
 }
 
 void Console::tell(const Names& notes, const Names& warnings) {
@@ -72,7 +77,7 @@ Progress Console::begin(std::string activity) {
   clear_bar();
   activity_ = std::move(activity);
   began_ = Clock::now();
-  next_show_ = on_terminal_ ? bar_delay : first_log_line;
+  next_show_ = terminal_.shows_bar ? bar_delay : first_log_line;
   return Progress([this](double share) { show(std::clamp(share, 0.0, 1.0)); });
 }
 
@@ -81,20 +86,22 @@ void Console::show(double share) {
   if (elapsed < next_show_ || share <= 0) return;
   const std::string state = fmt::format("{:.0f}%, about {} left", 100 * share,
                                         duration_text(elapsed * (1 - share) / share));
-  if (on_terminal_) {
+  if (terminal_.shows_bar) {
     constexpr int width = 28;
     const std::string filled(static_cast<std::size_t>(share * width), '#');
-    print(stderr, fmt::format("\r{} [{:-<{}}] {}\033[K", activity_, filled, width, state));
-    bar_is_drawn_ = true;
+    const std::string bar = fmt::format("{} [{:-<{}}] {}", activity_, filled, width, state);
+    // Spaces rub out the rest, since notebooks and R's consoles know no code for that.
+    bar_width_ = std::max(bar_width_, bar.size());
+    terminal_.err(fmt::format("\r{:<{}}", bar, bar_width_));
     next_show_ = elapsed + bar_interval;
   } else {
-    print(stderr, fmt::format("cosift: {}: {}\n", activity_, state));
+    terminal_.err(fmt::format("cosift: {}: {}\n", activity_, state));
     next_show_ = elapsed + std::min(elapsed, longest_log_interval);
   }
 }
 
 void Console::clear_bar() {
-  if (std::exchange(bar_is_drawn_, false)) print(stderr, "\r\033[K");
+  if (bar_width_ > 0) terminal_.err(fmt::format("\r{:<{}}\r", "", std::exchange(bar_width_, 0)));
 }
 
 std::string duration_text(double seconds) {

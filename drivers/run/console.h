@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,11 +11,22 @@
 
 namespace cosift {
 
+/// Where a console's text goes, and in whose words.
+struct Terminal {
+  std::function<void(std::string_view)> out;
+  std::function<void(std::string_view)> err;
+  std::function<std::string(std::string_view)> reword;  ///< For notes and warnings.
+  bool shows_bar = false;
+  bool prints_warnings = true;
+
+  static Terminal of_process();
+};
+
 /// What the user sees: results on standard output; warnings and progress on standard error. Only
 /// the root's console prints, and a quiet one prints only warnings.
 class Console {
  public:
-  Console(bool is_root, bool quiet);
+  Console(bool is_root, bool quiet, Terminal terminal = Terminal::of_process());
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { clear_bar(); }
@@ -46,13 +58,13 @@ class Console {
 
   bool is_root_;
   bool quiet_;
-  bool on_terminal_;
+  Terminal terminal_;
   Names notes_;
   Names warnings_;
   std::string activity_;
   Clock::time_point began_;
   double next_show_ = 0;  // Seconds after began_.
-  bool bar_is_drawn_ = false;
+  std::size_t bar_width_ = 0;  // Zero unless one is drawn.
 };
 
 /// "45 s", "12 min", "3.5 h".

@@ -32,6 +32,13 @@ double matrix_bytes_of(const CohortFile& input) {
   return share * stored * (1 + merged);
 }
 
+bool is_used_in_place(const CohortFile& input) {
+  const Source& source = input.file().source();
+  const Loading& loading = input.genes().loading;
+  return source.matrix.is_lent && input.cohort().samples == source.samples() &&
+         loading.columns() == source.features() && loading.transform == Transform::none;
+}
+
 bool is_ladder(const Setting& setting) {
   return std::holds_alternative<PanelFitter>(setting.method->run);
 }
@@ -52,7 +59,12 @@ Footprint::Footprint(const CohortFile& input, std::vector<Setting> settings, Wor
       parts_(classes_ > 2 ? classes_ : 1),
       matrix_bytes_(matrix_bytes_of(input)),
       name_bytes_(100 * real(input.file().source().samples()) +
-                  300 * real(input.file().source().features())) {}
+                  300 * real(input.file().source().features())),
+      is_borrowed_(is_used_in_place(input)) {}
+
+double Footprint::saved_by_threads(double threads, double teams) const {
+  return (threads - 1) * base_bytes + (teams - 1) * matrix_bytes_;
+}
 
 // So many matrices of the size that is factored.
 double Footprint::squares(double count) const {

@@ -15,6 +15,10 @@ class Footprint {
 
   /// The peak bytes of a rank in a team of that size. `is_root` is for the root of all teams.
   double of_rank(double team_size, bool is_root) const;
+  /// What of that, summed over ranks that are threads in so many teams, they hold only once.
+  double saved_by_threads(double threads, double teams) const;
+  /// What the caller's own array saves, where the run works on it in place.
+  double saved_by_borrowing() const { return is_borrowed_ ? matrix_bytes_ : 0; }
 
  private:
   double squares(double count) const;
@@ -33,6 +37,7 @@ class Footprint {
   double parts_;    // Of a model.
   double matrix_bytes_;
   double name_bytes_;
+  bool is_borrowed_;
 };
 
 }  // namespace cosift

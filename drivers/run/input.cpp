@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "drivers/run/in_memory.h"
+
 namespace cosift {
 
 DataOptions with_levels(DataOptions options, const Names& classes,
@@ -18,6 +20,7 @@ DataOptions with_levels(DataOptions options, const Names& classes,
 
 InputFile open_input(const Job& job, DataOptions options) {
   options.input.read.progress = job.console.begin("opening");
+  options.input.read.held = held_data(job.memory);
   InputFile file(job.comm, options.path, options.input);
   job.console.tell({}, file.source().warnings);
   return file;

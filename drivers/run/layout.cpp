@@ -16,7 +16,7 @@ RunLayout lay_out(const Communicator& comm, const CohortFile& input,
                   std::optional<Index> given_teams) {
   const Communicator node = comm.node();
   const Footprint footprint(input, settings, workload);
-  const MemoryLimit limit = node_memory_limit(node.size());
+  const MemoryLimit limit = node_memory_limit(comm.shares_memory() ? 1 : node.size());
   const std::vector<int> neighbours =
       node.all_gather(std::span<const int>(std::array{comm.rank()}));
   const auto node_need = [&](int teams) {
@@ -27,12 +27,15 @@ RunLayout lay_out(const Communicator& comm, const CohortFile& input,
     for (const int rank : neighbours)
       bytes +=
           footprint.of_rank(real(sizes[Teams::number_of(rank, comm.size(), teams)]), rank == 0);
-    return static_cast<Index>(bytes);
+    if (comm.shares_memory()) bytes -= footprint.saved_by_threads(comm.size(), teams);
+    return static_cast<Index>(bytes - footprint.saved_by_borrowing() * real(node.size()) /
+                                          real(comm.size()));
   };
 
+  if (input.file().source().own_samples) given_teams = 1;
   if (given_teams > comm.size()) {
     throw input_error(
-        "--teams {} needs as many ranks, and there {}. Start more ranks, or lower it.",
+        "--teams {} needs as many ranks, and there {}. Start more ranks, add --threads, or lower it.",
         given_teams.value_or(0), comm.size() == 1 ? "is 1" : fmt::format("are {}", comm.size()));
   }
   auto teams = static_cast<int>(given_teams ? std::min(*given_teams, workload.tasks)
@@ -54,7 +57,7 @@ RunLayout lay_out(const Communicator& comm, const CohortFile& input,
   layout.description = fmt::format(
       "{} for {} on {} of {}. Estimated memory: {} in all; {} on the first node, which has {} "
       "({}).",
-      counted(workload.tasks, "task"), counted(layout.teams, "team"), counted(comm.size(), "rank"),
+      counted(workload.tasks, "task"), counted(layout.teams, "team"), counted(comm.size(), comm.shares_memory() ? "thread" : "rank"),
       counted(nodes, "node"), bytes_text(layout.bytes), bytes_text(need), bytes_text(limit.bytes),
       limit.source);
   return layout;

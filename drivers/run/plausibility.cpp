@@ -49,8 +49,9 @@ struct ValueSizes {
 // A few weak genes have small values on any scale, so the file's others get a say.
 bool has_large_values(const Source& source) {
   constexpr Index samples_examined = 10;
-  const RowMatrix some = source.read(sequence(std::min(source.samples(), samples_examined)),
-                                     sequence(source.features()));
+  const Index readable = source.own_samples ? source.own_samples->end : source.samples();
+  const RowMatrix some =
+      source.read(sequence(std::min(readable, samples_examined)), sequence(source.features()));
   return ValueSizes::of(some, largest_logarithm).largest > largest_logarithm;
 }
 

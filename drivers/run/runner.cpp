@@ -56,6 +56,12 @@ TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, con
   return result;
 }
 
+TaskResult run_unsaved(const Communicator& team, const Task& task, const Progress& progress,
+                       StopToken stop) {
+  stop.check(team);
+  return task.attempt({progress, {}, stop});
+}
+
 // On the root. Offers the saved results, and returns the tasks that have none.
 Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks, KeptResults& kept,
                 Console& console) {
@@ -84,7 +90,7 @@ Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks, 
 // The results of finished tasks, each on the root of the team that has its checkpoint.
 struct SpreadResults {
   const Teams& teams;
-  const Checkpoints& checkpoints;
+  const Checkpoints* checkpoints;
   const std::vector<Task>& tasks;
   std::vector<int> team_of;
   KeptResults kept;
@@ -92,7 +98,7 @@ struct SpreadResults {
   template <class Use>
   void with_own(Index k, const Use& use) const {
     if (const TaskResult* result = kept.find(k)) return use(*result);
-    if (const auto saved = checkpoints.load(tasks[k].name)) return use(*saved);
+    if (const auto saved = checkpoints->load(tasks[k].name)) return use(*saved);
     throw run_error(
         "the checkpoint of {} was removed or damaged during the run. Add --resume to compute it "
         "again.",
@@ -124,11 +130,15 @@ struct SpreadResults {
 
 }  // namespace
 
-TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints& checkpoints,
+TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints* checkpoints,
                       const std::vector<Task>& tasks, const std::string& activity) {
-  SpreadResults results{teams, checkpoints, tasks, std::vector<int>(tasks.size()), {}};
-  Indices open;
-  teams.world.on_root([&] { open = restore(checkpoints, tasks, results.kept, job.console); });
+  const bool saves = checkpoints != nullptr;
+  SpreadResults results{teams, checkpoints, tasks, std::vector<int>(tasks.size()),
+                        saves ? KeptResults() : KeptResults::unlimited()};
+  Indices open = sequence(std::ssize(tasks));
+  teams.world.on_root([&] {
+    if (saves) open = restore(*checkpoints, tasks, results.kept, job.console);
+  });
   open = teams.world.from_root(open);
   for (Index k = 0; k < std::ssize(open); ++k)
     results.team_of[open[k]] = static_cast<int>(k % teams.count);
@@ -136,7 +146,7 @@ TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints& che
   const Progress shown = job.console.begin(activity);
   Throttle throttle;
   const Progress progress([&](double share) {
-    if (teams.team.is_root() && throttle.is_due() && checkpoints.has_stop_flag())
+    if (saves && teams.team.is_root() && throttle.is_due() && checkpoints->has_stop_flag())
       job.stop.request();
     shown.report(share);
   });
@@ -146,12 +156,15 @@ TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints& che
     try {
       for (Index k = 0; k < std::ssize(mine); ++k) {
         progress.report(k, std::ssize(mine));
-        TaskResult result = run_one(teams.team, checkpoints, tasks[mine[k]],
-                                    progress.step(k, std::ssize(mine)), job.stop);
+        const Task& task = tasks[mine[k]];
+        const Progress step = progress.step(k, std::ssize(mine));
+        TaskResult result = saves ? run_one(teams.team, *checkpoints, task, step, job.stop)
+                                  : run_unsaved(teams.team, task, step, job.stop);
         if (teams.team.is_root()) results.kept.offer(mine[k], std::move(result));
       }
     } catch (const Error&) {
-      if (teams.team.is_root()) checkpoints.set_stop_flag(true);
+      if (!saves) job.stop.request();  // The teams are threads, and share the token.
+      if (saves && teams.team.is_root()) checkpoints->set_stop_flag(true);
       throw;
     }
   });

@@ -11,7 +11,8 @@ namespace cosift {
 
 /// Collective. Deals the tasks that have no checkpoint out to the teams in turn, and saves each as
 /// it ends. A result that is not kept in memory is read back from there, by the rank that saved it.
-TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints& checkpoints,
+/// Without `checkpoints` nothing is saved, and all results are kept.
+TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints* checkpoints,
                       const std::vector<Task>& tasks, const std::string& activity);
 
 }  // namespace cosift

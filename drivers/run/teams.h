@@ -4,7 +4,8 @@
 
 namespace cosift {
 
-/// The ranks, split into teams of nearly equal size. Each team holds one copy of the data.
+/// The ranks, split into teams of nearly equal size. Each team holds one copy of the data, unless
+/// they are threads.
 struct Teams {
   Communicator world;
   int count;

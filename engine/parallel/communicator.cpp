@@ -63,11 +63,15 @@ void Communicator::on_threads(int count, const std::function<void(const Communic
 }
 
 Communicator Communicator::split(int group) const {
-  return size_ == 1 ? *this : Communicator(transport_->split(group), traffic_);
+  if (size_ == 1) return *this;
+  begin_call(0);
+  return Communicator(transport_->split(group), traffic_);
 }
 
 Communicator Communicator::node() const {
-  return size_ == 1 ? *this : Communicator(transport_->node(), traffic_);
+  if (size_ == 1) return *this;
+  begin_call(0);
+  return Communicator(transport_->node(), traffic_);
 }
 
 bool Communicator::shares_memory() const {

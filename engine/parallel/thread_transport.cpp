@@ -115,12 +115,16 @@ void run_threads(int count, const std::function<void(std::shared_ptr<const Trans
   const auto failed = std::make_shared<std::atomic<bool>>(false);
   const auto group = std::make_shared<ThreadGroup>(count, failed);
   std::exception_ptr first_failure;
+  std::exception_ptr roots_error;  // It goes first, since only the root knows names.
   const auto note_failure = [&](std::exception_ptr failure) {
     if (!failed->exchange(true)) first_failure = std::move(failure);
   };
   const auto run_rank = [&](int rank) {
     try {
       work(std::make_shared<ThreadTransport>(group, rank, count));
+    } catch (const Error&) {
+      if (rank == 0) roots_error = std::current_exception();
+      note_failure(std::current_exception());
     } catch (...) {
       note_failure(std::current_exception());  // Deserted is never the first.
     }
@@ -135,7 +139,7 @@ void run_threads(int count, const std::function<void(std::shared_ptr<const Trans
     }
     if (!*failed) run_rank(0);
   }
-  if (first_failure) std::rethrow_exception(first_failure);
+  if (first_failure) std::rethrow_exception(roots_error ? roots_error : first_failure);
 }
 
 }  // namespace cosift

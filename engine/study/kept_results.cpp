@@ -1,5 +1,6 @@
 #include "engine/study/kept_results.h"
 
+#include <limits>
 #include <utility>
 
 namespace cosift {
@@ -44,10 +45,16 @@ Index size_of(std::monostate /*nothing*/) {
 
 }  // namespace
 
+KeptResults KeptResults::unlimited() {
+  KeptResults kept;
+  kept.room_ = std::numeric_limits<Index>::max();
+  return kept;
+}
+
 void KeptResults::offer(Index task, TaskResult result) {
   constexpr Index least_bytes = 1024;
-  if (bytes_ >= allowance) return;
-  bytes_ +=
+  if (room_ <= 0) return;
+  room_ -=
       least_bytes + std::visit([](const auto& value) { return size_of(value); }, result.value);
   results_.emplace(task, std::move(result));
 }

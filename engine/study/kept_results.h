@@ -12,13 +12,16 @@ class KeptResults {
  public:
   static constexpr Index allowance = Index{8} << 20;  ///< Bytes; the last result may pass it.
 
+  /// For a runner that has no other way to come by them.
+  static KeptResults unlimited();
+
   void offer(Index task, TaskResult result);
   /// Null if it was not kept.
   const TaskResult* find(Index task) const;
 
  private:
   std::map<Index, TaskResult> results_;
-  Index bytes_ = 0;
+  Index room_ = allowance;
 };
 
 }  // namespace cosift

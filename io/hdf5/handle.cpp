@@ -1,5 +1,6 @@
 #include "io/hdf5/handle.h"
 
+#include <fmt/format.h>
 #include <hdf5.h>
 #include <lzf.h>
 
@@ -39,10 +40,26 @@ Handle::Handle(hid_t id) {
 }
 
 void initialise() {
-  // HDF5's exit handler crashes on a file that failed to close, as on a full disk.
-  [[maybe_unused]] static const bool done =
-      H5dont_atexit() >= 0 && H5open() >= 0 && H5Zregister(&lzf_filter) >= 0;
+  // In Python, h5py may have registered its own filter, which can also write.
+  [[maybe_unused]] static const bool done = [] {
+    unsigned abilities = 0;
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    return H5Zget_filter_info(lzf_filter.id, &abilities) >= 0 || H5Zregister(&lzf_filter) >= 0;
+  }();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+void skip_exit_handler() {
+  H5dont_atexit();
+}
+
+bool is_thread_safe() {
+  hbool_t is_safe = false;
+  return H5is_library_threadsafe(&is_safe) >= 0 && is_safe;
+}
+
+std::string image_name(const std::string& bytes) {
+  return fmt::format("/dev/null/{}", fmt::ptr(&bytes));
 }
 
 std::string last_error() {

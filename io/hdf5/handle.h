@@ -22,8 +22,18 @@ class Handle {
   std::shared_ptr<Id> id_;
 };
 
-/// Prepares the library; harmless to repeat.
+/// Prepares the library for this thread; harmless to repeat.
 void initialise();
+
+/// HDF5's exit handler crashes on a file that failed to close, as on a full disk. Only a program
+/// that owns its process may call this, and before all else.
+void skip_exit_handler();
+
+/// Whether this build of HDF5 may be called from several threads.
+bool is_thread_safe();
+
+/// A name for a file in memory that no other file has, on disk or in memory.
+std::string image_name(const std::string& bytes);
 
 /// The most specific text on HDF5's error stack.
 std::string last_error();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <hdf5.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -91,15 +92,26 @@ Node Node::open(const std::filesystem::path& file) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Reading needs no lock, and many cluster file systems have none.
   H5Pset_file_locking(access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
-  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
+  return root_of(file, access, file);
+}
+
+Node Node::open_image(const std::string& bytes, const std::string& name) {
+  initialise();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_fapl_core(access, bytes.size(), /*backing_store=*/false);
+  H5Pset_file_image(access, const_cast<char*>(bytes.data()), bytes.size());
+  return root_of(image_name(bytes), access, name);
+}
+
+Node Node::root_of(const std::string& path, const Handle& access, const std::string& name) {
+  const Handle opened(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
   const Handle root(opened < 0 ? H5I_INVALID_HID : H5Gopen2(opened, "/", H5P_DEFAULT));
   if (root < 0) {
     const std::string cause = last_error();
-    refuse_if_newer(fmt::format("'{}'", file.string()), cause);
-    throw input_error("'{}' is truncated or damaged ({}). Copy or write it again.", file.string(),
-                      cause);
+    refuse_if_newer(fmt::format("'{}'", name), cause);
+    throw input_error("'{}' is truncated or damaged ({}). Copy or write it again.", name, cause);
   }
-  return {root, file.string(), ""};
+  return {root, name, ""};
 }
 
 std::string Node::place() const {
@@ -256,7 +268,27 @@ void Node::read_all(hid_t type, void* out) const {
   if (H5Dread(handle_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out) < 0) refuse_read();
 }
 
+// HDF5 lets one thread in at a time, so whole rows that lie in the file as they will in memory are
+// read without it.
+bool Node::read_directly(const std::vector<Range>& box, hid_t type, void* out) const {
+  if (box.size() != 2 || box[1].size() != shape()[1]) return false;
+  const haddr_t start = H5Dget_offset(handle_);
+  const Handle file(H5Iget_file_id(handle_));
+  void* descriptor = nullptr;
+  if (start == HADDR_UNDEF || H5Dget_storage_size(handle_) == 0 ||
+      H5Tequal(Handle(H5Dget_type(handle_)), type) <= 0 ||
+      H5Pget_driver(Handle(H5Fget_access_plist(file))) != H5FD_SEC2 ||
+      H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) < 0)
+    return false;
+  const Index row_bytes = box[1].size() * value_bytes();
+  const Index bytes = box[0].size() * row_bytes;
+  return pread(*static_cast<int*>(descriptor), out, bytes,
+               static_cast<Index>(start) + box[0].begin * row_bytes) == bytes;
+}
+
 void Node::read_box(const std::vector<Range>& box, hid_t type, void* out) const {
+  initialise();
+  if (read_directly(box, type, out)) return;
   std::vector<hsize_t> first;
   std::vector<hsize_t> count;
   for (const Range range : box) {

@@ -21,6 +21,8 @@ class Node {
   static bool is_hdf5(const std::filesystem::path& file);
   /// The root group.
   static Node open(const std::filesystem::path& file);
+  /// The same for a file's bytes. Messages call it `name`.
+  static Node open_image(const std::string& bytes, const std::string& name);
 
   /// "'file' at /obs/label", for messages.
   std::string place() const;
@@ -68,6 +70,8 @@ class Node {
   Node(Handle handle, std::string file, std::string path)
       : handle_(std::move(handle)), file_(std::move(file)), path_(std::move(path)) {}
 
+  static Node root_of(const std::string& path, const Handle& access, const std::string& name);
+  bool read_directly(const std::vector<Range>& box, Id type, void* out) const;
   void read_all(Id type, void* out) const;
   void read_box(const std::vector<Range>& box, Id type, void* out) const;
   [[noreturn]] void refuse_read() const;

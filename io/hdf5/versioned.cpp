@@ -11,8 +11,7 @@ void Format::stamp(const Output& root) const {
       .attribute("version", std::string(cosift::version()));
 }
 
-Node Format::open(const std::filesystem::path& file, std::string_view mend) const {
-  Node root = Node::open(file);
+void Format::require(const Node& root, std::string_view mend) const {
   const Indices found = root.integer_attributes("format_version");
   if (root.text_attribute("format") != "cosift-" + name || found.size() != 1 || found[0] < 1) {
     throw input_error("{} is not a cosift {}. {}", root.place(), name, mend);
@@ -22,7 +21,6 @@ Node Format::open(const std::filesystem::path& file, std::string_view mend) cons
         "the {} {} has format version {}, and cosift {} reads up to {}. Use a newer cosift.", name,
         root.place(), found[0], cosift::version(), version);
   }
-  return root;
 }
 
 }  // namespace cosift::hdf5

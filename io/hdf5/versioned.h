@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -16,9 +15,8 @@ struct Format {
   Index version;
 
   void stamp(const Output& root) const;
-  /// Opens the file. Refuses one of another kind or of a newer version; `mend` ends the first
-  /// error.
-  Node open(const std::filesystem::path& file, std::string_view mend) const;
+  /// Refuses a file of another kind or of a newer version; `mend` ends the first error.
+  void require(const Node& root, std::string_view mend) const;
 };
 
 }  // namespace cosift::hdf5

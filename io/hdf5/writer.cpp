@@ -148,17 +148,23 @@ const Output& Output::flag(const std::string& name, bool value) const {
   return write_attribute(name, type, {}, value ? &yes : &no);
 }
 
-Writer::Writer(const std::filesystem::path& file, const std::string& shown_name)
-    : root_({}, shown_name) {
+Writer::Writer(const std::filesystem::path& file, const std::string& shown_name,
+               std::string* image)
+    : root_({}, shown_name), image_(image) {
   initialise();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
   const Handle creation = without_times(H5P_FILE_CREATE);
-  root_.handle_ = Handle(root_.checked(H5Fcreate(file.c_str(), H5F_ACC_TRUNC, creation, access)));
+  if (image != nullptr) H5Pset_fapl_core(access, 1 << 20, /*backing_store=*/false);
+  const std::string name = image != nullptr ? image_name(*image) : file.string();
+  root_.handle_ = Handle(root_.checked(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, creation, access)));
 }
 
 void Writer::finish() const {
   root_.checked(H5Fflush(root_.handle_, H5F_SCOPE_GLOBAL));
+  if (image_ == nullptr) return;
+  image_->resize(root_.checked(H5Fget_file_image(root_.handle_, nullptr, 0)));
+  root_.checked(H5Fget_file_image(root_.handle_, image_->data(), image_->size()));
 }
 
 }  // namespace cosift::hdf5

@@ -70,8 +70,9 @@ class Output {
 /// A new HDF5 file. The same calls give the same bytes.
 class Writer {
  public:
-  /// Messages call the file `shown_name`.
-  Writer(const std::filesystem::path& file, const std::string& shown_name);
+  /// Messages call the file `shown_name`. With an `image`, its bytes go there and not to disk.
+  Writer(const std::filesystem::path& file, const std::string& shown_name,
+         std::string* image = nullptr);
 
   const Output& root() const { return root_; }
 
@@ -80,6 +81,7 @@ class Writer {
 
  private:
   Output root_;
+  std::string* image_;
 };
 
 }  // namespace cosift::hdf5

@@ -94,7 +94,8 @@ StoredMatrix dense_array(const hdf5::Node& array) {
               return (wide ? read_as<double> : read_as<float>)(array, rows, columns, transposed,
                                                                progress);
             });
-          }};
+          },
+          hdf5::is_thread_safe()};
 }
 
 std::string value_type_name(const hdf5::Node& array) {

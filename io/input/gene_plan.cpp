@@ -18,9 +18,11 @@ namespace cosift {
 
 namespace {
 
-void keep_listed(GenePlan& plan, Names& names, const std::string& list_file,
+void keep_listed(GenePlan& plan, Names& names, const GeneOptions& options,
                  const std::string& matrix_file) {
-  const ListedGenes list = read_gene_list(list_file, names);
+  const std::string& list_file = options.feature_list;
+  const ListedGenes list =
+      options.listed != nullptr ? ListedGenes{*options.listed} : read_gene_list(list_file, names);
   plan.tell(list.notes, list.warnings);
   plan.list_is_result = list.is_result;
   const Names listed = distinct(list.names);
@@ -98,7 +100,7 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
                             : shared_features(file, all, options.shared_with);
   plan.comparable = shared.kept;
   const std::string& list = options.feature_list;
-  if (!list.empty()) keep_listed(plan, all, list, file.path());
+  if (!list.empty()) keep_listed(plan, all, options, file.path());
   keep_only(plan, all, features_where(file, options.conditions), "--genes-where", list);
   keep_only(plan, all, shared, "--shared-with", list);
   warn_of_joint_names(plan, all, file.path());

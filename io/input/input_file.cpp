@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -37,6 +39,16 @@ void warn_of_thousands(const Annotation& column, Names& warnings) {
   }
 }
 
+// Threads share the root's open file, and take turns at a reader that is not made for that.
+void make_shareable(StoredMatrix& matrix) {
+  if (matrix.reads_in_parallel) return;
+  matrix.read = [read = std::make_shared<decltype(matrix.read)>(std::move(matrix.read)),
+                 turn = std::make_shared<std::mutex>()](const auto&... arguments) {
+    const std::scoped_lock lock(*turn);
+    return (*read)(arguments...);
+  };
+}
+
 }  // namespace
 
 InputFile::InputFile(const Communicator& comm, std::string path, InputOptions options)
@@ -68,6 +80,12 @@ InputFile::InputFile(const Communicator& comm, std::string path, InputOptions op
                       counted(std::ssize(dates), "gene name"), path_, list_names(dates, 30)));
     }
   });
+  if (comm.shares_memory()) {
+    comm.on_root([&] { make_shareable(source_.matrix); });
+    Source shared = comm.shared_from_root(source_);
+    if (!comm.is_root()) source_ = std::move(shared);
+    return;
+  }
   options.read.samples_in = comm.from_root(source_.samples_in);
   options.read.sample_columns =
       split(comm.from_root(fmt::format("{}", fmt::join(options.read.sample_columns, "\n"))), '\n');

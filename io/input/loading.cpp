@@ -24,6 +24,16 @@ bool is_surely_finite(const RowMatrix& matrix) {
                              [](double sum) { return sum < largest_value * largest_value; });
 }
 
+// Values that loading turns into gaps.
+bool has_unusable(const RowMatrix& matrix) {
+  bool found = false;
+  for (Index i = 0; i < matrix.rows() && !found; ++i) {
+    matrix.for_each_stored(
+        i, [&](Index /*column*/, double value) { found |= std::abs(value) >= largest_value; });
+  }
+  return found;
+}
+
 // Cells of one bad kind, and the first of them as row × features + feature.
 struct Faults {
   Index count = 0;
@@ -141,12 +151,14 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
                    : streamed_totals(source, my_rows, loading.counted);
     }
     if (loading.transform == Transform::none && is_surely_finite(matrix)) return;
+    if (matrix.is_borrowed() && (loading.transform != Transform::none || has_unusable(matrix)))
+      matrix = matrix.packed(sequence(matrix.rows()), sequence(matrix.columns()));
     for (Index i = 0; i < matrix.rows(); ++i) {
       matrix.for_each_stored(i, [&](Index j, auto& value) {
         if (!(std::abs(value) < largest_value)) {
           (std::isfinite(value) ? huge : missing)
               .add(my_rows[i] * source.features() + loading.sources[j], value);
-          value = NAN;
+          if (!std::isnan(value)) value = NAN;
         } else if (value < 0 && loading.transform != Transform::none) {
           negative.add(my_rows[i] * source.features() + loading.sources[j], value);
         }
@@ -171,7 +183,7 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
   const bool wide = team.sum(Index{matrix.is_double() ? 1 : 0}) > 0 || is_small;
   world.agree([&] {
     if (wide) matrix = matrix.widened();
-    if (!loading.targets.empty())
+    if (!loading.targets.empty() && loading.targets != sequence(matrix.columns()))
       matrix = wide ? combined<double>(matrix, loading) : combined<float>(matrix, loading);
     for (Index i = 0; i < matrix.rows() && loading.transform != Transform::none; ++i) {
       const double scale = totals.empty() ? 1 : totals[i] > 0 ? 1e6 / totals[i] : 0;

@@ -58,7 +58,7 @@ RowMatrix Source::read(const Indices& samples, const Indices& features,
 }
 
 Source open_source(const std::string& file, const ReadOptions& options) {
-  Source source = open_by_content(file, options);
+  Source source = options.held != nullptr ? *options.held : open_by_content(file, options);
   if (source.features() == 0 && options.needs_values && source.format == "GEO series matrix") {
     throw input_error(
         "'{}' describes samples and holds no values, as is usual for RNA-seq. Download the counts "

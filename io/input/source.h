@@ -24,6 +24,8 @@ struct StoredMatrix {
   std::function<RowMatrix(const Indices& rows, const Indices& columns, bool transposed,
                           const Progress&)>
       read = {};
+  bool reads_in_parallel = false;  ///< Whether threads may call `read` at once.
+  bool is_lent = false;            ///< Whether consecutive whole rows are read without a copy.
 };
 
 enum class SamplesIn : bool { rows, columns };
@@ -40,6 +42,7 @@ struct Source {
   Names notes = {};  ///< What was concluded about the file, for the user to check.
   Names warnings = {};
   bool goes_by_sheet = false;  ///< Whether every rank needs `known_samples` to read it alike.
+  std::optional<Range> own_samples = {};  ///< If each rank holds some, and can read no others.
 
   Index samples() const { return samples_in == SamplesIn::rows ? matrix.rows : matrix.columns; }
   Index features() const { return samples_in == SamplesIn::rows ? matrix.columns : matrix.rows; }
@@ -62,6 +65,7 @@ struct ReadOptions {
   std::string spool_folder = {};
   Progress progress = {};
   bool needs_values = true;  ///< Not for a file that serves as a sample sheet.
+  const Source* held = nullptr;  ///< A cohort in memory, which stands in for the file.
 };
 
 /// Tells the format from the file's content.

@@ -14,6 +14,7 @@ void keep(StoredMatrix& matrix, bool of_rows, Annotation& names, std::vector<Ann
   if (matrix.sparse_values && count > 0)
     matrix.sparse_values =
         Index(real(*matrix.sparse_values) * real(positions.size()) / real(count));
+  matrix.is_lent = matrix.is_lent && count == std::ssize(positions);
   count = std::ssize(positions);
   matrix.read = [whole = std::move(matrix.read), of_rows, kept](
                     const Indices& rows, const Indices& columns, bool transposed,
@@ -33,6 +34,9 @@ void keep(StoredMatrix& matrix, bool of_rows, Annotation& names, std::vector<Ann
 void keep_samples(Source& source, const Indices& kept) {
   keep(source.matrix, source.samples_in == SamplesIn::rows, source.sample_names,
        source.sample_columns, kept);
+  if (!source.own_samples) return;
+  const Indices ends = positions_in(kept, {source.own_samples->begin, source.own_samples->end});
+  source.own_samples = {ends[0], ends[1]};
 }
 
 void keep_features(Source& source, const Indices& kept) {

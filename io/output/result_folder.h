@@ -11,7 +11,7 @@ namespace cosift {
 
 /// The DIR of a run, locked while this lives. Earlier results stay whole until the new ones are
 /// all on disk.
-class ResultFolder {
+class ResultFolder : public ResultFiles {
  public:
   /// Refuses a folder that cannot be written, one that another run is using, and one whose results
   /// include any of `inputs`. Completes a handover that a crash cut short.
@@ -22,7 +22,7 @@ class ResultFolder {
   /// Refuses if this user may not remove them.
   void require_replaceable() const;
 
-  StagedFile file(const std::string& name) { return staging_.file(name); }
+  StagedFile file(const std::string& name) override { return staging_.file(name); }
 
   /// Puts the new files in the place of the earlier results and the checkpoints. Files that cosift
   /// does not write are left alone.

@@ -9,11 +9,25 @@
 namespace cosift {
 
 class FileLock;
+class Table;
 
 /// Where a file is being written, and what messages should call it.
 struct StagedFile {
   std::filesystem::path path;
   std::string shown_name;
+  std::string* bytes = nullptr;  ///< If set, it is written here and has no path.
+  Table* table = nullptr;        ///< If set, a table's cells go here too.
+};
+
+/// What takes a run's files: its folder, or memory.
+class ResultFiles {
+ public:
+  ResultFiles() = default;
+  ResultFiles(const ResultFiles&) = delete;
+  ResultFiles& operator=(const ResultFiles&) = delete;
+  virtual ~ResultFiles() = default;
+
+  virtual StagedFile file(const std::string& name) = 0;
 };
 
 /// A hidden folder in which files are written before they take their place in its parent, so that

@@ -71,7 +71,11 @@ std::string Summary::text() const {
 Summary Summary::read(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / "summary.json";
   require_readable(file);
-  Json json = Json::parse(std::ifstream(file), nullptr, /*allow_exceptions=*/false);
+  return parse(std::ifstream(file), file);
+}
+
+Summary Summary::parse(std::istream&& text, const std::filesystem::path& file) {
+  Json json = Json::parse(std::move(text), nullptr, /*allow_exceptions=*/false);
   if (!json.contains("command") || !json["format_version"].is_number_integer()) {
     throw input_error("'{}' is damaged, or is not cosift's. Run the command again with --force.",
                       file.string());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <istream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,6 +39,8 @@ struct Summary {
 
   /// That of a run's folder. Refuses one that is not cosift's, or is of a newer format.
   static Summary read(const std::filesystem::path& folder);
+  /// The same from its text. Messages call it `file`.
+  static Summary parse(std::istream&& text, const std::filesystem::path& file);
 };
 
 }  // namespace cosift

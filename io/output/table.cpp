@@ -54,7 +54,7 @@ void Table::write_tsv(const StagedFile& file) const {
 
 // Datasets are numbered, because a column's name can hold a slash.
 void write_run_file(const StagedFile& file, const Tables& tables) {
-  const hdf5::Writer writer(file.path, file.shown_name);
+  const hdf5::Writer writer(file.path, file.shown_name, file.bytes);
   run_format.stamp(writer.root());
   for (const auto& [name, table] : tables) {
     const hdf5::Output group = writer.root().group(name);
@@ -72,7 +72,11 @@ void write_run_file(const StagedFile& file, const Tables& tables) {
 }
 
 Tables read_run_file(const std::filesystem::path& file) {
-  const hdf5::Node root = run_format.open(file, "Give the folder that a cosift command wrote.");
+  return read_run_file(hdf5::Node::open(file));
+}
+
+Tables read_run_file(const hdf5::Node& root) {
+  run_format.require(root, "Give the folder that a cosift command wrote.");
   Tables tables;
   for (const std::string& name : root.children()) {
     const hdf5::Node group = root.child(name);

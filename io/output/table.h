@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/base/text.h"
+#include "io/hdf5/node.h"
 #include "io/output/staging.h"
 
 namespace cosift {
@@ -62,5 +63,6 @@ using Tables = std::map<std::string, Table>;
 /// run.h5: what `report` and `enrich` need of a run, as a group of columns for each table.
 void write_run_file(const StagedFile& file, const Tables& tables);
 Tables read_run_file(const std::filesystem::path& file);
+Tables read_run_file(const hdf5::Node& root);
 
 }  // namespace cosift

@@ -21,6 +21,10 @@ void require_good(const std::ofstream& stream, const StagedFile& file) {
 }  // namespace
 
 void write_text(const StagedFile& file, std::string_view text) {
+  if (file.bytes != nullptr) {
+    *file.bytes = text;
+    return;
+  }
   std::ofstream stream(file.path, std::ios::binary);
   stream << text;
   stream.close();
@@ -39,12 +43,25 @@ std::string tsv_field(std::string_view text) {
 }
 
 TsvWriter::TsvWriter(StagedFile file, const Names& header)
-    : file_(std::move(file)), stream_(file_.path, std::ios::binary) {
+    : file_(std::move(file)) {
+  if (file_.bytes == nullptr) stream_.open(file_.path, std::ios::binary);
   for (const std::string& name : header) add(name);
   end_row();
+  if (file_.table != nullptr) *file_.table = Table(header);
+}
+
+TsvWriter& TsvWriter::add(std::string_view text) {
+  if (file_.table != nullptr) cells_.emplace_back(std::string(text));
+  return append(tsv_field(text));
+}
+
+TsvWriter& TsvWriter::add(Index number) {
+  if (file_.table != nullptr) cells_.emplace_back(real(number));
+  return append(std::to_string(number));
 }
 
 TsvWriter& TsvWriter::add(double number) {
+  if (file_.table != nullptr) cells_.emplace_back(number);
   std::array<char, 32> digits{};
   const char* end = std::isnan(number)
                         ? digits.data()
@@ -59,14 +76,16 @@ TsvWriter& TsvWriter::append(std::string_view field) {
 }
 
 void TsvWriter::end_row() {
-  stream_ << row_ << '\n';
+  row_ += '\n';
+  if (file_.table != nullptr) file_.table->add_row(std::exchange(cells_, {}));
+  file_.bytes != nullptr ? void(*file_.bytes += row_) : void(stream_ << row_);
   row_.clear();
   row_is_empty_ = true;
   require_good(stream_, file_);
 }
 
 void TsvWriter::finish() {
-  stream_.close();
+  if (stream_.is_open()) stream_.close();
   require_good(stream_, file_);
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.h"
 #include "io/output/staging.h"
+#include "io/output/table.h"
 
 namespace cosift {
 
@@ -19,10 +20,10 @@ class TsvWriter {
  public:
   TsvWriter(StagedFile file, const Names& header);
 
-  TsvWriter& add(std::string_view text) { return append(tsv_field(text)); }
+  TsvWriter& add(std::string_view text);
   /// NaN is an empty field.
   TsvWriter& add(double number);
-  TsvWriter& add(Index number) { return append(std::to_string(number)); }
+  TsvWriter& add(Index number);
   void end_row();
 
   /// Makes sure that everything reached the file.
@@ -34,6 +35,7 @@ class TsvWriter {
   StagedFile file_;
   std::ofstream stream_;
   std::string row_;
+  std::vector<Cell> cells_;  // Of that row, if the file has a table.
   bool row_is_empty_ = true;
 };
 

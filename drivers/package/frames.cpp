@@ -1,0 +1,112 @@
+#include "drivers/package/frames.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/base/error.h"
+#include "engine/matrix/fingerprint.h"
+#include "io/input/held_matrix.h"
+
+namespace cosift::package {
+namespace {
+
+void require_length(std::size_t length, Index wanted, const std::string& what,
+                    const std::string& noun, const std::string& name) {
+  if (std::cmp_equal(length, wanted)) return;
+  throw input_error("{} has {}, but '{}' has {}. Give one for each.", what,
+                    counted(static_cast<Index>(length), "value"), name, counted(wanted, noun));
+}
+
+std::string text_of(const Annotation& column, double number) {
+  if (std::isnan(number)) return "";
+  if (column.kind == Annotation::Kind::real) return number_text(number);
+  if (column.kind == Annotation::Kind::single) return fmt::format("{}", static_cast<float>(number));
+  return column.levels.at(static_cast<std::size_t>(number));
+}
+
+std::vector<cosift::Annotation> annotations_of(const std::vector<Annotation>& columns, Index length,
+                                               const std::string& noun, const std::string& name) {
+  std::vector<cosift::Annotation> annotations;
+  for (const Annotation& column : columns) {
+    require_length(column.numbers.size(), length, fmt::format("'{}'", column.name), noun, name);
+    const auto values = [&column] {
+      Names texts;
+      texts.reserve(column.numbers.size());
+      for (const double number : column.numbers) texts.push_back(text_of(column, number));
+      return texts;
+    };
+    annotations.push_back({column.name, values, column.kind == Annotation::Kind::category});
+  }
+  return annotations;
+}
+
+HeldMatrix held_of(const Matrix& matrix, Index first_row) {
+  HeldMatrix held{static_cast<const float*>(matrix.values),
+                  static_cast<HeldMatrix::Layout>(matrix.layout),
+                  {first_row, first_row + matrix.rows},
+                  matrix.columns,
+                  matrix.places,
+                  matrix.stored,
+                  matrix.offsets};
+  if (matrix.is_double) held.values = static_cast<const double*>(matrix.values);
+  return held;
+}
+
+}  // namespace
+
+Source source_of(const Communicator& comm, const Data& data, const std::string& name) {
+  const Indices rows = comm.counts_of(data.matrix.rows);
+  const Index first = std::reduce(rows.begin(), rows.begin() + comm.rank());
+  const Index samples = std::reduce(rows.begin(), rows.end());
+  const Index genes = data.matrix.columns;
+  const bool is_sparse = data.matrix.layout == Matrix::Layout::csr;
+  const bool is_sparse_on_root = comm.from_root(is_sparse);
+  const std::uint64_t print = fingerprint(data.genes, genes);
+  const bool has_roots_genes = comm.from_root(print) == print;
+  Source source{data.kind, {}};
+  comm.agree([&] {
+    if (!has_roots_genes || is_sparse != is_sparse_on_root) {
+      throw input_error(
+          "'{}' differs between ranks 0 and {}. Give all the same genes in the same order, all "
+          "dense or all sparse.",
+          name, comm.rank());
+    }
+    require_length(data.genes.size(), genes, "the list of gene names", "gene", name);
+    source.matrix = held_matrix(held_of(data.matrix, first), samples, name);
+    source.feature_names = cosift::Annotation::of("", data.genes);
+    source.feature_columns = annotations_of(data.gene_columns, genes, "gene", name);
+    source.sample_names = cosift::Annotation::numbered("s", samples);
+    if (comm.size() > 1) source.own_samples = {first, first + data.matrix.rows};
+    if (!comm.is_root()) return;
+    source.sample_columns = annotations_of(data.sample_columns, samples, "sample", name);
+    if (data.samples.empty()) return;
+    require_length(data.samples.size(), samples, "the list of sample names", "sample", name);
+    source.sample_names = cosift::Annotation::of("", data.samples);
+  });
+  return source;
+}
+
+Frame frame_of(const Table& table) {
+  const Names counts{"rank", "rung",    "size", "group",  "set",
+                     "fold", "overlap", "event", "repeat", "cluster"};
+  Frame frame;
+  for (std::size_t c = 0; c < table.header().size(); ++c) {
+    Column& column = frame.emplace_back(Column{table.header()[c]});
+    const auto is_number = [&](const auto& row) { return std::holds_alternative<double>(row[c]); };
+    const auto is_word = [&](const auto& row) { return !is_number(row) && row[c] != Cell(""); };
+    if (std::ranges::any_of(table.rows(), is_word) || std::ranges::none_of(table.rows(), is_number)) {
+      for (const auto& row : table.rows()) column.texts.push_back(cell_text(row[c]));
+      continue;
+    }
+    for (const auto& row : table.rows())
+      column.numbers.push_back(is_number(row) ? std::get<double>(row[c]) : NAN);
+    const bool is_whole =
+        std::ranges::count(counts, column.name) > 0 &&
+        std::ranges::none_of(column.numbers, [](double value) { return value > std::floor(value); });
+    column.kind = is_whole ? Column::Kind::whole : Column::Kind::real;
+  }
+  return frame;
+}
+
+}  // namespace cosift::package

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "drivers/package/package.h"
+#include "engine/parallel/communicator.h"
+#include "io/input/source.h"
+#include "io/output/table.h"
+
+namespace cosift::package {
+
+/// Collective. A package's cohort as if it were an open file, which messages call `name`.
+Source source_of(const Communicator& comm, const Data& data, const std::string& name);
+
+Frame frame_of(const Table& table);
+
+}  // namespace cosift::package

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "drivers/package/frames.h"
+#include "drivers/package/guarded.h"
+#include "drivers/run/input.h"
+#include "io/model_file.h"
+
+namespace cosift::package {
+namespace {
+
+struct Share {
+  Index column;
+  double of_weight;
+};
+
+// The columns that make up each of the model's genes.
+std::vector<std::vector<Share>> shares_among(const Texts& columns, const StoredModel& stored) {
+  std::vector<std::vector<Share>> shares(stored.features.size());
+  if (columns.empty()) {
+    for (Index j = 0; j < std::ssize(shares); ++j) shares[j] = {{j, 1}};
+    return shares;
+  }
+  const Names ids = tidied(columns);
+  std::unordered_map<std::string_view, Indices> places;
+  for (Index j = 0; j < std::ssize(ids); ++j) places[ids[j]].push_back(j);
+  for (const FeatureSource& source : stored.sources)
+    shares[source.feature].push_back({places.at(source.id).at(source.occurrence), 1});
+  if (stored.duplicates != Duplicates::mean) return shares;
+  for (std::vector<Share>& of_gene : shares) {
+    for (Share& share : of_gene) share.of_weight = 1 / real(of_gene.size());
+  }
+  return shares;
+}
+
+Model model_of(const StoredModel& stored, const Texts& columns) {
+  Model model;
+  model.outcome = outcome_name(stored.model.outcome());
+  model.method = stored.method;
+  model.params = stored.params;
+  model.reading = stored.reading;
+  model.classes = stored.classes;
+  model.genes = stored.features;
+  for (const CovariateTerm& term : stored.covariates) {
+    if (std::ranges::count(model.covariate_columns, term.column) == 0)
+      model.covariate_columns.push_back(term.column);
+    model.covariate_terms.push_back(term.name());
+  }
+  const auto shares = shares_among(columns, stored);
+  Table terms({"feature", "class", "rank", "weight", "std_weight", "std_error"});
+  for (const LogOdds& part : stored.model.parts) {
+    const auto [slope, offset] = part.calibration;
+    model.targets.push_back(part.target);
+    model.intercepts.push_back(slope * part.intercept + offset);
+    for (const double weight : part.covariate_weights)
+      model.covariate_weights.push_back(slope * weight);
+    Numbers weights(columns.empty() ? stored.features.size() : columns.size());
+    Index rank = 0;
+    for (const Term& term : part.terms) {
+      for (const Share share : shares[term.feature])
+        weights[share.column] = slope * term.weight * share.of_weight;
+      terms.add(stored.features[term.feature],
+                stored.classes.empty() ? "" : stored.classes[part.target], ++rank, term.weight,
+                term.std_weight, term.std_error);
+    }
+    model.weights.insert(model.weights.end(), weights.begin(), weights.end());
+  }
+  model.terms = frame_of(terms);
+  return model;
+}
+
+}  // namespace
+
+Model describe_model(const std::string& bytes, const std::string& name, const Texts& columns) {
+  Model model;
+  guarded(Language({}), [&] { model = model_of(read_model(hdf5::Node::open_image(bytes, name)), columns); });
+  return model;
+}
+
+}  // namespace cosift::package

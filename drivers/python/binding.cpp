@@ -1,0 +1,167 @@
+// drivers/package/package.h as the module cosift._engine. _engine.pyi has its types.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <exception>
+#include <utility>
+
+#include "drivers/package/package.h"
+
+namespace cosift::package {
+namespace {
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::vector<T> vector_of(const Array<T>& values) {
+  return {values.data(), values.data() + values.size()};
+}
+
+template <class T>
+py::array_t<T> array_of(const std::vector<T>& values) {
+  return py::array_t<T>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+// A file's text need not be UTF-8.
+py::str text_of(const std::string& bytes) {
+  return py::reinterpret_steal<py::str>(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<py::ssize_t>(bytes.size()), "replace"));
+}
+
+py::list list_of(const Texts& texts) {
+  py::list list;
+  for (const std::string& text : texts) list.append(text_of(text));
+  return list;
+}
+
+py::list columns_of(const Frame& frame) {
+  py::list columns;
+  for (const Column& column : frame) {
+    const py::object values = column.kind == Column::Kind::text
+                                  ? py::object(list_of(column.texts))
+                                  : py::object(array_of(column.numbers));
+    columns.append(py::make_tuple(text_of(column.name), values, column.kind == Column::Kind::whole));
+  }
+  return columns;
+}
+
+py::dict dict_of(const Reply& reply) {
+  using py::literals::operator""_a;
+  py::dict files;
+  for (const auto& [name, bytes] : reply.files) files[name.c_str()] = py::bytes(bytes);
+  py::dict tables;
+  for (const auto& [name, frame] : reply.tables) tables[name.c_str()] = columns_of(frame);
+  return py::dict("files"_a = files, "tables"_a = tables, "printed"_a = text_of(reply.printed),
+                  "warnings"_a = list_of(reply.warnings), "calls"_a = array_of(reply.calls),
+                  "predictions"_a = array_of(reply.predictions),
+                  "survival"_a = array_of(reply.survival));
+}
+
+py::dict dict_of(const Model& model) {
+  using py::literals::operator""_a;
+  return py::dict("outcome"_a = model.outcome, "method"_a = model.method, "params"_a = model.params,
+                  "reading"_a = model.reading, "classes"_a = list_of(model.classes),
+                  "genes"_a = list_of(model.genes), "targets"_a = model.targets,
+                  "covariate_columns"_a = list_of(model.covariate_columns),
+                  "covariate_terms"_a = list_of(model.covariate_terms),
+                  "intercepts"_a = array_of(model.intercepts), "weights"_a = array_of(model.weights),
+                  "covariate_weights"_a = array_of(model.covariate_weights),
+                  "terms"_a = columns_of(model.terms));
+}
+
+Matrix dense_matrix(const py::array& values) {
+  const bool is_by_rows = (values.flags() & py::array::c_style) != 0;
+  return {values.data(), values.itemsize() == 8,
+          is_by_rows ? Matrix::Layout::by_rows : Matrix::Layout::by_columns, values.shape(0),
+          values.shape(1)};
+}
+
+Matrix sparse_matrix(const py::array& values, const py::array& places,
+                     const Array<std::int64_t>& offsets, std::int64_t columns) {
+  return {values.data(),
+          values.itemsize() == 8,
+          Matrix::Layout::csr,
+          offsets.size() - 1,
+          columns,
+          static_cast<const std::int32_t*>(places.data()),
+          std::min(values.size(), places.size()),
+          vector_of(offsets)};
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
+void translate(std::exception_ptr thrown) {
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const Failure& failure) {
+    py::object type = py::reinterpret_borrow<py::object>(
+        failure.kind == Failure::Kind::stopped ? PyExc_KeyboardInterrupt : PyExc_RuntimeError);
+    if (failure.kind == Failure::Kind::input)
+      type = py::module_::import("cosift._errors").attr("InputError");
+    PyErr_SetObject(type.ptr(), text_of(failure.what()).ptr());
+  }
+}
+
+void define_inputs(py::module_& module) {
+  py::enum_<Annotation::Kind>(module, "Kind")
+      .value("text", Annotation::Kind::text)
+      .value("category", Annotation::Kind::category)
+      .value("real", Annotation::Kind::real)
+      .value("single", Annotation::Kind::single);
+  py::class_<Annotation>(module, "Annotation")
+      .def(py::init([](std::string name, Annotation::Kind kind, const Array<double>& numbers,
+                       Texts levels) {
+        return Annotation{std::move(name), kind, vector_of(numbers), std::move(levels)};
+      }));
+  py::class_<Matrix>(module, "Matrix")
+      .def(py::init(&dense_matrix), py::keep_alive<1, 2>())
+      .def(py::init(&sparse_matrix), py::keep_alive<1, 2>(), py::keep_alive<1, 3>());
+  using Annotations = std::vector<Annotation>;
+  py::class_<Data>(module, "Data")
+      .def(py::init<std::string, Matrix, Texts, Texts, Annotations, Annotations>(),
+           py::keep_alive<1, 3>());
+}
+
+void define_call(py::module_& module) {
+  using Lists = std::map<std::string, Texts>;
+  using WithoutGil = py::call_guard<py::gil_scoped_release>;
+  py::enum_<Request::Progress>(module, "Progress")
+      .value("none", Request::Progress::none)
+      .value("lines", Request::Progress::lines)
+      .value("bar", Request::Progress::bar);
+  py::class_<Request>(module, "Request")
+      .def(py::init<std::string, Lists, Words, std::optional<Data>, Files, Lists, bool,
+                    Request::Progress, std::optional<int>>(),
+           py::keep_alive<1, 5>());
+  py::class_<Call>(module, "Call")
+      .def(py::init([](const Request& request, bool at_once) {
+             const py::gil_scoped_release released;
+             return std::make_unique<Call>(request, at_once);
+           }),
+           py::keep_alive<1, 2>())
+      .def("wait_for", &Call::wait_for, WithoutGil())
+      .def("stop", &Call::stop)
+      .def("news", &Call::news)
+      .def("reply", [](Call& call) { return dict_of(call.reply()); });
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_engine, module) {
+  initialise();
+  py::register_local_exception_translator(translate);
+  define_inputs(module);
+  define_call(module);
+  module.def("describe_model", [](const std::string& bytes, const std::string& name,
+                                  const Texts& columns) {
+    return dict_of(describe_model(bytes, name, columns));
+  });
+  module.def("report", [](const Files& files) { return py::bytes(report(files)); });
+  module.def("save", save);
+  module.def("version", version);
+}
+
+}  // namespace cosift::package

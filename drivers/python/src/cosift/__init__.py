@@ -1,0 +1,18 @@
+"""cosift finds the genes that matter in expression cohorts.
+
+`Classifier`, `Regressor`, `Survival` and `Selector` are scikit-learn estimators. `fit`, `cv`, `select`,
+`predict` and `enrich` take an AnnData and the names of its columns, and return a `Result`.
+"""
+
+from . import _engine
+from ._errors import CosiftWarning, InputError
+from ._estimators import Classifier, Regressor, Survival, load
+from ._functions import Fit, cv, enrich, fit, predict, select
+from ._result import Result
+from ._selector import Selector
+
+__version__: str = _engine.version()
+__all__ = [
+    "Classifier", "CosiftWarning", "Fit", "InputError", "Regressor", "Result", "Selector", "Survival",
+    "cv", "enrich", "fit", "load", "predict", "select",
+]

@@ -1,0 +1,87 @@
+"""One call of the engine, with its progress, interruption and warnings."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import joblib
+
+from . import _engine, _ranks
+from ._cohort import Cohort
+from ._errors import warn
+from ._text import texts_of
+
+_WORDS = {
+    "param": "params", "threads": "n_jobs", "cosift fit": "cosift.fit", "cosift cv": "cosift.cv",
+    "cosift methods": "The command 'cosift methods'",
+}
+_MOST_THREADS = 128
+
+
+@dataclass
+class Call:
+    """Options that are None keep their defaults. `words` are the caller's own names for options."""
+
+    command: str
+    options: Mapping[str, Any]
+    cohort: Cohort | None = None
+    words: Mapping[str, str] = field(default_factory=dict)
+    earlier: dict[str, bytes] = field(default_factory=dict)
+    lists: dict[str, list[str]] = field(default_factory=dict)
+    wants_predictions_only: bool = False
+
+    def run(self, comm: Any = None, progress: bool = True) -> _engine.Reply:
+        cohort = self.cohort
+        with _ranks.agreeing(comm):
+            options = {name: texts_of(_threads(value) if name == "n_jobs" else value)
+                       for name, value in self.options.items() if value is not None}
+        if comm is not None:
+            _ranks.require_same_options({**options, **self.lists}, comm)
+            cohort = cohort and _ranks.with_all_annotations(cohort, comm)
+        with _ranks.agreeing(comm):
+            request = _engine.Request(
+                self.command, options, {**_WORDS, **self.words}, cohort.for_engine() if cohort else None,
+                self.earlier, self.lists, self.wants_predictions_only, _progress_style(progress),
+                None if comm is None else comm.py2f())
+        reply = _wait_for(_engine.Call(request, comm is not None and not _ranks.allows_threads()))
+        if comm is not None:
+            reply, messages = comm.bcast(reply), reply["warnings"] if comm.rank == 0 else []
+        else:
+            messages = reply["warnings"]
+        for message in messages:
+            warn(message)
+        return reply
+
+
+def _threads(n_jobs: Any) -> Any:
+    """As in scikit-learn, -1 is all cores and -2 all but one."""
+    if isinstance(n_jobs, int) and n_jobs < 0:
+        return min(max(joblib.cpu_count() + 1 + n_jobs, 1), _MOST_THREADS)
+    return n_jobs
+
+
+def _progress_style(is_wanted: bool) -> _engine.Progress:
+    if not is_wanted or sys.stderr is None:
+        return _engine.Progress.none
+    return _engine.Progress.bar if "ipykernel" in sys.modules or sys.stderr.isatty() else _engine.Progress.lines
+
+
+def _wait_for(call: _engine.Call) -> _engine.Reply:
+    """Python handles signals between the waits. Whatever that raises stops the engine."""
+    try:
+        while not call.wait_for(0.05):
+            _show(call.news())
+    finally:
+        call.stop()
+        while not call.wait_for(0.05):
+            pass
+        _show(call.news())
+    return call.reply()
+
+
+def _show(news: str) -> None:
+    if news:
+        print(news, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,193 @@
+"""An estimator for each kind of outcome."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from . import _engine
+from ._cohort import Cohort
+from ._errors import InputError
+from ._linear import LinearEstimator
+from ._result import PathLike, Result
+from ._text import text_of, texts_of
+
+
+class Classifier(ClassifierMixin, LinearEstimator):
+    """Selects the genes that tell classes apart, and predicts probabilities. There is no penalty to tune.
+
+    Parameters
+    ----------
+    method : "ladder" for prediction, "sbl" for a short list from many samples, "susie" for error control, or
+        any other of the command line's. `params` are its parameters, by name.
+    top : the most genes to keep.
+    covariates : columns of X, by name or position, that enter the model unpenalised. Those in `categorical`
+        are categories even if they are numbers.
+    log_transform : "log2" or "log-cpm", for counts.
+    impute : "mean" fills missing values with the training samples' mean.
+    duplicates : "max-mean", "mean" or "sum", for genes that share a name.
+    min_samples, min_value, top_variance : keep the genes above a value in so many samples, or the most variable.
+    balance : predict as if the classes were equally common.
+    calibrate : recalibrate the probabilities by an inner cross-validation.
+    threshold : where two classes are cut: a probability of `positive` (by default `classes_[1]`), or "youden",
+        "sensitivity:S" or "specificity:S".
+    random_state : the seed. None is the command line's, 1.
+    n_jobs : threads; -1 is all cores. Results do not depend on it.
+    comm : an mpi4py communicator whose ranks each pass their own rows to `fit`.
+    progress : whether long work shows its progress.
+
+    Attributes
+    ----------
+    genes_ : the selected genes with their weights and statistics, as in features.tsv.
+    coef_, intercept_, covariate_coef_ : the linear predictor, on X's genes after any `log_transform`.
+    result_ : the `Result`, with the other tables and the report.
+    """
+
+    classes_: NDArray[Any]
+
+    def __init__(
+        self, method: str = "ladder", top: int | None = None, *, params: Mapping[str, Any] | None = None,
+        covariates: Sequence[str | int] | None = None, categorical: Sequence[str] | None = None,
+        log_transform: str | None = None, impute: str | None = None, duplicates: str | None = None,
+        min_samples: int | None = None, min_value: float | None = None, top_variance: int | None = None,
+        balance: bool = False, calibrate: bool = False, threshold: float | str | None = None, positive: Any = None,
+        random_state: Any = None, n_jobs: int | None = None, comm: Any = None, progress: bool = True,
+    ) -> None:
+        super().__init__(
+            method, top, params=params, covariates=covariates, categorical=categorical, log_transform=log_transform,
+            impute=impute, duplicates=duplicates, min_samples=min_samples, min_value=min_value,
+            top_variance=top_variance, random_state=random_state, n_jobs=n_jobs, comm=comm, progress=progress)
+        self.balance = balance
+        self.calibrate = calibrate
+        self.threshold = threshold
+        self.positive = positive
+
+    def predict(self, X: Any, covariates: Any = None) -> NDArray[Any]:
+        calls = self._predict(self._new_cohort(X, covariates))["calls"]
+        return self.classes_[np.argsort(self._places)[calls]]
+
+    def predict_log_proba(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
+        logs = self._predict(self._new_cohort(X, covariates))["predictions"]
+        return logs.reshape(-1, len(self._places))[:, self._places]
+
+    def predict_proba(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
+        return np.asarray(np.exp(self.predict_log_proba(X, covariates)))
+
+    def decision_function(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
+        """The log-odds of the second of two classes, or the log probability of each of more."""
+        logs = self.predict_log_proba(X, covariates)
+        return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs
+
+    def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
+        labels = _column(y)
+        if pd.isna(labels).any():
+            raise InputError("Input y contains NaN. Leave out the samples that have no class.")
+        check_classification_targets(labels)
+        return {"y": cohort.annotate("y", labels)}
+
+    def _settle_outcome(self, cohort: Cohort, options: dict[str, Any], comm: Any) -> None:
+        classes = np.unique(cohort.sample_columns[options["y"]])
+        if comm is not None:
+            classes = np.unique(np.concatenate([some for some in comm.allgather(classes) if len(some)] or [classes]))
+        names = [name.strip() for name in texts_of(classes)]
+        if "" in names or len(set(names)) < len(names):
+            raise InputError("y has a blank class, or classes that differ only in spaces. Rename them.")
+        self._classes_given = classes
+        # In scikit-learn every value of y is a class, whatever it looks like.
+        options.update(not_missing=names or None, label_case="keep")
+        if len(names) == 2 and self.positive is None:
+            options["positive"] = names[1]
+
+    def _adopt(self, image: bytes, name: str, columns: list[str]) -> _engine.Model:
+        model = super()._adopt(image, name, columns)
+        self.classes_ = vars(self).pop("_classes_given", np.asarray(sorted(model["classes"]), dtype=object))
+        self._places = [model["classes"].index(text_of(label).strip()) for label in self.classes_]
+        rows, sign = self._places, 1
+        if len(rows) == 2:
+            rows, sign = [0], 1 if model["targets"][0] == self._places[1] else -1
+        self.coef_, self.intercept_ = sign * self.coef_[rows], sign * self.intercept_[rows]
+        self.covariate_coef_ = (sign * self.covariate_coef_.iloc[rows]).set_axis(self.classes_[-len(rows):])
+        return model
+
+
+class Regressor(RegressorMixin, LinearEstimator):
+    """Selects the genes that predict a continuous outcome. Parameters and attributes are as in `Classifier`."""
+
+    def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
+        return self._predict(self._new_cohort(X, covariates))["predictions"]
+
+    def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
+        values = _column(y)
+        if pd.isna(values).any():
+            raise InputError("Input y contains NaN. Leave out the samples that have no outcome.")
+        return {"response": cohort.annotate("y", values)}
+
+
+class Survival(LinearEstimator):
+    """Selects the genes of a Cox model. Parameters and attributes are as in `Classifier`.
+
+    y has the columns `time` and `event`: a DataFrame, a dict, a structured array, or an array in that order.
+    """
+
+    def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
+        """The risk: the log hazard ratio to a sample at the training means."""
+        return self._predict(self._new_cohort(X, covariates))["predictions"]
+
+    def predict_survival(self, X: Any, times: Any, covariates: Any = None) -> NDArray[np.float64]:
+        """The probability of surviving past each of the times, as samples by times."""
+        distinct, places = np.unique(np.atleast_1d(times), return_inverse=True)
+        reply = self._predict(self._new_cohort(X, covariates), horizon=distinct)
+        return reply["survival"].reshape(-1, len(distinct))[:, places]
+
+    def score(self, X: Any, y: Any, covariates: Any = None) -> float:
+        """Harrell's concordance."""
+        cohort = self._new_cohort(X, covariates)
+        result = Result(self._predict(cohort, is_scored=True, **self._add_outcome(cohort, y)))
+        concordance = result.summary["results"][0]["metrics"].get("concordance")
+        return np.nan if concordance is None else float(concordance)
+
+    def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
+        table = pd.DataFrame(y).infer_objects()
+        names = [text_of(name).lower() for name in table.columns]
+        is_flag = [dtype == bool for dtype in table.dtypes]
+        if "time" in names and "event" in names:
+            order = [names.index("time"), names.index("event")]
+        elif sorted(is_flag) == [False, True]:
+            order = [is_flag.index(False), is_flag.index(True)]
+        elif names == ["0", "1"]:
+            order = [0, 1]
+        else:
+            raise InputError(f"y needs the columns time and event, and has: {', '.join(names)}.")
+        return {name: cohort.annotate(name, table.iloc[:, k]) for name, k in zip(("time", "event"), order)}
+
+
+def load(path: PathLike) -> Classifier | Regressor | Survival:
+    """Reads a model.h5, or the folder of `cosift fit`. The model finds its genes in new data by name."""
+    file = model_file(path)
+    return estimator_of(file.read_bytes(), str(file))
+
+
+def model_file(path: PathLike) -> Path:
+    return Path(path) / "model.h5" if Path(path).is_dir() else Path(path)
+
+
+def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
+    stored = _engine.describe_model(image, name, [])
+    kinds: dict[str, Any] = {"classes": Classifier, "continuous": Regressor, "survival": Survival}
+    estimator: Classifier | Regressor | Survival = kinds[stored["outcome"]](
+        stored["method"], params=json.loads(stored["params"]), covariates=stored["covariate_columns"] or None)
+    estimator._adopt_stored(image, name)
+    return estimator
+
+
+def _column(y: Any) -> NDArray[Any]:
+    return np.asarray(column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True))

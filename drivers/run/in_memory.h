@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "engine/study/predict.h"
+#include "io/model_file.h"
+#include "io/output/kept_files.h"
+
+namespace cosift {
+
+/// What stands in for a command's files when a package runs it. An input that is not here is read
+/// from its path.
+struct InMemory {
+  std::optional<Source> data;
+  std::optional<StoredModel> model;
+  std::optional<Tables> run;           ///< The run.h5 of the run that GENES or MODEL names.
+  std::map<std::string, Names> lists;  ///< Of genes, by the option or operand that they are for.
+
+  KeptFiles files;                           ///< On the root.
+  bool wants_predictions_only = false;       ///< Then `predict` writes no files.
+  std::optional<PredictResult> predictions;  ///< On the root, in that case.
+};
+
+/// Each is null if the input is a file, as all are where `memory` is null.
+inline const Source* held_data(const InMemory* memory) {
+  return memory != nullptr && memory->data ? &*memory->data : nullptr;
+}
+
+inline const Names* held_list(const InMemory* memory, const std::string& name) {
+  return memory != nullptr && memory->lists.contains(name) ? &memory->lists.at(name) : nullptr;
+}
+
+inline const Tables* held_run(const InMemory* memory) {
+  return memory != nullptr && memory->run ? &*memory->run : nullptr;
+}
+
+}  // namespace cosift
