@@ -17,6 +17,10 @@ test_packages=(
   libgtest-dev python3-anndata python3-openpyxl python3-pytest python3-pytest-xdist python3-sklearn
   r-cran-glmnet r-cran-proc r-cran-survival strace
 )
+python_packages=(
+  pybind11-dev python3-build python3-dev python3-mpi4py python3-pip python3-pybind11
+  python3-setuptools python3-venv python3-wheel
+)
 
 # Debian's Python, which sees the packages above even if another comes first on PATH.
 python=${COSIFT_PYTHON:-/usr/bin/python3}

@@ -129,9 +129,9 @@ void run_command(const Command& command, const Context& context) {
         context.comm.size());
   }
   if (threads > allowed_cores()) {
-    context.console.warn(
-        fmt::format("--threads {} is more than the {} that this process may use, and may be slower.",
-                    threads, counted(allowed_cores(), "core")));
+    context.console.warn(fmt::format(
+        "--threads {} is more than the {} that this process may use, and may be slower.", threads,
+        counted(allowed_cores(), "core")));
   }
   Communicator::on_threads(static_cast<int>(threads), [&](const Communicator& comm) {
     Console silent(/*is_root=*/false, /*quiet=*/true);

@@ -34,7 +34,7 @@ std::map<std::string, std::string> key_settings(const Arguments& arguments,
                                                 const std::vector<Setting>& methods) {
   Json params = Json::array();
   for (const Setting& setting : methods) params.push_back(Fields::of(setting.params).json());
-  const Names indifferent{"output", "force", "resume",  "teams", "threads",   "quiet",
+  const Names indifferent{"output", "force", "resume",  "teams",    "threads",    "quiet",
                           "config", "param", "samples", "features", "feature-map"};
   std::map<std::string, std::string> settings{
       {"the command", arguments.syntax().command},
@@ -124,11 +124,13 @@ void RecordedRun::finish(const std::function<void(Record&)>& write) {
     summary_.notes = job_.console.notes();
     summary_.warnings = job_.console.warnings();
     write_run_file(record.folder.file("run.h5"), record.tables);
-    if (folder_) write_text(record.folder.file("report.html"), report_html(summary_, record.tables));
+    if (folder_)
+      write_text(record.folder.file("report.html"), report_html(summary_, record.tables));
   });
   end_lap("write");
   Json& details = summary_.details;
-  details["peak_bytes"] = comm.shares_memory() ? peak_resident_bytes() : comm.sum(peak_resident_bytes());
+  details["peak_bytes"] =
+      comm.shares_memory() ? peak_resident_bytes() : comm.sum(peak_resident_bytes());
   details["collectives"] = {{"calls", comm.traffic().calls}, {"bytes", comm.traffic().bytes}};
   details["kernels"] = kernels::instruction_set();
   details["blas"] = blas_description();

@@ -66,7 +66,8 @@ std::pair<unsigned, Trial> best_set(const Arguments& arguments, const Names& opt
   std::ranges::stable_sort(sets, {}, [&](unsigned set) { return std::popcount(set ^ preferred); });
   std::pair<unsigned, Trial> best{0, {}};
   for (const unsigned set : sets) {
-    const Trial trial = try_reading(with(arguments, options_in(set, options), stored), stored, held);
+    const Trial trial =
+        try_reading(with(arguments, options_in(set, options), stored), stored, held);
     if (trial.genes > best.second.genes) best = {set, trial};
     if (trial.genes == std::ssize(stored.features)) break;
   }
@@ -119,7 +120,9 @@ Arguments with_remembered_reading(const Context& context, const StoredModel& sto
   Names options;
   std::ranges::copy_if(concatenated(choices, last_resorts), std::back_inserter(options), is_open);
   std::pair<unsigned, Trial> best;
-  if (!options.empty()) context.comm.on_root([&] { best = best_set(arguments, options, stored, held_data(context.memory)); });
+  if (!options.empty())
+    context.comm.on_root(
+        [&] { best = best_set(arguments, options, stored, held_data(context.memory)); });
   const unsigned set = context.comm.from_root(best.first);
   const Names used = concatenated(options_in(set, options), always);
   if (best.second.genes >= 0 || options.empty()) {

@@ -88,22 +88,24 @@ Source source_of(const Communicator& comm, const Data& data, const std::string& 
 }
 
 Frame frame_of(const Table& table) {
-  const Names counts{"rank", "rung",    "size", "group",  "set",
+  const Names counts{"rank", "rung",    "size",  "group",  "set",
                      "fold", "overlap", "event", "repeat", "cluster"};
   Frame frame;
   for (std::size_t c = 0; c < table.header().size(); ++c) {
     Column& column = frame.emplace_back(Column{table.header()[c]});
     const auto is_number = [&](const auto& row) { return std::holds_alternative<double>(row[c]); };
     const auto is_word = [&](const auto& row) { return !is_number(row) && row[c] != Cell(""); };
-    if (std::ranges::any_of(table.rows(), is_word) || std::ranges::none_of(table.rows(), is_number)) {
+    if (std::ranges::any_of(table.rows(), is_word) ||
+        std::ranges::none_of(table.rows(), is_number)) {
       for (const auto& row : table.rows()) column.texts.push_back(cell_text(row[c]));
       continue;
     }
     for (const auto& row : table.rows())
       column.numbers.push_back(is_number(row) ? std::get<double>(row[c]) : NAN);
-    const bool is_whole =
-        std::ranges::count(counts, column.name) > 0 &&
-        std::ranges::none_of(column.numbers, [](double value) { return value > std::floor(value); });
+    const bool is_whole = std::ranges::count(counts, column.name) > 0 &&
+                          std::ranges::none_of(column.numbers, [](double value) {
+                            return value > std::floor(value);
+                          });
     column.kind = is_whole ? Column::Kind::whole : Column::Kind::real;
   }
   return frame;

@@ -71,7 +71,8 @@ std::string_view first_value(std::string_view text, const OptionSpec& option) {
 
 Syntax Language::in_memory(Syntax syntax) {
   const Names of_files{"output", "force", "resume", "dry-run", "config", "quiet", "help", "teams"};
-  std::erase_if(syntax.options, [&](const OptionSpec& option) { return is_among(of_files, option.name); });
+  std::erase_if(syntax.options,
+                [&](const OptionSpec& option) { return is_among(of_files, option.name); });
   return syntax;
 }
 
@@ -105,7 +106,8 @@ OptionValues Language::options_of(const std::map<std::string, Texts>& arguments,
     } else if (given.empty() || given == Texts{""}) {
       throw input_error("--{} is empty. Give it a value, or leave it out.", option->name);
     } else if (is_list) {
-      values[option->name] = {comma_joined(given, option->value_name == "A,B" && option->name != "method")};
+      values[option->name] = {
+          comma_joined(given, option->value_name == "A,B" && option->name != "method")};
     } else if (given.size() > 1) {
       throw input_error("--{} takes one value, and has {}.", option->name, given.size());
     } else if (!option->is_flag()) {
@@ -141,7 +143,8 @@ std::string Language::reword(std::string_view message) const {
       continue;
     }
     rest.remove_prefix(2 + option->name.size());
-    const std::string_view value = rest.starts_with(' ') ? first_value(rest.substr(1), *option) : "";
+    const std::string_view value =
+        rest.starts_with(' ') ? first_value(rest.substr(1), *option) : "";
     if (value.empty()) {
       text += fmt::format("`{}`", name_of(option->name));
       continue;

@@ -73,7 +73,8 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
 
 Model describe_model(const std::string& bytes, const std::string& name, const Texts& columns) {
   Model model;
-  guarded(Language({}), [&] { model = model_of(read_model(hdf5::Node::open_image(bytes, name)), columns); });
+  guarded(Language({}),
+          [&] { model = model_of(read_model(hdf5::Node::open_image(bytes, name)), columns); });
   return model;
 }
 

@@ -35,7 +35,7 @@ struct Annotation {
 
   std::string name;
   Kind kind;
-  Numbers numbers;    ///< For text and categories, positions among the levels, from 0.
+  Numbers numbers;  ///< For text and categories, positions among the levels, from 0.
   Texts levels = {};
 };
 

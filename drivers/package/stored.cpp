@@ -27,8 +27,8 @@ void save(const Files& files, const std::string& folder, bool force) {
   guarded(Language({}), [&] {
     ResultFolder results(folder, {});
     if (!force && (!results.earlier_results().empty() || Checkpoints(folder).exist())) {
-      throw input_error("'{}' already holds a run. Add --force to replace it, or choose another folder.",
-                        folder);
+      throw input_error(
+          "'{}' already holds a run. Add --force to replace it, or choose another folder.", folder);
     }
     results.require_replaceable();
     for (const auto& [name, bytes] : files) write_text(results.file(name), bytes);

@@ -44,7 +44,8 @@ py::list columns_of(const Frame& frame) {
     const py::object values = column.kind == Column::Kind::text
                                   ? py::object(list_of(column.texts))
                                   : py::object(array_of(column.numbers));
-    columns.append(py::make_tuple(text_of(column.name), values, column.kind == Column::Kind::whole));
+    columns.append(
+        py::make_tuple(text_of(column.name), values, column.kind == Column::Kind::whole));
   }
   return columns;
 }
@@ -68,7 +69,8 @@ py::dict dict_of(const Model& model) {
                   "genes"_a = list_of(model.genes), "targets"_a = model.targets,
                   "covariate_columns"_a = list_of(model.covariate_columns),
                   "covariate_terms"_a = list_of(model.covariate_terms),
-                  "intercepts"_a = array_of(model.intercepts), "weights"_a = array_of(model.weights),
+                  "intercepts"_a = array_of(model.intercepts),
+                  "weights"_a = array_of(model.weights),
                   "covariate_weights"_a = array_of(model.covariate_weights),
                   "terms"_a = columns_of(model.terms));
 }
@@ -112,10 +114,10 @@ void define_inputs(py::module_& module) {
       .value("real", Annotation::Kind::real)
       .value("single", Annotation::Kind::single);
   py::class_<Annotation>(module, "Annotation")
-      .def(py::init([](std::string name, Annotation::Kind kind, const Array<double>& numbers,
-                       Texts levels) {
-        return Annotation{std::move(name), kind, vector_of(numbers), std::move(levels)};
-      }));
+      .def(py::init(
+          [](std::string name, Annotation::Kind kind, const Array<double>& numbers, Texts levels) {
+            return Annotation{std::move(name), kind, vector_of(numbers), std::move(levels)};
+          }));
   py::class_<Matrix>(module, "Matrix")
       .def(py::init(&dense_matrix), py::keep_alive<1, 2>())
       .def(py::init(&sparse_matrix), py::keep_alive<1, 2>(), py::keep_alive<1, 3>());
@@ -155,10 +157,10 @@ PYBIND11_MODULE(_engine, module) {
   py::register_local_exception_translator(translate);
   define_inputs(module);
   define_call(module);
-  module.def("describe_model", [](const std::string& bytes, const std::string& name,
-                                  const Texts& columns) {
-    return dict_of(describe_model(bytes, name, columns));
-  });
+  module.def("describe_model",
+             [](const std::string& bytes, const std::string& name, const Texts& columns) {
+               return dict_of(describe_model(bytes, name, columns));
+             });
   module.def("report", [](const Files& files) { return py::bytes(report(files)); });
   module.def("save", save);
   module.def("version", version);

@@ -31,12 +31,18 @@ class BuildWithEngine(build_ext):
 
 class PackWithEngine(sdist):
     def make_release_tree(self, base_dir: str, files: list[str]) -> None:
-        super().make_release_tree(base_dir, [name for name in files if Path(name).parts[0] != SOURCE.name])
-        shutil.copytree(SOURCE, Path(base_dir) / SOURCE, ignore=shutil.ignore_patterns("build", "node_modules"))
+        super().make_release_tree(
+            base_dir, [name for name in files if Path(name).parts[0] != SOURCE.name]
+        )
+        shutil.copytree(
+            SOURCE, Path(base_dir) / SOURCE, ignore=shutil.ignore_patterns("build", "node_modules")
+        )
 
 
 setup(
-    version=re.findall(r"project\(cosift VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[0],
+    version=re.findall(r"project\(cosift VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[
+        0
+    ],
     ext_modules=[
         Pybind11Extension(
             "cosift._engine",

@@ -64,7 +64,8 @@ void Console::warn(const std::string& message) {
   if (std::ranges::count(warnings_, text) > 0) return;
   warnings_.push_back(text);
   clear_bar();
-  if (is_root_ && terminal_.prints_warnings) terminal_.err(fmt::format("cosift: warning: {}\n", text));
+  if (is_root_ && terminal_.prints_warnings)
+    terminal_.err(fmt::format("cosift: warning: {}\n", text));
 }
 
 void Console::tell(const Names& notes, const Names& warnings) {

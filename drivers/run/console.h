@@ -63,7 +63,7 @@ class Console {
   Names warnings_;
   std::string activity_;
   Clock::time_point began_;
-  double next_show_ = 0;  // Seconds after began_.
+  double next_show_ = 0;       // Seconds after began_.
   std::size_t bar_width_ = 0;  // Zero unless one is drawn.
 };
 

@@ -35,7 +35,8 @@ RunLayout lay_out(const Communicator& comm, const CohortFile& input,
   if (input.file().source().own_samples) given_teams = 1;
   if (given_teams > comm.size()) {
     throw input_error(
-        "--teams {} needs as many ranks, and there {}. Start more ranks, add --threads, or lower it.",
+        "--teams {} needs as many ranks, and there {}. Start more ranks, add --threads, or lower "
+        "it.",
         given_teams.value_or(0), comm.size() == 1 ? "is 1" : fmt::format("are {}", comm.size()));
   }
   auto teams = static_cast<int>(given_teams ? std::min(*given_teams, workload.tasks)
@@ -57,9 +58,9 @@ RunLayout lay_out(const Communicator& comm, const CohortFile& input,
   layout.description = fmt::format(
       "{} for {} on {} of {}. Estimated memory: {} in all; {} on the first node, which has {} "
       "({}).",
-      counted(workload.tasks, "task"), counted(layout.teams, "team"), counted(comm.size(), comm.shares_memory() ? "thread" : "rank"),
-      counted(nodes, "node"), bytes_text(layout.bytes), bytes_text(need), bytes_text(limit.bytes),
-      limit.source);
+      counted(workload.tasks, "task"), counted(layout.teams, "team"),
+      counted(comm.size(), comm.shares_memory() ? "thread" : "rank"), counted(nodes, "node"),
+      bytes_text(layout.bytes), bytes_text(need), bytes_text(limit.bytes), limit.source);
   return layout;
 }
 

@@ -54,8 +54,7 @@ KeptResults KeptResults::unlimited() {
 void KeptResults::offer(Index task, TaskResult result) {
   constexpr Index least_bytes = 1024;
   if (room_ <= 0) return;
-  room_ -=
-      least_bytes + std::visit([](const auto& value) { return size_of(value); }, result.value);
+  room_ -= least_bytes + std::visit([](const auto& value) { return size_of(value); }, result.value);
   results_.emplace(task, std::move(result));
 }
 

@@ -148,8 +148,7 @@ const Output& Output::flag(const std::string& name, bool value) const {
   return write_attribute(name, type, {}, value ? &yes : &no);
 }
 
-Writer::Writer(const std::filesystem::path& file, const std::string& shown_name,
-               std::string* image)
+Writer::Writer(const std::filesystem::path& file, const std::string& shown_name, std::string* image)
     : root_({}, shown_name), image_(image) {
   initialise();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));

@@ -21,7 +21,7 @@ struct GeneOptions {
   Duplicates duplicates = Duplicates::refuse;
   std::vector<Condition> conditions = {};  ///< On the gene annotations.
   std::string shared_with = {};            ///< Another expression file, whose genes alone are used.
-  const Names* listed = nullptr;  ///< The genes of `feature_list`, where that is no file.
+  const Names* listed = nullptr;           ///< The genes of `feature_list`, where that is no file.
 };
 
 /// Which of a file's features are used, and under what names.

@@ -77,12 +77,13 @@ StoredMatrix held_matrix(HeldMatrix held, Index rows_of_all_ranks, const std::st
         name);
   }
   const Index value_bytes = std::holds_alternative<const double*>(held.values) ? 8 : 4;
-  StoredMatrix matrix{.rows = rows_of_all_ranks,
-                      .columns = held.columns,
-                      .storage = fmt::format("{} float{}", is_sparse ? "CSR" : "dense", 8 * value_bytes),
-                      .value_bytes = value_bytes,
-                      .reads_in_parallel = true,
-                      .is_lent = held.layout != Layout::by_columns};
+  StoredMatrix matrix{
+      .rows = rows_of_all_ranks,
+      .columns = held.columns,
+      .storage = fmt::format("{} float{}", is_sparse ? "CSR" : "dense", 8 * value_bytes),
+      .value_bytes = value_bytes,
+      .reads_in_parallel = true,
+      .is_lent = held.layout != Layout::by_columns};
   if (is_sparse)
     matrix.sparse_values = held.stored / std::max<Index>(held.rows.size(), 1) * rows_of_all_ranks;
   matrix.read = [array = std::make_shared<const HeldMatrix>(std::move(held))](

@@ -8,7 +8,8 @@
 
 namespace cosift {
 
-/// A caller's array of samples by genes. It must outlive what is read from it, and is never written.
+/// A caller's array of samples by genes. It must outlive what is read from it, and is never
+/// written.
 struct HeldMatrix {
   enum class Layout : std::uint8_t { by_rows, by_columns, csr };
 

@@ -64,7 +64,7 @@ struct ReadOptions {
   Names known_features = {};
   std::string spool_folder = {};
   Progress progress = {};
-  bool needs_values = true;  ///< Not for a file that serves as a sample sheet.
+  bool needs_values = true;      ///< Not for a file that serves as a sample sheet.
   const Source* held = nullptr;  ///< A cohort in memory, which stands in for the file.
 };
 

@@ -42,8 +42,7 @@ std::string tsv_field(std::string_view text) {
   return field;
 }
 
-TsvWriter::TsvWriter(StagedFile file, const Names& header)
-    : file_(std::move(file)) {
+TsvWriter::TsvWriter(StagedFile file, const Names& header) : file_(std::move(file)) {
   if (file_.bytes == nullptr) stream_.open(file_.path, std::ios::binary);
   for (const std::string& name : header) add(name);
   end_row();

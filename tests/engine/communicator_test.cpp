@@ -71,5 +71,32 @@ TEST(Communicator, WatchedWorkFailsOnAllRanksWhereverOneFails) {
   EXPECT_EQ(comm.sum(Index{1}), comm.size());
 }
 
+TEST(Communicator, ThreadsMakeEveryCollective) {
+  Communicator::on_threads(3, [](const Communicator& comm) {
+    const Indices mine = sequence(comm.share_of(2));  // The root has none.
+    EXPECT_EQ(comm.all_gather(std::span(mine)), sequence(2));
+    EXPECT_EQ(comm.scatter(comm.is_root() ? sequence(2) : Indices(), std::ssize(mine)), mine);
+    std::vector<double> values(5, comm.rank() + 1);
+    comm.sum(values);
+    EXPECT_EQ(values, std::vector<double>(5, 6));
+    EXPECT_EQ(comm.min(Index{5 - comm.rank()}), 3);
+    const Index rank = comm.rank();
+    EXPECT_EQ(comm.exchange(std::vector<Indices>{{rank}, {10 + rank}, {20 + rank}}),
+              (std::vector<Indices>{{10 * rank}, {10 * rank + 1}, {10 * rank + 2}}));
+    EXPECT_EQ(comm.split(comm.rank() % 2).sum(rank), rank == 1 ? 1 : 2);
+    EXPECT_EQ(comm.shared_from_root(Indices{rank}), Indices{0});
+  });
+}
+
+TEST(Communicator, NoThreadWaitsForOneThatFailed) {
+  const auto work = [](const Communicator& comm) {
+    const Communicator part = comm.split(comm.rank() / 2);
+    if (comm.rank() == 1) throw std::bad_alloc();
+    part.sum(1.0);
+    comm.sum(1.0);
+  };
+  EXPECT_THROW(Communicator::on_threads(3, work), std::bad_alloc);
+}
+
 }  // namespace
 }  // namespace cosift

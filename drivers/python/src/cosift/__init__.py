@@ -1,7 +1,8 @@
 """cosift finds the genes that matter in expression cohorts.
 
-`Classifier`, `Regressor`, `Survival` and `Selector` are scikit-learn estimators. `fit`, `cv`, `select`,
-`predict` and `enrich` take an AnnData and the names of its columns, and return a `Result`.
+`Classifier`, `Regressor`, `Survival` and `Selector` are scikit-learn estimators. `fit`, `cv`,
+`select`, `predict` and `enrich` take an AnnData and the names of its columns, and return a
+`Result`.
 """
 
 from . import _engine
@@ -13,6 +14,18 @@ from ._selector import Selector
 
 __version__: str = _engine.version()
 __all__ = [
-    "Classifier", "CosiftWarning", "Fit", "InputError", "Regressor", "Result", "Selector", "Survival",
-    "cv", "enrich", "fit", "load", "predict", "select",
+    "Classifier",
+    "CosiftWarning",
+    "Fit",
+    "InputError",
+    "Regressor",
+    "Result",
+    "Selector",
+    "Survival",
+    "cv",
+    "enrich",
+    "fit",
+    "load",
+    "predict",
+    "select",
 ]

@@ -1,4 +1,4 @@
-"""What all four estimators share: scikit-learn's conventions, and the columns that they were fitted on."""
+"""What all estimators share: scikit-learn's conventions, and the columns they were fitted on."""
 
 from __future__ import annotations
 
@@ -18,8 +18,12 @@ from ._result import Result
 from ._text import texts_of
 
 _WORDS = {
-    "label": "y", "response": "y", "weight-column": "sample_weight", "group-column": "groups",
-    "seed": "random_state", "transform": "log_transform",
+    "label": "y",
+    "response": "y",
+    "weight-column": "sample_weight",
+    "group-column": "groups",
+    "seed": "random_state",
+    "transform": "log_transform",
 }
 
 
@@ -39,19 +43,23 @@ class Estimator(BaseEstimator):
         return Call(command, dict(options, DATA="X"), cohort, _WORDS)
 
     def _options(self, comm: Any) -> dict[str, Any]:
-        options = {name: value for name, value in self.get_params(deep=False).items()
-                   if name not in self._own_parameters}
+        options = {
+            name: value
+            for name, value in self.get_params(deep=False).items()
+            if name not in self._own_parameters
+        }
         if self.random_state is not None and not isinstance(self.random_state, numbers.Integral):
             seed = check_random_state(self.random_state).randint(2**31)
             options["random_state"] = seed if comm is None else comm.bcast(seed)
         return options
 
     def _cohort(self, X: Any, annotations: Sequence[str] = ()) -> Cohort:
-        """Of an AnnData's annotations it keeps the wanted ones, so that none is taken for an argument."""
+        """Of an AnnData's annotations it keeps the wanted ones, lest one pass for an argument."""
         cohort = cohort_of(X, annotations)
         wanted = {name.lower() for name in annotations}
         cohort.sample_columns = {
-            name: column for name, column in cohort.sample_columns.items() if name.lower() in wanted}
+            name: column for name, column in cohort.sample_columns.items() if name.lower() in wanted
+        }
         return cohort
 
     def _note_columns(self, X: Any, cohort: Cohort) -> None:

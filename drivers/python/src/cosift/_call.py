@@ -15,7 +15,10 @@ from ._errors import warn
 from ._text import texts_of
 
 _WORDS = {
-    "param": "params", "threads": "n_jobs", "cosift fit": "cosift.fit", "cosift cv": "cosift.cv",
+    "param": "params",
+    "threads": "n_jobs",
+    "cosift fit": "cosift.fit",
+    "cosift cv": "cosift.cv",
     "cosift methods": "The command 'cosift methods'",
 }
 _MOST_THREADS = 128
@@ -36,16 +39,26 @@ class Call:
     def run(self, comm: Any = None, progress: bool = True) -> _engine.Reply:
         cohort = self.cohort
         with _ranks.agreeing(comm):
-            options = {name: texts_of(_threads(value) if name == "n_jobs" else value)
-                       for name, value in self.options.items() if value is not None}
+            options = {
+                name: texts_of(_threads(value) if name == "n_jobs" else value)
+                for name, value in self.options.items()
+                if value is not None
+            }
         if comm is not None:
             _ranks.require_same_options({**options, **self.lists}, comm)
             cohort = cohort and _ranks.with_all_annotations(cohort, comm)
         with _ranks.agreeing(comm):
             request = _engine.Request(
-                self.command, options, {**_WORDS, **self.words}, cohort.for_engine() if cohort else None,
-                self.earlier, self.lists, self.wants_predictions_only, _progress_style(progress),
-                None if comm is None else comm.py2f())
+                self.command,
+                options,
+                {**_WORDS, **self.words},
+                cohort.for_engine() if cohort else None,
+                self.earlier,
+                self.lists,
+                self.wants_predictions_only,
+                _progress_style(progress),
+                None if comm is None else comm.py2f(),
+            )
         reply = _wait_for(_engine.Call(request, comm is not None and not _ranks.allows_threads()))
         if comm is not None:
             reply, messages = comm.bcast(reply), reply["warnings"] if comm.rank == 0 else []
@@ -66,7 +79,11 @@ def _threads(n_jobs: Any) -> Any:
 def _progress_style(is_wanted: bool) -> _engine.Progress:
     if not is_wanted or sys.stderr is None:
         return _engine.Progress.none
-    return _engine.Progress.bar if "ipykernel" in sys.modules or sys.stderr.isatty() else _engine.Progress.lines
+    return (
+        _engine.Progress.bar
+        if "ipykernel" in sys.modules or sys.stderr.isatty()
+        else _engine.Progress.lines
+    )
 
 
 def _wait_for(call: _engine.Call) -> _engine.Reply:

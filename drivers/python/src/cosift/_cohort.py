@@ -16,7 +16,9 @@ from ._errors import InputError
 from ._text import text_of, texts_of
 
 # The engine names the sample and gene of a missing value, and can fill it in.
-_FINITE = next(name for name in inspect.signature(check_array).parameters if name.endswith("_all_finite"))
+_FINITE = next(
+    name for name in inspect.signature(check_array).parameters if name.endswith("_all_finite")
+)
 
 
 @dataclass
@@ -42,16 +44,25 @@ class Cohort:
         """Adds a value for each sample, and returns the free name that it got."""
         while name.lower() in map(str.lower, self.sample_columns):
             name += "_"
-        column = values if isinstance(values, (pd.Series, pd.Categorical, pd.Index)) else np.asarray(values)
+        column = (
+            values
+            if isinstance(values, (pd.Series, pd.Categorical, pd.Index))
+            else np.asarray(values)
+        )
         if column.shape != self.values.shape[:1]:
-            raise InputError(f"`{name}` has the shape {column.shape}. Give one value for each of the "
-                             f"{self.values.shape[0]} samples.")
+            raise InputError(
+                f"`{name}` has the shape {column.shape}. Give one value for each of the "
+                f"{self.values.shape[0]} samples."
+            )
         self.sample_columns[name] = pd.Series(column)
         return name
 
     def for_engine(self) -> _engine.Data:
         return _engine.Data(
-            self.kind, _matrix(self.values), self.samples or [], self.gene_names,
+            self.kind,
+            _matrix(self.values),
+            self.samples or [],
+            self.gene_names,
             [_annotation(*item) for item in self.sample_columns.items()],
             [_annotation(*item) for item in self.gene_columns.items()],
         )
@@ -91,42 +102,66 @@ def _of_anndata(data: Any, layer: str | None) -> Cohort:
         values = data.X
     else:
         offered = [*data.layers, *(["raw"] if data.raw is not None else [])]
-        raise InputError(f"the AnnData has no layer '{layer or 'X'}'. For `layer` it offers: "
-                         f"{', '.join(offered) or 'none'}.")
+        raise InputError(
+            f"the AnnData has no layer '{layer or 'X'}'. For `layer` it offers: "
+            f"{', '.join(offered) or 'none'}."
+        )
     if hasattr(values, "to_memory"):
         values = values.to_memory()
-    return Cohort(f"AnnData layer {layer}" if layer else "AnnData", _numbers(values), _names(holder.var_names),
-                  _names(data.obs_names), columns_of(data.obs), columns_of(holder.var))
+    return Cohort(
+        f"AnnData layer {layer}" if layer else "AnnData",
+        _numbers(values),
+        _names(holder.var_names),
+        _names(data.obs_names),
+        columns_of(data.obs),
+        columns_of(holder.var),
+    )
 
 
 def _of_frame(frame: pd.DataFrame, annotations: Sequence[str]) -> Cohort:
     names = _names(frame.columns) or numbered_genes(frame.shape[1])
     wanted = {name.lower() for name in annotations if name not in names}
-    is_gene = np.array([name not in annotations and name.lower() not in wanted for name in names], dtype=bool)
+    is_gene = np.array(
+        [name not in annotations and name.lower() not in wanted for name in names], dtype=bool
+    )
     genes = frame if is_gene.all() else frame.loc[:, is_gene]
-    others = frame.loc[:, ~is_gene].set_axis([name for name, kept in zip(names, is_gene) if not kept], axis=1)
+    others = frame.loc[:, ~is_gene].set_axis(
+        [name for name, kept in zip(names, is_gene) if not kept], axis=1
+    )
     if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in set(genes.dtypes)):
         genes = _as_floats(genes)
     is_named = _names(frame.columns) is not None or not is_gene.all()
-    return Cohort("DataFrame", _numbers(genes.to_numpy()),
-                  [name for name, kept in zip(names, is_gene) if kept] if is_named else None,
-                  _names(frame.index), columns_of(others))
+    return Cohort(
+        "DataFrame",
+        _numbers(genes.to_numpy()),
+        [name for name, kept in zip(names, is_gene) if kept] if is_named else None,
+        _names(frame.index),
+        columns_of(others),
+    )
 
 
 def _as_floats(genes: pd.DataFrame) -> pd.DataFrame:
     genes = genes.infer_objects()
-    wordy = [text_of(name) for name, dtype in genes.dtypes.items()
-             if not is_numeric_dtype(dtype) or is_complex_dtype(dtype)]
+    wordy = [
+        text_of(name)
+        for name, dtype in genes.dtypes.items()
+        if not is_numeric_dtype(dtype) or is_complex_dtype(dtype)
+    ]
     if wordy:
-        raise InputError(f"these columns hold no expression values: {', '.join(wordy[:10])}. Drop them, or name "
-                         "them as the outcome or as `covariates`.")
+        raise InputError(
+            f"these columns hold no expression values: {', '.join(wordy[:10])}. Drop them, or name "
+            "them as the outcome or as `covariates`."
+        )
     return pd.DataFrame(genes.to_numpy(dtype=float, na_value=np.nan))
 
 
 def _names(index: pd.Index) -> list[str] | None:
     if isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(index))):
         return None
-    return ["" if missing else text for text, missing in zip(texts_of(index), pd.isna(index.to_flat_index()))]
+    return [
+        "" if missing else text
+        for text, missing in zip(texts_of(index), pd.isna(index.to_flat_index()))
+    ]
 
 
 def _numbers(values: Any) -> Any:
@@ -136,8 +171,13 @@ def _numbers(values: Any) -> Any:
     elif isinstance(values, np.ndarray):
         values = np.asarray(values)
     # A rank may have no rows.
-    values = check_array(values, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_min_samples=0,
-                         **{_FINITE: False})
+    values = check_array(
+        values,
+        accept_sparse="csr",
+        dtype=[np.float64, np.float32],
+        ensure_min_samples=0,
+        **{_FINITE: False},
+    )
     if not scipy.sparse.issparse(values):
         return np.require(values, requirements="AF" if values.flags.f_contiguous else "AC")
     if not values.has_canonical_format:
@@ -149,8 +189,12 @@ def _numbers(values: Any) -> Any:
 def _matrix(values: Any) -> _engine.Matrix:
     if not scipy.sparse.issparse(values):
         return _engine.Matrix(values)
-    return _engine.Matrix(np.require(values.data, requirements="AC"), np.require(values.indices, np.int32, "AC"),
-                          values.indptr, values.shape[1])
+    return _engine.Matrix(
+        np.require(values.data, requirements="AC"),
+        np.require(values.indices, np.int32, "AC"),
+        values.indptr,
+        values.shape[1],
+    )
 
 
 def _annotation(name: str, column: pd.Series) -> _engine.Annotation:
@@ -163,5 +207,9 @@ def _annotation(name: str, column: pd.Series) -> _engine.Annotation:
     except TypeError:  # Lists and the like cannot be hashed.
         codes, levels = pd.factorize(column.astype(str))
     is_category = isinstance(dtype, pd.CategoricalDtype) and not is_bool_dtype(dtype)
-    return _engine.Annotation(name, _engine.Kind.category if is_category else _engine.Kind.text,
-                              np.where(codes < 0, np.nan, codes), texts_of(levels))
+    return _engine.Annotation(
+        name,
+        _engine.Kind.category if is_category else _engine.Kind.text,
+        np.where(codes < 0, np.nan, codes),
+        texts_of(levels),
+    )

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 # Each column's name, its values, and whether they are whole numbers.
 _Columns = list[tuple[str, list[str] | NDArray[np.float64], bool]]
 
-
 class Reply(TypedDict):
     files: dict[str, bytes]
     tables: dict[str, _Columns]
@@ -16,7 +15,6 @@ class Reply(TypedDict):
     predictions: NDArray[np.float64]
     survival: NDArray[np.float64]
     calls: NDArray[np.int32]
-
 
 class Model(TypedDict):
     outcome: str
@@ -33,48 +31,61 @@ class Model(TypedDict):
     covariate_weights: NDArray[np.float64]
     terms: _Columns
 
-
 class Kind(enum.Enum):
     text = 0
     category = 1
     real = 2
     single = 3
 
-
 class Progress(enum.Enum):
     none = 0
     lines = 1
     bar = 2
 
-
 class Annotation:
-    def __init__(self, name: str, kind: Kind, numbers: NDArray[Any], levels: list[str], /) -> None: ...
-
+    def __init__(
+        self, name: str, kind: Kind, numbers: NDArray[Any], levels: list[str], /
+    ) -> None: ...
 
 class Matrix:
     @overload
     def __init__(self, values: NDArray[Any], /) -> None: ...
-
     @overload
     def __init__(
-        self, values: NDArray[Any], places: NDArray[np.int32], offsets: NDArray[Any], columns: int, /
+        self,
+        values: NDArray[Any],
+        places: NDArray[np.int32],
+        offsets: NDArray[Any],
+        columns: int,
+        /,
     ) -> None: ...
-
 
 class Data:
     def __init__(
-        self, kind: str, matrix: Matrix, samples: list[str], genes: list[str],
-        sample_columns: list[Annotation], gene_columns: list[Annotation], /
+        self,
+        kind: str,
+        matrix: Matrix,
+        samples: list[str],
+        genes: list[str],
+        sample_columns: list[Annotation],
+        gene_columns: list[Annotation],
+        /,
     ) -> None: ...
-
 
 class Request:
     def __init__(
-        self, command: str, options: dict[str, list[str]], words: dict[str, str], data: Data | None,
-        earlier: dict[str, bytes], lists: dict[str, list[str]], wants_predictions_only: bool,
-        progress: Progress, communicator: int | None, /
+        self,
+        command: str,
+        options: dict[str, list[str]],
+        words: dict[str, str],
+        data: Data | None,
+        earlier: dict[str, bytes],
+        lists: dict[str, list[str]],
+        wants_predictions_only: bool,
+        progress: Progress,
+        communicator: int | None,
+        /,
     ) -> None: ...
-
 
 class Call:
     def __init__(self, request: Request, at_once: bool, /) -> None: ...
@@ -82,7 +93,6 @@ class Call:
     def stop(self) -> None: ...
     def news(self) -> str: ...
     def reply(self) -> Reply: ...
-
 
 def describe_model(image: bytes, name: str, columns: list[str], /) -> Model: ...
 def report(files: dict[str, bytes], /) -> bytes: ...

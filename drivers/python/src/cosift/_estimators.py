@@ -23,23 +23,24 @@ from ._text import text_of, texts_of
 
 
 class Classifier(ClassifierMixin, LinearEstimator):
-    """Selects the genes that tell classes apart, and predicts probabilities. There is no penalty to tune.
+    """Selects the genes that tell classes apart, and predicts probabilities.
 
     Parameters
     ----------
-    method : "ladder" for prediction, "sbl" for a short list from many samples, "susie" for error control, or
-        any other of the command line's. `params` are its parameters, by name.
+    method : "ladder" for prediction, "sbl" for a short list from many samples, "susie" for error
+        control, or any other of the command line's. `params` are its parameters, by name.
     top : the most genes to keep.
-    covariates : columns of X, by name or position, that enter the model unpenalised. Those in `categorical`
-        are categories even if they are numbers.
+    covariates : columns of X, by name or position, that enter the model unpenalised. Those in
+        `categorical` are categories even if they are numbers.
     log_transform : "log2" or "log-cpm", for counts.
     impute : "mean" fills missing values with the training samples' mean.
     duplicates : "max-mean", "mean" or "sum", for genes that share a name.
-    min_samples, min_value, top_variance : keep the genes above a value in so many samples, or the most variable.
+    min_samples, min_value, top_variance : keep the genes above a value in so many samples, or the
+        most variable.
     balance : predict as if the classes were equally common.
     calibrate : recalibrate the probabilities by an inner cross-validation.
-    threshold : where two classes are cut: a probability of `positive` (by default `classes_[1]`), or "youden",
-        "sensitivity:S" or "specificity:S".
+    threshold : where two classes are cut: a probability of `positive` (by default `classes_[1]`),
+        or "youden", "sensitivity:S" or "specificity:S".
     random_state : the seed. None is the command line's, 1.
     n_jobs : threads; -1 is all cores. Results do not depend on it.
     comm : an mpi4py communicator whose ranks each pass their own rows to `fit`.
@@ -48,24 +49,53 @@ class Classifier(ClassifierMixin, LinearEstimator):
     Attributes
     ----------
     genes_ : the selected genes with their weights and statistics, as in features.tsv.
-    coef_, intercept_, covariate_coef_ : the linear predictor, on X's genes after any `log_transform`.
+    coef_, intercept_, covariate_coef_ : the linear predictor, on X's genes after any
+        `log_transform`.
     result_ : the `Result`, with the other tables and the report.
     """
 
     classes_: NDArray[Any]
 
     def __init__(
-        self, method: str = "ladder", top: int | None = None, *, params: Mapping[str, Any] | None = None,
-        covariates: Sequence[str | int] | None = None, categorical: Sequence[str] | None = None,
-        log_transform: str | None = None, impute: str | None = None, duplicates: str | None = None,
-        min_samples: int | None = None, min_value: float | None = None, top_variance: int | None = None,
-        balance: bool = False, calibrate: bool = False, threshold: float | str | None = None, positive: Any = None,
-        random_state: Any = None, n_jobs: int | None = None, comm: Any = None, progress: bool = True,
+        self,
+        method: str = "ladder",
+        top: int | None = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        covariates: Sequence[str | int] | None = None,
+        categorical: Sequence[str] | None = None,
+        log_transform: str | None = None,
+        impute: str | None = None,
+        duplicates: str | None = None,
+        min_samples: int | None = None,
+        min_value: float | None = None,
+        top_variance: int | None = None,
+        balance: bool = False,
+        calibrate: bool = False,
+        threshold: float | str | None = None,
+        positive: Any = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        comm: Any = None,
+        progress: bool = True,
     ) -> None:
         super().__init__(
-            method, top, params=params, covariates=covariates, categorical=categorical, log_transform=log_transform,
-            impute=impute, duplicates=duplicates, min_samples=min_samples, min_value=min_value,
-            top_variance=top_variance, random_state=random_state, n_jobs=n_jobs, comm=comm, progress=progress)
+            method,
+            top,
+            params=params,
+            covariates=covariates,
+            categorical=categorical,
+            log_transform=log_transform,
+            impute=impute,
+            duplicates=duplicates,
+            min_samples=min_samples,
+            min_value=min_value,
+            top_variance=top_variance,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            comm=comm,
+            progress=progress,
+        )
         self.balance = balance
         self.calibrate = calibrate
         self.threshold = threshold
@@ -97,10 +127,14 @@ class Classifier(ClassifierMixin, LinearEstimator):
     def _settle_outcome(self, cohort: Cohort, options: dict[str, Any], comm: Any) -> None:
         classes = np.unique(cohort.sample_columns[options["y"]])
         if comm is not None:
-            classes = np.unique(np.concatenate([some for some in comm.allgather(classes) if len(some)] or [classes]))
+            classes = np.unique(
+                np.concatenate([some for some in comm.allgather(classes) if len(some)] or [classes])
+            )
         names = [name.strip() for name in texts_of(classes)]
         if "" in names or len(set(names)) < len(names):
-            raise InputError("y has a blank class, or classes that differ only in spaces. Rename them.")
+            raise InputError(
+                "y has a blank class, or classes that differ only in spaces. Rename them."
+            )
         self._classes_given = classes
         # In scikit-learn every value of y is a class, whatever it looks like.
         options.update(not_missing=names or None, label_case="keep")
@@ -109,18 +143,23 @@ class Classifier(ClassifierMixin, LinearEstimator):
 
     def _adopt(self, image: bytes, name: str, columns: list[str]) -> _engine.Model:
         model = super()._adopt(image, name, columns)
-        self.classes_ = vars(self).pop("_classes_given", np.asarray(sorted(model["classes"]), dtype=object))
+        self.classes_ = vars(self).pop(
+            "_classes_given", np.asarray(sorted(model["classes"]), dtype=object)
+        )
         self._places = [model["classes"].index(text_of(label).strip()) for label in self.classes_]
         rows, sign = self._places, 1
         if len(rows) == 2:
             rows, sign = [0], 1 if model["targets"][0] == self._places[1] else -1
+        rows_shown = slice(-len(rows), None)
         self.coef_, self.intercept_ = sign * self.coef_[rows], sign * self.intercept_[rows]
-        self.covariate_coef_ = (sign * self.covariate_coef_.iloc[rows]).set_axis(self.classes_[-len(rows):])
+        self.covariate_coef_ = (sign * self.covariate_coef_.iloc[rows]).set_axis(
+            self.classes_[rows_shown]
+        )
         return model
 
 
 class Regressor(RegressorMixin, LinearEstimator):
-    """Selects the genes that predict a continuous outcome. Parameters and attributes are as in `Classifier`."""
+    """Selects the genes that predict a continuous outcome. The rest is as in `Classifier`."""
 
     def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
         return self._predict(self._new_cohort(X, covariates))["predictions"]
@@ -135,7 +174,8 @@ class Regressor(RegressorMixin, LinearEstimator):
 class Survival(LinearEstimator):
     """Selects the genes of a Cox model. Parameters and attributes are as in `Classifier`.
 
-    y has the columns `time` and `event`: a DataFrame, a dict, a structured array, or an array in that order.
+    y has the columns `time` and `event`: a DataFrame, a dict, a structured array, or an array in
+    that order.
     """
 
     def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
@@ -167,11 +207,14 @@ class Survival(LinearEstimator):
             order = [0, 1]
         else:
             raise InputError(f"y needs the columns time and event, and has: {', '.join(names)}.")
-        return {name: cohort.annotate(name, table.iloc[:, k]) for name, k in zip(("time", "event"), order)}
+        return {
+            name: cohort.annotate(name, table.iloc[:, k])
+            for name, k in zip(("time", "event"), order)
+        }
 
 
 def load(path: PathLike) -> Classifier | Regressor | Survival:
-    """Reads a model.h5, or the folder of `cosift fit`. The model finds its genes in new data by name."""
+    """Reads a model.h5, or the folder of `cosift fit`. It finds its genes in new data by name."""
     file = model_file(path)
     return estimator_of(file.read_bytes(), str(file))
 
@@ -184,7 +227,10 @@ def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
     stored = _engine.describe_model(image, name, [])
     kinds: dict[str, Any] = {"classes": Classifier, "continuous": Regressor, "survival": Survival}
     estimator: Classifier | Regressor | Survival = kinds[stored["outcome"]](
-        stored["method"], params=json.loads(stored["params"]), covariates=stored["covariate_columns"] or None)
+        stored["method"],
+        params=json.loads(stored["params"]),
+        covariates=stored["covariate_columns"] or None,
+    )
     estimator._adopt_stored(image, name)
     return estimator
 

@@ -15,8 +15,19 @@ from ._estimators import Classifier, Regressor, Survival, estimator_of, model_fi
 from ._result import PathLike, Result
 from ._text import is_single, texts_of
 
-_COLUMN_OPTIONS = ("label", "time", "event", "response", "covariates", "groups", "weights", "group_column",
-                   "weight_column", "fold_column", "batch_column")
+_COLUMN_OPTIONS = (
+    "label",
+    "time",
+    "event",
+    "response",
+    "covariates",
+    "groups",
+    "weights",
+    "group_column",
+    "weight_column",
+    "fold_column",
+    "batch_column",
+)
 _WORDS = {"group-column": "groups", "weight-column": "weights"}
 
 
@@ -40,51 +51,142 @@ class Fit(Result):
             super().save(path, force)
 
 
-def fit(data: Any, label: str | None = None, *, time: str | None = None, event: str | None = None,
-        response: str | None = None, method: str = "ladder", top: int | None = None,
-        covariates: Sequence[str] | None = None, params: Mapping[str, Any] | None = None,
-        n_jobs: int | None = None, comm: Any = None, progress: bool = True, **options: Any) -> Fit:
+def fit(
+    data: Any,
+    label: str | None = None,
+    *,
+    time: str | None = None,
+    event: str | None = None,
+    response: str | None = None,
+    method: str = "ladder",
+    top: int | None = None,
+    covariates: Sequence[str] | None = None,
+    params: Mapping[str, Any] | None = None,
+    n_jobs: int | None = None,
+    comm: Any = None,
+    progress: bool = True,
+    **options: Any,
+) -> Fit:
     """Selects genes and fits a model on all samples.
 
-    `data` is an AnnData, a DataFrame of samples by genes, or the path of a file that the command line reads.
-    The outcome is named by `label` (classes), by `time` and `event` (survival), or by `response` (continuous).
-    `top` caps the genes, and `params` are the method's. With `comm`, an mpi4py communicator, each rank passes
-    its own rows. Any other option of `cosift fit` is a keyword, such as `transform="log-cpm"` or
-    `where={"tissue": "blood"}`; `groups` and `weights` name columns, and `features` may be a list of genes.
+    `data` is an AnnData, a DataFrame of samples by genes, or the path of a file that the command
+    line reads. The outcome is named by `label` (classes), by `time` and `event` (survival), or by
+    `response` (continuous). `top` caps the genes, and `params` are the method's. With `comm`, an
+    mpi4py communicator, each rank passes its own rows. Any other option of `cosift fit` is a
+    keyword, such as `transform="log-cpm"` or `where={"tissue": "blood"}`; `groups` and `weights`
+    name columns, and `features` may be a list of genes.
     """
-    return Fit(_study("fit", data, comm, progress, dict(
-        options, label=label, time=time, event=event, response=response, method=method, top=top,
-        covariates=covariates, params=params, n_jobs=n_jobs)))
+    return Fit(
+        _study(
+            "fit",
+            data,
+            comm,
+            progress,
+            dict(
+                options,
+                label=label,
+                time=time,
+                event=event,
+                response=response,
+                method=method,
+                top=top,
+                covariates=covariates,
+                params=params,
+                n_jobs=n_jobs,
+            ),
+        )
+    )
 
 
-def cv(data: Any, label: str | None = None, *, time: str | None = None, event: str | None = None,
-       response: str | None = None, method: str | Sequence[str] = "ladder", top: int | None = None,
-       covariates: Sequence[str] | None = None, params: Mapping[str, Any] | None = None,
-       folds: int | str | None = None, n_jobs: int | None = None, comm: Any = None, progress: bool = True,
-       **options: Any) -> Result:
+def cv(
+    data: Any,
+    label: str | None = None,
+    *,
+    time: str | None = None,
+    event: str | None = None,
+    response: str | None = None,
+    method: str | Sequence[str] = "ladder",
+    top: int | None = None,
+    covariates: Sequence[str] | None = None,
+    params: Mapping[str, Any] | None = None,
+    folds: int | str | None = None,
+    n_jobs: int | None = None,
+    comm: Any = None,
+    progress: bool = True,
+    **options: Any,
+) -> Result:
     """Cross-validates: how well the genes predict, and how steadily they are chosen.
 
-    The arguments are those of `fit`, and the options of `cosift cv`. Several methods are compared on the
-    same folds.
+    The arguments are those of `fit`, and the options of `cosift cv`. Several methods are compared
+    on the same folds.
     """
-    return Result(_study("cv", data, comm, progress, dict(
-        options, label=label, time=time, event=event, response=response, method=method, top=top,
-        covariates=covariates, params=params, folds=folds, n_jobs=n_jobs)))
+    return Result(
+        _study(
+            "cv",
+            data,
+            comm,
+            progress,
+            dict(
+                options,
+                label=label,
+                time=time,
+                event=event,
+                response=response,
+                method=method,
+                top=top,
+                covariates=covariates,
+                params=params,
+                folds=folds,
+                n_jobs=n_jobs,
+            ),
+        )
+    )
 
 
-def select(data: Any, *, method: str | Sequence[str] | None = None, top: int | None = None,
-           label: str | None = None, clusters: int | None = None, params: Mapping[str, Any] | None = None,
-           n_jobs: int | None = None, comm: Any = None, progress: bool = True, **options: Any) -> Result:
+def select(
+    data: Any,
+    *,
+    method: str | Sequence[str] | None = None,
+    top: int | None = None,
+    label: str | None = None,
+    clusters: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    n_jobs: int | None = None,
+    comm: Any = None,
+    progress: bool = True,
+    **options: Any,
+) -> Result:
     """Ranks genes without labels. A `label` only scores the ranking. The rest is as in `fit`."""
-    return Result(_study("select", data, comm, progress, dict(
-        options, method=method, top=top, label=label, clusters=clusters, params=params, n_jobs=n_jobs)))
+    return Result(
+        _study(
+            "select",
+            data,
+            comm,
+            progress,
+            dict(
+                options,
+                method=method,
+                top=top,
+                label=label,
+                clusters=clusters,
+                params=params,
+                n_jobs=n_jobs,
+            ),
+        )
+    )
 
 
-def predict(model: Fit | Classifier | Regressor | Survival | PathLike, data: Any, *, progress: bool = True,
-            **options: Any) -> Result:
+def predict(
+    model: Fit | Classifier | Regressor | Survival | PathLike,
+    data: Any,
+    *,
+    progress: bool = True,
+    **options: Any,
+) -> Result:
     """Applies a model to new samples, whose genes are matched by name.
 
-    Name their outcome as in `fit` to have the predictions scored. The options are those of `cosift predict`.
+    Name their outcome as in `fit` to have the predictions scored. The options are those of `cosift
+    predict`.
     """
     if isinstance(model, (str, os.PathLike)):
         name = os.fspath(model_file(model))
@@ -92,7 +194,9 @@ def predict(model: Fit | Classifier | Regressor | Survival | PathLike, data: Any
     else:
         name, earlier = "model", _files_of(model)
     if "model.h5" not in earlier:
-        raise InputError("this result holds no model. Give one of cosift.fit, or a fitted estimator.")
+        raise InputError(
+            "this result holds no model. Give one of cosift.fit, or a fitted estimator."
+        )
     stored = _engine.describe_model(earlier["model.h5"], name, [])
     layer = stored["reading"].get("layer")
     if is_anndata(data) and (layer in data.layers or (layer == "raw" and data.raw is not None)):
@@ -102,19 +206,31 @@ def predict(model: Fit | Classifier | Regressor | Survival | PathLike, data: Any
     return Result(call.run(progress=progress))
 
 
-def enrich(genes: Any, column: str | None = None, *, sets: PathLike | None = None,
-           ontology: PathLike | None = None, annotations: PathLike | None = None,
-           background: Any = None, **options: Any) -> Result:
+def enrich(
+    genes: Any,
+    column: str | None = None,
+    *,
+    sets: PathLike | None = None,
+    ontology: PathLike | None = None,
+    annotations: PathLike | None = None,
+    background: Any = None,
+    **options: Any,
+) -> Result:
     """Tests which gene sets or GO terms some genes favour.
 
-    `genes` is a result or a fitted estimator, a list of names, or an AnnData whose `var` has a boolean `column`
-    that marks them. The background is then all measured genes; with a list, give it as `background`.
-    `sets` is a GMT file; or give an OBO `ontology` and its GAF `annotations`.
+    `genes` is a result or a fitted estimator, a list of names, or an AnnData whose `var` has a
+    boolean `column` that marks them. The background is then all measured genes; with a list, give
+    it as `background`. `sets` is a GMT file; or give an OBO `ontology` and its GAF `annotations`.
     """
     if is_anndata(genes):
         if column not in genes.var or genes.var[column].dtype != bool:
-            raise InputError("give as `column` the name of a boolean column of `var` that marks the genes.")
-        genes, background = genes.var_names[genes.var[column]], genes if background is None else background
+            raise InputError(
+                "give as `column` the name of a boolean column of `var` that marks the genes."
+            )
+        genes, background = (
+            genes.var_names[genes.var[column]],
+            genes if background is None else background,
+        )
     if is_anndata(background):
         background = background.var_names
     call = Call("enrich", {})
@@ -122,8 +238,10 @@ def enrich(genes: Any, column: str | None = None, *, sets: PathLike | None = Non
     if isinstance(genes, Result) or hasattr(genes, "fit"):
         call.earlier = _files_of(genes)
         if "run.h5" not in call.earlier:
-            raise InputError("a model file does not hold the measured genes. Give its genes as a list, and "
-                             "those that were measured as `background`.")
+            raise InputError(
+                "a model file does not hold the measured genes. Give its genes as a list, and "
+                "those that were measured as `background`."
+            )
         options["GENES"] = "genes"
     else:
         options["GENES"] = genes
@@ -147,27 +265,44 @@ def _take_lists(options: dict[str, Any], names: Iterable[str]) -> dict[str, list
     return lists
 
 
-def _call_on(command: str, data: Any, options: dict[str, Any], more_columns: Sequence[str] = ()) -> Call:
+def _call_on(
+    command: str, data: Any, options: dict[str, Any], more_columns: Sequence[str] = ()
+) -> Call:
     lists = _take_lists(options, ["features"])
     if isinstance(data, (str, os.PathLike)):
         return Call(command, dict(options, DATA=data), words=_WORDS, lists=lists)
-    columns = [*more_columns, *(text.split("=")[0] for text in texts_of(options.get("where") or []))]
+    columns = [
+        *more_columns,
+        *(text.split("=")[0] for text in texts_of(options.get("where") or [])),
+    ]
     for name in _COLUMN_OPTIONS:
         value = options.get(name)
         if value is None:
             continue
         if not all(isinstance(item, str) for item in ([value] if is_single(value) else value)) or (
-                name != "covariates" and not is_single(value)):
-            raise InputError(f"`{name}` takes a column's name. For values of your own, add them to the data, or "
-                             "use an estimator such as cosift.Classifier.")
+            name != "covariates" and not is_single(value)
+        ):
+            raise InputError(
+                f"`{name}` takes a column's name. For values of your own, add them to the data, or "
+                "use an estimator such as cosift.Classifier."
+            )
         columns += texts_of(value)
-    return Call(command, dict(options, DATA="data"), cohort_of(data, columns, options.get("layer")), _WORDS,
-                lists=lists)
+    return Call(
+        command,
+        dict(options, DATA="data"),
+        cohort_of(data, columns, options.get("layer")),
+        _WORDS,
+        lists=lists,
+    )
 
 
-def _study(command: str, data: Any, comm: Any, progress: bool, options: dict[str, Any]) -> _engine.Reply:
+def _study(
+    command: str, data: Any, comm: Any, progress: bool, options: dict[str, Any]
+) -> _engine.Reply:
     with _ranks.agreeing(comm):
-        if command != "select" and all(options[name] is None for name in ("label", "time", "event", "response")):
+        if command != "select" and all(
+            options[name] is None for name in ("label", "time", "event", "response")
+        ):
             raise InputError("name the outcome: `label`, or `time` with `event`, or `response`.")
         call = _call_on(command, data, options)
     return call.run(comm, progress)

@@ -31,11 +31,23 @@ class LinearEstimator(Estimator):
     covariate_coef_: pd.DataFrame
 
     def __init__(
-        self, method: str = "ladder", top: int | None = None, *, params: Mapping[str, Any] | None = None,
-        covariates: Sequence[str | int] | None = None, categorical: Sequence[str] | None = None,
-        log_transform: str | None = None, impute: str | None = None, duplicates: str | None = None,
-        min_samples: int | None = None, min_value: float | None = None, top_variance: int | None = None,
-        random_state: Any = None, n_jobs: int | None = None, comm: Any = None, progress: bool = True,
+        self,
+        method: str = "ladder",
+        top: int | None = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        covariates: Sequence[str | int] | None = None,
+        categorical: Sequence[str] | None = None,
+        log_transform: str | None = None,
+        impute: str | None = None,
+        duplicates: str | None = None,
+        min_samples: int | None = None,
+        min_value: float | None = None,
+        top_variance: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        comm: Any = None,
+        progress: bool = True,
     ) -> None:
         self.method = method
         self.top = top
@@ -53,25 +65,38 @@ class LinearEstimator(Estimator):
         self.comm = comm
         self.progress = progress
 
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, covariates: Any = None,
-            comm: Any = None) -> Self:
+    def fit(
+        self: Self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        covariates: Any = None,
+        comm: Any = None,
+    ) -> Self:
         """Selects genes and fits the model.
 
-        X is samples by genes: an array, a sparse matrix, a DataFrame or an AnnData. No inner fold parts the
-        samples of one of the `groups`. `covariates` is a table of them that is not part of X; prediction then
-        needs one too. With `comm`, each rank passes its own rows, and all get the model.
+        X is samples by genes: an array, a sparse matrix, a DataFrame or an AnnData. No inner fold
+        parts the samples of one of the `groups`. `covariates` is a table of them that is not part
+        of X; prediction then needs one too. With `comm`, each rank passes its own rows, and all get
+        the model.
         """
         comm = self.comm if comm is None else comm
         with _ranks.agreeing(comm):
             if y is None:
-                raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+                raise InputError(
+                    f"{type(self).__name__} requires y to be passed, but the target y is None."
+                )
             in_x = self._covariates_in_x()
             if in_x and not is_anndata(X) and not isinstance(X, pd.DataFrame):
                 X = _numbered_frame(X)
             if isinstance(X, pd.DataFrame):
                 in_x = self._covariates_in_x(X.columns)
             cohort = self._cohort(X, in_x)
-            options: dict[str, Any] = {"covariates": in_x + _add_covariates(cohort, covariates) or None}
+            options: dict[str, Any] = {
+                "covariates": in_x + _add_covariates(cohort, covariates) or None
+            }
             options.update(self._add_outcome(cohort, y))
             for name, values in (("sample_weight", sample_weight), ("groups", groups)):
                 if values is not None:
@@ -98,10 +123,22 @@ class LinearEstimator(Estimator):
         """For what depends on the outcomes of all ranks."""
 
     def _covariates_in_x(self, columns: pd.Index | None = None) -> list[str]:
-        given = [] if self.covariates is None else [self.covariates] if is_single(self.covariates) else self.covariates
+        given = (
+            []
+            if self.covariates is None
+            else [self.covariates]
+            if is_single(self.covariates)
+            else self.covariates
+        )
         is_named = columns is not None and not isinstance(columns, pd.RangeIndex)
-        return [name if isinstance(name, str) else text_of(columns[name]) if columns is not None and is_named
-                else f"x{name}" for name in given]
+        return [
+            name
+            if isinstance(name, str)
+            else text_of(columns[name])
+            if columns is not None and is_named
+            else f"x{name}"
+            for name in given
+        ]
 
     def _adopt(self, image: bytes, name: str, columns: list[str]) -> _engine.Model:
         model = _engine.describe_model(image, name, columns)
@@ -110,8 +147,9 @@ class LinearEstimator(Estimator):
         self._covariate_columns = model["covariate_columns"]
         self.coef_ = model["weights"].reshape(parts, -1)
         self.intercept_ = model["intercepts"]
-        self.covariate_coef_ = pd.DataFrame(model["covariate_weights"].reshape(parts, -1),
-                                            columns=model["covariate_terms"])
+        self.covariate_coef_ = pd.DataFrame(
+            model["covariate_weights"].reshape(parts, -1), columns=model["covariate_terms"]
+        )
         if model["outcome"] != "classes":
             self.coef_, self.intercept_ = self.coef_[0], float(self.intercept_[0])
         return model
@@ -129,7 +167,9 @@ class LinearEstimator(Estimator):
 
     def _new_cohort(self, X: Any, covariates: Any) -> Cohort:
         check_is_fitted(self)
-        is_named = is_anndata(X) or (isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex))
+        is_named = is_anndata(X) or (
+            isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
+        )
         if not is_named and hasattr(self, "result_") and self.n_features_in_ > len(self._genes_in):
             X = _numbered_frame(X)
             self._require_width(X.shape[1])
@@ -150,16 +190,21 @@ class LinearEstimator(Estimator):
                 if all(re.fullmatch(prefix + r"\d+", name) for name in self._genes_in):
                     return [f"{prefix}{first + j}" for j in range(width)]
             if width != self.n_features_in_:
-                raise InputError("X has no gene names, and a stored model finds its genes by name. Give a DataFrame "
-                                 f"or an AnnData, or just the {self.n_features_in_} columns of `feature_names_in_`.")
+                raise InputError(
+                    "X has no gene names, and a stored model finds its genes by name. Give a "
+                    f"DataFrame or an AnnData, or just the {self.n_features_in_} columns of "
+                    "`feature_names_in_`."
+                )
         self._require_width(width)
-        warn("X has no gene names, so its columns are taken to be those of `feature_names_in_`, in that order.")
+        warn("X has no gene names, so its columns are taken for those of `feature_names_in_`.")
         return self._genes_in
 
     def _require_width(self, width: int) -> None:
         if width != self.n_features_in_:
-            raise InputError(f"X has {width} features, but {type(self).__name__} is expecting "
-                             f"{self.n_features_in_} features as input.")
+            raise InputError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
 
     def _predict(self, cohort: Cohort, is_scored: bool = False, **options: Any) -> _engine.Reply:
         call = self._call("predict", cohort, MODEL="model", **options)
@@ -170,7 +215,9 @@ class LinearEstimator(Estimator):
 
 def _numbered_frame(X: Any) -> pd.DataFrame:
     if scipy.sparse.issparse(X):
-        raise InputError("a sparse X cannot hold covariates. Give them as the `covariates` of fit and predict.")
+        raise InputError(
+            "a sparse X cannot hold covariates. Give them as the `covariates` of fit and predict."
+        )
     frame = pd.DataFrame(X).infer_objects()
     return frame.set_axis(numbered_genes(frame.shape[1]), axis=1)
 
@@ -183,5 +230,7 @@ def _add_covariates(cohort: Cohort, covariates: Any) -> list[str]:
         table = table.add_prefix("covariate")
     for name, column in columns_of(table).items():
         if cohort.annotate(name, column) != name:
-            raise InputError(f"the covariate '{name}' is both in X and in `covariates`. Give it once.")
+            raise InputError(
+                f"the covariate '{name}' is both in X and in `covariates`. Give it once."
+            )
     return list(columns_of(table))

@@ -33,21 +33,35 @@ def with_all_annotations(cohort: Cohort, comm: Any) -> Cohort:
     if comm.rank != 0:
         return dataclasses.replace(cohort, samples=None, sample_columns={})
     parts = [part for part in parts if part[2] > 0] or parts
-    samples = None if any(names is None for names, _, _ in parts) else [s for names, _, _ in parts for s in names]
+    samples = (
+        None
+        if any(names is None for names, _, _ in parts)
+        else [s for names, _, _ in parts for s in names]
+    )
     columns = {}
     for name, first in parts[0][1].items():
         if all(name in theirs for _, theirs, _ in parts):
             joined = pd.concat([theirs[name] for _, theirs, _ in parts], ignore_index=True)
-            columns[name] = joined.astype("category") if isinstance(first.dtype, pd.CategoricalDtype) else joined
+            columns[name] = (
+                joined.astype("category")
+                if isinstance(first.dtype, pd.CategoricalDtype)
+                else joined
+            )
     return dataclasses.replace(cohort, samples=samples, sample_columns=columns)
 
 
 def require_same_options(options: dict[str, list[str]], comm: Any) -> None:
     everyones = comm.allgather(options)
     for rank, theirs in enumerate(everyones):
-        differing = [name for name in {**everyones[0], **theirs} if theirs.get(name) != everyones[0].get(name)]
+        differing = [
+            name
+            for name in {**everyones[0], **theirs}
+            if theirs.get(name) != everyones[0].get(name)
+        ]
         if differing:
-            raise InputError(f"ranks 0 and {rank} differ in `{differing[0]}`. Give all ranks the same arguments.")
+            raise InputError(
+                f"ranks 0 and {rank} differ in `{differing[0]}`. Give all ranks the same arguments."
+            )
 
 
 def allows_threads() -> bool:

@@ -26,20 +26,24 @@ def frame_of(columns: _engine._Columns) -> pd.DataFrame:
 class Result:
     """A finished run.
 
-    Each of the command line's tables is a DataFrame in `tables`, and an attribute: `result.predictions` is
-    predictions.tsv. `summary` is summary.json.
+    Each of the command line's tables is a DataFrame in `tables`, and an attribute:
+    `result.predictions` is predictions.tsv. `summary` is summary.json.
     """
 
     def __init__(self, reply: _engine.Reply) -> None:
         self._files = reply["files"]
         self._printed = reply["printed"]
         self.summary: dict[str, Any] = json.loads(self._files["summary.json"])
-        self.tables: dict[str, pd.DataFrame] = {name: frame_of(table) for name, table in reply["tables"].items()}
+        self.tables: dict[str, pd.DataFrame] = {
+            name: frame_of(table) for name, table in reply["tables"].items()
+        }
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         tables = vars(self).get("tables", {})
         if name not in tables:
-            raise AttributeError(f"this result has no '{name}'. Its tables are: {', '.join(tables)}.")
+            raise AttributeError(
+                f"this result has no '{name}'. Its tables are: {', '.join(tables)}."
+            )
         return tables[name]
 
     def __dir__(self) -> list[str]:
@@ -54,8 +58,10 @@ class Result:
     def metrics(self) -> pd.DataFrame:
         """A row for each method."""
         results = self.summary["results"]
-        return pd.DataFrame([entry["metrics"] for entry in results],
-                            index=pd.Index([entry["method"] for entry in results], name="method"))
+        return pd.DataFrame(
+            [entry["metrics"] for entry in results],
+            index=pd.Index([entry["method"] for entry in results], name="method"),
+        )
 
     @property
     def methods_paragraph(self) -> str:
@@ -69,24 +75,31 @@ class Result:
         return file
 
     def save(self, path: PathLike, force: bool = False) -> None:
-        """Writes the folder that the command line would have. `force` replaces an earlier run's."""
+        """Writes the command line's folder. `force` replaces an earlier run's."""
         _engine.save(self._files, os.fsencode(path), force)
 
     def __repr__(self) -> str:
         warnings = "".join(f"Warning: {text}\n" for text in self.summary["warnings"])
-        return f"cosift.{self.summary['command']}\n{self._printed}{warnings}Tables: {', '.join(self.tables)}"
+        tables = ", ".join(self.tables)
+        return f"cosift.{self.summary['command']}\n{self._printed}{warnings}Tables: {tables}"
 
     def _repr_html_(self) -> str:
         def paragraph(text: str, lead: str = "") -> str:
             return f"<p>{lead}{html.escape(text)}</p>"
 
-        main = next(name for name in ("features", "enrichment", *self.tables) if name in self.tables)
+        main = next(
+            name for name in ("features", "enrichment", *self.tables) if name in self.tables
+        )
         table = self.tables[main]
-        return "".join([
-            paragraph(self.summary["conclusion"], f"<b>cosift.{self.summary['command']}</b>: "),
-            *(paragraph(text, "<b>Warning:</b> ") for text in self.summary["warnings"]),
-            self.metrics.to_html(),
-            paragraph(f"The first {min(len(table), 10)} of {len(table)} rows of {main}. "
-                      f"Tables: {', '.join(self.tables)}."),
-            table.head(10).to_html(index=False),
-        ])
+        return "".join(
+            [
+                paragraph(self.summary["conclusion"], f"<b>cosift.{self.summary['command']}</b>: "),
+                *(paragraph(text, "<b>Warning:</b> ") for text in self.summary["warnings"]),
+                self.metrics.to_html(),
+                paragraph(
+                    f"The first {min(len(table), 10)} of {len(table)} rows of {main}. "
+                    f"Tables: {', '.join(self.tables)}."
+                ),
+                table.head(10).to_html(index=False),
+            ]
+        )

@@ -21,7 +21,7 @@ def is_single(value: Any) -> bool:
 
 
 def texts_of(value: Any) -> list[str]:
-    """One text for a single value, and otherwise one for each item. A mapping's items are NAME=A,B."""
+    """One text for a single value, or one for each item. A mapping's items are NAME=A,B."""
     if isinstance(value, Mapping):
         return [
             name + "=" + ",".join(text.replace(",", "\\,") for text in texts_of(item))

@@ -1,0 +1,111 @@
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+from support import EXAMPLE, ROOT, read_anndata
+
+import cosift
+
+
+@pytest.mark.parametrize("kind", [cosift.Classifier, cosift.Regressor])
+def test_scikit_learns_checks(kind):
+    check_estimator(kind())
+
+
+def test_the_readme_and_the_manual_run(tmp_path, monkeypatch, data):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    golub = read_anndata(EXAMPLE)
+    for page in ("README.md", "docs/python.md", "drivers/python/README.md"):
+        names = {"X": golub.to_df(), "y": golub.obs.label, "X_new": golub.to_df()[:3]}
+        blocks = re.findall("```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+        exec("".join(blocks), names)
+        assert "M27891_at" in set(names["model"].genes_.feature)
+
+
+def test_a_pipeline_is_tuned_and_pickled(data):
+    pipeline = make_pipeline(cosift.Selector("variance", top=110), cosift.Survival())
+    pipeline.set_output(transform="pandas")
+    search = GridSearchCV(pipeline, {"survival__top": [2, 50]}, cv=3, error_score="raise")
+    x = data.to_df() * np.r_[2, 2, np.ones(118)]
+    search.fit(x, data.obs[["time", "event"]])
+    assert search.best_score_ > 0.65
+    again = pickle.loads(pickle.dumps(search.best_estimator_))
+    assert set(again[-1].genes_.feature[:2]) == {"g0", "g1"}
+    np.testing.assert_array_equal(again.predict(x), search.predict(x))
+
+
+@pytest.mark.parametrize("labels", [
+    [10, 2], [False, True], [1.0, 0.0], ["NA", "unknown"], ["a", "A"], ["x,y", "z\\"],
+    ["c10", "c2", "C1"], [-1, -999, 7],
+])
+@pytest.mark.parametrize("options", [{}, {"method": "sbl", "calibrate": True}])
+def test_coefficients_and_classes_follow_scikit_learn(data, labels, options):
+    y = np.array(labels)[pd.qcut(data.obs.y, len(labels)).cat.codes]
+    x = data.X.astype(float)
+    model = cosift.Classifier(**options).fit(x, y)
+    assert list(model.classes_) == sorted(labels) and model.score(x, y) > 0.6
+    margins = x @ model.coef_.T + model.intercept_
+    if len(labels) == 2:
+        np.testing.assert_allclose(margins[:, 0], model.decision_function(x), atol=1e-9)
+    np.testing.assert_array_equal(
+        model.classes_[(margins[:, 0] > 0).astype(int) if len(labels) == 2 else margins.argmax(1)],
+        model.predict(x))
+
+
+def test_weights_are_spread_over_genes_that_share_a_name(data):
+    x = data.to_df().astype(float).rename(columns={"g5": "g0"})
+    model = cosift.Regressor(top=3, duplicates="mean").fit(x, data.obs.y)
+    assert model.coef_[0] == model.coef_[5] != 0
+    np.testing.assert_allclose(x @ model.coef_ + model.intercept_, model.predict(x), atol=1e-9)
+
+
+def test_genes_are_found_by_name_and_never_guessed_in_silence(data, tmp_path):
+    x = data.to_df()
+    model = cosift.Regressor(top=5).fit(x, data.obs.y)
+    expected = model.predict(x)
+    np.testing.assert_array_equal(model.predict(x.iloc[:, ::-1]), expected)
+    with pytest.warns(cosift.CosiftWarning, match="no gene names"):
+        np.testing.assert_array_equal(model.predict(data.X), expected)
+    with pytest.raises(cosift.InputError, match="lacks 1 of the model's .* g0"):
+        model.predict(x.drop(columns="g0"))
+    model.save(tmp_path / "named.h5")
+    with pytest.raises(cosift.InputError, match="finds its genes by name"):
+        cosift.load(tmp_path / "named.h5").predict(data.X)
+    cosift.Regressor(top=5).fit(data.X, data.obs.y).save(tmp_path / "unnamed.h5")
+    np.testing.assert_array_equal(cosift.load(tmp_path / "unnamed.h5").predict(data.X), expected)
+
+
+def test_covariates_groups_and_weights_reach_the_engine(data):
+    data.obs["patient"] = np.arange(90) // 3
+    data.obs["w"] = 1 + np.arange(90) % 4
+    expected = cosift.fit(data, response="y", covariates=["age"], groups="patient", weights="w")
+    expected = expected.predict(data).predictions.predicted
+    more = {"groups": data.obs.patient, "sample_weight": data.obs.w}
+    apart = cosift.Regressor().fit(data.X, data.obs.y, covariates=data.obs[["age"]], **more)
+    np.testing.assert_allclose(apart.predict(data.X, data.obs[["age"]]), expected, atol=1e-9)
+    x = np.c_[data.obs.age, data.X]
+    within = cosift.Regressor(covariates=[0]).fit(x, data.obs.y, **more)
+    np.testing.assert_allclose(within.predict(x), expected, atol=1e-9)
+    assert within.covariate_coef_.x0[0] == pytest.approx(1 / 25, rel=0.6)
+    plain = cosift.Regressor(covariates=[0]).fit(x, data.obs.y)
+    assert np.abs(plain.predict(x) - expected).max() > 1e-3
+
+
+def test_survival_takes_each_usual_form_of_y(data):
+    time, event = data.obs.time.to_numpy(), data.obs.event.to_numpy()
+    forms = [np.rec.fromarrays([event == 1, time], names="dead,days"), np.c_[time, event],
+             {"event": np.where(event, "dead", "alive"), "time": time}]
+    expected = cosift.Survival(top=5).fit(data.X, data.obs)
+    for y in forms:
+        np.testing.assert_array_equal(cosift.Survival(top=5).fit(data.X, y).coef_, expected.coef_)
+    late, early = expected.predict_survival(data.X, [2, 0.5]).T
+    assert (late < early).all()
+    assert (np.argsort(early) == np.argsort(-expected.predict(data.X))).all()
+    with pytest.raises(cosift.InputError):
+        cosift.Survival().fit(data.X, np.c_[event, time])
