@@ -9,7 +9,7 @@ RUNS = [
     ["fit", "--time", "time", "--event", "event", "--covariates", "age"],
     ["cv", "--response", "y", "--folds", "4", "--permutations", "2"],
     ["cv", "--label", "site", "--folds", "2", "--where", "site=x,y"],
-    ["sweep", "--label", "site", "--method", "ridge", "--grid", "alpha=1,10", "--folds", "3"],
+    ["sweep", "--label", "site", "--method", "ridge", "--grid", "variance=1,10", "--folds", "3"],
     ["select", "--top", "10", "--clusters", "2"],
 ]
 
