@@ -23,16 +23,23 @@ double logistic_terms(const Logistic& outcome, const kernels::Batch& batch) {
   const hn::RebindToSigned<decltype(d)> whole;
   const auto one = hn::Set(d, 1);
   auto loss = hn::Zero(d);
-  for (std::size_t r = 0; r < kernels::batch_rows; r += hn::Lanes(d)) {
-    const auto lanes = hn::Iota(d, real(r));
-    const auto is_row = hn::Lt(lanes, hn::Set(d, real(batch.count)));
-    const auto positions = hn::ConvertTo(
-        whole, hn::MulAdd(hn::IfThenElseZero(is_row, lanes), hn::Set(d, real(batch.stride)),
-                          hn::Set(d, real(batch.first))));
-    const auto sign =
-        hn::NegMulAdd(hn::Set(d, 2), hn::GatherIndex(d, outcome.labels.data(), positions), one);
-    const auto weight =
-        hn::IfThenElseZero(is_row, hn::GatherIndex(d, outcome.weights.data(), positions));
+  const bool is_solid = batch.stride == 1 && batch.count == kernels::batch_rows;
+  batch.residuals[0] = {};
+  for (Index r = 0; r < batch.count; r += static_cast<Index>(hn::Lanes(d))) {
+    const auto pick = [&](const Vector& per_row) HWY_ATTR {
+      if (is_solid) {
+        __builtin_prefetch(per_row.data() + batch.first + 2 * kernels::batch_rows);
+        return hn::LoadU(d, per_row.data() + batch.first + r);
+      }
+      const auto lanes = hn::Iota(d, real(r));
+      const auto is_row = hn::Lt(lanes, hn::Set(d, real(batch.count)));
+      const auto positions = hn::ConvertTo(
+          whole, hn::MulAdd(hn::IfThenElseZero(is_row, lanes), hn::Set(d, real(batch.stride)),
+                            hn::Set(d, real(batch.first))));
+      return hn::IfThenElseZero(is_row, hn::GatherIndex(d, per_row.data(), positions));
+    };
+    const auto sign = hn::NegMulAdd(hn::Set(d, 2), pick(outcome.labels), one);
+    const auto weight = pick(outcome.weights);
     const auto wrongness = hn::Mul(sign, hn::LoadU(d, &batch.margins[0][r]));
     // Highway's Exp is wrong outside its range.
     const auto small = hn::Exp(d, hn::Max(hn::Neg(hn::Abs(wrongness)), hn::Set(d, -760)));

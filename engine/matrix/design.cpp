@@ -13,6 +13,27 @@ namespace {
 // which costs them a third more arithmetic.
 constexpr double largest_algebraic_centre = 100;
 
+// Adds what X·V has beside the kernels' product: the fixed terms, and the features' offsets.
+void add_unstored_part(const Matrix& fixed, const Vector& offsets, const Matrix& v,
+                       Matrix& margins) {
+  for (Index k = 0; k < v.cols(); ++k) {
+    double centring = offsets.dot(v.col(k).head(offsets.size()));
+    if (fixed.cols() == 0) margins.col(k).array() -= centring;
+    for (Index t = 0; t < fixed.cols(); ++t)
+      margins.col(k).array() +=
+          fixed.col(t).array() * v(offsets.size() + t, k) - std::exchange(centring, 0);
+  }
+}
+
+// What X'R needs of R beside the kernels' product: its products with the fixed terms, and then its
+// totals.
+Matrix unstored_sums(const Matrix& fixed, const Matrix& r) {
+  Matrix sums(fixed.cols() + 1, r.cols());
+  sums.topRows(fixed.cols()) = fixed.transpose().lazyProduct(r);
+  sums.row(fixed.cols()) = r.colwise().sum();
+  return sums;
+}
+
 }  // namespace
 
 Design::Design(Samples samples, Indices features, const Vector& centres, const Vector& scales)
@@ -77,37 +98,29 @@ Matrix Design::to_stored(const Matrix& v) const {
   return stored;
 }
 
-// What X·V has beside the kernels' product: the fixed terms, and the centring.
-Matrix Design::without_stored_part(const Matrix& v) const {
-  const Eigen::RowVectorXd centring =
-      centres_by_algebra_.cwiseQuotient(scales_).transpose().lazyProduct(v.topRows(features()));
-  return fixed_.lazyProduct(v.bottomRows(fixed_terms())).rowwise() - centring;
-}
-
-// This rank's part of X'R, from the kernels' product with the stored columns.
-Matrix Design::from_stored(const Matrix& products, const Matrix& r) const {
-  Matrix result(columns(), r.cols());
-  const Eigen::RowVectorXd totals = r.colwise().sum();
-  result.topRows(features()) =
-      (products(store_.columns(), Eigen::indexing::all) - centres_by_algebra_ * totals)
-          .array()
-          .colwise() /
-      scales_.array();
-  result.bottomRows(fixed_terms()) = fixed_.transpose().lazyProduct(r);
+// This rank's part of X'R, from its unstored_sums and the kernels' product with the stored columns.
+Matrix Design::from_stored(const Matrix& products, const Matrix& sums) const {
+  Matrix result(columns(), sums.cols());
+  result.topRows(features()) = (products(store_.columns(), Eigen::indexing::all) -
+                                centres_by_algebra_ * sums.row(fixed_terms()))
+                                   .array()
+                                   .colwise() /
+                               scales_.array();
+  result.bottomRows(fixed_terms()) = sums.topRows(fixed_terms());
   return result;
 }
 
 Matrix Design::times(const Matrix& v) const {
   Matrix product(local_samples(), v.cols());
   kernels::multiply(stored_rows(), to_stored(v).data(), v.cols(), product.data());
-  product += without_stored_part(v);
+  add_unstored_part(fixed_, centres_by_algebra_.cwiseQuotient(scales_), v, product);
   return product;
 }
 
 Matrix Design::transpose_times(const Matrix& r) const {
   Matrix products = Matrix::Zero(matrix().columns(), r.cols());
   kernels::add_transposed(stored_rows(), r.data(), r.cols(), products.data());
-  Matrix result = from_stored(products, r);
+  Matrix result = from_stored(products, unstored_sums(fixed_, r));
   comm().sum(entries(result));
   return result;
 }
@@ -128,8 +141,8 @@ Vector Design::weighted_squares(const Vector& weights) const {
 // Adds X·V to the margins, and brings the rest of `loss` into line with them.
 void Design::add_pass(Kernel kernel, const Matrix& v, const kernels::RowRule& rule,
                       Loss& loss) const {
-  loss.margins += without_stored_part(v);
-  const Matrix residuals_before = loss.residuals;
+  add_unstored_part(fixed_, centres_by_algebra_.cwiseQuotient(scales_), v, loss.margins);
+  const Matrix sums_before = unstored_sums(fixed_, loss.residuals);
   const Matrix stored = to_stored(v);
   Matrix products = Matrix::Zero(stored.rows(), stored.cols());
   const double value = kernel(stored_rows(), {rule, v.cols(), stored.data(), loss.margins.data(),
@@ -137,7 +150,7 @@ void Design::add_pass(Kernel kernel, const Matrix& v, const kernels::RowRule& ru
 
   Vector message(v.size() + 1);
   Eigen::Map<Matrix> change(message.data(), v.rows(), v.cols());
-  change = from_stored(products, loss.residuals - residuals_before);
+  change = from_stored(products, unstored_sums(fixed_, loss.residuals) - sums_before);
   message[v.size()] = value;
   comm().sum(entries(message));
   loss.value = message[v.size()];

@@ -21,160 +21,256 @@ HWY_BEFORE_NAMESPACE();
 namespace cosift::kernels::HWY_NAMESPACE {
 namespace {
 
-// The pass is bound by the second-level cache, and taller tiles reload less from it.
-constexpr int fused_rows = batch_rows;
-// Tiles whose gradient a step sums in single precision before adding it in double.
-constexpr Index tiles_between_flushes = 64;
+// Rows whose gradient a step sums in single precision before adding it in double.
+constexpr Index rows_between_flushes = 512;
 
-// Has the rule set a tile's `residuals`, stores them and the margins, and returns its loss.
-template <class TileType>
-HWY_INLINE double finish_tile(const TileType& tile, Index rows, const FusedPass& pass,
-                              std::span<const Lanes> margins, std::span<Lanes> residuals) {
-  if (tile.count == 0) return 0;
-  const auto& positions = tile.positions;
-  const double loss =
-      pass.rule({positions[0], positions[1] - positions[0], tile.count, margins, residuals});
-  for (Index k = 0; k < std::ssize(margins); ++k) {
-    for (Index r = 0; r < tile.count; ++r) {
-      pass.margins[k * rows + positions[r]] = margins[k][r];
-      pass.residuals[k * rows + positions[r]] = residuals[k][r];
-    }
+template <int Height>
+using PerRow = std::array<double, Height>;
+
+// A sweeper adds to the margins of the tile that is arriving from memory, in the same loop as it
+// adds to the gradient from an earlier one, which is still in cache: arithmetic and memory traffic
+// then overlap all the time. This one works in double.
+template <class TileOfRows>
+class PassSweeper {
+ public:
+  using TileType = TileOfRows;
+  static constexpr bool is_step = false;
+
+  PassSweeper(Index columns, const double* coefficients, double* gradient)
+      : columns_(columns), coefficients_(coefficients), gradient_(gradient) {}
+
+  HWY_INLINE PerRow<tile_rows> sweep(const TileType& tile, const TileType& earlier,
+                                     PerRow<tile_rows> residuals) {
+    PerRow<tile_rows> products{};
+    over_columns<PassSweeper>(columns_, tile, earlier, residuals, coefficients_, gradient_,
+                              products);
+    return products;
   }
-  return loss;
-}
 
-// Margins of the tile that is arriving from memory, in the same loop as the gradient of the one
-// before it, which is still in cache: arithmetic and memory traffic then overlap all the time.
-struct FusedSweep {
-  template <class D, class TileType>
-  static HWY_INLINE void run(D d, Range columns, const TileType& tile, const TileType& previous,
-                             std::array<double, fused_rows> residuals, const double* coefficients,
-                             double* HWY_RESTRICT gradient,
-                             std::array<double, fused_rows>& margins) {
-    hn::Vec<D> sums[fused_rows];
-    std::fill_n(sums, fused_rows, hn::Zero(d));
-    constexpr Index width = hn::MaxLanes(d);
-    const auto step = [&]<int Vectors>(Index j) HWY_ATTR {
-      hn::Vec<D> coefficient[Vectors];
-      hn::Vec<D> slope[Vectors];
-      for (int k = 0; k < Vectors; ++k) {
-        coefficient[k] = load(d, coefficients + j + k * width);
-        slope[k] = load(d, gradient + j + k * width);
+  void flush() {}
+
+  template <class D>
+  static HWY_INLINE void run(D d, Range columns, const TileType& tile, const TileType& earlier,
+                             PerRow<tile_rows> residuals, const double* coefficients,
+                             double* HWY_RESTRICT gradient, PerRow<tile_rows>& products) {
+    hn::Vec<D> sums[tile_rows];
+    std::fill_n(sums, tile_rows, hn::Zero(d));
+    tile.sweep(d, columns, [&](Index j) HWY_ATTR {
+      const auto coefficient = load(d, coefficients + j);
+      auto slope = load(d, gradient + j);
+      for (int r = 0; r < tile_rows; ++r) {
+        sums[r] = hn::MulAdd(tile.at(d, r, j), coefficient, sums[r]);
+        slope = hn::MulAdd(earlier.at(d, r, j), hn::Set(d, residuals[r]), slope);
       }
-      HWY_UNROLL(16)
-      for (int r = 0; r < fused_rows; ++r) {
-        for (int k = 0; k < Vectors; ++k)
-          sums[r] = hn::MulAdd(tile.at(d, r, j + k * width), coefficient[k], sums[r]);
-        for (int k = 0; k < Vectors; ++k)
-          slope[k] =
-              hn::MulAdd(previous.at(d, r, j + k * width), hn::Set(d, residuals[r]), slope[k]);
-      }
-      for (int k = 0; k < Vectors; ++k) hn::StoreU(slope[k], d, gradient + j + k * width);
-    };
-    // Two vectors at a time use each cache line while it is at hand.
-    Index j = columns.begin;
-    for (; j + 2 * width <= columns.end; j += 2 * width) {
-      tile.prefetch(j, 2 * width);
-      step.template operator()<2>(j);
-    }
-    if (j < columns.end) step.template operator()<1>(j);
-    for (int r = 0; r < fused_rows; ++r) margins[r] += total(d, sums[r]);
+      hn::StoreU(slope, d, gradient + j);
+    });
+    for (int r = 0; r < tile_rows; ++r) products[r] += total(d, sums[r]);
   }
+
+ private:
+  Index columns_;
+  const double* coefficients_;
+  double* gradient_;
 };
-
-// For one vector.
-template <class TileType>
-struct Fused {
-  static void run(const Rows& a, const FusedPass& pass, double* loss) {
-    Tiles<TileType> tiles(a);
-    TileType previous = tiles.at(0);
-    Lanes residuals{};
-    // One turn more than there are tiles, for the gradient of the last.
-    for (Index t = 0; t <= tiles.count(); ++t) {
-      const TileType tile = tiles.at(t);
-      Lanes margins = tile.weights(pass.margins);
-      over_columns<FusedSweep>(a.columns, tile, previous, residuals, pass.coefficients,
-                               pass.gradient, margins);
-      *loss += finish_tile(tile, std::ssize(a.rows), pass, {&margins, 1}, {&residuals, 1});
-      previous = tile;
-    }
-  }
-};
-
-double fused_pass_here(const Rows& a, const FusedPass& pass) {
-  double loss = 0;
-  for_storage<Fused, fused_rows>(a, pass, &loss);
-  return loss;
-}
-
-using StepTile = Tile<float, false, fused_rows>;
-
-// FusedSweep in single precision. With nothing to convert, the arithmetic keeps up with memory.
-template <class D>
-HWY_INLINE void step_sweep(D d, Range columns, const StepTile& tile, const StepTile& previous,
-                           std::array<float, fused_rows> changes, const float* step,
-                           float* HWY_RESTRICT gradient, std::array<double, fused_rows>& margins) {
-  const auto rows = tile.rows;
-  const auto rows_before = previous.rows;
-  hn::Vec<D> sums[fused_rows];
-  std::fill_n(sums, fused_rows, hn::Zero(d));
-  tile.sweep(d, columns, [&](Index j) HWY_ATTR {
-    const auto factor = hn::LoadU(d, step + j);
-    auto slope = hn::LoadU(d, gradient + j);
-    for (int r = 0; r < fused_rows; ++r) {
-      sums[r] = hn::MulAdd(hn::LoadU(d, rows[r] + j), factor, sums[r]);
-      slope = hn::MulAdd(hn::LoadU(d, rows_before[r] + j), hn::Set(d, changes[r]), slope);
-    }
-    hn::StoreU(slope, d, gradient + j);
-  });
-  for (int r = 0; r < fused_rows; ++r) margins[r] += total(d, sums[r]);
-}
 
 // Subnormal numbers slow some processors a hundredfold.
 float to_single(double value) {
   return std::abs(value) < 1e-25 ? 0 : static_cast<float>(value);
 }
 
-double fused_step_here(const Rows& a, const FusedPass& pass) {
-  if (a.rows.empty()) return 0;
-  const Index rows = std::ssize(a.rows);
-  const Index size = a.columns * pass.vectors;
-  const Eigen::VectorXf step =
-      Eigen::Map<const Vector>(pass.coefficients, size).unaryExpr(&to_single);
-  Eigen::VectorXf gradient = Eigen::VectorXf::Zero(size);
-  const Index whole = a.columns - a.columns % StepTile::line;
-  Tiles<StepTile> tiles(a);
-  StepTile previous = tiles.at(0);
-  std::vector<std::array<float, fused_rows>> changes(pass.vectors);
+// The same in single precision. With nothing to convert, the arithmetic keeps up with memory. The
+// columns that do not fill a register are read as the register's worth that ends the row, so in the
+// vectors they have one of their own, with zeros in front.
+template <class D, int Height>
+class StepSweeper {
+ public:
+  using TileType = Tile<float, false, Height>;
+  static constexpr bool is_step = true;
+
+  StepSweeper(Index columns, const double* step, double* gradient)
+      : columns_(columns),
+        whole_(columns - columns % width),
+        step_(Eigen::VectorXf::Zero(whole_ + width)),
+        unflushed_(step_),
+        gradient_(gradient) {
+    for (Index j = 0; j < columns; ++j) step_[place_of(j)] = to_single(step[j]);
+  }
+
+  HWY_INLINE PerRow<Height> sweep(const TileType& tile, const TileType& earlier,
+                                  const PerRow<Height>& changes) {
+    const D d;
+    const auto rows = tile.rows;
+    const auto earlier_rows = earlier.rows;
+    const float* const step = step_.data();
+    float* HWY_RESTRICT const gradient = unflushed_.data();
+    hn::Vec<D> sums[Height];
+    hn::Vec<D> factors[Height];
+    for (int r = 0; r < Height; ++r) {
+      sums[r] = hn::Zero(d);
+      factors[r] = hn::Set(d, to_single(changes[r]));
+    }
+    const auto add = [&](Index column, Index place) HWY_ATTR {
+      const auto coefficient = hn::LoadU(d, step + place);
+      auto slope = hn::LoadU(d, gradient + place);
+      for (int r = 0; r < Height; ++r) {
+        sums[r] = hn::MulAdd(hn::LoadU(d, rows[r] + column), coefficient, sums[r]);
+        slope = hn::MulAdd(hn::LoadU(d, earlier_rows[r] + column), factors[r], slope);
+      }
+      hn::StoreU(slope, d, gradient + place);
+    };
+    tile.sweep(d, {0, whole_}, [&](Index j) HWY_ATTR { add(j, j); });
+    if (whole_ < columns_) add(columns_ - width, whole_);
+    PerRow<Height> products;
+    for (int r = 0; r < Height; ++r) products[r] = total(d, sums[r]);
+    if (++sweeps_ % (rows_between_flushes / Height) == 0) flush();
+    return products;
+  }
+
+  HWY_NOINLINE void flush() {
+    for (Index j = 0; j < whole_; ++j) gradient_[j] += unflushed_.data()[j];
+    for (Index j = whole_; j < columns_; ++j) gradient_[j] += unflushed_[place_of(j)];
+    unflushed_.setZero();
+  }
+
+ private:
+  static constexpr Index width = hn::MaxLanes(D());
+
+  Index place_of(Index column) const {
+    return column < whole_ ? column : whole_ + width - (columns_ - column);
+  }
+
+  Index columns_;
+  Index whole_;
+  Eigen::VectorXf step_;
+  Eigen::VectorXf unflushed_;
+  double* gradient_;
+  Index sweeps_ = 0;
+};
+
+// Has the rule finish a batch whose margins hold the products alone. Stores its margins and
+// residuals, leaves in the batch what its rows count for in the gradient, and returns its loss.
+template <bool IsStep>
+HWY_INLINE double finish(const FusedPass& pass, Index rows, const Batch& batch, Lanes* margins) {
+  const Index vectors = std::ssize(batch.margins);
+  if (batch.count <= 0) {
+    std::ranges::fill(batch.residuals, Lanes{});
+    return 0;
+  }
+  const auto for_each_row = [&](auto visit) HWY_ATTR {
+    for (Index k = 0; k < vectors; ++k) {
+      for (Index r = 0; r < batch.count; ++r)
+        visit(k, r, k * rows + batch.first + r * batch.stride);
+    }
+  };
+  for_each_row(
+      [&](Index k, Index r, Index i) { margins[k][r] = pass.margins[i] += margins[k][r]; });
+  const double loss = pass.rule(batch);
+  for_each_row([&](Index k, Index r, Index i) {
+    const double before = std::exchange(pass.residuals[i], batch.residuals[k][r]);
+    if constexpr (IsStep) batch.residuals[k][r] -= before;
+  });
+  return loss;
+}
+
+// A batch is a tile, and its gradient is summed beside the next one's margins.
+template <class Sweeper>
+double tile_by_tile(const Rows& a, const FusedPass& pass) {
+  using TileType = typename Sweeper::TileType;
+  constexpr int height = TileType::height;
+  std::vector<Sweeper> sweepers;
+  for (Index k = 0; k < pass.vectors; ++k)
+    sweepers.emplace_back(a.columns, pass.coefficients + k * a.columns,
+                          pass.gradient + k * a.columns);
+  Tiles<TileType> tiles(a);
+  TileType earlier = tiles.at(0);
   std::vector<Lanes> margins(pass.vectors);
-  std::vector<Lanes> before(pass.vectors);
   std::vector<Lanes> residuals(pass.vectors);
   double loss = 0;
+  // One turn more than there are tiles, for the gradient of the last.
   for (Index t = 0; t <= tiles.count(); ++t) {
-    const StepTile tile = tiles.at(t);
+    const TileType tile = tiles.at(t);
     // The first vector brings the tile into cache for the others.
     for (Index k = 0; k < pass.vectors; ++k) {
-      for (int r = 0; r < fused_rows; ++r) {
-        margins[k][r] = r < tile.count ? pass.margins[k * rows + tile.positions[r]] : 0;
-        before[k][r] = r < tile.count ? pass.residuals[k * rows + tile.positions[r]] : 0;
-      }
-      const Index first = k * a.columns;
-      step_sweep(hn::CappedTag<float, StepTile::line>(), {0, whole}, tile, previous, changes[k],
-                 step.data() + first, gradient.data() + first, margins[k]);
-      step_sweep(hn::CappedTag<float, 1>(), {whole, a.columns}, tile, previous, changes[k],
-                 step.data() + first, gradient.data() + first, margins[k]);
+      PerRow<height> factors;
+      std::copy_n(residuals[k].begin(), height, factors.begin());
+      std::ranges::copy(sweepers[k].sweep(tile, earlier, factors), margins[k].begin());
     }
-    loss += finish_tile(tile, rows, pass, margins, residuals);
-    for (Index k = 0; k < pass.vectors; ++k) {
-      for (int r = 0; r < fused_rows; ++r)
-        changes[k][r] = to_single(residuals[k][r] - before[k][r]);
-    }
-    if ((tiles.count() - t) % tiles_between_flushes == 0) {
-      for (Index j = 0; j < size; ++j) pass.gradient[j] += std::exchange(gradient.data()[j], 0);
-    }
-    previous = tile;
+    loss += finish<Sweeper::is_step>(pass, std::ssize(a.rows),
+                                     {t, tiles.count(), tile.count, margins, residuals},
+                                     margins.data());
+    earlier = tile;
   }
+  for (Sweeper& sweeper : sweepers) sweeper.flush();
   return loss;
+}
+
+// On short rows the rule is much of the work, and so is whatever lies in an array beside the
+// matrix. Here a batch is adjacent rows: a run of tiles gives one for each of their streams.
+template <class Sweeper>
+double run_by_run(const Rows& a, const FusedPass& pass) {
+  using TileType = typename Sweeper::TileType;
+  const Index rows = std::ssize(a.rows);
+  const Index tiles = TileType::count_in(a);
+  Sweeper sweeper(a.columns, pass.coefficients, pass.gradient);
+  std::vector<TileType> earlier(batch_rows, TileType(a, 0));
+  std::array<Lanes, tile_rows> margins{};
+  std::array<Lanes, tile_rows> residuals{};
+  double loss = 0;
+  for (Index first = 0; first < tiles + batch_rows; first += batch_rows) {
+    for (Index t = 0; t < batch_rows; ++t) {
+      const TileType tile(a, first + t);
+      PerRow<tile_rows> factors;
+      for (int r = 0; r < tile_rows; ++r) factors[r] = residuals[r][t];
+      const PerRow<tile_rows> products = sweeper.sweep(tile, earlier[t], factors);
+      for (int r = 0; r < tile_rows; ++r) margins[r][t] = products[r];
+      earlier[t] = tile;
+    }
+    for (int r = 0; r < tile_rows; ++r) {
+      const Index begin = r * tiles + first;
+      const Index count = std::min({batch_rows, tiles - first, rows - begin});
+      __builtin_prefetch(pass.margins + begin + 2 * batch_rows);
+      __builtin_prefetch(pass.residuals + begin + 2 * batch_rows);
+      __builtin_prefetch(a.rows.data() + begin + 3 * batch_rows);
+      loss += finish<Sweeper::is_step>(
+          pass, rows, {begin, 1, count, {&margins[r], 1}, {&residuals[r], 1}}, &margins[r]);
+    }
+  }
+  sweeper.flush();
+  return loss;
+}
+
+template <class Sweeper>
+double for_one_vector(const Rows& a, const FusedPass& pass) {
+  // Two runs must stay in cache, and one is swept in vain at the end.
+  constexpr Index most_bytes_a_row = 5000;
+  constexpr Index least_rows = 256;
+  const Index bytes_a_row = a.columns * sizeof(typename Sweeper::TileType::Value);
+  return bytes_a_row <= most_bytes_a_row && std::ssize(a.rows) >= least_rows && a.fill == nullptr
+             ? run_by_run<Sweeper>(a, pass)
+             : tile_by_tile<Sweeper>(a, pass);
+}
+
+template <class TileType>
+struct Fused {
+  static void run(const Rows& a, const FusedPass& pass, double* loss) {
+    *loss = for_one_vector<PassSweeper<TileType>>(a, pass);
+  }
+};
+
+double fused_pass_here(const Rows& a, const FusedPass& pass) {
+  double loss = 0;
+  for_storage<Fused>(a, pass, &loss);
+  return loss;
+}
+
+double fused_step_here(const Rows& a, const FusedPass& pass) {
+  using Line = hn::CappedTag<float, 16>;
+  if (a.rows.empty()) return 0;
+  if (a.columns < static_cast<Index>(hn::MaxLanes(Line())))
+    return tile_by_tile<StepSweeper<hn::CappedTag<float, 1>, batch_rows>>(a, pass);
+  // Taller tiles reload several vectors less often.
+  if (pass.vectors > 1) return tile_by_tile<StepSweeper<Line, batch_rows>>(a, pass);
+  return for_one_vector<StepSweeper<Line, tile_rows>>(a, pass);
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ HWY_INLINE double total(D d, hn::Vec<D> v) {
 template <class T, bool Shifted, int Height>
 struct Tile {
   using Value = T;
+  static constexpr int height = Height;
 
   std::array<const T*, Height> rows;
   std::array<Index, Height> positions;
@@ -73,15 +74,16 @@ struct Tile {
 
   static constexpr Index line = 64 / sizeof(T);
 
-  // Fetches what lies beyond some columns, in two stages: the first-level cache has too few miss
-  // buffers to wait for memory itself.
+  // Fetches what lies beyond some columns. Processors with AVX-512 gain from a first stage, far
+  // ahead and into the second-level cache. On others that only hinders their own prefetcher.
   HWY_INLINE void prefetch(Index first, Index width) const {
+    constexpr bool in_two_stages = lanes >= 8;
     constexpr int second_level = 2;
     if (width < line && first % line != 0) return;
     for (Index j = first; j < first + width; j += line) {
       for (const T* row : rows) {
-        __builtin_prefetch(row + j + 64 * line, 0, second_level);
-        __builtin_prefetch(row + j + 8 * line);
+        if constexpr (in_two_stages) __builtin_prefetch(row + j + 64 * line, 0, second_level);
+        __builtin_prefetch(row + j + (in_two_stages ? 8 : 6) * line);
       }
     }
   }
@@ -165,16 +167,16 @@ HWY_INLINE void over_columns(Index columns, Args&&... args) {
   if (whole < columns) Sweep::run(Single(), Range{whole, columns}, args...);
 }
 
-template <template <class> class Kernel, int Height = tile_rows, class... Args>
+template <template <class> class Kernel, class... Args>
 void for_storage(const Rows& a, const Args&... args) {
   if (a.rows.empty()) return;
   const bool single = std::holds_alternative<const float*>(a.values);
   if (a.shift != nullptr) {
-    single ? Kernel<Tile<float, true, Height>>::run(a, args...)
-           : Kernel<Tile<double, true, Height>>::run(a, args...);
+    single ? Kernel<Tile<float, true, tile_rows>>::run(a, args...)
+           : Kernel<Tile<double, true, tile_rows>>::run(a, args...);
   } else {
-    single ? Kernel<Tile<float, false, Height>>::run(a, args...)
-           : Kernel<Tile<double, false, Height>>::run(a, args...);
+    single ? Kernel<Tile<float, false, tile_rows>>::run(a, args...)
+           : Kernel<Tile<double, false, tile_rows>>::run(a, args...);
   }
 }
 

@@ -19,15 +19,17 @@ struct Case {
 
 // Every instruction set that this processor has, at sizes around the tile and vector widths, in
 // both precisions and sparse, with and without a shift or gaps, on every other row of the storage.
-void for_each_case(const std::function<void(const Case&)>& check) {
+void for_each_case(const std::function<void(const Case&)>& check,
+                   const Indices& heights = {0, 1, 3, 4, 5, 13, 25},
+                   const Indices& widths = {1, 2, 7, 8, 9, 31, 67}) {
   const auto self = Communicator::self();
   std::set<std::string> sets;
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     hwy::GetChosenTarget().Update(target);
     sets.insert(kernels::instruction_set());
-    for (const Index rows : {0, 1, 3, 4, 5, 13, 25}) {
-      for (const Index columns : {1, 2, 7, 8, 9, 31, 67}) {
+    for (const Index rows : heights) {
+      for (const Index columns : widths) {
         SCOPED_TRACE(testing::Message()
                      << kernels::instruction_set() << " " << rows << "x" << columns);
         const Matrix x = normal_matrix(2 * rows, columns, 1).unaryExpr([](double v) {
@@ -95,7 +97,7 @@ TEST(Kernels, MomentsMatchEigen) {
 }
 
 TEST(Kernels, FusedPassMatchesEigen) {
-  for_each_case([](const Case& c) {
+  const auto check = [](const Case& c) {
     const Vector b = normal_matrix(c.plain.cols(), 1, 3) / 7;
     const Vector labels = noisy_labels(c.plain, 4);
     Vector margins = normal_matrix(c.plain.rows(), 1, 5);
@@ -115,7 +117,9 @@ TEST(Kernels, FusedPassMatchesEigen) {
     EXPECT_TRUE(is_near(margins, expected_margins.matrix(), 1e-13));
     EXPECT_TRUE(is_near(residuals, expected_residuals, 1e-12));
     EXPECT_TRUE(is_near(gradient, product(c.plain.transpose(), expected_residuals), 1e-12));
-  });
+  };
+  for_each_case(check);
+  for_each_case(check, {261}, {9});
 }
 
 TEST(Kernels, StepIsGoodToSixDigitsOfItsOwnSize) {
@@ -148,30 +152,39 @@ TEST(Kernels, StepIsGoodToSixDigitsOfItsOwnSize) {
   });
 }
 
-TEST(Kernels, PassAndStepTakeAnyNumberOfVectors) {
+void expect_pass_and_step(const Case& c, Index vectors) {
   const kernels::RowRule rule = tied_rule;
-  for_each_case([&](const Case& c) {
-    for (const Index vectors : {1, 2, 3, 5, 6, 11}) {
-      const Matrix v = normal_matrix(c.plain.cols(), vectors, 3) / 7;
-      // Far enough from zero that a lone margin cannot cancel.
-      const Matrix start = normal_matrix(c.plain.rows(), vectors, 5).array() + 6;
-      const Matrix expected = start + product(c.plain, v);
-      for (const bool step : {false, true}) {
-        if (step && !takes_steps(c)) continue;
-        const double tolerance = step ? 2e-6 : 1e-12;
-        Matrix margins = start;
-        Matrix residuals = tied_residuals(start);
-        Matrix gradient = (step ? 1 : 0) * product(c.plain.transpose(), residuals);
-        const double loss = (step ? kernels::fused_step : kernels::fused_pass)(
-            c.rows, {rule, vectors, v.data(), margins.data(), residuals.data(), gradient.data()});
-        EXPECT_NEAR(loss, tied_loss(expected), tolerance * loss);
-        EXPECT_TRUE(is_near(margins, expected, tolerance));
-        EXPECT_TRUE(is_near(residuals, tied_residuals(expected), tolerance));
-        EXPECT_TRUE(
-            is_near(gradient, product(c.plain.transpose(), tied_residuals(expected)), tolerance));
-      }
-    }
+  const Matrix v = normal_matrix(c.plain.cols(), vectors, 3) / 7;
+  // Far enough from zero that a lone margin cannot cancel.
+  const Matrix start = normal_matrix(c.plain.rows(), vectors, 5).array() + 6;
+  const Matrix expected = start + product(c.plain, v);
+  for (const bool step : {false, true}) {
+    if (step && !takes_steps(c)) continue;
+    const double tolerance = step ? 2e-6 : 1e-12;
+    Matrix margins = start;
+    Matrix residuals = tied_residuals(start);
+    Matrix gradient = (step ? 1 : 0) * product(c.plain.transpose(), residuals);
+    const double loss = (step ? kernels::fused_step : kernels::fused_pass)(
+        c.rows, {rule, vectors, v.data(), margins.data(), residuals.data(), gradient.data()});
+    EXPECT_NEAR(loss, tied_loss(expected), tolerance * loss);
+    EXPECT_TRUE(is_near(margins, expected, tolerance));
+    EXPECT_TRUE(is_near(residuals, tied_residuals(expected), tolerance));
+    EXPECT_TRUE(
+        is_near(gradient, product(c.plain.transpose(), tied_residuals(expected)), tolerance));
+  }
+}
+
+TEST(Kernels, PassAndStepTakeAnyNumberOfVectors) {
+  for_each_case([](const Case& c) {
+    for (const Index vectors : {1, 2, 3, 5, 6, 11}) expect_pass_and_step(c, vectors);
   });
+}
+
+// Many short rows go to the rule in adjacent batches, and a step flushes its gradient on the way.
+TEST(Kernels, PassAndStepTakeManyRowsOfAnyLength) {
+  const auto check = [](const Case& c) { expect_pass_and_step(c, 1); };
+  for_each_case(check, {256, 257, 287, 550}, {3, 16, 21});
+  for_each_case(check, {3}, {1301});
 }
 
 TEST(Kernels, MarginsOfAThousandStayFinite) {
