@@ -4,10 +4,10 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_packages "${build_packages[@]}" "${test_packages[@]}" \
+install_packages "${build_packages[@]}" "${test_packages[@]}" "${python_packages[@]}" \
   clang-22 clang-format-22 clang-tidy-22 flake8 mypy shellcheck
 
-files_named() { find engine io drivers tests scripts -name "$1" | sort; }
+files_named() { find engine io drivers tests scripts -type f -name "$1" | sort; }
 mapfile -t sources < <(files_named '*.cpp')
 mapfile -t headers < <(files_named '*.h')
 mapfile -t shell_scripts < <(files_named '*.sh' && files_named '*.sbatch')
@@ -15,8 +15,8 @@ mapfile -t shell_scripts < <(files_named '*.sh' && files_named '*.sbatch')
 scripts/check_layers.sh
 clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}" docs/library/*.cpp
 shellcheck --external-sources .ci/run "${shell_scripts[@]}"
-"$python" -m flake8 scripts tests
-"$python" -m mypy --config-file .mypy.ini scripts
+"$python" -m flake8 scripts tests drivers/python/setup.py drivers/python/src
+"$python" -m mypy --config-file .mypy.ini scripts drivers/python/setup.py drivers/python/src/cosift
 install_node_tools
 NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
   --config drivers/report/eslint.config.js drivers tests
@@ -27,5 +27,9 @@ NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
   -DCOSIFT_BUILD_TESTS=ON -DCOSIFT_CHARTS=OFF
 ninja -C build/lint -t targets all | grep -o '^[^/][^:]*\.pch' | xargs ninja -C build/lint --quiet
-printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --quiet
+printf '%s\n' "${sources[@]}" | grep -vE '^drivers/(python|r)/' |
+  xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --quiet
+# The packages compile these themselves.
+clang-tidy-22 --quiet drivers/python/binding.cpp -- -std=c++17 -I. \
+  -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
 echo "Lint found nothing."

@@ -10,6 +10,7 @@
 #include "drivers/commands/options.h"
 #include "drivers/commands/recorded_run.h"
 #include "drivers/results/enrich.h"
+#include "drivers/run/in_memory.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/gene_sets/gene_sets.h"
 #include "io/input/gene_lists.h"
@@ -41,9 +42,8 @@ struct Query {
   }
 };
 
-Query query_of_run(const Arguments& arguments) {
+Query query_of_run(const Arguments& arguments, const Tables& tables) {
   const std::string& folder = arguments.text("GENES");
-  const Tables tables = read_run_file(fs::path(folder) / "run.h5");
   if (!tables.contains("chosen") || !tables.contains("methods") || !tables.contains("measured")) {
     throw input_error(
         "'{}' is a run that chooses no genes. Give the folder of fit, cv, sweep or select.",
@@ -74,21 +74,27 @@ Query query_of_run(const Arguments& arguments) {
 }
 
 // The `known` names help to read lists.
-Query read_query(const Arguments& arguments, const Names& known) {
-  const std::string& genes = arguments.text("GENES");
-  const bool is_run = fs::is_directory(genes);
-  Query query = is_run ? query_of_run(arguments) : Query();
-  const auto names_in = [&](const ListedGenes& list) {
+Query read_query(const Context& context, const Names& known) {
+  const Arguments& arguments = context.arguments;
+  const fs::path genes = arguments.text("GENES");
+  const Tables* held = held_run(context.memory);
+  const bool is_run =
+      held != nullptr || (held_list(context.memory, "GENES") == nullptr && fs::is_directory(genes));
+  Query query;
+  if (is_run)
+    query = query_of_run(arguments, held != nullptr ? *held : read_run_file(genes / "run.h5"));
+  const auto names_in = [&](const std::string& option, const Names& among, ListUse use) {
+    if (const Names* names = held_list(context.memory, option)) return *names;
+    const ListedGenes list = read_gene_list(arguments.text(option), among, use);
     query.notes = concatenated(query.notes, list.notes);
     query.warnings = concatenated(query.warnings, list.warnings);
     return list.names;
   };
   if (arguments.has("background"))
-    query.measured =
-        names_in(read_gene_list(arguments.text("background"), known, ListUse::background));
+    query.measured = names_in("background", known, ListUse::background);
   if (!is_run)
     query.lists.push_back(
-        {"", "all", names_in(read_gene_list(genes, concatenated(query.measured, known)))});
+        {"", "all", names_in("GENES", concatenated(query.measured, known), ListUse::chosen)});
   return query;
 }
 
@@ -212,9 +218,9 @@ void run(const Context& context) {
   std::uint64_t print = 0;
   context.comm.on_root([&] {
     // The sets and the lists each help to read the other.
-    query = read_query(arguments, {});
+    query = read_query(context, {});
     sets = read_sets(arguments, concatenated(query.all_listed(), query.measured));
-    query = read_query(arguments, sets.genes);
+    query = read_query(context, sets.genes);
     respell(query, sets);
     context.console.tell(sets.notes, sets.warnings);
     context.console.tell(query.notes, query.warnings);

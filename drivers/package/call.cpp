@@ -22,7 +22,11 @@ void hold_inputs(const Communicator& comm, const Request& request, const Argumen
     memory.model = read_model(hdf5::Node::open_image(earlier.at("model.h5"), "model.h5"));
   if (earlier.contains("run.h5"))
     memory.run = read_run_file(hdf5::Node::open_image(earlier.at("run.h5"), "run.h5"));
-  memory.lists = request.lists;
+  for (const auto& [name, genes] : request.lists) {
+    if (genes.empty())
+      throw input_error("'{}' lists no gene. Give at least one.", arguments.text(name));
+    memory.lists[name] = tidied(genes);
+  }
   memory.wants_predictions_only = request.wants_predictions_only;
 }
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from support import assert_same_results, make_outcomes
+from support import assert_same_results, make_cohort, make_outcomes
 
 RUNS = [
     ["fit", "--label", "site"],
@@ -22,7 +22,7 @@ def test_results_do_not_depend_on_threads(cosift, number):
     file = cosift.save(data)
     if number % 3 == 2:
         file = cosift.new_path(".tsv")
-        data.obs.join(data.to_df()).drop(columns=["time", "event", "age"]).to_csv(file, sep="\t")
+        data.obs[["y" if "y" in RUNS[number] else "site"]].join(data.to_df()).to_csv(file, sep="\t")
     command, *words = RUNS[number]
     assert_same_results(cosift.results(command, file, *words, "--threads", 3),
                         cosift.results(command, file, *words))
@@ -30,7 +30,7 @@ def test_results_do_not_depend_on_threads(cosift, number):
 
 @pytest.mark.measures_memory
 def test_teams_of_threads_share_one_matrix(cosift):
-    file = cosift.simulate("--samples", 5000, "--features", 5000)
+    file = cosift.save(make_cohort(rows=5000, columns=5000))
     one, three = (cosift.cv(file, "--method", "t-test", "--folds", 3, "--threads", count).summary
                   for count in (1, 3))
     assert three["teams"] == 3

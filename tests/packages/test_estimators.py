@@ -97,6 +97,13 @@ def test_covariates_groups_and_weights_reach_the_engine(data):
     assert np.abs(plain.predict(x) - expected).max() > 1e-3
 
 
+def test_samples_without_weight_are_absent(data):
+    used = (data.obs.grade != "é").to_numpy()
+    weighed = cosift.Classifier().fit(data.X, data.obs.grade, sample_weight=used * 1.0)
+    without = cosift.Classifier().fit(data.X[used], data.obs.grade[used])
+    np.testing.assert_allclose(weighed.coef_, without.coef_, atol=1e-9)
+
+
 def test_survival_takes_each_usual_form_of_y(data):
     time, event = data.obs.time.to_numpy(), data.obs.event.to_numpy()
     forms = [np.rec.fromarrays([event == 1, time], names="dead,days"), np.c_[time, event],

@@ -16,10 +16,11 @@ import cosift
     ({"label": "status", "n_jobs": 0}, "`n_jobs`"),
     ({"label": "status", "balance": "yes"}, "`balance` must be true or false"),
     ({"label": "status", "params": {"rungs": 1}}, "rungs"),
-    ({"label": "status", "method": ["sbl", "ladder"]}, "Compare several with cosift.cv"),
+    ({"label": "status", "method": "sbl,ladder"}, "Compare several with cosift.cv"),
     ({"label": "status", "transform": "log2"}, "leave `transform` out"),
     ({"label": "status", "layer": "counts"}, "no layer 'counts'"),
-    ({"label": "status", "features": ["g1", "--top"]}, "lacks 1 of the 2 genes"),
+    ({"label": "status", "features": ["g1", "gone"]}, "lacks 1 of the 2 genes"),
+    ({"label": "status", "features": []}, "lists no gene"),
     ({"label": "status", "output": "folder"}, "unknown argument 'output'"),
     ({"label": [0, 1]}, "`label` takes a column's name"),
     ({"time": "time"}, "Add `event`"),
@@ -28,9 +29,12 @@ import cosift
 def test_bad_arguments(data, options, words):
     with pytest.raises(cosift.InputError) as caught:
         cosift.fit(data, **options)
-    message = str(caught.value)
-    assert words in message
-    assert message.count("--") == ("features" in options)
+    assert words in str(caught.value) and "--" not in str(caught.value)
+
+
+def test_a_name_that_looks_like_a_flag_is_quoted_as_it_is(data):
+    with pytest.raises(cosift.InputError, match="'--top'"):
+        cosift.fit(data, "--top")
 
 
 def test_bad_data(data):

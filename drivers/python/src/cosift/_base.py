@@ -63,7 +63,7 @@ class Estimator(BaseEstimator):
         return cohort
 
     def _note_columns(self, X: Any, cohort: Cohort) -> None:
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         self.n_features_in_ = X.shape[1] if isinstance(X, pd.DataFrame) else cohort.width
         if cohort.genes is not None:
             names = texts_of(X.columns) if isinstance(X, pd.DataFrame) else cohort.genes

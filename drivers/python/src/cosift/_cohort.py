@@ -167,7 +167,7 @@ def _names(index: pd.Index) -> list[str] | None:
 def _numbers(values: Any) -> Any:
     """The very array if it is float32 or float64, and contiguous or canonical CSR."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.where(values.mask, np.nan, values.data)
     elif isinstance(values, np.ndarray):
         values = np.asarray(values)
     # A rank may have no rows.
@@ -179,7 +179,7 @@ def _numbers(values: Any) -> Any:
         **{_FINITE: False},
     )
     if not scipy.sparse.issparse(values):
-        return np.require(values, requirements="AF" if values.flags.f_contiguous else "AC")
+        return np.require(values, requirements=["A", "F" if values.flags.f_contiguous else "C"])
     if not values.has_canonical_format:
         values = values.copy()
         values.sum_duplicates()
@@ -190,8 +190,8 @@ def _matrix(values: Any) -> _engine.Matrix:
     if not scipy.sparse.issparse(values):
         return _engine.Matrix(values)
     return _engine.Matrix(
-        np.require(values.data, requirements="AC"),
-        np.require(values.indices, np.int32, "AC"),
+        np.require(values.data, requirements=["A", "C"]),
+        np.require(values.indices, np.int32, ["A", "C"]),
         values.indptr,
         values.shape[1],
     )

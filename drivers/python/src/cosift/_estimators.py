@@ -103,7 +103,7 @@ class Classifier(ClassifierMixin, LinearEstimator):
 
     def predict(self, X: Any, covariates: Any = None) -> NDArray[Any]:
         calls = self._predict(self._new_cohort(X, covariates))["calls"]
-        return self.classes_[np.argsort(self._places)[calls]]
+        return self.classes_.take(np.argsort(self._places)[calls])
 
     def predict_log_proba(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
         logs = self._predict(self._new_cohort(X, covariates))["predictions"]
@@ -125,7 +125,10 @@ class Classifier(ClassifierMixin, LinearEstimator):
         return {"y": cohort.annotate("y", labels)}
 
     def _settle_outcome(self, cohort: Cohort, options: dict[str, Any], comm: Any) -> None:
-        classes = np.unique(cohort.sample_columns[options["y"]])
+        labels = cohort.sample_columns[options["y"]].to_numpy()
+        for name in options.get("where", {}):
+            labels = labels[cohort.sample_columns[name].to_numpy(dtype=bool)]
+        classes = np.unique(labels)
         if comm is not None:
             classes = np.unique(
                 np.concatenate([some for some in comm.allgather(classes) if len(some)] or [classes])
@@ -143,7 +146,7 @@ class Classifier(ClassifierMixin, LinearEstimator):
 
     def _adopt(self, image: bytes, name: str, columns: list[str]) -> _engine.Model:
         model = super()._adopt(image, name, columns)
-        self.classes_ = vars(self).pop(
+        self.classes_ = self.__dict__.pop(
             "_classes_given", np.asarray(sorted(model["classes"]), dtype=object)
         )
         self._places = [model["classes"].index(text_of(label).strip()) for label in self.classes_]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from . import _engine, _ranks
 from ._base import Estimator
@@ -102,6 +102,8 @@ class LinearEstimator(Estimator):
                 if values is not None:
                     options[name] = cohort.annotate(name, values)
         options = {**self._options(comm), **options}
+        _ranks.require_same_options({name: [] for name in options}, comm)
+        _leave_out_weightless(cohort, options, comm)
         self._settle_outcome(cohort, options, comm)
         result = Result(self._call("fit", cohort, **options).run(comm, self.progress))
         self._note_columns(X, cohort)
@@ -210,7 +212,20 @@ class LinearEstimator(Estimator):
         call = self._call("predict", cohort, MODEL="model", **options)
         call.earlier = {"model.h5": self._image}
         call.wants_predictions_only = not is_scored
-        return call.run(progress=self.progress)
+        reply = call.run(progress=self.progress)
+        # The engine looks only at the model's genes, and scikit-learn expects a look at all.
+        if hasattr(self, "result_") and cohort.genes is None and self.impute is None:
+            assert_all_finite(cohort.values, input_name="X")
+        return reply
+
+
+def _leave_out_weightless(cohort: Cohort, options: dict[str, Any], comm: Any) -> None:
+    """In scikit-learn a sample of weight 0 is absent, from standardising and from folds too."""
+    if "sample_weight" not in options:
+        return
+    is_used = cohort.sample_columns[options["sample_weight"]] != 0
+    if not (is_used.all() if comm is None else all(comm.allgather(is_used.all()))):
+        options["where"] = {cohort.annotate("has_weight", is_used): True}
 
 
 def _numbered_frame(X: Any) -> pd.DataFrame:

@@ -51,7 +51,7 @@ def with_all_annotations(cohort: Cohort, comm: Any) -> Cohort:
 
 
 def require_same_options(options: dict[str, list[str]], comm: Any) -> None:
-    everyones = comm.allgather(options)
+    everyones = [] if comm is None else comm.allgather(options)
     for rank, theirs in enumerate(everyones):
         differing = [
             name
