@@ -1,8 +1,8 @@
 // drivers/package/package.h as the module cosift._engine. _engine.pyi has its types.
-#include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <exception>
 #include <utility>
 
@@ -13,17 +13,20 @@ namespace {
 
 namespace py = pybind11;
 
+// Arrays pass as buffers. pybind11's own arrays misread those of a NumPy that is newer than it.
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
-
-template <class T>
-std::vector<T> vector_of(const Array<T>& values) {
-  return {values.data(), values.data() + values.size()};
+std::vector<T> vector_of(const py::buffer& values) {
+  const py::buffer converted = py::module_::import("numpy").attr("ascontiguousarray")(
+      values, py::format_descriptor<T>::format());
+  const py::buffer_info view = converted.request();
+  return {static_cast<const T*>(view.ptr), static_cast<const T*>(view.ptr) + view.size};
 }
 
 template <class T>
-py::array_t<T> array_of(const std::vector<T>& values) {
-  return py::array_t<T>(static_cast<py::ssize_t>(values.size()), values.data());
+py::object array_of(const std::vector<T>& values) {
+  const py::bytearray bytes(reinterpret_cast<const char*>(values.data()),
+                            values.size() * sizeof(T));
+  return py::module_::import("numpy").attr("frombuffer")(bytes, py::format_descriptor<T>::format());
 }
 
 // A file's text need not be UTF-8.
@@ -41,9 +44,8 @@ py::list list_of(const Texts& texts) {
 py::list columns_of(const Frame& frame) {
   py::list columns;
   for (const Column& column : frame) {
-    const py::object values = column.kind == Column::Kind::text
-                                  ? py::object(list_of(column.texts))
-                                  : py::object(array_of(column.numbers));
+    const py::object values = column.kind == Column::Kind::text ? py::object(list_of(column.texts))
+                                                                : array_of(column.numbers);
     columns.append(
         py::make_tuple(text_of(column.name), values, column.kind == Column::Kind::whole));
   }
@@ -75,23 +77,26 @@ py::dict dict_of(const Model& model) {
                   "terms"_a = columns_of(model.terms));
 }
 
-Matrix dense_matrix(const py::array& values) {
-  const bool is_by_rows = (values.flags() & py::array::c_style) != 0;
-  return {values.data(), values.itemsize() == 8,
-          is_by_rows ? Matrix::Layout::by_rows : Matrix::Layout::by_columns, values.shape(0),
-          values.shape(1)};
+Matrix dense_matrix(const py::buffer& array) {
+  const py::buffer_info values = array.request();
+  const bool is_by_rows = PyBuffer_IsContiguous(values.view(), 'C') != 0;
+  return {values.ptr, values.itemsize == 8,
+          is_by_rows ? Matrix::Layout::by_rows : Matrix::Layout::by_columns, values.shape.at(0),
+          values.shape.at(1)};
 }
 
-Matrix sparse_matrix(const py::array& values, const py::array& places,
-                     const Array<std::int64_t>& offsets, std::int64_t columns) {
-  return {values.data(),
-          values.itemsize() == 8,
+Matrix sparse_matrix(const py::buffer& data, const py::buffer& indices, const py::buffer& offsets,
+                     std::int64_t columns) {
+  const py::buffer_info values = data.request();
+  const py::buffer_info places = indices.request();
+  return {values.ptr,
+          values.itemsize == 8,
           Matrix::Layout::csr,
-          offsets.size() - 1,
+          offsets.request().size - 1,
           columns,
-          static_cast<const std::int32_t*>(places.data()),
-          std::min(values.size(), places.size()),
-          vector_of(offsets)};
+          static_cast<const std::int32_t*>(places.ptr),
+          std::min(values.size, places.size),
+          vector_of<std::int64_t>(offsets)};
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
@@ -115,8 +120,8 @@ void define_inputs(py::module_& module) {
       .value("single", Annotation::Kind::single);
   py::class_<Annotation>(module, "Annotation")
       .def(py::init(
-          [](std::string name, Annotation::Kind kind, const Array<double>& numbers, Texts levels) {
-            return Annotation{std::move(name), kind, vector_of(numbers), std::move(levels)};
+          [](std::string name, Annotation::Kind kind, const py::buffer& numbers, Texts levels) {
+            return Annotation{std::move(name), kind, vector_of<double>(numbers), std::move(levels)};
           }));
   py::class_<Matrix>(module, "Matrix")
       .def(py::init(&dense_matrix), py::keep_alive<1, 2>())

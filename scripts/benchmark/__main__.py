@@ -10,7 +10,7 @@ from typing import Callable
 import pandas as pd
 import sklearn
 
-from benchmark import cells, classifier, cluster, cohorts, coverage, files, memory, scale
+from benchmark import cells, classifier, cluster, cohorts, coverage, files, memory, scale, threads
 from benchmark.harness import Bench
 from common.program import BIN, output_of
 
@@ -20,7 +20,8 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
                  coverage.coverage, scale.literal, scale.bandwidth, scale.fit_growth,
                  scale.cox_growth, scale.susie, scale.select_growth, scale.two_ranks, scale.million,
                  files.sparse_counts, files.text_import, files.ontology, cluster.predicted,
-                 memory.memory, cells.many_classes)}
+                 memory.memory, threads.two_threads, threads.python_memory,
+                 cells.many_classes)}
 
 
 def print_setting() -> None:

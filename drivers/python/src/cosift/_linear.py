@@ -224,7 +224,11 @@ def _leave_out_weightless(cohort: Cohort, options: dict[str, Any], comm: Any) ->
     if "sample_weight" not in options:
         return
     is_used = cohort.sample_columns[options["sample_weight"]] != 0
-    if not (is_used.all() if comm is None else all(comm.allgather(is_used.all()))):
+    counts = np.array([is_used.sum(), len(is_used)])
+    used, given = counts if comm is None else comm.allreduce(counts)
+    if used == 0:
+        raise InputError("every `sample_weight` is zero. Give some samples a weight.")
+    if used < given:
         options["where"] = {cohort.annotate("has_weight", is_used): True}
 
 
