@@ -67,6 +67,16 @@ std::string_view first_value(std::string_view text, const OptionSpec& option) {
   return parse_number(word) || is_among(choices, std::string(word)) ? word : "";
 }
 
+// Advice that ends in -o, which the packages lack.
+std::string without_output_flag(std::string message) {
+  for (const auto& [ending, instead] :
+       {std::pair<std::string_view, const char*>(" with -o.", "."), {" -o.", " place."}}) {
+    if (message.ends_with(ending))
+      message.replace(message.size() - ending.size(), ending.size(), instead);
+  }
+  return message;
+}
+
 }  // namespace
 
 Syntax Language::in_memory(Syntax syntax) {
@@ -122,7 +132,7 @@ OptionValues Language::options_of(const std::map<std::string, Texts>& arguments,
 }
 
 std::string Language::reword(std::string_view message) const {
-  const std::string original = in_command_words(message);
+  const std::string original = without_output_flag(in_command_words(message));
   std::string_view rest = std::string_view(original).substr(0, original.find(" Usage: cosift"));
   std::string text;
   while (!rest.empty()) {
