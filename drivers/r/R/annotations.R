@@ -1,0 +1,93 @@
+# What is known of each sample: given as values, or as the name of a column of x.
+
+# A study is a cohort with the options that name its columns.
+new_study <- function(x, name, options, naming, assay, usual_assay = NULL) {
+  where <- options[["where"]]
+  wanted <- c(unlist(Filter(is.character, naming)), names(where) %||% sub("=.*", "", where))
+  cohort <- cohort_of(x, name, wanted, assay, usual_assay)
+  list(cohort = cohort, options = c(options, list(DATA = name, layer = cohort$assay)))
+}
+
+names_columns <- function(value, cohort, most = 1) {
+  is.character(value) && is.null(dim(value)) && length(value) <= most &&
+    (length(value) != cohort$size || all(value %in% names(cohort$sample_columns)))
+}
+
+column_named <- function(cohort, column, argument) {
+  columns <- names(cohort$sample_columns)
+  if (!column %in% columns) {
+    refuse("`", argument, "` names '", column, "', which is no column of `", cohort$name, "`. ",
+           if (cohort$has_genes_in_rows && length(columns) > 0) {
+             paste0("Its columns are: ", listed(columns, 30), ".")
+           } else {
+             "Name one, or give a value for each sample."
+           })
+  }
+  cohort$sample_columns[[column]]
+}
+
+# Values are matched to samples by position, so names that say otherwise are refused.
+require_one_each <- function(values, cohort, argument) {
+  if (NROW(values) != cohort$size) {
+    is_turned <- !cohort$has_genes_in_rows && NROW(values) == length(cohort$genes)
+    refuse("`", argument, "` is for ", NROW(values), " samples, and `", cohort$name, "` has ",
+           cohort$size, ".", if (is_turned) " Samples go in its rows: transpose it with t().")
+  }
+  is_numbered <- is.data.frame(values) && .row_names_info(values) < 0
+  names <- if (length(dim(values)) < 2) names(values) else if (!is_numbered) rownames(values)
+  if (!is.null(names) && setequal(names, cohort$samples) && any(names != cohort$samples)) {
+    refuse("`", argument, "` names the samples of `", cohort$name, "` in another order. ",
+           "Put them in the same order.")
+  }
+}
+
+# Adds a column under a name that is free, and has the option name it.
+with_values <- function(study, option, name, values) {
+  if (!is_plain_column(values)) refuse("`", name, "` must be a vector.")
+  while (tolower(name) %in% tolower(as_utf8(names(study$cohort$sample_columns)))) {
+    name <- paste0(name, "_")
+  }
+  study$cohort$sample_columns[[name]] <- values
+  study$options[[option]] <- name
+  study
+}
+
+with_column <- function(study, option, value) {
+  if (is.null(value)) return(study)
+  argument <- r_words[[option]]
+  if (names_columns(value, study$cohort)) {
+    column_named(study$cohort, value, argument)
+    study$options[[option]] <- value
+    return(study)
+  }
+  require_one_each(value, study$cohort, argument)
+  with_values(study, option, argument, value)
+}
+
+with_covariates <- function(study, covariates) {
+  if (length(covariates) == 0) return(study)
+  cohort <- study$cohort
+  if (names_columns(covariates, cohort, most = Inf)) {
+    for (column in covariates) column_named(cohort, column, "covariates")
+    study$options[["covariates"]] <- covariates
+    return(study)
+  }
+  if (is.list(covariates) || isS4(covariates)) {
+    covariates <- as.data.frame(covariates, optional = TRUE)
+  }
+  require_one_each(covariates, cohort, "covariates")
+  columns <- if (is.null(dim(covariates))) {
+    list(covariate = covariates)
+  } else {
+    as.list(as.data.frame(covariates))
+  }
+  if (!is.null(dim(covariates)) && is.null(colnames(covariates))) {
+    names(columns) <- paste0("covariate", seq_along(columns))
+  }
+  if (anyDuplicated(names(columns)) || !all(is_name(names(columns)))) {
+    refuse("each column of `covariates` needs a name of its own.")
+  }
+  study$cohort$sample_columns[names(columns)] <- columns
+  study$options[["covariates"]] <- names(columns)
+  study
+}

@@ -1,0 +1,151 @@
+# Applying a model, and its weights.
+
+predict.cosift <- function(object, newx,
+                           type = c("link", "response", "class", "survival", "coefficients",
+                                    "nonzero"),
+                           ..., times = NULL, covariates = NULL, batch = NULL, assay = NULL) {
+  options <- further_options(...)
+  type <- if (missing(type) && !is.null(times)) "survival" else match.arg(type)
+  if (type == "coefficients") return(coef(object, ...))
+  if (type == "nonzero") return(nonzero(object, ...))
+  if (type == "response" && !is.null(times)) type <- "survival"
+  require_suitable(type, object$outcome, times)
+  if (missing(newx)) refuse("give the samples to predict as `newx`.")
+  study <- prediction_study(object, newx, c(options, list(horizon = times)), covariates, batch,
+                            assay)
+  reply <- run_engine("predict", study$options, study$cohort, object$files["model.h5"],
+                      wants_predictions_only = TRUE)
+  # The first line says what was read. Any others say what was guessed.
+  for (note in grep("^Read ", strsplit(reply$printed, "\n")[[1]], value = TRUE, invert = TRUE)) {
+    message(note)
+  }
+  predictions_as(type, reply, object, study$cohort, times)
+}
+
+require_suitable <- function(type, outcome, times) {
+  needed <- c(class = "classes", survival = "survival")[type]
+  if (!is.na(needed) && outcome != needed) {
+    refuse("`type = \"", type, "\"` is for ", needed, ", and the model's outcome is ", outcome, ".")
+  }
+  if (is.null(times) == (type == "survival")) {
+    refuse("`type = \"survival\"` and `times` go together.")
+  }
+}
+
+predictions_as <- function(type, reply, fit, cohort, times) {
+  if (length(reply$calls) != cohort$size) {
+    refuse("predict() gives a row for each sample, and so leaves none out. Subset `newx` instead.")
+  }
+  by_sample <- function(values, columns) {
+    matrix(values, cohort$size, length(columns), TRUE, list(cohort$samples, columns))
+  }
+  if (type == "survival") return(by_sample(reply$survival, as_texts(times)))
+  if (fit$outcome == "continuous") return(by_sample(reply$predictions, "predicted"))
+  if (fit$outcome == "survival") {
+    risks <- by_sample(reply$predictions, "risk")
+    return(if (type == "link") risks else exp(risks))
+  }
+  if (type == "class") {
+    return(stats::setNames(factor(fit$model$classes[reply$calls], fit$classes), cohort$samples))
+  }
+  logs <- by_sample(reply$predictions, fit$model$classes)
+  shown <- logs[, match(fit$positive %||% fit$classes, colnames(logs)), drop = FALSE]
+  if (type == "response") return(exp(shown))
+  if (is.null(fit$positive)) shown else shown - logs[, colnames(logs) != fit$positive]
+}
+
+predict.cv.cosift <- function(object, newx, ...) predict(object$fit, newx, ...)
+
+cosift_assess <- function(object, newx, newy, ..., times = NULL, covariates = NULL, batch = NULL,
+                          assay = NULL) {
+  fit <- fit_in(object)
+  options <- c(further_options(...), list(horizon = times))
+  study <- prediction_study(fit, newx, options, covariates, batch, assay, newy)
+  study <- with_outcome(study, newy, fit$outcome, "newy")
+  reply <- run_engine("predict", study$options, study$cohort, fit$files["model.h5"])
+  new_result(reply, "cosift_assess", match.call(), fit$classes)
+}
+
+fit_in <- function(object) {
+  if (inherits(object, "cv.cosift")) object <- object$fit
+  if (!inherits(object, "cosift")) {
+    refuse("this holds no model. Give a result of cosift(), cv.cosift() or read_cosift().")
+  }
+  object
+}
+
+prediction_study <- function(fit, newx, options, covariates, batch, assay, newy = NULL) {
+  if (is.numeric(newx) && is.null(dim(newx))) newx <- t(newx)
+  needed <- fit$model$covariate_columns
+  if (length(needed) == 0 && length(covariates) > 0) refuse("the model has no `covariates`.")
+  study <- new_study(newx, "newx", c(options, MODEL = "model"), list(needed, batch, newy), assay,
+                     fit$model$reading[["layer"]])
+  study <- with_covariates(study, covariates)
+  study$options[["covariates"]] <- NULL
+  absent <- setdiff(needed, as_utf8(names(study$cohort$sample_columns)))
+  if (length(absent) > 0) {
+    refuse("the model needs the covariates ", listed(absent), ". Give them as columns of ",
+           "`covariates` or of `newx`.")
+  }
+  study$cohort$genes <- genes_for(fit, study$cohort)
+  with_column(study, "batch-column", batch)
+}
+
+# Genes are matched by name, and by position only where one side has none.
+genes_for <- function(fit, cohort) {
+  input <- fit[["input"]]
+  if (is.null(input)) return(if (cohort$has_gene_names) cohort$genes else numbered(fit, cohort))
+  if (cohort$has_gene_names && (input$has_gene_names || all(fit$model$genes %in% cohort$genes))) {
+    return(cohort$genes)
+  }
+  unnamed <- if (cohort$has_gene_names) "`x` had" else "`newx` has"
+  if (length(cohort$genes) != length(input$genes)) {
+    refuse(unnamed, " no gene names, so `newx` needs the ", length(input$genes), " genes of `x` ",
+           "in their order. It has ", length(cohort$genes), ".")
+  }
+  if (cohort$has_gene_names != input$has_gene_names) {
+    warn(unnamed, " no gene names, so the genes are taken to be in the same order in both.")
+  }
+  input$genes
+}
+
+# A stored model knows positions only if R or Python numbered its genes.
+numbered <- function(fit, cohort) {
+  if (all(grepl("^V[0-9]+$", fit$model$genes))) return(cohort$genes)
+  if (all(grepl("^x[0-9]+$", fit$model$genes))) return(paste0("x", cohort$positions - 1L))
+  refuse("`newx` has no gene names, and a stored model finds its genes by name: ",
+         listed(fit$model$genes, 3), ".")
+}
+
+# Applies a function to each class's part if there are over two, and otherwise to the only one.
+for_parts <- function(fit, of_part) {
+  parts <- lapply(seq_along(fit$model$targets), of_part)
+  if (length(parts) == 1) return(parts[[1]])
+  stats::setNames(parts[match(fit$classes, fit$model$classes[fit$model$targets])], fit$classes)
+}
+
+part_of <- function(values, part, model) matrix(values, ncol = length(model$targets))[, part]
+
+coef.cosift <- function(object, ...) {
+  no_further_options(...)
+  model <- object$model
+  rows <- c("(Intercept)", training_genes(object) %||% model$genes, model$covariate_terms)
+  for_parts(object, function(part) {
+    weights <- c(model$intercepts[part], part_of(model$weights, part, model),
+                 part_of(model$covariate_weights, part, model))
+    used <- which(weights != 0)
+    column <- if (model$outcome == "classes") model$classes[model$targets[part]] else "weight"
+    sparseMatrix(used, rep(1L, length(used)), x = weights[used], dims = c(length(rows), 1L),
+                 dimnames = list(rows, column))
+  })
+}
+
+coef.cv.cosift <- function(object, ...) coef(object$fit, ...)
+
+# Positions in x where those are known, and otherwise names: either picks the genes.
+nonzero <- function(fit, ...) {
+  no_further_options(...)
+  genes <- training_genes(fit)
+  picks <- if (is.null(genes)) fit$model$genes else stats::setNames(fit$input$positions, genes)
+  for_parts(fit, function(part) picks[part_of(fit$model$weights, part, fit$model) != 0])
+}

@@ -1,0 +1,97 @@
+\name{cosift}
+\alias{cosift}
+\title{Select genes and fit a model}
+\description{
+Fits one linear model on all samples: logistic or multinomial for classes, Cox's for survival,
+and least squares for a continuous outcome. There is no penalty to choose.
+\code{\link{cv.cosift}} tells how well it predicts.
+}
+\usage{
+cosift(x, y, family = NULL, method = "ladder", top = NULL, ..., covariates = NULL,
+       weights = NULL, groups = NULL, params = NULL, assay = NULL, threads = NULL)
+}
+\arguments{
+\item{x}{A matrix, sparse matrix or data frame of samples by genes; or an \code{ExpressionSet} or
+  \code{SummarizedExperiment}, which is genes by samples. Unnamed genes are called \code{V1},
+  \code{V2}, and so on.}
+\item{y}{The outcome, or the name of its column in \code{x}; for survival, the names of the time
+  and the status. See \sQuote{Outcomes}.}
+\item{family}{\code{"binomial"}, \code{"multinomial"}, \code{"gaussian"} or \code{"cox"}. By
+  default \code{y} decides.}
+\item{method}{One of \link{cosift_methods}.}
+\item{top}{The most genes in the model. Without it \code{ladder} often keeps thousands.}
+\item{...}{Further options, as under \sQuote{Options}.}
+\item{covariates}{What enters the model unpenalised and is never dropped: a data frame, matrix or
+  vector, or the names of columns of \code{x}. Factors and text get a term for each level,
+  and their effects are given against the first in sorted order.}
+\item{weights}{A weight for each sample, or a column's name.}
+\item{groups}{For each sample a group, such as its patient, that no fold may part; or a column's
+  name.}
+\item{params}{A named list of the method's parameters.}
+\item{assay}{The name or number of the assay to use. By default it is the first, which a message
+  says if there are several.}
+\item{threads}{The number of cores to use. By default it is one.}
+}
+\section{Outcomes}{
+\describe{
+\item{A factor}{Classes. Unused levels are dropped and the order of the others is kept. Of two,
+  the second is the positive class, unless \code{positive} names the first.}
+\item{Text or logical values}{Classes, sorted as in the C locale.}
+\item{Numbers}{A continuous outcome; but exactly two distinct values are classes, with a message.}
+\item{\code{Surv(time, event)}}{Survival. So are two columns named \code{time} and \code{status},
+  and with \code{family = "cox"} any two. Only right-censored times are taken.}
+}
+Samples whose outcome is \code{NA}, or a mark such as \code{"unknown"}, are left out with a
+warning. Values go with the samples by position.
+}
+\section{Options}{
+Any option of the command \command{cosift fit} is an argument, with \code{_} or \code{.} for a
+dash. These are the commonest.
+\describe{
+\item{\code{transform}}{\code{"log2"} or \code{"log-cpm"}, for counts. The model applies it to new
+  samples too.}
+\item{\code{impute = "mean"}}{Fills missing values of \code{x}, which are otherwise refused.}
+\item{\code{features}}{The names of the genes to use.}
+\item{\code{top_variance}, \code{min_samples}, \code{min_value}}{Filters that are learned from the
+  training samples.}
+\item{\code{feature_column}, \code{duplicates}}{The gene annotation that names the genes, and how
+  those that share a name are collapsed: \code{"max-mean"}, \code{"mean"} or \code{"sum"}.}
+\item{\code{classes}, \code{where}}{Only some samples, as in
+  \code{where = list(tissue = c("blood", "marrow"))}.}
+\item{\code{complete_cases = TRUE}}{Leaves out the samples that lack a covariate.}
+\item{\code{event_value}}{Which status is the event, where that is not plain.}
+\item{\code{threshold}, \code{calibrate}, \code{balance}}{Where two classes are cut, Platt's
+  calibration, and predicting as if the classes were equally common.}
+\item{\code{seed}}{The seed of everything random, 1 by default. \code{set.seed} has no effect.}
+}
+}
+\value{
+A list of the class \code{cosift}, which \code{saveRDS} keeps whole. Each table that the command
+line writes is a data frame in it.
+\item{genes}{The selected genes, with their weights and their tests alone.}
+\item{ladder}{From that method, the held-out loss of each panel size.}
+\item{covariates, markers, sets, path}{Where they apply: the covariates' effects, each class's
+  markers, the credible sets of \code{susie}, and a lasso's path.}
+\item{outcome, classes, positive}{What it predicts.}
+\item{summary}{The command line's \file{summary.json}.}
+}
+\note{
+Errors have the class \code{cosift_error}, and warnings \code{cosift_warning}. Long work shows its
+progress as messages, and can be interrupted.
+}
+\seealso{\code{\link{predict.cosift}}, \code{\link{plot.cosift}}, \code{\link{write_cosift}}}
+\examples{
+set.seed(1)
+x <- matrix(rnorm(80 * 200), 80, dimnames = list(NULL, paste0("gene", 1:200)))
+signal <- 2 * x[, 1] - 2 * x[, 2]
+
+y <- factor(signal + rnorm(80) > 0, labels = c("healthy", "ill"))
+fit <- cosift(x, y, top = 10)
+summary(fit)
+predict(fit, x[1:3, ], type = "response")
+
+# Survival, beside a covariate
+age <- rnorm(80, 60, 10)
+followed <- cbind(time = rexp(80, exp(signal / 2)), status = rbinom(80, 1, 0.8))
+cosift(x, followed, top = 5, covariates = data.frame(age))
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(cosift)
+
+test_check("cosift")
