@@ -64,7 +64,9 @@ Projection project(const ProjectionProblem& problem, const Matrix& y, const Matr
       2 * params.real("sparsity") * design.transpose_times(yardstick).rowwise().norm().maxCoeff();
   const double beta = params.real("locality");
   const Matrix b = design.transpose_times(y);
-  const Vector column_squares = design.weighted_squares(Vector::Ones(design.local_samples()));
+  // The mean of L's diagonal is 1, so this is x'Ax for a gene that does not follow the graph.
+  const Vector diagonal =
+      (1 + 2 * beta) * design.weighted_squares(Vector::Ones(design.local_samples()));
 
   Projection state(design.features());
   Matrix v = Matrix::Zero(b.rows(), b.cols());
@@ -78,7 +80,7 @@ Projection project(const ProjectionProblem& problem, const Matrix& y, const Matr
         alpha * state.reweighting.cwiseInverse()};
     if (dual) {
       v = regression.solve_dual(y);
-    } else if (!regression.solve_iteratively(b, column_squares, v, control.stop)) {
+    } else if (!regression.solve_iteratively(b, diagonal, v, control.stop)) {
       state.converged = false;
     }
     Matrix w = v;

@@ -1,30 +1,45 @@
 #include "engine/solvers/conjugate_gradient.h"
 
-#include <utility>
-
 namespace cosift {
+namespace {
+
+// Collective. The root's T for which T'GT = I, without the directions that are only rounding.
+Matrix whitening_of(const Communicator& comm, const Matrix& gram) {
+  constexpr double least_share = 1e-12;
+  // The columns can differ a millionfold in length, and some may be zero.
+  const Array squares = gram.diagonal();
+  const Vector evening = (squares > 0).select(squares.rsqrt(), 0);
+  const EigenPairs pairs = symmetric_eigenpairs(evening.asDiagonal() * gram * evening.asDiagonal());
+  const Array values = pairs.values;
+  const Vector factors = (values > least_share * values.maxCoeff()).select(values.rsqrt(), 0);
+  Matrix whitening = evening.asDiagonal() * pairs.vectors * factors.asDiagonal();
+  comm.broadcast(entries(whitening));
+  return whitening;
+}
+
+}  // namespace
 
 bool conjugate_gradient(const Communicator& comm, const Operator& times, const Vector& diagonal,
                         const Matrix& b, Matrix& x, double tolerance, StopToken stop) {
   constexpr Index most_steps = 10'000;
+  const Array allowed = tolerance * b.colwise().norm().transpose();
   Matrix residuals = x.isZero(0) ? b : b - times(x);
-  Matrix directions = residuals.array().colwise() / diagonal.array();
-  Vector alignments = residuals.cwiseProduct(directions).colwise().sum();
+  // The last step's directions P, with P'AP = I, and AP.
+  Matrix directions = Matrix::Zero(b.rows(), b.cols());
+  Matrix products = directions;
   for (Index step = 0; step < most_steps; ++step) {
-    const Indices open = comm.from_root(where(
-        b.cols(), [&](Index k) { return residuals.col(k).norm() > tolerance * b.col(k).norm(); }));
-    if (open.empty()) return true;
+    const Array left = residuals.colwise().norm().transpose();
+    if (comm.from_root(!(left > allowed).any())) return true;
     stop.check(comm);
-    const Matrix products = times(directions(Eigen::indexing::all, open));
-    for (Index place = 0; place < std::ssize(open); ++place) {
-      const Index k = open[place];
-      const double length = alignments[k] / directions.col(k).dot(products.col(place));
-      x.col(k) += length * directions.col(k);
-      residuals.col(k) -= length * products.col(place);
-      const Vector preconditioned = residuals.col(k).cwiseQuotient(diagonal);
-      const double before = std::exchange(alignments[k], residuals.col(k).dot(preconditioned));
-      directions.col(k) = preconditioned + alignments[k] / before * directions.col(k);
-    }
+    Matrix fresh = residuals.array().colwise() / diagonal.array();
+    fresh -= directions * (products.transpose() * fresh);
+    const Matrix fresh_products = times(fresh);
+    const Matrix whitening = whitening_of(comm, fresh.transpose() * fresh_products);
+    directions = fresh * whitening;
+    products = fresh_products * whitening;
+    const Matrix lengths = directions.transpose() * residuals;
+    x += directions * lengths;
+    residuals -= products * lengths;
   }
   return false;
 }

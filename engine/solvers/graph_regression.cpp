@@ -17,14 +17,13 @@ Matrix GraphRegression::solve_dual(const Matrix& f) const {
          penalties.array();
 }
 
-bool GraphRegression::solve_iteratively(const Matrix& b, const Vector& column_squares, Matrix& v,
+bool GraphRegression::solve_iteratively(const Matrix& b, const Vector& diagonal, Matrix& v,
                                         StopToken stop) const {
   constexpr double tolerance = 1e-8;  // At 1e-4 real genes change places.
   const auto times = [&](const Matrix& u) -> Matrix {
     return design.transpose_times(a(design.times(u))) + penalties.asDiagonal() * u;
   };
-  return conjugate_gradient(design.comm(), times, column_squares + penalties, b, v, tolerance,
-                            stop);
+  return conjugate_gradient(design.comm(), times, diagonal + penalties, b, v, tolerance, stop);
 }
 
 Matrix GraphRegression::uncorrelating(const Matrix& v, const Matrix& xv, const Matrix& b) const {

@@ -19,10 +19,9 @@ struct GraphRegression {
   /// Collective. V through an n×n system, for this rank's rows of F.
   Matrix solve_dual(const Matrix& f) const;
 
-  /// Collective. Improves V by conjugate gradients, given B = X'F and the diagonal of X'X. Says
-  /// whether it converged.
-  bool solve_iteratively(const Matrix& b, const Vector& column_squares, Matrix& v,
-                         StopToken stop) const;
+  /// Collective. Improves V by conjugate gradients, given B = X'F and roughly the diagonal of
+  /// X'AX. Says whether it converged.
+  bool solve_iteratively(const Matrix& b, const Vector& diagonal, Matrix& v, StopToken stop) const;
 
   /// Collective. The matrix T for which W = VT has W'(X'AX + D)W = I and is best aligned with B.
   /// For an exact V it is (B'V)^(−½). Takes XV for this rank's rows.
