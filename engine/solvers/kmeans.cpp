@@ -1,5 +1,6 @@
 #include "engine/solvers/kmeans.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/base/random.h"
@@ -11,6 +12,8 @@ namespace {
 
 constexpr Index most_rounds = 100;
 constexpr double rounding = 1e-9;
+// A product holds several copies of its vectors, and each has an entry for every gene.
+constexpr Index centres_a_pass = 120;
 
 Vector squared_lengths(const Design& design) {
   Vector lengths(design.local_samples());
@@ -68,72 +71,149 @@ std::vector<Clustering> spread_starts(const Design& design, Index clusters, Inde
   return starts;
 }
 
-struct Tally {
-  double moved = 0;
-  double spread = 0;
-};
-
-// Overwrites one run's distances with 1 at each sample's cluster and 0 elsewhere.
-Tally assign(Eigen::Ref<Matrix> distances, double noise, std::vector<int>& cluster_of) {
-  const Vector least = distances.rowwise().minCoeff();
-  Tally tally{0, least.sum()};
-  Indices chosen(least.size());
-  for (Index c = distances.cols() - 1; c >= 0; --c) {
-    for (Index i = 0; i < least.size(); ++i)
-      chosen[i] = distances(i, c) <= least[i] + noise ? c : chosen[i];
+// A plain loop on doubles, which the compiler turns into vectors with no branch to mispredict.
+void mark_within(const double* distances, const Array& reach, Index cluster, Array& chosen) {
+  const double mark = real(cluster);
+  for (Index i = 0; i < chosen.size(); ++i) {
+    const double before = chosen[i];
+    chosen[i] = distances[i] <= reach[i] ? mark : before;
   }
-  distances.setZero();
-  cluster_of.resize(least.size(), -1);
-  for (Index i = 0; i < least.size(); ++i) {
-    tally.moved += std::exchange(cluster_of[i], chosen[i]) != chosen[i] ? 1 : 0;
-    distances(i, chosen[i]) = 1;
-  }
-  return tally;
 }
 
-// Lloyd's iteration. A cluster that loses all its samples keeps its centre.
-void refine(const Design& design, std::vector<Clustering>& runs, StopToken stop) {
-  const Index k = runs.front().centres.cols();
-  const double total = design.weighted_squares(Vector::Ones(design.local_samples())).sum();
-  const double noise = rounding * total / real(design.samples());
-  Indices open = sequence(std::ssize(runs));
-  for (Index round = 0; round < most_rounds && !open.empty(); ++round) {
-    stop.check(design.comm());
-    Matrix centres(design.columns(), k * std::ssize(open));
-    for (Index r = 0; r < std::ssize(open); ++r)
-      centres.middleCols(r * k, k) = runs[open[r]].centres;
-    Matrix members = partial_distances(design, centres);
-    Matrix counts(k + 2, open.size());
-    for (Index r = 0; r < std::ssize(open); ++r) {
-      const Tally tally = assign(members.middleCols(r * k, k), noise, runs[open[r]].cluster_of);
-      counts.col(r) << members.middleCols(r * k, k).colwise().sum().transpose(), tally.moved,
-          tally.spread;
+// Lloyd's iteration for several runs, whose centres are numbered through. Only the samples that
+// moved are summed again, and only the centres that moved are measured again. A cluster that loses
+// all its samples keeps its centre.
+class Lloyd {
+ public:
+  // Collective.
+  Lloyd(const Design& design, std::vector<Clustering>& runs)
+      : design_(design),
+        runs_(runs),
+        clusters_(runs.front().centres.cols()),
+        total_(design.weighted_squares(Vector::Ones(design.local_samples())).sum()),
+        distances_(design.local_samples(), clusters_ * std::ssize(runs)),
+        sizes_(Vector::Zero(distances_.cols())),
+        before_(runs.size()),
+        moving_(sequence(distances_.cols())) {
+    for (Clustering& run : runs) run.cluster_of.assign(design.local_samples(), -1);
+  }
+
+  // Collective.
+  void converge(StopToken stop) {
+    for (Index round = 0; round < most_rounds && !moving_.empty(); ++round) {
+      stop.check(design_.comm());
+      for (const Indices& centres : moving_groups()) measure(centres);
+      const Vector gains = assign();
+      for (const Indices& centres : moving_groups()) move(centres, gains);
     }
-    design.comm().sum(entries(counts));
-    const Matrix sums = design.transpose_times(members);
-    for (Index r = 0; r < std::ssize(open); ++r) {
-      Clustering& run = runs[open[r]];
-      run.spread = total + counts(k + 1, r);
-      for (Index c = 0; c < k; ++c) {
-        if (counts(c, r) > 0) run.centres.col(c) = sums.col(r * k + c) / counts(c, r);
+  }
+
+ private:
+  auto centre(Index number) { return runs_[number / clusters_].centres.col(number % clusters_); }
+
+  Indices runs_of(Indices numbers) const {
+    for (Index& number : numbers) number /= clusters_;
+    return distinct(std::move(numbers));
+  }
+
+  std::vector<Indices> moving_groups() const {
+    std::vector<Indices> groups;
+    for (Index first = 0; first < std::ssize(moving_); first += centres_a_pass)
+      groups.push_back(pick(
+          moving_, sequence(Range{first, std::min(first + centres_a_pass, std::ssize(moving_))})));
+    return groups;
+  }
+
+  void measure(const Indices& numbers) {
+    Matrix centres(design_.columns(), numbers.size());
+    for (Index c = 0; c < centres.cols(); ++c) centres.col(c) = centre(numbers[c]);
+    const Matrix distances = partial_distances(design_, centres);
+    for (Index c = 0; c < centres.cols(); ++c) distances_.col(numbers[c]) = distances.col(c);
+  }
+
+  // Gives each sample of a run its nearest centre, and returns the sum of their distances.
+  double assign_in(Index run) {
+    const auto distances = distances_.middleCols(run * clusters_, clusters_);
+    Array least = distances.col(0);
+    for (Index c = 1; c < clusters_; ++c) least = least.min(distances.col(c).array());
+    const Array reach = least + rounding * total_ / real(design_.samples());
+    Array chosen = Array::Zero(least.size());
+    for (Index c = clusters_ - 1; c >= 0; --c)
+      mark_within(distances.col(c).data(), reach, c, chosen);
+    before_[run] = std::exchange(runs_[run].cluster_of, converted<int>(to_list(chosen)));
+    return least.sum();
+  }
+
+  // Collective. Finds which centres must move, and returns what each cluster gains in size.
+  Vector assign() {
+    const Index count = sizes_.size();
+    Vector tallies = Vector::Zero(2 * count + std::ssize(runs_));
+    auto arrivals = tallies.head(count);
+    auto departures = tallies.segment(count, count);
+    auto spreads = tallies.tail(runs_.size());
+    const Indices open = runs_of(moving_);
+    for (const Index run : open) {
+      spreads[run] = assign_in(run);
+      for (Index i = 0; i < design_.local_samples(); ++i) {
+        const int from = before_[run][i];
+        const int to = runs_[run].cluster_of[i];
+        if (from == to) continue;
+        ++arrivals[run * clusters_ + to];
+        if (from >= 0) ++departures[run * clusters_ + from];
       }
     }
-    open = pick(open, where(std::ssize(open), [&](Index r) { return counts(k, r) > 0; }));
+    design_.comm().sum(entries(tallies));
+    for (const Index run : open) runs_[run].spread = total_ + spreads[run];
+    moving_ = where(count, [&](Index c) { return arrivals[c] + departures[c] > 0; });
+    return arrivals - departures;
   }
-}
+
+  // Collective.
+  void move(const Indices& numbers, const Vector& gains) {
+    const Indices runs = runs_of(numbers);
+    const Indices movers = where(design_.local_samples(), [&](Index i) {
+      return std::ranges::any_of(
+          runs, [&](Index run) { return before_[run][i] != runs_[run].cluster_of[i]; });
+    });
+    Matrix signs(movers.size(), numbers.size());
+    for (Index c = 0; c < signs.cols(); ++c) {
+      const Index run = numbers[c] / clusters_;
+      const Index cluster = numbers[c] % clusters_;
+      for (Index m = 0; m < signs.rows(); ++m)
+        signs(m, c) = real(runs_[run].cluster_of[movers[m]] == cluster) -
+                      real(before_[run][movers[m]] == cluster);
+    }
+    const Matrix changes = design_.subset(movers).transpose_times(signs);
+    for (Index c = 0; c < signs.cols(); ++c) {
+      const Index number = numbers[c];
+      const double before = std::exchange(sizes_[number], sizes_[number] + gains[number]);
+      if (sizes_[number] > 0)
+        centre(number) = (before * centre(number) + changes.col(c)) / sizes_[number];
+    }
+  }
+
+  const Design& design_;
+  std::vector<Clustering>& runs_;
+  Index clusters_;
+  double total_;                          // Of all squares.
+  Matrix distances_;                      // The partial_distances, a column a centre.
+  Vector sizes_;                          // Of each cluster, over all ranks.
+  std::vector<std::vector<int>> before_;  // Each run's clusters before it was last assigned.
+  Indices moving_;                        // The centres whose clusters then changed.
+};
 
 }  // namespace
 
 std::vector<Clustering> kmeans(const Design& design, Index clusters, Index runs, std::uint64_t seed,
                                StopToken stop) {
   std::vector<Clustering> clusterings = spread_starts(design, clusters, runs, seed, stop);
-  refine(design, clusterings, stop);
+  Lloyd(design, clusterings).converge(stop);
   return clusterings;
 }
 
 Clustering kmeans_from(const Design& design, const Matrix& centres, StopToken stop) {
   std::vector<Clustering> one{{{}, centres}};
-  refine(design, one, stop);
+  Lloyd(design, one).converge(stop);
   return std::move(one.front());
 }
 

@@ -8,7 +8,9 @@
 #include "engine/methods/catalogue.h"
 #include "engine/models/pipeline.h"
 #include "engine/models/projection.h"
+#include "engine/solvers/conjugate_gradient.h"
 #include "engine/solvers/decompositions.h"
+#include "engine/solvers/kmeans.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/literal_ucmaufs.h"
 
@@ -58,6 +60,38 @@ TEST(Mds, MatchesADenseDecompositionAndStopsAtTheRank) {
                             pairs.values.tail(mds.dimensions()).cwiseSqrt().asDiagonal();
     EXPECT_TRUE(is_near(gather_samples(design.comm(), mds.coordinates).cwiseAbs(),
                         expected.rowwise().reverse().cwiseAbs(), 1e-9));
+  }
+}
+
+TEST(ConjugateGradient, SolvesColumnsThatAreZeroTinyOrCopies) {
+  const Matrix a = gram_of(normal_matrix(50, 40, 1)) + Matrix::Identity(40, 40);
+  Matrix b = normal_matrix(40, 5, 2);
+  b.col(1).setZero();
+  b.col(2) *= 1e-9;
+  b.col(3) = 2 * b.col(0);
+  Matrix x = Matrix::Zero(40, 5);
+  EXPECT_TRUE(conjugate_gradient(
+      Communicator::world(), [&](const Matrix& v) { return product(a, v); }, a.diagonal(), b, x,
+      1e-10));
+  for (Index k = 0; k < 5; ++k) EXPECT_TRUE(is_near(product(a, x.col(k)), b.col(k), 1e-9)) << k;
+}
+
+// With more centres than one product takes, and one run's split between two.
+TEST(Kmeans, EndsWithEachCentreAtItsMeanAndEachSampleAtItsNearest) {
+  const auto comm = Communicator::world();
+  const Matrix x = clustered(150, 6);
+  const Design design(distribute(comm, x), sequence(6), Vector::Zero(6), Vector::Ones(6));
+  for (const Clustering& run : kmeans(design, 7, 20, 1)) {
+    Matrix members = Matrix::Zero(design.local_samples(), 7);
+    for (Index i = 0; i < members.rows(); ++i) members(i, run.cluster_of[i]) = 1;
+    members = gather_samples(comm, members);
+    const Matrix offsets = x - product(members, run.centres.transpose());
+    EXPECT_LT(product(members.transpose(), offsets).norm(), 1e-10);
+    double least = 0;
+    for (const auto& sample : x.rowwise())
+      least += (run.centres.colwise() - sample.transpose()).colwise().squaredNorm().minCoeff();
+    EXPECT_NEAR(offsets.squaredNorm(), least, 1e-9);
+    EXPECT_NEAR(run.spread, least, 1e-9);
   }
 }
 
