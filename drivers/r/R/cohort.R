@@ -93,8 +93,10 @@ of_table <- function(x, name, wanted) {
   cohort
 }
 
+could_be_gene <- function(column) (is.numeric(column) || is.logical(column)) && NCOL(column) == 1
+
 frame_values <- function(columns, size, name) {
-  is_gene <- vapply(columns, function(v) (is.numeric(v) || is.logical(v)) && NCOL(v) == 1, NA)
+  is_gene <- vapply(columns, could_be_gene, NA)
   if (!all(is_gene)) {
     refuse("these columns of `", name, "` hold no expression values: ",
            listed(names(columns)[!is_gene]), ". Drop them, or name them in `y` or `covariates`.")

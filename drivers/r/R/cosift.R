@@ -47,7 +47,9 @@ cosift_enrich <- function(genes, sets = NULL, ..., background = NULL) {
   options <- c(further_options(...),
                list(GENES = if (is_run) "genes" else genes, sets = sets, background = background))
   reply <- run_engine("enrich", options, earlier = if (is_run) files_of_run(genes) else list())
-  new_result(reply, "cosift_enrich", match.call())
+  result <- new_result(reply, "cosift_enrich", match.call())
+  result$metrics <- NULL
+  result
 }
 
 write_sets <- function(sets, file) {

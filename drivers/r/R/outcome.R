@@ -37,7 +37,10 @@ with_outcome <- function(study, y, outcome = NULL, argument = "y") {
     refuse("`", argument, "` is a factor, and a continuous outcome needs numbers.")
   }
   option <- if (outcome == "classes") "label" else "response"
-  if (is.factor(y)) study$levels <- trimws(as_utf8(levels(droplevels(y))))
+  if (is.factor(y)) {
+    study$empty_y <- y[0]
+    study$levels <- classes_of(droplevels(y))
+  }
   if (is.null(columns)) return(with_values(study, option, argument, y))
   study$options[[option]] <- columns
   study
@@ -85,6 +88,9 @@ with_survival <- function(study, y, outcome, argument, columns) {
   study <- with_values(study, "time", names(y)[1], y[[1]])
   with_values(study, "event", names(y)[2], y[[2]])
 }
+
+# A factor's levels as the engine spells them.
+classes_of <- function(y) trimws(as_utf8(levels(y)))
 
 # A class that the engine has respelled goes last.
 in_level_order <- function(classes, levels) classes[order(match(classes, levels))]

@@ -45,13 +45,19 @@ predictions_as <- function(type, reply, fit, cohort, times) {
     risks <- by_sample(reply$predictions, "risk")
     return(if (type == "link") risks else exp(risks))
   }
-  if (type == "class") {
-    return(stats::setNames(factor(fit$model$classes[reply$calls], fit$classes), cohort$samples))
-  }
+  if (type == "class") return(stats::setNames(called(fit, reply$calls), cohort$samples))
   logs <- by_sample(reply$predictions, fit$model$classes)
   shown <- logs[, match(fit$positive %||% fit$classes, colnames(logs)), drop = FALSE]
   if (type == "response") return(exp(shown))
   if (is.null(fit$positive)) shown else shown - logs[, colnames(logs) != fit$positive]
+}
+
+# With the very levels of y, unused ones too, or R would refuse to compare the two.
+called <- function(fit, calls) {
+  y <- fit[["input"]]$empty_y
+  places <- match(fit$model$classes, classes_of(y))
+  if (anyNA(places)) return(factor(fit$model$classes[calls], fit$classes))
+  structure(places[calls], levels = levels(y), class = class(y))
 }
 
 predict.cv.cosift <- function(object, newx, ...) predict(object$fit, newx, ...)
@@ -78,8 +84,10 @@ prediction_study <- function(fit, newx, options, covariates, batch, assay, newy 
   if (is.numeric(newx) && is.null(dim(newx))) newx <- t(newx)
   needed <- fit$model$covariate_columns
   if (length(needed) == 0 && length(covariates) > 0) refuse("the model has no `covariates`.")
-  study <- new_study(newx, "newx", c(options, MODEL = "model"), list(needed, batch, newy), assay,
-                     fit$model$reading[["layer"]])
+  # Like any gene that the model does not use, text such as the outcome does no harm.
+  texts <- if (is.data.frame(newx)) names(newx)[!vapply(newx, could_be_gene, NA)]
+  study <- new_study(newx, "newx", c(options, MODEL = "model"), list(needed, batch, newy, texts),
+                     assay, fit$model$reading[["layer"]])
   study <- with_covariates(study, covariates)
   study$options[["covariates"]] <- NULL
   absent <- setdiff(needed, as_utf8(names(study$cohort$sample_columns)))

@@ -33,6 +33,7 @@ new_fit <- function(reply, study, call) {
   fit <- new_result(reply, "cosift", call, study$levels)
   cohort <- study$cohort
   fit$input <- cohort[c("genes", "positions", "has_gene_names")]
+  fit$input$empty_y <- study$empty_y
   # The weights are then on the new names.
   fit$input$is_renamed <- any(c("feature-column", "feature-map") %in% names(study$options))
   fit$model <- stored_model(reply$files$model.h5, "model.h5", training_genes(fit))
@@ -88,7 +89,9 @@ summary.cosift_result <- function(object, ...) {
   if (!is.null(genes[["rank"]])) genes <- genes[order(genes$rank), ]
   structure(class = "summary.cosift_result", list(
     notes = unlist(run$notes), conclusion = conclusion_of(object), warnings = unlist(run$warnings),
-    metrics = if (!inherits(object, "cosift")) intervals_of(c(run$results, run$controls)),
+    metrics = if (!inherits(object, c("cosift", "cosift_enrich"))) {
+      intervals_of(c(run$results, run$controls))
+    },
     genes = genes[intersect(shown, names(genes))], covariates = object[["covariates"]],
     enrichment = object[["enrichment"]][c("list", "class", "set", "size", "overlap", "p", "q")],
     methods = run[["methods"]]

@@ -34,8 +34,8 @@ cosift(x, y, family = NULL, method = "ladder", top = NULL, ..., covariates = NUL
 }
 \section{Outcomes}{
 \describe{
-\item{A factor}{Classes. Unused levels are dropped and the order of the others is kept. Of two,
-  the second is the positive class, unless \code{positive} names the first.}
+\item{A factor}{Classes. Unused levels are no classes, and the order of the others is kept. Of
+  two, the second is the positive class, unless \code{positive} names the first.}
 \item{Text or logical values}{Classes, sorted as in the C locale.}
 \item{Numbers}{A continuous outcome; but exactly two distinct values are classes, with a message.}
 \item{\code{Surv(time, event)}}{Survival. So are two columns named \code{time} and \code{status},

@@ -36,7 +36,8 @@ Genes are matched by name, so their order and any further ones do not matter. Wh
   log hazard ratio to a sample at the training means, or the predicted value. Over two classes have
   a column each, of log probabilities.}
 \item{\code{"response"}}{The same as probabilities, hazard ratios or predicted values.}
-\item{\code{"class"}}{A factor, which is \code{NA} where \code{unassigned} withholds a call.}
+\item{\code{"class"}}{A factor with the levels of \code{y}. It is \code{NA} where
+  \code{unassigned} withholds a call.}
 \item{\code{"survival"}}{A matrix of the probabilities of passing each of the \code{times} without
   the event.}
 \item{\code{"coefficients"}, and \code{coef}}{A sparse column: the \code{(Intercept)}, each gene of

@@ -18,6 +18,14 @@ test_that("that holds for the two classes that are left of more", {
   expect_identical(suppressWarnings(cosift(x, gaps))$positive, "ill")
 })
 
+test_that("calls can be compared with y, whatever its levels", {
+  expected <- predict(fit, x, type = "class") == two
+  for (y in list(factor(two, c("none", "well", "ill")), as.ordered(two),
+                 factor(two, labels = c(" well", "ill ")))) {
+    expect_identical(unname(predict(cosift(x, y, top = 5), x, type = "class") == y), expected)
+  }
+})
+
 test_that("two numbers, logical values and text are classes", {
   expect_message(numbers <- cosift(x, as.integer(two) - 1, top = 5), "taken as classes")
   expect_identical(numbers$classes, c("0", "1"))

@@ -36,6 +36,7 @@ test_that("genes are found by name, for any number of samples", {
   all <- predict(fit, x)
   expect_equal(expect_silent(predict(fit, cbind(other = 0, x[, 40:1]))), all)
   expect_equal(predict(fit, x[7, , drop = FALSE]), all[7, , drop = FALSE])
+  expect_equal(predict(fit, data.frame(x, two, amount)), all)
   expect_equal(c(predict(fit, x[7, 40:1])), all[[7]])
   expect_refusal(predict(fit, x[, -1]), "g1")
   expect_message(predict(fit, `colnames<-`(x, paste0(colnames(x), " (", 101:140, ")"))), "g1")
