@@ -167,6 +167,7 @@ void StoredModel::adopt(LinearModel fitted, const GenePlan& plan, const Names& f
   fitted.renumber(converted<Index>(places_among(used, std::ssize(plan.names))));
   model = std::move(fitted);
   features = pick(plan.names, used);
+  columns = std::ssize(file_ids);
   transform = plan.loading.transform;
   impute = plan.loading.allow_missing;
   counted = pick(file_ids, plan.loading.counted);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 #include "engine/base/error.h"
 #include "io/hdf5/node.h"
@@ -142,6 +143,8 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   root.attribute("method", stored.method).attribute("params", stored.params);
   if (stored.classes.size() == 2)
     root.attribute("positive", stored.classes[stored.model.parts[0].target]);
+  root.attribute("columns", stored.columns);
+  if (!stored.class_type.empty()) root.attribute("class_type", stored.class_type);
   root.array("classes", stored.classes);
   root.array("features", stored.features);
   write_preprocessing(root, stored);
@@ -175,6 +178,9 @@ StoredModel read_model(const hdf5::Node& root) {
                      root.child("features").texts(),
                      {}};
   read_preprocessing(root, stored);
+  for (const Index columns : root.integer_attributes("columns")) stored.columns = columns;
+  require_sound(stored.columns >= 0 && stored.columns <= INT32_MAX, root);
+  stored.class_type = root.text_attribute("class_type");
   const auto classes = static_cast<int>(stored.classes.size());
   read_link(root, stored.model);
   require_sound(stored.model.outcome() == Outcome::classes ? classes >= 2 : classes == 0, root);

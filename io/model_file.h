@@ -38,6 +38,8 @@ struct StoredModel {
   bool impute = false;
   /// The options that the training file was read with, by name. Older models have none.
   std::map<std::string, std::string> reading = {};
+  Index columns = 0;  ///< Of the training data, for data without names. Zero in older models.
+  std::string class_type = {};  ///< What a package's classes were, if not text: "int64", "bool".
 
   /// Takes the model on the plan's columns, and keeps only the features that it uses.
   void adopt(LinearModel fitted, const GenePlan& plan, const Names& file_ids);

@@ -4,6 +4,7 @@
 #include "drivers/commands/study_options.h"
 #include "drivers/results/fit_tables.h"
 #include "drivers/results/views.h"
+#include "drivers/run/in_memory.h"
 
 namespace cosift {
 namespace {
@@ -36,6 +37,7 @@ void run(const Context& context) {
       [&](Record& record, const FitSpec& /*spec*/, const FitResult& result, const Cohort& cohort) {
         StoredModel stored = stored_model(spec.setting, result.fit, job.input());
         stored.reading = reading_to_remember(context.arguments);
+        if (context.memory != nullptr) stored.class_type = context.memory->class_type;
         write_fit(record, spec, result, cohort, stored);
       });
 }

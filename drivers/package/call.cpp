@@ -27,6 +27,7 @@ void hold_inputs(const Communicator& comm, const Request& request, const Argumen
       throw input_error("'{}' lists no gene. Give at least one.", arguments.text(name));
     memory.lists[name] = tidied(genes);
   }
+  memory.class_type = request.class_type;
   memory.wants_predictions_only = request.wants_predictions_only;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/input/held_matrix.h"
+#include "io/input/name_clues.h"
 
 namespace cosift::package {
 namespace {
@@ -16,6 +17,24 @@ void require_length(std::size_t length, Index wanted, const std::string& what,
   if (std::cmp_equal(length, wanted)) return;
   throw input_error("{} has {}, but '{}' has {}. Give one for each.", what,
                     counted(static_cast<Index>(length), "value"), name, counted(wanted, noun));
+}
+
+// HDF5 would cut such a name short.
+void refuse_nul(const Texts& texts) {
+  for (const std::string& text : texts) {
+    if (text.find('\0') != std::string::npos)
+      throw input_error("a name that begins '{}' holds a NUL character. Rename it.", text.c_str());
+  }
+}
+
+// A data frame often has clinical columns beside its genes, and one may give the outcome away.
+Names warnings_of_columns(const Data& data, const std::string& name) {
+  Names suspects;
+  std::ranges::copy_if(data.genes, std::back_inserter(suspects), is_annotation_name);
+  if (suspects.empty()) return {};
+  return {fmt::format(
+      "took these columns of '{}' for genes: {}. Drop them, or give them as --covariates.", name,
+      list_names(suspects))};
 }
 
 std::string text_of(const Annotation& column, double number) {
@@ -30,6 +49,7 @@ std::vector<cosift::Annotation> annotations_of(const std::vector<Annotation>& co
   std::vector<cosift::Annotation> annotations;
   for (const Annotation& column : columns) {
     require_length(column.numbers.size(), length, fmt::format("'{}'", column.name), noun, name);
+    refuse_nul(column.levels);
     const auto values = [&column] {
       Names texts;
       texts.reserve(column.numbers.size());
@@ -73,12 +93,14 @@ Source source_of(const Communicator& comm, const Data& data, const std::string& 
           name, comm.rank());
     }
     require_length(data.genes.size(), genes, "the list of gene names", "gene", name);
+    refuse_nul(data.genes);
     source.matrix = held_matrix(held_of(data.matrix, first), samples, name);
     source.feature_names = cosift::Annotation::of("", data.genes);
     source.feature_columns = annotations_of(data.gene_columns, genes, "gene", name);
     source.sample_names = cosift::Annotation::numbered("s", samples);
     if (comm.size() > 1) source.own_samples = {first, first + data.matrix.rows};
     if (!comm.is_root()) return;
+    source.warnings = warnings_of_columns(data, name);
     source.sample_columns = annotations_of(data.sample_columns, samples, "sample", name);
     if (data.samples.empty()) return;
     require_length(data.samples.size(), samples, "the list of sample names", "sample", name);

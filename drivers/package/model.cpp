@@ -39,6 +39,8 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
   model.method = stored.method;
   model.params = stored.params;
   model.reading = stored.reading;
+  model.class_type = stored.class_type;
+  model.columns = stored.columns;
   model.classes = stored.classes;
   model.genes = stored.features;
   for (const CovariateTerm& term : stored.covariates) {

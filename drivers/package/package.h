@@ -95,6 +95,7 @@ struct Request {
   bool wants_predictions_only = false;  ///< Then `predict` gives no files or tables.
   Progress progress = Progress::none;
   std::optional<int> communicator = {};  ///< As MPI_Comm_c2f returns it.
+  std::string class_type = {};  ///< Kept in the model, so that classes need not come back as text.
 };
 
 /// All but the root's are empty.
@@ -137,6 +138,8 @@ struct Model {
   std::string method;
   std::string params;  ///< JSON.
   std::map<std::string, std::string> reading;
+  std::string class_type;
+  std::int64_t columns = 0;  ///< How many genes the training data had; zero if that is unknown.
   Texts classes;
   Texts genes;              ///< Those that it uses, in the training data's order.
   Texts covariate_columns;  ///< The annotations that it needs.

@@ -66,15 +66,15 @@ py::dict dict_of(const Reply& reply) {
 
 py::dict dict_of(const Model& model) {
   using py::literals::operator""_a;
-  return py::dict("outcome"_a = model.outcome, "method"_a = model.method, "params"_a = model.params,
-                  "reading"_a = model.reading, "classes"_a = list_of(model.classes),
-                  "genes"_a = list_of(model.genes), "targets"_a = model.targets,
-                  "covariate_columns"_a = list_of(model.covariate_columns),
-                  "covariate_terms"_a = list_of(model.covariate_terms),
-                  "intercepts"_a = array_of(model.intercepts),
-                  "weights"_a = array_of(model.weights),
-                  "covariate_weights"_a = array_of(model.covariate_weights),
-                  "terms"_a = columns_of(model.terms));
+  return py::dict(
+      "outcome"_a = model.outcome, "method"_a = model.method, "params"_a = model.params,
+      "reading"_a = model.reading, "class_type"_a = model.class_type, "columns"_a = model.columns,
+      "classes"_a = list_of(model.classes), "genes"_a = list_of(model.genes),
+      "targets"_a = model.targets, "covariate_columns"_a = list_of(model.covariate_columns),
+      "covariate_terms"_a = list_of(model.covariate_terms),
+      "intercepts"_a = array_of(model.intercepts), "weights"_a = array_of(model.weights),
+      "covariate_weights"_a = array_of(model.covariate_weights),
+      "terms"_a = columns_of(model.terms));
 }
 
 Matrix dense_matrix(const py::buffer& array) {
@@ -97,6 +97,13 @@ Matrix sparse_matrix(const py::buffer& data, const py::buffer& indices, const py
           static_cast<const std::int32_t*>(places.ptr),
           std::min(values.size, places.size),
           vector_of<std::int64_t>(offsets)};
+}
+
+// Also for short work: h5py can hold HDF5's lock while it waits for the GIL.
+template <class Work>
+auto without_gil(const Work& work) {
+  const py::gil_scoped_release released;
+  return work();
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
@@ -141,12 +148,11 @@ void define_call(py::module_& module) {
       .value("bar", Request::Progress::bar);
   py::class_<Request>(module, "Request")
       .def(py::init<std::string, Lists, Words, std::optional<Data>, Files, Lists, bool,
-                    Request::Progress, std::optional<int>>(),
+                    Request::Progress, std::optional<int>, std::string>(),
            py::keep_alive<1, 5>());
   py::class_<Call>(module, "Call")
       .def(py::init([](const Request& request, bool at_once) {
-             const py::gil_scoped_release released;
-             return std::make_unique<Call>(request, at_once);
+             return without_gil([&] { return std::make_unique<Call>(request, at_once); });
            }),
            py::keep_alive<1, 2>())
       .def("wait_for", &Call::wait_for, WithoutGil())
@@ -164,10 +170,12 @@ PYBIND11_MODULE(_engine, module) {
   define_call(module);
   module.def("describe_model",
              [](const std::string& bytes, const std::string& name, const Texts& columns) {
-               return dict_of(describe_model(bytes, name, columns));
+               return dict_of(without_gil([&] { return describe_model(bytes, name, columns); }));
              });
-  module.def("report", [](const Files& files) { return py::bytes(report(files)); });
-  module.def("save", save);
+  module.def("report", [](const Files& files) {
+    return py::bytes(without_gil([&] { return report(files); }));
+  });
+  module.def("save", save, py::call_guard<py::gil_scoped_release>());
   module.def("version", version);
 }
 

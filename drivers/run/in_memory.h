@@ -17,6 +17,7 @@ struct InMemory {
   std::optional<StoredModel> model;
   std::optional<Tables> run;           ///< The run.h5 of the run that GENES or MODEL names.
   std::map<std::string, Names> lists;  ///< Of genes, by the option or operand that they are for.
+  std::string class_type;              ///< For the model that `fit` stores.
 
   KeptFiles files;                           ///< On the root.
   bool wants_predictions_only = false;       ///< Then `predict` writes no files.

@@ -104,7 +104,10 @@ Node Node::open_image(const std::string& bytes, const std::string& name) {
 }
 
 Node Node::root_of(const std::string& path, const Handle& access, const std::string& name) {
-  const Handle opened(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  Handle opened(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  // A file that h5py has open in this process must be opened as it did.
+  if (opened < 0 && last_error().find("locking") != std::string::npos)
+    opened = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   const Handle root(opened < 0 ? H5I_INVALID_HID : H5Gopen2(opened, "/", H5P_DEFAULT));
   if (root < 0) {
     const std::string cause = last_error();

@@ -42,5 +42,5 @@ def python_memory(bench: Bench) -> None:
     for method in ("ladder", "sbl"):
         added = json.loads(output_of(
             ["env", f"PYTHONPATH={package}", sys.executable, HERE / "python_fit.py", data, method]))
-        table.append([f"`Classifier('{method}').fit`", f"{added / 1e9:.2f}", f"{added / size:.2f}×"])
+        table.append([f"`Classifier('{method}')`", f"{added / 1e9:.2f}", f"{added / size:.2f}×"])
     print_table("Python on a 2 GB float32 array", ["Work", "Added, GB", "Of the array"], table)

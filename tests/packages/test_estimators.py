@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
@@ -45,7 +46,7 @@ def test_a_pipeline_is_tuned_and_pickled(data):
     ["c10", "c2", "C1"], [-1, -999, 7],
 ])
 @pytest.mark.parametrize("options", [{}, {"method": "sbl", "calibrate": True}])
-def test_coefficients_and_classes_follow_scikit_learn(data, labels, options):
+def test_coefficients_and_classes_follow_scikit_learn(data, labels, options, tmp_path):
     y = np.array(labels)[pd.qcut(data.obs.y, len(labels)).cat.codes]
     x = data.X.astype(float)
     model = cosift.Classifier(**options).fit(x, y)
@@ -56,6 +57,11 @@ def test_coefficients_and_classes_follow_scikit_learn(data, labels, options):
     np.testing.assert_array_equal(
         model.classes_[(margins[:, 0] > 0).astype(int) if len(labels) == 2 else margins.argmax(1)],
         model.predict(x))
+    model.save(tmp_path / "model.h5")
+    loaded = cosift.load(tmp_path)
+    assert loaded.classes_.tolist() == sorted(labels)
+    np.testing.assert_array_equal(loaded.predict_proba(x), model.predict_proba(x))
+    np.testing.assert_array_equal(loaded.coef_, model.coef_)
 
 
 def test_weights_are_spread_over_genes_that_share_a_name(data):
@@ -78,7 +84,32 @@ def test_genes_are_found_by_name_and_never_guessed_in_silence(data, tmp_path):
     with pytest.raises(cosift.InputError, match="finds its genes by name"):
         cosift.load(tmp_path / "named.h5").predict(data.X)
     cosift.Regressor(top=5).fit(data.X, data.obs.y).save(tmp_path / "unnamed.h5")
-    np.testing.assert_array_equal(cosift.load(tmp_path / "unnamed.h5").predict(data.X), expected)
+    unnamed = cosift.load(tmp_path / "unnamed.h5")
+    np.testing.assert_array_equal(unnamed.predict(data.X), expected)
+    numbered = pd.DataFrame(data.X).add_prefix("x").iloc[:, ::-1]
+    np.testing.assert_array_equal(unnamed.predict(numbered), expected)
+    with pytest.warns(cosift.CosiftWarning, match="go by position"):
+        unnamed.predict(x)
+    for predict in (unnamed.predict, lambda narrow: cosift.predict(unnamed, narrow)):
+        with pytest.raises(cosift.InputError, match="119 features"):
+            predict(data.X[:, 1:])
+
+
+def test_a_selector_finds_its_genes_by_name_even_if_they_are_numbers(data):
+    x = data.to_df().set_axis(range(1000, 1120), axis=1)
+    selector = cosift.Selector(top=5).fit(x)
+    np.testing.assert_array_equal(selector.transform(x.iloc[:, ::-1]),
+                                  data.X[:, selector.ranking_ <= 5])
+    with pytest.raises(cosift.InputError, match="lacks"):
+        selector.transform(x.drop(columns=int(selector.genes_.feature[0])))
+
+
+def test_a_model_keeps_its_layer(data):
+    data.layers["real"], data.X = data.X, data.X[::-1].copy()
+    fitted = cosift.fit(data, response="y", layer="real")
+    np.testing.assert_array_equal(fitted.model.predict(data),
+                                  fitted.predict(data).predictions.predicted)
+    assert fitted.model.score(data, data.obs.y) > 0.3
 
 
 def test_covariates_groups_and_weights_reach_the_engine(data):
@@ -90,8 +121,10 @@ def test_covariates_groups_and_weights_reach_the_engine(data):
     apart = cosift.Regressor().fit(data.X, data.obs.y, covariates=data.obs[["age"]], **more)
     np.testing.assert_allclose(apart.predict(data.X, data.obs[["age"]]), expected, atol=1e-9)
     x = np.c_[data.obs.age, data.X]
-    within = cosift.Regressor(covariates=[0]).fit(x, data.obs.y, **more)
-    np.testing.assert_allclose(within.predict(x), expected, atol=1e-9)
+    for form in (x, pd.DataFrame(x), scipy.sparse.csr_matrix(x)):
+        within = cosift.Regressor(covariates=[0]).fit(form, data.obs.y, **more)
+        np.testing.assert_allclose(within.predict(form), expected, atol=1e-9)
+    np.testing.assert_allclose(x @ within.coef_ + within.intercept_, expected, atol=1e-9)
     assert within.covariate_coef_.x0[0] == pytest.approx(1 / 25, rel=0.6)
     plain = cosift.Regressor(covariates=[0]).fit(x, data.obs.y)
     assert np.abs(plain.predict(x) - expected).max() > 1e-3
@@ -104,6 +137,15 @@ def test_samples_without_weight_are_absent(data):
     np.testing.assert_allclose(weighed.coef_, without.coef_, atol=1e-9)
 
 
+def test_nullable_and_boolean_columns_are_taken(data):
+    sick = data.obs.status == "sick"
+    expected = cosift.Classifier().fit(data.X, sick).coef_
+    for y in (sick.astype("boolean"), sick.astype("Int64"), sick.astype("category")):
+        model = cosift.Classifier(categorical=[], n_jobs=np.int64(-1))
+        np.testing.assert_allclose(model.fit(data.X, y, np.ones(90, bool)).coef_, expected,
+                                   atol=1e-9)
+
+
 def test_survival_takes_each_usual_form_of_y(data):
     time, event = data.obs.time.to_numpy(), data.obs.event.to_numpy()
     forms = [np.rec.fromarrays([event == 1, time], names="dead,days"), np.c_[time, event],
@@ -111,6 +153,9 @@ def test_survival_takes_each_usual_form_of_y(data):
     expected = cosift.Survival(top=5).fit(data.X, data.obs)
     for y in forms:
         np.testing.assert_array_equal(cosift.Survival(top=5).fit(data.X, y).coef_, expected.coef_)
+    coded = np.c_[time, event + 1]
+    assert cosift.Survival(top=5, event_value=2).fit(data.X, coded).score(data.X, coded) == (
+        expected.score(data.X, data.obs))
     late, early = expected.predict_survival(data.X, [2, 0.5]).T
     assert (late < early).all()
     assert (np.argsort(early) == np.argsort(-expected.predict(data.X))).all()

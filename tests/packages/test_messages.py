@@ -49,6 +49,8 @@ def test_bad_data(data):
         (data.to_df().join(data.obs.site), y, "no expression values: site"),
         (data.X, y[1:], "one value for each of the 90 samples"),
         (data.X, ["a"] * 90, "only one class"),
+        (data.to_df().rename(columns={"g1": "g\0"}), y, "NUL"),
+        (data.to_df().rename(columns={"g1": "g0"}), y, "`feature_column` is an argument of the"),
         (corrupt, y, "corrupt"),
     ]:
         with pytest.raises(ValueError, match=words):
@@ -68,6 +70,11 @@ def test_a_warning_points_at_the_callers_line(data):
     with pytest.warns(cosift.CosiftWarning, match="Add `log_transform='log-cpm'`") as caught:
         cosift.Classifier().fit(np.exp(3 * data.X).round(), data.obs.status)
     assert caught[0].filename == __file__
+
+
+def test_clinical_columns_are_not_taken_for_genes_in_silence(data):
+    with pytest.warns(cosift.CosiftWarning, match="for genes: age"):
+        cosift.fit(data.to_df().join(data.obs[["status", "age"]]), "status")
 
 
 def test_users_text_stays_text_in_a_notebook_and_a_report(data, tmp_path):

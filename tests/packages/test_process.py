@@ -21,7 +21,7 @@ random = np.random.default_rng(0)
 
 def run(code):
     done = subprocess.run([sys.executable, "-c", PRELUDE + code], capture_output=True, text=True,
-                          timeout=600)
+                          timeout=300)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -100,3 +100,21 @@ def test_calls_from_several_threads_do_not_meet(data):
 
     with ThreadPoolExecutor(4) as pool:
         np.testing.assert_array_equal(list(pool.map(fit, range(1, 9))), list(map(fit, range(1, 9))))
+
+
+def test_h5py_may_be_at_work_on_the_same_file(program, data):
+    run(f"""
+import threading, h5py
+file = {str(program.save(data))!r}
+done = threading.Event()
+def visit():
+    with h5py.File(file) as held:
+        while not done.is_set():
+            held.visit(lambda name: None)
+threading.Thread(target=visit, daemon=True).start()
+with h5py.File(file):
+    fitted = cosift.fit(file, 'status', top=3)
+    fitted.model, fitted.report(file + '.html'), fitted.save(file + '.run')
+done.set()
+[thread.join() for thread in threading.enumerate() if thread.daemon]
+""")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Sequence
+import re
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from . import _engine
 from ._call import Call
-from ._cohort import Cohort, cohort_of
+from ._columns import Columns
 from ._result import Result
-from ._text import texts_of
 
 _WORDS = {
     "label": "y",
@@ -39,35 +39,36 @@ class Estimator(BaseEstimator):
     result_: Result
     genes_: pd.DataFrame
 
-    def _call(self, command: str, cohort: Cohort, **options: Any) -> Call:
-        return Call(command, dict(options, DATA="X"), cohort, _WORDS)
+    def _run(self, call: Call, comm: Any = None) -> _engine.Reply:
+        call.options = dict(call.options, DATA="X")
+        call.words = _WORDS
+        call.amend = self._with_pointer
+        return call.run(comm, self.progress)
 
-    def _options(self, comm: Any) -> dict[str, Any]:
+    def _with_pointer(self, message: str) -> str:
+        """The engine's advice can name options that only the functions have."""
+        own = {*self.get_params(deep=False), *_WORDS.values(), "time", "event", "X"}
+        foreign = [name for name in re.findall(r"`(\w+)", message) if name not in own]
+        if not foreign:
+            return message
+        return f"{message} (`{foreign[0]}` is an argument of the functions, such as cosift.fit.)"
+
+    def _options(self) -> dict[str, Any]:
         options = {
             name: value
             for name, value in self.get_params(deep=False).items()
             if name not in self._own_parameters
         }
         if self.random_state is not None and not isinstance(self.random_state, numbers.Integral):
-            seed = check_random_state(self.random_state).randint(2**31)
-            options["random_state"] = seed if comm is None else comm.bcast(seed)
+            options["random_state"] = check_random_state(self.random_state).randint(2**31)
         return options
 
-    def _cohort(self, X: Any, annotations: Sequence[str] = ()) -> Cohort:
-        """Of an AnnData's annotations it keeps the wanted ones, lest one pass for an argument."""
-        cohort = cohort_of(X, annotations)
-        wanted = {name.lower() for name in annotations}
-        cohort.sample_columns = {
-            name: column for name, column in cohort.sample_columns.items() if name.lower() in wanted
-        }
-        return cohort
-
-    def _note_columns(self, X: Any, cohort: Cohort) -> None:
+    def _keep_columns(self, columns: Columns) -> None:
+        self._columns = columns
+        self.n_features_in_ = len(columns.names)
         self.__dict__.pop("feature_names_in_", None)
-        self.n_features_in_ = X.shape[1] if isinstance(X, pd.DataFrame) else cohort.width
-        if cohort.genes is not None:
-            names = texts_of(X.columns) if isinstance(X, pd.DataFrame) else cohort.genes
-            self.feature_names_in_ = np.asarray(names, dtype=object)
+        if columns.are_named:
+            self.feature_names_in_ = np.asarray(columns.names, dtype=object)
 
     def _fitted_files(self) -> dict[str, bytes]:
         check_is_fitted(self)

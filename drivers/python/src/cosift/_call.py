@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import numbers
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +12,7 @@ import joblib
 
 from . import _engine, _ranks
 from ._cohort import Cohort
-from ._errors import warn
+from ._errors import InputError, warn
 from ._text import texts_of
 
 _WORDS = {
@@ -35,6 +36,7 @@ class Call:
     earlier: dict[str, bytes] = field(default_factory=dict)
     lists: dict[str, list[str]] = field(default_factory=dict)
     wants_predictions_only: bool = False
+    amend: Callable[[str], str] = str  # For errors and warnings.
 
     def run(self, comm: Any = None, progress: bool = True) -> _engine.Reply:
         cohort = self.cohort
@@ -44,6 +46,9 @@ class Call:
                 for name, value in self.options.items()
                 if value is not None
             }
+            for name in ("covariates", "categorical"):
+                if options.get(name) == []:
+                    del options[name]
         if comm is not None:
             _ranks.require_same_options({**options, **self.lists}, comm)
             cohort = cohort and _ranks.with_all_annotations(cohort, comm)
@@ -58,21 +63,28 @@ class Call:
                 self.wants_predictions_only,
                 _progress_style(progress),
                 None if comm is None else comm.py2f(),
+                cohort.class_type(self.options.get("y", self.options.get("label")))
+                if cohort
+                else "",
             )
-        reply = _wait_for(_engine.Call(request, comm is not None and not _ranks.allows_threads()))
+        at_once = comm is not None and not _ranks.allows_threads()
+        try:
+            reply = _wait_for(_engine.Call(request, at_once))
+        except InputError as error:
+            raise InputError(self.amend(str(error))) from None
         if comm is not None:
             reply, messages = comm.bcast(reply), reply["warnings"] if comm.rank == 0 else []
         else:
             messages = reply["warnings"]
         for message in messages:
-            warn(message)
+            warn(self.amend(message))
         return reply
 
 
 def _threads(n_jobs: Any) -> Any:
     """As in scikit-learn, -1 is all cores and -2 all but one."""
-    if isinstance(n_jobs, int) and n_jobs < 0:
-        return min(max(joblib.cpu_count() + 1 + n_jobs, 1), _MOST_THREADS)
+    if isinstance(n_jobs, numbers.Integral) and int(n_jobs) < 0:
+        return min(max(joblib.cpu_count() + 1 + int(n_jobs), 1), _MOST_THREADS)
     return n_jobs
 
 

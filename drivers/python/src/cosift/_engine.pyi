@@ -21,6 +21,8 @@ class Model(TypedDict):
     method: str
     params: str
     reading: dict[str, str]
+    class_type: str
+    columns: int
     classes: list[str]
     genes: list[str]
     targets: list[int]
@@ -84,6 +86,7 @@ class Request:
         wants_predictions_only: bool,
         progress: Progress,
         communicator: int | None,
+        class_type: str,
         /,
     ) -> None: ...
 

@@ -16,9 +16,10 @@ from sklearn.utils.validation import column_or_1d
 
 from . import _engine
 from ._cohort import Cohort
+from ._columns import Columns
 from ._errors import InputError
 from ._linear import LinearEstimator
-from ._result import PathLike, Result
+from ._result import PathLike, Result, frame_of
 from ._text import text_of, texts_of
 
 
@@ -49,7 +50,7 @@ class Classifier(ClassifierMixin, LinearEstimator):
     Attributes
     ----------
     genes_ : the selected genes with their weights and statistics, as in features.tsv.
-    coef_, intercept_, covariate_coef_ : the linear predictor, on X's genes after any
+    coef_, intercept_, covariate_coef_ : the linear predictor, on X's columns after any
         `log_transform`.
     result_ : the `Result`, with the other tables and the report.
     """
@@ -63,7 +64,7 @@ class Classifier(ClassifierMixin, LinearEstimator):
         *,
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
-        categorical: Sequence[str] | None = None,
+        categorical: Sequence[str | int] | None = None,
         log_transform: str | None = None,
         impute: str | None = None,
         duplicates: str | None = None,
@@ -144,11 +145,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
         if len(names) == 2 and self.positive is None:
             options["positive"] = names[1]
 
-    def _adopt(self, image: bytes, name: str, columns: list[str]) -> _engine.Model:
+    def _adopt(self, image: bytes, name: str, columns: Columns) -> _engine.Model:
         model = super()._adopt(image, name, columns)
-        self.classes_ = self.__dict__.pop(
-            "_classes_given", np.asarray(sorted(model["classes"]), dtype=object)
-        )
+        self.classes_ = self.__dict__.pop("_classes_given", _stored_classes(model))
         self._places = [model["classes"].index(text_of(label).strip()) for label in self.classes_]
         rows, sign = self._places, 1
         if len(rows) == 2:
@@ -171,7 +170,7 @@ class Regressor(RegressorMixin, LinearEstimator):
         values = _column(y)
         if pd.isna(values).any():
             raise InputError("Input y contains NaN. Leave out the samples that have no outcome.")
-        return {"response": cohort.annotate("y", values)}
+        return {"response": cohort.annotate("y", values * 1 if values.dtype == bool else values)}
 
 
 class Survival(LinearEstimator):
@@ -180,6 +179,45 @@ class Survival(LinearEstimator):
     y has the columns `time` and `event`: a DataFrame, a dict, a structured array, or an array in
     that order.
     """
+
+    def __init__(
+        self,
+        method: str = "ladder",
+        top: int | None = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        covariates: Sequence[str | int] | None = None,
+        categorical: Sequence[str | int] | None = None,
+        log_transform: str | None = None,
+        impute: str | None = None,
+        duplicates: str | None = None,
+        min_samples: int | None = None,
+        min_value: float | None = None,
+        top_variance: int | None = None,
+        event_value: Any = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        comm: Any = None,
+        progress: bool = True,
+    ) -> None:
+        super().__init__(
+            method,
+            top,
+            params=params,
+            covariates=covariates,
+            categorical=categorical,
+            log_transform=log_transform,
+            impute=impute,
+            duplicates=duplicates,
+            min_samples=min_samples,
+            min_value=min_value,
+            top_variance=top_variance,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            comm=comm,
+            progress=progress,
+        )
+        self.event_value = event_value
 
     def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
         """The risk: the log hazard ratio to a sample at the training means."""
@@ -194,7 +232,8 @@ class Survival(LinearEstimator):
     def score(self, X: Any, y: Any, covariates: Any = None) -> float:
         """Harrell's concordance."""
         cohort = self._new_cohort(X, covariates)
-        result = Result(self._predict(cohort, is_scored=True, **self._add_outcome(cohort, y)))
+        outcome = dict(self._add_outcome(cohort, y), event_value=self.event_value)
+        result = Result(self._predict(cohort, True, **outcome))
         concordance = result.summary["results"][0]["metrics"].get("concordance")
         return np.nan if concordance is None else float(concordance)
 
@@ -210,6 +249,8 @@ class Survival(LinearEstimator):
             order = [0, 1]
         else:
             raise InputError(f"y needs the columns time and event, and has: {', '.join(names)}.")
+        if table.iloc[:, order].isna().any(axis=None):
+            raise InputError("Input y contains NaN. Leave out the samples that have no outcome.")
         return {
             name: cohort.annotate(name, table.iloc[:, k])
             for name, k in zip(("time", "event"), order)
@@ -234,9 +275,19 @@ def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
         params=json.loads(stored["params"]),
         covariates=stored["covariate_columns"] or None,
     )
-    estimator._adopt_stored(image, name)
+    estimator._adopt(image, name, Columns.of_stored(stored))
+    estimator.genes_ = frame_of(stored["terms"])
     return estimator
 
 
+def _stored_classes(model: _engine.Model) -> NDArray[Any]:
+    names = np.asarray(model["classes"], dtype=object)
+    if model["class_type"] == "bool":
+        return np.sort(names == text_of(True))
+    return np.sort(names.astype(model["class_type"] or object))
+
+
 def _column(y: Any) -> NDArray[Any]:
-    return np.asarray(column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True))
+    if isinstance(y, pd.Series):
+        y = y.astype(object).infer_objects().to_numpy()  # Nullable types become plain ones.
+    return np.asarray(column_or_1d(y, warn=True))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from . import _engine, _ranks
 from ._call import Call
-from ._cohort import cohort_of, is_anndata
+from ._cohort import Cohort, cohort_of, is_anndata
 from ._errors import InputError
-from ._estimators import Classifier, Regressor, Survival, estimator_of, model_file
+from ._estimators import Classifier, Regressor, Survival, estimator_of, load
 from ._result import PathLike, Result
 from ._text import is_single, texts_of
 
@@ -28,7 +28,7 @@ _COLUMN_OPTIONS = (
     "fold_column",
     "batch_column",
 )
-_WORDS = {"group-column": "groups", "weight-column": "weights"}
+_WORDS = {"group-column": "groups", "weight-column": "weights", "seed": "random_state"}
 
 
 class Fit(Result):
@@ -189,20 +189,13 @@ def predict(
     predict`.
     """
     if isinstance(model, (str, os.PathLike)):
-        name = os.fspath(model_file(model))
-        earlier = {"model.h5": Path(name).read_bytes()}
-    else:
-        name, earlier = "model", _files_of(model)
-    if "model.h5" not in earlier:
-        raise InputError(
-            "this result holds no model. Give one of cosift.fit, or a fitted estimator."
-        )
-    stored = _engine.describe_model(earlier["model.h5"], name, [])
-    layer = stored["reading"].get("layer")
-    if is_anndata(data) and (layer in data.layers or (layer == "raw" and data.raw is not None)):
-        options.setdefault("layer", layer)
-    call = _call_on("predict", data, dict(options, MODEL=name), stored["covariate_columns"])
-    call.earlier = earlier
+        model = load(model)
+    elif isinstance(model, Fit):
+        model = model.model
+    elif not isinstance(model, (Classifier, Regressor, Survival)):
+        raise InputError("`model` must be a result of cosift.fit, a fitted estimator or a path.")
+    call = _call_on("predict", data, dict(options, MODEL="model"), model._matched)
+    call.earlier = _files_of(model)
     return Result(call.run(progress=progress))
 
 
@@ -233,6 +226,10 @@ def enrich(
         )
     if is_anndata(background):
         background = background.var_names
+    if not is_single(sets):
+        raise InputError(
+            "`sets` takes the path of a GMT file. Write the sets to one, a set a line."
+        )
     call = Call("enrich", {})
     options.update(sets=sets, ontology=ontology, annotations=annotations, background=background)
     if isinstance(genes, Result) or hasattr(genes, "fit"):
@@ -266,15 +263,15 @@ def _take_lists(options: dict[str, Any], names: Iterable[str]) -> dict[str, list
 
 
 def _call_on(
-    command: str, data: Any, options: dict[str, Any], more_columns: Sequence[str] = ()
+    command: str,
+    data: Any,
+    options: dict[str, Any],
+    read: Callable[[Any, list[str], str | None], Cohort] = cohort_of,
 ) -> Call:
     lists = _take_lists(options, ["features"])
     if isinstance(data, (str, os.PathLike)):
         return Call(command, dict(options, DATA=data), words=_WORDS, lists=lists)
-    columns = [
-        *more_columns,
-        *(text.split("=")[0] for text in texts_of(options.get("where") or [])),
-    ]
+    columns = [text.split("=")[0] for text in texts_of(options.get("where") or [])]
     for name in _COLUMN_OPTIONS:
         value = options.get(name)
         if value is None:
@@ -287,13 +284,9 @@ def _call_on(
                 "use an estimator such as cosift.Classifier."
             )
         columns += texts_of(value)
-    return Call(
-        command,
-        dict(options, DATA="data"),
-        cohort_of(data, columns, options.get("layer")),
-        _WORDS,
-        lists=lists,
-    )
+    cohort = read(data, columns, options.get("layer"))
+    options = dict(options, DATA="data", layer=options.get("layer") or cohort.layer)
+    return Call(command, options, cohort, _WORDS, lists=lists)
 
 
 def _study(

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
 from numpy.typing import NDArray
 from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from . import _engine, _ranks
 from ._base import Estimator
-from ._cohort import Cohort, columns_of, is_anndata, numbered_genes
-from ._errors import InputError, warn
-from ._result import PathLike, Result, frame_of
-from ._text import is_single, text_of
+from ._call import Call
+from ._cohort import Cohort, cohort_of, columns_of, layers_of, with_shape
+from ._columns import Columns
+from ._errors import InputError
+from ._result import PathLike, Result
 
 Self = TypeVar("Self", bound="LinearEstimator")
 
@@ -37,7 +36,7 @@ class LinearEstimator(Estimator):
         *,
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
-        categorical: Sequence[str] | None = None,
+        categorical: Sequence[str | int] | None = None,
         log_transform: str | None = None,
         impute: str | None = None,
         duplicates: str | None = None,
@@ -88,29 +87,26 @@ class LinearEstimator(Estimator):
                 raise InputError(
                     f"{type(self).__name__} requires y to be passed, but the target y is None."
                 )
-            in_x = self._covariates_in_x()
-            if in_x and not is_anndata(X) and not isinstance(X, pd.DataFrame):
-                X = _numbered_frame(X)
-            if isinstance(X, pd.DataFrame):
-                in_x = self._covariates_in_x(X.columns)
-            cohort = self._cohort(X, in_x)
-            options: dict[str, Any] = {
-                "covariates": in_x + _add_covariates(cohort, covariates) or None
-            }
+            X = with_shape(X)
+            columns = Columns.of(X)
+            in_x = columns.chosen(self.covariates)
+            cohort = cohort_of(X, in_x)
+            cohort.keep_annotations(in_x)
+            options = self._options()
+            options["covariates"] = in_x + _add_covariates(cohort, covariates)
+            options["categorical"] = columns.chosen(self.categorical)
             options.update(self._add_outcome(cohort, y))
-            for name, values in (("sample_weight", sample_weight), ("groups", groups)):
-                if values is not None:
-                    options[name] = cohort.annotate(name, values)
-        options = {**self._options(comm), **options}
+            if sample_weight is not None:
+                weights = np.asarray(sample_weight, dtype=float)
+                options["sample_weight"] = cohort.annotate("sample_weight", weights)
+            if groups is not None:
+                options["groups"] = cohort.annotate("groups", groups)
         _ranks.require_same_options({name: [] for name in options}, comm)
         _leave_out_weightless(cohort, options, comm)
         self._settle_outcome(cohort, options, comm)
-        result = Result(self._call("fit", cohort, **options).run(comm, self.progress))
-        self._note_columns(X, cohort)
-        self._genes_in = cohort.gene_names
-        self._adopt(result._files["model.h5"], "model.h5", self._genes_in)
-        self.result_ = result
-        self.genes_ = result.features
+        self.result_ = Result(self._run(Call("fit", options, cohort), comm))
+        self._adopt(self.result_._files["model.h5"], "model.h5", columns)
+        self.genes_ = self.result_.features
         return self
 
     def save(self, path: PathLike) -> None:
@@ -124,97 +120,51 @@ class LinearEstimator(Estimator):
     def _settle_outcome(self, cohort: Cohort, options: dict[str, Any], comm: Any) -> None:
         """For what depends on the outcomes of all ranks."""
 
-    def _covariates_in_x(self, columns: pd.Index | None = None) -> list[str]:
-        given = (
-            []
-            if self.covariates is None
-            else [self.covariates]
-            if is_single(self.covariates)
-            else self.covariates
-        )
-        is_named = columns is not None and not isinstance(columns, pd.RangeIndex)
-        return [
-            name
-            if isinstance(name, str)
-            else text_of(columns[name])
-            if columns is not None and is_named
-            else f"x{name}"
-            for name in given
-        ]
-
-    def _adopt(self, image: bytes, name: str, columns: list[str]) -> _engine.Model:
-        model = _engine.describe_model(image, name, columns)
-        parts = len(model["targets"])
+    def _adopt(self, image: bytes, name: str, columns: Columns) -> _engine.Model:
+        model = _engine.describe_model(image, name, columns.names if columns.are_all else [])
+        self._keep_columns(columns)
         self._image = image
+        self._layer = model["reading"].get("layer")
         self._covariate_columns = model["covariate_columns"]
+        parts = len(model["targets"])
         self.coef_ = model["weights"].reshape(parts, -1)
         self.intercept_ = model["intercepts"]
         self.covariate_coef_ = pd.DataFrame(
             model["covariate_weights"].reshape(parts, -1), columns=model["covariate_terms"]
         )
+        for term, weights in self.covariate_coef_.items():
+            if term in columns.names:
+                self.coef_[:, columns.names.index(term)] = weights
         if model["outcome"] != "classes":
             self.coef_, self.intercept_ = self.coef_[0], float(self.intercept_[0])
         return model
-
-    def _adopt_stored(self, image: bytes, name: str) -> None:
-        model = self._adopt(image, name, [])
-        self._genes_in = model["genes"]
-        self.genes_ = frame_of(model["terms"])
-        self.feature_names_in_ = np.asarray(model["genes"], dtype=object)
-        self.n_features_in_ = len(model["genes"])
 
     def _fitted_files(self) -> dict[str, bytes]:
         check_is_fitted(self)
         return self.result_._files if hasattr(self, "result_") else {"model.h5": self._image}
 
-    def _new_cohort(self, X: Any, covariates: Any) -> Cohort:
+    def _matched(self, X: Any, annotations: Sequence[str] = (), layer: str | None = None) -> Cohort:
+        """New samples, with the names and from the layer that the model was fitted on."""
         check_is_fitted(self)
-        is_named = is_anndata(X) or (
-            isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
-        )
-        if not is_named and hasattr(self, "result_") and self.n_features_in_ > len(self._genes_in):
-            X = _numbered_frame(X)
-            self._require_width(X.shape[1])
-            X.columns = self.feature_names_in_
-        cohort = self._cohort(X, self._covariate_columns)
+        X = with_shape(X)
+        if layer is None and self._layer in layers_of(X):
+            layer = self._layer
+        names = self._columns.names_for(X, type(self).__name__)
+        return cohort_of(X, [*self._covariate_columns, *annotations], layer, names)
+
+    def _new_cohort(self, X: Any, covariates: Any) -> Cohort:
+        cohort = self._matched(X)
+        cohort.keep_annotations(self._covariate_columns)
         _add_covariates(cohort, covariates)
-        if not hasattr(self, "feature_names_in_"):
-            self._require_width(cohort.width)
-            cohort.genes = None
-        elif cohort.genes is None:
-            cohort.genes = self._names_by_position(cohort.width)
         return cohort
 
-    def _names_by_position(self, width: int) -> list[str]:
-        if not hasattr(self, "result_"):
-            # A stored model holds only the genes that it uses. Python and R number unnamed ones so.
-            for prefix, first in (("x", 0), ("V", 1)):
-                if all(re.fullmatch(prefix + r"\d+", name) for name in self._genes_in):
-                    return [f"{prefix}{first + j}" for j in range(width)]
-            if width != self.n_features_in_:
-                raise InputError(
-                    "X has no gene names, and a stored model finds its genes by name. Give a "
-                    f"DataFrame or an AnnData, or just the {self.n_features_in_} columns of "
-                    "`feature_names_in_`."
-                )
-        self._require_width(width)
-        warn("X has no gene names, so its columns are taken for those of `feature_names_in_`.")
-        return self._genes_in
-
-    def _require_width(self, width: int) -> None:
-        if width != self.n_features_in_:
-            raise InputError(
-                f"X has {width} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input."
-            )
-
     def _predict(self, cohort: Cohort, is_scored: bool = False, **options: Any) -> _engine.Reply:
-        call = self._call("predict", cohort, MODEL="model", **options)
+        call = Call("predict", dict(options, MODEL="model", layer=cohort.layer), cohort)
         call.earlier = {"model.h5": self._image}
         call.wants_predictions_only = not is_scored
-        reply = call.run(progress=self.progress)
+        reply = self._run(call)
         # The engine looks only at the model's genes, and scikit-learn expects a look at all.
-        if hasattr(self, "result_") and cohort.genes is None and self.impute is None:
+        if hasattr(self, "result_") and not self._columns.are_named and self.impute is None:
             assert_all_finite(cohort.values, input_name="X")
         return reply
 
@@ -230,15 +180,6 @@ def _leave_out_weightless(cohort: Cohort, options: dict[str, Any], comm: Any) ->
         raise InputError("every `sample_weight` is zero. Give some samples a weight.")
     if used < given:
         options["where"] = {cohort.annotate("has_weight", is_used): True}
-
-
-def _numbered_frame(X: Any) -> pd.DataFrame:
-    if scipy.sparse.issparse(X):
-        raise InputError(
-            "a sparse X cannot hold covariates. Give them as the `covariates` of fit and predict."
-        )
-    frame = pd.DataFrame(X).infer_objects()
-    return frame.set_axis(numbered_genes(frame.shape[1]), axis=1)
 
 
 def _add_covariates(cohort: Cohort, covariates: Any) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ._cohort import Cohort
+from ._cohort import Cohort, numbered
 from ._errors import InputError
 
 
@@ -31,13 +31,12 @@ def with_all_annotations(cohort: Cohort, comm: Any) -> Cohort:
     """The root gets the names and annotations of all samples, and the other ranks keep none."""
     parts = comm.gather((cohort.samples, cohort.sample_columns, cohort.values.shape[0]))
     if comm.rank != 0:
-        return dataclasses.replace(cohort, samples=None, sample_columns={})
+        return dataclasses.replace(cohort, samples=[], sample_columns={})
     parts = [part for part in parts if part[2] > 0] or parts
-    samples = (
-        None
-        if any(names is None for names, _, _ in parts)
-        else [s for names, _, _ in parts for s in names]
-    )
+    if any(names is None for names, _, _ in parts):
+        samples = numbered("", sum(count for _, _, count in parts))
+    else:
+        samples = [sample for names, _, _ in parts for sample in names]
     columns = {}
     for name, first in parts[0][1].items():
         if all(name in theirs for _, theirs, _ in parts):

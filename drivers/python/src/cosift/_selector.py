@@ -13,7 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _ranks
 from ._base import Estimator
-from ._cohort import is_anndata
+from ._call import Call
+from ._cohort import cohort_of, column_names, with_shape
+from ._columns import Columns
+from ._errors import InputError
 from ._result import Result
 
 
@@ -40,6 +43,7 @@ class Selector(SelectorMixin, Estimator):
         params: Mapping[str, Any] | None = None,
         log_transform: str | None = None,
         impute: str | None = None,
+        duplicates: str | None = None,
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
@@ -53,6 +57,7 @@ class Selector(SelectorMixin, Estimator):
         self.params = params
         self.log_transform = log_transform
         self.impute = impute
+        self.duplicates = duplicates
         self.min_samples = min_samples
         self.min_value = min_value
         self.top_variance = top_variance
@@ -64,26 +69,37 @@ class Selector(SelectorMixin, Estimator):
     def fit(self, X: Any, y: Any = None, *, comm: Any = None) -> Selector:
         comm = self.comm if comm is None else comm
         with _ranks.agreeing(comm):
-            cohort = self._cohort(X)
-        self.result_ = Result(
-            self._call("select", cohort, **self._options(comm)).run(comm, self.progress)
-        )
-        self._note_columns(X, cohort)
+            X = with_shape(X)
+            call = Call("select", self._options(), cohort := cohort_of(X))
+        self.result_ = Result(self._run(call, comm))
+        self._keep_columns(Columns.of(X))
         self.genes_ = self.result_.features
         ranked = self.genes_[self.genes_["method"] == self.genes_["method"].iloc[0]].set_index(
             "feature"
         )
-        by_column = ranked.reindex(pd.Index(cohort.gene_names).str.strip())
+        by_column = ranked.reindex(pd.Index(cohort.genes).str.strip())
         self.scores_: NDArray[np.float64] = by_column["score"].to_numpy(dtype=float)
         self.ranking_: NDArray[np.float64] = by_column["rank"].to_numpy(dtype=float)
         return self
 
     def transform(self, X: Any) -> Any:
-        """The chosen columns of X, which must have the columns of `fit`."""
-        if is_anndata(X):
-            return X[:, self.get_feature_names_out()]
-        return super().transform(X)
+        """The chosen columns of X, which are found by name if they have names."""
+        chosen = self.get_support(indices=True)
+        X = with_shape(X)
+        names = self._columns.names_for(X, "Selector") or column_names(X)
+        if names != self._columns.names:
+            wanted = [self._columns.names[j] for j in chosen]
+            found = pd.Index(names).get_indexer_for(wanted)
+            if len(found) != len(wanted) or (found < 0).any():
+                raise InputError(
+                    "X lacks or repeats some of the chosen genes. Give it each of "
+                    "`get_feature_names_out()` once."
+                )
+            chosen = found
+        if isinstance(X, pd.DataFrame):
+            return X.iloc[:, chosen].set_axis(self.get_feature_names_out(), axis=1)
+        return X.tocsr()[:, chosen] if hasattr(X, "tocsr") else X[:, chosen]
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
-        return self.ranking_ <= self.top
+        return self.ranking_ <= int(self.result_.summary["options"]["top"])
