@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" "${python_packages[@]}" \
-  clang-22 clang-format-22 clang-tidy-22 flake8 mypy shellcheck
+  clang-22 clang-format-22 clang-tidy-22 flake8 mypy shellcheck r-base-dev r-cran-{cpp11,lintr}
 
 files_named() { find engine io drivers tests scripts -type f -name "$1" | sort; }
 mapfile -t sources < <(files_named '*.cpp')
@@ -14,9 +14,10 @@ mapfile -t shell_scripts < <(files_named '*.sh' && files_named '*.sbatch')
 
 scripts/check_layers.sh
 clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}" docs/library/*.cpp
-shellcheck --external-sources .ci/run "${shell_scripts[@]}"
+shellcheck --external-sources .ci/run drivers/r/{configure,cleanup} "${shell_scripts[@]}"
 "$python" -m flake8 scripts tests drivers/python/setup.py drivers/python/src
 "$python" -m mypy --config-file .mypy.ini scripts drivers/python/setup.py drivers/python/src/cosift
+Rscript scripts/lint.R drivers/r/R/*.R drivers/r/tests/{,*/}*.R tests/packages/*.R scripts/lint.R
 install_node_tools
 NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
   --config drivers/report/eslint.config.js drivers tests
@@ -32,4 +33,7 @@ printf '%s\n' "${sources[@]}" | grep -vE '^drivers/(python|r)/' |
 # The packages compile these themselves.
 clang-tidy-22 --quiet drivers/python/binding.cpp -- -std=c++17 -I. \
   -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+clang-tidy-22 --quiet drivers/r/src/binding.cpp -- -std=c++17 -I. \
+  -isystem "$(Rscript -e 'cat(R.home("include"))')" \
+  -isystem "$(Rscript -e 'cat(system.file("include", package = "cpp11"))')"
 echo "Lint found nothing."

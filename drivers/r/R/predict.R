@@ -119,10 +119,16 @@ genes_for <- function(fit, cohort) {
 
 # A stored model knows positions only if R or Python numbered its genes.
 numbered <- function(fit, cohort) {
-  if (all(grepl("^V[0-9]+$", fit$model$genes))) return(cohort$genes)
-  if (all(grepl("^x[0-9]+$", fit$model$genes))) return(paste0("x", cohort$positions - 1L))
-  refuse("`newx` has no gene names, and a stored model finds its genes by name: ",
-         listed(fit$model$genes, 3), ".")
+  is_from_r <- all(grepl("^V[0-9]+$", fit$model$genes))
+  if (!is_from_r && !all(grepl("^x[0-9]+$", fit$model$genes))) {
+    refuse("`newx` has no gene names, and a stored model finds its genes by name: ",
+           listed(fit$model$genes, 3), ".")
+  }
+  if (!fit$model$columns %in% c(0, length(cohort$genes))) {
+    refuse("`newx` has no gene names, so it needs the ", fit$model$columns, " genes that the ",
+           "model was fitted on, in their order. It has ", length(cohort$genes), ".")
+  }
+  if (is_from_r) cohort$genes else paste0("x", cohort$positions - 1L)
 }
 
 # Applies a function to each class's part if there are over two, and otherwise to the only one.

@@ -172,6 +172,7 @@ sexp to_r(const Model& model) {
        {"method", to_r(model.method)},
        {"reading", named_list(model.reading, [](const std::string& text) { return to_r(text); })},
        {"classes", to_r(model.classes)},
+       {"columns", to_r(Numbers{static_cast<double>(model.columns)})},
        {"genes", to_r(model.genes)},
        {"covariate_columns", to_r(model.covariate_columns)},
        {"covariate_terms", to_r(model.covariate_terms)},

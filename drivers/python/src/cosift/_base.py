@@ -18,7 +18,6 @@ from ._columns import Columns
 from ._result import Result
 
 _WORDS = {
-    "label": "y",
     "response": "y",
     "weight-column": "sample_weight",
     "group-column": "groups",
@@ -41,7 +40,7 @@ class Estimator(BaseEstimator):
 
     def _run(self, call: Call, comm: Any = None) -> _engine.Reply:
         call.options = dict(call.options, DATA="X")
-        call.words = _WORDS
+        call.words = _WORDS if "y" not in call.options else {**_WORDS, "label": "y"}
         call.amend = self._with_pointer
         return call.run(comm, self.progress)
 

@@ -59,6 +59,7 @@ test_that("a stored model of numbered genes takes an unnamed matrix", {
   for (names in list(NULL, paste0("x", 0:39))) {
     file <- write_cosift(cosift(`colnames<-`(x, names), two, top = 5), tempfile(fileext = ".h5"))
     expect_equal(c(predict(read_cosift(file), unname(x))), c(predict(fit, x)))
+    expect_refusal(predict(read_cosift(file), unname(x)[, -40]), "needs the 40 genes")
   }
 })
 
