@@ -1,5 +1,8 @@
 """The supervised methods beside glmnet and liblinear."""
 
+from pathlib import Path
+from typing import NamedTuple
+
 import h5py
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -9,6 +12,25 @@ from benchmark.harness import Bench, PeerFit, median_seconds, true_and_false
 from common.program import ROOT, print_table
 
 HEADER = ["Work", "Seconds", "Against cosift", "Test log loss", "Genes"]
+LADDER: list[object] = ["--method", "ladder"]
+
+
+class Kind(NamedTuple):
+    """A simulated outcome."""
+
+    design: str
+    params: dict[str, object]
+    planted: int = 40
+
+    def files(self, bench: Bench, rows: int, columns: int) -> tuple[Path, Path]:
+        """Samples to learn from, and fresh ones."""
+        return (bench.simulated(self.design, rows, columns, 0, **self.params),
+                bench.simulated(self.design, min(rows * 10, 20_000), columns, rows, **self.params))
+
+
+TWO_CLASSES = Kind("cohort", {})
+SURVIVAL = Kind("cohort", {"outcome": "survival"})
+FIVE_CLASSES = Kind("clusters", {"clusters": 5}, planted=100)
 
 
 def liblinear(bench: Bench) -> PeerFit:
@@ -24,18 +46,18 @@ def liblinear(bench: Bench) -> PeerFit:
 
 
 def compare(bench: Bench, rows: int, columns: int,
-            groups: list[tuple[str, list[object], dict[str, PeerFit]]]) -> list[list[object]]:
+            groups: list[tuple[str, list[object], dict[str, PeerFit]]],
+            kind: Kind = TWO_CLASSES) -> list[list[object]]:
     """For each group, a row for cosift's fit with those words and one for each peer."""
     table: list[list[object]] = []
+    train, test = kind.files(bench, rows, columns)
     for name, words, peers in groups:
-        ours = bench.fit(bench.simulated("cohort", rows, columns), *words,
-                         repeats=3 if words and rows > 1000 else 9)
-        loss = bench.test_log_loss(ours,
-                                   bench.simulated("cohort", min(rows * 10, 20_000), columns, rows))
+        ours = bench.fit(train, *words, repeats=3 if words and rows > 1000 else 9)
+        loss = bench.test_log_loss(ours, test)
         table.append([f"**{name}**", f"{ours.seconds:.2f}", "", f"{loss:.4f}",
-                      true_and_false(ours.features)])
+                      true_and_false(list(set(ours.features)), kind.planted)])
         table += [[title, f"{peer.seconds:.2f}", f"{peer.seconds / ours.seconds:.1f}×",
-                   f"{peer.log_loss:.4f}", true_and_false(list(peer.weights))]
+                   f"{peer.log_loss:.4f}", true_and_false(list(peer.weights), kind.planted)]
                   for title, peer in peers.items()]
     return table
 
@@ -52,6 +74,7 @@ def tall(bench: Bench) -> None:
                     "One trimmed path": lasso,
                     "liblinear, C = 0.01": liblinear(bench)
                 }),
+                 ("`ladder`", LADDER, {"`cv.glmnet`, trimmed": tuned}),
                  ("`lasso` at the path's last λ",
                   ["--method", "lasso", "--param", f"lambda={lasso.penalty}"], {
                       "One trimmed path": lasso
@@ -69,12 +92,17 @@ def tall(bench: Bench) -> None:
 
 
 def wide(bench: Bench) -> None:
-    peer = bench.glmnet("default-cv", bench.simulated("cohort", 200, 20_000),
-                        bench.simulated("cohort", 2000, 20_000, 200))
-    peers = {"`cv.glmnet`, defaults": peer}
-    print_table("200 × 20,000, one core", HEADER,
-                compare(bench, 200, 20_000, [("`fit`", [], peers),
-                                             ("`ladder`", ["--method", "ladder"], peers)]))
+    def peers(kind: Kind) -> dict[str, PeerFit]:
+        files = kind.files(bench, 200, 20_000)
+        # Cox's takes a minute.
+        return {"`cv.glmnet`, defaults":
+                bench.glmnet("default-cv", *files, repeats=3 if kind is TWO_CLASSES else 1)}
+
+    binomial = peers(TWO_CLASSES)
+    table = compare(bench, 200, 20_000, [("`fit`", [], binomial), ("`ladder`", LADDER, binomial)])
+    for name, kind in [("`ladder`, survival", SURVIVAL), ("`ladder`, 5 classes", FIVE_CLASSES)]:
+        table += compare(bench, 200, 20_000, [(name, LADDER, peers(kind))], kind)
+    print_table("200 × 20,000, one core", HEADER, table)
 
 
 def agreement(bench: Bench) -> None:

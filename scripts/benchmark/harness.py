@@ -4,10 +4,11 @@ import statistics
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Any, Callable, Sequence
 
 import h5py
 import numpy as np
+from numpy.typing import NDArray
 
 from common.program import Results, cosift, output_of
 
@@ -40,6 +41,24 @@ def in_turn(works: Sequence[Callable[[], Run]], rounds: int) -> list[Run]:
             for runs in zip(*([work() for work in works] for _ in range(rounds)))]
 
 
+def has_survival(cohort: Path) -> bool:
+    with h5py.File(cohort) as file:
+        return "event" in file["obs"]
+
+
+def outcome_words(cohort: Path) -> list[str]:
+    return ["--time", "time", "--event", "event"] if has_survival(cohort) else ["--label", "label"]
+
+
+def outcome_of(cohort: Path) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The events and their times; or the labels, and zeros."""
+    with h5py.File(cohort) as file:
+        if has_survival(cohort):
+            return file["obs/event"][:], file["obs/time"][:]
+        labels = file["obs/label/codes"][:]
+    return labels, np.zeros(len(labels))
+
+
 @dataclass
 class PeerFit:
     seconds: float
@@ -55,9 +74,11 @@ class Bench:
         self.runs = 0
 
     def simulated(self, design: str, rows: int, columns: int, first_row: int = 0,
-                  outcome: str = "") -> Path:
-        path = self.scratch / f"{design}{outcome}-{rows}x{columns}-{first_row}.h5ad"
-        words = ["--param", f"outcome={outcome}"] if outcome else []
+                  **params: object) -> Path:
+        """Parameters that are empty keep their defaults."""
+        settings = [f"{name}={value}" for name, value in params.items() if value != ""]
+        path = self.scratch / f"{'-'.join([design, *settings])}-{rows}x{columns}-{first_row}.h5ad"
+        words = [word for setting in settings for word in ("--param", setting)]
         if not path.exists():
             cosift("simulate", design, "--rows", rows, "--columns", columns, *words,
                    "--first-row", first_row, into=path, ranks=2)
@@ -70,18 +91,24 @@ class Bench:
                                           repeats))
 
     def fit(self, data: Path, *words: object, ranks: int = 1, repeats: int = 5) -> Run:
-        return self.cosift("fit", data, "--label", "label", *words, ranks=ranks, repeats=repeats)
+        return self.cosift("fit", data, *outcome_words(data), *words, ranks=ranks, repeats=repeats)
 
     def test_log_loss(self, fit: Run, test: Path) -> float:
-        scored = self.cosift("predict", fit.folder, test, "--label", "label", repeats=1)
-        return float(scored.metrics["log_loss"])
+        """For survival, the negative partial log-likelihood of an event."""
+        scored = self.cosift("predict", fit.folder, test, *outcome_words(test), repeats=1)
+        if not has_survival(test):
+            return float(scored.metrics["log_loss"])
+        events, times = outcome_of(test)
+        latest_first = np.argsort(-times)
+        risks = scored.table("predictions").risk.to_numpy()[latest_first]
+        return float(np.mean((np.logaddexp.accumulate(risks) - risks)[events[latest_first] > 0]))
 
     def dump(self, cohort: Path) -> Path:
-        """Rows of float32, each the label and then the features."""
+        """Rows of float32, each the label or event, the time, and then the features."""
         path = self.scratch / f"{cohort.stem}.f32"
         if not path.exists():
             with h5py.File(cohort) as file:
-                table = np.column_stack([file["obs/label/codes"][:], file["X"][:]])
+                table = np.column_stack([*outcome_of(cohort), file["X"][:]])
             table.astype(np.float32).tofile(path)
         return path
 
@@ -89,9 +116,11 @@ class Bench:
                penalty: float = 0) -> PeerFit:
         with h5py.File(train) as file:
             columns = file["X"].shape[1]
+        many = outcome_of(train)[0].max() > 1
+        family = "cox" if has_survival(train) else "multinomial" if many else "binomial"
         figures, *weights = output_of(
             ["Rscript", HERE / "glmnet.R", mode, self.dump(train), self.dump(test), columns, alpha,
-             repeats, penalty]).splitlines()
+             repeats, penalty, family]).splitlines()
         seconds, log_loss, chosen = map(float, figures.split())
         return PeerFit(seconds, log_loss, chosen,
                        {int(j): float(weight) for j, weight in map(str.split, weights)})
