@@ -1,12 +1,20 @@
 #include "engine/base/significance.h"
 
+#include <boost/math/tools/config.hpp>
+// With constexpr tables, GCC copies all the factorials whenever Boost looks one up.
+#undef BOOST_MATH_HAVE_CONSTEXPR_TABLES
+#undef BOOST_MATH_CONSTEXPR_TABLE_FUNCTION
+#define BOOST_MATH_CONSTEXPR_TABLE_FUNCTION
+
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace cosift {
 
@@ -53,12 +61,15 @@ double hypergeometric_tail(Index hits, Index marked, Index drawn, Index total) {
 }
 
 std::vector<double> benjamini_hochberg(const std::vector<double>& p) {
-  Indices order = sequence(std::ssize(p));
-  std::ranges::sort(order, {}, [&](Index i) { return p[i]; });
+  std::vector<std::pair<double, Index>> rising;
+  rising.reserve(p.size());
+  for (const double value : p) rising.emplace_back(value, std::ssize(rising));
+  boost::sort::pdqsort_branchless(rising.begin(), rising.end(),
+                                  [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<double> q(p.size());
   double least = 1;
   for (Index rank = std::ssize(p); rank > 0; --rank) {
-    const Index i = order[rank - 1];
+    const Index i = rising[rank - 1].second;
     q[i] = least = std::min(least, p[i] * real(p.size()) / real(rank));
   }
   return q;

@@ -18,8 +18,8 @@ constexpr Index most_features = 1024;
 constexpr double least_likeness = 0.7;
 
 // Joins the two most alike clusters until one is left, and notes the groups on the way.
-void link(const Matrix& sizes, CorrelatedGroups& found) {
-  const Index count = sizes.rows();
+void link(CorrelatedGroups& found) {
+  const Index count = std::ssize(found.features);
   // With columns a power of two apart, a row's entries would all compete for one set of the cache.
   Matrix padded(count + 8, count);
   auto likeness = padded.topRows(count);
@@ -28,27 +28,31 @@ void link(const Matrix& sizes, CorrelatedGroups& found) {
   std::vector<int> group(count);
   std::iota(group.begin(), group.end(), 0);
   // Rounded, so that ties fall the same way at any rank count.
-  likeness = (sizes.array() * 1e9).round() / 1e9;
+  for (Index j = 0; j < count; ++j)
+    likeness.col(j) = (to_vector(found.correlations[j]).array().abs() * 1e9).round() / 1e9;
   likeness.diagonal().setConstant(-1);
   Vector nearest = count > 0 ? Vector(likeness.colwise().maxCoeff()) : Vector();
-  for (Index joins = 1; joins < count; ++joins) {
-    const Index a = std::ranges::max_element(nearest) - nearest.begin();
+  // A cluster that has joined another keeps its row, since rows are slow to write. This hides it.
+  Vector hidden = Vector::Zero(count);
+  Indices left = sequence(count);
+  while (left.size() > 1) {
+    const Index a = std::ranges::max(left, {}, [&](Index j) { return nearest[j]; });
     const double best = nearest[a];
-    const auto of_a = likeness.col(a);
-    const Index b = std::find(of_a.begin(), of_a.end(), best) - of_a.begin();
-    // An average is never above both its parts, so only those nearest to a or b can change.
-    const Indices stale = where(count, [&](Index j) {
-      return nearest[j] >= 0 &&
-             (j == a || j == b || nearest[j] == likeness(j, a) || nearest[j] == likeness(j, b));
-    });
+    const Index b = *std::ranges::find(left, best, [&](Index j) { return likeness(j, a); });
+    std::erase(left, b);
+    hidden[b] = -INFINITY;
     const double share = real(clusters[a].size()) / real(clusters[a].size() + clusters[b].size());
-    const Vector joined = (share * likeness.col(a) + (1 - share) * likeness.col(b))
-                              .cwiseMin(likeness.col(a).cwiseMax(likeness.col(b)));
-    likeness.row(a) = likeness.col(a) = (joined.array() < 0).select(-1, joined);
-    likeness.row(b).setConstant(-1);
-    likeness.col(b).setConstant(-1);
-    likeness(a, a) = -1;
-    for (const Index j : stale) nearest[j] = likeness.col(j).maxCoeff();
+    for (const Index j : left) {
+      if (j == a) continue;
+      const double to_a = likeness(j, a);
+      const double to_b = likeness(j, b);
+      likeness(a, j) = likeness(j, a) =
+          std::min(share * to_a + (1 - share) * to_b, std::max(to_a, to_b));
+      // An average is never above both its parts, so only those nearest to a or b can change.
+      if (nearest[j] == to_a || nearest[j] == to_b)
+        nearest[j] = (likeness.col(j) + hidden).maxCoeff();
+    }
+    nearest[a] = (likeness.col(a) + hidden).maxCoeff();
     clusters[a].insert(clusters[a].end(), clusters[b].begin(), clusters[b].end());
     if (best < least_likeness) continue;
     for (const Index j : clusters[b]) group[j] = group[a];
@@ -87,10 +91,9 @@ CorrelatedGroups correlated_groups(const Samples& samples, const Indices& chosen
   const Indices varying = packed ? pick(columns, design.feature_ids()) : design.feature_ids();
   std::erase_if(found.features, [&](Index j) { return !std::ranges::binary_search(varying, j); });
   const Indices places = positions_in(varying, found.features);
-  const Matrix matrix = correlations(design)(places, places);
-  for (const auto& column : matrix.colwise())
-    found.correlations.emplace_back(column.begin(), column.end());
-  link(matrix.cwiseAbs(), found);
+  for (const Matrix matrix = correlations(design); const Index place : places)
+    found.correlations.push_back(to_list(Vector(matrix(places, place))));
+  link(found);
   return found;
 }
 
