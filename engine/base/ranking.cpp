@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace cosift {
@@ -25,6 +26,27 @@ Indices best_first(std::span<const double> scores) {
     first = last;
   }
   return order;
+}
+
+// Only scores near the cut can be tied with it, and so only those are sorted.
+Indices best_of(std::span<const double> scores, Index count) {
+  constexpr double near = 1e-6;
+  if (count == 0 || count >= std::ssize(scores))
+    return sequence(std::min(count, std::ssize(scores)));
+  std::vector<double> values(scores.begin(), scores.end());
+  std::ranges::nth_element(values, values.begin() + count, std::greater());
+  const double low = values[count] - near * std::abs(values[count]);
+  const double high = values[count] + near * std::abs(values[count]);
+  Indices best = where(std::ssize(scores), [&](Index j) { return scores[j] > high; });
+  const Indices close =
+      where(std::ssize(scores), [&](Index j) { return scores[j] >= low && scores[j] <= high; });
+  values.clear();
+  for (const Index j : close) values.push_back(scores[j]);
+  const Index clear = std::ssize(best);
+  for (const Index k : sorted(first_of(best_first(values), count - clear)))
+    best.push_back(close[k]);
+  std::ranges::inplace_merge(best, best.begin() + clear);
+  return best;
 }
 
 }  // namespace cosift

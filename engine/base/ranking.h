@@ -10,4 +10,7 @@ namespace cosift {
 /// lower position, so that copies of a gene come in one order at every rank count.
 Indices best_first(std::span<const double> scores);
 
+/// The first `count` of those, rising.
+Indices best_of(std::span<const double> scores, Index count);
+
 }  // namespace cosift

@@ -167,6 +167,11 @@ void scale_rows(const T* values, const Rows& a, const Scaling& scaling, Out* HWY
   const bool adjacent = columns[count - 1] - columns[0] + 1 == count;
   for (Index i = 0; i < std::ssize(a.rows); ++i, out += stride) {
     const T* const row = values + a.rows[i] * a.columns;
+    // The processor would find each short stretch of a long row too late.
+    if (adjacent && count < a.columns && i + 2 < std::ssize(a.rows)) {
+      const T* const coming = values + a.rows[i + 2] * a.columns + columns[0];
+      for (Index j = 0; j < count; j += 64 / sizeof(T)) __builtin_prefetch(coming + j);
+    }
     const double factor = scaling.row_factors != nullptr ? scaling.row_factors[i] : 1;
     const auto write = [&](auto value) {
       for (Index j = 0; j < count; ++j)

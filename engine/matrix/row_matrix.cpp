@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 namespace cosift {
@@ -17,9 +18,12 @@ std::shared_ptr<void> RowMatrix::allocate_bytes(std::size_t bytes) {
   // Huge pages make the first touch of a large matrix, and each later pass, much cheaper.
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   constexpr std::size_t cache_line = 64;
-  const std::align_val_t alignment{bytes >= huge_page ? huge_page : cache_line};
+  // Smaller ones are mostly short-lived copies, and malloc seldom reuses a block that is so
+  // aligned.
+  const bool is_large = bytes >= 4 * huge_page;
+  const std::align_val_t alignment{is_large ? huge_page : cache_line};
   void* memory = ::operator new(bytes, alignment);
-  if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
   return {memory, [alignment](void* owned) { ::operator delete(owned, alignment); }};
 }
 
@@ -132,12 +136,23 @@ RowMatrix RowMatrix::packed(std::span<const Index> rows, std::span<const Index> 
         if (pattern_) return packed_sparse<T>(rows, columns);
         RowMatrix copy = allocate<T>(std::ssize(rows), std::ssize(columns));
         T* out = copy.values<T>().data();
-        for (const Index row : rows) {
-          const T* source = values.get() + row * columns_;
-          if (fill_) {
-            for (const Index column : columns) *out++ = shown(column, source[column]);
-          } else {
-            for (const Index column : columns) *out++ = source[column];
+        // A few rows at a time, so that each column's number is read once for all of them.
+        constexpr Index height = 4;
+        const Index width = std::ssize(columns);
+        for (Index first = 0; first < std::ssize(rows); first += height) {
+          std::array<const T*, height> from{};
+          std::array<T*, height> to{};
+          for (Index r = 0; r < height; ++r) {
+            const Index i = std::min(first + r, std::ssize(rows) - 1);
+            from[r] = values.get() + rows[i] * columns_;
+            to[r] = out + i * width;
+          }
+          for (Index k = 0; k < width; ++k) {
+            const Index j = columns[k];
+            for (Index r = 0; r < height; ++r) to[r][k] = from[r][j];
+          }
+          for (Index r = 0; fill_ && r < height; ++r) {
+            for (Index k = 0; k < width; ++k) to[r][k] = shown(columns[k], to[r][k]);
           }
         }
         return copy;

@@ -71,14 +71,15 @@ OutOfFold out_of_fold(const TrainingSet& training, const std::vector<Split>& spl
   for (int fold = 0; fold < std::ssize(splits); ++fold) {
     const TrainingSet inner = training.subset(splits[fold].training);
     Descent descent(inner, Standardisation::of(inner), control.stop);
-    const Design unseen = descent.units().design(training.subset(splits[fold].held_out));
+    Design unseen = descent.units().design(training.subset(splits[fold].held_out));
     const ResponseScale response = descent.units().response;
     const Indices rows = positions_in(held_out, splits[fold].held_out);
     for (const Index i : rows) pooled.fold_of[i] = fold;
     pooled.null_margins(rows, all) =
         response.centre + response.scale * unseen.times(descent.null_model()).array();
     descend(descent, sizes, control.step(fold, std::ssize(splits)), [&](Index rung) {
-      pooled.margins[rung](rows, all) = response.scale * descent.rung_margins(unseen);
+      unseen = unseen.keep(descent.survivors());
+      pooled.margins[rung](rows, all) = response.scale * unseen.times(descent.coefficients());
     });
     pooled.converged = pooled.converged && descent.converged();
   }
@@ -117,18 +118,16 @@ void weigh(const Communicator& comm, std::vector<Rung>& rungs, Index top) {
   for (Index k = 0; k < weights.size(); ++k) allowed[k].weight = weights[k];
 }
 
-// Collective. The model of some coefficients of the whole design, of which only the genes that the
-// descent ranks first are not zero.
-LinearModel model_of(const TrainingSet& training, const Descent& descent,
-                     const Matrix& coefficients, Index genes) {
-  const Standardisation& units = descent.units();
+// Collective. The model of some coefficients of the whole design, which are zero but for the rising
+// genes `used`.
+LinearModel model_of(const TrainingSet& training, const Standardisation& units,
+                     const Matrix& coefficients, const Indices& used) {
   const Indices varying = units.features.varying();
-  const Indices used = sorted(first_of(descent.order(), genes));
   const Indices columns = concatenated(used, sequence({std::ssize(varying), coefficients.rows()}));
   LinearModel model{training.classes, {}, joint_link(training)};
   for (int k = 0; k < coefficients.cols(); ++k) {
     model.parts.push_back(units.on_input_scale(pick(varying, used), coefficients(columns, k),
-                                               Vector::Constant(genes, NAN),
+                                               Vector::Constant(std::ssize(used), NAN),
                                                training.classes == 2 ? training.positive : k));
   }
   if (training.outcome == Outcome::survival)
@@ -150,8 +149,9 @@ Fit combine(const TrainingSet& training, const Standardisation& units, const Ind
   });
   ladder.rung_of.resize(genes);
   for (const Index size : sizes) std::fill_n(ladder.rung_of.begin(), std::min(size, genes), size);
-  return {model_of(training, descent, coefficients, genes), descent.converged(),
-          pick(units.features.varying(), first_of(descent.order(), genes)), std::move(ladder)};
+  const Indices order = descent.strongest(genes);
+  return {model_of(training, units, coefficients, sorted(order)), descent.converged(),
+          pick(units.features.varying(), order), std::move(ladder)};
 }
 
 // Collective. Gives the root what it needs to score each rung.

@@ -1,6 +1,7 @@
 #include "engine/models/descent.h"
 
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "engine/base/ranking.h"
@@ -39,11 +40,10 @@ Descent::Descent(const TrainingSet& training, Standardisation units, StopToken s
       problem_(whole_problem(training, units_)),
       budget_(variance_factor(training) / (8 * curvature_constant(training))),
       null_model_(Matrix::Zero(problem_.design.columns(), problem_.family.columns())),
-      coefficients_(null_model_),
+      mode_{.coefficients = null_model_,
+            .products = Matrix::Zero(problem_.design.local_samples(), null_model_.cols())},
       kept_(sequence(problem_.design.features())),
-      strengths_(Vector::Ones(std::ssize(kept_))),
-      places_(kept_),
-      order_(kept_) {
+      strengths_(Vector::Ones(std::ssize(kept_))) {
   fit_null_model(stop);
 }
 
@@ -55,7 +55,7 @@ void Descent::fit_null_model(StopToken stop) {
   if (units_.has_intercept) terms.row(0) = fixed.family.null_margins();
   if (!units_.covariates.varying().empty()) {
     fixed.family = fixed.family.with_offsets(design.times(terms));
-    const Mode mode = find_mode(fixed, zero, design.times(zero), {.stop = stop});
+    const Mode mode = find_mode(fixed, {zero}, {.stop = stop});
     terms += mode.coefficients;
     converged_ = mode.converged;
   }
@@ -65,22 +65,33 @@ void Descent::fit_null_model(StopToken stop) {
 
 void Descent::step_to(Index size, const Control& control) {
   control.stop.check(problem_.design.comm());
-  const Matrix products = problem_.design.times(coefficients_);
-  const Indices positions = where(std::ssize(kept_), [&](Index j) { return places_[j] < size; });
-  coefficients_ = Matrix(coefficients_(problem_.columns_with(positions), all));
-  strengths_ = Vector(strengths_(positions));
-  kept_ = pick(kept_, positions);
-  problem_ = problem_.keep(positions);
+  survivors_ = best_of(entries(strengths_), size);
+  mode_ = mode_.keep(problem_.columns_with(survivors_));
+  strengths_ = Vector(strengths_(survivors_));
+  kept_ = pick(kept_, survivors_);
+  problem_ = problem_.keep(survivors_);
 
   set_priors();
-  solve(products, control);
-  strengths_ = coefficients_.topRows(std::ssize(kept_)).rowwise().norm();
-  const Indices ranked = best_first(entries(strengths_));
-  for (Index place = 0; place < std::ssize(ranked); ++place) {
-    places_[ranked[place]] = place;
-    order_[place] = kept_[ranked[place]];
-  }
+  solve(control);
+  strengths_ = mode_.coefficients.topRows(std::ssize(kept_)).rowwise().norm();
+  rungs_.push_back({kept_, strengths_});
   control.progress.report(1);
+}
+
+Indices Descent::strongest(Index count) const {
+  Indices order;
+  std::vector<bool> is_placed(null_model_.rows());
+  for (const auto& [features, strengths] : rungs_ | std::views::reverse) {
+    if (std::ssize(order) >= count) break;
+    const Indices left =
+        where(std::ssize(features), [&](Index j) { return !is_placed[features[j]]; });
+    const Vector scores = strengths(left);
+    for (const Index j : pick(left, best_first(entries(scores)))) {
+      order.push_back(features[j]);
+      is_placed[features[j]] = true;
+    }
+  }
+  return first_of(std::move(order), count);
 }
 
 // γ ∝ s^0.75, by square roots, which every processor rounds alike.
@@ -91,24 +102,23 @@ void Descent::set_priors() {
       budget_ * std::sqrt(real(shares.size())) * shares / shares.sum();
 }
 
-void Descent::solve(const Matrix& products, const Control& control) {
+void Descent::solve(const Control& control) {
   if (const SavedState* saved = control.checkpoint.saved()) {
-    coefficients_ = problem_.by_column(to_vector(saved->at("coefficients")));
+    mode_ = {problem_.by_column(to_vector(saved->at("coefficients")))};
     converged_ = saved->at("converged").at(0) != 0;
     return;
   }
-  Mode mode = find_mode(problem_, coefficients_, products, control);
-  coefficients_ = std::move(mode.coefficients);
-  converged_ = converged_ && mode.converged;
+  mode_ = find_mode(problem_, mode_, control);
+  converged_ = converged_ && mode_.converged;
   control.checkpoint.save(
-      {{"coefficients", to_list(coefficients_)}, {"converged", {real(converged_)}}});
+      {{"coefficients", to_list(mode_.coefficients)}, {"converged", {real(converged_)}}});
 }
 
 Matrix Descent::rung_model() const {
   const Index fixed = problem_.design.fixed_terms();
   Matrix whole = Matrix::Zero(null_model_.rows(), null_model_.cols());
-  whole(kept_, all) = coefficients_.topRows(std::ssize(kept_));
-  whole.bottomRows(fixed) = coefficients_.bottomRows(fixed);
+  whole(kept_, all) = mode_.coefficients.topRows(std::ssize(kept_));
+  whole.bottomRows(fixed) = mode_.coefficients.bottomRows(fixed);
   return whole;
 }
 

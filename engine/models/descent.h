@@ -1,5 +1,8 @@
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "engine/models/standardisation.h"
 #include "engine/solvers/ridge_mode.h"
 
@@ -22,28 +25,27 @@ class Descent {
   const Matrix& null_model() const { return null_model_; }
   /// What the present rung adds to that.
   Matrix rung_model() const;
-  /// The same as margins, for the whole design of some other samples.
-  Matrix rung_margins(const Design& others) const {
-    return others.keep(kept_).times(coefficients_);
-  }
-  /// All features of the design, by the last rung that held them and then by their strength there.
-  const Indices& order() const { return order_; }
+  /// The positions of its features among those of the rung above, and its coefficients for them.
+  const Indices& survivors() const { return survivors_; }
+  const Matrix& coefficients() const { return mode_.coefficients; }
+  /// Features of the design, by the last rung that held them and then by their strength there.
+  Indices strongest(Index count) const;
   bool converged() const { return converged_; }
 
  private:
   void fit_null_model(StopToken stop);
   void set_priors();
-  void solve(const Matrix& products, const Control& control);
+  void solve(const Control& control);
 
   Standardisation units_;
   RidgeProblem problem_;  // Of the present rung.
   double budget_;         // The sum of its features' variances, over the root of their number.
   Matrix null_model_;
-  Matrix coefficients_;  // For the problem's columns.
-  Indices kept_;         // Its features' positions in the whole design.
-  Vector strengths_;     // s for each of those.
-  Indices places_;       // And where it stands in the order.
-  Indices order_;
+  Mode mode_;         // Of the problem.
+  Indices kept_;      // Its features' positions in the whole design.
+  Vector strengths_;  // s for each of those.
+  Indices survivors_;
+  std::vector<std::pair<Indices, Vector>> rungs_;  // `kept_` and `strengths_` of each so far.
   bool converged_ = true;
 };
 

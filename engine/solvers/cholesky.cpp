@@ -68,14 +68,6 @@ PivotedCholesky PivotedCholesky::of(Matrix a) {
   return {converted<Index>(pivots), a.leftCols(rank).triangularView<Eigen::Lower>()};
 }
 
-// Eigen's product would copy B twice. In column-major terms this is B' ← B'L'.
-void multiply_by_lower(const Matrix& lower, RowMajorMatrix& b) {
-  int rows = static_cast<int>(b.cols());
-  int columns = static_cast<int>(b.rows());
-  const double one = 1;
-  dtrmm_("R", "L", "T", "N", &rows, &columns, &one, lower.data(), &columns, b.data(), &rows);
-}
-
 Matrix Cholesky::inverse() const {
   Matrix inverse = lower_;
   const int size = static_cast<int>(inverse.rows());

@@ -40,7 +40,4 @@ struct PivotedCholesky {
   static PivotedCholesky of(Matrix a);
 };
 
-/// Overwrites B with LB, for a lower triangular L.
-void multiply_by_lower(const Matrix& lower, RowMajorMatrix& b);
-
 }  // namespace cosift

@@ -26,7 +26,10 @@ void Hessian::factor(const Matrix& sample_curvatures) {
     return;
   }
   if (sample_gram_.size() == 0) {
-    sample_gram_ = sample_gram(design, problem_->variances);
+    if (!allows_single_dual(
+            design.comm().from_root(problem_->variances.head(design.features()).sum())))
+      precision_ = Precision::full;
+    sample_gram_ = sample_gram(design, problem_->variances, precision_);
     my_samples_ = local_range(design.comm(), design.local_samples());
   }
   roots_ = gather_samples(design.comm(), z).cwiseSqrt();
@@ -79,22 +82,14 @@ Matrix Hessian::solve(const Matrix& v) const {
 
 Vector Hessian::determined_shares() const {
   const Design& design = problem_->design;
-  Vector shares = Vector::Zero(design.columns());
   if (form_ == Form::dual) {
     // diag(W'(WW' + I)⁻¹W)
-    const Vector my_roots = roots_.segment(my_samples_.begin, my_samples_.size());
-    const Matrix whitening = factors_[0].inverse_factor();
-    for_each_column_panel(design,
-                          [&](Range columns, RowMajorMatrix& panel) {
-                            multiply_by_lower(whitening, panel);
-                            Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(columns.size());
-                            for (Index i = 0; i < panel.rows(); ++i)
-                              squares += panel.row(i).cwiseAbs2();
-                            shares.segment(columns.begin, columns.size()) = squares;
-                          },
-                          {.rows = &my_roots});
-    shares.array() *= problem_->variances.array();
-  } else if (design.comm().is_root()) {
+    return problem_->variances.cwiseProduct(
+        column_squares(design, roots_.segment(my_samples_.begin, my_samples_.size()),
+                       factors_[0].inverse_factor(), precision_));
+  }
+  Vector shares = Vector::Zero(design.columns());
+  if (design.comm().is_root()) {
     // diag((W'W + I)⁻¹W'W)
     const Matrix products = factors_[0].inverse().cwiseProduct(column_gram_);
     shares = roots_.cwiseProduct(products * roots_);

@@ -46,7 +46,7 @@ class Hessian {
 
   const RidgeProblem* problem_;
   Form form_;
-  Precision precision_;  // Of the primal form.
+  Precision precision_;  // Of the products with X.
   Matrix column_gram_;
   Matrix sample_gram_;  // XΓX', which does not depend on z.
   Vector roots_;        // Γ^½ in primal form; Z^½ of all samples in dual form.

@@ -19,15 +19,21 @@ using Curvature = Route::Curvature;
 
 // L-BFGS in variables in which the Hessian starts near the identity.
 LbfgsSummary minimise_scaled(const RidgeProblem& problem, RidgePoint& point, SolvePlan plan,
-                             const LbfgsOptions& options, const Control& control) {
+                             const LbfgsOptions& options, const Control& control,
+                             const Matrix& gram = {}) {
   const double tolerance = plan.tolerance;
   const Vector start = point.coefficients();
-  const Whitening whitening = whiten(problem, point, plan.preconditioner);
+  const Whitening whitening = whiten(problem, point, plan.preconditioner, gram);
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
   bool at_start = true;
+  double last_in_double = point.scaled_gradient();
+  const auto move_to = [&](const Vector& x) {
+    const bool refresh = point.scaled_gradient() < plan.refresh * last_in_double;
+    point.move_to(start + whitening.step(x), refresh ? Precision::full : plan.passes);
+    if (refresh) last_in_double = point.scaled_gradient();
+  };
   const Objective objective{[&](const Vector& x, Vector& gradient) {
-                              if (!std::exchange(at_start, false))
-                                point.move_to(start + whitening.step(x), plan.passes);
+                              if (!std::exchange(at_start, false)) move_to(x);
                               gradient = whitening.gradient(point.gradient());
                               return point.value();
                             },
@@ -41,15 +47,14 @@ LbfgsSummary minimise_scaled(const RidgeProblem& problem, RidgePoint& point, Sol
                             }};
   LbfgsSummary summary = minimise_lbfgs(problem.design.comm(), objective,
                                         Vector::Zero(start.size()), options, control.stop);
-  if (plan.passes == Precision::full ||
-      (summary.converged && !needs_double_check(summary.iterations)))
-    return summary;
+  const bool may_have_drifted = plan.refresh > 0 || needs_double_check(summary.iterations);
+  if (plan.passes == Precision::full || (summary.converged && !may_have_drifted)) return summary;
   point.move_to(point.coefficients());
   summary.converged = point.is_solved(tolerance);
   if (summary.converged || summary.iterations >= options.most_iterations) return summary;
   plan.passes = Precision::full;
   plan.preconditioner = Preconditioner::factors;
-  return minimise_scaled(problem, point, plan, options, control);
+  return minimise_scaled(problem, point, plan, options, control, gram);
 }
 
 // Each column sees its curvature h_j thinned by one common factor c, because the other columns
@@ -101,11 +106,16 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
   Hessian hessian(problem, plan.form, plan.gram);
   Posterior posterior;
   Vector& shares = posterior.determined_shares;
+  Matrix gram = start.column_gram;
 
   if (plan.solver == Solver::newton) {
-    if (plan.head_start > 0)
-      minimise_scaled(problem, point, plan, {plan.history, plan.head_start}, control);
-    if (start.column_gram.size() > 0) hessian.factor_from(start.column_gram);
+    if (plan.sampled_rows > 0 && gram.size() == 0) gram = sampled_gram(point, plan.sampled_rows);
+    if (plan.head_start > 0) {
+      minimise_scaled(problem, point, plan, {plan.history, plan.head_start}, control,
+                      plan.sampled_rows > 0 ? gram : Matrix());
+    } else if (gram.size() > 0) {
+      hessian.factor_from(gram);
+    }
     posterior.converged = minimise_newton(point, hessian, plan.tolerance, control.stop);
   } else {
     const Vector diagonal = point.known_curvatures() + problem.weight_variances().cwiseInverse();
@@ -132,8 +142,9 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
     }
     shares = shares.cwiseMax(1e-300).cwiseMin(1);  // Callers divide by e, and take √(1 − e).
   }
+  if (plan.sampled_rows == 0 || hessian.is_factored()) gram = hessian.column_gram();
   posterior.mode = {
-      point.coefficients(), hessian.column_gram(),
+      point.coefficients(), std::move(gram),
       purpose == Purpose::check ? point.known_curvatures() : point.column_curvatures()};
   posterior.loss = point.loss().value;
   posterior.residuals = point.loss().residuals;

@@ -12,10 +12,17 @@ namespace {
 
 using Eigen::indexing::all;
 
-Mode mode_from(const RidgeProblem& problem, const Matrix& start, const Control& control) {
-  const Posterior posterior =
-      laplace(problem, {to_vector(entries(start)), {}}, {}, Purpose::mode, control);
-  return {problem.by_column(posterior.mode.coefficients), posterior.converged};
+Mode mode_from(const RidgeProblem& problem, const Mode& start, const Control& control) {
+  // Only L-BFGS takes a sample's X'ZX: Newton is better off with its own.
+  const bool is_sampled =
+      SolvePlan::of(problem.sizes(), Storage::of(problem.design), Purpose::mode).sampled_rows > 0;
+  Posterior posterior =
+      laplace(problem, {start.coefficients.reshaped(), is_sampled ? start.column_gram : Matrix()},
+              {}, Purpose::mode, control);
+  return {problem.by_column(posterior.mode.coefficients),
+          posterior.converged,
+          {},
+          is_sampled ? std::move(posterior.mode.column_gram) : Matrix()};
 }
 
 // Collective. The root's factor, since rounding can change the pivots and the rank.
@@ -92,19 +99,19 @@ Mode mode_in_sample_space(const RidgeProblem& problem, const Matrix& products,
   const bool is_single = repays_single_gram(problem.sizes());
   const SampleSpace space(problem, is_single ? Precision::single : Precision::full);
   RidgeProblem small{space.design(), problem.family, Vector::Ones(space.design().columns())};
-  Matrix u = space.coordinates_of(products);
+  WarmStart start{space.coordinates_of(products).reshaped(), {}};
   Matrix last;
   for (int corrections = 0;; ++corrections) {
-    const Posterior posterior =
-        laplace(small, {to_vector(entries(u)), {}}, {}, Purpose::mode, control);
-    u = small.by_column(posterior.mode.coefficients);
+    Posterior posterior = laplace(small, start, {}, Purpose::mode, control);
+    start = std::move(posterior.mode);
+    const Matrix u = small.by_column(start.coefficients);
     Matrix weights = problem.variances.asDiagonal() *
                      problem.design.transpose_times(space.dual_of(u, posterior.residuals));
     const bool is_settled =
         !is_single || (corrections > 0 && problem.design.comm().from_root(
                                               (weights - last).norm() <= settled * weights.norm()));
     if (is_settled || corrections == most_corrections)
-      return {std::move(weights), posterior.converged && is_settled};
+      return {std::move(weights), posterior.converged && is_settled, space.design().times(u)};
     small.family =
         problem.family.with_offsets(problem.design.times(weights) - space.design().times(u));
     last = std::move(weights);
@@ -113,10 +120,16 @@ Mode mode_in_sample_space(const RidgeProblem& problem, const Matrix& products,
 
 }  // namespace
 
-Mode find_mode(const RidgeProblem& problem, const Matrix& coefficients, const Matrix& products,
-               const Control& control) {
-  return solves_in_sample_space(problem.sizes()) ? mode_in_sample_space(problem, products, control)
-                                                 : mode_from(problem, coefficients, control);
+Mode Mode::keep(const Indices& columns) const {
+  return {coefficients(columns, all), converged, products,
+          column_gram.size() > 0 ? column_gram(columns, columns) : Matrix()};
+}
+
+Mode find_mode(const RidgeProblem& problem, const Mode& start, const Control& control) {
+  if (!solves_in_sample_space(problem.sizes())) return mode_from(problem, start, control);
+  return mode_in_sample_space(
+      problem, start.products ? *start.products : problem.design.times(start.coefficients),
+      control);
 }
 
 }  // namespace cosift

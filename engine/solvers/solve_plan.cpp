@@ -60,11 +60,27 @@ double tolerance_for(Sizes sizes, Purpose purpose, Curvature curvature) {
 
 // Forming X'ZX costs about as much as a pass for every 16 columns, and Newton does it several
 // times. On many samples L-BFGS is often done sooner, so it gets the time of two such matrices.
-Index passes_before_newton(Sizes sizes, Start start) {
+Index passes_before_newton(Sizes sizes, Purpose purpose, Start start) {
   constexpr Index least_useful = 20;
   const bool tall = sizes.samples > 4 * sizes.columns;
   const Index passes = sizes.columns / 8;
-  return tall && start != Start::nearby_with_gram && passes >= least_useful ? passes : 0;
+  // A mode's known X'ZX is only a sample's.
+  const bool has_gram = start == Start::nearby_with_gram && purpose != Purpose::mode;
+  return tall && !has_gram && passes >= least_useful ? passes : 0;
+}
+
+// Where Newton would take over, X'ZX of a few rows a column costs some ten passes and saves forty.
+// Only a mode is solved closely enough to repay that.
+Index sampled_rows_for(Sizes sizes, Storage storage, Purpose purpose, Index head_start) {
+  const bool repays =
+      purpose == Purpose::mode && head_start > 0 && sizes.margins == 1 && allows_steps(storage);
+  return repays ? 8 * sizes.columns : 0;
+}
+
+// XΓX' and e take nearly all the time of the dual form. Their rounding averages out over the
+// samples, and typically moves e by 1e-8.
+bool repays_single_dual(Sizes sizes) {
+  return sizes.columns > sizes.samples && sizes.samples > 256;
 }
 
 // A pair costs far less than a pass, and a long history saves passes on correlated data. With many
@@ -97,20 +113,24 @@ SolvePlan SolvePlan::of(Sizes sizes, Storage storage, Purpose purpose, Route rou
   route = resolve(route, sizes);
   const double tolerance = rough ? rough_tolerance : tolerance_for(sizes, purpose, route.curvature);
   // Going on in double would discard the history that curvature=lbfgs reads.
-  const bool steps =
-      tolerance >= rough_tolerance && route.curvature != Curvature::lbfgs && allows_steps(storage);
+  const bool steps = (tolerance >= rough_tolerance || purpose == Purpose::mode) &&
+                     route.curvature != Curvature::lbfgs && allows_steps(storage);
   // The curvatures at zero say too little about those at the mode to repay a subsample's Hessian.
   const bool sampled = steps && start != Start::zero && preconditioning_rows(sizes) > 0;
+  const Index head_start = may_choose && route.solver == Solver::newton
+                               ? passes_before_newton(sizes, purpose, start)
+                               : 0;
   return {.solver = route.solver,
           .curvature = route.curvature,
           .tolerance = tolerance,
           .passes = steps ? Precision::single : Precision::full,
           .preconditioner = sampled ? Preconditioner::subsample : Preconditioner::factors,
           .history = history_for(sizes),
-          .head_start =
-              may_choose && route.solver == Solver::newton ? passes_before_newton(sizes, start) : 0,
+          .head_start = head_start,
+          .sampled_rows = sampled_rows_for(sizes, storage, purpose, head_start),
           .form = sizes.columns > sizes.samples ? HessianForm::dual : HessianForm::primal,
-          .gram = rough ? Precision::single : Precision::full};
+          .gram = rough || repays_single_dual(sizes) ? Precision::single : Precision::full,
+          .refresh = purpose == Purpose::mode ? 1e-4 : 0};
 }
 
 bool is_large(Sizes sizes) {
@@ -138,9 +158,12 @@ bool factors_each_margin(Sizes sizes) {
   return sizes.margins > 1 && sizes.columns <= 128;
 }
 
-// A product is two passes for each margin, and a factor one for every 16 of its columns.
+// A product is two passes for each margin, and a factor one for every 16 of its columns. On few
+// samples BLAS is far from its full speed, and for several margins a new factor saves little.
 bool repays_refactoring(Sizes sizes, Index products) {
-  return 2 * 16 * products * (factors_each_margin(sizes) ? 1 : sizes.margins) > factor_size(sizes);
+  const Index dearness = sizes.margins > 1 && sizes.samples <= 256 ? 8 : 1;
+  return 2 * 16 * products * (factors_each_margin(sizes) ? 1 : sizes.margins) >
+         dearness * factor_size(sizes);
 }
 
 // Forming XΓX' is then the only work that grows with the columns.
@@ -151,6 +174,12 @@ bool solves_in_sample_space(Sizes sizes) {
 // It halves that work, and its correction costs two passes and a second solve among the samples.
 bool repays_single_gram(Sizes sizes) {
   return sizes.columns >= 1024 + 4 * sizes.samples * sizes.margins;
+}
+
+// Its rounding grows with the variances, and is added to the identity. At this bound e keeps six
+// digits even if a few factors are nearly all of the data.
+bool allows_single_dual(double total_variance) {
+  return total_variance <= 16;
 }
 
 // The steps' rounding builds up over a long solve, to which a check in double adds little.

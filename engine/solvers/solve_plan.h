@@ -72,10 +72,14 @@ struct SolvePlan {
   double tolerance;  ///< Of the scaled gradient.
   Precision passes;  ///< Those of L-BFGS.
   Preconditioner preconditioner;
-  Index history;     ///< The pairs that L-BFGS remembers.
-  Index head_start;  ///< Iterations of L-BFGS before Newton's.
+  Index history;       ///< The pairs that L-BFGS remembers.
+  Index head_start;    ///< Iterations of L-BFGS before Newton's.
+  Index sampled_rows;  ///< If not zero, X'ZX from about so many rows preconditions those.
   HessianForm form;
-  Precision gram;  ///< That of X'ZX.
+  Precision gram;  ///< That of X'ZX, or of XΓX'.
+  /// Steps in single precision drift by about 1e-6 of the scaled gradient that they began at. Once
+  /// it has fallen to this share, the next pass is in double.
+  double refresh;
 
   /// Refuses a route that the problem is too large for.
   static SolvePlan of(Sizes sizes, Storage storage, Purpose purpose, Route route = {},
@@ -87,6 +91,9 @@ bool is_large(Sizes sizes);
 
 /// Whether steps in single precision keep their digits.
 bool allows_steps(Storage storage);
+
+/// Whether the dual form keeps its digits in single precision, given the features' summed γ.
+bool allows_single_dual(double total_variance);
 
 /// Whether a solve by so many steps in single precision must be checked in double.
 bool needs_double_check(Index steps);

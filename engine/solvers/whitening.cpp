@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "engine/base/random.h"
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
 #include "engine/solvers/cholesky.h"
@@ -51,21 +52,11 @@ Whitening whiten_by_factors(const RidgeProblem& problem, const RidgePoint& point
           }};
 }
 
-}  // namespace
-
-// With the subsample's Hessian LL', T is the inverse of L'.
-std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
-  const Design& design = problem.design;
-  const Communicator comm = design.comm();
-  const Index rows = preconditioning_rows(problem.sizes());
-  if (rows == 0) return {};
-  const Indices drawn = subsample(comm, design.local_samples(), rows, 0);
-  Matrix hessian =
-      column_gram(design.subset(drawn), point.sample_curvatures()(drawn, 0), Precision::single) *
-      (real(design.samples()) / real(rows));
-  // A subsample can miss a rare gene's few samples; and rounding can leave twins no curvature.
-  hessian.diagonal() = 1.00001 * hessian.diagonal().cwiseMax(point.known_curvatures() / 2) +
-                       problem.variances.cwiseInverse();
+// With the Hessian near LL', T is the inverse of L'.
+std::optional<Whitening> whiten_by_gram(const RidgeProblem& problem, Matrix hessian) {
+  const Communicator comm = problem.design.comm();
+  // Rounding can leave twins no curvature.
+  hessian.diagonal() = 1.00001 * hessian.diagonal() + problem.variances.cwiseInverse();
   const auto factor =
       std::make_shared<Cholesky>(comm.is_root() ? Cholesky(std::move(hessian)) : Cholesky());
   if (comm.from_root(Index{factor->succeeded() ? 1 : 0}) == 0) return {};
@@ -79,9 +70,44 @@ std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const 
   return Whitening{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
 }
 
+// A subsample can miss a rare gene's few samples.
+Matrix with_least_diagonal(Matrix gram, const Vector& curvatures) {
+  gram.diagonal() = gram.diagonal().cwiseMax(curvatures / 2);
+  return gram;
+}
+
+}  // namespace
+
+Matrix sampled_gram(RidgePoint& point, Index rows) {
+  const Design& design = point.problem().design;
+  const Communicator& comm = design.comm();
+  const Array z = point.sample_curvatures();
+  const Array chances = (real(rows) * z / comm.sum(z.sum())).min(1);
+  const Index first = local_range(comm, z.size()).begin;
+  const RandomTable random(0, Stream::subsamples);
+  const Indices drawn =
+      where(z.size(), [&](Index i) { return random.uniform(first + i) < chances[i]; });
+  return with_least_diagonal(
+      column_gram(design.subset(drawn), z(drawn) / chances(drawn), Precision::single),
+      point.column_curvatures());
+}
+
+std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
+  const Design& design = problem.design;
+  const Index rows = preconditioning_rows(problem.sizes());
+  if (rows == 0) return {};
+  const Indices drawn = subsample(design.comm(), design.local_samples(), rows, 0);
+  const Matrix gram =
+      column_gram(design.subset(drawn), point.sample_curvatures()(drawn, 0), Precision::single) *
+      (real(design.samples()) / real(rows));
+  return whiten_by_gram(problem, with_least_diagonal(gram, point.known_curvatures()));
+}
+
 Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
-                 Preconditioner preconditioner) {
-  if (preconditioner == Preconditioner::subsample) {
+                 Preconditioner preconditioner, const Matrix& gram) {
+  if (gram.size() > 0) {
+    if (auto known = whiten_by_gram(problem, gram)) return std::move(*known);
+  } else if (preconditioner == Preconditioner::subsample) {
     if (auto sampled = whiten_by_subsample(problem, point)) return std::move(*sampled);
   }
   return whiten_by_factors(problem, point);

@@ -73,6 +73,8 @@ TEST(Random, NormalsHaveTheRightMomentsAndDoNotDependOnTheCount) {
 TEST(Ranking, RoundingDoesNotOrderTies) {
   const std::vector scores{1.0, 3.0, 3.0 + 1e-14, 2.0, 0.0, 0.0};
   EXPECT_EQ(best_first(scores), (Indices{1, 2, 3, 0, 4, 5}));
+  for (Index count = 0; count <= 7; ++count)
+    EXPECT_EQ(best_of(scores, count), sorted(first_of(best_first(scores), count)));
 }
 
 }  // namespace

@@ -35,6 +35,31 @@ TEST(Design, ActsAsTheStandardisedMatrix) {
   }
 }
 
+TEST(Design, GivesItsProductsOverSamplesInEitherPrecision) {
+  const auto comm = Communicator::world();
+  // The rows leave ragged tiles, and 257 go to BLAS; the columns end in a ragged panel.
+  for (const auto& [rows, columns] : {std::pair{2, 5}, {13, 1100}, {257, 530}}) {
+    const Matrix x = normal_matrix(rows, columns, 1).array() + 2;
+    const Design design = Design::standardised_with_intercept(distribute<float>(comm, x));
+    const Matrix plain = standardised_with_ones(x);
+    Vector w = normal_matrix(columns + 1, 1, 2).cwiseAbs();
+    w[columns] = 1e4 * columns;  // Which must cost the features no digits.
+    const Matrix gram = product(plain.leftCols(columns) * w.head(columns).asDiagonal(),
+                                plain.leftCols(columns).transpose());
+    const Vector f = normal_matrix(rows, 1, 3);
+    const Matrix lower = normal_matrix(rows, rows, 4).triangularView<Eigen::Lower>();
+    const Vector squares = product(lower, f.asDiagonal() * plain).colwise().squaredNorm();
+    for (const auto& [precision, tolerance] :
+         {std::pair{Precision::single, 1e-6}, {Precision::full, 1e-10}}) {
+      const Matrix found = sample_gram(design, w, precision).array() - w[columns];
+      EXPECT_TRUE(is_near(found, gram, tolerance)) << rows;
+      EXPECT_TRUE(
+          is_near(column_squares(design, my_rows(comm, f), lower, precision), squares, tolerance))
+          << rows;
+    }
+  }
+}
+
 TEST(Design, KeepsFeaturesWhetherItPacksThemOrNot) {
   const Matrix x = normal_matrix(23, 10, 1);
   const Design all =

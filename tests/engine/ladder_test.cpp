@@ -226,11 +226,37 @@ TEST(Ladder, LosesNoDigitsToSinglePrecisionOnAVeryWideRung) {
                                prior_variances(design, 1e-3)};
     ASSERT_TRUE(repays_single_gram(problem.sizes()));
     const Matrix zero = Matrix::Zero(design.columns(), problem.family.columns());
-    const Mode mode = find_mode(problem, zero, design.times(zero));
+    const Mode mode = find_mode(problem, {zero});
     const Posterior exact = laplace(problem, {to_vector(entries(zero)), {}}, {}, Purpose::mode);
     const Matrix full = problem.by_column(exact.mode.coefficients).topRows(8200);
     EXPECT_TRUE(mode.converged);
     EXPECT_LT((mode.coefficients.topRows(8200) - full).norm(), 1e-8 * full.norm());
+  }
+}
+
+TEST(Ladder, SolvesTallRungsInSinglePrecisionToTheirToleranceInDouble) {
+  const auto comm = Communicator::world();
+  for (const WholeCohort& cohort : cohorts_of_each_kind(1600, 200)) {
+    TrainingSet set = cohort.on(comm);
+    // Far from zero and with twins, rounding is at its worst.
+    Matrix x = cohort.x.array() + 40;
+    x.col(1) = x.col(0);
+    set.samples = distribute<float>(comm, x);
+    const Standardisation units = Standardisation::of(set);
+    const Design design = units.design(set);
+    RidgeProblem problem{design, joint_family(set, units.response), prior_variances(design, 0.1)};
+    ASSERT_TRUE(allows_steps(Storage::of(design)));
+    Mode mode{Matrix::Zero(design.columns(), problem.family.columns())};
+    for (const Index size : {200, 170, 20}) {
+      mode = mode.keep(problem.columns_with(sequence(size)));
+      problem = problem.keep(sequence(size));
+      mode = find_mode(problem, mode);
+      EXPECT_TRUE(mode.converged);
+      EXPECT_EQ(mode.column_gram.size() > 0, size > 20 && problem.family.columns() == 1);
+      RidgePoint point(problem, mode.coefficients.reshaped());
+      point.column_curvatures();
+      EXPECT_LT(point.scaled_gradient(), 1e-8) << size;
+    }
   }
 }
 

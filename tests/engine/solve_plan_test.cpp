@@ -21,7 +21,8 @@ std::string words_of(const SolvePlan& plan) {
                      plan.passes == Precision::single ? " steps" : "",
                      plan.gram == Precision::single ? " single-gram" : "",
                      plan.preconditioner == Preconditioner::subsample ? " subsample" : "") +
-         (plan.head_start > 0 ? fmt::format(" after-{}", plan.head_start) : "");
+         (plan.head_start > 0 ? fmt::format(" after-{}", plan.head_start) : "") +
+         (plan.sampled_rows > 0 ? fmt::format(" rows-{}", plan.sampled_rows) : "");
 }
 
 TEST(SolvePlan, ChangesAtEachThreshold) {
@@ -40,15 +41,18 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
       {"newton exact 1e-08 primal", {100, 100}, result},
       {"newton exact 1e-08 dual", {100, 101}, result},
       // The largest automatic factor, in either form.
-      {"newton exact 1e-08 dual", {1024, 5000}, iteration},
-      {"lbfgs estimate 1e-03 dual steps", {1025, 5000}, iteration},
+      {"newton exact 1e-08 dual single-gram", {1024, 5000}, iteration},
+      {"lbfgs estimate 1e-03 dual steps single-gram", {1025, 5000}, iteration},
       {"newton exact 1e-08 primal", {2000, 1024}, iteration},
       {"lbfgs estimate 1e-03 primal steps", {2000, 1025}, iteration},
       // The purpose.
       {"newton exact 1e-05 primal", {2000, 1024}, check},
       {"lbfgs estimate 1e-03 primal steps", {2000, 1025}, check},
       {"lbfgs estimate 1e-08 primal", {2000, 1025}, result},
-      {"lbfgs estimate 1e-08 primal", {2000, 1025}, mode},
+      {"lbfgs estimate 1e-08 primal steps", {2000, 1025}, mode},
+      // The dual form's precision.
+      {"newton exact 1e-08 dual", {256, 5000}, iteration},
+      {"newton exact 1e-08 dual single-gram", {257, 5000}, iteration},
       // What the caller asks for.
       {"lbfgs exact 1e-08 primal", {100, 10}, iteration, {Solver::lbfgs}},
       {"lbfgs exact 1e-08 primal", {2000, 1025}, iteration, {.curvature = Curvature::exact}},
@@ -67,6 +71,12 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
       {"newton exact 1e-08 primal", {641, 159}, result},
       {"newton exact 1e-08 primal", {641, 160}, result, {}, Start::nearby_with_gram},
       {"newton exact 1e-08 primal", {641, 160}, result, {Solver::newton}},
+      // A mode's sample of rows.
+      {"newton exact 1e-08 primal steps after-20 rows-1280", {641, 160}, mode},
+      {"newton exact 1e-08 primal steps after-20 rows-1280", {641, 160}, mode, {}, Start::nearby_with_gram},
+      {"newton exact 1e-08 primal steps", {640, 160}, mode},
+      {"newton exact 1e-08 primal steps after-20", {641, 160, 1, 3}, mode},
+      {"newton exact 1e-08 primal after-20", {641, 160}, mode, {}, Start::zero, {}},
       // The subsample.
       {"newton exact 1e-03 primal steps single-gram subsample", {8256, 129}, check, after_large, Start::nearby},
       {"newton exact 1e-03 primal steps single-gram", {8255, 129}, check, after_large, Start::nearby},
@@ -122,11 +132,16 @@ TEST(SolvePlan, TheOtherChoicesChangeAtTheirThresholds) {
         {factors_each_margin, {999, 128, 1, 3}, {999, 128, 1, 1}},
         {solves_in_sample_space, {99, 100}, {100, 100}},
         {[](Sizes sizes) { return repays_refactoring(sizes, 3); }, {999, 95}, {999, 96}},
+        {[](Sizes sizes) { return repays_refactoring(sizes, 3); },
+         {257, 12, 1, 3},
+         {256, 12, 1, 3}},
         {projects_in_dual_form, {1024, 9000}, {1025, 9000}},
         {projects_in_dual_form, {99, 100}, {100, 100}}}) {
     EXPECT_TRUE(row.choice(row.yes)) << row.yes.samples << " x " << row.yes.columns;
     EXPECT_FALSE(row.choice(row.no)) << row.no.samples << " x " << row.no.columns;
   }
+  EXPECT_TRUE(allows_single_dual(16));
+  EXPECT_FALSE(allows_single_dual(17));
   EXPECT_TRUE(needs_double_check(16));
   EXPECT_FALSE(needs_double_check(15));
 }

@@ -216,6 +216,26 @@ TEST(Laplace, SinglePrecisionRoundsMeetTheirToleranceInDouble) {
   }
 }
 
+TEST(Hessian, GivesTheSameSharesFromADualFormInSinglePrecision) {
+  const auto comm = Communicator::world();
+  const Matrix factors = product(normal_matrix(260, 3, 1), normal_matrix(3, 600, 2));
+  const Matrix x = factors + 0.3 * normal_matrix(260, 600, 3);
+  // The second is too wide a prior for single precision.
+  for (const auto& [variance, tolerance] : {std::pair{0.026, 1e-6}, {0.027, 0}}) {
+    RidgeProblem problem{Design::standardised_with_intercept(distribute<float>(comm, x)),
+                         logistic_family(comm, noisy_labels(x, 2)),
+                         Vector::Constant(601, variance)};
+    problem.variances[600] = 100;
+    const auto shares = [&](Precision precision) -> Array {
+      Hessian hessian(problem, HessianForm::dual, precision);
+      hessian.factor(Matrix::Constant(problem.design.local_samples(), 1, 0.25));
+      return hessian.determined_shares();
+    };
+    EXPECT_LE((shares(Precision::single) / shares(Precision::full) - 1).abs().maxCoeff(),
+              tolerance);
+  }
+}
+
 TEST(Whitening, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
   const auto comm = Communicator::world();
   Matrix x = normal_matrix(2000, 20, 1);
