@@ -24,8 +24,9 @@ class Kind(NamedTuple):
 
     def files(self, bench: Bench, rows: int, columns: int) -> tuple[Path, Path]:
         """Samples to learn from, and fresh ones."""
+        fresh = 2000 if columns > rows else 20_000
         return (bench.simulated(self.design, rows, columns, 0, **self.params),
-                bench.simulated(self.design, min(rows * 10, 20_000), columns, rows, **self.params))
+                bench.simulated(self.design, fresh, columns, rows, **self.params))
 
 
 TWO_CLASSES = Kind("cohort", {})
@@ -52,7 +53,8 @@ def compare(bench: Bench, rows: int, columns: int,
     table: list[list[object]] = []
     train, test = kind.files(bench, rows, columns)
     for name, words, peers in groups:
-        ours = bench.fit(train, *words, repeats=3 if words and rows > 1000 else 9)
+        repeats = 1 if "inner_folds=10" in words else 3 if rows > 200 else 9
+        ours = bench.fit(train, *words, repeats=repeats)
         loss = bench.test_log_loss(ours, test)
         table.append([f"**{name}**", f"{ours.seconds:.2f}", "", f"{loss:.4f}",
                       true_and_false(list(set(ours.features)), kind.planted)])
@@ -64,7 +66,8 @@ def compare(bench: Bench, rows: int, columns: int,
 
 def tall(bench: Bench) -> None:
     files = [bench.simulated("cohort", 20_000, 2_000, first) for first in (0, 20_000)]
-    lasso, net = (bench.glmnet("trimmed-path", files[0], files[1], alpha) for alpha in (1, 0.5))
+    lasso, net = (bench.glmnet("trimmed-path", files[0], files[1], alpha, repeats=1)
+                  for alpha in (1, 0.5))
     tuned = bench.glmnet("trimmed-cv", files[0], files[1], repeats=1)
     print_table(
         "20,000 × 2,000, one core", HEADER,
@@ -103,6 +106,9 @@ def wide(bench: Bench) -> None:
     for name, kind in [("`ladder`, survival", SURVIVAL), ("`ladder`, 5 classes", FIVE_CLASSES)]:
         table += compare(bench, 200, 20_000, [(name, LADDER, peers(kind))], kind)
     print_table("200 × 20,000, one core", HEADER, table)
+    print_table("`sbl` on either side of its exact route's limit, one core", HEADER,
+                [row for rows in (1000, 1100)
+                 for row in compare(bench, rows, 20_000, [(f"`fit`, {rows:,} × 20,000", [], {})])])
 
 
 def agreement(bench: Bench) -> None:
