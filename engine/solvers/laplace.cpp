@@ -9,7 +9,7 @@
 #include "engine/solvers/coupled_shares.h"
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/newton.h"
-#include "engine/solvers/whitening.h"
+#include "engine/solvers/twins.h"
 
 namespace cosift {
 namespace {
@@ -17,13 +17,22 @@ namespace {
 using Solver = Route::Solver;
 using Curvature = Route::Curvature;
 
+// The search costs a few passes over tall data, which only a close solve wins back. A sample's
+// Hessian sees the twins by itself.
+bool repays_twins(Sizes sizes, const SolvePlan& plan) {
+  return plan.refresh > 0 && plan.passes == Precision::single && plan.sampled_rows == 0 &&
+         plan.preconditioner == Preconditioner::factors && sizes.margins == 1 &&
+         sizes.samples > 2 * sizes.columns;
+}
+
 // L-BFGS in variables in which the Hessian starts near the identity.
 LbfgsSummary minimise_scaled(const RidgeProblem& problem, RidgePoint& point, SolvePlan plan,
                              const LbfgsOptions& options, const Control& control,
                              const Matrix& gram = {}) {
   const double tolerance = plan.tolerance;
   const Vector start = point.coefficients();
-  const Whitening whitening = whiten(problem, point, plan.preconditioner, gram);
+  Whitening whitening = whiten(problem, point, plan.preconditioner, gram);
+  if (repays_twins(problem.sizes(), plan)) whitening = with_twins_evened(point, whitening);
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
   bool at_start = true;
   double last_in_double = point.scaled_gradient();
