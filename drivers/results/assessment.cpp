@@ -74,7 +74,7 @@ void record_assessment(Record& record, ResultEntry& entry, const Assessment& ass
     if (const auto p = assessment.risk_groups->log_rank_p) entry.details["log_rank_p"] = *p;
     draw_survival(record, method, *assessment.risk_groups);
   } else {
-    draw_regression(record, scored.values, truth.values);
+    draw_regression(record, method, scored.values, truth.values);
   }
 }
 

@@ -8,8 +8,9 @@ namespace cosift {
 namespace {
 
 // Each set's likeliest genes, then the likeliest outside the sets.
-void draw_inclusion(Record& record, const Inclusion& inclusion, const std::string& whose,
-                    Index room, const Cohort& cohort) {
+void draw_inclusion(Record& record, const Inclusion& inclusion, const std::string& target,
+                    const Cohort& cohort) {
+  constexpr Index room = 48;
   const Index each_set = std::max<Index>(2, room / (std::ssize(inclusion.sets) + 1));
   Indices shown(inclusion.sets.size() + 1);
   for (std::size_t k = 0; k < inclusion.features.size(); ++k) {
@@ -19,8 +20,8 @@ void draw_inclusion(Record& record, const Inclusion& inclusion, const std::strin
     });
     const Index number = set - inclusion.sets.begin();
     if (++shown[number] > each_set) continue;
-    record.table("inclusion", {"feature", "pip", "set"})
-        .add(cohort.gene_name(feature) + whose, inclusion.probabilities[k],
+    record.table("inclusion", {"class", "feature", "pip", "set"})
+        .add(target, cohort.gene_name(feature), inclusion.probabilities[k],
              set == inclusion.sets.end() ? "none" : std::to_string(number + 1));
   }
 }
@@ -34,7 +35,6 @@ const Inclusion* inclusion_of(const Fit& fit, std::size_t part) {
 }
 
 std::string write_sets(Record& record, Json& details, const Fit& fit, const Cohort& cohort) {
-  constexpr Index most_drawn = 48;
   constexpr Index most_said = 20;
   if (inclusion_of(fit, 0) == nullptr) return "";
   const Index parts = std::ssize(fit.model.parts);
@@ -54,7 +54,7 @@ std::string write_sets(Record& record, Json& details, const Fit& fit, const Coho
       said.push_back({std::to_string(number) + whose, list_names(genes, 4),
                       fmt::format("{:.2f}", set.least_correlation)});
     }
-    draw_inclusion(record, inclusion, whose, most_drawn / parts, cohort);
+    draw_inclusion(record, inclusion, target, cohort);
   }
   table.write_tsv(record.folder.file("sets.tsv"));
   const Index sets = std::ssize(table.rows());

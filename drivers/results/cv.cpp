@@ -1,6 +1,8 @@
 #include <utility>
 
 #include "drivers/results/assessment.h"
+#include "drivers/results/cuts.h"
+#include "drivers/results/cv_verdict.h"
 #include "drivers/results/validation.h"
 #include "drivers/results/views.h"
 
@@ -14,15 +16,15 @@ void record_permutations(Record& record, ResultEntry& entry, const PermutationTe
   if (!test.p.contains(metric)) return;
   entry.metrics["p_value"] = test.p.at(metric);
   const double observed = entry.metrics.at(metric);
+  const std::string name = metric == "auc" ? "permutations" : "shuffled";
   for (const double value : first_of(test.null.at(metric), most_drawn)) {
-    if (metric == "auc") {
-      record.table("permutations", {"method", "auc", "observed"})
-          .add(entry.method, value, observed);
-    } else {
-      record.table("shuffled", {"method", "metric", "value", "observed"})
-          .add(entry.method, metric, value, observed);
-    }
+    record.table(name, {"method", "metric", "value", "observed"})
+        .add(entry.method, metric, value, observed);
   }
+  if (count > most_drawn)
+    note_cut(record, name, count,
+             fmt::format("It has the first {} of {} shuffles; summary.json has all.", most_drawn,
+                         count));
 }
 
 void record_panel(Record& record, ResultEntry& entry, const Panel& panel, const Cohort& cohort) {
@@ -75,6 +77,16 @@ void record_differences(Record& record, ResultEntry& entry, const std::string& f
   }
 }
 
+void record_leads(Record& record, const CvResult& result, const std::string& metric) {
+  for (const ValidatedMethod& method : result.methods) {
+    if (!method.deficit) continue;
+    const auto [lead, low, high] = *method.deficit;
+    record.table("leads", {"best", "against", "metric", "difference", "low", "high"})
+        .add(result.methods[result.best].setting.method->name, method.setting.method->name, metric,
+             lead, low, high);
+  }
+}
+
 }  // namespace
 
 void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const Cohort& cohort) {
@@ -99,16 +111,11 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
     shown.emplace_back(entry.method, entry.metrics);
   }
   writer.finish();
-  Indices steadiest;
-  for (const FeatureUse& use : first.validation.features) {
-    if (use.frequency >= 0.5) steadiest.push_back(use.feature);
-  }
+  const ValidatedMethod& best = result.methods[result.best];
+  record_leads(record, result, metrics_for(cohort.outcome)[0]);
   record.console.say("On held-out samples:\n" + metrics_table(shown));
-  say_rates(record.console, first.setting.method->name, first.validation.assessment, cohort);
-  record.conclude(fmt::format(
-      "On held-out samples {} had {}. Genes that it chose in at least half of the folds: {}.",
-      first.setting.method->name, describe(first.validation.assessment),
-      list_names(cohort.gene_names(steadiest), 5)));
+  say_rates(record.console, best.setting.method->name, best.validation.assessment, cohort);
+  record.conclude(verdict_on(spec, result, cohort));
 }
 
 }  // namespace cosift

@@ -56,8 +56,11 @@ void write_tests(Record& record, const std::vector<TestedList>& lists, const Gen
   }
   table.write_tsv(record.folder.file("enrichment.tsv"));
   const Indices listed = sorted(in_turn(with_hits, most_listed));
-  for (const Index row : listed)
-    record.table("enrichment", table.header()).add_row(table.rows()[row]);
+  // On the page the class leads, where it is seen.
+  Indices columns = sequence(std::ssize(table.header()));
+  std::ranges::rotate(columns, columns.end() - 1);
+  Table& shown = record.table("enrichment", pick(table.header(), columns));
+  for (const Index row : listed) shown.add_row(pick(table.rows()[row], columns));
   if (listed.size() < table.rows().size())
     note_cut(record, "enrichment", std::ssize(table.rows()),
              "They are each list's strongest sets, of those that hold any of its genes.");

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "drivers/results/fit_tables.h"
 
@@ -53,16 +54,18 @@ void add_test(std::vector<Cell>& row, const ClassDifference& test) {
 }
 
 void draw_weights(Record& record, const FitResult& result, const Cohort& cohort) {
-  const std::vector<LogOdds>& parts = result.fit.model.parts;
+  constexpr std::size_t drawn_of_each = 30;
   const ClassDifferences& differences = result.differences;
-  for (const LogOdds& part : parts) {
+  for (const LogOdds& part : result.fit.model.parts) {
     const auto& tests =
         differences.by_class.empty() ? differences.tests : differences.by_class[part.target];
-    for (const Term& term : first_of(part.terms, std::max<Index>(3, 30 / std::ssize(parts)))) {
-      const std::string name = cohort.gene_name(term.feature);
-      record.table("weights", {"feature", "std_weight", "std_error", "difference", "evidence"})
-          .add(parts.size() > 1 ? fmt::format("{} ({})", name, cohort.classes[part.target]) : name,
-               term.std_weight, term.std_error, difference_of(result, part, term),
+    for (const Term& term :
+         std::span(part.terms).first(std::min(part.terms.size(), drawn_of_each))) {
+      record
+          .table("weights",
+                 {"class", "feature", "std_weight", "std_error", "difference", "evidence"})
+          .add(cohort.class_name(part.target), cohort.gene_name(term.feature), term.std_weight,
+               term.std_error, difference_of(result, part, term),
                -std::log10(std::max(tests[term.feature].p, 1e-300)));
     }
   }

@@ -57,6 +57,16 @@ std::string write_ladder(Record& record, Json& details, const Ladder& ladder, Ou
                      counted(ladder.suggested_size, "gene"));
 }
 
+// A sentence on why there are fewer genes than --top allows, if there are.
+std::string on_unused_room(const FitSpec& spec, const Ladder& ladder, Index genes) {
+  const Index cap = std::min(spec.recipe.top.value_or(0), ladder.rungs.front().size);
+  if (genes == 0 || genes >= cap) return "";
+  return fmt::format(
+      " Up to {0} were allowed, but this smaller panel did better on held-out samples; for exactly "
+      "{0} genes, use --param rung={0}.",
+      cap);
+}
+
 void record_fixed_terms(Json& details, const FitSpec& spec, const StoredModel& stored,
                         const Cohort& cohort) {
   for (const LogOdds& part : stored.model.parts) {
@@ -81,7 +91,8 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
       "{} selected {}{}.", stored.method, counted(std::ssize(stored.features), "gene"),
       fit.order.empty() ? "" : ", led by " + list_names(cohort.gene_names(first_of(fit.order, 3))));
   if (fit.ladder && !fit.ladder->rungs.empty())
-    sentence += write_ladder(record, entry.details, *fit.ladder, cohort.outcome);
+    sentence += on_unused_room(spec, *fit.ladder, std::ssize(fit.order)) +
+                write_ladder(record, entry.details, *fit.ladder, cohort.outcome);
   sentence += write_sets(record, entry.details, fit, cohort);
   sentence += write_path(record, entry.details, fit, cohort);
   if (const Calling calling = fit.model.calling; calling.has_threshold()) {
@@ -90,19 +101,11 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
                             cohort.classes[cohort.positive], calling.threshold);
   }
   record.conclude(sentence);
-  if (fit.ladder && !fit.ladder->rungs.empty() && !fit.order.empty()) {
-    const Index cap = std::min(spec.recipe.top.value_or(0), fit.ladder->rungs.front().size);
-    if (std::ssize(fit.order) < cap)
-      record.console.note(
-          fmt::format("A smaller panel did better on held-out samples. For exactly {0} genes, use "
-                      "--param rung={0}.",
-                      cap));
-  }
   if (inclusion_of(fit, 0) == nullptr) show_genes(record.console, fit, cohort);
   write_features(record, result, cohort, stored.method);
   write_markers(record, result, cohort);
   write_covariates(record, entry.details, result, stored.covariates, cohort);
-  draw_heat_maps(record, result.profile, cohort);
+  draw_heat_maps(record, stored.method, result.profile, cohort);
 }
 
 }  // namespace cosift

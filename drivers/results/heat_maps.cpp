@@ -4,9 +4,12 @@
 #include <cmath>
 #include <utility>
 
+#include "drivers/results/cuts.h"
+
 namespace cosift {
 
-void draw_heat_maps(Record& record, const GeneProfile& profile, const Cohort& cohort) {
+void draw_heat_maps(Record& record, const std::string& method, const GeneProfile& profile,
+                    const Cohort& cohort) {
   const CorrelatedGroups& groups = profile.groups;
   const Indices& shown = profile.shown;
   const Truth& truth = profile.truth;
@@ -25,12 +28,18 @@ void draw_heat_maps(Record& record, const GeneProfile& profile, const Cohort& co
     if (truth.outcome == Outcome::continuous) return "by rising response";
     return label == unlabelled ? "unlabelled" : cohort.classes[label];
   };
+  if (std::ssize(order) < cohort.samples)
+    note_cut(record, "expression", cohort.samples,
+             fmt::format("It has {} of the {} samples, drawn evenly from each group; only the data "
+                         "file has all.",
+                         order.size(), cohort.samples));
   for (std::size_t k = 0; k < shown.size(); ++k) {
+    const Index rank = std::ranges::find(profile.best, shown[k]) - profile.best.begin() + 1;
     for (const Index other : shown) {
       if (shown.size() > 1)
-        record.table("correlation", {"a", "b", "r"})
-            .add(cohort.gene_name(shown[k]), cohort.gene_name(other),
-                 groups.correlations[place_of(shown[k])][place_of(other)]);
+        record.table("correlation", {"method", "a", "b", "r", "rank"})
+            .add(method, cohort.gene_name(shown[k]), cohort.gene_name(other),
+                 groups.correlations[place_of(shown[k])][place_of(other)], rank);
     }
     const auto value = [&](Index i) { return profile.values[i * shown.size() + columns[k]]; };
     double mean = 0;
@@ -39,8 +48,11 @@ void draw_heat_maps(Record& record, const GeneProfile& profile, const Cohort& co
     for (const Index i : order) variance += std::pow(value(i) - mean, 2) / real(order.size());
     for (Index position = 0; position < std::ssize(order); ++position) {
       const Index i = order[position];
-      record.table("expression", {"feature", "position", "class", "value", "z"})
-          .add(cohort.gene_name(shown[k]), position, heading(position), value(i),
+      record
+          .table("expression",
+                 {"method", "feature", "rank", "position", "sample", "class", "value", "z"})
+          .add(method, cohort.gene_name(shown[k]), rank, position,
+               cohort.sample_name(profile.samples[i]), heading(position), value(i),
                variance > 0 ? (value(i) - mean) / std::sqrt(variance) : 0);
     }
   }

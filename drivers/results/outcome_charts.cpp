@@ -5,36 +5,47 @@
 #include <cmath>
 #include <numeric>
 
+#include "drivers/results/cuts.h"
+#include "engine/evaluate/even_choice.h"
+
 namespace cosift {
 namespace {
 
 constexpr Index most_points = 200;
-// More lines than colours cannot be told apart.
-constexpr Index most_classes_drawn = 12;
 
-// Evenly spread positions below `count`, the first and the last among them.
-Indices spread_over(Index count, Index most) {
-  Indices positions = sequence(std::min(count, most));
-  if (count > most) {
-    for (Index& k : positions) k = k * (count - 1) / (most - 1);
+// Points at even steps along the ROC curve. Even steps in rank would skip a rare class's rise.
+std::vector<CurvePoint> thinned(const std::vector<CurvePoint>& points, Index most) {
+  if (std::ssize(points) <= most) return points;
+  const CurvePoint all = points.back();
+  const auto step_of = [&](const CurvePoint& point) {
+    return std::floor((point.members / all.members + point.others / all.others) / 2 * real(most));
+  };
+  std::vector<CurvePoint> kept{points[0]};
+  for (std::size_t k = 1; k + 1 < points.size(); ++k) {
+    // Tied scores make a jump, which needs both its ends.
+    if (step_of(points[k]) > step_of(kept.back()) ||
+        step_of(points[k + 1]) > step_of(points[k]) + 1)
+      kept.push_back(points[k]);
   }
-  return positions;
+  kept.push_back(all);
+  return kept;
 }
 
-void add_curves(Record& record, const std::string& series, const ClassTable& table,
-                const std::vector<int>& labels, int target) {
+// A series is a method if there are two classes, and a class otherwise.
+void add_curves(Record& record, const std::string& method, const std::string& series,
+                const ClassTable& table, const std::vector<int>& labels, int target) {
   const ClassCurve curve = ClassCurve::of(table, labels, target);
   if (!curve.has_both()) return;
   const CurvePoint all = curve.points.back();
   const std::vector<CurvePoint> shown =
-      pick(curve.points, spread_over(std::ssize(curve.points), most_points));
+      thinned(curve.points, std::clamp<Index>(10 * most_points / table.classes, 20, most_points));
   for (Index k = 0; k < std::ssize(shown); ++k) {
     const auto [members, others] = shown[k];
-    record.table("roc", {"series", "step", "false_rate", "true_rate"})
-        .add(series, k, others / all.others, members / all.members);
+    record.table("roc", {"method", "series", "step", "false_rate", "true_rate"})
+        .add(method, series, k, others / all.others, members / all.members);
     if (k > 0)
-      record.table("precision_recall", {"series", "step", "recall", "precision"})
-          .add(series, k, members / all.members, members / (members + others));
+      record.table("precision_recall", {"method", "series", "step", "recall", "precision"})
+          .add(method, series, k, members / all.members, members / (members + others));
   }
   const Index bins = table.samples() < 200 ? 5 : 10;
   std::vector<std::array<double, 3>> totals(bins);
@@ -48,8 +59,8 @@ void add_curves(Record& record, const std::string& series, const ClassTable& tab
   }
   for (const auto& [size, predicted, observed] : totals) {
     if (size > 0)
-      record.table("calibration", {"series", "predicted", "observed", "samples"})
-          .add(series, predicted / size, observed / size, size);
+      record.table("calibration", {"method", "series", "predicted", "observed", "samples"})
+          .add(method, series, predicted / size, observed / size, size);
   }
 }
 
@@ -67,21 +78,21 @@ double round_step(double range) {
 void draw_classes(Record& record, const std::string& method, const std::vector<Indices>& confusion,
                   const ClassTable& scored, const std::vector<int>& labels, const Cohort& cohort) {
   const Names& classes = cohort.classes;
-  Table& counts = record.table("confusion", {"label", "predicted", "count", "share"});
-  const bool is_first = counts.rows().empty();
+  Table& counts = record.table("confusion", {"method", "label", "predicted", "count", "share"});
   for (int c = 0; c < std::ssize(classes); ++c) {
-    if (classes.size() == 2 ? c == cohort.positive : is_first && c < most_classes_drawn)
-      add_curves(record, classes.size() == 2 ? method : classes[c], scored, labels, c);
+    if (classes.size() > 2 || c == cohort.positive)
+      add_curves(record, method, classes.size() == 2 ? method : classes[c], scored, labels, c);
     const double total = std::max(1.0, real(std::reduce(confusion[c].begin(), confusion[c].end())));
-    for (std::size_t k = 0; k < classes.size() && is_first; ++k)
-      counts.add(classes[c], classes[k], confusion[c][k], real(confusion[c][k]) / total);
+    for (int k = 0; k < std::ssize(classes); ++k) {
+      if (k == c || confusion[c][k] > 0 || classes.size() == 2)
+        counts.add(method, classes[c], classes[k], confusion[c][k], real(confusion[c][k]) / total);
+    }
   }
 }
 
 void draw_survival(Record& record, const std::string& method, const RiskGroups& groups) {
-  Table& table =
-      record.table("kaplan_meier", {"group", "time", "survival", "at_risk", "kind", "title"});
-  if (!table.rows().empty()) return;
+  Table& table = record.table("kaplan_meier",
+                              {"method", "group", "time", "survival", "at_risk", "kind", "title"});
   const Names names{"low risk", "middle risk", "high risk"};
   const std::string title = groups.log_rank_p
                                 ? fmt::format("{}: log-rank p = {:.2g}", method, *groups.log_rank_p)
@@ -93,25 +104,33 @@ void draw_survival(Record& record, const std::string& method, const RiskGroups& 
   for (std::size_t g = 0; g < names.size(); ++g) {
     const std::vector<SurvivalStep>& curve = groups.curves[g];
     if (curve.empty()) continue;
-    table.add(names[g], 0, 1, curve[0].at_risk, "step", title);
+    table.add(method, names[g], 0, 1, curve[0].at_risk, "step", title);
     for (const SurvivalStep& point : pick(curve, spread_over(std::ssize(curve), 2 * most_points))) {
-      table.add(names[g], point.time, point.survival, point.at_risk, "step", title);
+      table.add(method, names[g], point.time, point.survival, point.at_risk, "step", title);
       if (point.censored > 0)
-        table.add(names[g], point.time, point.survival, point.at_risk, "censored", title);
+        table.add(method, names[g], point.time, point.survival, point.at_risk, "censored", title);
     }
     for (int k = 0; k * step <= last; ++k) {
       const auto next = std::ranges::lower_bound(curve, k * step, {}, &SurvivalStep::time);
-      table.add(names[g], k * step, NAN, next == curve.end() ? 0 : next->at_risk, "at_risk", title);
+      table.add(method, names[g], k * step, NAN, next == curve.end() ? 0 : next->at_risk, "at_risk",
+                title);
     }
   }
 }
 
-void draw_regression(Record& record, const std::vector<double>& predicted,
-                     const std::vector<double>& observed) {
-  Table& table = record.table("predicted_observed", {"observed", "predicted"});
-  if (!table.rows().empty()) return;
-  for (const Index i : spread_over(std::ssize(observed), 10 * most_points))
-    table.add(observed[i], predicted[i]);
+void draw_regression(Record& record, const std::string& method,
+                     const std::vector<double>& predicted, const std::vector<double>& observed) {
+  Table& table = record.table("predicted_observed", {"method", "observed", "predicted"});
+  // Spread over the errors, so that the largest either way are among them.
+  Indices order = sequence(std::ssize(observed));
+  std::ranges::stable_sort(order, {}, [&](Index i) { return predicted[i] - observed[i]; });
+  for (const Index i : pick(order, spread_over(std::ssize(order), 10 * most_points)))
+    table.add(method, observed[i], predicted[i]);
+  if (std::ssize(order) > 10 * most_points)
+    note_cut(record, "predicted_observed", std::ssize(order),
+             fmt::format("It has {} of the {} samples, evenly spread over the errors and with the "
+                         "largest either way; predictions.tsv has all.",
+                         10 * most_points, order.size()));
 }
 
 }  // namespace cosift

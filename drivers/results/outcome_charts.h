@@ -8,15 +8,14 @@
 
 namespace cosift {
 
-// The report's tables for predictions beside the truth. Where one chart cannot hold several
-// methods, it shows the first.
+// The report's tables for a method's predictions beside the truth.
 
 void draw_classes(Record& record, const std::string& method, const std::vector<Indices>& confusion,
                   const ClassTable& scored, const std::vector<int>& labels, const Cohort& cohort);
 
 void draw_survival(Record& record, const std::string& method, const RiskGroups& groups);
 
-void draw_regression(Record& record, const std::vector<double>& predicted,
-                     const std::vector<double>& observed);
+void draw_regression(Record& record, const std::string& method,
+                     const std::vector<double>& predicted, const std::vector<double>& observed);
 
 }  // namespace cosift

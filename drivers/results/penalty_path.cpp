@@ -18,13 +18,11 @@ void draw_path(Record& record, const PartDetails& details, double chosen, const 
       record.table("path_curve", {"class", "lambda", "deviance", "std_error", "genes", "chosen"})
           .add(target, lambda, deviance, std_error, genes, lambda == chosen);
   }
-  // The paths of several classes would be a tangle.
-  if (parts > 1) return;
-  const Index weight_stride = 1 + std::ssize(details.path_weights) / most_drawn;
+  const Index weight_stride = 1 + std::ssize(details.path_weights) * parts / (3 * most_drawn);
   for (const auto [point, feature, std_weight] : details.path_weights) {
     if (point % weight_stride == 0)
-      record.table("path_weights", {"feature", "lambda", "std_weight", "chosen"})
-          .add(cohort.gene_name(feature), details.path[point].lambda, std_weight, chosen);
+      record.table("path_weights", {"class", "feature", "lambda", "std_weight", "chosen"})
+          .add(target, cohort.gene_name(feature), details.path[point].lambda, std_weight, chosen);
   }
 }
 

@@ -1,7 +1,6 @@
-#include <cmath>
-
 #include "drivers/results/assessment.h"
 #include "drivers/results/predictions.h"
+#include "drivers/results/sample_list.h"
 #include "drivers/results/views.h"
 #include "drivers/run/input.h"
 #include "io/output/text_file.h"
@@ -11,7 +10,6 @@ namespace {
 
 void write_predictions(Record& record, const PredictionColumns& columns,
                        const PredictResult& result, const Names& labels) {
-  constexpr Index most_in_report = 1000;
   const Cohort& cohort = columns.cohort;
   const ClassTable& table = result.predictions;
   const Names header =
@@ -25,16 +23,9 @@ void write_predictions(Record& record, const PredictionColumns& columns,
       row = concatenated(std::move(row), columns.truth_row(i));
     }
     add_cells(out, row).end_row();
-    if (table.samples() > most_in_report) continue;
-    if (cohort.outcome == Outcome::classes) {
-      const int shown = table.call(i) == no_call ? table.best(i) : table.call(i);
-      record.table("predictions", {"sample", "predicted", "probability", "label"})
-          .add(row[0], row[1], std::exp(table.of(i)[shown]), labels.empty() ? "" : labels[i]);
-    } else {
-      record.table("predictions", header).add_row(row);
-    }
   }
   out.finish();
+  list_samples(record, columns, result, labels);
 }
 
 std::string describe_calls(const ClassTable& table, Calling calling, const Cohort& cohort) {
@@ -46,7 +37,12 @@ std::string describe_calls(const ClassTable& table, Calling calling, const Cohor
   for (Index i = 0; i < table.samples(); ++i) {
     if (table.call(i) != no_call) predicted.codes.push_back(table.call(i));
   }
-  std::string text = fmt::format("Predicted {}: {}", samples, describe_classes(predicted));
+  // A longer list would bury the scores. The report has it as a table.
+  constexpr int most_listed = 12;
+  std::string text = table.classes <= most_listed
+                         ? fmt::format("Predicted {}: {}", samples, describe_classes(predicted))
+                         : fmt::format("Predicted {}, in {} of the {} classes", samples,
+                                       distinct(predicted.codes).size(), table.classes);
   if (calling.least_probability > 0)
     text += fmt::format(", and {} unassigned", table.samples() - std::ssize(predicted.codes));
   if (table.classes == 2) text += ". The positive class is " + cohort.classes[cohort.positive];
@@ -105,6 +101,9 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
     record.console.say(metrics_table({{entry.method, entry.metrics}}));
     say_rates(record.console, entry.method, *result.assessment, cohort);
     sentence += fmt::format(" The model had {}.", describe(*result.assessment));
+    if (cohort.outcome == Outcome::classes)
+      sentence += fmt::format(" It made {}.",
+                              counted(wrong_calls(result.predictions, cohort), "wrong call"));
   }
   record.conclude(sentence);
   write_predictions(record, {cohort, spec.horizons}, result, labels);

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "drivers/results/assessment.h"
+#include "drivers/results/clusters.h"
+#include "drivers/results/cuts.h"
 #include "drivers/results/heat_maps.h"
 #include "drivers/results/views.h"
 #include "io/output/text_file.h"
@@ -47,6 +49,10 @@ void record_course(Record& record, Json& details, const RankedGenes& genes, cons
   if (!spectrum.rows().empty()) return;
   for (const double share : ranking.series.at("spectrum"))
     spectrum.add(spectrum.rows().size() + 1, share);
+  if (const Index drawn = std::ssize(genes.selection.plane_labels); drawn < cohort.samples)
+    note_cut(record, "mds", cohort.samples,
+             fmt::format("It has {} of the {} samples, drawn evenly{}.", drawn, cohort.samples,
+                         cohort.classes.empty() ? "" : " from each class"));
   for (std::size_t i = 0; i < genes.selection.plane_labels.size(); ++i) {
     const int label = genes.selection.plane_labels[i];
     record.table("mds", {"first", "second", "class"})
@@ -61,12 +67,14 @@ void write_features(Record& record, const SelectResult& result, const Cohort& co
   Names header{"method", "feature", "rank", "score", "group"};
   if (!cohort.classes.empty()) header = concatenated(header, {"statistic", "p", "q", "difference"});
   TsvWriter file(record.folder.file("features.tsv"), header);
+  Index rows = 0;
   for (const RankedGenes& genes : result.methods) {
     const std::string& method = genes.setting.method->name;
     Table& listed = record.chosen_genes(method);
     const std::vector<double> groups =
         genes.profile.group_of_each(std::ssize(genes.selection.ranking.scores));
     Index rank = 0;
+    rows += std::ssize(genes.selection.ranking.order);
     for (const Index j : genes.selection.ranking.order) {
       const bool is_top = ++rank <= std::ssize(genes.top);
       std::vector<Cell> row{method, cohort.gene_name(j), real(rank),
@@ -83,18 +91,9 @@ void write_features(Record& record, const SelectResult& result, const Cohort& co
     }
   }
   file.finish();
-}
-
-void write_clusters(Record& record, const SelectResult& result, const Cohort& cohort) {
-  TsvWriter file(record.folder.file("clusters.tsv"), {"sample", "cluster", "method"});
-  for (const RankedGenes& genes : result.methods) {
-    for (Index i = 0; i < cohort.samples; ++i)
-      file.add(cohort.sample_name(i))
-          .add(Index{genes.clusters[i] + 1})
-          .add(genes.setting.method->name)
-          .end_row();
-  }
-  file.finish();
+  const RankedGenes& first = result.methods[0];
+  if (first.top.size() < first.selection.ranking.order.size())
+    note_cut(record, "features", rows, "They are the top genes of each method.");
 }
 
 void record_results(Record& record, const SelectResult& result, const Cohort& cohort) {
@@ -124,18 +123,30 @@ void record_results(Record& record, const SelectResult& result, const Cohort& co
         "genes gave {:.2f}, and all genes {:.2f}.",
         first.metrics.at("accuracy"), random->second["accuracy"], all.metrics.at("accuracy"));
   }
+  if (result.methods.size() > 1 && first.metrics.contains("accuracy")) {
+    const RankedGenes& best = *std::ranges::max_element(
+        result.methods, {}, [](const RankedGenes& genes) { return genes.metrics.at("accuracy"); });
+    sentence +=
+        fmt::format(" Of the {} methods, {} matched them best, with {:.2f}.", result.methods.size(),
+                    best.setting.method->name, best.metrics.at("accuracy"));
+  }
+  if (!first.clusters.empty())
+    sentence +=
+        fmt::format(" The top genes of {} split the samples into {}.", first.setting.method->name,
+                    counted(std::ssize(distinct(first.clusters)), "cluster"));
   record.console.say(metrics_table(shown));
   record.conclude(sentence);
 }
 
 }  // namespace
 
-void write_select(Record& record, const SelectSpec& /*spec*/, const SelectResult& result,
+void write_select(Record& record, const SelectSpec& spec, const SelectResult& result,
                   const Cohort& cohort) {
   record_results(record, result, cohort);
   write_features(record, result, cohort);
-  if (!result.methods[0].clusters.empty()) write_clusters(record, result, cohort);
-  draw_heat_maps(record, result.methods[0].profile, cohort);
+  if (!result.methods[0].clusters.empty()) write_clusters(record, result, cohort, spec.seed);
+  for (const RankedGenes& genes : result.methods)
+    draw_heat_maps(record, genes.setting.method->name, genes.profile, cohort);
 }
 
 }  // namespace cosift

@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <cmath>
+#include <utility>
 #include <variant>
 
 #include "drivers/results/assessment.h"
+#include "drivers/results/cuts.h"
 #include "drivers/results/validation.h"
 #include "drivers/results/views.h"
 #include "drivers/run/wording.h"
@@ -18,15 +21,30 @@ void draw_trial(Record& record, const SweepResult& result, Index number) {
   const Trial& trial = result.grid.trials[number];
   const Names& axes = result.grid.axes;
   const Cell last = cell_on(trial, axes.back());
-  record.table("sweep_map", {"row", "axis", "column", "metric", "value"})
+  record.table("sweep_map", {"row", "axis", "column", "metric", "value", "best"})
       .add(trial.describe({axes.begin(), axes.end() - 1}), axes.back(),
            std::holds_alternative<double>(last) ? fmt::format("{:.4g}", std::get<double>(last))
                                                 : cell_text(last),
-           result.metric, result.outcomes[number].metrics.at(result.metric));
+           result.metric, result.outcomes[number].metrics.at(result.metric), number == result.best);
+}
+
+void draw_map(Record& record, const SweepResult& result) {
+  constexpr Index most_drawn = 2500;
+  Indices scored = where(std::ssize(result.outcomes), [&](Index k) {
+    return result.outcomes[k].metrics.contains(result.metric);
+  });
+  const double sign = is_loss(result.metric) ? 1 : -1;
+  std::ranges::stable_sort(scored, {}, [&](Index k) {
+    return std::pair(k != result.best, sign * result.outcomes[k].metrics.at(result.metric));
+  });
+  for (const Index k : sorted(first_of(scored, most_drawn))) draw_trial(record, result, k);
+  if (std::ssize(scored) > most_drawn)
+    note_cut(record, "sweep_map", std::ssize(scored),
+             fmt::format("It has the best {} of {} settings; sweep.tsv has all.", most_drawn,
+                         scored.size()));
 }
 
 void write_trials(Record& record, const SweepResult& result) {
-  constexpr Index most_drawn = 2500;
   const Grid& grid = result.grid;
   Names metrics;
   for (const TrialOutcome& outcome : result.outcomes) {
@@ -49,7 +67,6 @@ void write_trials(Record& record, const SweepResult& result) {
     for (const std::string& name : metrics)
       row.emplace_back(values.contains(name) ? values.at(name) : NAN);
     table.add_row(concatenated(row, {entry.converged ? "true" : "false", failure}));
-    if (values.contains(result.metric) && k < most_drawn) draw_trial(record, result, k);
   }
   table.write_tsv(record.folder.file("sweep.tsv"));
 }
@@ -103,6 +120,7 @@ void write_estimate(Record& record, const SweepResult& result, const Cohort& coh
 void write_sweep(Record& record, const SweepSpec& /*spec*/, const SweepResult& result,
                  const Cohort& cohort) {
   write_trials(record, result);
+  draw_map(record, result);
   record.summary.details["best"] = result.best;
   std::visit([&](const auto& estimate) { write_estimate(record, result, cohort, estimate); },
              result.estimate);

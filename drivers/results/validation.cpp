@@ -3,6 +3,7 @@
 #include <string>
 
 #include "drivers/results/assessment.h"
+#include "drivers/results/cuts.h"
 
 namespace cosift {
 
@@ -21,10 +22,16 @@ void ValidationWriter::add(ResultEntry& entry, const Validation& validation) {
   entry.details["repeats"] = each(validation.repeats, &OutOfFold::metrics);
   record_assessment(record_, entry, validation.assessment, validation.repeats[0].predictions,
                     cohort_);
+  if (const Index repeats = std::ssize(validation.repeats); repeats > 1) {
+    for (const char* table :
+         {"roc", "precision_recall", "calibration", "kaplan_meier", "predicted_observed"})
+      note_cut(record_, table, 0,
+               fmt::format("It is of the first of {} repeats; predictions.tsv has all.", repeats));
+  }
   Index number = 0;
   for (const OutOfFold& repeat : validation.repeats)
     add_predictions(entry.method, ++number, repeat);
-  add_features(entry.method, validation.features);
+  add_features(entry.method, validation);
 }
 
 void ValidationWriter::add_predictions(const std::string& method, Index number,
@@ -39,19 +46,17 @@ void ValidationWriter::add_predictions(const std::string& method, Index number,
   }
 }
 
-void ValidationWriter::add_features(const std::string& method,
-                                    const std::vector<FeatureUse>& uses) {
-  constexpr Index genes_drawn = 50;
-  const bool is_first = features_.rows().empty();
+void ValidationWriter::add_features(const std::string& method, const Validation& validation) {
   Table& chosen = record_.chosen_genes(method);
-  for (const FeatureUse& use : uses) {
+  for (const FeatureUse& use : validation.features) {
     const std::string name = cohort_.gene_name(use.feature);
     features_.add(method, name, use.frequency, use.mean_weight, cohort_.class_name(use.target));
     if (use.frequency >= 0.5) chosen.add(method, "", name, use.mean_weight);
-    if (is_first && std::ssize(features_.rows()) <= genes_drawn) {
-      record_.table("frequencies", {"feature", "frequency", "direction"})
-          .add(name, use.frequency, use.mean_weight > 0 ? "raises" : "lowers");
-    }
+  }
+  for (const FeatureUse& use : validation.leaders) {
+    record_.table("frequencies", {"method", "class", "feature", "frequency", "direction"})
+        .add(method, cohort_.class_name(use.target), cohort_.gene_name(use.feature), use.frequency,
+             use.mean_weight > 0 ? "raises" : "lowers");
   }
 }
 

@@ -18,7 +18,7 @@ class ValidationWriter {
 
  private:
   void add_predictions(const std::string& method, Index number, const OutOfFold& repeat);
-  void add_features(const std::string& method, const std::vector<FeatureUse>& uses);
+  void add_features(const std::string& method, const Validation& validation);
 
   Record& record_;
   const Cohort& cohort_;

@@ -48,7 +48,8 @@ bool are_numbered(const Names& names) {
   });
 }
 
-Overlap overlap_with(const fs::path& result, const Cohort& cohort, const std::string& data) {
+Overlap overlap_with(const fs::path& result, const Cohort& cohort, const Indices& samples,
+                     const std::string& data) {
   const fs::path folder = result.parent_path();
   try {
     const std::string command = Summary::read(folder).command;
@@ -59,7 +60,7 @@ Overlap overlap_with(const fs::path& result, const Cohort& cohort, const std::st
     const Names seen = tables.at("seen").texts("sample");
     const std::unordered_set<std::string> earlier(seen.begin(), seen.end());
     Names again;
-    for (const Index i : cohort.known()) {
+    for (const Index i : samples) {
       if (earlier.contains(cohort.sample_name(i))) again.push_back(cohort.sample_name(i));
     }
     if (again.empty()) return Overlap::harmless;
@@ -86,7 +87,7 @@ void check_list_origin(Console& console, const fs::path& list, bool is_result, c
   constexpr std::string_view mend =
       "the estimate is optimistic: the held-out samples helped to choose the genes. Let each fold "
       "choose its own, with --top or --panel-sizes in place of --features, or use another cohort.";
-  const Overlap overlap = overlap_with(list, cohort, data);
+  const Overlap overlap = overlap_with(list, cohort, cohort.known(), data);
   const bool is_own = list.filename() == "panel.tsv" || list.filename() == "features.tsv";
   if (overlap == Overlap::certain && is_own) {
     console.warn(
@@ -106,12 +107,20 @@ void check_list_origin(Console& console, const fs::path& list, bool is_result, c
 
 void check_model_origin(Console& console, const fs::path& model, const Cohort& cohort,
                         const std::string& data) {
-  if (model.filename() != "model.h5" || cohort.labels.empty() ||
-      overlap_with(model, cohort, data) != Overlap::certain)
-    return;
-  console.note(
-      "The model was fitted on some or all of these samples, so its scores here are optimistic. "
-      "'cosift cv' gives fair ones.");
+  if (model.filename() != "model.h5") return;
+  const bool is_scored = !cohort.labels.empty();
+  const Overlap overlap =
+      overlap_with(model, cohort, is_scored ? cohort.known() : sequence(cohort.samples), data);
+  const std::string effect = fmt::format("its {} here are optimistic. 'cosift cv' gives fair ones.",
+                                         is_scored ? "scores" : "predictions");
+  if (overlap == Overlap::certain) {
+    console.warn("the model was fitted on some or all of these samples, so " + effect);
+  } else if (overlap == Overlap::in_names && is_scored) {
+    console.note(
+        "The model was fitted on another file, with sample names like these. If that had the same "
+        "samples, " +
+        effect);
+  }
 }
 
 }  // namespace cosift

@@ -19,7 +19,7 @@ void note_samples(Tables& tables, const Cohort& cohort, const std::string& data)
 void check_list_origin(Console& console, const std::filesystem::path& list, bool is_result,
                        const Cohort& cohort, const std::string& data);
 
-/// Says so if a model is scored on samples that it was fitted on.
+/// Warns if a model is applied to samples that it was fitted on.
 void check_model_origin(Console& console, const std::filesystem::path& model, const Cohort& cohort,
                         const std::string& data);
 

@@ -110,6 +110,8 @@ CvSummary summarise(std::span<const Repeat> repeats, const FeatureTally& tally, 
   if (const auto stability = tally.stability(features))
     summary.scores.metrics["stability"] = *stability;
   summary.features = tally.uses();
+  constexpr Index leaders_of_a_class = 30;
+  summary.leaders = tally.leaders(leaders_of_a_class);
   return summary;
 }
 

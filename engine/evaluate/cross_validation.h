@@ -48,6 +48,7 @@ struct CvSummary {
   std::vector<Indices> confusion;    ///< Summed over repeats; for classes.
   std::vector<FeatureUse> features;  ///< Most frequent first, then by standardised weight.
   bool converged = true;
+  std::vector<FeatureUse> leaders = {};  ///< Each class's own most frequent genes.
 };
 
 /// `tally` has the folds' models, `truth` covers all samples, and `features` is the number that

@@ -4,10 +4,21 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "engine/base/ranking.h"
 
 namespace cosift {
+namespace {
+
+std::vector<FeatureUse> by_frequency(const std::vector<FeatureUse>& uses,
+                                     const std::vector<double>& sizes) {
+  std::vector<FeatureUse> ordered = pick(uses, best_first(sizes));
+  std::ranges::stable_sort(ordered, std::greater(), &FeatureUse::frequency);
+  return ordered;
+}
+
+}  // namespace
 
 void FeatureTally::add(const LinearModel& model) {
   ++models_;
@@ -60,9 +71,23 @@ std::vector<FeatureUse> FeatureTally::uses() const {
     found.push_back({j, models_with_[j] / models_, totals.weight / totals.terms, target});
     sizes.push_back(totals.std_size / totals.terms);
   }
-  found = pick(found, best_first(sizes));
-  std::ranges::stable_sort(found, std::greater(), &FeatureUse::frequency);
-  return found;
+  return by_frequency(found, sizes);
+}
+
+std::vector<FeatureUse> FeatureTally::leaders(Index most) const {
+  std::vector<FeatureUse> leaders;
+  for (const auto& [target, by_feature] : by_class_) {
+    std::vector<FeatureUse> found;
+    std::vector<double> sizes;
+    for (Index j = 0; j < std::ssize(by_feature); ++j) {
+      const Totals& totals = by_feature[j];
+      if (totals.terms == 0) continue;
+      found.push_back({j, totals.terms / models_, totals.weight / totals.terms, target});
+      sizes.push_back(totals.std_size / totals.terms);
+    }
+    leaders = concatenated(std::move(leaders), first_of(by_frequency(found, sizes), most));
+  }
+  return leaders;
 }
 
 }  // namespace cosift

@@ -27,6 +27,8 @@ class FeatureTally {
   std::optional<double> stability(Index features) const;
   /// Most frequent first, then by standardised weight.
   std::vector<FeatureUse> uses() const;
+  /// Likewise within each class, counting only its own terms, and at most `most` of each.
+  std::vector<FeatureUse> leaders(Index most) const;
 
  private:
   struct Totals {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/evaluate/even_choice.h"
 #include "engine/matrix/partition.h"
 
 namespace cosift {
@@ -12,18 +13,34 @@ namespace {
 constexpr Index most_genes = 40;
 constexpr Index most_samples = 150;
 
+Indices best_of(const Indices& grouped, const std::vector<Indices>& by_class) {
+  Indices best;
+  for (const Index feature :
+       concatenated(in_turn(by_class, most_genes * std::ssize(by_class)), grouped)) {
+    if (std::ssize(best) == most_genes) break;
+    if (std::ranges::count(grouped, feature) > 0 && std::ranges::count(best, feature) == 0)
+      best.push_back(feature);
+  }
+  return best;
+}
+
 }  // namespace
 
-GeneProfile GeneProfile::of(const TrainingSet& data, const Indices& chosen) {
+GeneProfile GeneProfile::of(const TrainingSet& data, const Indices& chosen,
+                            const std::vector<Indices>& by_class) {
   const Communicator& comm = data.samples.comm;
-  GeneProfile profile{correlated_groups(data.samples, chosen), {}, {}, {}};
-  for (const Index leaf : profile.groups.leaves) {
-    if (leaf < most_genes) profile.shown.push_back(profile.groups.features[leaf]);
+  GeneProfile profile{correlated_groups(data.samples, chosen)};
+  profile.best = best_of(profile.groups.features, by_class);
+  for (const Index feature : pick(profile.groups.features, profile.groups.leaves)) {
+    if (std::ranges::count(profile.best, feature) > 0) profile.shown.push_back(feature);
   }
   profile.shown = comm.from_root(profile.shown);
   const Indices columns = sorted(profile.shown);
-  const TrainingSet few =
-      data.subset(subsample(comm, data.samples.local_count(), most_samples, data.seed));
+  Indices drawn = even_sample(comm, data.labels, most_samples, data.seed);
+  const TrainingSet few = data.subset(drawn);
+  const Index first = local_range(comm, data.samples.local_count()).begin;
+  for (Index& i : drawn) i += first;
+  profile.samples = comm.gather(std::span(drawn));
   std::vector<double> values(few.labels.size() * columns.size());
   for (std::size_t i = 0; i < few.labels.size(); ++i)
     few.samples.matrix.read(few.samples.rows[i], columns, values.data() + i * columns.size());

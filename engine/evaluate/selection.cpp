@@ -4,7 +4,7 @@
 #include <span>
 
 #include "engine/base/folds.h"
-#include "engine/matrix/partition.h"
+#include "engine/evaluate/even_choice.h"
 
 namespace cosift {
 
@@ -27,7 +27,7 @@ Selection Selection::of(const TrainingSet& data, const Setting& setting, const R
   Ranking& ranking = selection.ranking;
   if (comm.sum(std::ssize(ranking.plane)) > 0) {
     std::vector<double> plane;
-    const Indices shown = subsample(comm, data.samples.local_count(), most_points, data.seed);
+    const Indices shown = even_sample(comm, data.labels, most_points, data.seed);
     for (const Index i : shown)
       plane.insert(plane.end(), {ranking.plane[2 * i], ranking.plane[2 * i + 1]});
     ranking.plane = comm.gather(std::span(plane));

@@ -34,7 +34,6 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
 
 PermutationTest permutation_test(const Metrics& observed, std::span<const Metrics> shuffles,
                                  const Names& tested) {
-  constexpr double rounding = 1e-9;
   PermutationTest test;
   for (const Metrics& shuffle : shuffles) {
     for (const auto& [metric, value] : shuffle) {
@@ -44,7 +43,7 @@ PermutationTest permutation_test(const Metrics& observed, std::span<const Metric
   for (const auto& [metric, null] : test.null) {
     if (!observed.contains(metric)) continue;
     const double sign = is_loss(metric) ? -1 : 1;
-    const double bar = sign * observed.at(metric) - rounding;
+    const double bar = sign * observed.at(metric) - tied_scores;
     const auto as_good =
         std::ranges::count_if(null, [&](double other) { return sign * other >= bar; });
     test.p[metric] = real(as_good + 1) / real(shuffles.size() + 1);
@@ -94,9 +93,29 @@ Index leaders_of(const CvSpec& spec) {
   return spec.panel_sizes.empty() ? 1 : spec.panel_sizes.back();
 }
 
-// `first` holds the scores of the first method, which the others are compared with.
-void add_method(CvResult& result, Scores& first, const Setting& setting, const CvSpec& spec,
-                const Cohort& cohort, const FinishedFolds::Summed& folds,
+Scores only(const std::string& metric, Scores scores) {
+  std::erase_if(scores.influence, [&](const auto& entry) { return entry.first != metric; });
+  return scores;
+}
+
+void find_best(CvResult& result, const std::vector<Scores>& scores, const Cohort& cohort) {
+  const std::string metric = metrics_for(cohort.outcome)[0];
+  const auto score_of = [&](Index k) {
+    return scores[k].metrics.contains(metric) ? scores[k].metrics.at(metric) : -HUGE_VAL;
+  };
+  for (Index k = 1; k < std::ssize(scores); ++k) {
+    if (score_of(k) > score_of(result.best) + tied_scores) result.best = k;
+  }
+  for (Index k = 0; k < std::ssize(scores); ++k) {
+    if (k == result.best) continue;
+    const Intervals leads = paired_differences(scores[result.best], scores[k], cohort.groups);
+    if (leads.contains(metric)) result.methods[k].deficit = leads.at(metric);
+  }
+}
+
+// `scores` are those of the earlier methods: all of the first's, and the main one of the others.
+void add_method(CvResult& result, std::vector<Scores>& scores, const Setting& setting,
+                const CvSpec& spec, const Cohort& cohort, const FinishedFolds::Summed& folds,
                 std::span<const Metrics> shuffles) {
   const auto& [repeats, summary] = folds;
   ValidatedMethod method{setting, Validation::of(repeats, summary, cohort, spec.horizons)};
@@ -108,9 +127,10 @@ void add_method(CvResult& result, Scores& first, const Setting& setting, const C
   if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
     method.panel = choose_panel(repeats, spec.panel_sizes);
   if (result.methods.empty()) {
-    first = summary.scores;
+    scores.push_back(summary.scores);
   } else {
-    method.differences = paired_differences(summary.scores, first, cohort.groups);
+    method.differences = paired_differences(summary.scores, scores[0], cohort.groups);
+    scores.push_back(only(metrics_for(cohort.outcome)[0], summary.scores));
   }
   note_convergence(result.warnings, setting, summary.converged);
   result.methods.push_back(std::move(method));
@@ -166,7 +186,7 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
   const Index tasks_a_method = plan.fits() + spec.permutations;
   FinishedFolds folds(leaders_of(spec), spec.horizons);
   std::vector<Metrics> shuffles;
-  Scores first;
+  std::vector<Scores> scores;
   study.run_tasks(tasks)(sequence(std::ssize(tasks)), [&](Index k, const TaskResult& done) {
     if (k % tasks_a_method < plan.fits()) {
       folds.add(std::get<FoldOutcome>(done.value));
@@ -174,10 +194,11 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
       shuffles.push_back(std::get<Metrics>(done.value));
     }
     if ((k + 1) % tasks_a_method != 0) return;
-    add_method(result, first, settings[k / tasks_a_method], spec, study.cohort,
+    add_method(result, scores, settings[k / tasks_a_method], spec, study.cohort,
                folds.sum_up(plan, study.cohort), shuffles);
     shuffles.clear();
   });
+  find_best(result, scores, study.cohort);
   return result;
 }
 

@@ -16,6 +16,9 @@ namespace cosift {
 constexpr IntegerRange permutation_counts{0, 100'000};
 constexpr IntegerRange panel_size_range{1, 10'000};
 
+/// Scores that differ by no more than this differ by rounding.
+constexpr double tied_scores = 1e-9;
+
 /// Methods on the same folds. With covariates, the model of those alone joins them as the last.
 struct CvSpec {
   std::vector<Setting> settings = {default_setting("sbl")};
@@ -48,11 +51,14 @@ struct ValidatedMethod {
   Intervals differences = {};           ///< This method minus the first; empty for the first.
   std::vector<double> thresholds = {};  ///< Of each fold, if there are any.
   std::vector<std::vector<double>> lambdas = {};  ///< Likewise, for each part of its model.
+  /// The best method's main metric minus this one's; none for the best.
+  std::optional<Interval> deficit = {};
 };
 
 struct CvResult {
   std::vector<ValidatedMethod> methods = {};
   Names warnings = {};
+  Index best = 0;  ///< By the outcome's main metric; the first of those tied.
 };
 
 Names review(const CvSpec& spec);

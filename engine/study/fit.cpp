@@ -10,6 +10,15 @@ namespace {
 
 constexpr Index few_samples = 5;
 
+// Strongest first, if there are several parts.
+std::vector<Indices> genes_by_class(const LinearModel& model) {
+  std::vector<Indices> genes;
+  if (model.parts.size() == 1) return genes;
+  genes.reserve(model.parts.size());
+  for (const LogOdds& part : model.parts) genes.push_back(each(part.terms, &Term::feature));
+  return genes;
+}
+
 // Puts each rung's metrics in the place of its predictions.
 void score_rungs(Ladder& ladder, const TrainingSet& data) {
   const Truth truth{data.outcome, data.positive, std::exchange(ladder.labels, {}),
@@ -117,7 +126,8 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
   });
   if (!spec.describe_genes) return result;
   study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
-    result.profile = GeneProfile::of(ready, ready.samples.comm.from_root(result.fit.order));
+    result.profile = GeneProfile::of(ready, ready.samples.comm.from_root(result.fit.order),
+                                     genes_by_class(result.fit.model));
     result.differences = class_differences(ready);
     if (ready.covariates.empty()) return;
     result.covariates_alone = effects_alone(ready);

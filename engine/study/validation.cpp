@@ -20,7 +20,8 @@ Validation Validation::of(std::span<const Repeat> repeats, const CvSummary& summ
   std::vector<const ClassTable*> tables;
   for (const OutOfFold& repeat : predicted) tables.push_back(&repeat.predictions);
   if (tables.size() > 1) assessment.by_class = rates_by_class(tables, cohort);
-  return {std::move(assessment), std::move(predicted), summary.features, summary.converged};
+  return {std::move(assessment), std::move(predicted), summary.features, summary.converged,
+          summary.leaders};
 }
 
 }  // namespace cosift

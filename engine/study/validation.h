@@ -22,6 +22,7 @@ struct Validation {
   std::vector<OutOfFold> repeats;
   std::vector<FeatureUse> features;  ///< Most frequent first, then by standardised weight.
   bool converged = true;
+  std::vector<FeatureUse> leaders = {};  ///< Each class's own most frequent genes.
 
   static Validation of(std::span<const Repeat> repeats, const CvSummary& summary,
                        const Cohort& cohort, const std::vector<double>& horizons = {});

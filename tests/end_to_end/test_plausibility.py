@@ -81,8 +81,10 @@ def test_a_panel_on_the_samples_that_chose_it(cosift):
         assert harmless.stderr == ""
 
     scoring = "predict", fit.folder, path, "--label", "label"
-    assert "optimistic" in cosift.results(*scoring).stdout
-    assert "optimistic" not in cosift.results(*scoring, "--where", "half=second").stdout
+    assert "scores here are optimistic" in cosift.results(*scoring).stderr
+    assert "predictions here are optimistic" in cosift.results(*scoring[:3]).stderr
+    held_out = cosift.results(*scoring, "--where", "half=second")
+    assert "optimistic" not in held_out.stdout + held_out.stderr
 
 
 def test_samples_with_real_names_are_known_in_another_file(cosift):

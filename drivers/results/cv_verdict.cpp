@@ -1,0 +1,123 @@
+#include "drivers/results/cv_verdict.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "drivers/results/assessment.h"
+
+namespace cosift {
+namespace {
+
+constexpr double accepted_p = 0.05;
+
+// The main metric of an outcome. More of each is better.
+struct Yardstick {
+  std::string metric;
+  std::string words;
+  double chance;
+
+  static Yardstick of(Outcome outcome) {
+    const std::string metric = metrics_for(outcome)[0];
+    if (outcome == Outcome::continuous) return {metric, "R²", 0};
+    return {metric, outcome == Outcome::classes ? "AUC" : "concordance", 0.5};
+  }
+};
+
+const std::string& name_of(const ValidatedMethod& method) {
+  return method.setting.method->name;
+}
+
+std::string on_lead(const CvResult& result, const Yardstick& yardstick) {
+  Names clear;
+  Names unclear;
+  Names tied;
+  for (const ValidatedMethod& method : result.methods) {
+    if (!method.deficit) continue;
+    const auto [lead, low, high] = *method.deficit;
+    if (lead <= tied_scores) {
+      tied.push_back(name_of(method));
+    } else {
+      (low > 0 ? clear : unclear)
+          .push_back(fmt::format("{} ({:.2g}, 95% interval {:.2g} to {:.2g})", name_of(method),
+                                 lead, low, high));
+    }
+  }
+  if (clear.empty() && unclear.empty() && tied.empty()) return "";
+  std::string text =
+      fmt::format(" That is the best {} of the {} methods{}.", yardstick.words,
+                  result.methods.size(), tied.empty() ? "" : ", in a tie with " + list_names(tied));
+  if (!clear.empty()) text += fmt::format(" Its lead is clear over {}.", list_names(clear));
+  if (!unclear.empty()) text += fmt::format(" Its lead is not clear over {}.", list_names(unclear));
+  return text;
+}
+
+// The p of the best method's score against each shuffle's best. All methods get the same shuffles.
+std::optional<double> p_of_the_best(const CvResult& result, const std::string& metric,
+                                    Index shuffles) {
+  const double bar =
+      result.methods[result.best].validation.assessment.metrics.at(metric) - tied_scores;
+  std::vector<bool> as_good(shuffles);
+  for (const ValidatedMethod& method : result.methods) {
+    if (!method.permutations || !method.permutations->null.contains(metric)) return std::nullopt;
+    const std::vector<double>& null = method.permutations->null.at(metric);
+    if (std::ssize(null) != shuffles) return std::nullopt;
+    for (Index k = 0; k < shuffles; ++k) as_good[k] = as_good[k] || null[k] >= bar;
+  }
+  return real(std::ranges::count(as_good, true) + 1) / real(shuffles + 1);
+}
+
+std::string on_permutations(const CvResult& result, const std::string& metric, double own,
+                            Index shuffles) {
+  const double p = p_of_the_best(result, metric, shuffles).value_or(own);
+  const double least = 1 / real(shuffles + 1);
+  const char* finding = "It does not clearly beat chance";
+  if (p <= accepted_p) {
+    finding = "It beats chance";
+  } else if (p <= least) {
+    finding = "No shuffle did as well, but there were too few to show that it beats chance";
+  }
+  return fmt::format(
+      " {}: p = {:.2g}{}. With {}, p cannot go below 1/{} = {:.2g}.", finding, own,
+      p > own ? fmt::format(", or {:.2g} allowing for the choice of the best method", p) : "",
+      counted(shuffles, "permutation"), shuffles + 1, least);
+}
+
+std::string on_chance(const CvSpec& spec, const CvResult& result, const Yardstick& yardstick) {
+  const ValidatedMethod& best = result.methods[result.best];
+  const std::string& metric = yardstick.metric;
+  if (best.permutations && best.permutations->p.contains(metric))
+    return on_permutations(result, metric, best.permutations->p.at(metric), spec.permutations);
+  const Intervals& intervals = best.validation.assessment.intervals;
+  if (!intervals.contains(metric)) return "";
+  return intervals.at(metric).low > yardstick.chance
+             ? fmt::format(
+                   " It appears to beat chance, as the {}'s interval lies above {}; "
+                   "--permutations tests that.",
+                   yardstick.words, yardstick.chance)
+             : fmt::format(" It does not clearly beat chance, which gives {}.", yardstick.chance);
+}
+
+std::string on_genes(const CvResult& result, const Cohort& cohort) {
+  const ValidatedMethod& best = result.methods[result.best];
+  const bool has_genes = best.setting.method != covariates_alone().method;
+  const ValidatedMethod& method = has_genes ? best : result.methods.front();
+  Indices steadiest;
+  for (const FeatureUse& use : method.validation.features) {
+    if (use.frequency >= 0.5) steadiest.push_back(use.feature);
+  }
+  return fmt::format(" Genes that {} chose in at least half of the folds: {}.",
+                     result.methods.size() > 1 ? name_of(method) : "it",
+                     list_names(cohort.gene_names(steadiest), 5));
+}
+
+}  // namespace
+
+std::string verdict_on(const CvSpec& spec, const CvResult& result, const Cohort& cohort) {
+  const ValidatedMethod& best = result.methods[result.best];
+  const Yardstick yardstick = Yardstick::of(cohort.outcome);
+  return fmt::format("On held-out samples {} had {}.{}{}{}", name_of(best),
+                     describe(best.validation.assessment), on_lead(result, yardstick),
+                     on_chance(spec, result, yardstick), on_genes(result, cohort));
+}
+
+}  // namespace cosift
