@@ -8,7 +8,8 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_packages "${build_packages[@]}" "${test_packages[@]}" libsimgrid-dev >&2
+install_packages "${build_packages[@]}" "${test_packages[@]}" libsimgrid-dev chromium firefox-esr >&2
+install_node_tools >&2
 build -DCOSIFT_BUILD_TESTS=ON >&2
 use_local_mpi
 

@@ -20,9 +20,9 @@ shellcheck --external-sources .ci/run drivers/r/{configure,cleanup} "${shell_scr
 Rscript scripts/lint.R drivers/r/R/*.R drivers/r/tests/{,*/}*.R tests/packages/*.R scripts/lint.R
 install_node_tools
 NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
-  --config drivers/report/eslint.config.js drivers tests
+  --config drivers/report/eslint.config.js drivers scripts tests
 "$node_tools/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --target es2022 \
-  drivers/report/script.js drivers/report/libraries.d.ts
+  drivers/report/{page,charts}/*.js drivers/report/{figure_writer.js,libraries.d.ts}
 
 # clang-tidy needs precompiled headers of clang's own.
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \

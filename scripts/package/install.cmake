@@ -22,7 +22,7 @@ install(DIRECTORY configs scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/cos
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(COSIFT_CHARTS)
-  foreach(name vega vega-lite vega-embed)
+  foreach(name vega vega-lite)
     install(FILES ${PROJECT_BINARY_DIR}/report/node_modules/${name}/LICENSE
       DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses RENAME ${name})
   endforeach()

@@ -1,0 +1,140 @@
+#include "drivers/report/listings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "drivers/report/packing.h"
+#include "engine/evaluate/even_choice.h"
+
+namespace cosift {
+namespace {
+
+constexpr Index rows_without_script = 100;
+
+Table scores_of(const Summary& summary) {
+  std::vector<ResultEntry> results;
+  if (summary.command != "sweep" && summary.command != "fit") results = summary.results;
+  if (summary.nested) results.push_back(*summary.nested);
+  results = concatenated(std::move(results), summary.controls);
+  Names metrics;
+  for (const ResultEntry& result : results) {
+    for (const auto& [name, value] : result.metrics) metrics.push_back(name);
+  }
+  metrics = distinct(metrics);
+  const bool by_list = summary.command == "enrich";
+  Table table(concatenated(by_list ? Names{"class", "list"} : Names{"method"}, metrics));
+  for (const ResultEntry& result : results) {
+    std::vector<Cell> row{result.method};
+    if (by_list) row = {result.params.text("class"), result.params.text("list")};
+    for (const std::string& name : metrics)
+      row.emplace_back(result.metrics.contains(name) ? result.metrics.at(name) : NAN);
+    table.add_row(row);
+  }
+  return table;
+}
+
+// The best settings first, by the metric of the sweep's map.
+Indices settings_by_merit(const Table& settings, const Tables& tables) {
+  Indices order = sequence(std::ssize(settings.rows()));
+  if (!tables.contains("sweep_map") || tables.at("sweep_map").rows().empty()) return order;
+  const std::string metric = tables.at("sweep_map").texts("metric")[0];
+  const std::vector<double> values = settings.numbers(metric);
+  const double sign = is_loss(metric) ? 1 : -1;
+  std::ranges::stable_sort(
+      order, {}, [&](Index k) { return std::isnan(values[k]) ? HUGE_VAL : sign * values[k]; });
+  return order;
+}
+
+// A run writes each group's rows best first, so any start of this order is an even cut.
+Indices groups_in_turn(const Table& table, const Names& columns) {
+  std::vector<Indices> keys(table.rows().size());
+  for (const std::string& column : columns) {
+    if (!find_name(table.header(), column)) continue;
+    std::map<std::string, Index> numbers;
+    auto key = keys.begin();
+    for (const std::string& text : table.texts(column))
+      (key++)->push_back(numbers.try_emplace(text, std::ssize(numbers)).first->second);
+  }
+  std::map<Indices, Indices> members;
+  for (Index row = 0; row < std::ssize(keys); ++row) members[keys[row]].push_back(row);
+  std::vector<Indices> groups;
+  groups.reserve(members.size());
+  for (auto& [key, rows] : members) groups.push_back(std::move(rows));
+  return in_turn(groups, std::ssize(keys));
+}
+
+// Digits go first, and then rows from the end.
+void pack_within(Listing& listing, const Table& table, Indices order, Index bytes) {
+  constexpr Index least_cell_bytes = 2;
+  order = first_of(std::move(order), bytes / least_cell_bytes / std::ssize(table.header()));
+  listing.data = packed(table, order, Digits::all);
+  if (std::ssize(listing.data) > bytes) listing.data = packed(table, order, Digits::six);
+  while (std::ssize(listing.data) > bytes && order.size() > 1) {
+    const double share = 0.98 * real(bytes) / real(listing.data.size());
+    order.resize(std::max<Index>(1, static_cast<Index>(share * real(order.size()))));
+    listing.data = packed(table, order, Digits::six);
+  }
+  listing.rows = std::ssize(order);
+  listing.first_rows = pick(table.rows(), first_of(order, rows_without_script));
+}
+
+std::string on_cut(const Listing& listing, const Table& table, const Cut& earlier) {
+  const Index all = std::max(earlier.rows, std::ssize(table.rows()));
+  if (all == 0) return fmt::format("{} {} has all.", earlier.kept, listing.kind.file);
+  if (listing.rows == all) return "";
+  Names groups;
+  for (const std::string& column : listing.kind.groups) {
+    if (find_name(table.header(), column) && distinct(table.texts(column)).size() > 1)
+      groups.push_back(column);
+  }
+  std::string kept = earlier.kept;
+  if (kept.empty())
+    kept = groups.empty()
+               ? "They are the leading ones."
+               : fmt::format("They are the leading ones of each {}.", list_names(groups));
+  return fmt::format("This page holds {} of the {} rows. {} {} has all.", listing.rows, all, kept,
+                     listing.kind.file);
+}
+
+}  // namespace
+
+std::vector<Listing> listings_of(const Summary& summary, const Tables& tables,
+                                 const Catalogue& catalogue, Index bytes) {
+  const Table scores = scores_of(summary);
+  std::vector<Listing> listings;
+  std::vector<const Table*> sources;
+  for (const ListedKind& kind : catalogue.listed()) {
+    const auto found = tables.find(kind.name);
+    const Table* table = found == tables.end() ? nullptr : &found->second;
+    if (kind.name == "scores") table = &scores;
+    if (table == nullptr || (table->rows().empty() && Cut::of(tables, kind.name).kept.empty()))
+      continue;
+    sources.push_back(table);
+    Listing& listing = listings.emplace_back();
+    listing.kind = kind;
+    listing.header = table->header();
+    for (const std::string& column : listing.header)
+      listing.meanings.push_back(catalogue.meaning(kind.name, column));
+  }
+  // The smallest first, so that the room which they leave goes to the others.
+  Indices by_size = sequence(std::ssize(listings));
+  std::ranges::stable_sort(by_size, {}, [&](Index k) { return sources[k]->rows().size(); });
+  Index waiting = std::ssize(listings);
+  for (const Index k : by_size) {
+    Listing& listing = listings[k];
+    const Table& table = *sources[k];
+    pack_within(listing, table,
+                listing.kind.name == "sweep" ? settings_by_merit(table, tables)
+                                             : groups_in_turn(table, listing.kind.groups),
+                bytes / waiting--);
+    bytes = std::max<Index>(0, bytes - std::ssize(listing.data));
+    listing.cut = on_cut(listing, table, Cut::of(tables, listing.kind.name));
+  }
+  return listings;
+}
+
+}  // namespace cosift

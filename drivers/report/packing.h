@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "io/output/json.h"
+#include "io/output/table.h"
+
+namespace cosift {
+
+/// JSON text that cannot end a script element.
+std::string script_json(const Json& json);
+
+enum class Digits : std::uint8_t { six, all };
+
+/// These rows as such text, which columns.js reads: a list of columns, each with its `name` and
+/// `values`. A column of text has its distinct `texts`, and positions among those as values.
+std::string packed(const Table& table, const Indices& rows, Digits digits);
+
+}  // namespace cosift

@@ -1,0 +1,171 @@
+// Search, filters and sorting. They work on all of a table's data, of which a part is shown.
+"use strict";
+
+const FIRST_ROWS = 100;
+const MOST_LETTERS = 200;
+const TEXT_ORDER = new Intl.Collator("en", { numeric: true });
+
+/** As report.cpp shows it. @param {Cell} cell */
+function shownText(cell) {
+  if (typeof cell !== "number") return cell ?? "";
+  const size = Math.abs(cell);
+  if (size >= 100 && size < 1e9) return String(Math.round(cell));
+  const rounded = Number(cell.toPrecision(3));
+  return size >= 1e9 || (size > 0 && size < 1e-4) ? rounded.toExponential() : String(rounded);
+}
+
+/** @param {Cell} cell */
+function isEmpty(cell) {
+  return cell === null || cell === "";
+}
+
+/** A column is one of numbers even if empty cells made it text. @param {Cell[]} cells */
+function holdsNumbers(cells) {
+  return cells.every((cell) => isEmpty(cell) || !Number.isNaN(Number(cell)));
+}
+
+/** Empty cells come last either way. @param {Cell[]} cells @param {number} sign */
+function sortedRows(cells, sign) {
+  const byValue = holdsNumbers(cells);
+  return [...cells.keys()].sort((first, second) => {
+    const [a, b] = [cells[first], cells[second]];
+    if (isEmpty(a) || isEmpty(b)) return Number(isEmpty(a)) - Number(isEmpty(b));
+    return sign * (byValue ? Number(a) - Number(b) || 0 : TEXT_ORDER.compare(String(a), String(b)));
+  });
+}
+
+/** @param {Cell} cell */
+function cellElement(cell) {
+  const text = shownText(cell);
+  if (typeof cell === "number") return element("td", { className: "n", title: String(cell) }, text);
+  if (text.length <= 32) return element("td", {}, text);
+  const start = [...text].slice(0, MOST_LETTERS).join("");
+  // A list of genes breaks after its commas.
+  const parts = start.split(/(?<=,)/).flatMap((part) => [part, element("wbr")]);
+  if (start === text) return element("td", { className: "long" }, ...parts);
+  return element("td", { className: "long", title: text }, ...parts, "…");
+}
+
+class DataTable {
+  /** @param {HTMLElement} section */
+  constructor(section) {
+    /** @type {{filters: string[], columns: PackedColumn[]}} */
+    const { filters, columns } = jsonOf(partOf(section, "script"));
+    this.section = section;
+    this.names = columns.map((column) => column.name);
+    this.columns = columns.map(cellsOf);
+    this.calls = this.columns[this.names.indexOf("call")] ?? [];
+    this.order = [...this.columns[0].keys()];
+    this.limit = FIRST_ROWS;
+    /** What each control asks of a row, and how to say that. @type {Map<Element, {keeps: (row: number) => boolean, words: string}>} */
+    this.conditions = new Map();
+    /** Each row in lower case, made at the first search. @type {string[] | undefined} */
+    this.searched = undefined;
+
+    if (this.order.length === 0) {
+      partOf(section, ".scroll").hidden = partOf(section, "details").hidden = true;
+      return;
+    }
+    if (this.order.length > 10) this.addSearch();
+    if (this.calls.includes("wrong")) this.addWrongCalls();
+    if (this.order.length > 10) filters.forEach((name) => this.addFilter(name));
+    section.querySelectorAll("th").forEach((header, column) => this.enableHeader(header, column));
+    partOf(section, ".more").addEventListener("click", () => {
+      this.limit *= 5;
+      this.show();
+      if (partOf(section, ".more").hidden) partOf(section, ".scroll").focus();
+    });
+    this.show();
+  }
+
+  addSearch() {
+    const ariaLabel = `Search ${partOf(this.section, "h2").textContent}`;
+    const input = element("input", { type: "search", placeholder: "Search", ariaLabel });
+    partOf(this.section, ".controls").append(input);
+    input.addEventListener("input", () => {
+      // A number is found both as it is shown and by its further digits.
+      const texts = (this.searched ??= this.columns[0].map((_, row) =>
+        this.columns.map((cells) => `${shownText(cells[row])}\t${cells[row] ?? ""}`).join("\t").toLowerCase()));
+      const typed = input.value.trim();
+      const wanted = typed.toLowerCase();
+      this.require(input, typed && `“${typed}”`, (row) => texts[row].includes(wanted));
+    });
+  }
+
+  addWrongCalls() {
+    const box = element("input", { type: "checkbox" });
+    const count = this.calls.filter((call) => call === "wrong").length;
+    partOf(this.section, ".controls").append(element("label", {}, box, `only wrong calls (${count})`));
+    box.addEventListener("change", () =>
+      this.require(box, box.checked ? "wrong calls" : "", (row) => this.calls[row] === "wrong"));
+  }
+
+  /** @param {string} name */
+  addFilter(name) {
+    const cells = this.columns[this.names.indexOf(name)] ?? [];
+    if (cells.some((cell) => typeof cell === "number" && !Number.isInteger(cell))) return;
+    const values = [...new Set(cells)].filter((cell) => !isEmpty(cell)).map(String).sort(TEXT_ORDER.compare);
+    if (values.length < 2) return;
+    const select = addChoice(partOf(this.section, ".controls"), name, ["", ...values], "any");
+    select.addEventListener("change", () => {
+      const { value } = select;
+      this.require(select, value && `${name} ${value}`, (row) => String(cells[row]) === value);
+    });
+  }
+
+  /** @param {HTMLElement} header @param {number} column */
+  enableHeader(header, column) {
+    const cells = this.columns[column];
+    header.classList.toggle("n", cells.some((cell) => typeof cell === "number"));
+    if (cells.every(isEmpty)) header.hidden = true;
+    header.addEventListener("click", () => {
+      const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      this.section.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+      header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      this.order = sortedRows(cells, sign);
+      this.showFromTop();
+    });
+  }
+
+  /**
+   * Sets a control's condition; empty `words` lift it.
+   * @param {Element} control @param {string} words @param {(row: number) => boolean} keeps
+   */
+  require(control, words, keeps) {
+    if (words) this.conditions.set(control, { keeps, words });
+    else this.conditions.delete(control);
+    this.showFromTop();
+  }
+
+  showFromTop() {
+    this.limit = FIRST_ROWS;
+    this.show();
+    partOf(this.section, ".scroll").scrollTop = 0;
+  }
+
+  show() {
+    const conditions = [...this.conditions.values()];
+    const matching = this.order.filter((row) => conditions.every(({ keeps }) => keeps(row)));
+    const headers = this.section.querySelectorAll("th");
+    const columns = this.columns.filter((_, column) => !headers[column].hidden);
+    const body = element("tbody");
+    for (const row of matching.slice(0, this.limit)) {
+      const className = this.calls[row] === "wrong" ? "wrong" : "";
+      body.append(element("tr", { className }, ...columns.map((cells) => cellElement(cells[row]))));
+    }
+    partOf(this.section, "tbody").replaceWith(body);
+    partOf(this.section, ".more").hidden = matching.length <= this.limit;
+    partOf(this.section, ".count").textContent =
+      this.countText(matching.length, conditions.map(({ words }) => words).join(" and "));
+  }
+
+  /** @param {number} matching @param {string} condition */
+  countText(matching, condition) {
+    const all = this.order.length;
+    const where = partOf(this.section, ".cut").textContent ? " on this page" : "";
+    if (matching === 0) return `No row${where} matches ${condition}.`;
+    const part = matching > this.limit ? `Showing ${this.limit} of ` : "";
+    if (condition) return `${part}${matching} matching ${condition}, of ${all} rows${where}.`;
+    return part || (all > 10 && !where) ? `${part}${all} rows${where}.` : "";
+  }
+}

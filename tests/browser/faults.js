@@ -1,0 +1,32 @@
+// Run in a page, or in a saved chart, it lists what a reader could not read.
+"use strict";
+
+module.exports = () => {
+  const faults = [];
+  const root = document.documentElement;
+  if (document.body && root.scrollWidth > root.clientWidth) faults.push("the page scrolls sideways");
+  if (document.querySelector("b, parsererror")) faults.push("a name became markup");
+  for (const term of document.querySelectorAll("dt")) {
+    if (!term.nextElementSibling.textContent) faults.push(`${term.textContent} is not explained`);
+  }
+  for (const figure of document.body ? document.querySelectorAll("figure") : [root]) {
+    const svg = figure === root ? root : figure.querySelector("svg");
+    const frame = svg.getBoundingClientRect();
+    const isGraph = svg.querySelector(".graph");
+    if (!isGraph && frame.width < 0.9 * svg.viewBox.baseVal.width) faults.push(`${figure.id} is shrunk to fit`);
+    if (svg.querySelectorAll(".role-mark > *, .node").length === 0) faults.push(`${figure.id} is empty`);
+    const labels = [...svg.querySelectorAll("text:not([opacity='0'])")]
+      .filter((label) => label.textContent.trim())
+      .map((label) => ({ text: label.textContent, box: label.getBoundingClientRect() }));
+    // A label's box is a little larger than its letters.
+    const slack = 3;
+    const overlap = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]) > slack;
+    labels.forEach(({ text, box }, k) => {
+      const outside = Math.max(frame.left - box.left, frame.top - box.top, box.right - frame.right, box.bottom - frame.bottom);
+      if (outside > slack) faults.push(`${figure.id} clips "${text}"`);
+      const other = labels.slice(0, k).find((one) => overlap(box, one.box, "left", "right") && overlap(box, one.box, "top", "bottom"));
+      if (other) faults.push(`in ${figure.id}, "${text}" collides with "${other.text}"`);
+    });
+  }
+  return faults;
+};
