@@ -22,7 +22,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
                  scale.cox_growth, scale.susie, scale.select_growth, scale.two_ranks, scale.million,
                  files.sparse_counts, files.text_import, files.ontology, cluster.predicted,
                  memory.memory, threads.two_threads, threads.python_memory,
-                 cells.many_classes, reports.reports)}
+                 cells.many_classes, cells.select_cells, reports.reports)}
 
 
 def print_setting() -> None:

@@ -60,3 +60,18 @@ def many_classes(bench: Bench) -> None:
                 ["Method", "Seconds", "Faster than before", "Test log loss", "Peak memory"],
                 [*([row("`sbl`, before", before)] if before else []), row("`sbl`", sbl),
                  row("`ladder`", ladder)])
+
+
+def select_cells(bench: Bench) -> None:
+    words = ("select", cells_file(bench), "--transform", "log-cpm")
+    before = earlier_run(bench, *words)
+    now = bench.cosift(*words, repeats=3)
+
+    def row(name: str, run: Run) -> list[object]:
+        ratio = f"{before.seconds / run.seconds:.1f}×" if before else ""
+        shared = len({*run.features[:50]} & {*before.features[:50]}) if before else ""
+        return [name, f"{run.seconds:.1f}", ratio, f"{run.peak / 1e9:.2f} GB", shared]
+
+    print_table("`select` on 20,000 × 20,000 sparse cells of 30 types, one core",
+                ["Build", "Seconds", "Faster than before", "Peak memory", "Of its top 50"],
+                [*([row("Before", before)] if before else []), row("Now", now)])

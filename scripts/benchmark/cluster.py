@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmark.harness import Bench
 from common.program import ROOT, output_of, print_table
@@ -14,7 +14,26 @@ PLATFORM = """<?xml version='1.0'?>
 </platform>
 """
 COLUMNS = 20_000
-ROWS = 4_096
+
+
+class Case(NamedTuple):
+    name: str
+    method: str
+    design: str
+    hosts: tuple[int, ...]
+    floor_rows: int = 4_096
+    outcome: tuple[str, ...] = ()
+
+    def words(self, rows: int, columns: int) -> list[object]:
+        return [self.method, self.design, rows, columns, *self.outcome]
+
+
+# One core does every host's work, so the methods with most messages get fewer hosts. From 5,000
+# samples on, `ladder` holds out one fold, as it does for a million.
+CASES = [Case("`sbl`", "sbl", "cohort", (16, 64, 256)),
+         Case("`ladder`", "ladder", "cohort", (16, 64), 5_120),
+         Case("`ladder`, Cox", "ladder", "cohort", (16, 64), 5_120, ("survival",)),
+         Case("`ucmaufs`", "ucmaufs", "clusters", (16, 64))]
 
 
 def build(scratch: Path) -> Path:
@@ -37,23 +56,22 @@ def simulate(program: Path, hosts: int, *words: object) -> Any:
          "--cfg=smpi/privatization:dlopen", program, *words]))
 
 
-def predicted(bench: Bench) -> None:
+def predicted_rows(program: Path, case: Case) -> list[list[object]]:
     """On H hosts: the passes over the rows / H, plus a small cohort's simulated time."""
-    program = build(bench.scratch)
+    rows, columns = 50_000, 5_000
+    passes = simulate(program, 1, *case.words(rows, columns))["seconds"] * (
+        1e6 * COLUMNS / (rows * columns))
     table = []
-    # Laplacian products pass messages between all pairs of hosts, which are slow to simulate.
-    for method, design, sizes in [("sbl", "cohort", (16, 64, 256)),
-                                  ("ucmaufs", "clusters", (16, 64))]:
-        rows, columns = 50_000, 5_000
-        passes = simulate(program, 1, method, design, rows, columns)["seconds"] * (
-            1e6 * COLUMNS / (rows * columns))
-        for hosts in sizes:
-            floor = simulate(program, hosts, method, design, ROWS, COLUMNS)
-            seconds = passes / hosts + floor["seconds"]
-            table.append([
-                f"`{method}`", hosts, f"{floor['calls']:,}", f"{floor['bytes'] / 1e6:.0f}",
-                f"{floor['seconds']:.1f}", f"{seconds:.0f}", f"{passes / seconds:.0f}×"
-            ])
+    for hosts in case.hosts:
+        floor = simulate(program, hosts, *case.words(case.floor_rows, COLUMNS))
+        seconds = passes / hosts + floor["seconds"]
+        table.append([case.name, hosts, f"{floor['calls']:,}", f"{floor['bytes'] / 1e6:.0f}",
+                      f"{floor['seconds']:.1f}", f"{seconds:.0f}", f"{passes / seconds:.0f}×"])
+    return table
+
+
+def predicted(bench: Bench) -> None:
+    program = build(bench.scratch)
     print_table("Predicted for 1,000,000 × 20,000",
                 ["Method", "Ranks", "Collectives", "MB a rank", "Floor, s", "Predicted, s",
-                 "Speed-up"], table)
+                 "Speed-up"], [row for case in CASES for row in predicted_rows(program, case)])

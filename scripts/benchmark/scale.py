@@ -53,15 +53,17 @@ def speed_up(one: Run, two: Run) -> str:
 
 
 def bandwidth(_: Bench) -> None:
+    values = 200_000_000
     rows = []
-    for ranks in (1, 2):
-        runs = [json.loads(output_of([BIN / "pass_bandwidth", 100_000, 5_000], ranks))
+    for columns, ranks in [(300, 1), (4_096, 1), (5_000, 1), (20_000, 1), (5_000, 2)]:
+        runs = [json.loads(output_of([BIN / "pass_bandwidth", values // columns, columns], ranks))
                 for _ in range(3)]
         read, *fused = (statistics.median(run[key] for run in runs)
                         for key in ("read", "single", "double"))
-        rows.append([ranks, f"{read:.1f}", *(f"{rate:.1f} ({rate / read:.0%})" for rate in fused)])
-    print_table("The fused pass on 100,000 × 5,000 float32",
-                ["Ranks", "Read, GB/s", "Single precision, GB/s", "Double, GB/s"], rows)
+        rows.append([f"{columns:,}", ranks, f"{read:.1f}",
+                     *(f"{rate:.1f} ({rate / read:.0%})" for rate in fused)])
+    print_table("The fused pass on 0.8 GB of float32",
+                ["Columns", "Ranks", "Read, GB/s", "Single precision, GB/s", "Double, GB/s"], rows)
 
 
 def print_growth(cases: list[Case], runs: list[Run]) -> None:

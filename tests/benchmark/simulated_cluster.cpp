@@ -1,7 +1,9 @@
 // One method on a simulated cohort held in memory, for SimGrid's SMPI. Prints, as JSON, the
-// simulated seconds and one rank's collectives. Usage: simulated_cluster METHOD DESIGN ROWS COLUMNS
+// simulated seconds and one rank's collectives.
+// Usage: simulated_cluster METHOD DESIGN ROWS COLUMNS [survival]
 #include <mpi.h>
 
+#include <cmath>
 #include <cstdlib>
 
 #include "engine/methods/catalogue.h"
@@ -11,18 +13,30 @@
 
 int main(int argc, char** argv) {
   using namespace cosift;
-  if (argc != 5) return 2;
+  if (argc != 5 && argc != 6) return 2;
   const MpiRuntime runtime;
   const Communicator comm = Communicator::world();
   const SimulationDesign& design = find_simulation_design(argv[2]);
   const Index columns = std::strtol(argv[4], nullptr, 10);
-  const Simulation simulation = design.make(columns, Params(design.params), 1);
+  const bool is_survival = argc == 6;
+  Params params(design.params);
+  if (is_survival) params.set("outcome", argv[5]);
+  const Simulation simulation = design.make(columns, params, 1);
   const Range mine = comm.share_of(std::strtol(argv[3], nullptr, 10));
   TrainingSet data{Samples::all_of(comm, RowMatrix::allocate<float>(mine.size(), columns)), {}};
   std::vector<double> row(columns);
   for (Index i = 0; i < mine.size(); ++i) {
     data.labels.push_back(simulation.draw(mine.begin + i, row));
     std::ranges::copy(row, data.samples.matrix.values<float>().begin() + i * columns);
+    if (!is_survival) continue;
+    // In whole days, as cohorts record them: so the event times do not multiply with the samples.
+    const auto [years, event] = simulation.measure(mine.begin + i, row);
+    data.values.push_back(std::ceil(365 * years));
+    data.labels.back() = event;
+  }
+  if (is_survival) {
+    data.outcome = Outcome::survival;
+    data.classes = 0;
   }
   comm.sum(0.0);
   const double began = MPI_Wtime();
