@@ -12,7 +12,8 @@ class Page:
         self.is_phone = is_phone
 
     def check(self):
-        assert self.browser.evaluate(FAULTS) == []
+        faults = self.browser.evaluate(FAULTS)
+        assert not faults, faults
 
     def each(self, selector, expression, *values):
         """A JavaScript expression in `e`, for each element that is selected."""

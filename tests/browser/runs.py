@@ -111,7 +111,7 @@ class Runs:
             enrich=self.of("enrich", fit.folder, *ontology_words(self.cosift.folder, names, terms)))
 
     def stored(self, name):
-        """A run with the tables of release 0.1.0, with today's report."""
+        """A run of release 0.1.0, with today's report."""
         folder = self.cosift.folder / name.replace("/", "-")
         if not folder.exists():
             shutil.copytree(ROOT / "tests" / "fixtures" / name, folder)

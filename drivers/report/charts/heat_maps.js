@@ -13,6 +13,11 @@ function genesWithin(view, column, room) {
   return genes.filter((gene, k) => (ranks.get(gene) ?? k + 1) <= most);
 }
 
+/** Smaller where the cells are narrow, so that they do not touch. @param {string[]} genes @param {number} room @param {number} step */
+function geneLabels(genes, room, step) {
+  return new Labels(genes, room, 1, step < 12 ? 9 : 10);
+}
+
 /** @param {string} field @param {number} limit */
 function diverging(field, limit) {
   const legend = { orient: "bottom", direction: "horizontal", gradientLength: 130, gradientThickness: 10, titleOrient: "left" };
@@ -23,8 +28,9 @@ function diverging(field, limit) {
 function correlationPanels(view) {
   const labelRoom = Math.min(view.labelRoom, view.room < HALF ? 90 : Infinity);
   const room = plotWidth(view, new Labels(valuesOf(view.rows, "a"), labelRoom, 1, 10).width);
-  const labels = new Labels(genesWithin(view, "a", room), labelRoom, 1, 10);
-  const step = Math.min(18, room / labels.keys.length);
+  const genes = genesWithin(view, "a", room);
+  const step = Math.min(18, room / genes.length);
+  const labels = geneLabels(genes, labelRoom, step);
   return [{
     data: dataOf(view.rows.filter(({ a, b }) => labels.keyOf(a) && labels.keyOf(b)),
       ({ a, b, r }) => ({ x: labels.keyOf(a), y: labels.keyOf(b), tip: `${a} and ${b}: r ${brief(r)}` })),
@@ -60,8 +66,9 @@ function expressionPanels(view) {
   const needed = Math.max(260, nameWidth + LEAST_CELL * valuesOf(view.rows, "feature").length + 24);
   const count = Math.max(1, Math.min(Math.floor(view.room / needed), Math.ceil(samples.length / 40)));
   const room = view.room / count - nameWidth - 24;
-  const genes = new Labels(genesWithin(view, "feature", Math.max(room, view.room < WHOLE ? 0 : 40 * LEAST_CELL)), view.labelRoom, 1, 10);
-  const step = Math.max(LEAST_CELL, Math.min(18, room / genes.keys.length));
+  const shown = genesWithin(view, "feature", view.room < WHOLE ? room : Infinity);
+  const step = Math.max(LEAST_CELL, Math.min(18, room / shown.length));
+  const genes = geneLabels(shown, view.labelRoom, step);
   return headedColumns(samples, count).map((lines, column) => {
     const names = new Labels(lines.map((line) => line.sample ?? ""), nameRoom, 1, 9);
     const keys = new Map(lines.map((line, k) => [line.position, names.keys[k]]));
