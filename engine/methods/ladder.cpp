@@ -19,6 +19,8 @@ namespace {
 using Eigen::indexing::all;
 
 constexpr Index inner_folds = 5;
+// With fewer samples each is a fold, so that the luck of the draw has no say.
+constexpr Index least_drawn_samples = 20;
 // With so many samples one of the folds is enough.
 constexpr Index holdout_samples = 5000;
 constexpr double least_weight = 0.01;
@@ -196,9 +198,10 @@ Fit fit(const TrainingSet& training, const Params& params, std::optional<Index> 
   }
 
   const Indices sizes = rung_sizes(genes, most);
-  const bool is_many = comm.sum(training.samples.local_count()) >= holdout_samples;
+  const Index samples = comm.sum(training.samples.local_count());
+  const Index folds = samples < least_drawn_samples ? samples : inner_folds;
   const std::vector<Split> splits =
-      first_of(inner_splits(training, inner_folds), is_many ? 1 : inner_folds);
+      first_of(inner_splits(training, folds), samples >= holdout_samples ? 1 : folds);
   const double share = real(splits.size()) / real(splits.size() + 1);
   const OutOfFold pooled = out_of_fold(training, splits, sizes, control.between(0, share));
   Ladder ladder = curve_of(pooled, sizes, control.stop);

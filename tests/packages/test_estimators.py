@@ -130,6 +130,14 @@ def test_covariates_groups_and_weights_reach_the_engine(data):
     assert np.abs(plain.predict(x) - expected).max() > 1e-3
 
 
+def test_a_tiny_cohort_gives_one_model_in_any_order_and_with_any_seed(data):
+    x, y = data.X[:19, :4], data.obs.y[:19].to_numpy()
+    forwards = cosift.Regressor().fit(x, y).coef_
+    assert forwards.any()
+    np.testing.assert_allclose(cosift.Regressor(random_state=7).fit(x[::-1], y[::-1]).coef_,
+                               forwards, atol=1e-9)
+
+
 def test_samples_without_weight_are_absent(data):
     used = (data.obs.grade != "é").to_numpy()
     weighed = cosift.Classifier().fit(data.X, data.obs.grade, sample_weight=used * 1.0)
