@@ -5,7 +5,7 @@
 #include <utility>
 #include <variant>
 
-#include "engine/solvers/solve_plan.h"
+#include "engine/solvers/convoy_plan.h"
 #include "engine/study/kept_results.h"
 
 // The figures count the arrays that each stage of a run holds at its peak.
@@ -82,6 +82,17 @@ double Footprint::terms_of(const Setting& setting) const {
   return parts_ * (is_dense ? genes_ : std::min({genes_, samples_, factored}));
 }
 
+// The other fits of a convoy: those of the classes, or else of the folds.
+double Footprint::companions(const Setting& setting, double team_size) const {
+  const Names sharing{"sbl", "sbl-plain", "ard", "ridge"};
+  const Sizes sizes{static_cast<Index>(samples_), static_cast<Index>(genes_)};
+  const double fits = parts_ > 1 ? parts_ : workload_.repeats > 0 ? real(workload_.tasks) : 1;
+  if (std::ranges::count(sharing, setting.method->name) == 0 || !repays_convoy(sizes, fits))
+    return 0;
+  const double seats = std::clamp(real(seats_for(sizes, matrix_bytes_, team_size)), 1.0, fits);
+  return (seats - 1) * seat_bytes(sizes, team_size);
+}
+
 double Footprint::solving(const Setting& setting, double team_size) const {
   const double local = samples_ / team_size;
   const double history = samples_ > factored ? 128 / team_size : 0;
@@ -101,7 +112,7 @@ double Footprint::solving(const Setting& setting, double team_size) const {
       setting.params.has("inner_folds") ? real(setting.params.integer("inner_folds")) : 0;
   const double effects =
       setting.params.has("effects") ? real(setting.params.integer("effects")) : 0;
-  return squares(4) + 8 * (25 + 5 * own) * local +
+  return squares(4) + companions(setting, team_size) + 8 * (25 + 5 * own) * local +
          8 * genes_ * (30 + 10 * own + 3 * effects + (history > 0 ? history + 90 : 0));
 }
 

@@ -24,6 +24,7 @@ class Footprint {
   double squares(double count) const;
   double held_out_rungs() const;
   double terms_of(const Setting& setting) const;
+  double companions(const Setting& setting, double team_size) const;
   double solving(const Setting& setting, double team_size) const;
   double scoring_clusters() const;
   double results() const;

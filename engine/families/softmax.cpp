@@ -1,9 +1,64 @@
 #include "engine/families/softmax.h"
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/families/softmax.cpp"
+#include <hwy/foreach_target.h>
+// After foreach_target.h, and in this order.
+#include <hwy/highway.h>
+//
+#include <hwy/contrib/math/math-inl.h>
 
+HWY_BEFORE_NAMESPACE();
+namespace cosift::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The other classes are summed apart from the sample's own, so that nothing cancels where μ is
+// near 1.
+double softmax_terms(const Softmax& outcome, const kernels::Batch& batch) {
+  const hn::CappedTag<double, kernels::batch_rows> d;
+  const kernels::Lanes weights = batch.pick(outcome.weights.data());
+  kernels::Lanes labels{};
+  for (Index r = 0; r < batch.count; ++r)
+    labels[r] = outcome.labels[batch.first + r * batch.stride];
+  auto loss = hn::Zero(d);
+  for (std::size_t r = 0; r < kernels::batch_rows; r += hn::Lanes(d)) {
+    const auto label = hn::LoadU(d, &labels[r]);
+    auto largest = hn::LoadU(d, &batch.margins[0][r]);
+    for (const kernels::Lanes& margins : batch.margins)
+      largest = hn::Max(largest, hn::LoadU(d, &margins[r]));
+    auto shortfall = hn::Zero(d);
+    auto own = hn::Zero(d);
+    auto others = hn::Zero(d);
+    for (Index k = 0; k < outcome.classes; ++k) {
+      const auto is_own = hn::Eq(label, hn::Set(d, real(k)));
+      const auto margin = hn::Sub(hn::LoadU(d, &batch.margins[k][r]), largest);
+      // Highway's Exp is wrong outside its range.
+      const auto odds = hn::Exp(d, hn::Max(margin, hn::Set(d, -760)));
+      shortfall = hn::IfThenElse(is_own, hn::Neg(margin), shortfall);
+      own = hn::IfThenElse(is_own, odds, own);
+      others = hn::Add(others, hn::IfThenZeroElse(is_own, odds));
+      hn::StoreU(odds, d, &batch.residuals[k][r]);
+    }
+    const auto weight = hn::LoadU(d, &weights[r]);
+    const auto factor = hn::Div(weight, hn::Add(own, others));
+    for (Index k = 0; k < outcome.classes; ++k) {
+      const auto odds = hn::IfThenElse(hn::Eq(label, hn::Set(d, real(k))), hn::Neg(others),
+                                       hn::LoadU(d, &batch.residuals[k][r]));
+      hn::StoreU(hn::Mul(odds, factor), d, &batch.residuals[k][r]);
+    }
+    const auto excess = hn::Max(hn::Add(hn::Sub(own, hn::Set(d, 1)), others), hn::Zero(d));
+    loss = hn::MulAdd(weight, hn::Add(shortfall, hn::Log1p(d, excess)), loss);
+  }
+  return hn::GetLane(hn::SumOfLanes(d, loss));
+}
+
+}  // namespace
+}  // namespace cosift::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace cosift {
 
 Vector Softmax::null_margins(const Communicator& comm) const {
@@ -14,26 +69,10 @@ Vector Softmax::null_margins(const Communicator& comm) const {
   return (totals / totals.sum()).log();
 }
 
-// The other classes are summed apart from the sample's own, so that nothing cancels where μ is
-// near 1.
+HWY_EXPORT(softmax_terms);
+
 double Softmax::terms(const kernels::Batch& batch) const {
-  std::ranges::fill(batch.residuals, kernels::Lanes{});
-  double loss = 0;
-  for (Index r = 0; r < batch.count; ++r) {
-    const Index i = batch.first + r * batch.stride;
-    double largest = batch.margins[0][r];
-    for (const kernels::Lanes& margins : batch.margins) largest = std::max(largest, margins[r]);
-    double others = 0;
-    for (Index k = 0; k < classes; ++k) {
-      batch.residuals[k][r] = std::exp(batch.margins[k][r] - largest);
-      if (k != labels[i]) others += batch.residuals[k][r];
-    }
-    const double own = std::exchange(batch.residuals[labels[i]][r], -others);
-    const double factor = weights[i] / (own + others);
-    for (kernels::Lanes& residuals : batch.residuals) residuals[r] *= factor;
-    loss += weights[i] * (largest - batch.margins[labels[i]][r] + std::log1p(own - 1 + others));
-  }
-  return loss;
+  return HWY_DYNAMIC_DISPATCH(softmax_terms)(*this, batch);
 }
 
 // μ(1 − μ), from |μ − y|.
@@ -53,3 +92,4 @@ MarginHessian Softmax::hessian(const Loss& loss) const {
 }
 
 }  // namespace cosift
+#endif

@@ -9,6 +9,28 @@ namespace {
 // Packed copies may take a fifth of the matrix and this much more.
 constexpr Index free_bytes = Index{64} << 20;
 
+template <class T>
+RowMatrix with_zeros_written(const RowMatrix& sparse) {
+  RowMatrix dense = RowMatrix::allocate<T>(sparse.rows(), sparse.columns());
+  const std::span<T> values = dense.values<T>();
+  std::ranges::fill(values, 0);
+  for (Index i = 0; i < sparse.rows(); ++i) {
+    sparse.for_each_stored(
+        i, [&](Index j, auto value) { values[i * sparse.columns() + j] = static_cast<T>(value); });
+  }
+  return dense;
+}
+
+// A stored value costs a pass about as much as ten dense ones, and the genes that a fit keeps are
+// seldom rare.
+RowMatrix in_quicker_form(const RowMatrix& packed) {
+  const Index dense_bytes = packed.rows() * packed.columns() * (packed.is_double() ? 8 : 4);
+  if (!packed.is_sparse() || dense_bytes > std::min(4 * packed.bytes(), free_bytes / 4))
+    return packed;
+  return packed.is_double() ? with_zeros_written<double>(packed)
+                            : with_zeros_written<float>(packed);
+}
+
 }  // namespace
 
 ColumnStore::ColumnStore(Samples samples, Indices columns)
@@ -19,9 +41,14 @@ ColumnStore::ColumnStore(Samples samples, Indices columns)
 }
 
 ColumnStore ColumnStore::keep(const Indices& positions) const {
+  ColumnStore kept = keep_unpacked(positions);
+  kept.pack_if_worthwhile();
+  return kept;
+}
+
+ColumnStore ColumnStore::keep_unpacked(const Indices& positions) const {
   ColumnStore kept = *this;
   kept.columns_ = pick(columns_, positions);
-  kept.pack_if_worthwhile();
   return kept;
 }
 
@@ -37,7 +64,8 @@ void ColumnStore::pack_if_worthwhile() {
   // A small copy pays as soon as it spares gathering columns; a large one must halve the passes.
   const Index allowed = 2 * used < matrix().columns() ? allowance_ : free_bytes / 4;
   if (matrix().packed_bytes(samples_.rows, columns_) > allowed) return;
-  samples_ = Samples::all_of(samples_.comm, matrix().packed(samples_.rows, columns_));
+  samples_ =
+      Samples::all_of(samples_.comm, in_quicker_form(matrix().packed(samples_.rows, columns_)));
   columns_ = sequence(used);
   allowance_ = std::max(allowance_ - matrix().bytes(), free_bytes);
 }

@@ -13,6 +13,8 @@ class ColumnStore {
 
   /// The features at the given rising positions.
   ColumnStore keep(const Indices& positions) const;
+  /// The same, never packed.
+  ColumnStore keep_unpacked(const Indices& positions) const;
   /// The samples at some positions of this rank's list.
   ColumnStore subset(const Indices& positions) const;
 

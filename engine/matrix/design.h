@@ -1,9 +1,13 @@
 #pragma once
 
+#include <memory>
+
 #include "engine/base/algebra.h"
 #include "engine/matrix/column_store.h"
 
 namespace cosift {
+
+class Convoy;
 
 /// Single precision is twice as fast, and good to about six digits.
 enum class Precision : bool { single, full };
@@ -45,6 +49,11 @@ class Design {
   /// The features at the given rising positions, and all fixed terms.
   Design keep(const Indices& positions) const;
 
+  /// Collective. Shares its passes with the other fits of a convoy, for as long as it keeps many
+  /// features; unless its values are not the convoy's, or need more than algebra.
+  void join(std::shared_ptr<Convoy> convoy);
+  bool is_in_convoy() const { return convoy_ != nullptr; }
+
   const Communicator& comm() const { return store_.samples().comm; }
   Index samples() const { return sample_count_; }
   Index local_samples() const { return store_.samples().local_count(); }
@@ -68,16 +77,15 @@ class Design {
   /// Collective. X'R.
   Matrix transpose_times(const Matrix& r) const;
 
-  /// Collective. Σ_i w_i x_ij² for each column.
-  Vector weighted_squares(const Vector& weights) const;
+  /// Collective. Σ_i w_i x_ij² for each column, and each column of weights.
+  Matrix weighted_squares(const Matrix& weights) const;
 
   /// Collective. A loss that is a sum over samples, and its gradient, in one pass and one
   /// reduction. `offsets` are added to the margins of this rank's samples.
   Loss fused_pass(const Matrix& v, Matrix offsets, const kernels::RowRule& rule) const;
 
   /// Collective. Moves `loss` by a step in the coefficients. That is faster than fused_pass, and
-  /// good to about six digits of the step. The values must be dense float32, with no centre
-  /// subtracted.
+  /// good to about six digits of the step. The values must be float32, with no centre subtracted.
   void fused_step(Loss& loss, const Matrix& step, const kernels::RowRule& rule) const;
 
   /// Writes out a block of this rank's part of X, row-major.
@@ -87,8 +95,9 @@ class Design {
  private:
   void choose_centring();
   kernels::Rows stored_rows() const;
-  using Kernel = double (*)(const kernels::Rows&, const kernels::FusedPass&);
-  void add_pass(Kernel kernel, const Matrix& v, const kernels::RowRule& rule, Loss& loss) const;
+  Matrix squares_by_algebra(const Matrix& weights) const;
+  void add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule,
+                Loss& loss) const;
   Matrix to_stored(const Matrix& v) const;
   Matrix without_stored_part(const Matrix& v) const;
   Matrix from_stored(const Matrix& products, const Matrix& r) const;
@@ -101,6 +110,8 @@ class Design {
   Vector kernel_shift_;        // Per stored column, what the kernels subtract; may be empty.
   Vector centres_by_algebra_;  // Per feature, what is left to subtract afterwards.
   Matrix fixed_;
+  std::shared_ptr<Convoy> convoy_;
+  std::shared_ptr<void> absence_;  // From the convoy that it has left.
 };
 
 }  // namespace cosift

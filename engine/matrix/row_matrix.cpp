@@ -101,8 +101,10 @@ Index RowMatrix::stored_in(std::span<const Index> rows, std::span<const Index> c
   if (!pattern_) return std::ssize(rows) * std::ssize(columns);
   const std::vector<std::int32_t> places = places_among(columns, columns_);
   Index count = 0;
+  const std::int32_t* const stored = pattern_->columns.get();
   for (const Index row : rows) {
-    for_each_stored(row, [&](Index j, auto /*value*/) { count += places[j] >= 0 ? 1 : 0; });
+    count += std::count_if(stored + start_of(row), stored + start_of(row + 1),
+                           [&](std::int32_t j) { return places[j] >= 0; });
   }
   return count;
 }
@@ -116,17 +118,25 @@ RowMatrix RowMatrix::packed_sparse(std::span<const Index> rows,
                                    std::span<const Index> columns) const {
   const std::vector<std::int32_t> places = places_among(columns, columns_);
   SparsePattern pattern;
-  std::vector<T> kept;
-  kept.reserve(stored_in(rows, columns));
-  pattern.columns.reserve(kept.capacity());
+  // Every value is written, and those of other columns overwritten: a branch would be
+  // unforeseeable.
+  std::vector<T> kept(stored_in(rows, columns) + 1);
+  pattern.columns.resize(kept.size());
+  const T* const from = values<T>().data();
+  const std::int32_t* const stored = pattern_->columns.get();
+  Index count = 0;
   for (const Index row : rows) {
-    for_each_stored(row, [&](Index j, auto value) {
-      if (places[j] < 0) return;
-      pattern.columns.push_back(places[j]);
-      kept.push_back(value);
-    });
-    pattern.offsets.push_back(std::ssize(kept));
+    for (Index k = start_of(row), end = start_of(row + 1); k < end; ++k) {
+      const std::int32_t place = places[stored[k]];
+      pattern.columns[count] = place;
+      kept[count] = from[k];
+      count += place >= 0 ? 1 : 0;
+    }
+    pattern.offsets.push_back(count);
   }
+  pattern.columns.pop_back();
+  kept.pop_back();
+  for (Index k = 0; fill_ && k < count; ++k) kept[k] = shown(columns[pattern.columns[k]], kept[k]);
   return sparse(std::ssize(columns), std::move(pattern), std::move(kept));
 }
 

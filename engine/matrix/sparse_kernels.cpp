@@ -4,12 +4,11 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <variant>
 #include <vector>
 
 #include "engine/base/algebra.h"
-#include "engine/matrix/interleaved.h"
+#include "engine/matrix/joint_pass.h"
 #include "engine/matrix/row_rule.h"
 
 namespace cosift::kernels::sparse {
@@ -34,23 +33,6 @@ struct Row {
 
   void add_to(double* out, double factor) const {
     for (Index k = 0; k < size; ++k) out[columns[k]] += factor * values[k];
-  }
-
-  // The same for several vectors, whose entries for a column lie together.
-  void dots(const RowMajorMatrix& v, double* sums) const {
-    if (v.cols() == 1) {
-      *sums = dot(v.data());
-    } else {
-      sum_scaled_rows({values, columns, size}, v.data(), v.cols(), sums);
-    }
-  }
-
-  void add_to_each(RowMajorMatrix& out, const double* factors) const {
-    if (out.cols() == 1) {
-      add_to(out.data(), *factors);
-    } else {
-      add_to_rows({values, columns, size}, factors, out.cols(), out.data());
-    }
   }
 };
 
@@ -83,89 +65,58 @@ void for_each_row(const Rows& a, Visit visit) {
   for_each_row(a, {0, std::ssize(a.rows)}, visit);
 }
 
-double shift_dot(const Rows& a, const double* v) {
-  return a.shift != nullptr ? std::inner_product(v, v + a.columns, a.shift, 0.0) : 0;
-}
-
-void subtract_shift(const Rows& a, const double* r, double* out) {
+// The shift's part of A·V is the same for every row.
+void subtract_shift_from_margins(const Rows& a, const double* v, Index vectors, double* margins) {
   if (a.shift == nullptr) return;
-  const double total = std::accumulate(r, r + a.rows.size(), 0.0);
-  for (Index j = 0; j < a.columns; ++j) out[j] -= total * a.shift[j];
+  Eigen::Map<Matrix>(margins, std::ssize(a.rows), vectors).rowwise() -=
+      Eigen::Map<const Eigen::RowVectorXd>(a.shift, a.columns)
+          .lazyProduct(Eigen::Map<const Matrix>(v, a.columns, vectors))
+          .eval();
 }
 
-// Room for some vectors, a row a column. Several are padded with zeros to whole cache lines.
-RowMajorMatrix interleaved_zeros(const Rows& a, Index vectors) {
-  const Index lines = (vectors + interleaved_line - 1) / interleaved_line;
-  return RowMajorMatrix::Zero(a.columns, vectors == 1 ? 1 : lines * interleaved_line);
+void subtract_shift_from_sums(const Rows& a, const double* r, Index vectors, double* sums) {
+  if (a.shift == nullptr) return;
+  const Eigen::RowVectorXd totals =
+      Eigen::Map<const Matrix>(r, std::ssize(a.rows), vectors).colwise().sum();
+  Eigen::Map<Matrix>(sums, a.columns, vectors) -=
+      Eigen::Map<const Vector>(a.shift, a.columns).lazyProduct(totals);
 }
 
-// Adds rows of A·V to a column-major array.
-class Products {
- public:
-  Products(const Rows& a, const double* v, Index vectors)
-      : a_(a), v_(interleaved_zeros(a, vectors)), sums_(v_.cols()) {
-    v_.leftCols(vectors) = Eigen::Map<const Matrix>(v, a.columns, vectors);
-    for (Index k = 0; k < vectors; ++k) shifts_.push_back(shift_dot(a, v + k * a.columns));
+double pass_of_one_vector(const Rows& a, const FusedPass& pass) {
+  const Index rows = std::ssize(a.rows);
+  RuleRunner rule(pass.rule, rows, 1, pass.margins, pass.residuals);
+  double loss = 0;
+  for (Index first = 0; first < rows; first += batch_rows) {
+    const Range batch{first, std::min(first + batch_rows, rows)};
+    for_each_row(a, batch,
+                 [&](Index i, const auto& row) { pass.margins[i] += row.dot(pass.coefficients); });
+    loss += rule.run(batch);
+    for_each_row(a, batch,
+                 [&](Index i, const auto& row) { row.add_to(pass.gradient, pass.residuals[i]); });
   }
-
-  void add(Range rows, double* out) {
-    for_each_row(a_, rows, [&](Index i, const auto& row) {
-      row.dots(v_, sums_.data());
-      for (Index k = 0; k < std::ssize(shifts_); ++k)
-        out[k * std::ssize(a_.rows) + i] += sums_[k] - shifts_[k];
-    });
-  }
-
- private:
-  const Rows& a_;
-  RowMajorMatrix v_;
-  Vector sums_;
-  std::vector<double> shifts_;
-};
-
-// Sums A'R over the rows of a column-major R.
-class TransposedProducts {
- public:
-  TransposedProducts(const Rows& a, const double* r, Index vectors)
-      : a_(a),
-        r_(r),
-        vectors_(vectors),
-        sums_(interleaved_zeros(a, vectors)),
-        factors_(Vector::Zero(sums_.cols())) {}
-
-  void add(Range rows) {
-    for_each_row(a_, rows, [&](Index i, const auto& row) {
-      for (Index k = 0; k < vectors_; ++k) factors_[k] = r_[k * std::ssize(a_.rows) + i];
-      row.add_to_each(sums_, factors_.data());
-    });
-  }
-
-  // Once all rows are in.
-  void add_total_to(double* out) const {
-    Eigen::Map<Matrix>(out, a_.columns, vectors_) += sums_.leftCols(vectors_);
-    for (Index k = 0; k < vectors_; ++k)
-      subtract_shift(a_, r_ + k * std::ssize(a_.rows), out + k * a_.columns);
-  }
-
- private:
-  const Rows& a_;
-  const double* r_;
-  Index vectors_;
-  RowMajorMatrix sums_;
-  Vector factors_;
-};
+  return loss;
+}
 
 }  // namespace
 
 void multiply(const Rows& a, const double* v, Index vectors, double* out) {
-  std::fill_n(out, vectors * std::ssize(a.rows), 0);
-  Products(a, v, vectors).add({0, std::ssize(a.rows)}, out);
+  if (vectors == 1) {
+    for_each_row(a, [&](Index i, const auto& row) { out[i] = row.dot(v); });
+  } else {
+    std::fill_n(out, vectors * std::ssize(a.rows), 0);
+    run_alone({PassKind::product, a, vectors, v, out});
+  }
+  subtract_shift_from_margins(a, v, vectors, out);
 }
 
 void add_transposed(const Rows& a, const double* r, Index vectors, double* out) {
-  TransposedProducts products(a, r, vectors);
-  products.add({0, std::ssize(a.rows)});
-  products.add_total_to(out);
+  if (vectors == 1) {
+    for_each_row(a, [&](Index i, const auto& row) { row.add_to(out, r[i]); });
+  } else {
+    run_alone(
+        {.kind = PassKind::transposed, .a = a, .vectors = vectors, .weights = r, .gradient = out});
+  }
+  subtract_shift_from_sums(a, r, vectors, out);
 }
 
 void add_moments(const Rows& a, const double* weights, double* sums, double* squares) {
@@ -191,37 +142,33 @@ void add_moments(const Rows& a, const double* weights, double* sums, double* squ
 }
 
 double fused_pass(const Rows& a, const FusedPass& pass) {
-  const Index rows = std::ssize(a.rows);
-  Products margins(a, pass.coefficients, pass.vectors);
-  RuleRunner rule(pass.rule, rows, pass.vectors, pass.margins, pass.residuals);
-  TransposedProducts gradient(a, pass.residuals, pass.vectors);
-  double loss = 0;
-  for (Index first = 0; first < rows; first += batch_rows) {
-    const Range batch{first, std::min(first + batch_rows, rows)};
-    margins.add(batch, pass.margins);
-    loss += rule.run(batch);
-    gradient.add(batch);
-  }
-  gradient.add_total_to(pass.gradient);
+  subtract_shift_from_margins(a, pass.coefficients, pass.vectors, pass.margins);
+  const double loss = pass.vectors == 1 ? pass_of_one_vector(a, pass)
+                                        : run_alone(Pass::of(PassKind::fused, a, pass));
+  subtract_shift_from_sums(a, pass.residuals, pass.vectors, pass.gradient);
   return loss;
 }
 
 void copy_scaled(const Rows& a, const Scaling& scaling, Block out, Index stride) {
+  const Index count = std::ssize(scaling.columns);
+  const Index first = scaling.columns.front();
+  const Index last = scaling.columns.back();
+  // Values of the other columns go to a spare place, which is quicker than asking for each.
+  std::vector<std::int32_t> places(last - first + 1, static_cast<std::int32_t>(count));
+  for (std::int32_t j = 0; j < count; ++j) places[scaling.columns[j] - first] = j;
+  std::vector<double> row(count + 1);
   const auto copy = [&]<class Out>(const auto* values, Out* block) {
     for (Index i = 0; i < std::ssize(a.rows); ++i, block += stride) {
-      const double factor = scaling.row_factors != nullptr ? scaling.row_factors[i] : 1;
-      const auto scaled = [&](Index j, double value) {
-        return static_cast<Out>((value - scaling.centres[j]) * scaling.column_factors[j] * factor);
-      };
-      for (Index j = 0; j < std::ssize(scaling.columns); ++j) block[j] = scaled(j, 0);
+      const std::int32_t* begin = a.indices + a.offsets[a.rows[i]];
       const std::int32_t* const end = a.indices + a.offsets[a.rows[i] + 1];
-      auto place = scaling.columns.begin();
-      for (const auto* entry = std::lower_bound(a.indices + a.offsets[a.rows[i]], end, *place);
-           entry != end && *entry <= scaling.columns.back(); ++entry) {
-        place = std::lower_bound(place, scaling.columns.end(), *entry);
-        const Index j = place - scaling.columns.begin();
-        if (*place == *entry) block[j] = scaled(j, filled(a, *entry, values[entry - a.indices]));
-      }
+      if (first > 0) begin = std::lower_bound(begin, end, first);
+      std::ranges::fill(row, 0);
+      for (const std::int32_t* entry = begin; entry != end && *entry <= last; ++entry)
+        row[places[*entry - first]] = filled(a, *entry, values[entry - a.indices]);
+      const double factor = scaling.row_factors != nullptr ? scaling.row_factors[i] : 1;
+      for (Index j = 0; j < count; ++j)
+        block[j] =
+            static_cast<Out>((row[j] - scaling.centres[j]) * scaling.column_factors[j] * factor);
     }
   };
   std::visit(copy, a.values, out);

@@ -21,11 +21,11 @@ Array hastened(const Array& variances, const Array& updated, const Array& shares
   return stretched.max(updated.min(variances / 2)).min(updated.max(2 * variances));
 }
 
-PartFit fit_part(const Design& design, const Family& family, Index plain_rounds,
-                 const Control& control) {
+PartFit fit_part(const Design& design, const Family& family, const Matrix& loadings,
+                 Index plain_rounds, const Control& control) {
   const Index most_rounds = plain_rounds + (plain_rounds >= usual_rounds ? usual_rounds : 0);
-  Relevance state = Relevance::begin(
-      {design, family, prior_variances(design, 1), common_factors(design)}, control);
+  Relevance state =
+      Relevance::begin({design, family, prior_variances(design, 1), loadings}, control);
   bool settled = false;
   while (!settled && state.rounds < most_rounds && state.problem.design.features() > 0) {
     const Posterior posterior = state.solve({}, {.stop = control.stop});
@@ -49,10 +49,12 @@ PartFit fit_part(const Design& design, const Family& family, Index plain_rounds,
 }
 
 Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
-  return fit_by_parts(training, control,
-                      [&](const Design& design, const Family& family, const Control& part) {
-                        return fit_part(design, family, params.integer("iterations"), part);
-                      });
+  return fit_side_by_side(training, control, [&](const Design& whole) -> PartFitter {
+    return [&, loadings = common_factors(whole)](const Design& design, const Family& family,
+                                                 const Control& part) {
+      return fit_part(design, family, loadings, params.integer("iterations"), part);
+    };
+  });
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -155,15 +154,14 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
       {enumerator<Route::Solver>(solver_names, params.choice("solver")),
        enumerator<Route::Curvature>(curvature_names, params.choice("curvature"))},
       Plain};
-  std::optional<Matrix> loadings;
-  return fit_by_parts(
-      training, control, [&](const Design& design, const Family& family, const Control& part) {
-        // curvature=lbfgs reads a history that must be in the plain variables.
-        if (!loadings)
-          loadings = options.route.curvature == Route::Curvature::lbfgs ? Matrix()
-                                                                        : common_factors(design);
-        return fit_part(design, family, *loadings, options, part);
-      });
+  return fit_side_by_side(training, control, [&](const Design& whole) -> PartFitter {
+    // curvature=lbfgs reads a history that must be in the plain variables.
+    const bool is_plain = options.route.curvature == Route::Curvature::lbfgs;
+    return [&, loadings = is_plain ? Matrix() : common_factors(whole)](
+               const Design& design, const Family& family, const Control& part) {
+      return fit_part(design, family, loadings, options, part);
+    };
+  });
 }
 
 Names review(const Params& params) {

@@ -39,6 +39,16 @@ Family part_family(const TrainingSet& training, int part, ResponseScale response
 /// Collective. Standardises, fits each part, and puts the weights back on the input's scale.
 Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part);
 
+/// Collective. Gives the fitter for all parts on a design, after any work that they have in common.
+using PartPlanner = std::function<PartFitter(const Design& design)>;
+
+/// Collective. As fit_by_parts, for a method whose time goes into passes over all features. Large
+/// parts share those passes with each other; a lone one does with its training set's convoy.
+Fit fit_side_by_side(const TrainingSet& training, const Control& control, const PartPlanner& plan);
+
+/// Collective. The same set, with a convoy if its fits on so many folds would gain by one.
+TrainingSet with_fold_convoy(TrainingSet set, Index folds);
+
 /// The link that goes with a set's joint_family.
 Link joint_link(const TrainingSet& set);
 

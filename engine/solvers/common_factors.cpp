@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "engine/base/random.h"
 #include "engine/solvers/decompositions.h"
@@ -29,6 +30,19 @@ Array sample_keys(const Design& design) {
   return spread - spread.floor();
 }
 
+// Collective. X'XV to six digits: the gradient of ½‖XV‖², after a step from zero.
+Matrix rough_gram_times(const Design& design, const Matrix& v) {
+  const Matrix zero = Matrix::Zero(design.local_samples(), v.cols());
+  Loss loss{0, Matrix::Zero(v.rows(), v.cols()), zero, zero};
+  design.fused_step(loss, v, [](const kernels::Batch& batch) {
+    std::ranges::fill(batch.residuals, kernels::Lanes{});
+    for (Index k = 0; k < std::ssize(batch.margins); ++k)
+      std::copy_n(batch.margins[k].begin(), batch.count, batch.residuals[k].begin());
+    return 0.0;
+  });
+  return std::move(loss.gradient);
+}
+
 }  // namespace
 
 Matrix common_factors(const Design& design) {
@@ -39,9 +53,10 @@ Matrix common_factors(const Design& design) {
         where(keys.size(), [&](Index i) { return keys[i] >= from && keys[i] < to; }));
   };
   Matrix basis = random_directions(design.columns(), most_factors);
+  const bool in_single = allows_steps(Storage::of(design, most_factors));
   const auto multiplied = [&](const Design& rows) {
     basis.bottomRows(design.fixed_terms()).setZero();
-    return rows.transpose_times(rows.times(basis));
+    return in_single ? rough_gram_times(rows, basis) : rows.transpose_times(rows.times(basis));
   };
 
   // Sampling error leaves an eigenvalue of about 1 + p/m behind, for m rows.

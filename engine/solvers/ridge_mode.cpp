@@ -6,6 +6,7 @@
 #include "engine/matrix/partition.h"
 #include "engine/solvers/cholesky.h"
 #include "engine/solvers/laplace.h"
+#include "engine/solvers/many_classes.h"
 
 namespace cosift {
 namespace {
@@ -126,6 +127,10 @@ Mode Mode::keep(const Indices& columns) const {
 }
 
 Mode find_mode(const RidgeProblem& problem, const Mode& start, const Control& control) {
+  if (has_many_classes(problem.sizes())) {
+    const Mode mode = seek_class_mode(problem, start.coefficients, control);
+    return mode.converged ? mode : mode_from(problem, mode, control);
+  }
   if (!solves_in_sample_space(problem.sizes())) return mode_from(problem, start, control);
   return mode_in_sample_space(
       problem, start.products ? *start.products : problem.design.times(start.coefficients),

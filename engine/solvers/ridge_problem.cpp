@@ -35,20 +35,17 @@ void RidgePoint::move_to(Vector coefficients, Precision precision) {
   } else {
     loss_ = problem_->family.at(problem_->design, problem_->by_column(coefficients));
   }
+  // A check in double stays where the steps ended.
+  curvatures_are_current_ = curvatures_are_current_ && coefficients == coefficients_;
   coefficients_ = std::move(coefficients);
   const Vector pull = coefficients_.cwiseQuotient(variances_);
   value_ = loss_.value + coefficients_.dot(pull) / 2;
   gradient_ = to_vector(entries(loss_.gradient)) + pull;
-  curvatures_are_current_ = false;
 }
 
 const Vector& RidgePoint::column_curvatures() {
   if (!curvatures_are_current_) {
-    const Design& design = problem_->design;
-    const Matrix z = sample_curvatures();
-    for (Index k = 0; k < z.cols(); ++k)
-      column_curvatures_.segment(k * design.columns(), design.columns()) =
-          design.weighted_squares(z.col(k));
+    column_curvatures_ = problem_->design.weighted_squares(sample_curvatures()).reshaped();
     curvatures_are_current_ = true;
   }
   return column_curvatures_;

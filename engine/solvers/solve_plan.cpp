@@ -96,11 +96,15 @@ Index history_for(Sizes sizes) {
 
 }  // namespace
 
-Storage Storage::of(const Design& design) {
+Storage Storage::of(const Design& design, Index vectors) {
   const RowMatrix& matrix = design.matrix();
-  std::array dense_float{matrix.is_sparse() || matrix.is_double() ? 0.0 : 1.0};
-  design.comm().min(dense_float);
-  Storage storage{dense_float[0] > 0, design.subtracts_centres()};
+  // A sparse pass waits for its vectors' cache lines, of which four doubles fill only half.
+  const bool is_wide = vectors > 4 || design.is_in_convoy();
+  std::array gains{matrix.is_double() || (matrix.is_sparse() && !is_wide) ? 0.0 : 1.0};
+  design.comm().min(gains);
+  Storage storage{.gains_by_single = gains[0] > 0,
+                  .subtracts_centres = design.subtracts_centres(),
+                  .is_in_convoy = design.is_in_convoy()};
   for (const double scale : design.scales())
     storage.widest_scale = std::max({storage.widest_scale, scale, 1 / scale});
   return storage;
@@ -125,7 +129,7 @@ SolvePlan SolvePlan::of(Sizes sizes, Storage storage, Purpose purpose, Route rou
           .tolerance = tolerance,
           .passes = steps ? Precision::single : Precision::full,
           .preconditioner = sampled ? Preconditioner::subsample : Preconditioner::factors,
-          .history = history_for(sizes),
+          .history = storage.is_in_convoy ? shared_history(sizes) : history_for(sizes),
           .head_start = head_start,
           .sampled_rows = sampled_rows_for(sizes, storage, purpose, head_start),
           .form = sizes.columns > sizes.samples ? HessianForm::dual : HessianForm::primal,
@@ -137,10 +141,21 @@ bool is_large(Sizes sizes) {
   return factor_size(sizes) > largest_automatic_factor;
 }
 
+// About 6 MB.
+Index shared_history(Sizes sizes) {
+  return std::clamp<Index>(400'000 / std::max<Index>(sizes.columns, 1), 12, 64);
+}
+
+// With fewer samples Newton's factors are cheap, and with fewer classes its products are.
+bool has_many_classes(Sizes sizes) {
+  return sizes.margins >= 8 && sizes.samples > largest_automatic_factor && sizes.features() > 16 &&
+         sizes.fixed_terms > 0;
+}
+
 bool allows_steps(Storage storage) {
   // Keeps a step's products far from the ends of single precision's range.
   constexpr double widest_single_scale = 1e9;
-  return storage.is_dense_float && !storage.subtracts_centres &&
+  return storage.gains_by_single && !storage.subtracts_centres &&
          storage.widest_scale < widest_single_scale;
 }
 

@@ -27,12 +27,14 @@ struct Sizes {
 
 /// What the choice of precision depends on.
 struct Storage {
-  bool is_dense_float = false;
+  /// Float32 that is dense; or sparse, if a pass has many vectors.
+  bool gains_by_single = false;
   bool subtracts_centres = false;
   double widest_scale = 1;  ///< The largest of the features' scales and their inverses.
+  bool is_in_convoy = false;
 
-  /// Collective.
-  static Storage of(const Design& design);
+  /// Collective. For passes with so many vectors of its own.
+  static Storage of(const Design& design, Index vectors = 1);
 };
 
 /// What the caller asks of the way to the posterior's mode and its curvature.
@@ -88,6 +90,12 @@ struct SolvePlan {
 
 /// Whether both forms of the Hessian are too large to factor unasked.
 bool is_large(Sizes sizes);
+
+/// The pairs that L-BFGS remembers in a convoy, where many histories are held at once.
+Index shared_history(Sizes sizes);
+
+/// Whether a mode is best sought by seek_class_mode.
+bool has_many_classes(Sizes sizes);
 
 /// Whether steps in single precision keep their digits.
 bool allows_steps(Storage storage);

@@ -12,12 +12,38 @@
 namespace cosift {
 namespace {
 
+// With the Hessian near LL', T is the inverse of L'.
+std::optional<Whitening> whiten_by_gram(const RidgeProblem& problem, Matrix hessian) {
+  const Communicator comm = problem.design.comm();
+  // Rounding can leave twins no curvature.
+  hessian.diagonal() = 1.00001 * hessian.diagonal() + problem.variances.cwiseInverse();
+  const auto factor =
+      std::make_shared<Cholesky>(comm.is_root() ? Cholesky(std::move(hessian)) : Cholesky());
+  if (comm.from_root(Index{factor->succeeded() ? 1 : 0}) == 0) return {};
+  const auto on_root = [=](Vector (Cholesky::*solve)(Vector) const) {
+    return [=](Vector v) {
+      if (comm.is_root()) v = std::invoke(solve, *factor, std::move(v));
+      comm.broadcast(entries(v));
+      return v;
+    };
+  };
+  return Whitening{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
+}
+
+// A subsample can miss a rare gene's few samples.
+Matrix with_least_diagonal(Matrix gram, const Vector& curvatures) {
+  gram.diagonal() = gram.diagonal().cwiseMax(curvatures / 2);
+  return gram;
+}
+
+}  // namespace
+
 // With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S. Each of several
 // margins has its own S, but they share G.
-Whitening whiten_by_factors(const RidgeProblem& problem, const RidgePoint& point) {
+Whitening whiten_by_factors(const RidgeProblem& problem, const Vector& known) {
   const Matrix& loadings = problem.loadings;
   const Index features = loadings.rows();
-  const Eigen::ArrayXXd curvatures = problem.by_column(point.known_curvatures());
+  const Eigen::ArrayXXd curvatures = problem.by_column(known);
   Eigen::ArrayXXd own = curvatures;
   if (loadings.size() > 0)
     own.topRows(features).colwise() *= 1 - loadings.rowwise().squaredNorm().array();
@@ -52,32 +78,6 @@ Whitening whiten_by_factors(const RidgeProblem& problem, const RidgePoint& point
           }};
 }
 
-// With the Hessian near LL', T is the inverse of L'.
-std::optional<Whitening> whiten_by_gram(const RidgeProblem& problem, Matrix hessian) {
-  const Communicator comm = problem.design.comm();
-  // Rounding can leave twins no curvature.
-  hessian.diagonal() = 1.00001 * hessian.diagonal() + problem.variances.cwiseInverse();
-  const auto factor =
-      std::make_shared<Cholesky>(comm.is_root() ? Cholesky(std::move(hessian)) : Cholesky());
-  if (comm.from_root(Index{factor->succeeded() ? 1 : 0}) == 0) return {};
-  const auto on_root = [=](Vector (Cholesky::*solve)(Vector) const) {
-    return [=](Vector v) {
-      if (comm.is_root()) v = std::invoke(solve, *factor, std::move(v));
-      comm.broadcast(entries(v));
-      return v;
-    };
-  };
-  return Whitening{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
-}
-
-// A subsample can miss a rare gene's few samples.
-Matrix with_least_diagonal(Matrix gram, const Vector& curvatures) {
-  gram.diagonal() = gram.diagonal().cwiseMax(curvatures / 2);
-  return gram;
-}
-
-}  // namespace
-
 Matrix sampled_gram(RidgePoint& point, Index rows) {
   const Design& design = point.problem().design;
   const Communicator& comm = design.comm();
@@ -110,7 +110,7 @@ Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
   } else if (preconditioner == Preconditioner::subsample) {
     if (auto sampled = whiten_by_subsample(problem, point)) return std::move(*sampled);
   }
-  return whiten_by_factors(problem, point);
+  return whiten_by_factors(problem, point.known_curvatures());
 }
 
 }  // namespace cosift

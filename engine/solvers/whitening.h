@@ -20,6 +20,9 @@ struct Whitening {
 Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
                  Preconditioner preconditioner, const Matrix& gram = {});
 
+/// From the common factors and the `known` h of each weight. The problem must outlive it.
+Whitening whiten_by_factors(const RidgeProblem& problem, const Vector& known);
+
 /// Collective. An estimate of X'ZX from about so many samples, each drawn in proportion to its z.
 /// The family has one column.
 Matrix sampled_gram(RidgePoint& point, Index rows);

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "engine/models/parts.h"
 #include "engine/study/finished_folds.h"
 
 namespace cosift {
@@ -19,10 +20,12 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
                const TrainingSet& data, const FoldPlan& plan) {
   const std::string& method = setting.method->name;
   for (Index k = 0; k < plan.fits(); ++k) {
-    tasks.push_back({method + "-" + plan.name_of(k), [&, k](const Control& control) {
-                       return run_fold(data, plan.split(data.samples, k), setting, spec.recipe,
-                                       spec.panel_sizes, control);
-                     }});
+    const auto run = [&, k](const Control& control) {
+      return run_fold(data, plan.split(data.samples, k), setting, spec.recipe, spec.panel_sizes,
+                      control);
+    };
+    tasks.push_back(
+        {.name = method + "-" + plan.name_of(k), .run = run, .convoy = data.convoy.get()});
   }
   for (Index k = 0; k < spec.permutations; ++k) {
     tasks.push_back(
@@ -178,8 +181,9 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
 
 CvResult run_cv(const CvSpec& spec, const Study& study) {
   CvResult result{.warnings = study.plan(spec).warnings};
-  const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
   const FoldPlan plan(spec.folds, study, spec.seed);
+  const TrainingSet data =
+      with_fold_convoy(study.cohort.training_set(study.samples, spec.seed), plan.folds());
   const std::vector<Setting> settings = compared(spec, !data.covariates.empty());
   std::vector<Task> tasks;
   for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan);

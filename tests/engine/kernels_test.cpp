@@ -6,8 +6,9 @@
 #include <set>
 #include <string>
 
+#include "engine/matrix/joint_pass.h"
 #include "engine/matrix/kernels.h"
-#include "tests/support/fixtures.h"
+#include "tests/support/sparse_floats.h"
 
 namespace cosift::test {
 namespace {
@@ -43,6 +44,7 @@ void for_each_case(const std::function<void(const Case&)>& check,
           check({stored.matrix.view(used), plain});
           check({stored.matrix.view(used, shift.data()), plain.rowwise() - shift.transpose()});
         }
+        check({sparse_floats(x).view(used), plain});
         if (rows == 0) continue;
         // The first row in use is all gaps, and the others have some where they share its zeros.
         const Vector fill = x.row(1);
@@ -66,7 +68,7 @@ kernels::RowRule logistic_rule(const Vector& labels, const Vector& weights) {
 }
 
 bool takes_steps(const Case& c) {
-  return c.rows.values.index() == 0 && c.rows.offsets == nullptr && c.rows.shift == nullptr;
+  return c.rows.values.index() == 0 && c.rows.shift == nullptr;
 }
 
 TEST(Kernels, ProductsMatchEigen) {
@@ -185,6 +187,56 @@ TEST(Kernels, PassAndStepTakeManyRowsOfAnyLength) {
   const auto check = [](const Case& c) { expect_pass_and_step(c, 1); };
   for_each_case(check, {256, 257, 287, 550}, {3, 16, 21});
   for_each_case(check, {3}, {1301});
+}
+
+// Its margins, residuals, gradient and loss, beside some passes over all the case's rows.
+Vector joint_results(const Case& c, const Indices& own, kernels::PassKind kind, Index companions) {
+  const kernels::RowRule rule = tied_rule;
+  const bool has_rule = kind == kernels::PassKind::step || kind == kernels::PassKind::fused;
+  const Indices rows = pick(Indices(c.rows.rows.begin(), c.rows.rows.end()), own);
+  const Matrix v = normal_matrix(c.plain.cols(), companions + 1, 3).rowwise().reverse();
+  const Vector own_v = normal_matrix(c.plain.cols(), 1, 4);
+  Matrix margins = Matrix::Zero(c.plain.rows(), companions + 1);
+  Matrix residuals = Matrix::Constant(margins.rows(), margins.cols(), has_rule ? 0 : 1.0 / 3);
+  Matrix gradients = Matrix::Zero(v.rows(), v.cols());
+  std::vector<kernels::Pass> passes;
+  for (Index k = 0; k <= companions; ++k) {
+    passes.push_back({kind, c.rows, 1, has_rule ? &v(0, k) : nullptr, &margins(0, k),
+                      has_rule ? &rule : nullptr, &residuals(0, k), &residuals(0, k),
+                      &gradients(0, k)});
+  }
+  passes.back().a.rows = rows;
+  if (has_rule) passes.back().coefficients = own_v.data();
+  std::vector<kernels::Pass*> pointers(passes.size());
+  for (std::size_t k = 0; k < passes.size(); ++k) pointers[k] = &passes[k];
+  kernels::run_jointly(pointers);
+
+  const Matrix x = c.plain(own, Eigen::indexing::all);
+  const Matrix terms = kind == kernels::PassKind::squares ? Matrix(x.cwiseAbs2()) : x;
+  const Matrix factors =
+      has_rule ? tied_residuals(product(x, own_v)) : Matrix::Constant(x.rows(), 1, 1.0 / 3).eval();
+  EXPECT_TRUE(is_near(gradients.rightCols(1), product(terms.transpose(), factors),
+                      kind == kernels::PassKind::step ? 2e-6 : 1e-12));
+  Vector results(2 * margins.rows() + v.rows() + 1);
+  results << margins.rightCols(1), residuals.rightCols(1), gradients.rightCols(1),
+      passes.back().loss;
+  return results;
+}
+
+TEST(Kernels, AJointPassGivesTheSameBitsInAnyCompany) {
+  using enum kernels::PassKind;
+  const auto check = [](const Case& c) {
+    if (c.rows.shift != nullptr || !kernels::can_join(c.rows)) return;
+    const Indices own = where(c.plain.rows(), [](Index i) { return i % 3 > 0 && i / 50 != 1; });
+    for (const auto kind : {step, fused, transposed, squares}) {
+      if (kind == step && !takes_steps(c)) continue;
+      const Vector alone = joint_results(c, own, kind, 0);
+      for (const Index companions : {3, 9, 34})
+        EXPECT_TRUE(joint_results(c, own, kind, companions) == alone) << companions;
+    }
+  };
+  for_each_case(check, {300}, {43});
+  for_each_case(check, {9}, {555});
 }
 
 TEST(Kernels, MarginsOfAThousandStayFinite) {

@@ -10,7 +10,7 @@ namespace {
 using Solver = Route::Solver;
 using Curvature = Route::Curvature;
 
-constexpr Storage floats{.is_dense_float = true};
+constexpr Storage floats{.gains_by_single = true};
 constexpr Route after_large{.began_large = true};
 
 std::string words_of(const SolvePlan& plan) {
@@ -127,6 +127,9 @@ TEST(SolvePlan, TheOtherChoicesChangeAtTheirThresholds) {
         {wants_exact_hessian, {9000, 96}, {9000, 97}},
         {wants_exact_hessian, {799, 100}, {800, 100}},
         {wants_exact_hessian, {100, 1024}, {100, 1025}},
+        {has_many_classes, {1025, 18, 1, 8}, {1024, 18, 1, 8}},
+        {has_many_classes, {1025, 18, 1, 8}, {1025, 17, 1, 8}},
+        {has_many_classes, {1025, 18, 1, 8}, {1025, 18, 1, 7}},
         {solves_in_sample_space, {1024, 9000}, {1025, 9000}},
         {factors_each_margin, {999, 128, 1, 3}, {999, 129, 1, 3}},
         {factors_each_margin, {999, 128, 1, 3}, {999, 128, 1, 1}},
