@@ -99,7 +99,6 @@ class Design {
   void add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule,
                 Loss& loss) const;
   Matrix to_stored(const Matrix& v) const;
-  Matrix without_stored_part(const Matrix& v) const;
   Matrix from_stored(const Matrix& products, const Matrix& r) const;
 
   ColumnStore store_;

@@ -76,7 +76,7 @@ double fused_pass(const Rows& a, const FusedPass& pass);
 
 /// The same for a step from the point whose margins and residuals `pass` holds: `coefficients` is
 /// the step, and the gradient's change is added. Its products are in single precision, but their
-/// errors shrink with the step. A must be dense float32, with no shift.
+/// errors shrink with the step. A must be float32, with no shift.
 double fused_step(const Rows& a, const FusedPass& pass);
 
 struct Scaling {
