@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "drivers/package/guarded.h"
+#include "drivers/report/older_runs.h"
 #include "drivers/report/report.h"
 #include "io/output/checkpoints.h"
 #include "io/output/result_folder.h"
@@ -11,8 +12,11 @@ namespace cosift::package {
 namespace {
 
 std::string page_of(const Files& files) {
-  return report_html(Summary::parse(std::istringstream(files.at("summary.json")), "summary.json"),
-                     read_run_file(hdf5::Node::open_image(files.at("run.h5"), "run.h5")));
+  const Summary summary =
+      Summary::parse(std::istringstream(files.at("summary.json")), "summary.json");
+  Tables tables = read_run_file(hdf5::Node::open_image(files.at("run.h5"), "run.h5"));
+  bring_up_to_date(tables, summary);  // A pickle may be an earlier release's.
+  return report_html(summary, tables);
 }
 
 }  // namespace

@@ -80,8 +80,8 @@ void refuse_destination(const fs::path& destination, std::error_code cause) {
   const bool is_exhausted =
       cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == ENOMEM;
   throw Error(is_exhausted ? Error::Kind::runtime : Error::Kind::input,
-              fmt::format("cannot write to '{}': {}. Choose another place with -o.",
-                          destination.string(), cause.message()));
+              fmt::format("cannot write to '{}': {}. Choose another place.", destination.string(),
+                          cause.message()));
 }
 
 Staging::Staging(fs::path destination) : destination_(std::move(destination)) {
