@@ -51,15 +51,16 @@ Indices settings_by_merit(const Table& settings, const Tables& tables) {
 
 // A run writes each group's rows best first, so any start of this order is an even cut.
 Indices groups_in_turn(const Table& table, const Names& columns) {
-  std::vector<Indices> keys(table.rows().size());
+  Indices keys(table.rows().size());
   for (const std::string& column : columns) {
     if (!find_name(table.header(), column)) continue;
     std::map<std::string, Index> numbers;
+    for (Index& key : keys) key *= std::ssize(keys);  // There are never more than a few columns.
     auto key = keys.begin();
     for (const std::string& text : table.texts(column))
-      (key++)->push_back(numbers.try_emplace(text, std::ssize(numbers)).first->second);
+      *key++ += numbers.try_emplace(text, std::ssize(numbers)).first->second;
   }
-  std::map<Indices, Indices> members;
+  std::map<Index, Indices> members;
   for (Index row = 0; row < std::ssize(keys); ++row) members[keys[row]].push_back(row);
   std::vector<Indices> groups;
   groups.reserve(members.size());
@@ -69,10 +70,19 @@ Indices groups_in_turn(const Table& table, const Names& columns) {
 
 // Digits go first, and then rows from the end.
 void pack_within(Listing& listing, const Table& table, Indices order, Index bytes) {
-  constexpr Index least_cell_bytes = 2;
-  order = first_of(std::move(order), bytes / least_cell_bytes / std::ssize(table.header()));
-  listing.data = packed(table, order, Digits::all);
-  if (std::ssize(listing.data) > bytes) listing.data = packed(table, order, Digits::six);
+  // The first rows tell about how many fit, so that a long table is never packed whole.
+  constexpr Index trial_rows = 2000;
+  double expected_bytes = 0;
+  if (std::ssize(order) > trial_rows) {
+    const double row_bytes =
+        real(packed(table, first_of(order, trial_rows), Digits::six).size()) / trial_rows;
+    order = first_of(std::move(order), 1 + static_cast<Index>(1.25 * real(bytes) / row_bytes));
+    expected_bytes = row_bytes * real(order.size());
+  }
+  const bool may_fit = expected_bytes <= real(bytes);
+  if (may_fit) listing.data = packed(table, order, Digits::all);
+  if (!may_fit || std::ssize(listing.data) > bytes)
+    listing.data = packed(table, order, Digits::six);
   while (std::ssize(listing.data) > bytes && order.size() > 1) {
     const double share = 0.98 * real(bytes) / real(listing.data.size());
     order.resize(std::max<Index>(1, static_cast<Index>(share * real(order.size()))));
