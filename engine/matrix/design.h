@@ -99,7 +99,7 @@ class Design {
   void add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule,
                 Loss& loss) const;
   Matrix to_stored(const Matrix& v) const;
-  Matrix from_stored(const Matrix& products, const Matrix& r) const;
+  Matrix from_stored(const Matrix& products, const Matrix& sums) const;
 
   ColumnStore store_;
   Index sample_count_;

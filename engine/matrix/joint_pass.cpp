@@ -160,14 +160,19 @@ class JointPass {
     if (has_coefficients())
       coefficients.emplace(block_, vectors_).fill_from(columns_of(&Pass::coefficients));
     if (kind_ != PassKind::product) sums.emplace(block_, vectors_);
-    if (!coefficients && !sums) return;
-    by_row_.resize(height_ * (sums ? sums : coefficients)->width());
+    if (sums) {
+      by_row_.resize(height_ * sums->width());
+    } else if (coefficients) {
+      by_row_.resize(height_ * coefficients->width());
+    } else {
+      return;
+    }
     // Sums in single precision go to double after so many rows; sparse ones add to few of them.
     const Index rows_a_sum = (block_.offsets != nullptr ? 128 : 32) * height_;
     for (Index first = 0; take_block(first); first += height_) {
       if (coefficients && !block_.rows.empty()) add_margins(*coefficients);
       if (sums && !block_.rows.empty()) add_gradients(*sums);
-      if (std::is_same_v<F, float> && (first + height_) % rows_a_sum == 0)
+      if (sums && std::is_same_v<F, float> && (first + height_) % rows_a_sum == 0)
         sums->add_to(columns_of(&Pass::gradient));
     }
     if (sums) sums->add_to(columns_of(&Pass::gradient));

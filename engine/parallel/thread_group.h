@@ -27,7 +27,7 @@ class ThreadGroup {
   /// shows. Nobody goes on until all have done so. `use` must not throw.
   template <class T, class Use>
   void meet(int rank, const T& mine, Use use) {
-    posts_[rank] = &mine;
+    posts_[rank] = static_cast<const void*>(&mine);
     wait_for_all(Leaving::allowed);
     use([&](int other) -> const T& { return *static_cast<const T*>(posts_[other]); });
     wait_for_all(Leaving::forbidden);  // Others may still be reading `mine`.
