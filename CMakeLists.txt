@@ -44,7 +44,8 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 include(scripts/package/small_libraries.cmake)
 
-set(common_headers <algorithm> <functional> <map> <memory> <variant> <vector> <fmt/format.h>)
+set(common_headers <algorithm> <atomic> <cmath> <functional> <map> <memory> <numeric> <optional>
+  <span> <variant> <vector> <fmt/format.h>)
 
 # Each layer links only the one below it, and keeps MPI, HDF5 or Boost's parser to itself.
 add_subdirectory(engine)

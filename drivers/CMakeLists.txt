@@ -7,7 +7,8 @@ target_link_libraries(cosift_drivers
   PUBLIC cosift_io
   PRIVATE Boost::program_options cosift_report_assets)
 target_include_directories(cosift_drivers SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
-target_precompile_headers(cosift_drivers PRIVATE <nlohmann/json.hpp> ${common_headers})
+target_precompile_headers(cosift_drivers PRIVATE <chrono> <nlohmann/json.hpp> <set> <sstream>
+  ${common_headers})
 # Nothing here is hot, and JSON takes long to optimise.
 target_compile_options(cosift_drivers PRIVATE $<$<CONFIG:Release>:-O1>)
 
@@ -18,6 +19,5 @@ target_link_libraries(cosift PRIVATE cosift_drivers)
 file(GLOB sources CONFIGURE_DEPENDS package/*.cpp)
 add_library(cosift_package SHARED ${sources})
 target_link_libraries(cosift_package PRIVATE cosift_drivers)
-target_precompile_headers(cosift_package PRIVATE <nlohmann/json.hpp> ${common_headers})
 target_compile_options(cosift_package PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_options(cosift_package PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

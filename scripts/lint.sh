@@ -12,17 +12,28 @@ mapfile -t sources < <(files_named '*.cpp')
 mapfile -t headers < <(files_named '*.h')
 mapfile -t shell_scripts < <(files_named '*.sh' && files_named '*.sbatch')
 
-scripts/check_layers.sh
-clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}" docs/library/*.cpp
-shellcheck --external-sources .ci/run drivers/r/{configure,cleanup} "${shell_scripts[@]}"
-"$python" -m flake8 scripts tests drivers/python/setup.py drivers/python/src
-"$python" -m mypy --config-file .mypy.ini scripts drivers/python/setup.py drivers/python/src/cosift
-Rscript scripts/lint.R drivers/r/R/*.R drivers/r/tests/{,*/}*.R tests/packages/*.R scripts/lint.R
-install_node_tools
-NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
-  --config drivers/report/eslint.config.js drivers scripts tests
-"$node_tools/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --target es2022 \
-  drivers/report/{page,charts}/*.js drivers/report/{figure_writer.js,libraries.d.ts}
+all_but_the_engine() {
+  scripts/check_layers.sh
+  clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}" docs/library/*.cpp
+  shellcheck --external-sources .ci/run drivers/r/{configure,cleanup} "${shell_scripts[@]}"
+  "$python" -m flake8 scripts tests drivers/python/setup.py drivers/python/src
+  "$python" -m mypy --config-file .mypy.ini scripts drivers/python/setup.py drivers/python/src/cosift
+  Rscript scripts/lint.R drivers/r/R/*.R drivers/r/tests/{,*/}*.R tests/packages/*.R scripts/lint.R
+  install_node_tools
+  NODE_PATH=$node_tools/node_modules "$node_tools/node_modules/.bin/eslint" \
+    --config drivers/report/eslint.config.js drivers scripts tests
+  "$node_tools/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --target es2022 \
+    drivers/report/{page,charts}/*.js drivers/report/{figure_writer.js,libraries.d.ts}
+  # The packages compile these themselves.
+  clang-tidy-22 --quiet drivers/python/binding.cpp -- -std=c++17 -I. \
+    -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+  clang-tidy-22 --quiet drivers/r/src/binding.cpp -- -std=c++17 -I. \
+    -isystem "$(Rscript -e 'cat(R.home("include"))')" \
+    -isystem "$(Rscript -e 'cat(system.file("include", package = "cpp11"))')"
+}
+# These take one core each, and so run beside the rest.
+all_but_the_engine &
+others=$!
 
 # clang-tidy needs precompiled headers of clang's own.
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
@@ -30,10 +41,5 @@ cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang
 ninja -C build/lint -t targets all | grep -o '^[^/][^:]*\.pch' | xargs ninja -C build/lint --quiet
 printf '%s\n' "${sources[@]}" | grep -vE '^drivers/(python|r)/' |
   xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --quiet
-# The packages compile these themselves.
-clang-tidy-22 --quiet drivers/python/binding.cpp -- -std=c++17 -I. \
-  -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
-clang-tidy-22 --quiet drivers/r/src/binding.cpp -- -std=c++17 -I. \
-  -isystem "$(Rscript -e 'cat(R.home("include"))')" \
-  -isystem "$(Rscript -e 'cat(system.file("include", package = "cpp11"))')"
+wait $others
 echo "Lint found nothing."
