@@ -4,6 +4,12 @@
 module.exports = () => {
   const faults = [];
   const root = document.documentElement;
+  // Firefox's getBoundingClientRect adds a pixel on each side of a label.
+  const boxOf = (label) => {
+    const { x, y, width, height } = label.getBBox();
+    const corners = [[x, y], [x + width, y], [x + width, y + height], [x, y + height]];
+    return new DOMQuad(...corners.map((corner) => new DOMPoint(...corner).matrixTransform(label.getScreenCTM()))).getBounds();
+  };
   if (document.body && root.scrollWidth > root.clientWidth) faults.push("the page scrolls sideways");
   if (document.querySelector("b, parsererror")) faults.push("a name became markup");
   for (const term of document.querySelectorAll("dt")) {
@@ -17,7 +23,7 @@ module.exports = () => {
     if (svg.querySelectorAll(".role-mark > *, .node").length === 0) faults.push(`${figure.id} is empty`);
     const labels = [...svg.querySelectorAll("text:not([opacity='0'])")]
       .filter((label) => label.textContent.trim())
-      .map((label) => ({ text: label.textContent, box: label.getBoundingClientRect() }));
+      .map((label) => ({ text: label.textContent, box: boxOf(label) }));
     // A label's box is a little larger than its letters.
     const slack = 3;
     const overlap = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]) > slack;
