@@ -195,6 +195,10 @@ void Convoy::share(Pass& pass) {
   group_->wait_for(&pass);
 }
 
+void Convoy::regroup() {
+  if (group_ != nullptr && !group_->is_aside()) group_->wait_for(nullptr);
+}
+
 std::shared_ptr<void> Convoy::step_aside() {
   return group_ != nullptr ? group_->step_aside() : nullptr;
 }

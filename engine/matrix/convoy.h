@@ -15,7 +15,7 @@ namespace cosift {
 /// learn nothing from each other: a fit gets the same bits in any company, and in none.
 ///
 /// The fits take turns in the same order on all ranks, so their collectives match. For that, all
-/// ranks must make the same calls of run, share and step_aside.
+/// ranks must make the same calls of run, share, regroup and step_aside.
 class Convoy {
  public:
   using Work = std::function<void(Index number, const Progress& progress)>;
@@ -34,6 +34,10 @@ class Convoy {
 
   /// Does a pass, with those of the other fits if there are any.
   void share(kernels::Pass& pass);
+
+  /// For a fit between two solves: waits until the others have ended theirs. Fits that drift apart
+  /// would want different kinds of pass, and share few.
+  void regroup();
 
   /// For a fit that is about to pack its own columns. While it holds the result no other fit has a
   /// turn, so only one such copy is ever in memory.

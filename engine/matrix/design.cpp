@@ -75,6 +75,7 @@ Design Design::standardised_with_intercept(const Samples& samples) {
 
 Design Design::keep(const Indices& positions) const {
   const bool leaves = convoy_ && std::ssize(positions) <= convoy_->few_features();
+  if (convoy_ && !leaves) convoy_->regroup();
   std::shared_ptr<void> absence = leaves ? convoy_->step_aside() : absence_;
   Design kept = *this;
   kept.absence_ = std::move(absence);

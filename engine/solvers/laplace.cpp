@@ -7,7 +7,7 @@
 #include "engine/base/error.h"
 #include "engine/matrix/gram.h"
 #include "engine/solvers/coupled_shares.h"
-#include "engine/solvers/lbfgs.h"
+#include "engine/solvers/margin_search.h"
 #include "engine/solvers/newton.h"
 #include "engine/solvers/twins.h"
 
@@ -41,19 +41,20 @@ LbfgsSummary minimise_scaled(const RidgeProblem& problem, RidgePoint& point, Sol
     point.move_to(start + whitening.step(x), refresh ? Precision::full : plan.passes);
     if (refresh) last_in_double = point.scaled_gradient();
   };
-  const Objective objective{[&](const Vector& x, Vector& gradient) {
-                              if (!std::exchange(at_start, false)) move_to(x);
-                              gradient = whitening.gradient(point.gradient());
-                              return point.value();
-                            },
-                            [&] {
-                              if (point.is_solved(tolerance)) return true;
-                              const double digits_left =
-                                  std::log(point.scaled_gradient() / tolerance);
-                              if (digits_left < digits_to_go)
-                                control.progress.report(1 - digits_left / digits_to_go);
-                              return false;
-                            }};
+  Objective objective{[&](const Vector& x, Vector& gradient) {
+                        if (!std::exchange(at_start, false)) move_to(x);
+                        gradient = whitening.gradient(point.gradient());
+                        return point.value();
+                      },
+                      [&] {
+                        if (point.is_solved(tolerance)) return true;
+                        const double digits_left = std::log(point.scaled_gradient() / tolerance);
+                        if (digits_left < digits_to_go)
+                          control.progress.report(1 - digits_left / digits_to_go);
+                        return false;
+                      }};
+  // A ladder's priors are wide, and so its steps overshoot.
+  if (plan.refresh > 0) objective = with_margin_search(objective, point);
   LbfgsSummary summary = minimise_lbfgs(problem.design.comm(), objective,
                                         Vector::Zero(start.size()), options, control.stop);
   const bool may_have_drifted = plan.refresh > 0 || needs_double_check(summary.iterations);

@@ -18,10 +18,11 @@ LbfgsSummary minimise_lbfgs(const Communicator& comm, const Objective& objective
     const Vector direction = -history.times(gradient);
     Vector next_gradient;
     double next_value = 0;
-    const auto step = wolfe_search({value, gradient.dot(direction)}, [&](double length) {
+    const auto probe = [&](double length) {
       next_value = objective.evaluate(summary.x + length * direction, next_gradient);
       return LinePoint{next_value, next_gradient.dot(direction)};
-    });
+    };
+    const auto step = wolfe_search({value, gradient.dot(direction)}, probe, objective.best_share);
     if (!step) {
       value = objective.evaluate(summary.x, gradient);
       if (history.pairs() == 0) return summary;

@@ -7,12 +7,14 @@
 
 namespace cosift {
 
-/// A smooth convex function. Both members are collective and answer the same on all ranks.
+/// A smooth convex function. Its members are collective and answer the same on all ranks.
 struct Objective {
   /// Returns the value at x and sets the gradient.
   std::function<double(const Vector& x, Vector& gradient)> evaluate;
   /// Whether the point evaluated last is close enough to the minimum.
   std::function<bool()> is_solved;
+  /// If it can be had cheaply: the best share of the move between the last two points evaluated.
+  std::function<double()> best_share = {};
 };
 
 struct LbfgsOptions {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/solvers/lbfgs.h"
+#include "engine/solvers/margin_search.h"
 #include "engine/solvers/whitening.h"
 
 // A class's curvature comes from its own cells and their look-alikes. Those lie far from the mean
@@ -83,8 +83,8 @@ Mode seek_class_mode(const RidgeProblem& problem, const Matrix& start, const Con
       return point.value();
     };
     const LbfgsSummary summary =
-        minimise_lbfgs(comm, {evaluate, is_solved}, Vector::Zero(origin.size()),
-                       {plan.history, stage}, control.stop);
+        minimise_lbfgs(comm, with_margin_search({evaluate, is_solved}, point),
+                       Vector::Zero(origin.size()), {plan.history, stage}, control.stop);
     done += std::max<Index>(summary.iterations, first_stage);
     if (!summary.converged && summary.iterations < stage) break;
     if (!summary.converged) continue;

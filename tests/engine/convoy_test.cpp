@@ -8,6 +8,7 @@
 #include "engine/methods/catalogue.h"
 #include "engine/models/parts.h"
 #include "engine/solvers/many_classes.h"
+#include "engine/solvers/margin_search.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/sparse_floats.h"
 
@@ -100,6 +101,51 @@ TEST(ManyClasses, TheModeHasNoGradientInDouble) {
   const Mode mode = seek_class_mode(problem, Matrix::Zero(61, 9), {});
   EXPECT_TRUE(mode.converged);
   EXPECT_TRUE(RidgePoint(problem, mode.coefficients.reshaped()).is_solved(1e-8));
+}
+
+TEST(MarginSearch, FindsTheLeastValueAlongAMove) {
+  const auto comm = Communicator::world();
+  for (const int classes : {2, 9}) {
+    const TrainingSet data = classes_of(comm, mostly_zeros(), classes, true);
+    const Design design = Design::standardised_with_intercept(data.samples);
+    const RidgeProblem problem{design, joint_family(data), prior_variances(design, 0.5)};
+    RidgePoint point(problem, Vector::Zero(problem.weight_variances().size()));
+    const Vector move = -0.05 * point.gradient();
+    const auto evaluate = [&](const Vector& x, Vector& /*gradient*/) {
+      point.move_to(x);
+      return point.value();
+    };
+    const Objective objective = with_margin_search({evaluate, {}}, point);
+    Vector unused;
+    objective.evaluate(move, unused);
+    const double share = objective.best_share();
+    const double least = evaluate(share * move, unused);
+    EXPECT_LT(least, evaluate(0.97 * share * move, unused));
+    EXPECT_LT(least, evaluate(1.03 * share * move, unused));
+  }
+}
+
+TEST(Convoy, FitsThatRegroupShareTheirNextPasses) {
+  const RowMatrix matrix = distribute(Communicator::self(), normal_matrix(4, 3, 1)).matrix;
+  Convoy convoy(matrix, 2, 0);
+  const Indices rows = sequence(4);
+  const Vector weights = Vector::Ones(4);
+  std::string order;
+  convoy.run(2, {}, [&](Index number, const Progress&) {
+    Vector sums = Vector::Zero(3);
+    kernels::Pass pass{.kind = kernels::PassKind::transposed,
+                       .a = matrix.view(rows),
+                       .weights = weights.data(),
+                       .gradient = sums.data()};
+    for (const char solve : {'a', 'b'}) {
+      for (Index turn = 0; turn < 1 + 2 * number; ++turn) {
+        convoy.share(pass);
+        order += solve;
+      }
+      convoy.regroup();
+    }
+  });
+  EXPECT_EQ(order, "aaaabbbb");
 }
 
 // Fits of three passes each, of which the second fit fails after one.
