@@ -2,6 +2,7 @@
 // Usage: node browser.js chromium|firefox PROGRAM DOWNLOADS
 "use strict";
 
+const { writeFileSync } = require("node:fs");
 const { createInterface } = require("node:readline");
 const puppeteer = require("puppeteer-core");
 
@@ -20,6 +21,13 @@ function launch(name, executablePath, downloadPath) {
   return puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox, timeout: 120_000 });
 }
 
+async function printed(name, page) {
+  if (name === "chromium") return page.pdf({ format: "A4" });
+  // page.pdf waits for document.fonts.ready, which Firefox at times never resolves. A report loads no font.
+  const margin = { top: 0, right: 0, bottom: 0, left: 0 };
+  return Buffer.from(await page.mainFrame().browsingContext.print({ page: { width: 21, height: 29.7 }, margin }), "base64");
+}
+
 async function main([name, program, downloads]) {
   const browser = await launch(name, program, downloads);
   const page = await browser.newPage();
@@ -34,7 +42,7 @@ async function main([name, program, downloads]) {
     evaluate: (code, values) => page.evaluate(`(${code})(...${JSON.stringify(values)})`),
     press: (key) => page.keyboard.press(key),
     type: (text) => page.keyboard.type(text),
-    pdf: async (path) => void (await page.pdf({ path, format: "A4" })),
+    pdf: async (path) => writeFileSync(path, await printed(name, page)),
     async screenshot(path, selector) {
       await (selector ? (await page.$(selector)).screenshot({ path }) : page.screenshot({ path, fullPage: true }));
     },
