@@ -171,6 +171,9 @@ TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints* che
       if (!saves) job.stop.request();  // The teams are threads, and share the token.
       if (saves && teams.team.is_root()) checkpoints->set_stop_flag(true);
       throw;
+    } catch (...) {
+      job.stop.request();  // Or the other threads' teams would finish all their tasks first.
+      throw;
     }
   });
   return results;

@@ -123,8 +123,8 @@ class Convoy::Group {
   // The kinds go in the order of a solve's ending. So fits that converge early wait for the others,
   // and all make their dearer passes together.
   bool serve_passes() {
-    for (const PassKind kind :
-         {PassKind::step, PassKind::fused, PassKind::squares, PassKind::transposed}) {
+    for (const PassKind kind : {PassKind::step, PassKind::fused, PassKind::product,
+                                PassKind::squares, PassKind::transposed}) {
       const std::vector<Member*> served = wanting(kind);
       if (served.empty()) continue;
       std::vector<Pass*> passes(served.size());

@@ -46,7 +46,7 @@ class Design {
   /// Collective. The same columns for the samples at some positions of this rank's list.
   Design subset(const Indices& positions) const;
 
-  /// The features at the given rising positions, and all fixed terms.
+  /// Collective in a convoy. The features at the given rising positions, and all fixed terms.
   Design keep(const Indices& positions) const;
 
   /// Collective. Shares its passes with the other fits of a convoy, for as long as it keeps many

@@ -136,6 +136,8 @@ void run_threads(int count, const std::function<void(std::shared_ptr<const Trans
     } catch (const std::system_error& error) {
       note_failure(std::make_exception_ptr(run_error(
           "could not start {} threads ({}). Give ⟦threads⟧ fewer.", count, error.what())));
+    } catch (...) {
+      note_failure(std::current_exception());
     }
     if (!*failed) run_rank(0);
   }

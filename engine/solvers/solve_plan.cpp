@@ -124,12 +124,15 @@ SolvePlan SolvePlan::of(Sizes sizes, Storage storage, Purpose purpose, Route rou
   const Index head_start = may_choose && route.solver == Solver::newton
                                ? passes_before_newton(sizes, purpose, start)
                                : 0;
+  // The ranks have a say in who joins a convoy, and must have none in where a rough solve ends.
+  const bool as_in_convoy =
+      storage.is_in_convoy || (tolerance >= rough_tolerance && route.curvature != Curvature::lbfgs);
   return {.solver = route.solver,
           .curvature = route.curvature,
           .tolerance = tolerance,
           .passes = steps ? Precision::single : Precision::full,
           .preconditioner = sampled ? Preconditioner::subsample : Preconditioner::factors,
-          .history = storage.is_in_convoy ? shared_history(sizes) : history_for(sizes),
+          .history = as_in_convoy ? shared_history(sizes) : history_for(sizes),
           .head_start = head_start,
           .sampled_rows = sampled_rows_for(sizes, storage, purpose, head_start),
           .form = sizes.columns > sizes.samples ? HessianForm::dual : HessianForm::primal,

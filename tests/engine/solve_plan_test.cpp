@@ -108,6 +108,15 @@ TEST(SolvePlan, ShortensTheHistoryForManyClassesAlone) {
   EXPECT_EQ(history(1'000'000, 32), 8);
 }
 
+TEST(SolvePlan, ARoughSolveHasOneHistoryInAConvoyOrNot) {
+  Storage shared = floats;
+  shared.is_in_convoy = true;
+  for (const Purpose purpose : {Purpose::iteration, Purpose::check}) {
+    for (const Storage storage : {floats, shared})
+      EXPECT_EQ(SolvePlan::of({5000, 20'000}, storage, purpose).history, 20);
+  }
+}
+
 TEST(SolvePlan, RefusesAForcedFactorThatIsTooLarge) {
   for (const Route route : {Route{Solver::newton}, Route{.curvature = Curvature::exact}}) {
     EXPECT_NO_THROW(SolvePlan::of({4096, 9000}, floats, Purpose::result, route));
