@@ -55,8 +55,9 @@ def ontology(bench: Bench) -> None:
         print("\nSkipped the ontology: COSIFT_TEST_DATA is not set.")
         return
     public = Path(os.environ["COSIFT_TEST_DATA"])
-    fit = bench.fit(public / "formats/Leukemia_symbols.txt", "--samples",
-                    public / "formats/Leukemia.cls", "--duplicates", "max-mean", repeats=1)
+    fit = bench.cosift("fit", public / "formats/Leukemia_symbols.txt", "--label", "label",
+                       "--samples", public / "formats/Leukemia.cls", "--duplicates", "max-mean",
+                       repeats=1)
     run = bench.cosift("enrich", fit.folder, "--ontology", public / "gene-sets/go_process.obo.gz",
                        "--annotations", public / "gene-sets/human_process.gaf.gz")
     row = ["`enrich` with GO biological process", f"{run.seconds:.2f}", int(run.metrics["sets"])]
