@@ -7,6 +7,7 @@
 #include "engine/base/error.h"
 #include "engine/matrix/gram.h"
 #include "engine/solvers/coupled_shares.h"
+#include "engine/solvers/lbfgs.h"
 #include "engine/solvers/margin_search.h"
 #include "engine/solvers/newton.h"
 #include "engine/solvers/twins.h"

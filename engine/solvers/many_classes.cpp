@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/solvers/lbfgs.h"
 #include "engine/solvers/margin_search.h"
 #include "engine/solvers/whitening.h"
 

@@ -125,21 +125,25 @@ TEST(MarginSearch, FindsTheLeastValueAlongAMove) {
   }
 }
 
+void share_column_sums(Convoy& convoy, const RowMatrix& matrix) {
+  const Indices rows = sequence(matrix.rows());
+  const Vector weights = Vector::Ones(matrix.rows());
+  Vector sums = Vector::Zero(matrix.columns());
+  kernels::Pass pass{.kind = kernels::PassKind::transposed,
+                     .a = matrix.view(rows),
+                     .weights = weights.data(),
+                     .gradient = sums.data()};
+  convoy.share(pass);
+}
+
 TEST(Convoy, FitsThatRegroupShareTheirNextPasses) {
   const RowMatrix matrix = distribute(Communicator::self(), normal_matrix(4, 3, 1)).matrix;
   Convoy convoy(matrix, 2, 0);
-  const Indices rows = sequence(4);
-  const Vector weights = Vector::Ones(4);
   std::string order;
   convoy.run(2, {}, [&](Index number, const Progress&) {
-    Vector sums = Vector::Zero(3);
-    kernels::Pass pass{.kind = kernels::PassKind::transposed,
-                       .a = matrix.view(rows),
-                       .weights = weights.data(),
-                       .gradient = sums.data()};
     for (const char solve : {'a', 'b'}) {
       for (Index turn = 0; turn < 1 + 2 * number; ++turn) {
-        convoy.share(pass);
+        share_column_sums(convoy, matrix);
         order += solve;
       }
       convoy.regroup();
@@ -157,18 +161,11 @@ struct FailingFits {
 
   template <class Failure>
   void run(const Failure& failure) {
-    const Indices rows = sequence(4);
     convoy.run(6, {}, [&](Index number, const Progress&) {
-      const Vector weights = Vector::Ones(4);
-      Vector sums = Vector::Zero(3);
-      kernels::Pass pass{.kind = kernels::PassKind::transposed,
-                         .a = matrix.view(rows),
-                         .weights = weights.data(),
-                         .gradient = sums.data()};
       for (int turn = 0; turn < 3; ++turn) {
         if (number == 1 && turn == 1) throw failure;
         try {
-          convoy.share(pass);
+          share_column_sums(convoy, matrix);
         } catch (const Error& error) {
           endings.emplace_back(error.what());
           throw;
