@@ -98,8 +98,10 @@ Index history_for(Sizes sizes) {
 
 Storage Storage::of(const Design& design, Index vectors) {
   const RowMatrix& matrix = design.matrix();
-  // A sparse pass waits for its vectors' cache lines, of which four doubles fill only half.
-  const bool is_wide = vectors > 4 || design.is_in_convoy();
+  // A sparse pass waits for its vectors' cache lines, of which four doubles fill only half. A
+  // convoy's vectors do not count: its solves are rough, and the steps' rounding would move their
+  // ends.
+  const bool is_wide = vectors > 4;
   std::array gains{matrix.is_double() || (matrix.is_sparse() && !is_wide) ? 0.0 : 1.0};
   design.comm().min(gains);
   Storage storage{.gains_by_single = gains[0] > 0,

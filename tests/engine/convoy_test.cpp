@@ -93,6 +93,15 @@ TEST(Convoy, ClassesGetTheModelsThatTheyWouldAloneAlsoAfterAStop) {
   EXPECT_TRUE(is_near(dense_weights(fit, genes), dense_weights(fit_model(last, sbl), genes), 1e-3));
 }
 
+TEST(Convoy, SparseFitsKeepTheirPassesInDouble) {
+  const TrainingSet data =
+      with_fold_convoy(classes_of(Communicator::world(), mostly_zeros(), 2, true), folds);
+  Design design = Design::standardised_with_intercept(data.samples);
+  design.join(data.convoy);
+  ASSERT_TRUE(design.is_in_convoy());
+  EXPECT_FALSE(allows_steps(Storage::of(design)));
+}
+
 TEST(ManyClasses, TheModeHasNoGradientInDouble) {
   const auto comm = Communicator::world();
   const TrainingSet data = classes_of(comm, mostly_zeros().leftCols(60), 9, true);
