@@ -13,7 +13,7 @@ target_link_libraries(cosift_engine
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
 # The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON.
 set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp matrix/dense_blocks.cpp
-  matrix/sparse_blocks.cpp families/softmax.cpp
+  matrix/sparse_blocks.cpp matrix/integer_kernels.cpp matrix/integer_grid.cpp families/softmax.cpp
   matrix/row_products.cpp families/logistic.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

@@ -33,6 +33,20 @@ struct Drawn {
   std::vector<double> values;  // Times or responses.
 };
 
+RowMatrix without_zeros(const std::vector<float>& values, Index columns) {
+  SparsePattern pattern;
+  std::vector<float> stored;
+  for (auto row = values.begin(); row != values.end(); row += columns) {
+    for (int j = 0; j < columns; ++j) {
+      if (row[j] == 0) continue;
+      pattern.columns.push_back(j);
+      stored.push_back(row[j]);
+    }
+    pattern.offsets.push_back(std::ssize(stored));
+  }
+  return RowMatrix::sparse(columns, std::move(pattern), std::move(stored));
+}
+
 // The ranks share the drawing of each block, and the root writes it.
 Drawn draw_samples(const Context& context, const Simulation& simulation, Range samples,
                    AnnDataWriter* writer) {
@@ -61,7 +75,9 @@ Drawn draw_samples(const Context& context, const Simulation& simulation, Range s
     all = {concatenated(std::move(all.codes), block.codes),
            concatenated(std::move(all.values), block.values)};
     comm.on_root([&] {
-      writer->append(RowMatrix::borrow(values.data(), std::ssize(block.codes), columns));
+      writer->append(simulation.is_sparse
+                         ? without_zeros(values, columns)
+                         : RowMatrix::borrow(values.data(), std::ssize(block.codes), columns));
     });
     progress.report(first + block_rows, samples.size());
   }
@@ -84,6 +100,12 @@ void write_outcome(AnnDataWriter& writer, const Simulation& simulation, const Dr
   }
 }
 
+void write_donors(AnnDataWriter& writer, const Simulation& simulation, Range samples) {
+  Labels donors{numbered("d", {0, simulation.donors}), {}};
+  for (const Index sample : sequence(samples)) donors.codes.push_back(simulation.donor_of(sample));
+  writer.add_labels(AnnDataWriter::Axis::samples, "donor", donors);
+}
+
 void run(const Context& context) {
   const Arguments& arguments = context.arguments;
   const SimulationDesign& design = find_simulation_design(arguments.text("DESIGN"));
@@ -104,13 +126,14 @@ void run(const Context& context) {
   std::unique_ptr<AnnDataWriter> writer;
   context.comm.on_root([&] {
     output = std::make_unique<NewFile>(destination_of(arguments));
-    output->require_space(rows * columns * Index{sizeof(float)});
+    if (!simulation.is_sparse) output->require_space(rows * columns * Index{sizeof(float)});
     writer = std::make_unique<AnnDataWriter>(output->staged(), numbered("s", samples),
                                              numbered("g", {0, columns}));
   });
   const Drawn drawn = draw_samples(context, simulation, samples, writer.get());
   context.comm.on_root([&] {
     write_outcome(*writer, simulation, drawn);
+    if (simulation.donors > 0) write_donors(*writer, simulation, samples);
     writer->add_numbers(AnnDataWriter::Axis::features, "true_weight", simulation.true_weights);
     writer->finish();
     writer.reset();
@@ -151,6 +174,7 @@ Command simulate_command() {
       {"cosift simulate pairs --param noise=0.5 -o train.h5ad",
        "cosift simulate pairs --param noise=0.5 --first-row 500 -o test.h5ad",
        "cosift simulate cohort --param outcome=survival -o survival.h5ad",
+       "cosift simulate cells --rows 5000 --param types=12 -o cells.h5ad",
        "mpirun -n 8 cosift simulate cohort --rows 1000000 --columns 3000 -o large.h5ad"},
       run};
 }

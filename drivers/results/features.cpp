@@ -46,6 +46,7 @@ Names header_of(const FitResult& result, const Cohort& cohort) {
     header.insert(header.end(), {"class_statistic", "class_p", "class_q"});
   if (!result.differences.adjusted.empty())
     header.insert(header.end(), {"adjusted_statistic", "adjusted_p", "adjusted_q"});
+  if (result.fit.ladder) header.insert(header.end(), {"low", "high"});
   return header;
 }
 
@@ -81,6 +82,7 @@ void write_features(Record& record, const FitResult& result, const Cohort& cohor
   Table& chosen = record.chosen_genes(method);
   const Index columns = std::ssize(differences.tests);
   const std::vector<double> groups = result.profile.group_of_each(columns);
+  const std::vector<Limits> limits = fit.model.limits_by_column(columns);
   for (std::size_t k = 0; k < fit.model.parts.size(); ++k) {
     const LogOdds& part = fit.model.parts[k];
     const std::string target = cohort.class_name(part.target);
@@ -101,6 +103,7 @@ void write_features(Record& record, const FitResult& result, const Cohort& cohor
         row.insert(row.end(), {inclusion->probabilities[rank - 1], sets[j]});
       if (!differences.by_class.empty()) add_test(row, differences.by_class[k][j]);
       if (!differences.adjusted.empty()) add_test(row, differences.adjusted[k][j]);
+      if (fit.ladder) row.insert(row.end(), {limits[j].low, limits[j].high});
       table.add_row(std::move(row));
       if (inclusion == nullptr || !std::isnan(sets[j]))
         chosen.add(method, target, name, term.weight);

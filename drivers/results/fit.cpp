@@ -38,11 +38,14 @@ void show_genes(Console& console, const Fit& fit, const Cohort& cohort) {
 std::string write_ladder(Record& record, Json& details, const Ladder& ladder, Outcome outcome) {
   details.update({{"gain", ladder.gain}, {"suggested_size", ladder.suggested_size}});
   const Names metrics = metrics_for(outcome);
-  Table& table = record.table("ladder", concatenated({"size", "loss", "slope", "weight"}, metrics));
+  Table& table = record.table(
+      "ladder",
+      concatenated(concatenated({"size", "loss", "slope", "weight"}, metrics), {"level"}));
   for (const Rung& rung : ladder.rungs) {
     std::vector<Cell> row{real(rung.size), rung.loss, rung.slope, rung.weight};
     for (const std::string& name : metrics)
       row.emplace_back(rung.metrics.contains(name) ? rung.metrics.at(name) : NAN);
+    row.emplace_back(rung.level);
     table.add_row(row);
     record.table("ladder_curve", {"size", "loss", "weight", "role", "null_loss"})
         .add(rung.size, rung.loss, rung.weight,

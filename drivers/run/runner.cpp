@@ -22,6 +22,9 @@ class Throttle {
     return true;
   }
 
+  // After work that was due. A large place is slow to save, and may take a fiftieth of the time.
+  void rest() { last_ += 50 * (std::chrono::steady_clock::now() - last_); }
+
  private:
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
@@ -29,15 +32,17 @@ class Throttle {
 TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, const Task& task,
                    const Progress& progress, StopToken stop) {
   Bookmarks bookmarks;
-  team.on_root([&] { bookmarks.by_step = checkpoints.load_place(task.name); });
+  team.on_root([&] { bookmarks.by_step = checkpoints.load_place(task); });
   bookmarks.by_step = places_from_root(team, bookmarks.by_step);
-  const auto save_place = [&] { checkpoints.save_place(task.name, bookmarks.by_step); };
+  const auto save_place = [&] { checkpoints.save_place(task, bookmarks.by_step); };
   Throttle throttle;
   bool disk_failed = false;
   bookmarks.after_saving = [&] {
     disk_failed = true;
     team.on_root([&] {
-      if (throttle.is_due()) save_place();
+      if (!throttle.is_due()) return;
+      save_place();
+      throttle.rest();
     });
     disk_failed = false;
   };
@@ -52,7 +57,7 @@ TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, con
   }
   // The disk's failure is not the task's.
   if (disk_failed) throw Error(Error::Kind::runtime, result.failure);
-  team.on_root([&] { checkpoints.save(task.name, result); });
+  team.on_root([&] { checkpoints.save(task, result); });
   return result;
 }
 
@@ -67,14 +72,23 @@ Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks, 
                 Console& console) {
   Indices open;
   Names damaged;
+  Names outdated;
   for (Index k = 0; k < std::ssize(tasks); ++k) {
-    if (auto saved = checkpoints.load(tasks[k].name)) {
+    if (auto saved = checkpoints.load(tasks[k])) {
       kept.offer(k, std::move(*saved));
       continue;
     }
     open.push_back(k);
-    if (checkpoints.has_file(tasks[k].name)) damaged.push_back(tasks[k].name);
+    if (checkpoints.is_outdated(tasks[k])) {
+      outdated.push_back(tasks[k].name);
+    } else if (checkpoints.has_file(tasks[k])) {
+      damaged.push_back(tasks[k].name);
+    }
   }
+  if (!outdated.empty())
+    console.say(fmt::format(
+        "The method has changed since this run was stopped, so its saved work is done again: {}.",
+        list_names(outdated, 5)));
   if (!damaged.empty())
     console.warn(fmt::format("{} damaged, and will be computed again: {}.",
                              damaged.size() == 1 ? "a checkpoint is" : "checkpoints are",
@@ -98,7 +112,7 @@ struct SpreadResults {
   template <class Use>
   void with_own(Index k, const Use& use) const {
     if (const TaskResult* result = kept.find(k)) return use(*result);
-    if (const auto saved = checkpoints->load(tasks[k].name)) return use(*saved);
+    if (const auto saved = checkpoints->load(tasks[k])) return use(*saved);
     throw run_error(
         "the checkpoint of {} was removed or damaged during the run. Add --resume to compute it "
         "again.",

@@ -14,7 +14,7 @@ std::vector<std::int32_t> places_among(std::span<const Index> chosen, Index coun
   return places;
 }
 
-std::shared_ptr<void> RowMatrix::allocate_bytes(std::size_t bytes) {
+std::shared_ptr<void> allocate_bytes(std::size_t bytes) {
   // Huge pages make the first touch of a large matrix, and each later pass, much cheaper.
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   constexpr std::size_t cache_line = 64;

@@ -16,6 +16,9 @@ namespace cosift {
 /// Beyond this, sums of squares could overflow.
 constexpr double largest_value = 1e140;
 
+/// Memory for a matrix, not initialised. It starts on a cache line.
+std::shared_ptr<void> allocate_bytes(std::size_t bytes);
+
 /// Where the values of a CSR matrix stand.
 struct SparsePattern {
   Indices offsets{0};                 ///< Each row's first value, then the number of values.
@@ -132,7 +135,6 @@ class RowMatrix {
   RowMatrix(Values values, Index rows, Index columns)
       : values_(std::move(values)), rows_(rows), columns_(columns) {}
 
-  static std::shared_ptr<void> allocate_bytes(std::size_t bytes);
   Index start_of(Index row) const { return pattern_ ? pattern_->offsets[row] : row * columns_; }
   Index bytes_a_value() const { return (is_double() ? 8 : 4) + (is_sparse() ? 4 : 0); }
   template <class T>

@@ -1,14 +1,14 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "engine/models/descent.h"
-#include "engine/models/held_out_loss.h"
+#include "engine/models/panels.h"
 #include "engine/models/parts.h"
 
 // Ridge models on nested sets of genes, weighed by their held-out loss. See docs/ladder.md.
@@ -16,160 +16,124 @@
 namespace cosift {
 namespace {
 
-using Eigen::indexing::all;
-
+constexpr std::array first_levels{1.0 / 512, 1.0 / 64, 1.0 / 8, 1.0};
 constexpr Index inner_folds = 5;
 // With fewer samples each is a fold, so that the luck of the draw has no say.
 constexpr Index least_drawn_samples = 20;
-// With so many samples one of the folds is enough.
-constexpr Index holdout_samples = 5000;
+// Only as many folds are run as it takes to hold out a fifth of this.
+constexpr Index ample_samples = 5000;
 constexpr double least_weight = 0.01;
 
-// All genes, then 1, 2, 5, 10, … below three quarters of them and `wanted`; largest first.
-Indices rung_sizes(Index genes, Index wanted) {
-  Indices sizes{genes, std::min(wanted, genes)};
-  for (Index decade = 1; decade < genes; decade *= 10) {
-    for (const Index size : {decade, 2 * decade, 5 * decade}) {
-      if (4 * size < 3 * genes) sizes.push_back(size);
-    }
+// The size of each solve: all genes at each level, then the lower rungs down to `last`.
+Indices solve_sizes(Index genes, Index last) {
+  Indices sizes(first_levels.size(), genes);
+  const Indices lower = round_sizes_below(0.75 * real(genes));
+  for (const Index size : lower | std::views::reverse) {
+    if (size > last) sizes.push_back(size);
   }
-  sizes = distinct(sizes);
-  std::ranges::reverse(sizes);
+  if (last < genes) sizes.push_back(last);
   return sizes;
 }
 
-// Collective. Calls `visit` on each rung. A rung's time goes about with its size.
+// Collective.
+std::vector<Split> folds_to_run(const TrainingSet& training) {
+  const Index samples = training.samples.comm.sum(training.samples.local_count());
+  return first_of(inner_splits(training, samples < least_drawn_samples ? samples : inner_folds),
+                  (ample_samples + samples - 1) / samples);
+}
+
+// Collective. Calls `visit` with the level after each solve, whose time goes about with its size.
 template <class Visit>
-void descend(Descent& descent, const Indices& sizes, const Control& control, Visit visit) {
+Solves descend(Descents& descents, const Indices& sizes, const Control& control, Visit visit) {
   const double total = real(std::reduce(sizes.begin(), sizes.end()) + std::ssize(sizes));
   double done = 0;
-  for (Index rung = 0; rung < std::ssize(sizes); ++rung) {
-    const double before = std::exchange(done, done + real(sizes[rung] + 1));
-    descent.step_to(
-        sizes[rung],
-        control.between(before / total, done / total).named(std::to_string(sizes[rung])));
-    visit(rung);
+  Solves solves;
+  for (std::size_t k = 0; k < sizes.size(); ++k) {
+    const double before = std::exchange(done, done + real(sizes[k] + 1));
+    const double level = k < first_levels.size() ? first_levels[k] : 1;
+    const Control step = control.between(before / total, done / total);
+    descents.step_to(sizes[k], level, step.named(fmt::format("solve{}", k)));
+    solves.push_back(descents.candidates());
+    visit(level);
   }
+  return solves;
 }
 
-// The margins that samples got from descents without them, in the outcome's own units.
-struct OutOfFold {
-  TrainingSet samples;
-  std::vector<int> fold_of;
-  Matrix null_margins = {};
-  std::vector<Matrix> margins = {};  // For each rung.
-  bool converged = true;
-};
-
-// Collective.
-OutOfFold out_of_fold(const TrainingSet& training, const std::vector<Split>& splits,
-                      const Indices& sizes, const Control& control) {
-  Indices held_out;
-  for (const Split& split : splits) held_out = concatenated(held_out, split.held_out);
-  held_out = sorted(held_out);
-  OutOfFold pooled{training.subset(held_out), std::vector<int>(held_out.size())};
-  pooled.null_margins.resize(std::ssize(held_out), training.classes > 2 ? training.classes : 1);
-  pooled.margins.assign(sizes.size(), pooled.null_margins.setZero());
-  for (int fold = 0; fold < std::ssize(splits); ++fold) {
-    const TrainingSet inner = training.subset(splits[fold].training);
-    Descent descent(inner, Standardisation::of(inner), control.stop);
-    Design unseen = descent.units().design(training.subset(splits[fold].held_out));
-    const ResponseScale response = descent.units().response;
-    const Indices rows = positions_in(held_out, splits[fold].held_out);
-    for (const Index i : rows) pooled.fold_of[i] = fold;
-    pooled.null_margins(rows, all) =
-        response.centre + response.scale * unseen.times(descent.null_model()).array();
-    descend(descent, sizes, control.step(fold, std::ssize(splits)), [&](Index rung) {
-      unseen = unseen.keep(descent.survivors());
-      pooled.margins[rung](rows, all) = response.scale * unseen.times(descent.coefficients());
-    });
-    pooled.converged = pooled.converged && descent.converged();
-  }
-  return pooled;
-}
-
-// Collective. Each rung's slope and loss, and what follows from those.
-Ladder curve_of(const OutOfFold& pooled, const Indices& sizes, StopToken stop) {
-  const Communicator& comm = pooled.samples.samples.comm;
-  const HeldOutLoss loss(pooled.samples, pooled.null_margins);
-  Ladder ladder;
-  for (Index rung = 0; rung < std::ssize(sizes); ++rung) {
-    stop.check(comm);
-    const double slope = loss.best_slope(pooled.margins[rung]);
-    ladder.rungs.push_back(
-        {sizes[rung], comm.from_root(loss.at(slope, pooled.margins[rung])), slope});
-  }
-  const double least = std::ranges::min(each(ladder.rungs, &Rung::loss));
-  ladder.gain = comm.from_root(loss.of_null_model()) - least;
-  for (const Rung& rung : ladder.rungs) {
-    if (rung.loss <= least + telling_loss) ladder.suggested_size = rung.size;
-  }
-  return ladder;
-}
-
-// Collective. w ∝ exp(−L/2) over the rungs of at most `top` genes, without the least of them.
-void weigh(const Communicator& comm, std::vector<Rung>& rungs, Index top) {
-  const std::span allowed(
-      std::ranges::find_if(rungs, [&](const Rung& rung) { return rung.size <= top; }), rungs.end());
-  Array losses(allowed.size());
-  std::ranges::transform(allowed, losses.begin(), &Rung::loss);
+// Collective. w ∝ π·exp(−L/2), without the least of them. The first rung's levels share half of the
+// prior π, and the lower rungs the other half.
+void weigh(const Communicator& comm, std::vector<Rung>& rungs) {
+  const Index dense = std::ssize(first_levels);
+  const Array losses = to_vector(each(rungs, &Rung::loss));
   Array weights = ((losses.minCoeff() - losses) / 2).exp();
+  weights.head(dense) /= real(dense);
+  weights.tail(weights.size() - dense) /= real(weights.size() - dense);
   weights = (weights < least_weight * weights.sum()).select(0, weights).eval();
   weights /= weights.sum();
   comm.broadcast(entries(weights));
-  for (Index k = 0; k < weights.size(); ++k) allowed[k].weight = weights[k];
+  for (Index k = 0; k < weights.size(); ++k) rungs[k].weight = weights[k];
 }
 
-// Collective. The model of some coefficients of the whole design, which are zero but for the rising
-// genes `used`.
+// w·a.
+std::vector<double> factors_of(const std::vector<Rung>& rungs) {
+  std::vector<double> factors = each(rungs, &Rung::weight);
+  for (std::size_t k = 0; k < rungs.size(); ++k) factors[k] *= rungs[k].slope;
+  return factors;
+}
+
+// A curve shows the first rung once: its best level, with the weight of all four.
+std::vector<Rung> by_size(std::vector<Rung> rungs) {
+  const std::span dense = std::span(rungs).first(first_levels.size());
+  double weight = 0;
+  for (const Rung& rung : dense) weight += rung.weight;
+  std::iter_swap(dense.begin(), std::ranges::min_element(dense, {}, &Rung::loss));
+  rungs[0].weight = weight;
+  rungs.erase(rungs.begin() + 1, rungs.begin() + std::ssize(dense));
+  return rungs;
+}
+
+// Collective. The last descent's null model plus a candidate, on the input's scale.
 LinearModel model_of(const TrainingSet& training, const Standardisation& units,
-                     const Matrix& coefficients, const Indices& used) {
-  const Indices varying = units.features.varying();
-  const Indices columns = concatenated(used, sequence({std::ssize(varying), coefficients.rows()}));
+                     const Descents& descents, const Candidate& candidate) {
+  const Index last = descents.count() - 1;
+  const auto& [weights, fixed] = candidate.coefficients;
+  const CentredGenes genes = descents.all_genes(last).keep(candidate.genes);
+  Matrix coefficients(weights.rows() + fixed.rows(), fixed.cols());
+  coefficients.topRows(weights.rows()) = weights;
+  coefficients.bottomRows(fixed.rows()) = descents.null_model(last) + fixed;
+  if (units.has_intercept)
+    coefficients.row(weights.rows()) -= genes.centres.transpose().lazyProduct(weights);
   LinearModel model{training.classes, {}, joint_link(training)};
   for (int k = 0; k < coefficients.cols(); ++k) {
-    model.parts.push_back(units.on_input_scale(pick(varying, used), coefficients(columns, k),
-                                               Vector::Constant(std::ssize(used), NAN),
+    model.parts.push_back(units.on_input_scale(genes.columns, coefficients.col(k),
+                                               Vector::Constant(genes.size(), NAN),
                                                training.classes == 2 ? training.positive : k));
   }
-  if (training.outcome == Outcome::survival)
-    model.baseline =
-        baseline_hazard(joint_family(training), units.design(training).times(coefficients));
+  for (const Index j : genes.columns)
+    model.limits.push_back({j, descents.matrix().low()[j], descents.matrix().high()[j]});
+  if (training.outcome == Outcome::survival) {
+    const Vector risks = to_vector(margins_of(model, training.samples, training.covariates)[0]);
+    model.baseline = baseline_hazard(descents.fit(last).family, risks);
+  }
   return model;
 }
 
-// Collective. η₀ + Σ factor·m over the rungs of a descent on all samples.
-Fit combine(const TrainingSet& training, const Standardisation& units, const Indices& sizes,
-            const std::vector<double>& factors, Ladder ladder, const Control& control) {
-  Descent descent(training, units, control.stop);
-  Matrix coefficients = descent.null_model();
-  Index genes = 0;
-  descend(descent, sizes, control, [&](Index rung) {
-    if (factors[rung] == 0) return;
-    coefficients += factors[rung] * descent.rung_model();
-    genes = std::max(genes, sizes[rung]);
-  });
+// Collective. η₀ + Σ factor·m over the last descent's solves. Its genes rank as in `order`, or else
+// as that descent has them.
+Fit result_of(const TrainingSet& training, const Standardisation& units, const Descents& descents,
+              const Solves& solves, const std::vector<double>& factors, Ladder ladder,
+              const Indices& order = {}) {
+  const Index last = descents.count() - 1;
+  const Candidate sum = combined(solves, last, factors);
+  const Index genes = std::ssize(sum.genes);
   ladder.rung_of.resize(genes);
-  for (const Index size : sizes) std::fill_n(ladder.rung_of.begin(), std::min(size, genes), size);
-  const Indices order = descent.strongest(genes);
-  return {model_of(training, units, coefficients, sorted(order)), descent.converged(),
-          pick(units.features.varying(), order), std::move(ladder)};
-}
-
-// Collective. Gives the root what it needs to score each rung.
-void gather_held_out(Ladder& ladder, const LinearModel& model, const OutOfFold& pooled) {
-  const Communicator& comm = pooled.samples.samples.comm;
-  for (std::size_t k = 0; k < ladder.rungs.size(); ++k) {
-    Rung& rung = ladder.rungs[k];
-    const Matrix margins = pooled.null_margins + rung.slope * pooled.margins[k];
-    std::vector<std::vector<double>> by_part;
-    for (const auto& column : margins.colwise()) by_part.push_back(to_list(column));
-    rung.held_out = predictions_from(model, by_part);
-    rung.held_out.values = comm.gather(std::span(rung.held_out.values));
+  for (const std::vector<Candidate>& solve : solves) {
+    const Index size = std::ssize(solve[last].genes);
+    std::fill_n(ladder.rung_of.begin(), std::min(size, genes), size);
   }
-  ladder.labels = comm.gather(std::span(pooled.samples.labels));
-  ladder.fold_of = comm.gather(std::span(pooled.fold_of));
-  ladder.values = comm.gather(std::span(pooled.samples.values));
+  return {model_of(training, units, descents, sum), descents.converged(),
+          pick(units.features.varying(),
+               order.empty() ? strongest(solves, last, genes) : first_of(order, genes)),
+          std::move(ladder)};
 }
 
 // Collective. With one class, the genes would be ranked by rounding alone.
@@ -183,36 +147,39 @@ bool has_one_class(const TrainingSet& training) {
 
 Fit fit(const TrainingSet& training, const Params& params, std::optional<Index> top,
         const Control& control) {
-  const Communicator& comm = training.samples.comm;
   const Standardisation units =
       Standardisation::of(has_one_class(training) ? training.with_features({}) : training);
   const Index genes = std::ssize(units.features.varying());
-  const Index most = top.value_or(genes);
-  if (params.integer("rung") > 0) {
-    const Index last = std::min(params.integer("rung"), most);
-    Indices sizes = rung_sizes(genes, last);
-    std::erase_if(sizes, [&](Index size) { return size < std::min(last, genes); });
-    std::vector<double> factors(sizes.size());
+  const Index most = std::min(top.value_or(genes), genes);
+  const Index rung = params.integer("rung");
+  const std::vector<Split> splits = rung > 0 ? std::vector<Split>() : folds_to_run(training);
+  Descents descents(
+      training, units,
+      concatenated(each(splits, &Split::training), {sequence(training.samples.local_count())}),
+      params.real("tolerance"), control.stop);
+  if (rung > 0) {
+    const Solves solves =
+        descend(descents, solve_sizes(genes, std::min(rung, most)), control, [](double) {});
+    std::vector<double> factors(solves.size());
     factors.back() = 1;
-    return combine(training, units, sizes, factors, {}, control.named("all"));
+    return result_of(training, units, descents, solves, factors, {});
   }
 
-  const Indices sizes = rung_sizes(genes, most);
-  const Index samples = comm.sum(training.samples.local_count());
-  const Index folds = samples < least_drawn_samples ? samples : inner_folds;
-  const std::vector<Split> splits =
-      first_of(inner_splits(training, folds), samples >= holdout_samples ? 1 : folds);
-  const double share = real(splits.size()) / real(splits.size() + 1);
-  const OutOfFold pooled = out_of_fold(training, splits, sizes, control.between(0, share));
-  Ladder ladder = curve_of(pooled, sizes, control.stop);
-  weigh(comm, ladder.rungs, most);
-  std::vector<double> factors;
-  for (const Rung& rung : ladder.rungs) factors.push_back(rung.weight * rung.slope);
-  Fit result = combine(training, units, sizes, factors, std::move(ladder),
-                       control.between(share, 1).named("all"));
-  if (result.ladder) gather_held_out(*result.ladder, result.model, pooled);
-  result.converged = result.converged && pooled.converged;
-  return result;
+  const HeldOutFolds held_out(training, units.response, splits, descents);
+  std::vector<Rung> rungs;
+  const Solves solves = descend(descents, solve_sizes(genes, 1), control,
+                                [&](double level) { rungs.push_back(held_out.score(level)); });
+  weigh(training.samples.comm, rungs);
+  const std::vector<double> factors = factors_of(rungs);
+  std::vector<Rung> curve = by_size(std::move(rungs));
+  if (most == genes)
+    return result_of(training, units, descents, solves, factors, held_out.curve_of(curve));
+
+  const Panels panels = Panels::of(descents, held_out, solves, factors, most, control.stop);
+  std::erase_if(curve, [&](const Rung& scored) { return scored.size <= most; });
+  for (Rung& above : curve) above.weight = 0;
+  return result_of(training, units, descents, panels.solves, factors_of(panels.rungs),
+                   held_out.curve_of(concatenated(curve, panels.rungs)), panels.order);
 }
 
 }  // namespace
@@ -220,11 +187,14 @@ Fit fit(const TrainingSet& training, const Params& params, std::optional<Index> 
 Method ladder_method() {
   return {
       .name = "ladder",
-      .summary = "Ridge models on ever fewer genes, weighed by held-out loss; ⟦top⟧ caps the genes",
+      .summary = "Ridge models on ever fewer genes, weighed by held-out loss; ⟦top⟧ gives a panel",
       .params = {{"rung", "0", IntegerRange{0, 2'000'000'000},
-                  "Above 0, give the model of so many genes alone, with no weighing"}},
+                  "Above 0, give the model of so many genes alone, with no weighing"},
+                 {"tolerance", "0.001", RealRange{0, 1},
+                  "A solve stops once its steps gain less than this share; 0 solves exactly"}},
       .run = fit,
-      .has_inner_folds = [](const Params& params) { return params.integer("rung") == 0; }};
+      .has_inner_folds = [](const Params& params) { return params.integer("rung") == 0; },
+      .revision = 2};
 }
 
 }  // namespace cosift

@@ -42,7 +42,8 @@ Errors posterior_errors(const TrainingSet& training, LogOdds part, int number, S
   if (is_large(Sizes::of(design))) return errors;
   const auto [centre, scale] = units.response;
   const Family family = part_family(training, number, units.response);
-  const Array margins = to_vector(part.of(training.samples, training.covariates));
+  const Array margins =
+      to_vector(margins_of({.parts = {part}}, training.samples, training.covariates)[0]);
   const Vector slopes = design.transpose_times(family.at((margins - centre) / scale).residuals);
   Vector start = Vector::Zero(design.columns());
   Vector variances = prior_variances(design, widest_prior);

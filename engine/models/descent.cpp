@@ -1,16 +1,14 @@
 #include "engine/models/descent.h"
 
+#include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <string>
 #include <utility>
 
 #include "engine/base/ranking.h"
-#include "engine/solvers/common_factors.h"
 
 namespace cosift {
 namespace {
-
-using Eigen::indexing::all;
 
 // Keeps 1/γ finite for a weight of exactly zero.
 constexpr double least_strength = 1e-100;
@@ -27,99 +25,154 @@ double curvature_constant(const TrainingSet& training) {
   return training.outcome == Outcome::survival ? 1 : 0.5;
 }
 
-RidgeProblem whole_problem(const TrainingSet& training, const Standardisation& units) {
-  const Design design = units.design(training);
-  return {design, joint_family(training, units.response),
-          variance_factor(training) * prior_variances(design, 1), common_factors(design)};
+// A second digit takes four times the arithmetic. A tight tolerance needs it, and a small cohort
+// does not notice it.
+int digits_for(const TrainingSet& training, Index genes, double tolerance) {
+  constexpr double tight = 1e-5;
+  constexpr Index small_work = 1 << 19;
+  const Index samples = training.samples.comm.sum(training.samples.local_count());
+  return tolerance < tight || samples * genes * std::max(training.classes - 1, 1) < small_work ? 2
+                                                                                               : 1;
 }
 
 }  // namespace
 
-Descent::Descent(const TrainingSet& training, Standardisation units, StopToken stop)
-    : units_(std::move(units)),
-      problem_(whole_problem(training, units_)),
+Descents::Descents(const TrainingSet& training, const Standardisation& units,
+                   const std::vector<Indices>& own_rows, double tolerance, StopToken stop)
+    : z_(training.samples, units.features,
+         digits_for(training, std::ssize(units.features.varying()), tolerance)),
+      fixed_(units.fixed_terms(training)),
+      tolerance_(tolerance),
       budget_(variance_factor(training) / (8 * curvature_constant(training))),
-      null_model_(Matrix::Zero(problem_.design.columns(), problem_.family.columns())),
-      mode_{.coefficients = null_model_,
-            .products = Matrix::Zero(problem_.design.local_samples(), null_model_.cols())},
-      kept_(sequence(problem_.design.features())),
-      strengths_(Vector::Ones(std::ssize(kept_))) {
-  fit_null_model(stop);
-}
-
-void Descent::fit_null_model(StopToken stop) {
-  RidgeProblem fixed = problem_.keep({});
-  const Design& design = fixed.design;
-  const Matrix zero = Matrix::Zero(design.columns(), fixed.family.columns());
-  Matrix terms = zero;
-  if (units_.has_intercept) terms.row(0) = fixed.family.null_margins();
-  if (!units_.covariates.varying().empty()) {
-    fixed.family = fixed.family.with_offsets(design.times(terms));
-    const Mode mode = find_mode(fixed, {zero}, {.stop = stop});
-    terms += mode.coefficients;
-    converged_ = mode.converged;
+      genes_(own_rows.size()) {
+  Matrix marks = Matrix::Zero(z_.local_samples(), std::ssize(own_rows));
+  for (const Indices& rows : own_rows) {
+    marks.col(count())(rows).setOnes();
+    Vector weights = marks.col(count());
+    if (training.weights) weights(rows) = sample_weights(training.subset(rows));
+    const Family family = joint_family(training, units.response, weights);
+    const double samples = real(z_.comm().sum(std::ssize(rows)));
+    fits_.push_back(
+        {.family = family,
+         .offsets = {},
+         .genes = {},
+         .variances = {},
+         .fixed_variance = variance_factor(training) * fixed_term_variance,
+         .fixed_step = variance_factor(training) / (samples * curvature_constant(training)),
+         .coefficients = {Matrix(0, family.columns()),
+                          Matrix::Zero(fixed_.cols(), family.columns())}});
   }
-  null_model_.bottomRows(terms.rows()) = terms;
-  problem_.family = problem_.family.with_offsets(design.times(terms));
+  fit_null_models(units.has_intercept, stop);
+  all_genes_ = z_.centred(units.features.varying(), std::move(marks));
+  move_to(std::vector(own_rows.size(), sequence(all_genes_[0].size())));
 }
 
-void Descent::step_to(Index size, const Control& control) {
-  control.stop.check(problem_.design.comm());
-  survivors_ = best_of(entries(strengths_), size);
-  mode_ = mode_.keep(problem_.columns_with(survivors_));
-  strengths_ = Vector(strengths_(survivors_));
-  kept_ = pick(kept_, survivors_);
-  problem_ = problem_.keep(survivors_);
+void Descents::fit_null_models(bool has_intercept, StopToken stop) {
+  for (RidgeFit& fit : fits_) {
+    Matrix& terms = null_models_.emplace_back(fit.coefficients.of_fixed);
+    if (has_intercept) terms.row(0) = fit.family.null_margins();
+    fit.offsets = fixed_.lazyProduct(terms);
+  }
+  if (fixed_.cols() == (has_intercept ? 1 : 0)) return;
+  converged_ = minimise_together(z_, fixed_, fits_, 0, stop);
+  for (Index d = 0; d < count(); ++d) {
+    null_models_[d] += fits_[d].coefficients.of_fixed;
+    fits_[d].offsets += fits_[d].margins;
+    fits_[d].coefficients.of_fixed.setZero();
+  }
+}
 
-  set_priors();
-  solve(control);
-  strengths_ = mode_.coefficients.topRows(std::ssize(kept_)).rowwise().norm();
-  rungs_.push_back({kept_, strengths_});
+void Descents::move_to(const std::vector<Indices>& genes) {
+  std::vector<const CentredGenes*> lists;
+  shares_.clear();
+  for (Index d = 0; d < count(); ++d) {
+    Matrix& weights = fits_[d].coefficients.of_genes;
+    const std::vector<std::int32_t> before = places_among(genes_[d], all_genes_[d].size());
+    Matrix moved(std::ssize(genes[d]), weights.cols());
+    for (Index k = 0; k < moved.cols(); ++k) {
+      for (Index j = 0; j < moved.rows(); ++j)
+        moved(j, k) = before[genes[d][j]] < 0 ? 0 : weights(before[genes[d][j]], k);
+    }
+    weights = std::move(moved);
+    fits_[d].genes = all_genes_[d].keep(genes[d]);
+    lists.push_back(&fits_[d].genes);
+    shares_.emplace_back(Array::Ones(weights.rows()));
+  }
+  genes_ = genes;
+  z_.hold(union_of(lists));
+}
+
+void Descents::solve(double level, StopToken stop) {
+  for (Index d = 0; d < count(); ++d) {
+    fits_[d].variances =
+        level * budget_ * std::sqrt(real(shares_[d].size())) * shares_[d] / shares_[d].sum();
+  }
+  converged_ = minimise_together(z_, fixed_, fits_, tolerance_, stop) && converged_;
+}
+
+void Descents::step_to(Index size, double level, const Control& control) {
+  control.stop.check(z_.comm());
+  if (size < std::ssize(genes_[0])) {
+    std::vector<Indices> survivors;
+    for (const Candidate& last : candidates()) {
+      const Vector strengths = last.strengths();
+      survivors.push_back(z_.comm().from_root(pick(last.genes, best_of(entries(strengths), size))));
+    }
+    move_to(survivors);
+    for (Index d = 0; d < count(); ++d) {
+      // s^0.75 by square roots, which every processor rounds alike.
+      const Array roots =
+          fits_[d].coefficients.of_genes.rowwise().norm().array().max(least_strength).sqrt();
+      shares_[d] = roots * roots.sqrt();
+    }
+  }
+  const auto name = [](const char* part, Index d) { return part + std::to_string(d); };
+  if (const SavedState* saved = control.checkpoint.saved()) {
+    std::vector<Candidate> found = candidates();
+    for (Index d = 0; d < count(); ++d) {
+      auto& [of_genes, of_fixed] = found[d].coefficients;
+      of_genes.reshaped() = to_vector(saved->at(name("genes", d)));
+      of_fixed.reshaped() = to_vector(saved->at(name("fixed", d)));
+    }
+    adopt(found);
+    converged_ = saved->at("converged").at(0) != 0;
+  } else {
+    solve(level, control.stop);
+    SavedState state{{"converged", {real(converged_)}}};
+    for (Index d = 0; d < count(); ++d) {
+      state[name("genes", d)] = to_list(fits_[d].coefficients.of_genes);
+      state[name("fixed", d)] = to_list(fits_[d].coefficients.of_fixed);
+    }
+    control.checkpoint.save(std::move(state));
+  }
   control.progress.report(1);
 }
 
-Indices Descent::strongest(Index count) const {
-  Indices order;
-  std::vector<bool> is_placed(null_model_.rows());
-  for (const auto& [features, strengths] : rungs_ | std::views::reverse) {
-    if (std::ssize(order) >= count) break;
-    const Indices left =
-        where(std::ssize(features), [&](Index j) { return !is_placed[features[j]]; });
-    const Vector scores = strengths(left);
-    for (const Index j : pick(left, best_first(entries(scores)))) {
-      order.push_back(features[j]);
-      is_placed[features[j]] = true;
+void Descents::adopt(const std::vector<Candidate>& candidates) {
+  move_to(each(candidates, &Candidate::genes));
+  std::vector<Matrix> rests;
+  for (Index d = 0; d < count(); ++d) {
+    fits_[d].coefficients = candidates[d].coefficients;
+    fits_[d].margins = fixed_.lazyProduct(fits_[d].coefficients.of_fixed);
+    rests.push_back(fits_[d].coefficients.of_genes);
+  }
+  // A product rounds the weights, so a second one takes what the first left.
+  for (int round = 0; round < 2; ++round) {
+    std::vector<Matrix> taken = rests;
+    std::vector<LimitedMatrix::Operand> operands;
+    for (Index d = 0; d < count(); ++d) operands.push_back({&fits_[d].genes, &taken[d]});
+    const std::vector<Matrix> products = z_.times(operands, 2);
+    for (Index d = 0; d < count(); ++d) {
+      fits_[d].margins += products[d];
+      rests[d] -= taken[d];
     }
   }
-  return first_of(std::move(order), count);
 }
 
-// γ ∝ s^0.75, by square roots, which every processor rounds alike.
-void Descent::set_priors() {
-  const Array roots = strengths_.array().max(least_strength).sqrt();
-  const Array shares = roots * roots.sqrt();
-  problem_.variances.head(shares.size()) =
-      budget_ * std::sqrt(real(shares.size())) * shares / shares.sum();
-}
-
-void Descent::solve(const Control& control) {
-  if (const SavedState* saved = control.checkpoint.saved()) {
-    mode_ = {problem_.by_column(to_vector(saved->at("coefficients")))};
-    converged_ = saved->at("converged").at(0) != 0;
-    return;
-  }
-  mode_ = find_mode(problem_, mode_, control);
-  converged_ = converged_ && mode_.converged;
-  control.checkpoint.save(
-      {{"coefficients", to_list(mode_.coefficients)}, {"converged", {real(converged_)}}});
-}
-
-Matrix Descent::rung_model() const {
-  const Index fixed = problem_.design.fixed_terms();
-  Matrix whole = Matrix::Zero(null_model_.rows(), null_model_.cols());
-  whole(kept_, all) = mode_.coefficients.topRows(std::ssize(kept_));
-  whole.bottomRows(fixed) = mode_.coefficients.bottomRows(fixed);
-  return whole;
+std::vector<Candidate> Descents::candidates() const {
+  std::vector<Candidate> present;
+  for (Index d = 0; d < count(); ++d) present.push_back({genes_[d], fits_[d].coefficients});
+  return present;
 }
 
 }  // namespace cosift

@@ -1,51 +1,59 @@
 #pragma once
 
-#include <utility>
 #include <vector>
 
+#include "engine/models/candidate.h"
 #include "engine/models/standardisation.h"
-#include "engine/solvers/ridge_mode.h"
+#include "engine/parallel/control.h"
 
 namespace cosift {
 
-/// Ridge models on ever fewer features, each with priors that follow the weights of the one before.
-/// Coefficients are for the training set's whole standardised design, with a column for each
-/// margin.
-class Descent {
+/// Ridge models on ever fewer genes, each with priors that follow the weights of the one before.
+/// Several descents, each on its own rows of one training set, go down side by side. Their margins
+/// cover all of the set's samples, and are in its standardised units. All members that are not
+/// const are collective.
+class Descents {
  public:
-  /// Collective. Fits the null model, and stands above the first rung.
-  Descent(const TrainingSet& training, Standardisation units, StopToken stop = {});
+  /// Collective. Fits each one's null model, and stands above the first rung.
+  Descents(const TrainingSet& training, const Standardisation& units,
+           const std::vector<Indices>& own_rows, double tolerance, StopToken stop);
 
-  /// Collective. Fits the `size` strongest features, or all that are left; or takes that fit from
-  /// the checkpoint.
-  void step_to(Index size, const Control& control);
+  /// Keeps each one's `size` strongest genes, if it has more, and solves at a level; or takes those
+  /// solutions from the checkpoint.
+  void step_to(Index size, double level, const Control& control);
 
-  const Standardisation& units() const { return units_; }
-  /// The fixed terms alone, η₀.
-  const Matrix& null_model() const { return null_model_; }
-  /// What the present rung adds to that.
-  Matrix rung_model() const;
-  /// The positions of its features among those of the rung above, and its coefficients for them.
-  const Indices& survivors() const { return survivors_; }
-  const Matrix& coefficients() const { return mode_.coefficients; }
-  /// Features of the design, by the last rung that held them and then by their strength there.
-  Indices strongest(Index count) const;
+  /// Gives each one these genes, with even shares of the prior variance. A gene that stays keeps
+  /// its weights, and the margins remain those of the last solution.
+  void move_to(const std::vector<Indices>& genes);
+  void solve(double level, StopToken stop);
+
+  /// Takes the given solutions for the present ones.
+  void adopt(const std::vector<Candidate>& candidates);
+
+  Index count() const { return std::ssize(fits_); }
+  const LimitedMatrix& matrix() const { return z_; }
+  const Matrix& fixed_terms() const { return fixed_; }
+  /// All genes that vary, centred on one's rows.
+  const CentredGenes& all_genes(Index descent) const { return all_genes_[descent]; }
+  /// The coefficients of the fixed terms alone, which give η₀.
+  const Matrix& null_model(Index descent) const { return null_models_[descent]; }
+  /// The present problem, whose offsets are η₀.
+  const RidgeFit& fit(Index descent) const { return fits_[descent]; }
+  std::vector<Candidate> candidates() const;
   bool converged() const { return converged_; }
 
  private:
-  void fit_null_model(StopToken stop);
-  void set_priors();
-  void solve(const Control& control);
+  void fit_null_models(bool has_intercept, StopToken stop);
 
-  Standardisation units_;
-  RidgeProblem problem_;  // Of the present rung.
-  double budget_;         // The sum of its features' variances, over the root of their number.
-  Matrix null_model_;
-  Mode mode_;         // Of the problem.
-  Indices kept_;      // Its features' positions in the whole design.
-  Vector strengths_;  // s for each of those.
-  Indices survivors_;
-  std::vector<std::pair<Indices, Vector>> rungs_;  // `kept_` and `strengths_` of each so far.
+  LimitedMatrix z_;
+  Matrix fixed_;
+  double tolerance_;
+  double budget_;  // At level 1, the sum of the genes' variances over the root of their number.
+  std::vector<CentredGenes> all_genes_;
+  std::vector<Matrix> null_models_;
+  std::vector<RidgeFit> fits_;
+  std::vector<Indices> genes_;  // Of each fit, among all.
+  std::vector<Array> shares_;   // Of the prior variance, for each of those; in any unit.
   bool converged_ = true;
 };
 

@@ -42,9 +42,13 @@ double HeldOutLoss::at(double slope, const Matrix& margins) const {
 }
 
 // The loss is convex, or rises with something that is, so its derivative crosses zero once at most.
-double HeldOutLoss::best_slope(const Matrix& margins) const {
-  constexpr double steepest = 64;
+double HeldOutLoss::best_slope(const Matrix& margins, double most) const {
   constexpr unsigned bits = 36;
+  const double count = samples_ * real(margins.cols());
+  const double mean = comm_.sum(margins.sum()) / count;
+  const double steepest =
+      most / std::sqrt(comm_.sum((margins.array() - mean).square().sum()) / count);
+  if (!std::isfinite(steepest)) return 0;
   const auto derivative = [&](double slope) { return along(slope, margins).slope; };
   const double at_zero = derivative(0);
   if (!(at_zero < 0)) return 0;

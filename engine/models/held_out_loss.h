@@ -19,8 +19,8 @@ class HeldOutLoss {
   double at(double slope, const Matrix& margins) const;
   double of_null_model() const { return at(0, null_margins_); }
 
-  /// Collective. The slope from 0 to 64 with the least loss.
-  double best_slope(const Matrix& margins) const;
+  /// Collective. The slope with the least loss, from 0 to where the margins' deviation is `most`.
+  double best_slope(const Matrix& margins, double most) const;
 
  private:
   LinePoint along(double slope, const Matrix& margins) const;

@@ -13,8 +13,9 @@ namespace cosift {
 struct Rung {
   Index size = 0;
   double loss = 0;
-  double slope = 0;                            ///< What its margin is best multiplied by.
-  double weight = 0;                           ///< Its share of the model.
+  double slope = 0;   ///< What its margin is best multiplied by.
+  double weight = 0;  ///< Its share of the model.
+  double level = 1;   ///< The factor g of its priors. The first rung shows the best of its four.
   ClassTable held_out = {};                    ///< Its predictions at that slope; on the root.
   std::map<std::string, double> metrics = {};  ///< Of those, once they have been scored.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "engine/base/ranking.h"
 #include "engine/families/logistic.h"
@@ -25,25 +26,80 @@ int call_of(const LinearModel& model, const ClassTable& table, Index sample) {
   return std::exp(table.of(sample)[positive]) >= threshold ? positive : 1 - positive;
 }
 
+// The values of a model's features as it sees them: gaps filled, and held to their limits. A sparse
+// row gives its stored values only, each less what a zero would have given.
+class LimitedRow {
+ public:
+  LimitedRow(const LinearModel& model, const RowMatrix& matrix)
+      : matrix_(matrix),
+        features_(model.features()),
+        is_used_(matrix.columns()),
+        limits_(model.limits_by_column(matrix.columns())),
+        means_(matrix.columns()) {
+    for (const LogOdds& part : model.parts) {
+      for (const Term& term : part.terms) {
+        means_[term.feature] = term.mean;
+        is_used_[term.feature] = 1;
+      }
+    }
+  }
+
+  double left_out(Index column) const { return matrix_.is_sparse() ? limited(column, 0) : 0; }
+
+  const std::vector<std::pair<Index, double>>& read(Index row) {
+    values_.clear();
+    if (matrix_.is_sparse()) {
+      matrix_.for_each_stored(row, [&](Index j, double value) {
+        if (is_used_[j] != 0) values_.emplace_back(j, limited(j, value) - left_out(j));
+      });
+    } else {
+      matrix_.with_row(row, [&](auto values) {
+        for (const Index j : features_) values_.emplace_back(j, limited(j, values[j]));
+      });
+    }
+    return values_;
+  }
+
+ private:
+  double limited(Index j, double value) const {
+    return std::clamp(std::isnan(value) ? means_[j] : value, limits_[j].low, limits_[j].high);
+  }
+
+  const RowMatrix& matrix_;
+  Indices features_;
+  std::vector<char> is_used_;
+  std::vector<Limits> limits_;
+  std::vector<double> means_;
+  std::vector<std::pair<Index, double>> values_;
+};
+
 }  // namespace
 
-std::vector<double> LogOdds::of(const Samples& samples, const Covariates& covariates) const {
-  std::vector<Term> rising = terms;
-  std::ranges::sort(rising, {}, &Term::feature);
-  Indices features;
-  for (const Term& term : rising) features.push_back(term.feature);
-  std::vector<double> values(features.size());
-  std::vector<double> odds;
-  for (Index i = 0; i < samples.local_count(); ++i) {
-    samples.matrix.read(samples.rows[i], features, values.data());
-    double margin = intercept;
-    for (std::size_t j = 0; j < values.size(); ++j)
-      margin += rising[j].weight * (std::isnan(values[j]) ? rising[j].mean : values[j]);
-    for (std::size_t c = 0; c < covariate_weights.size(); ++c)
-      margin += covariate_weights[c] * covariates[c][i];
-    odds.push_back(calibration.slope * margin + calibration.offset);
+std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samples& samples,
+                                            const Covariates& covariates) {
+  const std::size_t parts = model.parts.size();
+  LimitedRow row(model, samples.matrix);
+  std::vector weights(parts, std::vector<double>(samples.matrix.columns()));
+  std::vector<double> intercepts = each(model.parts, &LogOdds::intercept);
+  for (std::size_t k = 0; k < parts; ++k) {
+    for (const Term& term : model.parts[k].terms) {
+      weights[k][term.feature] = term.weight;
+      intercepts[k] += term.weight * row.left_out(term.feature);
+    }
   }
-  return odds;
+  std::vector<std::vector<double>> margins(parts);
+  for (Index i = 0; i < samples.local_count(); ++i) {
+    const auto& values = row.read(samples.rows[i]);
+    for (std::size_t k = 0; k < parts; ++k) {
+      const LogOdds& part = model.parts[k];
+      double margin = intercepts[k];
+      for (const auto& [j, value] : values) margin += weights[k][j] * value;
+      for (std::size_t c = 0; c < part.covariate_weights.size(); ++c)
+        margin += part.covariate_weights[c] * covariates[c][i];
+      margins[k].push_back(part.calibration.slope * margin + part.calibration.offset);
+    }
+  }
+  return margins;
 }
 
 double BaselineHazard::survival(double time, double risk) const {
@@ -79,7 +135,14 @@ Indices LinearModel::strongest_first() const {
   return pick(used, best_first(sizes));
 }
 
+std::vector<Limits> LinearModel::limits_by_column(Index columns) const {
+  std::vector<Limits> by_column(columns);
+  for (const Limits& of_feature : limits) by_column[of_feature.feature] = of_feature;
+  return by_column;
+}
+
 void LinearModel::renumber(const Indices& new_number) {
+  for (Limits& of_feature : limits) of_feature.feature = new_number[of_feature.feature];
   for (LogOdds& part : parts) {
     for (Term& term : part.terms) term.feature = new_number[term.feature];
   }
@@ -129,9 +192,7 @@ ClassTable predictions_from(const LinearModel& model,
 
 ClassTable predictions(const LinearModel& model, const Samples& samples,
                        const Covariates& covariates) {
-  std::vector<std::vector<double>> margins;
-  for (const LogOdds& part : model.parts) margins.push_back(part.of(samples, covariates));
-  return predictions_from(model, margins);
+  return predictions_from(model, margins_of(model, samples, covariates));
 }
 
 ClassTable log_probabilities(const LinearModel& model, const Samples& samples,

@@ -19,6 +19,13 @@ struct Term {
   double mean = 0;        ///< Of the training samples. It stands in for a missing value.
 };
 
+/// A value of a feature beyond these counts as the nearer of them. They are on the input's scale.
+struct Limits {
+  Index feature = 0;
+  double low = -INFINITY;
+  double high = INFINITY;
+};
+
 /// Platt's map from a model's margin to its log-odds.
 struct Calibration {
   double slope = 1;
@@ -33,9 +40,6 @@ struct LogOdds {
   std::vector<double> covariate_weights = {};  ///< On the input's scale.
   Calibration calibration = {};
   double lambda = NAN;  ///< The penalty of a lasso or an elastic net.
-
-  /// For each of this rank's samples.
-  std::vector<double> of(const Samples& samples, const Covariates& covariates) const;
 };
 
 /// What the margins of a model's parts are.
@@ -71,8 +75,9 @@ struct LinearModel {
   int classes = 2;
   std::vector<LogOdds> parts;
   Link link = Link::logistic;
-  BaselineHazard baseline = {};  ///< For survival.
-  Calling calling = {};          ///< For classes.
+  BaselineHazard baseline = {};     ///< For survival.
+  Calling calling = {};             ///< For classes.
+  std::vector<Limits> limits = {};  ///< Of all its features, or of none.
 
   Outcome outcome() const;
 
@@ -80,7 +85,9 @@ struct LinearModel {
   Indices features() const;
   /// The same by their largest standardised weight.
   Indices strongest_first() const;
-  /// Replaces each term's feature j by `new_number[j]`.
+  /// The limits of each of so many columns; infinite for those that have none.
+  std::vector<Limits> limits_by_column(Index columns) const;
+  /// Replaces each feature j by `new_number[j]`.
   void renumber(const Indices& new_number);
 };
 
@@ -108,6 +115,10 @@ struct ClassTable {
   /// Collective. The samples of all ranks, on the root.
   ClassTable gathered(const Communicator& comm) const;
 };
+
+/// For each part, the margins of this rank's samples.
+std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samples& samples,
+                                            const Covariates& covariates);
 
 /// Natural logarithms of the class probabilities of this rank's samples; finite at any margin.
 ClassTable log_probabilities(const LinearModel& model, const Samples& samples,

@@ -60,6 +60,8 @@ struct Method {
   bool gives_sets = false;  ///< Whether its fit has an Inclusion.
   /// Optional. Whether it cross-validates within its training set at these parameters.
   bool (*has_inner_folds)(const Params& params) = nullptr;
+  /// Rises with each release that changes its results, so that no resumed run mixes two forms.
+  int revision = 1;
 
   bool is_unsupervised() const { return std::holds_alternative<UnlabelledRanker>(run); }
   /// Whether Recipe::top bears on its model.

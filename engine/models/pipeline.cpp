@@ -47,10 +47,10 @@ Margins out_of_fold(const TrainingSet& training, const Setting& setting, const R
     const Split& split = splits[fold];
     const Fit inner = fit_uncalibrated(shared.subset(split.training), setting, recipe, step);
     const TrainingSet held_out = training.subset(split.held_out);
+    const Margins found = margins_of(inner.model, held_out.samples, held_out.covariates);
     for (std::size_t part = 0; part < margins.size(); ++part) {
-      const std::vector<double> odds =
-          inner.model.parts[part].of(held_out.samples, held_out.covariates);
-      for (std::size_t i = 0; i < odds.size(); ++i) margins[part][split.held_out[i]] = odds[i];
+      for (std::size_t i = 0; i < found[part].size(); ++i)
+        margins[part][split.held_out[i]] = found[part][i];
     }
   });
   return margins;

@@ -71,9 +71,10 @@ ObservedMoments ObservedMoments::of(const Samples& samples) {
 }
 
 LinearModel held_at_means(LinearModel model, const Indices& features) {
-  const auto is_held = [&](const Term& term) {
-    return std::ranges::binary_search(features, term.feature);
+  const auto is_held = [&](const auto& of_feature) {
+    return std::ranges::binary_search(features, of_feature.feature);
   };
+  std::erase_if(model.limits, is_held);
   for (LogOdds& part : model.parts) {
     for (const Term& term : part.terms) {
       if (is_held(term)) part.intercept += term.weight * term.mean;
@@ -84,6 +85,13 @@ LinearModel held_at_means(LinearModel model, const Indices& features) {
 }
 
 LinearModel rescaled(LinearModel model, const ObservedMoments& moments) {
+  const std::vector<TrainedGene> genes = trained_genes(model);
+  for (auto& [j, low, high] : model.limits) {
+    const TrainedGene& gene = *std::ranges::lower_bound(genes, j, {}, &TrainedGene::feature);
+    if (!(gene.deviation > 0)) continue;
+    for (double* limit : {&low, &high})
+      *limit = moments.mean[j] + (*limit - gene.mean) / gene.deviation * moments.deviation[j];
+  }
   for (LogOdds& part : model.parts) {
     for (Term& term : part.terms) {
       part.intercept += term.weight * term.mean;

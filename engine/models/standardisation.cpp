@@ -57,8 +57,11 @@ ResponseScale ResponseScale::of(const TrainingSet& training) {
 }
 
 Family joint_family(const TrainingSet& set, ResponseScale response) {
+  return joint_family(set, response, sample_weights(set));
+}
+
+Family joint_family(const TrainingSet& set, ResponseScale response, const Vector& weights) {
   const Communicator& comm = set.samples.comm;
-  const Vector weights = sample_weights(set);
   const Vector values = to_vector(set.values);
   const Vector labels = to_vector(converted<double>(set.labels));
   if (set.outcome == Outcome::survival) return {comm, Cox::of(comm, values, labels, weights)};
@@ -75,15 +78,21 @@ Standardisation Standardisation::of(const TrainingSet& training) {
       ResponseScale::of(training), training.outcome != Outcome::survival};
 }
 
+Matrix Standardisation::fixed_terms(const TrainingSet& set) const {
+  const Indices varying = covariates.varying();
+  Matrix terms =
+      Matrix::Ones(set.samples.local_count(), (has_intercept ? 1 : 0) + std::ssize(varying));
+  Index next = has_intercept ? 1 : 0;
+  for (const Index c : varying) {
+    terms.col(next++) =
+        (to_vector(set.covariates[c]).array() - covariates.mean[c]) / covariates.deviation[c];
+  }
+  return terms;
+}
+
 Design Standardisation::design(const TrainingSet& set) const {
   Design whole(set.samples, features.varying(), features.mean, features.deviation);
-  if (has_intercept) whole.add_fixed_terms(Matrix::Ones(whole.local_samples(), 1));
-  if (set.covariates.empty()) return whole;
-  const Design others(covariate_samples(set), covariates.varying(), covariates.mean,
-                      covariates.deviation);
-  RowMajorMatrix columns(others.local_samples(), others.features());
-  others.copy_block({0, columns.rows()}, {0, columns.cols()}, columns.data());
-  whole.add_fixed_terms(columns);
+  whole.add_fixed_terms(fixed_terms(set));
   return whole;
 }
 

@@ -28,6 +28,8 @@ struct ResponseScale {
 /// Collective. The likelihood of a set's outcome, with weights of mean 1. Two classes give the
 /// logistic one of the positive class, and more the softmax.
 Family joint_family(const TrainingSet& set, ResponseScale response = {});
+/// Collective. The same with other weights, which are taken as they are.
+Family joint_family(const TrainingSet& set, ResponseScale response, const Vector& weights);
 
 /// The units in which a model is fitted, as learned from a training set.
 struct Standardisation {
@@ -39,8 +41,11 @@ struct Standardisation {
   /// Collective.
   static Standardisation of(const TrainingSet& training);
 
-  /// Collective. For the training set or others with its columns: the features that vary, then as
-  /// fixed terms the intercept, which survival lacks, and the covariates that vary.
+  /// For the training set or others with its columns: the intercept, which survival
+  /// lacks, and the covariates that vary.
+  Matrix fixed_terms(const TrainingSet& set) const;
+
+  /// Collective. The features that vary, then those.
   Design design(const TrainingSet& set) const;
 
   /// A model's part, from the coefficients of the given columns of the input and of the fixed

@@ -6,6 +6,7 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/families/logistic.h"
+#include "engine/simulate/cells.h"
 
 namespace cosift {
 namespace {
@@ -174,6 +175,7 @@ const std::vector<SimulationDesign>& simulation_designs() {
        2000,
        {true_spec("100"), {"clusters", "6", IntegerRange{2, 100}, "Equally likely clusters"}},
        make_clusters},
+      cells_design(),
   };
   return designs;
 }

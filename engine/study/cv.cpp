@@ -19,19 +19,23 @@ std::vector<Setting> compared(const CvSpec& spec, bool has_covariates) {
 void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& spec,
                const TrainingSet& data, const FoldPlan& plan) {
   const std::string& method = setting.method->name;
+  const int revision = setting.method->revision;
   for (Index k = 0; k < plan.fits(); ++k) {
     const auto run = [&, k](const Control& control) {
       return run_fold(data, plan.split(data.samples, k), setting, spec.recipe, spec.panel_sizes,
                       control);
     };
-    tasks.push_back(
-        {.name = method + "-" + plan.name_of(k), .run = run, .convoy = data.convoy.get()});
+    tasks.push_back({.name = method + "-" + plan.name_of(k),
+                     .run = run,
+                     .convoy = data.convoy.get(),
+                     .revision = revision});
   }
   for (Index k = 0; k < spec.permutations; ++k) {
+    const auto run = [&, k](const Control& control) {
+      return plan.run_permutation(data, k, setting, spec.recipe, control);
+    };
     tasks.push_back(
-        {fmt::format("{}-permutation{}", method, k + 1), [&, k](const Control& control) {
-           return plan.run_permutation(data, k, setting, spec.recipe, control);
-         }});
+        {.name = fmt::format("{}-permutation{}", method, k + 1), .run = run, .revision = revision});
   }
 }
 

@@ -119,7 +119,8 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
     if (fitted.ladder) score_rungs(*fitted.ladder, data);
     return fitted;
   };
-  std::vector<TaskResult> done = study.results_of({{"fit", fit}});
+  std::vector<TaskResult> done =
+      study.results_of({{.name = "fit", .run = fit, .revision = spec.setting.method->revision}});
   study.world.on_root([&] {
     result.fit = done[0].take<Fit>();
     add_warnings(result.warnings, warnings_about(result.fit, spec, study.cohort));

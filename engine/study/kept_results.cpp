@@ -15,6 +15,7 @@ Index bytes_of(const Lists&... lists) {
 
 Index size_of(const Fit& fit) {
   Index bytes = bytes_of(fit.order, fit.model.baseline.times, fit.model.baseline.cumulative);
+  bytes += bytes_of(fit.model.limits);
   for (const LogOdds& part : fit.model.parts) bytes += bytes_of(part.terms);
   return bytes;
 }

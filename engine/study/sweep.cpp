@@ -158,13 +158,15 @@ void sum_up_scored(SweepResult& result, const Communicator& world, const TaskRes
 // A trial that is known to fail still has its tasks, so that each trial has as many.
 template <class Run>
 Task task_of(const Grid& grid, Index t, const std::string& suffix, Run run) {
-  return {fmt::format("setting{}{}", t + 1, suffix),
+  return {.name = fmt::format("setting{}{}", t + 1, suffix),
           // Later failures are known to the root alone, and must not steer it.
-          [run, &trial = grid.trials[t],
-           is_sound = grid.trials[t].failure.empty()](const Control& control) {
-            return is_sound ? TaskValue(run(trial, control)) : TaskValue();
-          },
-          true};
+          .run =
+              [run, &trial = grid.trials[t],
+               is_sound = grid.trials[t].failure.empty()](const Control& control) {
+                return is_sound ? TaskValue(run(trial, control)) : TaskValue();
+              },
+          .may_fail = true,
+          .revision = grid.trials[t].setting.method->revision};
 }
 
 }  // namespace

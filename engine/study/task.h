@@ -47,6 +47,7 @@ struct Task {
   bool may_fail = false;  ///< Whether its failure is a result, and not the end of the study.
   /// That of its training set, if tasks next to it can share their passes in it.
   Convoy* convoy = nullptr;
+  int revision = 1;  ///< Of its method. Saved work of another revision is done again.
 
   /// Collective within a team.
   TaskResult attempt(const Control& control) const;

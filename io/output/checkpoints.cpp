@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <utility>
 
@@ -22,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-constexpr int format_version = 2;
+constexpr int format_version = 3;
 constexpr const char* key_name = "run.key";
 constexpr const char* intent_name = "run.intent";
 
@@ -31,10 +32,11 @@ std::string checksum(std::span<const std::uint8_t> bytes) {
 }
 
 // A file is 16 hexadecimal digits of checksum, then CBOR.
-void write(const fs::path& file, const RunKey& key, json content) {
+void write(const fs::path& file, const RunKey& key, json content, int revision = 1) {
   const Bytes body = json::to_cbor({{"format_version", format_version},
                                     {"settings", key.settings},
                                     {"data", key.data},
+                                    {"revision", revision},
                                     {"content", std::move(content)}});
   const fs::path partial = fs::path(file).replace_extension(".partial");
   std::error_code error;
@@ -85,6 +87,11 @@ std::optional<json> read_under(const fs::path& file, const RunKey& key) {
   return whole;
 }
 
+// Versions 1 and 2 have the first revision of every method.
+bool is_of(const Task& task, const json& whole) {
+  return whole.value("revision", 1) == task.revision;
+}
+
 std::vector<fs::path> own_files(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code ignored;
@@ -127,32 +134,39 @@ void Checkpoints::save_key() const {
   write(folder_ / key_name, key_, nullptr);
 }
 
-void Checkpoints::save(const std::string& task, const TaskResult& result) const {
-  write(folder_ / (task + ".task"), key_, packed(result));
+void Checkpoints::save(const Task& task, const TaskResult& result) const {
+  write(folder_ / (task.name + ".task"), key_, packed(result), task.revision);
   std::error_code ignored;
-  fs::remove(folder_ / (task + ".place"), ignored);
+  fs::remove(folder_ / (task.name + ".place"), ignored);
 }
 
-std::optional<TaskResult> Checkpoints::load(const std::string& task) const {
-  const auto whole = read_under(folder_ / (task + ".task"), key_);
-  if (!whole) return std::nullopt;
+std::optional<TaskResult> Checkpoints::load(const Task& task) const {
+  const auto whole = read_under(folder_ / (task.name + ".task"), key_);
+  if (!whole || !is_of(task, *whole)) return std::nullopt;
   const json& content = whole->at("content");
   if (whole->at("format_version") != 1) return unpacked_result(content);
-  return TaskResult{task_value_of_version1(task, unpacked_state(content.at("values"))),
+  return TaskResult{task_value_of_version1(task.name, unpacked_state(content.at("values"))),
                     content.at("failure")};
 }
 
-bool Checkpoints::has_file(const std::string& task) const {
-  return fs::exists(folder_ / (task + ".task"));
+bool Checkpoints::has_file(const Task& task) const {
+  return fs::exists(folder_ / (task.name + ".task"));
 }
 
-void Checkpoints::save_place(const std::string& task, const Places& states) const {
-  write(folder_ / (task + ".place"), key_, packed(states));
+bool Checkpoints::is_outdated(const Task& task) const {
+  return std::ranges::any_of(std::array{".task", ".place"}, [&](const char* kind) {
+    const auto whole = read_under(folder_ / (task.name + kind), key_);
+    return whole && !is_of(task, *whole);
+  });
 }
 
-Places Checkpoints::load_place(const std::string& task) const {
-  const auto whole = read_under(folder_ / (task + ".place"), key_);
-  return whole ? unpacked_places(whole->at("content")) : Places();
+void Checkpoints::save_place(const Task& task, const Places& states) const {
+  write(folder_ / (task.name + ".place"), key_, packed(states), task.revision);
+}
+
+Places Checkpoints::load_place(const Task& task) const {
+  const auto whole = read_under(folder_ / (task.name + ".place"), key_);
+  return whole && is_of(task, *whole) ? unpacked_places(whole->at("content")) : Places();
 }
 
 void Checkpoints::set_stop_flag(bool raised) const {

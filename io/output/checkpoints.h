@@ -11,8 +11,8 @@
 namespace cosift {
 
 /// The saved work of an unfinished run, in DIR/checkpoints: a file for each task, written under
-/// another name and then renamed. A file that fails its checksum, or has another key, counts as
-/// absent.
+/// another name and then renamed. A file that fails its checksum, or has another key or
+/// revision, counts as absent.
 class Checkpoints {
  public:
   explicit Checkpoints(const std::filesystem::path& result_folder);
@@ -26,13 +26,15 @@ class Checkpoints {
   void use(const RunKey& key);
   void save_key() const;
 
-  void save(const std::string& task, const TaskResult& result) const;
-  std::optional<TaskResult> load(const std::string& task) const;
+  void save(const Task& task, const TaskResult& result) const;
+  std::optional<TaskResult> load(const Task& task) const;
   /// Whether a task has a file, sound or not.
-  bool has_file(const std::string& task) const;
+  bool has_file(const Task& task) const;
+  /// Whether it has a result or a place from another revision of its method.
+  bool is_outdated(const Task& task) const;
 
-  void save_place(const std::string& task, const Places& states) const;
-  Places load_place(const std::string& task) const;
+  void save_place(const Task& task, const Places& states) const;
+  Places load_place(const Task& task) const;
 
   /// How one team tells the others to stop.
   void set_stop_flag(bool raised) const;

@@ -42,14 +42,26 @@ void from_json(const json& binary, std::vector<Term>& terms) {
   terms = from_binary<Term>(binary);
 }
 
+static_assert(sizeof(Limits) == 24, "the layout of Limits is part of the checkpoint format");
+
+void to_json(json& binary, const std::vector<Limits>& limits) {
+  binary = as_binary(limits);
+}
+
+void from_json(const json& binary, std::vector<Limits>& limits) {
+  limits = from_binary<Limits>(binary);
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, slope, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogOdds, target, intercept, terms, covariate_weights,
                                    calibration, lambda)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaselineHazard, times, cumulative)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calling, threshold, least_probability)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearModel, classes, parts, link, baseline, calling)
+// Version 2 has no limits.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinearModel, classes, parts, link, baseline,
+                                                calling, limits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassTable, classes, values, calls)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rung, size, loss, slope, weight, metrics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rung, size, loss, slope, weight, level, metrics)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, rungs, gain, suggested_size, rung_of)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CredibleSet, features, coverage, least_correlation, support)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inclusion, sets, features, probabilities)

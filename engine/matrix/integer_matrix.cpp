@@ -1,0 +1,178 @@
+#include "engine/matrix/integer_matrix.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+namespace cosift {
+namespace {
+
+namespace integer = kernels::integer;
+
+using SumTable = Eigen::Matrix<std::int32_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// A block's sums stay in the second-level cache. At a power of two its columns would collide there.
+constexpr Index block_height = 31 * integer::row_multiple;
+constexpr Index tile_width = integer::most_products;
+
+Index padded(Index count, Index multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
+std::span<const Index> tile_at(const Indices& columns, Index first) {
+  return std::span(columns).subspan(first, std::min(tile_width, std::ssize(columns) - first));
+}
+
+}  // namespace
+
+IntegerMatrix::IntegerMatrix(Samples samples, std::shared_ptr<const IntegerGrid> grid, int digit)
+    : samples_(std::move(samples)), grid_(std::move(grid)), digit_(digit) {
+  for (Index first = 0; first < samples_.local_count(); first += block_height) {
+    const Range rows{first, std::min(first + block_height, samples_.local_count())};
+    blocks_.push_back({rows, padded(rows.size(), integer::row_multiple)});
+    if (samples_.matrix.is_sparse()) fill_sparse(blocks_.back());
+  }
+}
+
+ShortMatrix IntegerMatrix::vectors(Index length, Index count) {
+  return ShortMatrix::Zero(padded(length, integer::row_multiple), count);
+}
+
+std::span<const Index> IntegerMatrix::rows_of(const Block& block) const {
+  return std::span(samples_.rows).subspan(block.rows.begin, block.rows.size());
+}
+
+void IntegerMatrix::fill_sparse(Block& block) const {
+  const RowMatrix& matrix = samples_.matrix;
+  block.starts.resize(matrix.columns() + 1);
+  for (const Index row : rows_of(block))
+    matrix.for_each_stored(row, [&](Index j, double /*value*/) { ++block.starts[j + 1]; });
+  std::partial_sum(block.starts.begin(), block.starts.end(), block.starts.begin());
+  block.entries.resize(block.starts.back());
+  std::vector<std::uint32_t> next = block.starts;
+  std::uint32_t place = 0;
+  for (const Index row : rows_of(block)) {
+    matrix.for_each_stored(row, [&](Index j, double value) {
+      const std::uint32_t whole = IntegerGrid::digit_of(grid_->steps(j, value), digit_);
+      block.entries[next[j]++] = place << 16 | (whole & 0xffff);
+    });
+    ++place;
+  }
+}
+
+void IntegerMatrix::hold(const Indices& columns) {
+  const RowMatrix& matrix = samples_.matrix;
+  if (matrix.is_sparse() || blocks_.empty() || columns.empty()) return;
+  if (blocks_.back().values != nullptr &&
+      std::ranges::all_of(columns, [&](Index j) { return places_[j] >= 0; }))
+    return;
+  const Index width = std::ssize(columns);
+  const auto most_rows = static_cast<Index>(allowance(real(matrix.bytes())) / real(2 * width));
+  const Index rows = std::min(most_rows, blocks_.back().rows.begin + blocks_.back().height);
+  dense_values_.reset();
+  dense_values_ = allocate_bytes(2 * rows * width);
+  places_ = places_among(columns, matrix.columns());
+  for (Block& block : blocks_) {
+    block.values = nullptr;
+    if (block.rows.begin + block.height > rows) continue;
+    block.values = static_cast<std::int16_t*>(dense_values_.get()) + block.rows.begin * width;
+    for (Index first = 0; first < width; first += tile_width) {
+      grid_->write_columns(matrix, rows_of(block), tile_at(columns, first), digit_,
+                           block.values + first * block.height, block.height);
+    }
+  }
+}
+
+// Calls `visit` with each tile, its first row, and its first position among the columns.
+template <class Visit>
+void IntegerMatrix::for_each_dense_tile(const Indices& columns, Visit visit) const {
+  std::array<const std::int16_t*, tile_width> starts{};
+  ShortMatrix remade;
+  for (const Block& block : blocks_) {
+    for (Index first = 0; first < std::ssize(columns); first += tile_width) {
+      const std::span<const Index> some = tile_at(columns, first);
+      const Index width = std::ssize(some);
+      if (block.values == nullptr) {
+        remade.resize(block.height, tile_width);
+        grid_->write_columns(samples_.matrix, rows_of(block), some, digit_, remade.data(),
+                             block.height);
+      }
+      for (Index j = 0; j < padded(width, integer::column_multiple); ++j) {
+        const Index own = std::min(j, width - 1);
+        starts[j] = block.values == nullptr ? &remade(0, own)
+                                            : block.values + places_[some[own]] * block.height;
+      }
+      visit(integer::DenseTile{starts.data(), width, block.height}, block.rows.begin, first);
+    }
+  }
+}
+
+// Turns a few vectors at a time into the tables that the sparse kernels want, and back.
+template <class Product>
+Matrix IntegerMatrix::by_sparse_tables(const ShortMatrix& in, Index length, Product product) const {
+  Matrix out(length, in.cols());
+  for (Index first = 0; first < in.cols(); first += integer::widest_table) {
+    const Index count = std::min(integer::widest_table, in.cols() - first);
+    SumTable table = SumTable::Zero(in.rows(), padded(count, integer::table_multiple));
+    table.leftCols(count) = in.middleCols(first, count).cast<std::uint16_t>().cast<std::int32_t>();
+    RowMajorMatrix sums = RowMajorMatrix::Zero(length, table.cols());
+    for (const Block& block : blocks_) product(block, table, sums);
+    // In strips that stay in the first-level cache.
+    constexpr Index strip = 64;
+    for (Index i = 0; i < length; i += strip) {
+      const Index rows = std::min(strip, length - i);
+      out.block(i, first, rows, count) = sums.block(i, 0, rows, count);
+    }
+  }
+  return out;
+}
+
+Matrix IntegerMatrix::times(const Indices& columns, const ShortMatrix& v) const {
+  const Index rows = samples_.local_count();
+  if (samples_.matrix.is_sparse()) {
+    return by_sparse_tables(v, rows, [&](const Block& block, const SumTable& table, auto& sums) {
+      integer::add_product({block.entries.data(), block.starts.data(), columns, block.rows.size()},
+                           table.cols(), table.data(), &sums(block.rows.begin, 0));
+    });
+  }
+  Matrix out = Matrix::Zero(padded(rows, integer::row_multiple), v.cols());
+  for_each_dense_tile(columns, [&](const integer::DenseTile& tile, Index row, Index first) {
+    integer::add_product(tile, v.cols(), {&v(first, 0), v.rows()}, {&out(row, 0), out.rows()});
+  });
+  return out.topRows(rows);
+}
+
+Matrix IntegerMatrix::transpose_times(const Indices& columns, const ShortMatrix& r) const {
+  const Index width = std::ssize(columns);
+  if (samples_.matrix.is_sparse()) {
+    return by_sparse_tables(r, width, [&](const Block& block, const SumTable& table, auto& sums) {
+      integer::add_transposed(
+          {block.entries.data(), block.starts.data(), columns, block.rows.size()}, table.cols(),
+          &table(block.rows.begin, 0), sums.data());
+    });
+  }
+  Matrix out = Matrix::Zero(width, r.cols());
+  for_each_dense_tile(columns, [&](const integer::DenseTile& tile, Index row, Index first) {
+    integer::add_transposed(tile, r.cols(), {&r(row, 0), r.rows()}, {&out(first, 0), width});
+  });
+  return out;
+}
+
+Vector IntegerMatrix::column(Index j) const {
+  Vector values = Vector::Zero(padded(samples_.local_count(), integer::row_multiple));
+  if (samples_.matrix.is_sparse()) {
+    for (const Block& block : blocks_) {
+      for (std::uint32_t k = block.starts[j]; k < block.starts[j + 1]; ++k)
+        values[block.rows.begin + (block.entries[k] >> 16)] =
+            static_cast<std::int16_t>(block.entries[k]);
+    }
+  } else {
+    for_each_dense_tile({j}, [&](const integer::DenseTile& tile, Index row, Index /*first*/) {
+      std::copy_n(tile.columns[0], tile.height, &values[row]);
+    });
+  }
+  return values.head(samples_.local_count());
+}
+
+}  // namespace cosift

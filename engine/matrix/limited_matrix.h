@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/matrix/integer_matrix.h"
+#include "engine/matrix/moments.h"
+
+namespace cosift {
+
+/// Some genes, each less its mean over some of the samples.
+struct CentredGenes {
+  Indices columns;  ///< Of the input; rising.
+  Vector centres;
+
+  Index size() const { return std::ssize(columns); }
+  CentredGenes keep(const Indices& positions) const {
+    return {pick(columns, positions), centres(positions)};
+  }
+};
+
+/// Z: the samples' standardised values, each held within ±max(2.5, √n/6).
+///
+/// Z and the vectors that it multiplies are rounded to whole numbers of about 12 bits a digit.
+/// Their products are then exact, and so the same at any rank count and in any storage. A solver
+/// that stops early needs that, since it can turn a difference in the last bit into one of a
+/// percent.
+class LimitedMatrix {
+ public:
+  /// Some vectors, and the genes that they are multiplied by. A product rounds the vectors in place
+  /// to what it used.
+  struct Operand {
+    const CentredGenes* genes;
+    Matrix* vectors;
+  };
+
+  /// Collective. `digits` is 1 or 2.
+  LimitedMatrix(const Samples& samples, const ColumnMoments& moments, int digits);
+
+  const Communicator& comm() const { return comm_; }
+  Index local_samples() const { return local_samples_; }
+
+  /// For each column, on the input's scale.
+  const Array& low() const { return low_; }
+  const Array& high() const { return high_; }
+
+  /// Readies it for products with these rising columns only.
+  void hold(const Indices& columns);
+
+  /// Collective. Some columns, centred on the samples that each column of 0s and 1s marks.
+  std::vector<CentredGenes> centred(const Indices& columns, Matrix marks) const;
+
+  /// Z·V for each operand, in as few passes as pays. The vectors get `least_digits` or more.
+  std::vector<Matrix> times(std::span<const Operand> operands, int least_digits = 1) const;
+  /// Collective. Z'R likewise.
+  std::vector<Matrix> transpose_times(std::span<const Operand> operands,
+                                      int least_digits = 1) const;
+
+  /// The gene at a position, for this rank's samples.
+  Vector column(const CentredGenes& genes, Index position) const;
+
+ private:
+  Vector offsets(const CentredGenes& genes) const;
+  void add_times(std::span<const Operand> operands, const Indices& columns, Index digits,
+                 std::vector<Matrix>& products) const;
+  void add_transpose_times(std::span<const Operand> operands, const Indices& columns, Index digits,
+                           std::vector<Matrix>& products) const;
+
+  Communicator comm_;
+  Index local_samples_;
+  Array low_;
+  Array high_;
+  Array steps_;    // A step of each column's grid, in deviations.
+  Array origins_;  // Its origin, standardised.
+  std::vector<IntegerMatrix> digits_;
+};
+
+/// The rising columns that any of the lists has.
+Indices union_of(std::span<const CentredGenes* const> lists);
+
+}  // namespace cosift

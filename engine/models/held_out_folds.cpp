@@ -1,0 +1,79 @@
+#include "engine/models/held_out_folds.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/models/parts.h"
+
+namespace cosift {
+namespace {
+
+using Eigen::indexing::all;
+
+// Of a slope times its margins, in the response's deviations. The slope itself has no bound, since
+// the strong levels have tiny margins.
+constexpr double most_deviation = 64;
+
+Indices held_out_rows(const std::vector<Split>& splits) {
+  Indices rows;
+  for (const Split& split : splits) rows = concatenated(std::move(rows), split.held_out);
+  return sorted(std::move(rows));
+}
+
+}  // namespace
+
+HeldOutFolds::HeldOutFolds(const TrainingSet& training, ResponseScale response,
+                           std::vector<Split> splits, const Descents& descents)
+    : descents_(descents),
+      response_(response),
+      splits_(std::move(splits)),
+      rows_(held_out_rows(splits_)),
+      samples_(training.subset(rows_)),
+      null_margins_(response.centre + pooled(&RidgeFit::offsets).array()),
+      loss_(samples_, null_margins_) {}
+
+Matrix HeldOutFolds::pooled(Matrix RidgeFit::* margins) const {
+  Matrix found(std::ssize(rows_), descents_.fit(0).family.columns());
+  for (Index fold = 0; fold < std::ssize(splits_); ++fold) {
+    const Indices& held_out = splits_[fold].held_out;
+    found(positions_in(rows_, held_out), all) =
+        response_.scale * (descents_.fit(fold).*margins)(held_out, all);
+  }
+  return found;
+}
+
+Rung HeldOutFolds::score(double level) const {
+  const Communicator& comm = samples_.samples.comm;
+  const Matrix margins = pooled(&RidgeFit::margins);
+  const double slope = loss_.best_slope(margins, most_deviation * response_.scale);
+  LinearModel shape{samples_.classes, {}, joint_link(samples_)};
+  std::vector<std::vector<double>> by_part;
+  for (int k = 0; k < margins.cols(); ++k) {
+    shape.parts.push_back({.target = samples_.classes == 2 ? samples_.positive : k, .terms = {}});
+    by_part.push_back(to_list(Vector(null_margins_.col(k) + slope * margins.col(k))));
+  }
+  return {.size = descents_.fit(0).genes.size(),
+          .loss = comm.from_root(loss_.at(slope, margins)),
+          .slope = slope,
+          .level = level,
+          .held_out = predictions_from(shape, by_part).gathered(comm)};
+}
+
+Ladder HeldOutFolds::curve_of(std::vector<Rung> rungs) const {
+  const Communicator& comm = samples_.samples.comm;
+  const double least = std::ranges::min(each(rungs, &Rung::loss));
+  Ladder ladder{std::move(rungs), comm.from_root(loss_.of_null_model()) - least};
+  for (const Rung& rung : ladder.rungs) {
+    if (rung.loss <= least + telling_loss) ladder.suggested_size = rung.size;
+  }
+  std::vector<int> fold_of(rows_.size());
+  for (int fold = 0; fold < std::ssize(splits_); ++fold) {
+    for (const Index i : positions_in(rows_, splits_[fold].held_out)) fold_of[i] = fold;
+  }
+  ladder.labels = comm.gather(std::span(samples_.labels));
+  ladder.fold_of = comm.gather(std::span(fold_of));
+  ladder.values = comm.gather(std::span(samples_.values));
+  return ladder;
+}
+
+}  // namespace cosift

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/solvers/joint_lbfgs.h"
+
+namespace cosift {
+
+/// Collective. Chooses `count` of a fit's genes, one after another, to imitate its margins on the
+/// samples that it learns from. Each is the one that most lowers the loss of a ridge regression of
+/// those margins plus the null model's residuals, with the fixed terms taken out of both.
+/// Returns their positions in the order chosen.
+Indices imitating_genes(const LimitedMatrix& z, const Matrix& fixed_terms, const RidgeFit& model,
+                        Index count, StopToken stop);
+
+}  // namespace cosift

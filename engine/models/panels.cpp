@@ -1,0 +1,68 @@
+#include "engine/models/panels.h"
+
+#include <algorithm>
+
+#include "engine/models/imitation.h"
+
+namespace cosift {
+namespace {
+
+constexpr double panel_level = 0.5;
+constexpr Index least_shortlist = 500;
+constexpr Index shortlist_factor = 5;
+// The cost of choosing grows with the cube of their number, so later genes follow the descent.
+constexpr Index most_chosen = 1000;
+
+std::vector<Candidate> each_combined(const Solves& solves, const std::vector<double>& factors) {
+  std::vector<Candidate> sums;
+  for (Index d = 0; d < std::ssize(solves[0]); ++d) sums.push_back(combined(solves, d, factors));
+  return sums;
+}
+
+// Collective. Each descent's `top` genes, in the order chosen.
+std::vector<Indices> orders_of(Descents& descents, const Solves& solves,
+                               const std::vector<double>& factors, Index top, StopToken stop) {
+  const Index count = std::min(top, most_chosen);
+  const Index wanted = std::max(least_shortlist, shortlist_factor * count);
+  auto listed = solves.begin();
+  while (listed + 1 != solves.end() && std::ssize(listed[1][0].genes) >= wanted) ++listed;
+  const std::vector<Indices> shortlists = each(*listed, &Candidate::genes);
+  descents.adopt(each_combined(solves, factors));
+  descents.move_to(shortlists);
+  std::vector<Indices> orders;
+  for (Index d = 0; d < descents.count(); ++d) {
+    Indices order = pick(shortlists[d], imitating_genes(descents.matrix(), descents.fixed_terms(),
+                                                        descents.fit(d), count, stop));
+    const Indices chosen = sorted(order);
+    for (const Index j : strongest(solves, d, top)) {
+      if (std::ssize(order) < top && !std::ranges::binary_search(chosen, j)) order.push_back(j);
+    }
+    orders.push_back(descents.matrix().comm().from_root(order));
+  }
+  return orders;
+}
+
+}  // namespace
+
+Panels Panels::of(Descents& descents, const HeldOutFolds& held_out, const Solves& solves,
+                  const std::vector<double>& factors, Index top, StopToken stop) {
+  const std::vector<Indices> orders = orders_of(descents, solves, factors, top, stop);
+  Panels panels{orders.back(), {}, {}};
+  // The smallest starts from zero, and each other from the one before.
+  descents.adopt(each_combined(solves, std::vector<double>(solves.size())));
+  for (const Index size : concatenated(round_sizes_below(real(top)), {top})) {
+    std::vector<Indices> genes = orders;
+    for (Indices& first : genes) first = sorted(first_of(first, size));
+    descents.move_to(genes);
+    descents.solve(panel_level, stop);
+    panels.solves.insert(panels.solves.begin(), descents.candidates());
+    panels.rungs.insert(panels.rungs.begin(), held_out.score(panel_level));
+  }
+  const double bar = std::ranges::min(each(panels.rungs, &Rung::loss)) + telling_loss;
+  auto largest = panels.rungs.begin();
+  while (largest->loss > bar) ++largest;
+  largest->weight = 1;
+  return panels;
+}
+
+}  // namespace cosift
