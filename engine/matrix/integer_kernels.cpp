@@ -164,35 +164,45 @@ void dense_transposed(const DenseTile& a, Index vectors, Vectors<const std::int1
   }
 }
 
-// The row in an entry's high half meets a zero, so the entry is multiplied as it is.
-HWY_INLINE auto repeat_entry(const SparseEntry* entry) {
-  return hn::Set(Narrow(), static_cast<std::int32_t>(*entry));
+// The k-th register of entries of two rows of a table, as the halves of its lanes.
+HWY_INLINE auto pair_rows(const std::int16_t* low, const std::int16_t* high, Index k) {
+  const Index place = place_in_row(k * narrow_lanes);
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(Narrow(), high[place] * 0x10000 + (low[place] & 0xffff));
+#else
+  const hn::Repartition<std::int16_t, Narrow> halves;
+  const auto a = hn::LoadU(halves, low + place / 8 * 8);
+  const auto b = hn::LoadU(halves, high + place / 8 * 8);
+  return hn::BitCast(Narrow(), place % 8 == 0 ? hn::InterleaveLower(halves, a, b)
+                                              : hn::InterleaveUpper(halves, a, b));
+#endif
 }
 
 template <Index Width>
-void scatter(const SparseTile& a, const std::int32_t* v, double* out) {
+void scatter(const SparseTile& a, const std::int16_t* v, double* out) {
   constexpr Index registers = Width / narrow_lanes;
   const Narrow d;
   const auto sums = zeros(a.height * Width);
-  for (Index first = 0; first < std::ssize(a.columns); first += most_products) {
-    for (Index j = first; j < std::min(first + most_products, std::ssize(a.columns)); ++j) {
-      hn::Vec<Narrow> factors[registers];
-      for (Index r = 0; r < registers; ++r)
-        factors[r] = hn::LoadU(d, v + j * Width + r * narrow_lanes);
-      const SparseEntry* const end = a.entries + a.starts[a.columns[j] + 1];
-      for (const SparseEntry* entry = a.entries + a.starts[a.columns[j]]; entry < end; ++entry) {
-        std::int32_t* to = sums.get() + (*entry >> 16) * Width;
-        const auto value = repeat_entry(entry);
-        for (Index r = 0; r < registers; ++r, to += narrow_lanes)
-          hn::Store(add_pairs(d, value, factors[r], hn::Load(d, to)), d, to);
-      }
+  constexpr std::array<std::int16_t, widest_table> nothing{};
+  std::int32_t* const first_sum = sums.get();
+  for (const Index column : a.columns) {
+    hn::Vec<Narrow> factors[registers];
+    // The row in an entry's high half meets a zero, so the entry is multiplied as it is.
+    for (Index k = 0; k < registers; ++k) factors[k] = pair_rows(v, nothing.data(), k);
+    v += row_length(Width);
+    const SparseEntry* const end = a.entries + a.starts[column + 1];
+    for (const SparseEntry* entry = a.entries + a.starts[column]; entry < end; ++entry) {
+      std::int32_t* to = first_sum + (*entry >> 16) * Width;
+      const auto value = hn::Set(d, static_cast<std::int32_t>(*entry));
+      for (Index k = 0; k < registers; ++k, to += narrow_lanes)
+        hn::Store(add_pairs(d, value, factors[k], hn::Load(d, to)), d, to);
     }
-    for (Index i = 0; i < a.height * Width; ++i) out[i] += std::exchange(sums[i], 0);
   }
+  for (Index i = 0; i < a.height * Width; ++i) out[i] += first_sum[i];
 }
 
 template <Index Width>
-void gather(const SparseTile& a, const std::int32_t* r, double* out) {
+void gather(const SparseTile& a, const std::int16_t* r, double* out) {
   constexpr Index registers = Width / narrow_lanes;
   const Narrow d;
   for (const Index column : a.columns) {
@@ -200,13 +210,18 @@ void gather(const SparseTile& a, const std::int32_t* r, double* out) {
     for (const SparseEntry* entry = a.entries + a.starts[column]; entry < end;) {
       hn::Vec<Narrow> sums[registers];
       std::fill_n(sums, registers, hn::Zero(d));
-      for (const SparseEntry* const last = entry + std::min(most_products, end - entry);
-           entry < last; ++entry) {
-        const std::int32_t* const from = r + (*entry >> 16) * Width;
-        const auto value = repeat_entry(entry);
-        for (Index k = 0; k < registers; ++k)
-          sums[k] = add_pairs(d, value, hn::LoadU(d, from + k * narrow_lanes), sums[k]);
-      }
+      const auto add = [&](SparseEntry low, SparseEntry high) HWY_ATTR {
+        const auto values = hn::Set(d, static_cast<std::int32_t>((low & 0xffff) | high << 16));
+        for (Index k = 0; k < registers; ++k) {
+          const auto entries = pair_rows(r + Index{low >> 16} * row_length(Width),
+                                         r + Index{high >> 16} * row_length(Width), k);
+          sums[k] = add_pairs(d, values, entries, sums[k]);
+        }
+      };
+      const SparseEntry* const last = entry + std::min(most_products, end - entry);
+      for (; entry + 2 < last; entry += 2) add(entry[0], entry[1]);
+      add(entry[0], entry + 1 < last ? entry[1] : 0);
+      entry = last;
       std::int32_t totals[Width];
       for (Index k = 0; k < registers; ++k) hn::StoreU(sums[k], d, totals + k * narrow_lanes);
       for (Index k = 0; k < Width; ++k) out[k] += totals[k];
@@ -215,12 +230,12 @@ void gather(const SparseTile& a, const std::int32_t* r, double* out) {
   }
 }
 
-void sparse_product(const SparseTile& a, Index width, const std::int32_t* v, double* out) {
+void sparse_product(const SparseTile& a, Index width, const std::int16_t* v, double* out) {
   constexpr std::array by_width{scatter<8>, scatter<16>, scatter<24>, scatter<32>};
   by_width[width / table_multiple - 1](a, v, out);
 }
 
-void sparse_transposed(const SparseTile& a, Index width, const std::int32_t* r, double* out) {
+void sparse_transposed(const SparseTile& a, Index width, const std::int16_t* r, double* out) {
   constexpr std::array by_width{gather<8>, gather<16>, gather<24>, gather<32>};
   by_width[width / table_multiple - 1](a, r, out);
 }
@@ -247,11 +262,11 @@ void add_transposed(const DenseTile& a, Index vectors, Vectors<const std::int16_
   HWY_DYNAMIC_DISPATCH(dense_transposed)(a, vectors, r, out);
 }
 
-void add_product(const SparseTile& a, Index width, const std::int32_t* v, double* out) {
+void add_product(const SparseTile& a, Index width, const std::int16_t* v, double* out) {
   HWY_DYNAMIC_DISPATCH(sparse_product)(a, width, v, out);
 }
 
-void add_transposed(const SparseTile& a, Index width, const std::int32_t* r, double* out) {
+void add_transposed(const SparseTile& a, Index width, const std::int16_t* r, double* out) {
   HWY_DYNAMIC_DISPATCH(sparse_transposed)(a, width, r, out);
 }
 

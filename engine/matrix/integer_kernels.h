@@ -54,11 +54,24 @@ struct SparseTile {
 };
 
 /// Sparse products take and give row-major tables, whose width is a multiple of the first number
-/// and at most the second. An entry of V or R fills the low half of its 32 bits.
+/// and at most the second.
 constexpr Index table_multiple = 8;
 constexpr Index widest_table = 32;
 
-void add_product(const SparseTile& a, Index width, const std::int32_t* v, double* out);
-void add_transposed(const SparseTile& a, Index width, const std::int32_t* r, double* out);
+/// A row of V or R is padded to a multiple of 16 entries.
+constexpr Index row_length(Index width) {
+  return (width + 15) / 16 * 16;
+}
+
+/// Where an entry stands in it: the second and third fours of each 16 change places, which is the
+/// order that processors interleave in.
+constexpr Index place_in_row(Index k) {
+  return k / 16 * 16 + k / 4 % 2 * 8 + k / 8 % 2 * 4 + k % 4;
+}
+
+/// out += A·V. The sizes of a vector's entries may sum to most_products × largest_entry.
+void add_product(const SparseTile& a, Index width, const std::int16_t* v, double* out);
+/// out += A'R.
+void add_transposed(const SparseTile& a, Index width, const std::int16_t* r, double* out);
 
 }  // namespace cosift::kernels::integer
