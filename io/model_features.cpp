@@ -123,7 +123,7 @@ std::string column_hint(const InputFile& file, const Names& absent) {
                         list_names(first_of(file.feature_names(), 3))));
 }
 
-// log-cpm's totals cover the genes that they covered in training, under their IDs or their names.
+// The totals cover the genes that they covered in training, under their IDs or their names.
 void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& file,
                     const Names& names) {
   const Names& ids = file.feature_names();
@@ -146,7 +146,7 @@ void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& f
   }
   if (match.count() == 0) {
     throw input_error(
-        "'{}' has none of the IDs over which the model sums counts for log-cpm ({}). Name its "
+        "'{}' has none of the IDs over which the model sums counts ({}). Name its "
         "genes as the training file did.",
         file.path(), list_names(in_training, 3));
   }
@@ -154,7 +154,7 @@ void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& f
       where(std::ssize(ids), [&](Index j) { return in_total.contains((*matched)[j]); });
   if (uncounted.empty()) return;
   plan.warnings.push_back(
-      fmt::format("'{}' lacks {} of the {} that log-cpm's totals cover ({}), so its values come "
+      fmt::format("'{}' lacks {} of the {} that the samples' totals cover ({}), so its values come "
                   "out too high.",
                   file.path(), uncounted.size(), counted(std::ssize(in_training), "gene"),
                   list_names(uncounted, 5)));
@@ -169,6 +169,7 @@ void StoredModel::adopt(LinearModel fitted, const GenePlan& plan, const Names& f
   features = pick(plan.names, used);
   columns = std::ssize(file_ids);
   transform = plan.loading.transform;
+  target_total = plan.loading.target_total;
   impute = plan.loading.allow_missing;
   counted = pick(file_ids, plan.loading.counted);
   const Positions by_id = positions_of(file_ids);
@@ -193,7 +194,8 @@ GenePlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options
                             transform,
                             {},
                             impute,
-                            /*always_wide=*/true},
+                            /*always_wide=*/true,
+                            target_total},
                 .notes = usable.notes,
                 .warnings = usable.warnings};
   const ListedGenes named = options.feature_map.empty()
@@ -227,7 +229,7 @@ GenePlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options
     plan.loading.sources.push_back(source);
     plan.loading.targets.push_back(target);
   }
-  if (transform == Transform::log_cpm) choose_counted(plan, counted, file, names);
+  if (scales_samples(transform)) choose_counted(plan, counted, file, names);
   return plan;
 }
 

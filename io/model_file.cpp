@@ -12,10 +12,7 @@
 namespace cosift {
 namespace {
 
-const hdf5::Format model_format{"model", 2};
-// It has only logistic models without a threshold. Those are still written in it, so that older
-// releases read them.
-const hdf5::Format first_model_format{"model", 1};
+const hdf5::Format model_format{"model", 3};
 
 // In the order of Link's enumerators.
 const Names link_names{"logistic", "softmax", "log-hazard", "identity"};
@@ -59,9 +56,11 @@ LogOdds read_part(const hdf5::Node& group, const StoredModel& stored) {
 }
 
 void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
-  root.attribute("transform", transform_names[static_cast<int>(stored.transform)])
+  root.attribute("transform", name_of(stored.transform))
       .attribute("duplicates", duplicates_names[static_cast<int>(stored.duplicates)])
       .attribute("impute", std::string(stored.impute ? "mean" : "none"));
+  if (stored.transform == Transform::log_norm)
+    root.array("target_total", std::vector{stored.target_total});
   root.array("total_features", stored.counted);
   const hdf5::Output sources = root.group("sources");
   sources.array("feature", each(stored.sources, &FeatureSource::feature));
@@ -85,8 +84,13 @@ void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
 void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
   stored.transform = enumerator<Transform>(transform_names, root.text_attribute("transform"));
   stored.duplicates = enumerator<Duplicates>(duplicates_names, root.text_attribute("duplicates"));
-  require_sound(stored.transform <= Transform::log_cpm && stored.duplicates <= Duplicates::sum,
+  require_sound(stored.transform <= Transform::log_norm && stored.duplicates <= Duplicates::sum,
                 root);
+  if (stored.transform == Transform::log_cpm) stored.target_total = million;
+  if (stored.transform == Transform::log_norm) {
+    stored.target_total = finite_numbers(root.child("target_total"), 1)[0];
+    require_sound(stored.target_total >= 1 && stored.target_total <= million, root);
+  }
   stored.impute = root.text_attribute("impute") == "mean";
   stored.counted = root.child("total_features").texts();
   const hdf5::Node sources = root.child("sources");
@@ -114,7 +118,8 @@ void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
 }
 
 void read_link(const hdf5::Node& root, LinearModel& model) {
-  if (root.integer_attributes("format_version")[0] == first_model_format.version) return;
+  // Version 1 has only logistic models.
+  if (root.integer_attributes("format_version")[0] == 1) return;
   model.link = enumerator<Link>(link_names, root.text_attribute("link"));
   require_sound(model.link <= Link::identity, root);
   if (model.link != Link::log_hazard) return;
@@ -131,9 +136,8 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   const hdf5::Writer writer(file.path, file.shown_name, file.bytes);
   const hdf5::Output& root = writer.root();
   const LinearModel& model = stored.model;
-  const bool is_plain = model.link == Link::logistic && !model.calling.has_threshold();
-  (is_plain ? first_model_format : model_format).stamp(root);
-  if (!is_plain) root.attribute("link", link_names[static_cast<int>(model.link)]);
+  model_format.stamp(root);
+  root.attribute("link", link_names[static_cast<int>(model.link)]);
   if (model.calling.has_threshold()) root.array("threshold", std::vector{model.calling.threshold});
   if (model.link == Link::log_hazard) {
     const hdf5::Output baseline = root.group("baseline");

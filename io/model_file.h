@@ -34,7 +34,8 @@ struct StoredModel {
   std::vector<CovariateTerm> covariates = {};
   Duplicates duplicates = Duplicates::refuse;
   Transform transform = Transform::none;
-  Names counted = {};  ///< The IDs that log-cpm's total covers.
+  Names counted = {};       ///< The IDs that a sample's total covers.
+  double target_total = 0;  ///< What each sample is scaled to, if it is.
   bool impute = false;
   /// The options that the training file was read with, by name. Older models have none.
   std::map<std::string, std::string> reading = {};

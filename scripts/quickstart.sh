@@ -9,6 +9,6 @@ build -DCMAKE_BUILD_TYPE=Release
 use_local_mpi
 
 example=(mpirun -n 2 build/bin/cosift cv docs/example/golub.h5ad --label label
-  --method 'sbl,ladder' -o results/example --force)
+  --method 'ladder,sbl' -o results/example --force)
 printf '\n$ %s\n' "${example[*]}"
 "${example[@]}"

@@ -17,8 +17,9 @@ cohorts:
     options:
       samples: docs/example/tutorial/sheet.csv
       label: response
-      transform: log-cpm
     cv:
       group-column: patient
+    fit:
+      method: sbl
     enrich:
       sets: docs/example/tutorial/sets.gmt

@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
   const auto ranking =
       cosift::select_genes(MPI_COMM_WORLD, rows, {"ucmaufs", {{"dimensions", "1"}}});
   if (rank == 0) {
-    std::cout << "sbl: " << model.genes[0] << ' ' << model.genes[1] << '\n'
+    std::cout << "ladder: " << model.genes[0] << ' ' << model.genes[1] << '\n'
               << "ucmaufs: " << ranking.genes[0] << ' ' << ranking.genes[1] << '\n'
               << "AUC: " << validation.metrics.at("auc").value << '\n';
     for (const std::string& warning : validation.warnings) std::cerr << warning << '\n';

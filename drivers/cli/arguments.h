@@ -72,7 +72,9 @@ class Arguments {
   bool is_given(const std::string& name) const { return has(name) && !defaulted_.contains(name); }
   /// Whether it has the value that it would have if it were not given.
   bool is_default(const std::string& name) const;
-  /// For a default that depends on other options. Empty text means none.
+  const std::string& default_of(const std::string& name) const { return defaults_.at(name); }
+  /// For a default that depends on other options, or that a resumed run keeps. Empty text means
+  /// none.
   void set_default(const std::string& name, const std::string& text);
 
   const Syntax& syntax() const { return *syntax_; }

@@ -47,11 +47,14 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   context_.console.tell(plan.notes, plan.warnings);
   std::optional<Index> teams;
   if (context_.arguments.has("teams")) teams = context_.arguments.integer("teams", {1, 1'000'000});
+  if (!recorded_) input_.settle_transform(context_);
   const RunLayout layout = lay_out(comm, input_, settings_, comm.from_root(plan.workload), teams);
   if (!recorded_) {
     context_.console.answer(fmt::format(
         "{}: {} and {}.\n{}\n", input_.file().path(), counted(input_.cohort().samples, "sample"),
         counted(input_.genes().loading.columns(), "gene"), layout.description));
+    if (const auto& choice = input_.transform_choice())
+      context_.console.answer(choice->note() + "\n");
     return false;
   }
   estimated_bytes_ = layout.bytes;
@@ -78,6 +81,7 @@ void CohortRun::finish(const Names& warnings, const std::function<void(Record&)>
   recorded_->finish([&](Record& record) {
     const GenePlan& genes = input_.genes();
     record.describe_data(input_.cohort(), genes.loading.columns());
+    record.describe_transform(genes.loading.transform, genes.loading.target_total);
     record.summary.details["teams"] = teams_->count;
     record.summary.details["estimated_bytes"] = estimated_bytes_;
     Table& measured = record.table("measured", {"feature"});

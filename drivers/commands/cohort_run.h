@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <string>
@@ -28,6 +29,8 @@ class CohortRun {
            Write write) {
     spec.recipe.preparation.namesakes = input_.genes().namesakes;
     if (!start([&] { return plan_of(spec, input_.cohort()); })) return;
+    double& bar = spec.recipe.preparation.least_value;
+    if (input_.genes().loading.transform != Transform::none) bar = std::log2(1 + bar);
     const Result result = study(spec, study_for(activity));
     finish(result.warnings, [&](Record& record) { write(record, spec, result, input_.cohort()); });
   }

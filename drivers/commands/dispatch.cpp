@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "drivers/cli/parse.h"
+#include "drivers/commands/kept_defaults.h"
 #include "drivers/commands/manual.h"
 #include "engine/base/error.h"
 #include "io/input/readable.h"
@@ -109,8 +110,9 @@ void run_command(const Communicator& comm, const Names& words, StopToken stop) {
                       typed.contains("config")
                           ? read_config(comm, syntax, typed.at("config").back())
                           : OptionValues());
-  if (command.settle_defaults != nullptr) command.settle_defaults(arguments);
   Console console(comm.is_root(), arguments.has("quiet"));
+  keep_earlier_defaults(comm, arguments, console);
+  if (command.settle_defaults != nullptr) command.settle_defaults(arguments);
   run_command(command, {{comm, console, stop}, arguments});
 }
 

@@ -56,14 +56,14 @@ GenePlan plan_of(const Context& context, const InputFile& file) {
 bool write_file(const Context& context, const InputFile& file, const GenePlan& plan,
                 const StagedFile& staged, bool wide) {
   const Source& source = file.source();
-  const Loading& loading = plan.loading;
+  Loading loading = plan.loading;
   AnnDataWriter writer(staged, file.sample_names(), plan.names);
   const Progress progress = context.console.begin("writing");
   for (const Range rows : row_blocks(source, {0, source.samples()})) {
-    const RowMatrix block =
-        loading.targets.empty()
-            ? source.read(sequence(rows), loading.sources)
-            : load(context.comm, context.comm, file, sequence(rows), loading).matrix;
+    RowMatrix block = source.read(sequence(rows), loading.sources);
+    if (!loading.targets.empty())
+      block =
+          load(context.comm, context.comm, file, sequence(rows), loading, std::move(block)).matrix;
     if (block.is_double() && !wide && rows.begin > 0) return false;
     wide = wide || block.is_double();
     writer.append(wide ? block.widened() : block);

@@ -36,7 +36,7 @@ std::string describe_outcome(const Cohort& cohort) {
                      describe_values(cohort));
 }
 
-void describe_preparation(Names& sentences, const Arguments& arguments) {
+void describe_preparation(Names& sentences, const Arguments& arguments, const Record& record) {
   describe(sentences, arguments,
            {{"where", "Only samples with {} were used."},
             {"complete-cases", "Samples that lacked a covariate were left out."},
@@ -47,18 +47,20 @@ void describe_preparation(Names& sentences, const Arguments& arguments) {
     if (arguments.has(option))
       sentences.push_back(fmt::format(fmt::runtime(text), file_name(arguments.text(option))));
   }
-  if (const std::string transform = arguments.text_or_empty("transform");
-      transform.starts_with("log"))
-    sentences.push_back(fmt::format("Values were transformed to log2({} + 1).",
-                                    transform == "log2" ? "x" : "counts per million"));
+  if (record.transform != Transform::none && arguments.has("transform"))
+    sentences.push_back(fmt::format("Values were transformed to {}.",
+                                    formula_of(record.transform, record.target_total)));
   describe(sentences, arguments, {{"duplicates", "Genes of one name were collapsed ({})."}});
   if (arguments.syntax().command != "predict")
     describe(sentences, arguments,
              {{"impute", "Missing values were given the training samples' mean."}});
   if (arguments.has("min-samples") || arguments.has("min-value")) {
     sentences.push_back(
-        fmt::format("Genes were kept if they exceeded {} in at least {} of the training samples.",
+        fmt::format("Genes were kept if they exceeded {}{} in at least {} of the training samples.",
                     arguments.has("min-value") ? arguments.text("min-value") : "0",
+                    arguments.has("min-value") && scales_samples(record.transform)
+                        ? " " + scaled_unit(record.target_total)
+                        : "",
                     arguments.has("min-samples") ? arguments.text("min-samples") : "1"));
   }
   describe(sentences, arguments,
@@ -196,7 +198,7 @@ void write_methods(Record& record, const Arguments& arguments) {
   Names sentences{fmt::format("We analysed {} in {}{} with cosift {}.",
                               counted(record.genes_read, "gene"), counted(cohort.samples, "sample"),
                               describe_outcome(cohort), summary.version)};
-  describe_preparation(sentences, arguments);
+  describe_preparation(sentences, arguments, record);
   describe_methods(sentences, arguments, summary);
   describe(sentences, arguments, {{"grid", "These values were tried in their place: {}."}});
   describe_model(sentences, arguments, record);

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "engine/methods/catalogue.h"
+
 namespace cosift::options {
 
 using Use = OptionSpec::Use;
@@ -43,6 +45,10 @@ OptionSpec horizon() {
 
 OptionSpec classes() {
   return {"classes", "A,B", "Use only the samples of these classes"};
+}
+
+OptionSpec method(const std::string& value_name, const std::string& help) {
+  return {"method", value_name, help, std::string(default_method)};
 }
 
 OptionSpec param() {
@@ -106,11 +112,15 @@ List preprocessing() {
   return join(
       {subset(), genes(),
        under("Preprocessing",
-             {{"transform", "log2|log-cpm", "log2(x + 1), of the values or of counts per million"},
+             {{"transform", "auto|none|log2|log-cpm|log-norm",
+               "log2(x + 1) of the values, of counts per million, or of counts scaled to a total "
+               "near their own; auto goes by the values",
+               "auto"},
               {"impute", "mean", "Fill missing values with the training samples' mean"},
               {"min-samples", "N",
                "Keep the genes that are above --min-value in so many training samples"},
-              {"min-value", "VALUE", "That bar, before any logarithm (default: 0)"},
+              {"min-value", "VALUE",
+               "That bar, after any scaling of counts and before the logarithm (default: 0)"},
               {"top-variance", "N", "Keep so many of the most variable genes"}})});
 }
 

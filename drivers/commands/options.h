@@ -21,6 +21,8 @@ List training_labels();
 List outcomes();
 OptionSpec horizon();
 OptionSpec classes();
+/// --method, where an outcome is learned.
+OptionSpec method(const std::string& value_name, const std::string& help);
 OptionSpec param();
 OptionSpec seed();
 OptionSpec top();

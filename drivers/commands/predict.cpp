@@ -107,6 +107,7 @@ void run(const Context& context) {
   }
   recorded.finish([&](Record& record) {
     record.describe_data(input.cohort(), input.file().source().features());
+    record.describe_transform(stored.transform, stored.target_total);
     write_predict(record, spec, result, input.cohort(), stored, input.given_labels());
   });
 }

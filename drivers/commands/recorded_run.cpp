@@ -1,10 +1,10 @@
 #include "drivers/commands/recorded_run.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "drivers/commands/input_options.h"
+#include "drivers/commands/kept_defaults.h"
 #include "drivers/commands/methods_paragraph.h"
 #include "drivers/report/report.h"
 #include "drivers/run/blas.h"
@@ -30,15 +30,13 @@ Destination folder_of(const Arguments& arguments, const Names& more_inputs) {
 
 // The options that change a result, defaults included, since a later release may have others. Files
 // count by their content, which the fingerprint covers.
-std::map<std::string, std::string> key_settings(const Arguments& arguments,
-                                                const std::vector<Setting>& methods) {
+RunKey key_of(const Arguments& arguments, const std::vector<Setting>& methods) {
   Json params = Json::array();
   for (const Setting& setting : methods) params.push_back(Fields::of(setting.params).json());
   const Names indifferent{"output", "force", "resume",  "teams",    "threads",    "quiet",
                           "config", "param", "samples", "features", "feature-map"};
-  std::map<std::string, std::string> settings{
-      {"the command", arguments.syntax().command},
-      {"--param", methods.empty() ? "" : json_text(params, -1)}};
+  RunKey::Settings settings{{"the command", arguments.syntax().command},
+                            {"--param", methods.empty() ? "" : json_text(params, -1)}};
   for (const OptionSpec& option : arguments.syntax().options) {
     if (!arguments.has(option.name) || std::ranges::count(indifferent, option.name) > 0) continue;
     settings["--" + option.name] = option.use == OptionSpec::Use::repeatable
@@ -47,7 +45,7 @@ std::map<std::string, std::string> key_settings(const Arguments& arguments,
   }
   if (takes(arguments, "top") && !arguments.has("top"))
     settings["--top"] = fmt::format("{}, but no cap for ladder", default_top);
-  return settings;
+  return RunKey::of(std::move(settings), defaults_in_force(arguments));
 }
 
 Fields given_options(const Arguments& arguments) {
@@ -79,7 +77,7 @@ RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
       folder_(context.memory != nullptr
                   ? nullptr
                   : std::make_unique<RunFolder>(context, folder_of(context.arguments, more_inputs),
-                                                key_settings(context.arguments, settings))),
+                                                key_of(context.arguments, settings))),
       summary_{.version = std::string(version()),
                .command = context.arguments.syntax().command,
                .options = given_options(context.arguments),
@@ -89,7 +87,7 @@ RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
                            {"outcome", nullptr},
                            {"classes", Json::object()},
                            {"positive", nullptr}}} {
-  if (!folder_) summary_.key = RunKey::of(key_settings(context.arguments, settings));
+  if (!folder_) summary_.key = key_of(context.arguments, settings);
 }
 
 ResultFiles& RecordedRun::files() {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,12 +11,12 @@
 #include "drivers/run/console.h"
 #include "engine/base/error.h"
 #include "engine/methods/catalogue.h"
-#include "io/input/loading.h"
 
 namespace cosift {
 namespace {
 
-void assign(std::vector<Setting>& settings, std::string name, const std::string& value) {
+void assign(std::vector<Setting>& settings, std::string name, const std::string& value,
+            bool has_named_methods) {
   std::string method;
   if (const auto dot = name.rfind('.'); dot != std::string::npos) {
     method = default_setting(name.substr(0, dot)).method->name;
@@ -25,23 +24,19 @@ void assign(std::vector<Setting>& settings, std::string name, const std::string&
   }
   bool method_is_listed = false;
   bool assigned = false;
-  Names known;
   for (Setting& setting : settings) {
     if (!method.empty() && setting.method->name != method) continue;
     method_is_listed = true;
-    for (const std::string& other : setting.params.names()) {
-      if (std::ranges::count(known, other) == 0) known.push_back(other);
-    }
     if (setting.params.has(name)) {
       setting.params.set(name, value);
       assigned = true;
     }
   }
   if (!method_is_listed) {
-    throw input_error("--param {}.{} is for a method that is not run. Add {} to --method.", method,
-                      name, method);
+    throw input_error("--param {}.{} is for a method that is not run. Add {}.", method, name,
+                      has_named_methods ? method + " to --method" : "--method " + method);
   }
-  if (!assigned) refuse_parameter(name, known);
+  if (!assigned) refuse_parameter_of(settings, name);
 }
 
 }  // namespace
@@ -64,20 +59,27 @@ std::string params_table(const std::vector<ParamSpec>& specs) {
   return specs.empty() ? "  no parameters" : aligned_table(rows, 2);
 }
 
+Setting setting_at_defaults(const Arguments& arguments, const std::string& method) {
+  Setting setting = default_setting(method);
+  for (const std::string& name : setting.params.names()) {
+    if (const std::string kept = method + "." + name; arguments.has(kept))
+      setting.params.set(name, arguments.text(kept));
+  }
+  return setting;
+}
+
 std::vector<Setting> chosen_settings(const Arguments& arguments) {
   std::vector<Setting> settings;
-  for (const std::string& name : arguments.list("method")) {
-    settings.push_back(default_setting(name));
-  }
+  for (const std::string& name : arguments.list("method"))
+    settings.push_back(setting_at_defaults(arguments, name));
   for (const std::string& text : arguments.all("param")) {
     const auto [name, value] = split_assignment(text, "--param");
-    assign(settings, name, value);
+    assign(settings, name, value, arguments.is_given("method"));
   }
   return settings;
 }
 
 void settle_method_defaults(Arguments& arguments) {
-  if (!arguments.has("label")) arguments.set_default("method", "ladder");
   if (std::ranges::count(arguments.list("method"), "ladder") > 0) arguments.set_default("top", "");
 }
 
@@ -117,12 +119,8 @@ Recipe recipe_of(const Arguments& arguments) {
   if (arguments.has("min-samples"))
     preparation.least_samples = arguments.integer("min-samples", gene_counts);
   if (arguments.has("min-value")) {
-    const double value = arguments.real("min-value", {0, 1e30});
     preparation.least_samples = std::max<Index>(preparation.least_samples, 1);
-    preparation.least_value =
-        arguments.choice<Transform>("transform", transform_names) == Transform::none
-            ? value
-            : std::log2(1 + value);
+    preparation.least_value = arguments.real("min-value", {0, 1e30});
   }
   return recipe;
 }

@@ -14,9 +14,11 @@ std::pair<std::string, std::string> split_assignment(const std::string& text,
 /// Parameters with their defaults and ranges, for the terminal.
 std::string params_table(const std::vector<ParamSpec>& specs);
 
+/// A method without --param. A resumed run may keep earlier defaults, under the name METHOD.NAME.
+Setting setting_at_defaults(const Arguments& arguments, const std::string& method);
 /// The methods of --method with the values of --param.
 std::vector<Setting> chosen_settings(const Arguments& arguments);
-/// ladder is the default but for classes, and has no default for --top.
+/// ladder has no default for --top.
 void settle_method_defaults(Arguments& arguments);
 
 OptionSpec threshold_option();
@@ -25,6 +27,7 @@ OptionSpec unassigned_option();
 double least_probability_of(const Arguments& arguments);
 
 std::vector<double> horizons_of(const Arguments& arguments);
+/// The bar of --min-value is yet to be transformed as the values are.
 Recipe recipe_of(const Arguments& arguments);
 FoldSpec folds_of(const Arguments& arguments);
 /// Warnings of a number of folds that other options overrule.

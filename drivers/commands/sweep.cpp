@@ -90,7 +90,7 @@ Command sweep_command() {
        {"DATA"},
        options::join(
            {options::training_labels(),
-            {{"method", "A,B", "The methods; ladder unless the outcome is classes", "sbl"},
+            {options::method("A,B", "The methods"),
              {"grid", "[METHOD.]NAME=VALUES",
               "An axis: V1,V2 or log:FROM:TO:COUNT, for a parameter or for top; repeatable", "",
               OptionSpec::Use::repeatable},
@@ -112,7 +112,7 @@ Command sweep_command() {
       "Writes sweep.tsv, features.tsv, summary.json and report.html. Models get a "
       "nested\ncross-validation; methods without labels are scored by clustering, beside random "
       "genes.",
-      {"cosift sweep cohort.h5ad --label diagnosis --grid iterations=5,10,20 -o sweep",
+      {"cosift sweep cohort.h5ad --label diagnosis --method sbl --grid iterations=5,10,20 -o sweep",
        "mpirun -n 8 cosift sweep cohort.h5ad --label subtype --method ucmaufs --grid "
        "sparsity=log:1e-3:1e3:7 --resume -o sweep"},
       run,

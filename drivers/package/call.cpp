@@ -9,6 +9,7 @@
 #include "drivers/package/guarded.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/in_memory.h"
+#include "engine/methods/catalogue.h"
 #include "io/version.h"
 
 namespace cosift::package {
@@ -126,6 +127,10 @@ void initialise() {
 
 std::string version() {
   return std::string(cosift::version());
+}
+
+std::string default_method() {
+  return std::string(cosift::default_method);
 }
 
 }  // namespace cosift::package

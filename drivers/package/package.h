@@ -164,6 +164,8 @@ void save(const Files& files, const std::string& folder, bool force);
 void initialise();
 
 std::string version();
+/// The method of `fit` and `cv` unless another is named.
+std::string default_method();
 
 }  // namespace cosift::package
 

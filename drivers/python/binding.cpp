@@ -177,6 +177,7 @@ PYBIND11_MODULE(_engine, module) {
   });
   module.def("save", save, py::call_guard<py::gil_scoped_release>());
   module.def("version", version);
+  module.def("default_method", default_method);
 }
 
 }  // namespace cosift::package

@@ -67,9 +67,8 @@ void record_fit(Record& record, ResultEntry& entry, const CohortFit& fit, const 
 Names stored_steps(const StoredModel& stored, const CohortFit& fit) {
   Names sentences;
   if (stored.transform != Transform::none)
-    sentences.push_back(
-        fmt::format("As in training, values were transformed to log2({} + 1).",
-                    stored.transform == Transform::log_cpm ? "counts per million" : "x"));
+    sentences.push_back(fmt::format("As in training, values were transformed to {}.",
+                                    formula_of(stored.transform, stored.target_total)));
   if (stored.impute)
     sentences.emplace_back("Missing values were given the training samples' mean.");
   if (!fit.filled.empty())

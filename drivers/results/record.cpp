@@ -32,6 +32,13 @@ void Record::describe_data(const Cohort& cohort, Index features) {
   if (cohort.classes.size() == 2) summary.details["positive"] = cohort.classes[cohort.positive];
 }
 
+void Record::describe_transform(Transform settled, double total) {
+  transform = settled;
+  target_total = total;
+  summary.details["transform"] = name_of(settled);
+  if (scales_samples(settled)) summary.details["target_total"] = total;
+}
+
 void Record::note_threshold(ResultEntry& entry, double threshold) {
   entry.details["threshold"] = threshold;
   const std::string sentence =

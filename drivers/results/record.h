@@ -5,6 +5,7 @@
 #include "drivers/run/console.h"
 #include "engine/models/method.h"
 #include "engine/study/cohort.h"
+#include "io/input/transform.h"
 #include "io/output/staging.h"
 #include "io/output/summary.h"
 #include "io/output/table.h"
@@ -20,6 +21,8 @@ struct Record {
   Tables tables = {};
   const Cohort* described = nullptr;  ///< What describe_data was given, if it was called.
   Index genes_read = 0;
+  Transform transform = Transform::none;
+  double target_total = 0;
   Names choices = {};  ///< Sentences for the methods paragraph, on values that no option shows.
 
   /// A table of run.h5, which is made with this header if it is new.
@@ -31,6 +34,8 @@ struct Record {
 
   /// `features` is the number of genes that the run read.
   void describe_data(const Cohort& cohort, Index features);
+  /// The transform as it was settled.
+  void describe_transform(Transform settled, double total);
 
   /// Adds a threshold that holds for all samples to an entry, and to the choices.
   void note_threshold(ResultEntry& entry, double threshold);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "drivers/run/in_memory.h"
 #include "drivers/run/plausibility.h"
@@ -73,7 +74,8 @@ Labels column_as_labels(const InputFile& file, const Indices& rows, const std::s
 
 CohortFile::CohortFile(const Job& job, const CohortOptions& options)
     : file_(open_samples(job, options.data, options.subset)),
-      duplicates_(options.genes.duplicates) {
+      duplicates_(options.genes.duplicates),
+      has_gene_list_(!options.genes.feature_list.empty()) {
   const Communicator& comm = job.comm;
   comm.on_root([&] {
     job.console.tell(file_.source().notes, {});
@@ -88,12 +90,16 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   Loading& loading = genes_.loading = genes_.loading.from_root(comm);
   loading.allow_missing = options.allow_missing;
   loading.transform = options.transform;
-  if (loading.transform == Transform::log_cpm) loading.counted = comm.from_root(genes_.comparable);
+  genes_.comparable = comm.from_root(genes_.comparable);
+  if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
   genes_.namesakes = comm.from_root(genes_.namesakes);
   cohort_.samples = comm.from_root(std::ssize(rows_));
   cohort_.classes.resize(comm.from_root(cohort_.classes.size()));
   cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
   cohort_.gene_name = [this](Index j) { return genes_.names[j]; };
+  // A list's genes are not all that is judged. An array that is lent is copied only for a
+  // transform, which the memory plan must know.
+  if (has_gene_list_ || file_.source().matrix.is_lent) settle_transform(job);
 }
 
 void CohortFile::choose_samples(Console& console, const CohortOptions& options) {
@@ -181,6 +187,38 @@ Indices CohortFile::rows_of_rank(const Communicator& team) const {
   return rows;
 }
 
+// A panel gets the transform of the file that it was chosen from, however few its genes.
+void CohortFile::settle_transform(const Job& job) {
+  if (genes_.loading.transform != Transform::automatic) return;
+  const Indices& genes = has_gene_list_ ? genes_.comparable : genes_.loading.sources;
+  const Indices mine = rows_of_rank(job.comm);
+  const Indices rows = pick(mine, surveyed_rows(job.comm, std::ssize(mine), std::ssize(genes)));
+  const RowMatrix some = read_raw(job.comm, file_, rows, {.sources = genes});
+  choose_transform(job, ValueSurvey::of(job.comm, some, sequence(some.rows())));
+}
+
+void CohortFile::choose_transform(const Job& job, const ValueSurvey& values) {
+  Loading& loading = genes_.loading;
+  job.comm.on_root([&] {
+    const auto& choice = transform_choice_.emplace(TransformChoice::of(values, file_.path()));
+    loading.transform = choice.transform;
+    if (!choice.warning.empty()) job.console.warn(choice.warning);
+  });
+  loading.transform = job.comm.from_root(loading.transform);
+  if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
+}
+
+Samples CohortFile::load_rows(const Job& job, const Communicator& team, const Indices& rows,
+                              const Progress& progress) {
+  Loading& loading = genes_.loading;
+  RowMatrix raw = read_raw(job.comm, file_, rows, loading, progress);
+  if (loading.transform == Transform::automatic)
+    choose_transform(job,
+                     ValueSurvey::of(team, raw, surveyed_rows(team, raw.rows(), raw.columns())));
+  return load_plausible(job, team, file_, rows, loading, std::move(raw),
+                        "Give --transform none, unless they are small values on a linear scale.");
+}
+
 Samples CohortFile::read(const Job& job, const Teams& teams) {
   if (teams.team.is_root()) {
     cohort_.broadcast(teams.peers);
@@ -191,24 +229,16 @@ Samples CohortFile::read(const Job& job, const Teams& teams) {
     job.stop.check(Communicator::self());
     shown.report(share);
   });
-  const auto load_rows = [&](const Communicator& team, const Indices& rows) {
-    return load_plausible(job, team, file_, rows, genes_.loading, progress,
-                          "Leave --transform out, unless they are small values on a linear scale.");
-  };
   const auto load_shared = [&] {
-    const Samples whole = load_rows(Communicator::self(), job.comm.is_root() ? rows_ : Indices());
+    const Samples whole =
+        load_rows(job, Communicator::self(), job.comm.is_root() ? rows_ : Indices(), progress);
     const RowMatrix matrix = job.comm.shared_from_root(whole.matrix);
     return Samples::all_of(teams.team, matrix.slice(teams.team.share_of(cohort_.samples)));
   };
   Samples samples = job.comm.shares_memory() && teams.count > 1
                         ? load_shared()
-                        : load_rows(teams.team, rows_of_rank(teams.team));
+                        : load_rows(job, teams.team, rows_of_rank(teams.team), progress);
   if (job.comm.is_root()) say_what_was_read(job.console);
-  if (genes_.loading.transform == Transform::none && looks_like_counts(samples)) {
-    job.console.warn(
-        "the values look like raw counts. Add --transform log-cpm, unless they are already "
-        "normalised.");
-  }
   return samples;
 }
 
@@ -229,6 +259,11 @@ void CohortFile::say_what_was_read(Console& console) const {
   Names terms;
   for (const CovariateTerm& term : covariates_) terms.push_back(term.name());
   if (!terms.empty()) console.note(fmt::format("Covariates: {}.", list_names(terms)));
+  if (transform_choice_) console.note(transform_choice_->note());
+  const Loading& loading = genes_.loading;
+  if (loading.transform == Transform::log_norm)
+    console.note(fmt::format("For these samples log-norm is {}.",
+                             formula_of(loading.transform, loading.target_total)));
 }
 
 std::uint64_t CohortFile::fingerprint() const {

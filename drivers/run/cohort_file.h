@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "drivers/run/input.h"
 #include "drivers/run/subset_input.h"
 #include "drivers/run/teams.h"
+#include "drivers/run/transform_choice.h"
 #include "engine/study/cohort.h"
 #include "io/input/covariates.h"
 #include "io/input/gene_plan.h"
@@ -29,7 +31,7 @@ struct CohortOptions {
   Names covariates = {};
   Names categorical = {};
   GeneOptions genes = {};
-  Transform transform = Transform::none;
+  Transform transform = Transform::automatic;
   bool allow_missing = false;
   SubsetOptions subset = {};
 };
@@ -43,6 +45,10 @@ class CohortFile {
   CohortFile(const CohortFile&) = delete;
   CohortFile& operator=(const CohortFile&) = delete;
 
+  /// Collective. Settles an automatic transform from a few of the file's samples. Otherwise `read`
+  /// does so from the same ones, which spares a second reading.
+  void settle_transform(const Job& job);
+
   /// Collective. Reads this rank's rows of its team's copy.
   Samples read(const Job& job, const Teams& teams);
 
@@ -51,6 +57,8 @@ class CohortFile {
   const GenePlan& genes() const { return genes_; }
   const std::vector<CovariateTerm>& covariates() const { return covariates_; }
   Duplicates duplicates() const { return duplicates_; }
+  /// On the root, once an automatic transform is settled.
+  const std::optional<TransformChoice>& transform_choice() const { return transform_choice_; }
 
   /// On the root: of all but the expression values.
   std::uint64_t fingerprint() const;
@@ -60,11 +68,16 @@ class CohortFile {
   void choose_by_outcome(Console& console, const OutcomeColumns& columns);
   void read_clinical(const CohortOptions& options);
   Indices rows_of_rank(const Communicator& team) const;
+  void choose_transform(const Job& job, const ValueSurvey& values);
+  Samples load_rows(const Job& job, const Communicator& team, const Indices& rows,
+                    const Progress& progress);
   void say_what_was_read(Console& console) const;
 
   InputFile file_;
   Duplicates duplicates_;
+  bool has_gene_list_;
   GenePlan genes_;
+  std::optional<TransformChoice> transform_choice_;
   Indices rows_;
   Cohort cohort_;
   std::vector<CovariateTerm> covariates_;

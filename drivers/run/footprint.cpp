@@ -5,6 +5,7 @@
 #include <utility>
 #include <variant>
 
+#include "engine/models/projection.h"
 #include "engine/solvers/convoy_plan.h"
 #include "engine/study/kept_results.h"
 
@@ -101,7 +102,7 @@ double Footprint::solving(const Setting& setting, double team_size) const {
            8 * genes_ * (40 * parts_ + 130 + history);
   if (setting.method->name == "laplacian") return laplacian_bytes(samples_) + 8 * 20 * genes_;
   if (setting.params.has("dimensions")) {
-    const double dimensions = real(setting.params.integer("dimensions"));
+    const double dimensions = real(dimensions_for(setting.params, static_cast<Index>(samples_)));
     // ndfs starts from ten runs of k-means, with a cluster for each dimension.
     const double of_gene = (setting.method->name == "ndfs" ? 10 * 5 : 12) * dimensions + 50;
     return (samples_ <= factored ? 8 * 8 * samples_ * samples_ : 0) +

@@ -89,9 +89,10 @@ void NewCohort::read_labels(Console& console, const LabelOptions& options) {
 
 Samples NewCohort::read(const Job& job) const {
   const Communicator& comm = job.comm;
-  return load_plausible(job, comm, file_,
-                        comm.scatter(rows_, comm.share_of(cohort_.samples).size()), loading_,
-                        job.console.begin("reading"),
+  const Indices rows = comm.scatter(rows_, comm.share_of(cohort_.samples).size());
+  Loading loading = loading_;
+  return load_plausible(job, comm, file_, rows, loading,
+                        read_raw(comm, file_, rows, loading, job.console.begin("reading")),
                         "The model applies it: give the same kind of values as in training.");
 }
 

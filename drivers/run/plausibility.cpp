@@ -5,16 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "engine/models/rescaling.h"
 #include "io/input/name_parts.h"
 #include "io/input/shell_word.h"
+#include "io/input/value_survey.h"
 
 namespace cosift {
 namespace {
-
-// No count or intensity is above 2³⁰, and in any genome some are above 30.
-constexpr double largest_logarithm = 30;
 
 struct ValueSizes {
   double largest = 0;
@@ -89,15 +88,12 @@ bool names_controls(const std::string& name, const std::string& other) {
 }  // namespace
 
 Samples load_plausible(const Job& job, const Communicator& team, const InputFile& file,
-                       const Indices& my_rows, const Loading& loading, const Progress& progress,
+                       const Indices& my_rows, Loading& loading, RowMatrix raw,
                        std::string_view mend) {
   if (loading.transform == Transform::none)
-    return load(job.comm, team, file, my_rows, loading, progress);
-  ValueSizes sizes;
-  Samples samples =
-      load(job.comm, team, file, my_rows, loading, progress,
-           [&](const RowMatrix& raw) { sizes = ValueSizes::of(raw, largest_logarithm); });
-  sizes = sizes.pooled(job.comm);
+    return load(job.comm, team, file, my_rows, loading, std::move(raw));
+  const ValueSizes sizes = ValueSizes::of(raw, largest_logarithm).pooled(job.comm);
+  Samples samples = load(job.comm, team, file, my_rows, loading, std::move(raw));
   job.comm.on_root([&] {
     if (!sizes.are_logarithms()) return;
     if (std::ssize(loading.sources) < file.source().features() && has_large_values(file.source()))
@@ -105,7 +101,7 @@ Samples load_plausible(const Job& job, const Communicator& team, const InputFile
     job.console.warn(fmt::format(
         "the values of '{}' look like logarithms already: they have fractions, and none is above "
         "{:.3g}. The transform {} takes their logarithm again. {}",
-        file.path(), sizes.largest, transform_names[static_cast<int>(loading.transform)], mend));
+        file.path(), sizes.largest, name_of(loading.transform), mend));
   });
   return samples;
 }
@@ -122,7 +118,7 @@ void check_logarithms(const Job& job, const Samples& samples, const LinearModel&
   job.console.warn(fmt::format(
       "the values, up to {:.4g}, look like raw counts or intensities, and the model's training "
       "values like logarithms. Rescaling does not mend that: normalise them as the training "
-      "samples were, or fit on raw values with --transform.",
+      "samples were, or fit on raw values.",
       largest));
 }
 

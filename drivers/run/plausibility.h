@@ -13,7 +13,7 @@ namespace cosift {
 /// Collective. As `load`, and warns if it takes logarithms of values that are logarithms already.
 /// `mend` ends that warning.
 Samples load_plausible(const Job& job, const Communicator& team, const InputFile& file,
-                       const Indices& my_rows, const Loading& loading, const Progress& progress,
+                       const Indices& my_rows, Loading& loading, RowMatrix raw,
                        std::string_view mend);
 
 /// Collective. Warns if a model of logarithms was given values that are not.

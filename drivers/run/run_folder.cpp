@@ -1,5 +1,6 @@
 #include "drivers/run/run_folder.h"
 
+#include <filesystem>
 #include <utility>
 
 #include "io/output/handover.h"
@@ -7,12 +8,20 @@
 
 namespace cosift {
 
-RunFolder::RunFolder(const Job& job, Destination destination,
-                     std::map<std::string, std::string> settings)
+std::optional<RunKey> key_to_resume(const std::string& folder) {
+  const Checkpoints checkpoints(folder);
+  if (auto intent = checkpoints.intent()) return intent;
+  if (auto key = checkpoints.key()) return key;
+  std::error_code ignored;
+  if (!std::filesystem::exists(std::filesystem::path(folder) / "summary.json", ignored)) return {};
+  return Summary::read(folder).key;
+}
+
+RunFolder::RunFolder(const Job& job, Destination destination, RunKey key)
     : job_(job),
       destination_(std::move(destination)),
       checkpoints_(destination_.path),
-      key_(RunKey::of(std::move(settings))) {
+      key_(std::move(key)) {
   for (auto& [name, value] : key_.settings) value = as_stored(value);
   job.comm.on_root([&] { claim(); });
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,12 +12,15 @@
 
 namespace cosift {
 
+/// The key of the run that --resume would go on with in a DIR, if there is one.
+std::optional<RunKey> key_to_resume(const std::string& folder);
+
 /// The DIR of one run, from its claim to its results: what may be replaced, and what resumed.
 class RunFolder {
  public:
-  /// Collective. Refuses a DIR that cannot take the results, before any work is spent. `settings`
-  /// is all that changes the result, but for the data.
-  RunFolder(const Job& job, Destination destination, std::map<std::string, std::string> settings);
+  /// Collective. Refuses a DIR that cannot take the results, before any work is spent. `key`
+  /// has all that changes the result, but for the data.
+  RunFolder(const Job& job, Destination destination, RunKey key);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();

@@ -15,7 +15,7 @@ struct SubsetOptions {
 };
 
 /// Collective. The file as if it held only the chosen samples. It keeps all its genes, since
-/// log-cpm's totals cover them.
+/// a sample's total covers them.
 InputFile open_samples(const Job& job, DataOptions data, const SubsetOptions& subset);
 
 /// Collective. The same with only the chosen genes too.

@@ -13,7 +13,8 @@ namespace cosift {
 
 std::string describe(const Domain& domain) {
   if (const auto* range = std::get_if<IntegerRange>(&domain)) {
-    return fmt::format("a whole number from {} to {}", range->least, range->most);
+    return fmt::format("{}a whole number from {} to {}", range->or_auto ? "auto or " : "",
+                       range->least, range->most);
   }
   if (const auto* range = std::get_if<RealRange>(&domain)) {
     return fmt::format("{}{}a number from {:g} to {:g}", range->or_auto ? "auto or " : "",
@@ -31,6 +32,7 @@ ParamValue parse_value(const Domain& domain, std::string_view text, std::string_
         *number <= static_cast<double>(whole->most)) {
       return static_cast<Index>(*number);
     }
+    if (whole->or_auto && text == "auto") return std::string(text);
   } else if (const auto* real = std::get_if<RealRange>(&domain)) {
     if (number && *number >= real->least && *number <= real->most) return *number;
     if ((real->or_auto && text == "auto") || (!text.empty() && text == real->or_word))
@@ -71,9 +73,9 @@ Names Params::names() const {
   return names;
 }
 
-void refuse_parameter(std::string_view name, const Names& known) {
-  throw input_error("unknown parameter '{}'.{} The parameters here are: {}.", name,
-                    did_you_mean(name, known), list_names(known));
+void refuse_parameter(std::string_view name, const Names& known, std::string_view advice) {
+  throw input_error("unknown parameter '{}'.{} The parameters here are: {}.{}", name,
+                    did_you_mean(name, known), list_names(known), advice);
 }
 
 }  // namespace cosift

@@ -14,6 +14,7 @@ namespace cosift {
 struct IntegerRange {
   Index least;
   Index most;
+  bool or_auto = false;  ///< Whether the word "auto" is a value too.
 };
 
 struct RealRange {
@@ -74,7 +75,8 @@ class Params {
   std::map<std::string, ParamValue> values_;
 };
 
-/// The error for a parameter that is not among `known`.
-[[noreturn]] void refuse_parameter(std::string_view name, const Names& known);
+/// The error for a parameter that is not among `known`. `advice` ends it.
+[[noreturn]] void refuse_parameter(std::string_view name, const Names& known,
+                                   std::string_view advice = {});
 
 }  // namespace cosift

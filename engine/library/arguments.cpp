@@ -52,14 +52,14 @@ Samples samples_of(const Communicator& comm, const RowBlock& rows) {
   return Samples::all_of(comm, matrix);
 }
 
-Setting setting_of(const Communicator& comm, const MethodChoice& method, Outcome outcome) {
+Setting setting_of(const Communicator& comm, const MethodChoice& method) {
   require_agreement(comm, fmt::format("{} {} {}", method.name, method.params, method.seed),
                     "method, parameters and seed");
-  Setting setting = default_setting(!method.name.empty()          ? method.name
-                                    : outcome == Outcome::classes ? "sbl"
-                                                                  : "ladder");
+  Setting setting = method.name.empty() ? default_setting() : default_setting(method.name);
   for (const auto& [name, value] : method.params) {
-    if (name != "top") setting.params.set(name, value);
+    if (name == "top") continue;
+    if (!setting.params.has(name)) refuse_parameter_of({&setting, 1}, name);
+    setting.params.set(name, value);
   }
   return setting;
 }

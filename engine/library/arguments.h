@@ -14,8 +14,7 @@ namespace cosift {
 
 Samples samples_of(const Communicator& comm, const RowBlock& rows);
 
-Setting setting_of(const Communicator& comm, const MethodChoice& method,
-                   Outcome outcome = Outcome::classes);
+Setting setting_of(const Communicator& comm, const MethodChoice& method);
 /// For a choice that `setting_of` has accepted.
 Recipe recipe_of(const MethodChoice& method);
 

@@ -130,7 +130,7 @@ Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
   return on_all_ranks<Model>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
     const Cohort cohort = cohort_of(samples, outcomes);
-    const FitSpec spec{.setting = setting_of(ranks, method, cohort.outcome),
+    const FitSpec spec{.setting = setting_of(ranks, method),
                        .recipe = recipe_of(method),
                        .seed = method.seed,
                        .describe_genes = false};
@@ -162,7 +162,7 @@ CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcom
     const Samples samples = samples_of(ranks, rows);
     Cohort cohort = cohort_of(samples, outcomes);
     cohort.groups = groups_of(samples, folds);
-    const CvSpec spec{.settings = {setting_of(ranks, method, cohort.outcome)},
+    const CvSpec spec{.settings = {setting_of(ranks, method)},
                       .recipe = recipe_of(method),
                       .folds = {.count = folds.folds, .repeats = folds.repeats},
                       .seed = method.seed};

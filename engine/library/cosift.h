@@ -116,7 +116,7 @@ struct CrossValidation {
 
 #pragma GCC visibility push(default)
 
-/// A method without a name is `sbl` for classes, and otherwise `ladder`.
+/// A method without a name is `ladder`.
 Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
           const MethodChoice& method = {});
 
@@ -133,7 +133,8 @@ CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcom
 GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows,
                          const MethodChoice& method = {"ucmaufs"});
 
-/// `fit` and `select_genes` without their warnings.
+/// `fit` and `select_genes` without their warnings. A ClassifierResult is read as the log-odds of
+/// each class against the rest, which is what `sbl` gives.
 ClassifierResult fit_classifier(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
                                 const MethodChoice& method = {"sbl"});
 RankingResult rank_genes(MPI_Comm comm, const RowBlock& rows,

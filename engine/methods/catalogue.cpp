@@ -1,5 +1,7 @@
 #include "engine/methods/catalogue.h"
 
+#include <algorithm>
+
 #include "engine/base/error.h"
 
 namespace cosift {
@@ -28,6 +30,26 @@ Setting default_setting(std::string_view method) {
   }
   throw input_error("unknown method '{}'.{} The methods are: {}.", method,
                     did_you_mean(method, names), list_names(names, std::ssize(names)));
+}
+
+void refuse_parameter_of(std::span<const Setting> settings, const std::string& name) {
+  Names known;
+  for (const Setting& setting : settings) {
+    for (const std::string& other : setting.params.names()) {
+      if (std::ranges::count(known, other) == 0) known.push_back(other);
+    }
+  }
+  // A method without labels cannot stand in for one that predicts, nor the other way round.
+  const bool is_unsupervised = !settings.empty() && settings[0].method->is_unsupervised();
+  Names owners;
+  for (const Method& method : all_methods()) {
+    if (method.is_unsupervised() == is_unsupervised && Params(method.params).has(name))
+      owners.push_back(method.name);
+  }
+  refuse_parameter(name, known,
+                   owners.empty() ? ""
+                                  : fmt::format(" That one belongs to {}: add ⟦method⟧ {}.",
+                                                list_names(owners), owners[0]));
 }
 
 void require_outcome(const Method& method, Outcome outcome) {

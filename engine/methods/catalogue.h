@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -7,10 +8,16 @@
 
 namespace cosift {
 
+/// What learns an outcome of any kind unless another method is named, in every front end.
+constexpr std::string_view default_method = "ladder";
+
 const std::vector<Method>& all_methods();
 
 /// The named method at its defaults. Refuses an unknown name.
-Setting default_setting(std::string_view method);
+Setting default_setting(std::string_view method = default_method);
+
+/// The error for a parameter that none of the settings has. It names the methods that have it.
+[[noreturn]] void refuse_parameter_of(std::span<const Setting> settings, const std::string& name);
 
 /// Refuses an outcome that the method cannot take, and says which methods can.
 void require_outcome(const Method& method, Outcome outcome);

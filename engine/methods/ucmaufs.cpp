@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -124,9 +125,11 @@ Projection project_mds_aufs(const ProjectionProblem& problem, const Control& con
 }
 
 Method ucmaufs_method() {
+  std::vector<ParamSpec> params = param_specs("1");
+  std::ranges::find(params, "dimensions", &ParamSpec::name)->default_text = "auto";
   return {"ucmaufs",
           "Without labels: uncorrelated genes that keep the samples' distances and neighbours",
-          param_specs("1"), rank_by_projection<project_ucmaufs>};
+          params, rank_by_projection<project_ucmaufs>};
 }
 
 Method mds_aufs_method() {

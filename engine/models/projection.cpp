@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -60,7 +61,7 @@ void Projection::advance(Matrix new_weights, double objective_value) {
 ProjectionProblem ProjectionProblem::of(const Samples& samples, const Params& params,
                                         std::uint64_t seed, StopToken stop) {
   Design design = centred_design(samples, params.choice("scaling") == "z-score");
-  Mds mds = classical_mds(design, params.integer("dimensions"), stop);
+  Mds mds = classical_mds(design, dimensions_for(params, design.samples()), stop);
   return {std::move(design), std::move(mds), params, seed};
 }
 
@@ -82,6 +83,14 @@ Ranking rank_by(Projector project, const Samples& samples, const Params& params,
   return ranking;
 }
 
+// Thousands of cells hold more structure than five dimensions show; under 128 samples do not.
+Index dimensions_for(const Params& params, Index samples) {
+  if (!params.is_auto("dimensions")) return params.integer("dimensions");
+  const Index floor_log2 =
+      static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(samples))) - 1;
+  return std::max<Index>(5, floor_log2 - 1);
+}
+
 ParamSpec neighbours_param() {
   return {"neighbours", "5", IntegerRange{1, 1000}, "Neighbours of each sample in the graph"};
 }
@@ -89,8 +98,8 @@ ParamSpec neighbours_param() {
 std::vector<ParamSpec> projection_params(const std::string& sparsity,
                                          std::initializer_list<ParamSpec> more) {
   std::vector<ParamSpec> specs{
-      {"dimensions", "5", IntegerRange{1, 100},
-       "Dimensions of the projection, if the data have as many"},
+      {"dimensions", "5", IntegerRange{1, 100, /*or_auto=*/true},
+       "Dimensions of the projection, if the data have as many; auto grows with the samples"},
       {"sparsity", sparsity, RealRange{1e-6, 1e6}, "Weight of the penalty on each gene's row"},
       {"iterations", "15", IntegerRange{1, 10'000}, "Rounds of reweighting"},
       {"scaling", "common", Names{"common", "z-score"},

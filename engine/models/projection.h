@@ -73,6 +73,9 @@ Ranking rank_by_projection(const Samples& samples, const Params& params, std::ui
   return rank_by(Project, samples, params, seed, control);
 }
 
+/// The parameter `dimensions` for so many samples, with "auto" worked out.
+Index dimensions_for(const Params& params, Index samples);
+
 ParamSpec neighbours_param();
 /// dimensions, sparsity, iterations and scaling, then `more`.
 std::vector<ParamSpec> projection_params(const std::string& sparsity,

@@ -21,7 +21,7 @@ constexpr double tied_scores = 1e-9;
 
 /// Methods on the same folds. With covariates, the model of those alone joins them as the last.
 struct CvSpec {
-  std::vector<Setting> settings = {default_setting("sbl")};
+  std::vector<Setting> settings = {default_setting()};
   Recipe recipe = {};
   FoldSpec folds = {};
   Index permutations = 0;

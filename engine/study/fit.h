@@ -12,7 +12,7 @@ namespace cosift {
 
 /// One model, on all samples.
 struct FitSpec {
-  Setting setting = default_setting("sbl");
+  Setting setting = default_setting();
   Recipe recipe = {};
   std::uint64_t seed = 1;
   bool describe_genes = true;  ///< Whether the result has more than the model and its warnings.

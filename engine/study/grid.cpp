@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/methods/catalogue.h"
 #include "engine/study/study.h"
 
 namespace cosift {
@@ -31,11 +32,15 @@ bool applies(const Axis& axis, const Setting& setting) {
   return axis.name == "top" ? setting.method->uses_top() : setting.params.has(axis.name);
 }
 
+bool takes_whole_numbers(const Method& method, const Axis& axis) {
+  return axis.name == "top" ||
+         std::holds_alternative<IntegerRange>(
+             std::ranges::find(method.params, axis.name, &ParamSpec::name)->domain);
+}
+
 // The trials are of one method. A value that repeats is tried once.
 std::vector<Trial> crossed(const std::vector<Trial>& trials, const Axis& axis) {
-  const Names values = values_of(
-      axis, axis.name == "top" || std::holds_alternative<Index>(
-                                      trials.front().setting.params.values().at(axis.name)));
+  const Names values = values_of(axis, takes_whole_numbers(*trials.front().setting.method, axis));
   if (values.empty()) throw input_error("⟦grid⟧ has no value for '{}'. Give some.", axis.name);
   if (std::ssize(trials) * std::ssize(values) > most_trials)
     throw input_error("the grid has over {} settings. Use fewer values.", most_trials);
@@ -56,13 +61,8 @@ std::vector<Trial> crossed(const std::vector<Trial>& trials, const Axis& axis) {
 }
 
 void require_use(const Axis& axis, const std::vector<Setting>& settings) {
-  Names known;
-  for (const Setting& setting : settings) {
-    if (applies(axis, setting)) return;
-    known = concatenated(known, setting.params.names());
-  }
-  refuse_parameter(axis.method.empty() ? axis.name : axis.method + "." + axis.name,
-                   distinct(known));
+  if (std::ranges::none_of(settings, [&](const Setting& one) { return applies(axis, one); }))
+    refuse_parameter_of(settings, axis.method.empty() ? axis.name : axis.method + "." + axis.name);
 }
 
 }  // namespace

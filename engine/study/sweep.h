@@ -18,7 +18,7 @@ constexpr IntegerRange inner_fold_counts{2, 1000};
 /// A grid of settings. Classifiers get a nested cross-validation. Methods without labels are scored
 /// by clustering, and then the folds play no part.
 struct SweepSpec {
-  std::vector<Setting> settings = {default_setting("sbl")};
+  std::vector<Setting> settings = {default_setting()};
   std::vector<Axis> axes = {};
   Recipe recipe = {};
   FoldSpec folds = {};

@@ -29,7 +29,7 @@ struct GenePlan {
   Names names;  ///< For each column of the matrix.
   Loading loading;
   Indices namesakes = {};   ///< As Preparation has them, if max-mean has anything to choose.
-  Indices comparable = {};  ///< The features that log-cpm may sum: all, or those that are shared.
+  Indices comparable = {};  ///< The features that totals may cover: all, or those that are shared.
   Indices absent = {};      ///< Of a model's features, those that have no column.
   bool list_is_result = false;  ///< As ListedGenes has it.
   Names notes = {};

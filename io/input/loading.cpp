@@ -62,11 +62,24 @@ struct Faults {
   }
 };
 
+// Whether a logarithm can be taken of every value of a row. It has no branch, for speed.
+bool is_loggable(const RowMatrix& matrix, Index row) {
+  int faults = 0;
+  matrix.with_row(row, [&]<class T>(std::span<T> values) {
+    const auto limit =
+        static_cast<T>(std::min<double>(largest_value, std::numeric_limits<T>::max()));
+    for (const T value : values) faults += int{!(value >= 0)} + int{!(value < limit)};
+  });
+  return faults == 0;
+}
+
 std::vector<double> row_totals(const RowMatrix& matrix) {
-  std::vector<double> totals(matrix.rows());
+  std::vector<double> totals;
   for (Index i = 0; i < matrix.rows(); ++i) {
+    double total = 0;
     matrix.for_each_stored(
-        i, [&](Index /*column*/, double value) { totals[i] += std::isfinite(value) ? value : 0; });
+        i, [&](Index /*column*/, double value) { total += std::isfinite(value) ? value : 0; });
+    totals.push_back(total);
   }
   return totals;
 }
@@ -118,34 +131,40 @@ RowMatrix combined(const RowMatrix& matrix, const Loading& loading) {
 }  // namespace
 
 Loading Loading::from_root(const Communicator& comm) const {
-  return {comm.from_root(sources),    comm.from_root(targets), comm.from_root(average),
-          comm.from_root(transform),  comm.from_root(counted), comm.from_root(allow_missing),
-          comm.from_root(always_wide)};
+  return {comm.from_root(sources),     comm.from_root(targets),     comm.from_root(average),
+          comm.from_root(transform),   comm.from_root(counted),     comm.from_root(allow_missing),
+          comm.from_root(always_wide), comm.from_root(target_total)};
 }
 
 // Computed values are rounded to float only where memory matters, so that a small cohort gives
-// the same result whichever type its file has.
+// the same result whichever type its file has. log-norm is the default for counts, and keeps to
+// their type for speed.
 bool is_widened(const Loading& loading, Index rows) {
   constexpr Index small_cells = Index{1} << 24;
-  const bool computes = loading.transform != Transform::none || loading.allow_missing ||
-                        loading.columns() < std::ssize(loading.sources);
+  const bool computes = loading.transform == Transform::log2 ||
+                        loading.transform == Transform::log_cpm ||
+                        (loading.transform == Transform::log_norm && loading.always_wide) ||
+                        loading.allow_missing || loading.columns() < std::ssize(loading.sources);
   return computes && (loading.always_wide || rows * std::ssize(loading.sources) <= small_cells);
 }
 
+RowMatrix read_raw(const Communicator& world, const InputFile& file, const Indices& my_rows,
+                   const Loading& loading, const Progress& progress) {
+  RowMatrix matrix;
+  world.agree([&] { matrix = file.source().read(my_rows, loading.sources, progress); });
+  return matrix;
+}
+
 Samples load(const Communicator& world, const Communicator& team, const InputFile& file,
-             const Indices& my_rows, const Loading& loading, const Progress& progress,
-             const std::function<void(const RowMatrix&)>& see_raw) {
+             const Indices& my_rows, Loading& loading, RowMatrix matrix) {
   const Source& source = file.source();
   const bool is_small = is_widened(loading, team.sum(std::ssize(my_rows)));
-  RowMatrix matrix;
   std::vector<double> totals;
   Faults huge;
   Faults missing;
   Faults negative;
   world.agree([&] {
-    matrix = source.read(my_rows, loading.sources, progress);
-    if (see_raw) see_raw(matrix);
-    if (loading.transform == Transform::log_cpm) {
+    if (scales_samples(loading.transform)) {
       totals = loading.counted == loading.sources
                    ? row_totals(matrix)
                    : streamed_totals(source, my_rows, loading.counted);
@@ -154,6 +173,7 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
     if (matrix.is_borrowed() && (loading.transform != Transform::none || has_unusable(matrix)))
       matrix = matrix.packed(sequence(matrix.rows()), sequence(matrix.columns()));
     for (Index i = 0; i < matrix.rows(); ++i) {
+      if (is_loggable(matrix, i)) continue;
       matrix.for_each_stored(i, [&](Index j, auto& value) {
         if (!(std::abs(value) < largest_value)) {
           (std::isfinite(value) ? huge : missing)
@@ -178,33 +198,24 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
   }
   negative.refuse(world, team, file, "negative value",
                   "'{}' has {}, the first at sample '{}', gene '{}'. A logarithm needs counts or "
-                  "intensities: leave --transform out for values that are already on a log scale.");
+                  "intensities: give --transform none for values that are already on a log scale.");
 
+  if (loading.transform == Transform::log_cpm) loading.target_total = million;
+  if (loading.transform == Transform::log_norm && loading.target_total == 0)
+    loading.target_total = world.from_root(target_total_for(team.gather(std::span(totals))));
   const bool wide = team.sum(Index{matrix.is_double() ? 1 : 0}) > 0 || is_small;
   world.agree([&] {
     if (wide) matrix = matrix.widened();
     if (!loading.targets.empty() && loading.targets != sequence(matrix.columns()))
       matrix = wide ? combined<double>(matrix, loading) : combined<float>(matrix, loading);
     for (Index i = 0; i < matrix.rows() && loading.transform != Transform::none; ++i) {
-      const double scale = totals.empty() ? 1 : totals[i] > 0 ? 1e6 / totals[i] : 0;
-      matrix.for_each_stored(
-          i, [&](Index /*column*/, auto& value) { value = std::log2(1 + scale * value); });
+      const double scale = totals.empty()  ? 1
+                           : totals[i] > 0 ? loading.target_total / totals[i]
+                                           : 0;
+      take_logarithms(matrix, i, scale);
     }
   });
   return Samples::all_of(team, matrix);
-}
-
-bool looks_like_counts(const Samples& samples) {
-  constexpr double large = 100;
-  double largest = 0;
-  bool whole = true;
-  for (Index i = 0; i < samples.local_count() && whole; ++i) {
-    samples.matrix.for_each_stored(samples.rows[i], [&](Index /*column*/, double value) {
-      if (value < 0 || value > std::floor(value)) whole = false;
-      largest = std::max(largest, value);
-    });
-  }
-  return samples.comm.min(whole ? 1 : 0) == 1 && samples.comm.min(largest >= large ? 0 : 1) == 0;
 }
 
 std::vector<Range> row_blocks(const Source& source, Range rows) {

@@ -93,12 +93,14 @@ class Catalogue:
         self.add(outcome, "import", data)
         self.add(outcome, "import", table, "--samples-in", "rows")
         self.add(outcome, "inspect", data)
-        model = self.add(outcome, "fit", data, *columns).folder
+        # sbl saves its place in its own way, and its short list suits enrich.
+        method = ["--method", "sbl"] if "--label" in columns else []
+        model = self.add(outcome, "fit", data, *columns, *method).folder
         self.add(outcome, "fit", data, *columns, "--method", "lasso", "--param", "path_length=10")
         self.add(outcome, "predict", model, data, *columns)
         self.add(outcome, "enrich", model, "--sets", sets)
         self.add(outcome, "report", model)
-        self.add(outcome, "cv", data, *columns, "--folds", 3, "--permutations", 2)
+        self.add(outcome, "cv", data, *columns, *method, "--folds", 3, "--permutations", 2)
         self.add(outcome, "sweep", data, *columns, "--method", "ladder", "--grid", "top=2,4",
                  "--folds", 2, "--inner-folds", 2)
         if "--label" in columns:

@@ -73,7 +73,8 @@ def one_fit(case: tuple[int, int, int, int, int], scratch: Path) -> list[list[fl
     test = cosift(*design, "--rows", 1000, "--first-row", rows, into=scratch / "test.h5ad").folder
     scores = []
     for words in METHODS.values():
-        fit = cosift("fit", train, "--label", "label", *words, into=scratch / "fit")
+        fit = cosift("fit", train, "--label", "label", "--transform", "none", *words,
+                     into=scratch / "fit")
         scored = cosift("predict", fit.folder, test, "--label", "label", into=scratch / "test")
         scores.append([scored.metrics["accuracy"], *error_rates(fit.features, true, columns)])
     return scores

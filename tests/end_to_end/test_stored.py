@@ -63,7 +63,7 @@ def test_checkpoints_of_version_2_resume(cosift):
     folder = shutil.copytree(VERSION_2 / "stopped", cosift.new_path())
     run = Results(folder, cosift.run(*words, "--resume", "-o", folder, ranks=2))
     assert "5 of 8 tasks are done" in run.stdout
-    assert_same_results(run, cosift.results(*words))
+    assert_same_results(run, cosift.results(*words, "--transform", "none"))
 
 
 def test_checkpoints_of_version_1_resume(cosift):
@@ -79,7 +79,8 @@ def test_every_kind_of_checkpoint_of_version_1_resumes(cosift, name):
     tasks = len(list(folder.glob("checkpoints/*.task")))
     words = *UNFINISHED[name], "--teams", 1
     run = Results(folder, cosift.run(*words, "--resume", "-o", folder, ranks=2))
-    whole = cosift.results(*words, ranks=2)
+    of_its_time = ["--transform", "none", *([] if "--method" in words else ["--method", "sbl"])]
+    whole = cosift.results(*words, *of_its_time, ranks=2)
     for path in whole.folder.glob("*.tsv"):
         # Not read_tsv, to which a failed setting's empty cells make a column text.
         tables = (pd.read_csv(side / path.name, sep="\t") for side in (folder, whole.folder))

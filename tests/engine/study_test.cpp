@@ -33,7 +33,8 @@ TEST(Study, CrossValidatesAsFitsOnTheOtherFoldsPredict) {
   const Matrix x = normal_matrix(45, 30, 1);
   const Cohort cohort = cohort_for(x);
   const Cohort given = on_root(cohort);
-  const CvSpec spec{.folds = {.count = 3}, .permutations = 2};
+  const Setting sbl = default_setting("sbl");
+  const CvSpec spec{.settings = {sbl}, .folds = {.count = 3}, .permutations = 2};
   const CvResult result = run_cv(spec, Study::in_turn(given, distribute(comm, x)));
   if (!comm.is_root()) return;
   ASSERT_EQ(result.methods.size(), 1);
@@ -48,7 +49,7 @@ TEST(Study, CrossValidatesAsFitsOnTheOtherFoldsPredict) {
       return Cohort{std::ssize(rows), 30, cohort.classes, 1, pick(cohort.labels, rows)};
     };
     const Fit fit =
-        run_fit({}, Study::in_turn(part(split.training), whole.subset(split.training))).fit;
+        run_fit({sbl}, Study::in_turn(part(split.training), whole.subset(split.training))).fit;
     const PredictResult predicted = run_predict(
         {fit.model}, Study::in_turn(part(split.held_out), whole.subset(split.held_out)));
     EXPECT_TRUE(
@@ -97,12 +98,15 @@ TEST(Study, StoppingOneFitLeavesAnotherRunning) {
   std::atomic<bool> lowered = false;
   const Progress raise([&](double /*share*/) { raised = comm.rank() == comm.size() - 1; });
   EXPECT_EQ(error_of([&] {
-              run_fit({}, Study::in_turn(cohort, samples, {raise, {}, StopToken(raised)}));
+              run_fit({default_setting("sbl")},
+                      Study::in_turn(cohort, samples, {raise, {}, StopToken(raised)}));
             }),
             "stopped on request.");
-  EXPECT_EQ(
-      error_of([&] { run_fit({}, Study::in_turn(cohort, samples, {.stop = StopToken(lowered)})); }),
-      "no error");
+  EXPECT_EQ(error_of([&] {
+              run_fit({default_setting("sbl")},
+                      Study::in_turn(cohort, samples, {.stop = StopToken(lowered)}));
+            }),
+            "no error");
 }
 
 TEST(Study, ResultsCarryTheirWarnings) {

@@ -68,6 +68,19 @@ TEST(Library, PredictsByTheModelsWeights) {
   EXPECT_THROW(predict(MPI_COMM_WORLD, part.block(), Model()), std::invalid_argument);
 }
 
+TEST(Library, FitsLadderUnlessAnotherMethodIsNamed) {
+  const Part part(MPI_COMM_WORLD, 3);
+  EXPECT_EQ(fit(MPI_COMM_WORLD, part.block(), part.labels).models.at(2).weights,
+            fit(MPI_COMM_WORLD, part.block(), part.labels, {"ladder"}).models.at(2).weights);
+  std::string message;
+  try {
+    fit(MPI_COMM_WORLD, part.block(), part.labels, {"", {{"prune", "0.1"}}});
+  } catch (const std::invalid_argument& error) {
+    message = error.what();
+  }
+  EXPECT_TRUE(message.ends_with("add the method sbl.")) << message;
+}
+
 TEST(Library, CrossValidatesOnAllRanksAsOnOne) {
   const auto validate = [](MPI_Comm comm, const Part& part) {
     FoldChoice folds{4, 2};
@@ -166,7 +179,7 @@ TEST(Library, OneRankOutOfMemoryFailsAll) {
   }
   std::string message;
   try {
-    fit(MPI_COMM_WORLD, {values.data(), std::ssize(labels), columns}, labels);
+    fit(MPI_COMM_WORLD, {values.data(), std::ssize(labels), columns}, labels, {"sbl"});
   } catch (const std::runtime_error& error) {
     message = error.what();
   }
@@ -181,7 +194,8 @@ TEST(Library, TheFirstReleasesResultsKeepTheirShape) {
   const auto [models, converged] = fit_classifier(MPI_COMM_WORLD, part.block(), part.labels);
   const auto [order, scores, settled] = rank_genes(MPI_COMM_WORLD, part.block(), {"variance"});
   EXPECT_TRUE(converged && settled);
-  EXPECT_EQ(models.at(0).weights, fit(MPI_COMM_WORLD, part.block(), part.labels).models[0].weights);
+  EXPECT_EQ(models.at(0).weights,
+            fit(MPI_COMM_WORLD, part.block(), part.labels, {"sbl"}).models[0].weights);
   EXPECT_EQ(order.size(), genes);
   EXPECT_TRUE(std::is_sorted(scores.rbegin(), scores.rend()));
 }

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -175,3 +176,19 @@ def test_three_ranks_agree_with_one_and_fail_together(program, data):
             assert_close(found[name], values)
         assert "differs between ranks 0 and 2" in found["genes"]
         assert "one value for each of the 70 samples" in found["length"]
+
+
+def test_counts_get_the_programs_transform(program: Any, data: Any) -> None:
+    data.X = np.exp(2 * data.X).round()
+    fitted = program.results("fit", file := program.save(data), "--label", "status")
+    expected = program.results("predict", fitted.folder, file).table("predictions")
+    y = data.obs.status
+    for x in (data.X, np.asfortranarray(data.X), scipy.sparse.csr_matrix(data.X)):
+        model = cosift.Classifier(method="ridge").fit(x, y)
+        assert model.result_.summary["transform"] == "log-norm"
+    model = cosift.Classifier().fit(data, y)
+    assert model.method == "ladder" and "Chose `log_transform='log-norm'`" in repr(model.result_)
+    assert_close(model.predict_proba(data), columns_like(model, expected))
+    for as_it_is in (None, "none"):
+        model = cosift.Classifier(log_transform=as_it_is).fit(data, y)
+        assert model.result_.summary["transform"] == "none"

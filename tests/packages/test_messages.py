@@ -17,7 +17,8 @@ import cosift
     ({"label": "status", "balance": "yes"}, "`balance` must be true or false"),
     ({"label": "status", "params": {"rungs": 1}}, "rungs"),
     ({"label": "status", "method": "sbl,ladder"}, "Compare several with cosift.cv"),
-    ({"label": "status", "transform": "log2"}, "leave `transform` out"),
+    ({"label": "status", "transform": "log2"}, "give `transform='none'`"),
+    ({"label": "status", "params": {"prune": 0.1}}, "add `method='sbl'`"),
     ({"label": "status", "layer": "counts"}, "no layer 'counts'"),
     ({"label": "status", "features": ["g1", "gone"]}, "lacks 1 of the 2 genes"),
     ({"label": "status", "features": []}, "lists no gene"),
@@ -67,8 +68,8 @@ def test_a_damaged_model_is_refused(data, tmp_path):
 
 
 def test_a_warning_points_at_the_callers_line(data):
-    with pytest.warns(cosift.CosiftWarning, match="Add `log_transform='log-cpm'`") as caught:
-        cosift.Classifier().fit(np.exp(3 * data.X).round(), data.obs.status)
+    with pytest.warns(cosift.CosiftWarning, match="Give `log_transform='log2'`") as caught:
+        cosift.Classifier().fit(np.exp(3 * data.X[:, :10]).round(), data.obs.status)
     assert caught[0].filename == __file__
 
 

@@ -24,7 +24,7 @@ grep -q 'panel\\-sizes' "$share/man/man1/cosift.1"
 cmake -S "$share/doc/cosift/docs/library" -B example -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" > /dev/null
 cmake --build example > /dev/null
 mpirun -n 3 example/example | tee found
-(($(grep -cE '^(sbl|ucmaufs): (0 1|1 0)$' found) == 2))
+(($(grep -cE '^(ladder|ucmaufs): (0 1|1 0)$' found) == 2))
 
 dependencies=$(dpkg-deb --field package/*.deb Depends)
 for needed in openmpi-bin libhdf5 libopenblas; do [[ $dependencies == *$needed* ]]; done

@@ -48,6 +48,7 @@ def test_names_stay_text(tmp_path):
     (tmp_path / "cohort.h5ad").rename(tmp_path / f"{name}.h5ad")
     (tmp_path / f"{name}.gmt").write_text("first\t\tg0\tg1\tg2\tg3\tg4\n")
     snakemake(tmp_path, {"cohorts": {name: {"data": f"{name}.h5ad", "options": {"label": column},
+                                            "fit": {"method": "sbl"},
                                             "enrich": {"sets": f"{name}.gmt"}}}})
     runs = summaries(tmp_path)
     assert set(runs) == {f"{name}/{command}" for command in ("cv", "fit", "enrich")}

@@ -27,7 +27,7 @@ exec ip netns exec "$host" unshare --uts sh -c "hostname $host; $*"
 SCRIPT
 chmod +x "$work/enter"
 
-fit=(build/bin/cosift fit docs/example/golub.h5ad --label label --quiet)
+fit=(build/bin/cosift fit docs/example/golub.h5ad --label label --method sbl --quiet)
 mpirun -n 2 "${fit[@]}" -o "$work/here"
 sent() { ip netns exec "${hosts[1]}" cat /sys/class/net/wire/statistics/tx_bytes; }
 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=wire OMPI_MCA_oob_tcp_if_include=wire \

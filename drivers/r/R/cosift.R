@@ -1,6 +1,6 @@
 # The studies: a fit, cross-validation, a ranking without labels, and enrichment.
 
-cosift <- function(x, y, family = NULL, method = "ladder", top = NULL, ..., covariates = NULL,
+cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
                    weights = NULL, groups = NULL, params = NULL, assay = NULL, threads = NULL) {
   options <- c(further_options(...),
                list(method = method, top = top, param = params, threads = threads))
@@ -9,7 +9,7 @@ cosift <- function(x, y, family = NULL, method = "ladder", top = NULL, ..., cova
   new_fit(run_supervised("fit", study), study, match.call())
 }
 
-cv.cosift <- function(x, y, family = NULL, method = "ladder", top = NULL, ..., nfolds = NULL,
+cv.cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., nfolds = NULL,
                       foldid = NULL, times = NULL, covariates = NULL, weights = NULL,
                       groups = NULL, params = NULL, assay = NULL, threads = NULL) {
   options <- c(further_options(...), list(method = method, top = top, param = params,

@@ -7,7 +7,7 @@ and least squares for a continuous outcome. There is no penalty to choose.
 \code{\link{cv.cosift}} tells how well it predicts.
 }
 \usage{
-cosift(x, y, family = NULL, method = "ladder", top = NULL, ..., covariates = NULL,
+cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
        weights = NULL, groups = NULL, params = NULL, assay = NULL, threads = NULL)
 }
 \arguments{
@@ -18,7 +18,7 @@ cosift(x, y, family = NULL, method = "ladder", top = NULL, ..., covariates = NUL
   and the status. See \sQuote{Outcomes}.}
 \item{family}{\code{"binomial"}, \code{"multinomial"}, \code{"gaussian"} or \code{"cox"}. By
   default \code{y} decides.}
-\item{method}{One of \link{cosift_methods}.}
+\item{method}{One of \link{cosift_methods}. The default is \code{"ladder"}.}
 \item{top}{The most genes in the model. Without it \code{ladder} often keeps thousands.}
 \item{...}{Further options, as under \sQuote{Options}.}
 \item{covariates}{What enters the model unpenalised and is never dropped: a data frame, matrix or
@@ -48,8 +48,10 @@ warning. Values go with the samples by position.
 Any option of the command \command{cosift fit} is an argument, with \code{_} or \code{.} for a
 dash. These are the commonest.
 \describe{
-\item{\code{transform}}{\code{"log2"} or \code{"log-cpm"}, for counts. The model applies it to new
-  samples too.}
+\item{\code{transform}}{The default, \code{"auto"}, takes \code{"log-norm"} for counts,
+  \code{"log2"} for other expression on a linear scale, and otherwise \code{"none"}. Printing the fit
+  says which, and why. Each can be named, as can \code{"log-cpm"}. The model applies it to new samples
+  too.}
 \item{\code{impute = "mean"}}{Fills missing values of \code{x}, which are otherwise refused.}
 \item{\code{features}}{The names of the genes to use.}
 \item{\code{top_variance}, \code{min_samples}, \code{min_value}}{Filters that are learned from the

@@ -7,13 +7,14 @@ each fold. Unlike \code{cv.glmnet} it tunes nothing, so its figures are those of
 The first method is then fitted on all samples, for \code{predict} and \code{coef}.
 }
 \usage{
-cv.cosift(x, y, family = NULL, method = "ladder", top = NULL, ..., nfolds = NULL,
+cv.cosift(x, y, family = NULL, method = NULL, top = NULL, ..., nfolds = NULL,
           foldid = NULL, times = NULL, covariates = NULL, weights = NULL,
           groups = NULL, params = NULL, assay = NULL, threads = NULL)
 }
 \arguments{
 \item{x, y, family, top, covariates, weights, groups, assay, threads}{As in \code{\link{cosift}}.}
-\item{method}{One or more of \link{cosift_methods}, which are compared on the same folds.}
+\item{method}{One or more of \link{cosift_methods}, which are compared on the same folds. The
+  default is \code{"ladder"}.}
 \item{...}{The options of \code{\link{cosift}}, and \code{repeats}, \code{permutations} (for a
   p-value), \code{panel_sizes} and \code{unassigned}. The folds depend on \code{seed}, and not on
   \code{set.seed}.}

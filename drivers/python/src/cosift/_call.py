@@ -23,6 +23,7 @@ _WORDS = {
     "cosift methods": "The command 'cosift methods'",
 }
 _MOST_THREADS = 128
+DEFAULT_METHOD = _engine.default_method()
 
 
 @dataclass

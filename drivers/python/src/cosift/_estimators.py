@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from . import _engine
+from ._call import DEFAULT_METHOD
 from ._cohort import Cohort
 from ._columns import Columns
 from ._errors import InputError
@@ -33,7 +34,8 @@ class Classifier(ClassifierMixin, LinearEstimator):
     top : the most genes to keep.
     covariates : columns of X, by name or position, that enter the model unpenalised. Those in
         `categorical` are categories even if they are numbers.
-    log_transform : "log2" or "log-cpm", for counts.
+    log_transform : "auto" takes logarithms of counts and of expression on a linear scale, and
+        leaves other values alone. Or "log-norm", "log-cpm", "log2", or "none", as is None.
     impute : "mean" fills missing values with the training samples' mean.
     duplicates : "max-mean", "mean" or "sum", for genes that share a name.
     min_samples, min_value, top_variance : keep the genes above a value in so many samples, or the
@@ -52,20 +54,21 @@ class Classifier(ClassifierMixin, LinearEstimator):
     genes_ : the selected genes with their weights and statistics, as in features.tsv.
     coef_, intercept_, covariate_coef_ : the linear predictor, on X's columns after any
         `log_transform`.
-    result_ : the `Result`, with the other tables and the report.
+    result_ : the `Result`, with the other tables and the report. Its `summary["transform"]` is
+        what "auto" chose.
     """
 
     classes_: NDArray[Any]
 
     def __init__(
         self,
-        method: str = "ladder",
+        method: str = DEFAULT_METHOD,
         top: int | None = None,
         *,
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
         categorical: Sequence[str | int] | None = None,
-        log_transform: str | None = None,
+        log_transform: str | None = "auto",
         impute: str | None = None,
         duplicates: str | None = None,
         min_samples: int | None = None,
@@ -182,13 +185,13 @@ class Survival(LinearEstimator):
 
     def __init__(
         self,
-        method: str = "ladder",
+        method: str = DEFAULT_METHOD,
         top: int | None = None,
         *,
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
         categorical: Sequence[str | int] | None = None,
-        log_transform: str | None = None,
+        log_transform: str | None = "auto",
         impute: str | None = None,
         duplicates: str | None = None,
         min_samples: int | None = None,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _engine, _ranks
-from ._call import Call
+from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, cohort_of, is_anndata
 from ._errors import InputError
 from ._estimators import Classifier, Regressor, Survival, estimator_of, load
@@ -58,7 +58,7 @@ def fit(
     time: str | None = None,
     event: str | None = None,
     response: str | None = None,
-    method: str = "ladder",
+    method: str = DEFAULT_METHOD,
     top: int | None = None,
     covariates: Sequence[str] | None = None,
     params: Mapping[str, Any] | None = None,
@@ -73,7 +73,7 @@ def fit(
     line reads. The outcome is named by `label` (classes), by `time` and `event` (survival), or by
     `response` (continuous). `top` caps the genes, and `params` are the method's. With `comm`, an
     mpi4py communicator, each rank passes its own rows. Any other option of `cosift fit` is a
-    keyword, such as `transform="log-cpm"` or `where={"tissue": "blood"}`; `groups` and `weights`
+    keyword, such as `transform="none"` or `where={"tissue": "blood"}`; `groups` and `weights`
     name columns, and `features` may be a list of genes.
     """
     return Fit(
@@ -105,7 +105,7 @@ def cv(
     time: str | None = None,
     event: str | None = None,
     response: str | None = None,
-    method: str | Sequence[str] = "ladder",
+    method: str | Sequence[str] = DEFAULT_METHOD,
     top: int | None = None,
     covariates: Sequence[str] | None = None,
     params: Mapping[str, Any] | None = None,

@@ -13,7 +13,7 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from . import _engine, _ranks
 from ._base import Estimator
-from ._call import Call
+from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, cohort_of, columns_of, layers_of, with_shape
 from ._columns import Columns
 from ._errors import InputError
@@ -31,13 +31,13 @@ class LinearEstimator(Estimator):
 
     def __init__(
         self,
-        method: str = "ladder",
+        method: str = DEFAULT_METHOD,
         top: int | None = None,
         *,
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
         categorical: Sequence[str | int] | None = None,
-        log_transform: str | None = None,
+        log_transform: str | None = "auto",
         impute: str | None = None,
         duplicates: str | None = None,
         min_samples: int | None = None,

@@ -94,6 +94,7 @@ class Result:
         return "".join(
             [
                 paragraph(self.summary["conclusion"], f"<b>cosift.{self.summary['command']}</b>: "),
+                *(paragraph(text) for text in self.summary["notes"]),
                 *(paragraph(text, "<b>Warning:</b> ") for text in self.summary["warnings"]),
                 self.metrics.to_html(),
                 paragraph(

@@ -41,7 +41,7 @@ class Selector(SelectorMixin, Estimator):
         top: int = 50,
         *,
         params: Mapping[str, Any] | None = None,
-        log_transform: str | None = None,
+        log_transform: str | None = "auto",
         impute: str | None = None,
         duplicates: str | None = None,
         min_samples: int | None = None,

@@ -78,3 +78,13 @@ test_that("bad input is refused in R's terms", {
   expect_refusal(predict(fit, x, s = 0.1), "glmnet's argument")
   expect_refusal(predict(fit, newdata = x), "`newx`")
 })
+
+test_that("counts get a logarithm unless that is turned off", {
+  counts <- round(exp(2 * x))
+  model <- cosift(counts, two, top = 5)
+  expect_identical(model$summary$transform, "log-norm")
+  expect_identical(model$summary$options$method, "ladder")
+  expect_output(print(model), "Chose `transform='log-norm'`", fixed = TRUE)
+  expect_identical(cosift(counts, two, top = 5, transform = "none")$summary$transform, "none")
+  expect_refusal(cosift(x, two, params = list(prune = 0.1)), "add `method='sbl'`")
+})
