@@ -75,7 +75,7 @@ Names Params::names() const {
 
 void refuse_parameter(std::string_view name, const Names& known, std::string_view advice) {
   throw input_error("unknown parameter '{}'.{} The parameters here are: {}.{}", name,
-                    did_you_mean(name, known), list_names(known), advice);
+                    advice.empty() ? did_you_mean(name, known) : "", list_names(known), advice);
 }
 
 }  // namespace cosift

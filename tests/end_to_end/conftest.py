@@ -31,8 +31,10 @@ def pytest_make_collect_report():
 
 
 @pytest.fixture
-def cosift(tmp_path):
-    return Cosift(tmp_path)
+def cosift(tmp_path, request):
+    marks = {"with_sbl": ("--method", "sbl"), "untransformed": ("--transform", "none")}
+    return Cosift(tmp_path, [option for mark, option in marks.items()
+                             if request.node.get_closest_marker(mark)])
 
 
 @pytest.fixture

@@ -42,10 +42,14 @@ class Results:
 
 
 class Cosift:
-    """Runs the program in a scratch folder. With ranks=0 there is no launcher."""
+    """Runs the program in a scratch folder. With ranks=0 there is no launcher.
 
-    def __init__(self, folder):
+    `defaults` are options with their values, for the runs that learn classes and do not name them.
+    """
+
+    def __init__(self, folder, defaults=()):
         self.folder = folder
+        self.defaults = defaults
         self.made = 0
 
     def new_path(self, suffix=""):
@@ -53,6 +57,9 @@ class Cosift:
         return self.folder / f"made{self.made}{suffix}"
 
     def command(self, *words, ranks=0, wrapper=()):
+        if "--label" in words and words[0] in ("fit", "cv", "sweep"):
+            added = [word for option in self.defaults if option[0] not in words for word in option]
+            words = words[0], *added, *words[1:]
         launcher = ["mpirun", "--quiet", "-n", ranks] if ranks else []
         if ranks:
             # After a rank fails, mpirun otherwise waits seconds for the others to die.

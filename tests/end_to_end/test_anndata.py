@@ -7,6 +7,8 @@ import pytest
 
 from support import as_anndata, assert_same_weights, make_cohort
 
+pytestmark = [pytest.mark.with_sbl, pytest.mark.untransformed]
+
 
 def counts():
     data = make_cohort()

@@ -9,6 +9,8 @@ from scipy.special import expit, logit
 from reference_r import run_r
 from support import assert_same_results, make_cohort, make_outcomes
 
+pytestmark = pytest.mark.with_sbl
+
 RIDGE = "--method", "ridge"
 
 

@@ -5,6 +5,8 @@ from sklearn import metrics
 
 from support import EXAMPLE, ROOT, as_anndata, make_cohort
 
+pytestmark = pytest.mark.with_sbl
+
 
 def test_folds_and_genes_are_the_same_at_any_rank_count(cosift):
     alone = cosift.cv(EXAMPLE)

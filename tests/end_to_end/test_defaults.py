@@ -34,7 +34,7 @@ def test_ladder_is_the_default_for_every_outcome(cosift: Cosift, outcome: list[s
 def test_a_parameter_of_sbl_asks_for_that_method(
         cosift: Cosift, small: Path, words: list[str]) -> None:
     message = cosift.error(words[0], small, "--label", "label", *words[1:], "-o", "out", ranks=2)
-    assert "add --method sbl." in message.lower()
+    assert "add --method sbl." in message.lower() and "Did you mean" not in message
 
 
 @pytest.mark.parametrize("samples, dimensions", [(40, 5), (127, 5), (128, 6), (520, 8)])

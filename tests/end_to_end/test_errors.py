@@ -52,6 +52,7 @@ def test_a_missing_value_that_only_the_last_rank_holds(cosift, ranks, value):
     (["--label", "label", "--param", "iteratons=3"], "Did you mean 'iterations'?"),
     (["--label", "label", "--classes", "tumour"], "only one class, 'tumour'"),
 ])
+@pytest.mark.with_sbl
 def test_mistakes_get_one_message(cosift, small, ranks, words, expected):
     assert expected in cosift.error("cv", small, "-o", "out", *words, ranks=ranks)
 
@@ -75,6 +76,7 @@ def test_mistakes_get_one_message(cosift, small, ranks, words, expected):
     (["extra.h5ad"], "'extra.h5ad' was not expected"),
     (["--config", "absent.ini"], "'absent.ini'"),
 ])
+@pytest.mark.with_sbl
 def test_bad_options(cosift, small, words, expected):
     assert expected in cosift.error("cv", small, "--label", "label", "-o", "out", *words)
 
@@ -100,6 +102,7 @@ def test_classes_and_genes_that_cannot_be_learned(cosift):
     assert "(TP53)" in cosift.error(*FIT, cosift.save(data), ranks=2)
 
 
+@pytest.mark.with_sbl
 def test_a_forced_exact_route_is_refused_past_its_limit(cosift):
     data = cosift.simulate("pairs", "--rows", 4097, "--columns", 4096)
     for forced in ["solver=newton", "curvature=exact"]:

@@ -5,6 +5,8 @@ import pytest
 import reference_sbl
 from support import EXAMPLE, as_anndata, assert_same_weights, make_cohort, read_tsv
 
+pytestmark = pytest.mark.with_sbl
+
 RANK_COUNTS = [1, 2, 3, 7]
 
 

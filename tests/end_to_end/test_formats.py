@@ -11,6 +11,8 @@ from scipy import io, sparse
 from support import assert_same_weights
 from writers import WRITERS, counts
 
+pytestmark = pytest.mark.with_sbl
+
 
 def imported(cosift, *words):
     path = cosift.new_path(".h5ad")

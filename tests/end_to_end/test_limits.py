@@ -8,6 +8,8 @@ import pytest
 
 from support import as_anndata, assert_same_results, make_cohort, make_outcomes
 
+pytestmark = pytest.mark.with_sbl
+
 FOUR = tuple("abcd")
 SWEEP = ["sweep", "--grid", "variance=1e-4,1", "--inner-folds", 2]
 

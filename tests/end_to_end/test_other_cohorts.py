@@ -75,6 +75,7 @@ def test_only_a_shifted_or_stretched_cohort_draws_a_warning(cosift):
         assert cause in warning and "--rescale cohort" in warning
 
 
+@pytest.mark.untransformed
 def test_batches_are_rescaled_apart_dense_or_sparse_on_any_ranks(cosift):
     training = counts(60)
     fit = cosift.fit(training, "--method", "ridge")

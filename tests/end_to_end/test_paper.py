@@ -196,6 +196,7 @@ def test_the_path_and_lambda_1se_are_those_of_cv_glmnet(cosift, outcome, family)
      "ignores --inner-folds"),
     (["fit", "--method", "lasso", "--group-column", "site"], None),
     (["fit", "--group-column", "site", "--calibrate"], None)])
+@pytest.mark.with_sbl
 def test_an_option_that_is_ignored_draws_a_warning(cosift, words, warning):
     run = cosift.results(*words, cosift.save(cohort()), "--label", "label")
     assert [warning in text for text in run.summary["warnings"]] == [True] * bool(warning)

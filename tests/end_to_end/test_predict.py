@@ -5,6 +5,8 @@ from scipy.special import expit
 
 from support import make_cohort
 
+pytestmark = pytest.mark.with_sbl
+
 
 @pytest.mark.parametrize("classes", [("a", "b"), ("a", "b", "c")])
 def test_probabilities_follow_from_the_written_weights(cosift, classes):

@@ -6,6 +6,8 @@ from scipy import sparse
 from support import as_anndata, assert_same_weights, read_anndata
 from writers import counts, text
 
+pytestmark = [pytest.mark.with_sbl, pytest.mark.untransformed]
+
 
 def with_values(data, frame):
     changed = as_anndata(frame.to_numpy(float), list(data.obs.label))

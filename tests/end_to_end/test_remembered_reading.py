@@ -6,6 +6,8 @@ import pytest
 
 from support import make_cohort
 
+pytestmark = pytest.mark.with_sbl
+
 
 def probabilities(run):
     return run.table("predictions").p_tumour

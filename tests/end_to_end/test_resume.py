@@ -10,6 +10,8 @@ import pytest
 
 from support import EXAMPLE, Results, assert_same_results, make_cohort, read_anndata
 
+pytestmark = pytest.mark.with_sbl
+
 SWEEP = ("sweep", EXAMPLE, "--label", "label", "--grid", "prune=0.01,0.03,0.1", "--folds", 8,
          "--inner-folds", 2)
 # Open MPI's shared memory is a file, which a limit on file sizes would also stop.

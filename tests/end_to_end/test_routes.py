@@ -5,6 +5,8 @@ import pytest
 
 from support import assert_same_results, assert_same_weights, make_cohort
 
+pytestmark = pytest.mark.with_sbl
+
 
 @pytest.mark.parametrize("rows, columns", [(1030, 1500), (3000, 1030)])
 def test_the_large_route_agrees_with_the_exact_one(cosift, rows, columns):

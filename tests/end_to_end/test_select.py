@@ -14,7 +14,8 @@ METHODS = "ucmaufs,mds-aufs,urafs,udfs,ndfs,jelsr,variance,laplacian,random"
 def test_public_cohorts_match_the_prototype(cosift, public, name, route, ranks):
     expected = read_tsv(public / "expected" / f"{name}_ucmaufs.tsv")
     top = cosift.results("select", public / "cohorts" / f"{name}.h5ad", "--param",
-                         f"route={route}", ranks=ranks).table("features")[:50]
+                         f"route={route}", "--param", "dimensions=5",
+                         ranks=ranks).table("features")[:50]
     assert list(top.feature) == list(expected.feature)
     assert (top.score - expected.score).abs().max() <= 1e-5 * expected.score.max()
 
@@ -31,7 +32,7 @@ def test_every_method_ranks_a_public_cohort_alike_at_any_rank_count(cosift, publ
 
 def test_planted_genes_and_clusters_are_found(cosift):
     data = cosift.simulate("clusters")
-    run = cosift.results("select", data, "--clusters", 6, ranks=2)
+    run = cosift.results("select", data, "--clusters", 6, "--param", "dimensions=5", ranks=2)
     assert sum(int(gene[1:]) < 100 for gene in run.table("features").feature[:50]) >= 48
     assert adjusted_rand_score(read_anndata(data).obs.label, run.table("clusters").cluster) > 0.95
     result = run.summary["results"][0]

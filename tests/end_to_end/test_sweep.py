@@ -3,6 +3,8 @@ import pytest
 
 from support import EXAMPLE, assert_same_results, make_cohort, read_anndata
 
+pytestmark = pytest.mark.with_sbl
+
 STUDIES = [
     ["cv", "--method", "sbl,lasso,ucmaufs", "--top", 8, "--folds", 3, "--repeats", 2,
      "--permutations", 2, "--panel-sizes", "1:4", "--param", "path_length=10"],

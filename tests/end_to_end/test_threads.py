@@ -4,6 +4,8 @@ import scipy.sparse
 
 from support import assert_same_results, make_cohort, make_outcomes
 
+pytestmark = pytest.mark.with_sbl
+
 RUNS = [
     ["fit", "--label", "site"],
     ["fit", "--time", "time", "--event", "event", "--covariates", "age"],

@@ -134,8 +134,8 @@ def test_the_choice_does_not_depend_on_ranks_or_storage(cosift: Cosift) -> None:
 def test_log_norm_scales_to_a_power_of_ten(
         cosift: Cosift, median: float, total: float, unit: str) -> None:
     random = np.random.default_rng(1)
-    shares = random.dirichlet(np.ones(40))
-    x = np.array([random.multinomial(round(median * k), shares) for k in [0.05, 1, 7] * 10])
+    x = np.array([random.multinomial(round(median * k), random.dirichlet(np.ones(40)))
+                  for k in [0.05, 1, 2] * 10])
     fit = cosift.fit(cohort(x), "--method", "ridge", ranks=2)
     assert fit.summary["target_total"] == total
     assert f"log2(counts per {unit} + 1)" in fit.summary["methods"]

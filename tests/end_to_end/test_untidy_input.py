@@ -102,12 +102,13 @@ def test_doubts_are_told_with_the_option_that_settles_them(cosift):
     assert len(cosift.fit(path, "--label-case", "keep").summary["classes"]) == 3
 
 
-def test_dates_and_raw_counts_draw_warnings(cosift):
+def test_dates_draw_a_warning_and_raw_counts_get_a_logarithm(cosift):
     data = counts()
     data.X *= 50
     data.var_names = ["2-Sep", "01-Mar", "2024-09-02", "MARCH1", "HLA-A", *data.var_names[5:]]
-    stderr = cosift.fit(data).stderr
-    assert "dates: 2-Sep, 01-Mar, 2024-09-02." in stderr and "--transform log-cpm" in stderr
+    fit = cosift.fit(data)
+    assert "dates: 2-Sep, 01-Mar, 2024-09-02." in fit.stderr
+    assert fit.summary["transform"] == "log-norm"
 
 
 def edited(words, name, value):

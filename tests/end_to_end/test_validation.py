@@ -6,6 +6,8 @@ from sklearn.linear_model import LogisticRegression
 
 from support import EXAMPLE, as_anndata, make_cohort, read_anndata
 
+pytestmark = pytest.mark.with_sbl
+
 
 def noise(seed, rows=60, columns=2000):
     x = np.random.default_rng(seed).normal(size=(rows, columns)).astype(np.float32)

@@ -15,6 +15,8 @@ import pytest
 from support import PROGRAM, make_cohort, write_gene_sets
 from test_resume import wait_until
 
+pytestmark = pytest.mark.with_sbl
+
 # Root without its leave to ignore permissions.
 PLAIN_USER = (["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0
               else [])
