@@ -55,6 +55,17 @@ LogOdds read_part(const hdf5::Node& group, const StoredModel& stored) {
   return part;
 }
 
+std::vector<Limits> read_limits(const hdf5::Node& root, std::size_t features) {
+  const auto low = finite_numbers(root.child("low"), features);
+  const auto high = finite_numbers(root.child("high"), features);
+  std::vector<Limits> limits;
+  for (Index j = 0; j < std::ssize(low); ++j) {
+    require_sound(low[j] <= high[j], root);
+    limits.push_back({j, low[j], high[j]});
+  }
+  return limits;
+}
+
 void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
   root.attribute("transform", name_of(stored.transform))
       .attribute("duplicates", duplicates_names[static_cast<int>(stored.duplicates)])
@@ -152,6 +163,11 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   root.array("classes", stored.classes);
   root.array("features", stored.features);
   write_preprocessing(root, stored);
+  if (!model.limits.empty()) {
+    const std::vector<Limits> limits = model.limits_by_column(std::ssize(stored.features));
+    root.array("low", each(limits, &Limits::low));
+    root.array("high", each(limits, &Limits::high));
+  }
   const hdf5::Output parts = root.group("parts");
   for (std::size_t k = 0; k < stored.model.parts.size(); ++k) {
     const LogOdds& part = stored.model.parts[k];
@@ -194,6 +210,8 @@ StoredModel read_model(const hdf5::Node& root) {
     require_sound(classes == 2 && threshold > 0 && threshold < 1, root);
     stored.model.calling.threshold = threshold;
   }
+  if (root.has("low") || root.has("high"))
+    stored.model.limits = read_limits(root, stored.features.size());
   for (int k = 0; k < (classes > 2 ? classes : 1); ++k) {
     stored.model.parts.push_back(read_part(root.child("parts").child(std::to_string(k)), stored));
     require_sound(classes == 2 || stored.model.parts.back().target == k, root);

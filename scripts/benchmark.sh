@@ -27,6 +27,16 @@ if [[ -n ${COSIFT_BEFORE:-} && ! -f $COSIFT_BEFORE ]]; then
   fi
 fi
 
+# conda-forge's scikit-learn is several times as fast as Debian's, and so is the fair peer.
+if [[ -z ${COSIFT_PEER_PYTHON:-} ]]; then
+  export COSIFT_PEER_PYTHON=$PWD/build/peers/bin/python
+  if [[ ! -x $COSIFT_PEER_PYTHON ]] &&
+    ! micromamba create -q -y -p "$PWD/build/peers" -c conda-forge scikit-learn anndata >&2; then
+    echo "Install micromamba, or name a Python with scikit-learn and anndata in COSIFT_PEER_PYTHON." >&2
+    exit 1
+  fi
+fi
+
 # The peers get one core, as each rank of cosift does.
 export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
 PYTHONPATH=scripts "$python" -m benchmark "$@"

@@ -88,7 +88,8 @@ void write_outcome(AnnDataWriter& writer, const Simulation& simulation, const Dr
   constexpr auto samples = AnnDataWriter::Axis::samples;
   switch (simulation.outcome) {
     case Simulation::Outcome::classes:
-      writer.add_labels(samples, "label", {numbered("", {0, simulation.classes}), drawn.codes});
+      writer.add_labels(samples, "label",
+                        {numbered(simulation.class_prefix, {0, simulation.classes}), drawn.codes});
       break;
     case Simulation::Outcome::survival:
       writer.add_numbers(samples, "time", drawn.values);

@@ -113,17 +113,20 @@ Frame frame_of(const Table& table) {
   const Names counts{"rank", "rung",    "size",  "group",  "set",
                      "fold", "overlap", "event", "repeat", "cluster"};
   Frame frame;
-  for (std::size_t c = 0; c < table.header().size(); ++c) {
+  for (Index c = 0; c < std::ssize(table.header()); ++c) {
     Column& column = frame.emplace_back(Column{table.header()[c]});
-    const auto is_number = [&](const auto& row) { return std::holds_alternative<double>(row[c]); };
-    const auto is_word = [&](const auto& row) { return !is_number(row) && row[c] != Cell(""); };
-    if (std::ranges::any_of(table.rows(), is_word) ||
-        std::ranges::none_of(table.rows(), is_number)) {
-      for (const auto& row : table.rows()) column.texts.push_back(cell_text(row[c]));
+    bool has_word = false;
+    bool has_number = false;
+    for (Index row = 0; row < table.size() && !has_word; ++row) {
+      const Cell cell = table.cell(row, c);
+      has_number = has_number || std::holds_alternative<double>(cell);
+      has_word = !std::holds_alternative<double>(cell) && cell != Cell("");
+    }
+    if (has_word || !has_number) {
+      column.texts = table.texts(column.name);
       continue;
     }
-    for (const auto& row : table.rows())
-      column.numbers.push_back(is_number(row) ? std::get<double>(row[c]) : NAN);
+    column.numbers = table.numbers(column.name);
     const bool is_whole = std::ranges::count(counts, column.name) > 0 &&
                           std::ranges::none_of(column.numbers, [](double value) {
                             return value > std::floor(value);

@@ -49,7 +49,8 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
     model.covariate_terms.push_back(term.name());
   }
   const auto shares = shares_among(columns, stored);
-  Table terms({"feature", "class", "rank", "weight", "std_weight", "std_error"});
+  Table terms({"feature", "class", "rank", "weight", "std_weight", "std_error", "low", "high"});
+  const std::vector<Limits> limits = stored.model.limits_by_column(std::ssize(stored.features));
   for (const LogOdds& part : stored.model.parts) {
     const auto [slope, offset] = part.calibration;
     model.targets.push_back(part.target);
@@ -63,7 +64,8 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
         weights[share.column] = slope * term.weight * share.of_weight;
       terms.add(stored.features[term.feature],
                 stored.classes.empty() ? "" : stored.classes[part.target], ++rank, term.weight,
-                term.std_weight, term.std_error);
+                term.std_weight, term.std_error, limits[term.feature].low,
+                limits[term.feature].high);
     }
     model.weights.insert(model.weights.end(), weights.begin(), weights.end());
   }

@@ -27,11 +27,11 @@ std::string chart_data(const Tables& tables, const Catalogue& catalogue) {
   Names charts;
   Json metrics = Json::object();
   for (const std::string& name : catalogue.charted()) {
-    if (!tables.contains(name) || tables.at(name).rows().empty()) continue;
+    if (!tables.contains(name) || tables.at(name).empty()) continue;
     const Table& table = tables.at(name);
     charts.push_back(fmt::format(R"("{}":{{"cut":{},"columns":{}}})", name,
                                  script_json(Cut::of(tables, name).kept),
-                                 packed(table, sequence(std::ssize(table.rows())), Digits::six)));
+                                 packed(table, sequence(table.size()), Digits::six)));
     if (!find_name(table.header(), "metric")) continue;
     for (const std::string& metric : distinct(table.texts("metric")))
       metrics[metric] = {{"meaning", catalogue.meaning("scores", metric)},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "drivers/report/packing.h"
@@ -39,8 +40,8 @@ Table scores_of(const Summary& summary) {
 
 // The best settings first, by the metric of the sweep's map.
 Indices settings_by_merit(const Table& settings, const Tables& tables) {
-  Indices order = sequence(std::ssize(settings.rows()));
-  if (!tables.contains("sweep_map") || tables.at("sweep_map").rows().empty()) return order;
+  Indices order = sequence(settings.size());
+  if (!tables.contains("sweep_map") || tables.at("sweep_map").empty()) return order;
   const std::string metric = tables.at("sweep_map").texts("metric")[0];
   const std::vector<double> values = settings.numbers(metric);
   const double sign = is_loss(metric) ? 1 : -1;
@@ -51,10 +52,10 @@ Indices settings_by_merit(const Table& settings, const Tables& tables) {
 
 // A run writes each group's rows best first, so any start of this order is an even cut.
 Indices groups_in_turn(const Table& table, const Names& columns) {
-  Indices keys(table.rows().size());
+  Indices keys(table.size());
   for (const std::string& column : columns) {
     if (!find_name(table.header(), column)) continue;
-    std::map<std::string, Index> numbers;
+    std::unordered_map<std::string, Index> numbers;
     for (Index& key : keys) key *= std::ssize(keys);  // There are never more than a few columns.
     auto key = keys.begin();
     for (const std::string& text : table.texts(column))
@@ -89,16 +90,19 @@ void pack_within(Listing& listing, const Table& table, Indices order, Index byte
     listing.data = packed(table, order, Digits::six);
   }
   listing.rows = std::ssize(order);
-  listing.first_rows = pick(table.rows(), first_of(order, rows_without_script));
+  for (const Index row : first_of(order, rows_without_script))
+    listing.first_rows.push_back(table.row(row));
 }
 
 std::string on_cut(const Listing& listing, const Table& table, const Cut& earlier) {
-  const Index all = std::max(earlier.rows, std::ssize(table.rows()));
+  const Index all = std::max(earlier.rows, table.size());
   if (all == 0) return fmt::format("{} {} has all.", earlier.kept, listing.kind.file);
   if (listing.rows == all) return "";
   Names groups;
   for (const std::string& column : listing.kind.groups) {
-    if (find_name(table.header(), column) && distinct(table.texts(column)).size() > 1)
+    if (!find_name(table.header(), column)) continue;
+    const Names texts = table.texts(column);
+    if (std::ranges::adjacent_find(texts, std::not_equal_to()) != texts.end())
       groups.push_back(column);
   }
   std::string kept = earlier.kept;
@@ -121,8 +125,7 @@ std::vector<Listing> listings_of(const Summary& summary, const Tables& tables,
     const auto found = tables.find(kind.name);
     const Table* table = found == tables.end() ? nullptr : &found->second;
     if (kind.name == "scores") table = &scores;
-    if (table == nullptr || (table->rows().empty() && Cut::of(tables, kind.name).kept.empty()))
-      continue;
+    if (table == nullptr || (table->empty() && Cut::of(tables, kind.name).kept.empty())) continue;
     sources.push_back(table);
     Listing& listing = listings.emplace_back();
     listing.kind = kind;
@@ -132,7 +135,7 @@ std::vector<Listing> listings_of(const Summary& summary, const Tables& tables,
   }
   // The smallest first, so that the room which they leave goes to the others.
   Indices by_size = sequence(std::ssize(listings));
-  std::ranges::stable_sort(by_size, {}, [&](Index k) { return sources[k]->rows().size(); });
+  std::ranges::stable_sort(by_size, {}, [&](Index k) { return sources[k]->size(); });
   Index waiting = std::ssize(listings);
   for (const Index k : by_size) {
     Listing& listing = listings[k];

@@ -11,14 +11,13 @@ namespace cosift {
 namespace {
 
 bool lacks(const Tables& tables, const std::string& table, const std::string& column) {
-  return tables.contains(table) && !tables.at(table).rows().empty() &&
+  return tables.contains(table) && !tables.at(table).empty() &&
          !find_name(tables.at(table).header(), column);
 }
 
 void add_column(Table& table, const std::string& name, const std::function<Cell(Index)>& cell_of) {
   Table wider(concatenated(table.header(), {name}));
-  for (Index k = 0; k < std::ssize(table.rows()); ++k)
-    wider.add_row(concatenated(table.rows()[k], {cell_of(k)}));
+  for (Index k = 0; k < table.size(); ++k) wider.add_row(concatenated(table.row(k), {cell_of(k)}));
   table = std::move(wider);
 }
 
@@ -33,11 +32,11 @@ void rebuild_weights(Tables& tables) {
   Table weights({"class", "feature", "std_weight", "std_error", "difference", "evidence"});
   const std::vector<double> ranks = genes.numbers("rank");
   const std::vector<double> p = genes.numbers("p");
-  for (std::size_t k = 0; k < ranks.size(); ++k) {
+  for (Index k = 0; k < genes.size(); ++k) {
     if (ranks[k] > drawn_of_each) continue;
-    const auto cell = [&](const char* column) { return genes.rows()[k][genes.column(column)]; };
-    weights.add_row({cell("class"), cell("feature"), cell("std_weight"), cell("std_error"),
-                     cell("difference"), -std::log10(std::max(p[k], 1e-300))});
+    const auto cell = [&](const char* column) { return genes.cell(k, genes.column(column)); };
+    weights.add(cell("class"), cell("feature"), cell("std_weight"), cell("std_error"),
+                cell("difference"), -std::log10(std::max(p[k], 1e-300)));
   }
   if (distinct(weights.texts("class")).size() > 1)
     note_cut(tables, "weights", 0, "In this older run, p compares all the classes at once.");
@@ -48,12 +47,13 @@ void rebuild_weights(Tables& tables) {
 void split_lists(Table& bars) {
   Table split(concatenated(bars.header(), {"class"}));
   const Index column = bars.column("list");
-  for (std::vector<Cell> row : bars.rows()) {
+  for (Index k = 0; k < bars.size(); ++k) {
+    std::vector<Cell> row = bars.row(k);
     const std::string list = cell_text(row[column]);
     const std::size_t colon = list.rfind(": ");
     if (colon != std::string::npos) row[column] = list.substr(colon + 2);
     row.emplace_back(colon == std::string::npos ? "" : list.substr(0, colon));
-    split.add_row(std::move(row));
+    split.add_row(row);
   }
   bars = std::move(split);
 }

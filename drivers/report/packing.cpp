@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
+#include <fmt/compile.h>
+
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <unordered_map>
 #include <variant>
@@ -16,21 +19,19 @@ std::string number_json(double value, Digits digits) {
   // JSON has no word for infinity, but this overflows to it.
   if (std::isinf(value)) return value > 0 ? "1e999" : "-1e999";
   const bool is_count = value == std::round(value);
-  return digits == Digits::all || is_count ? fmt::format("{}", value)
-                                           : fmt::format("{:.6g}", value);
+  if (digits == Digits::all || is_count) return fmt::format(FMT_COMPILE("{}"), value);
+  std::array<char, 16> text{};
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), value, std::chars_format::general, 6).ptr};
 }
 
-std::string packed_column(const Table& table, std::size_t column, const Indices& rows,
-                          Digits digits) {
-  // As in run.h5, one cell of text makes a column text.
-  const bool has_text = std::ranges::any_of(table.rows(), [&](const std::vector<Cell>& row) {
-    return std::holds_alternative<std::string>(row[column]);
-  });
+std::string packed_column(const Table& table, Index column, const Indices& rows, Digits digits) {
+  const bool has_text = table.has_text(column);
   Names values;
   Names texts;
   std::unordered_map<std::string, Index> places;
   for (const Index row : rows) {
-    const Cell& cell = table.rows()[row][column];
+    const Cell cell = table.cell(row, column);
     if (has_text) {
       const auto [entry, is_new] = places.try_emplace(cell_text(cell), std::ssize(texts));
       if (is_new) texts.push_back(entry->first);
@@ -54,7 +55,7 @@ std::string script_json(const Json& json) {
 
 std::string packed(const Table& table, const Indices& rows, Digits digits) {
   Names columns;
-  for (std::size_t c = 0; c < table.header().size(); ++c)
+  for (Index c = 0; c < std::ssize(table.header()); ++c)
     columns.push_back(packed_column(table, c, rows, digits));
   return fmt::format("[{}]", fmt::join(columns, ","));
 }

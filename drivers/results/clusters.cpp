@@ -59,7 +59,7 @@ void write_clusters(Record& record, const SelectResult& result, const Cohort& co
     draw_map(record, genes, labels, cohort, seed);
   }
   file.finish();
-  if (std::ssize(listed.rows()) < methods * cohort.samples)
+  if (listed.size() < methods * cohort.samples)
     note_cut(record, "clusters", methods * cohort.samples,
              "They are drawn evenly from the clusters.");
 }

@@ -25,7 +25,8 @@ void say_effects(Console& console, const Table& table, const Scale& scale) {
     return std::isnan(value) ? "-" : fmt::format("{:.3g}", value);
   };
   std::vector<Names> said{{"covariate", "model", scale.name, "low", "high", "p"}};
-  for (const std::vector<Cell>& row : first_of(table.rows(), most_said)) {
+  for (Index k = 0; k < std::min(table.size(), most_said); ++k) {
+    const std::vector<Cell> row = table.row(k);
     said.push_back({cell_text(row[0]), cell_text(row[3])});
     for (std::size_t c = row.size() - 4; c < row.size(); ++c) said.back().push_back(figure(row[c]));
   }

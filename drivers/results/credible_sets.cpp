@@ -57,7 +57,7 @@ std::string write_sets(Record& record, Json& details, const Fit& fit, const Coho
     draw_inclusion(record, inclusion, target, cohort);
   }
   table.write_tsv(record.folder.file("sets.tsv"));
-  const Index sets = std::ssize(table.rows());
+  const Index sets = table.size();
   details["sets"] = sets;
   if (sets == 0) return " It found no credible set.";
   record.console.say(fmt::format("Credible sets{}:\n{}",

@@ -34,7 +34,7 @@ void record_panel(Record& record, ResultEntry& entry, const Panel& panel, const 
   entry.metrics["panel_size"] = real(panel.chosen.size);
   Table& curve =
       record.table("panel_curve", {"method", "size", "score", "stability", "accuracy", "chosen"});
-  const bool is_first = curve.rows().empty();
+  const bool is_first = curve.empty();
   for (const PanelPoint& point : panel.curve) {
     curve.add(entry.method, point.size, point.score(), point.stability, point.accuracy,
               point.size == panel.chosen.size);

@@ -47,7 +47,7 @@ void write_tests(Record& record, const std::vector<TestedList>& lists, const Gen
   for (const TestedList& list : lists) {
     Indices& rows = with_hits.emplace_back();
     for (const Enrichment& test : list.tests) {
-      if (!test.genes.empty()) rows.push_back(std::ssize(table.rows()));
+      if (!test.genes.empty()) rows.push_back(table.size());
       table.add(list.name, terms.ids[test.set], terms.names[test.set], test.size, test.genes.size(),
                 test.p, test.q,
                 fmt::format("{}", fmt::join(sorted(pick(sets.genes, test.genes)), ",")),
@@ -60,9 +60,9 @@ void write_tests(Record& record, const std::vector<TestedList>& lists, const Gen
   Indices columns = sequence(std::ssize(table.header()));
   std::ranges::rotate(columns, columns.end() - 1);
   Table& shown = record.table("enrichment", pick(table.header(), columns));
-  for (const Index row : listed) shown.add_row(pick(table.rows()[row], columns));
-  if (listed.size() < table.rows().size())
-    note_cut(record, "enrichment", std::ssize(table.rows()),
+  for (const Index row : listed) shown.add_row(pick(table.row(row), columns));
+  if (std::ssize(listed) < table.size())
+    note_cut(record, "enrichment", table.size(),
              "They are each list's strongest sets, of those that hold any of its genes.");
 }
 

@@ -83,6 +83,7 @@ void write_features(Record& record, const FitResult& result, const Cohort& cohor
   const Index columns = std::ssize(differences.tests);
   const std::vector<double> groups = result.profile.group_of_each(columns);
   const std::vector<Limits> limits = fit.model.limits_by_column(columns);
+  std::vector<Cell> row;
   for (std::size_t k = 0; k < fit.model.parts.size(); ++k) {
     const LogOdds& part = fit.model.parts[k];
     const std::string target = cohort.class_name(part.target);
@@ -92,8 +93,6 @@ void write_features(Record& record, const FitResult& result, const Cohort& cohor
     for (const Term& term : listed_terms(fit, k, columns)) {
       const Index j = term.feature;
       const std::string name = cohort.gene_name(j);
-      std::vector<Cell> row;
-      row.reserve(table.header().size());
       row = {name, target, real(++rank), term.weight, term.std_weight, term.std_error, groups[j]};
       add_test(row, differences.tests[j]);
       row.emplace_back(difference_of(result, part, term));
@@ -104,7 +103,7 @@ void write_features(Record& record, const FitResult& result, const Cohort& cohor
       if (!differences.by_class.empty()) add_test(row, differences.by_class[k][j]);
       if (!differences.adjusted.empty()) add_test(row, differences.adjusted[k][j]);
       if (fit.ladder) row.insert(row.end(), {limits[j].low, limits[j].high});
-      table.add_row(std::move(row));
+      table.add_row(row);
       if (inclusion == nullptr || !std::isnan(sets[j]))
         chosen.add(method, target, name, term.weight);
     }

@@ -40,7 +40,7 @@ std::string write_path(Record& record, Json& details, const Fit& fit, const Coho
       table.add(target, lambda, deviance, std_error, genes, lambda == chosen ? "true" : "false");
     draw_path(record, fit.details[k], chosen, target, std::ssize(parts), cohort);
   }
-  if (!table.rows().empty()) table.write_tsv(record.folder.file("path.tsv"));
+  if (!table.empty()) table.write_tsv(record.folder.file("path.tsv"));
   if (parts.size() > 1) return "";
   record.choices.push_back(fmt::format("The penalty was λ = {:.4g}.", parts[0].lambda));
   return fmt::format(" Its penalty is λ = {:.3g}.", parts[0].lambda);

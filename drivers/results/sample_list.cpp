@@ -53,7 +53,7 @@ void list_calls(Record& record, const ClassTable& table, const Cohort& cohort, c
     std::vector<Cell> row{cohort.sample_name(i), call == no_call ? "" : cohort.classes[call],
                           std::exp(table.of(i)[shown_class(table, i)])};
     if (!given.empty()) row.insert(row.end(), {given[i], verdict_on(call, labels[i])});
-    listed.add_row(std::move(row));
+    listed.add_row(row);
   }
   if (table.samples() <= most_samples_listed) return;
   const Index wrong = wrong_calls(table, cohort);

@@ -46,9 +46,8 @@ void record_course(Record& record, Json& details, const RankedGenes& genes, cons
         .add(method, k + 1, objective[k], ranking.series.at("score_change")[k]);
   }
   Table& spectrum = record.table("spectrum", {"dimension", "share"});
-  if (!spectrum.rows().empty()) return;
-  for (const double share : ranking.series.at("spectrum"))
-    spectrum.add(spectrum.rows().size() + 1, share);
+  if (!spectrum.empty()) return;
+  for (const double share : ranking.series.at("spectrum")) spectrum.add(spectrum.size() + 1, share);
   if (const Index drawn = std::ssize(genes.selection.plane_labels); drawn < cohort.samples)
     note_cut(record, "mds", cohort.samples,
              fmt::format("It has {} of the {} samples, drawn evenly{}.", drawn, cohort.samples,

@@ -109,6 +109,12 @@ MarginHessian Family::hessian(const Loss& loss) const {
       likelihood_);
 }
 
+double Family::curvature_along(const Loss& loss, const Matrix& change) const {
+  const auto* softmax = std::get_if<Softmax>(&likelihood_);
+  return comm_.sum(softmax != nullptr ? softmax->curvature_along(loss, change)
+                                      : hessian(loss)(change).cwiseProduct(change).sum());
+}
+
 Matrix Family::curvatures(const Loss& loss) const {
   return std::visit([&](const auto& own) { return own.curvatures(loss); }, likelihood_);
 }

@@ -48,6 +48,9 @@ class Family {
   /// Collective. The whole Hessian, of which z is the diagonal. The family must outlive it.
   MarginHessian hessian(const Loss& loss) const;
 
+  /// Collective. The loss's second derivative along a change in the margins.
+  double curvature_along(const Loss& loss, const Matrix& change) const;
+
  private:
   kernels::RowRule rule() const;  // Empty if the loss is not a sum over samples.
   Loss in_two_passes(const Design& design, const Matrix& coefficients, Matrix offsets) const;

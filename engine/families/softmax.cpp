@@ -91,5 +91,20 @@ MarginHessian Softmax::hessian(const Loss& loss) const {
   };
 }
 
+// Each sample's weight times the variance of its changes under μ. The residuals are w·μ but in the
+// sample's own class, so the changes are taken from that class's.
+double Softmax::curvature_along(const Loss& loss, const Matrix& change) const {
+  Array own(samples());
+  for (Index i = 0; i < samples(); ++i) own[i] = change(i, labels[i]);
+  Array sums = Array::Zero(samples());
+  double squares = 0;
+  for (Index k = 0; k < classes; ++k) {
+    const auto excess = change.col(k).array() - own;
+    sums += loss.residuals.col(k).array() * excess;
+    squares += (loss.residuals.col(k).array() * excess.square()).sum();
+  }
+  return squares - (sums.square() / weights.array().max(1e-300)).sum();
+}
+
 }  // namespace cosift
 #endif

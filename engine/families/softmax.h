@@ -25,6 +25,8 @@ struct Softmax {
   double terms(const kernels::Batch& batch) const;
   Matrix curvatures(const Loss& loss) const;
   MarginHessian hessian(const Loss& loss) const;
+  /// Over this rank's samples, without forming the Hessian's product.
+  double curvature_along(const Loss& loss, const Matrix& change) const;
 };
 
 }  // namespace cosift

@@ -75,6 +75,8 @@ LinearModel linear_model_of(const Communicator& comm, const Model& model,
                                  model.cumulative_hazard, horizons);
   for (const ClassModel& part : model.models)
     text += fmt::format("{} {} {} {}", part.label, part.intercept, part.genes, part.weights);
+  for (const auto [gene, low, high] : model.limits)
+    text += fmt::format(" {} {} {}", gene, low, high);
   require_agreement(comm, text, "model and horizons");
   const auto parts = static_cast<int>(model.models.size());
   // Kind and Link have their enumerators in one order.
@@ -92,6 +94,10 @@ LinearModel linear_model_of(const Communicator& comm, const Model& model,
     LogOdds& odds = linear.parts.emplace_back(LogOdds{part.label, part.intercept, {}});
     for (std::size_t k = 0; is_sound && k < part.genes.size(); ++k)
       odds.terms.push_back({part.genes[k], part.weights[k]});
+  }
+  for (const auto [gene, low, high] : model.limits) {
+    is_sound = is_sound && gene >= 0 && gene < model.columns && low <= high;
+    linear.limits.push_back({gene, low, high});
   }
   if (!is_sound) throw input_error("the model is not whole. Give one that fit returned.");
   return linear;

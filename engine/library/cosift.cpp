@@ -65,6 +65,8 @@ Model model_from_root(const Communicator& comm, FitResult result) {
     for (const Rung& rung : ladder->rungs) model.curve.push_back({rung.size, rung.loss});
     model.suggested_size = ladder->suggested_size;
   }
+  for (const auto [gene, low, high] : comm.from_root(result.fit.model.limits))
+    model.limits.push_back({gene, low, high});
   model.curve = comm.from_root(model.curve);
   model.suggested_size = comm.from_root(model.suggested_size);
   model.warnings = warnings_from_root(comm, result.warnings);

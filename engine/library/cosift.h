@@ -67,6 +67,13 @@ struct PanelLoss {
   double loss = 0;  ///< On held-out samples.
 };
 
+/// In the linear part of a model, a value of a gene beyond these counts as the nearer of them.
+struct GeneLimits {
+  std::int64_t gene = 0;
+  double low = 0;
+  double high = 0;
+};
+
 struct Model : ClassifierResult {
   /// What the linear part of `models` gives: log-odds, the inputs of a softmax, a log hazard ratio
   /// or the response. The last two have one entry there.
@@ -79,6 +86,7 @@ struct Model : ClassifierResult {
   std::int64_t suggested_size = 0;
   std::int64_t columns = 0;  ///< Of the rows that it was fitted on.
   std::vector<std::string> warnings;
+  std::vector<GeneLimits> limits;  ///< From `ladder`, for each of its genes.
 };
 
 struct GeneRanking : RankingResult {

@@ -10,7 +10,7 @@ namespace {
 
 namespace integer = kernels::integer;
 
-using SumTable = Eigen::Matrix<std::int32_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using ShortTable = Eigen::Matrix<std::int16_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // A block's sums stay in the second-level cache. At a power of two its columns would collide there.
 constexpr Index block_height = 31 * integer::row_multiple;
@@ -22,6 +22,23 @@ Index padded(Index count, Index multiple) {
 
 std::span<const Index> tile_at(const Indices& columns, Index first) {
   return std::span(columns).subspan(first, std::min(tile_width, std::ssize(columns) - first));
+}
+
+// Cuts the rows of V into stretches whose products with any row of A fit in 32 bits.
+std::vector<Range> safe_stretches(const ShortMatrix& v, Index length) {
+  std::vector<Range> stretches;
+  Index room = 0;
+  for (Index first = 0; first < length; first += tile_width) {
+    const Index rows = std::min(tile_width, length - first);
+    const Index load = v.middleRows(first, rows).cast<int>().cwiseAbs().colwise().sum().maxCoeff();
+    if (stretches.empty() || load > room) {
+      stretches.push_back({first, first});
+      room = integer::most_products * integer::largest_entry;
+    }
+    stretches.back().end += rows;
+    room -= load;
+  }
+  return stretches;
 }
 
 }  // namespace
@@ -114,9 +131,14 @@ Matrix IntegerMatrix::by_sparse_tables(const ShortMatrix& in, Index length, Prod
   Matrix out(length, in.cols());
   for (Index first = 0; first < in.cols(); first += integer::widest_table) {
     const Index count = std::min(integer::widest_table, in.cols() - first);
-    SumTable table = SumTable::Zero(in.rows(), padded(count, integer::table_multiple));
-    table.leftCols(count) = in.middleCols(first, count).cast<std::uint16_t>().cast<std::int32_t>();
-    RowMajorMatrix sums = RowMajorMatrix::Zero(length, table.cols());
+    const Index width = padded(count, integer::table_multiple);
+    ShortTable table = ShortTable::Zero(in.rows(), integer::row_length(width));
+    for (Index i = 0; i < in.rows(); i += integer::row_multiple) {
+      for (Index k = 0; k < count; ++k)
+        table.col(integer::place_in_row(k)).segment<integer::row_multiple>(i) =
+            in.col(first + k).segment<integer::row_multiple>(i);
+    }
+    RowMajorMatrix sums = RowMajorMatrix::Zero(length, width);
     for (const Block& block : blocks_) product(block, table, sums);
     // In strips that stay in the first-level cache.
     constexpr Index strip = 64;
@@ -131,9 +153,14 @@ Matrix IntegerMatrix::by_sparse_tables(const ShortMatrix& in, Index length, Prod
 Matrix IntegerMatrix::times(const Indices& columns, const ShortMatrix& v) const {
   const Index rows = samples_.local_count();
   if (samples_.matrix.is_sparse()) {
-    return by_sparse_tables(v, rows, [&](const Block& block, const SumTable& table, auto& sums) {
-      integer::add_product({block.entries.data(), block.starts.data(), columns, block.rows.size()},
-                           table.cols(), table.data(), &sums(block.rows.begin, 0));
+    const std::vector<Range> stretches = safe_stretches(v, std::ssize(columns));
+    return by_sparse_tables(v, rows, [&](const Block& block, const ShortTable& table, auto& sums) {
+      for (const Range some : stretches) {
+        integer::add_product(
+            {block.entries.data(), block.starts.data(),
+             std::span(columns).subspan(some.begin, some.size()), block.rows.size()},
+            sums.cols(), &table(some.begin, 0), &sums(block.rows.begin, 0));
+      }
     });
   }
   Matrix out = Matrix::Zero(padded(rows, integer::row_multiple), v.cols());
@@ -146,9 +173,9 @@ Matrix IntegerMatrix::times(const Indices& columns, const ShortMatrix& v) const 
 Matrix IntegerMatrix::transpose_times(const Indices& columns, const ShortMatrix& r) const {
   const Index width = std::ssize(columns);
   if (samples_.matrix.is_sparse()) {
-    return by_sparse_tables(r, width, [&](const Block& block, const SumTable& table, auto& sums) {
+    return by_sparse_tables(r, width, [&](const Block& block, const ShortTable& table, auto& sums) {
       integer::add_transposed(
-          {block.entries.data(), block.starts.data(), columns, block.rows.size()}, table.cols(),
+          {block.entries.data(), block.starts.data(), columns, block.rows.size()}, sums.cols(),
           &table(block.rows.begin, 0), sums.data());
     });
   }

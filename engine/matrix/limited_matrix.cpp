@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <cstdint>
 #include <utility>
 
 #include "engine/base/rounding.h"
@@ -28,19 +28,34 @@ double unit_for(double largest) {
   return std::ldexp(1, std::max(exponent, least_exponent)) / vector_base;
 }
 
-// Rounds `values` to so many digits of `unit`, and calls `take` with each of those digits.
-template <class Take>
-void round_to_digits(Array& values, double unit, Index digits, Take take) {
+// Writes a vector as so many digits of `unit`, in the columns of `whole` from `first` on and at
+// some places of them, or else at the top. Leaves it rounded to those digits.
+void round_to_digits(Eigen::Ref<Vector> vector, double unit, Index digits, ShortMatrix& whole,
+                     Index first, const Indices& places) {
   // Adding this leaves no bit for a fraction.
   constexpr double shift = 0x1.8p52;
-  Array whole = (values * (1 / unit) + shift) - shift;
-  take(0, whole);
-  if (digits > 1) {
-    const Array rest = ((values * (1 / unit) - whole) * vector_base + shift) - shift;
-    take(1, rest);
-    whole += rest / vector_base;
+  const Index count = vector.size();
+  const double per_unit = 1 / unit;
+  double* const values = vector.data();
+  std::vector<std::int16_t> apart(places.empty() ? 0 : count * digits);
+  std::int16_t* const high = places.empty() ? whole.col(first).data() : apart.data();
+  std::int16_t* const low = high + (digits - 1) * (places.empty() ? whole.rows() : count);
+  for (Index i = 0; i < count && digits == 1; ++i) {
+    const double nearest = (values[i] * per_unit + shift) - shift;
+    high[i] = static_cast<std::int16_t>(nearest);
+    values[i] = nearest * unit;
   }
-  values = whole * unit;
+  for (Index i = 0; i < count && digits > 1; ++i) {
+    const double nearest = (values[i] * per_unit + shift) - shift;
+    const double rest = ((values[i] * per_unit - nearest) * vector_base + shift) - shift;
+    high[i] = static_cast<std::int16_t>(nearest);
+    low[i] = static_cast<std::int16_t>(rest);
+    values[i] = (nearest + rest / vector_base) * unit;
+  }
+  for (Index digit = 0; digit < digits; ++digit) {
+    std::int16_t* const column = whole.col(first + digit).data();
+    for (Index i = 0; i < std::ssize(places); ++i) column[places[i]] = apart[digit * count + i];
+  }
 }
 
 // The inverse: a vector from its digits, which are neighbouring columns.
@@ -54,46 +69,20 @@ Index vectors_in(std::span<const Operand> operands) {
   return count;
 }
 
-// Where each of `some` stands in `all`; or nothing, if they are the same.
-Indices places_in(const Indices& all, const Indices& some) {
-  if (all.size() == some.size()) return {};
-  Indices places(some.size());
-  for (Index k = 0, found = 0; found < std::ssize(some); ++k) {
-    places[found] = k;
-    found += all[k] == some[found] ? 1 : 0;
-  }
-  return places;
-}
-
-// Calls `pass` with all operands and all their genes, or with each alone if that is cheaper.
+// Calls `pass` with each run of operands that share a pass, and with its columns.
 template <class Pass>
 void in_passes(std::span<const Operand> operands, Pass pass) {
-  // Reading a gene costs about as much as multiplying it by so many vectors.
-  constexpr Index reading = 4;
-  std::vector<const CentredGenes*> lists;
-  Index apart = 0;
-  for (const auto& [genes, vectors] : operands) {
-    lists.push_back(genes);
-    apart += genes->size() * (reading + vectors->cols());
+  while (!operands.empty()) {
+    const CentredGenes& first = *operands[0].genes;
+    std::size_t count = 1;
+    while (first.pass && count < operands.size() && operands[count].genes->pass == first.pass)
+      ++count;
+    pass(operands.first(count), first.pass ? *first.pass : first.columns);
+    operands = operands.subspan(count);
   }
-  const Indices all = union_of(lists);
-  if (std::ssize(all) * (reading + vectors_in(operands)) <= apart) return pass(operands, all);
-  for (const Operand& operand : operands) pass(std::span(&operand, 1), operand.genes->columns);
 }
 
 }  // namespace
-
-Indices union_of(std::span<const CentredGenes* const> lists) {
-  Indices all;
-  for (const CentredGenes* genes : lists) {
-    if (all == genes->columns) continue;
-    Indices wider;
-    wider.reserve(all.size() + genes->columns.size());
-    std::ranges::set_union(all, genes->columns, std::back_inserter(wider));
-    all = std::move(wider);
-  }
-  return all;
-}
 
 LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moments, int digits)
     : comm_(samples.comm), local_samples_(samples.local_count()) {
@@ -112,26 +101,40 @@ LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moment
   const auto grid = std::make_shared<const IntegerGrid>(IntegerGrid::of(samples, low_, high_));
   steps_ = 1 / (grid->per_unit * deviations);
   origins_ = (grid->origin - means) / deviations;
-  for (int digit = 0; digit < digits; ++digit) digits_.emplace_back(samples, grid, digit);
-  hold(varying);
+  for (int digit = 0; digit < digits; ++digit)
+    digits_.emplace_back(samples, grid, digit).hold(varying);
 }
 
-void LimitedMatrix::hold(const Indices& columns) {
-  for (IntegerMatrix& digit : digits_) digit.hold(columns);
+void LimitedMatrix::prepare(std::span<CentredGenes* const> lists, Index vectors) {
+  // Reading a gene costs about as much as multiplying it by so many vectors.
+  constexpr Index reading = 4;
+  std::vector<char> is_listed(steps_.size());
+  Index apart = 0;
+  for (const CentredGenes* genes : lists) {
+    for (const Index j : genes->columns) is_listed[j] = 1;
+    apart += genes->size() * (reading + vectors);
+  }
+  const auto all = std::make_shared<const Indices>(
+      where(steps_.size(), [&](Index j) { return is_listed[j] != 0; }));
+  for (IntegerMatrix& digit : digits_) digit.hold(*all);
+  if (std::ssize(*all) * (reading + vectors * std::ssize(lists)) > apart) return;
+  const std::vector<std::int32_t> places = places_among(*all, steps_.size());
+  for (CentredGenes* genes : lists) {
+    genes->pass = all;
+    if (genes->size() < std::ssize(*all))
+      genes->places = converted<Index>(pick(places, genes->columns));
+  }
 }
 
 std::vector<CentredGenes> LimitedMatrix::centred(const Indices& columns, Matrix marks) const {
-  const CentredGenes about_means{columns, Vector::Zero(std::ssize(columns))};
+  const CentredGenes about_means{columns, {}, steps_(columns), origins_(columns)};
   const Matrix sums = transpose_times({{{&about_means, &marks}}})[0];
-  std::vector<CentredGenes> lists;
-  for (Index k = 0; k < marks.cols(); ++k)
-    lists.push_back({columns, sums.col(k) / comm_.sum(marks.col(k).sum())});
+  std::vector<CentredGenes> lists(marks.cols(), about_means);
+  for (Index k = 0; k < marks.cols(); ++k) {
+    lists[k].centres = sums.col(k) / comm_.sum(marks.col(k).sum());
+    lists[k].at_zero -= lists[k].centres.array();
+  }
   return lists;
-}
-
-// What a centred gene is where its whole number is zero.
-Vector LimitedMatrix::offsets(const CentredGenes& genes) const {
-  return origins_(genes.columns) - genes.centres.array();
 }
 
 std::vector<Matrix> LimitedMatrix::times(std::span<const Operand> operands,
@@ -161,21 +164,13 @@ void LimitedMatrix::add_times(std::span<const Operand> operands, const Indices& 
   Array constants(count);
   Index next = 0;
   for (const auto& [genes, vectors] : operands) {
-    const Indices places = places_in(columns, genes->columns);
-    const Array steps = steps_(genes->columns);
-    const Array per_step = steps.inverse();
-    const Vector at_zero = offsets(*genes);
-    Array scaled;
+    const Array per_step = genes->steps.inverse();
     for (auto vector : vectors->colwise()) {
-      scaled = vector.array() * steps;
-      units[next] = unit_for(scaled.matrix().lpNorm<Eigen::Infinity>());
-      round_to_digits(scaled, units[next], digits, [&](Index digit, const Array& values) {
-        auto to = whole.col(next * digits + digit);
-        if (places.empty()) to.head(values.size()) = values.cast<std::int16_t>();
-        if (!places.empty()) to(places) = values.cast<std::int16_t>();
-      });
-      vector = scaled * per_step;
-      constants[next++] = at_zero.dot(vector);
+      vector.array() *= genes->steps;
+      units[next] = unit_for(vector.lpNorm<Eigen::Infinity>());
+      round_to_digits(vector, units[next], digits, whole, next * digits, genes->places);
+      vector.array() *= per_step;
+      constants[next++] = genes->at_zero.matrix().dot(vector);
     }
   }
   Matrix sums = digits_[0].times(columns, whole);
@@ -205,13 +200,9 @@ void LimitedMatrix::add_transpose_times(std::span<const Operand> operands, const
   next = 0;
   for (const Operand& operand : operands) {
     for (auto vector : operand.vectors->colwise()) {
-      Array values = vector;
       units[next] = unit_for(-units[next]);
-      round_to_digits(values, units[next], digits, [&](Index digit, const Array& rounded) {
-        whole.col(next * digits + digit).head(local_samples_) = rounded.cast<std::int16_t>();
-      });
-      vector = values;
-      totals[next++] = values.sum();
+      round_to_digits(vector, units[next], digits, whole, next * digits, {});
+      totals[next++] = vector.sum();
     }
   }
   comm_.sum(entries(totals));
@@ -225,9 +216,9 @@ void LimitedMatrix::add_transpose_times(std::span<const Operand> operands, const
   if (digits_.size() > 1) sums += reduced(digits_[1]) / IntegerGrid::base;
   next = 0;
   for (const auto& [genes, vectors] : operands) {
-    const Indices places = places_in(columns, genes->columns);
-    const Array steps = steps_(genes->columns);
-    const Array at_zero = offsets(*genes);
+    const Array& steps = genes->steps;
+    const Array& at_zero = genes->at_zero;
+    const std::span places(genes->places);
     for (auto product : products.emplace_back(genes->size(), vectors->cols()).colwise()) {
       join_digits(sums, next * digits, digits);
       const auto finish = [&](const auto& own) {
@@ -244,7 +235,7 @@ Vector LimitedMatrix::column(const CentredGenes& genes, Index position) const {
   const Index j = genes.columns[position];
   Vector whole = digits_[0].column(j);
   if (digits_.size() > 1) whole += digits_[1].column(j) / IntegerGrid::base;
-  return whole.array() * steps_[j] + (origins_[j] - genes.centres[position]);
+  return whole.array() * genes.steps[position] + genes.at_zero[position];
 }
 
 }  // namespace cosift

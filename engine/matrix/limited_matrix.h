@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -12,10 +13,15 @@ namespace cosift {
 struct CentredGenes {
   Indices columns;  ///< Of the input; rising.
   Vector centres;
+  Array steps;    ///< A step of each one's grid, in deviations,
+  Array at_zero;  ///< and its centred value where its whole number is zero.
+  /// The columns of a pass that it shares with other lists, if any, and its own places among them.
+  std::shared_ptr<const Indices> pass = {};
+  Indices places = {};
 
   Index size() const { return std::ssize(columns); }
   CentredGenes keep(const Indices& positions) const {
-    return {pick(columns, positions), centres(positions)};
+    return {pick(columns, positions), centres(positions), steps(positions), at_zero(positions)};
   }
 };
 
@@ -44,13 +50,14 @@ class LimitedMatrix {
   const Array& low() const { return low_; }
   const Array& high() const { return high_; }
 
-  /// Readies it for products with these rising columns only.
-  void hold(const Indices& columns);
+  /// Readies it for products with these lists only, and lets them share their passes if that pays
+  /// when each has so many vectors.
+  void prepare(std::span<CentredGenes* const> lists, Index vectors);
 
   /// Collective. Some columns, centred on the samples that each column of 0s and 1s marks.
   std::vector<CentredGenes> centred(const Indices& columns, Matrix marks) const;
 
-  /// Z·V for each operand, in as few passes as pays. The vectors get `least_digits` or more.
+  /// Z·V for each operand. The vectors get `least_digits` or more.
   std::vector<Matrix> times(std::span<const Operand> operands, int least_digits = 1) const;
   /// Collective. Z'R likewise.
   std::vector<Matrix> transpose_times(std::span<const Operand> operands,
@@ -60,7 +67,6 @@ class LimitedMatrix {
   Vector column(const CentredGenes& genes, Index position) const;
 
  private:
-  Vector offsets(const CentredGenes& genes) const;
   void add_times(std::span<const Operand> operands, const Indices& columns, Index digits,
                  std::vector<Matrix>& products) const;
   void add_transpose_times(std::span<const Operand> operands, const Indices& columns, Index digits,
@@ -74,8 +80,5 @@ class LimitedMatrix {
   Array origins_;  // Its origin, standardised.
   std::vector<IntegerMatrix> digits_;
 };
-
-/// The rising columns that any of the lists has.
-Indices union_of(std::span<const CentredGenes* const> lists);
 
 }  // namespace cosift

@@ -1,6 +1,7 @@
 #include "engine/matrix/row_rule.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace cosift::kernels {
 
@@ -17,13 +18,17 @@ double RuleRunner::run(Range rows) {
   double loss = 0;
   for (Index first = rows.begin; first < rows.end; first += batch_rows) {
     const Index count = std::min(batch_rows, rows.end - first);
+    // A copy of a fixed size needs no call.
+    const auto copy = [&](const double* from, double* to) {
+      count == batch_rows ? std::memcpy(to, from, sizeof(Lanes)) : std::copy_n(from, count, to);
+    };
     for (Index k = 0; k < std::ssize(margins_); ++k) {
       margins_[k] = {};
-      std::copy_n(all_margins_ + k * rows_ + first, count, margins_[k].begin());
+      copy(all_margins_ + k * rows_ + first, margins_[k].data());
     }
     loss += rule_({first, 1, count, margins_, residuals_});
     for (Index k = 0; k < std::ssize(margins_); ++k)
-      std::copy_n(residuals_[k].begin(), count, all_residuals_ + k * rows_ + first);
+      copy(residuals_[k].data(), all_residuals_ + k * rows_ + first);
   }
   return loss;
 }

@@ -35,7 +35,7 @@ ClassDifference welch(const ClassMoments& a, const ClassMoments& b, Index j) {
   return {t, f_tail(t * t, 1, freedom)};
 }
 
-ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples, Index j) {
+double f_statistic(const std::vector<ClassMoments>& classes, double samples, Index j) {
   double between = 0;
   double within = 0;
   for (const ClassMoments& c : classes) {
@@ -43,10 +43,14 @@ ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples
     within += c.squares[j];
   }
   const double k = real(classes.size());
-  if (between == 0 || samples <= k) return {};
-  const double f =
-      between / (k - 1) / (std::max(within, least_variance_share * between) / (samples - k));
-  return {f, f_tail(f, k - 1, samples - k)};
+  if (between == 0 || samples <= k) return 0;
+  return between / (k - 1) / (std::max(within, least_variance_share * between) / (samples - k));
+}
+
+ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples, Index j) {
+  const double f = f_statistic(classes, samples, j);
+  const double k = real(classes.size());
+  return f == 0 ? ClassDifference() : ClassDifference{f, f_tail(f, k - 1, samples - k)};
 }
 
 // `spread` is the sum of squares of all samples.
@@ -73,6 +77,8 @@ std::vector<Marker> markers_of(const ClassMoments& own, const ClassMoments& rest
   constexpr Index most = 50;
   const std::vector<ClassMoments> both{own, rest};
   for (const Index j : varying) {
+    // Student's has more degrees of freedom, so its p is larger only if its statistic is smaller.
+    if (f_statistic(both, own.count + rest.count, j) >= std::pow(tests[j].statistic, 2)) continue;
     const ClassDifference pooled = one_way(both, own.count + rest.count, j);
     if (pooled.p > tests[j].p)
       tests[j] = {std::copysign(std::sqrt(pooled.statistic), tests[j].statistic), pooled.p};

@@ -55,6 +55,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
     fits_.push_back(
         {.family = family,
          .offsets = {},
+         .null_loss = 0,
          .genes = {},
          .variances = {},
          .fixed_variance = variance_factor(training) * fixed_term_variance,
@@ -63,6 +64,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
                           Matrix::Zero(fixed_.cols(), family.columns())}});
   }
   fit_null_models(units.has_intercept, stop);
+  for (RidgeFit& fit : fits_) fit.null_loss = fit.family.at(fit.offsets).value;
   all_genes_ = z_.centred(units.features.varying(), std::move(marks));
   move_to(std::vector(own_rows.size(), sequence(all_genes_[0].size())));
 }
@@ -83,7 +85,7 @@ void Descents::fit_null_models(bool has_intercept, StopToken stop) {
 }
 
 void Descents::move_to(const std::vector<Indices>& genes) {
-  std::vector<const CentredGenes*> lists;
+  std::vector<CentredGenes*> lists;
   shares_.clear();
   for (Index d = 0; d < count(); ++d) {
     Matrix& weights = fits_[d].coefficients.of_genes;
@@ -99,7 +101,7 @@ void Descents::move_to(const std::vector<Indices>& genes) {
     shares_.emplace_back(Array::Ones(weights.rows()));
   }
   genes_ = genes;
-  z_.hold(union_of(lists));
+  z_.prepare(lists, fits_[0].family.columns());
 }
 
 void Descents::solve(double level, StopToken stop) {

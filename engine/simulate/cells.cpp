@@ -14,7 +14,6 @@ namespace {
 constexpr double gene_spread = 1.5;
 constexpr double type_spread = 0.1;
 constexpr double donor_spread = 0.1;
-constexpr double size_spread = 0.7;
 constexpr double depth_spread = 0.4;
 
 constexpr double marker_fold = 4;
@@ -69,7 +68,7 @@ Simulation make_cells(Index columns, const Params& params, std::uint64_t seed) {
   for (Index donor = 0; donor < donors; ++donor)
     donor_factors.col(donor) =
         lognormals({seed, Stream::simulated_factors}, donor, columns, donor_spread);
-  Array bounds = lognormals({seed, Stream::simulated_signs}, 0, types, size_spread);
+  Array bounds = lognormals({seed, Stream::simulated_signs}, 0, types, params.real("imbalance"));
   std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
 
   const RandomTable labels(seed, Stream::simulated_labels);
@@ -88,6 +87,7 @@ Simulation make_cells(Index columns, const Params& params, std::uint64_t seed) {
   return {.classes = static_cast<int>(types),
           .true_weights = true_weights,
           .draw = draw,
+          .class_prefix = "type",
           .is_sparse = true,
           .donors = static_cast<int>(donors),
           .donor_of = donor_of};
@@ -102,6 +102,7 @@ SimulationDesign cells_design() {
       20000,
       20000,
       {{"types", "30", IntegerRange{2, 1000}, "Every third is a close relative of the one before"},
+       {"imbalance", "0.7", RealRange{0, 5}, "The deviation of the logarithms of the types' sizes"},
        {"markers", "0.075", RealRange{0, 1},
         "The share of genes that mark a type; they come first"},
        {"donors", "8", IntegerRange{1, 1000}, "Each shifts every gene a little"},

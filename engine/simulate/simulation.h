@@ -27,7 +27,8 @@ struct Simulation {
   Outcome outcome = Outcome::classes;
   /// Any other outcome than classes, of a sample whose features have been drawn.
   std::function<Measurement(Index sample, std::span<const double> features)> measure = {};
-  bool is_sparse = false;  ///< Whether most values are zero.
+  std::string class_prefix = {};  ///< Of the classes' names, before their numbers.
+  bool is_sparse = false;         ///< Whether most values are zero.
   int donors = 0;
   std::function<int(Index sample)> donor_of = {};
 };

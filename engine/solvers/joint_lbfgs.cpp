@@ -36,8 +36,7 @@ class Search {
         fixed_precision_(fit.fixed_step / fit.fixed_variance),
         point_(fit.coefficients.of_genes.size() + fit.coefficients.of_fixed.size()),
         gradient_(point_.size()),
-        history_(Communicator::self(), point_.size(), remembered_steps),
-        null_loss_(fit.family.at(fit.offsets).value) {
+        history_(Communicator::self(), point_.size(), remembered_steps) {
     of_genes(point_) = fit.coefficients.of_genes.array().colwise() / scales_;
     of_fixed(point_) = fit.coefficients.of_fixed / fixed_scale_;
     gradient_ = point_;
@@ -72,8 +71,9 @@ class Search {
 
   // The genes' part of the next direction.
   LimitedMatrix::Operand direction() {
-    step_ = -history_.times(gradient_);
-    operand_ = of_genes(step_).array().colwise() * scales_;
+    step_ = history_.times(gradient_);
+    of_fixed(step_) *= -1;
+    operand_ = of_genes(step_).array().colwise() * (-scales_).eval();
     return {&fit_.genes, &operand_};
   }
 
@@ -92,7 +92,7 @@ class Search {
     if (length == 0 || steps_ == (tolerance > 0 ? most_steps : most_exact_steps)) return false;
     const double after = loss_.value + penalty_;
     const bool is_small =
-        tolerance > 0 && before - after < tolerance * std::min(after, null_loss_ - after);
+        tolerance > 0 && before - after < tolerance * std::min(after, fit_.null_loss - after);
     return !(std::exchange(was_small_, is_small) && is_small);
   }
 
@@ -119,8 +119,8 @@ class Search {
            fixed_precision_ * a.tail(fixed).dot(b.tail(fixed));
   }
 
-  // Collective. Moves the loss to where the objective's slope is 2% of what it is here, by secants,
-  // and returns how far that is. It needs no pass over Z.
+  // Collective. Moves the loss to where the objective's slope is 2% of what it is here, by a Newton
+  // step and then secants, and returns how far that is. It needs no pass over Z.
   double search_line(const Matrix& along, double prior_slope, double prior_curvature) {
     constexpr int most_probes = 40;
     constexpr double longest_leap = 100;
@@ -130,6 +130,8 @@ class Search {
     };
     const double first_slope = slope_at(0, loss_);
     if (!(first_slope < 0)) return 0;
+    const double curvature = fit_.family.curvature_along(loss_, along) + prior_curvature;
+    const double newton = -first_slope / std::max(curvature, prior_curvature);
     const Matrix start = std::move(loss_.margins);
     struct Probe {
       double length, slope;
@@ -137,7 +139,8 @@ class Search {
     Probe last{0, first_slope};
     double low = 0;
     double high = INFINITY;
-    for (double length = 1, probes = 1;; ++probes) {
+    for (double length = with_bits(std::min(newton, longest_leap), steering_bits), probes = 1;;
+         ++probes) {
       loss_ = fit_.family.at(start + length * along);
       const double slope = slope_at(length, loss_);
       if (std::abs(slope) <= -line_accuracy * first_slope || probes == most_probes) return length;
@@ -163,7 +166,6 @@ class Search {
   Vector step_;
   Vector change_;  // Of the gradient, over that step.
   LbfgsHistory history_;
-  double null_loss_;
   Loss loss_;
   double penalty_ = 0;
   Matrix counted_residuals_;

@@ -19,6 +19,7 @@ struct Coefficients {
 struct RidgeFit {
   Family family;  ///< Samples that it does not learn from have no weight.
   Matrix offsets;
+  double null_loss;  ///< Of the offsets alone.
   CentredGenes genes;
   Vector variances;       ///< Of the genes.
   double fixed_variance;  ///< Of each fixed term.

@@ -9,7 +9,7 @@ namespace {
 
 // One reduction gives the dot products of a vector with the first `count` steps and changes.
 Matrix reduced_dots(const Communicator& comm, const Matrix& steps, const Matrix& changes,
-                    Index count, const Vector& slice) {
+                    Index count, const Eigen::Ref<const Vector>& slice) {
   Matrix dots = Matrix::Zero(count, 2);
   // BLAS complains of a matrix without rows.
   if (slice.size() > 0)
@@ -74,14 +74,17 @@ void LbfgsHistory::two_loop(Vector& along_steps, Vector& along_changes) const {
 }
 
 Vector LbfgsHistory::times(const Vector& v) const {
-  const Vector slice = v.segment(slice_.begin, slice_.size());
+  const auto slice = v.segment(slice_.begin, slice_.size());
   const Matrix dots = reduced_dots(comm_, steps_, changes_, pairs(), slice);
   Vector along_steps = dots.col(0);
   Vector along_changes = dots.col(1);
   two_loop(along_steps, along_changes);
   Vector product = initial_scale() * slice;
-  if (slice.size() > 0)
-    product += steps_.leftCols(pairs()) * along_steps + changes_.leftCols(pairs()) * along_changes;
+  if (slice.size() > 0) {
+    product.noalias() += steps_.leftCols(pairs()) * along_steps;
+    product.noalias() += changes_.leftCols(pairs()) * along_changes;
+  }
+  if (comm_.size() == 1) return product;
   return to_vector(comm_.all_gather(entries(product)));
 }
 

@@ -1,6 +1,5 @@
 #include "io/output/table.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "engine/base/error.h"
@@ -31,24 +30,45 @@ Index Table::column(const std::string& name) const {
   return require_name(header_, name, "column", "run.h5");
 }
 
-Names Table::texts(const std::string& name) const {
-  const Index c = column(name);
-  Names values;
-  for (const auto& row : rows_) values.push_back(cell_text(row[c]));
-  return values;
+void Table::add_row(std::span<const Cell> row) {
+  for (std::size_t c = 0; c < row.size(); ++c) {
+    Column& column = columns_.at(c);
+    const auto* text = std::get_if<std::string>(&row[c]);
+    column.numbers.push_back(text == nullptr ? std::get<double>(row[c]) : NAN);
+    if (text == nullptr) continue;
+    column.texts.resize(rows_);
+    column.texts.emplace_back(*text);
+  }
+  ++rows_;
 }
 
-std::vector<double> Table::numbers(const std::string& name) const {
-  const Index c = column(name);
-  std::vector<double> values;
-  for (const auto& row : rows_)
-    values.push_back(std::holds_alternative<double>(row[c]) ? std::get<double>(row[c]) : NAN);
+Cell Table::cell(Index row, Index column) const {
+  const std::string* text = columns_[column].text(row);
+  return text == nullptr ? Cell(columns_[column].numbers.at(row)) : Cell(*text);
+}
+
+std::vector<Cell> Table::row(Index position) const {
+  std::vector<Cell> cells;
+  for (Index c = 0; c < std::ssize(columns_); ++c) cells.push_back(cell(position, c));
+  return cells;
+}
+
+Names Table::texts(const std::string& name) const {
+  const Column& found = columns_[column(name)];
+  Names values;
+  values.reserve(rows_);
+  for (Index i = 0; i < rows_; ++i)
+    values.push_back(found.text(i) == nullptr ? cell_text(found.numbers[i]) : *found.text(i));
   return values;
 }
 
 void Table::write_tsv(const StagedFile& file) const {
   TsvWriter out(file, header_);
-  for (const auto& row : rows_) add_cells(out, row).end_row();
+  for (Index i = 0; i < rows_; ++i) {
+    for (const Column& column : columns_)
+      column.text(i) == nullptr ? out.add(column.numbers.at(i)) : out.add(*column.text(i));
+    out.end_row();
+  }
   out.finish();
 }
 
@@ -59,13 +79,10 @@ void write_run_file(const StagedFile& file, const Tables& tables) {
   for (const auto& [name, table] : tables) {
     const hdf5::Output group = writer.root().group(name);
     group.array("columns", table.header());
-    for (std::size_t c = 0; c < table.header().size(); ++c) {
+    for (Index c = 0; c < std::ssize(table.header()); ++c) {
       const std::string& column = table.header()[c];
-      const bool has_text = std::ranges::any_of(table.rows(), [&](const auto& row) {
-        return std::holds_alternative<std::string>(row[c]);
-      });
-      has_text ? group.compact_array(std::to_string(c), table.texts(column))
-               : group.array(std::to_string(c), table.numbers(column));
+      table.has_text(c) ? group.compact_array(std::to_string(c), table.texts(column))
+                        : group.array(std::to_string(c), table.numbers(column));
     }
   }
   writer.finish();
@@ -91,7 +108,7 @@ Tables read_run_file(const hdf5::Node& root) {
         throw input_error("{} is damaged. Run the command again.", column.place());
       for (std::size_t i = 0; i < rows.size(); ++i) rows[i].push_back(cells[i]);
     }
-    for (auto& row : rows) table.add_row(std::move(row));
+    for (const auto& row : rows) table.add_row(row);
   }
   return tables;
 }

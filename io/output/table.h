@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -18,21 +21,30 @@ using Cell = std::variant<std::string, double>;
 /// Named columns, each of text or of numbers. NaN is an empty cell.
 class Table {
  public:
-  explicit Table(Names header = {}) : header_(std::move(header)) {}
+  explicit Table(Names header = {}) : header_(std::move(header)), columns_(header_.size()) {}
 
   /// Takes text and numbers of any type.
   template <class... Values>
   void add(const Values&... values) {
-    add_row({cell_of(values)...});
+    add_row(std::array{cell_of(values)...});
   }
-  void add_row(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
+  void add_row(std::span<const Cell> row);
 
   const Names& header() const { return header_; }
-  const std::vector<std::vector<Cell>>& rows() const { return rows_; }
+  Index size() const { return rows_; }
+  bool empty() const { return rows_ == 0; }
+  Cell cell(Index row, Index column) const;
+  std::vector<Cell> row(Index position) const;
+
   /// Refuses an unknown name.
   Index column(const std::string& name) const;
+  /// One cell of text makes a column text.
+  bool has_text(Index column) const { return !columns_[column].texts.empty(); }
   Names texts(const std::string& name) const;
-  std::vector<double> numbers(const std::string& name) const;
+  /// NaN for a cell of text.
+  const std::vector<double>& numbers(const std::string& name) const {
+    return columns_[column(name)].numbers;
+  }
 
   void write_tsv(const StagedFile& file) const;
 
@@ -46,8 +58,19 @@ class Table {
   }
 
  private:
+  // A model's table can have a row for every gene and class, so a number takes only its 8 bytes.
+  struct Column {
+    std::vector<double> numbers;
+    std::vector<std::optional<std::string>> texts;  // Up to the last cell that has one.
+
+    const std::string* text(Index row) const {
+      return row < std::ssize(texts) && texts[row] ? &*texts[row] : nullptr;
+    }
+  };
+
   Names header_;
-  std::vector<std::vector<Cell>> rows_;
+  std::vector<Column> columns_;
+  Index rows_ = 0;
 };
 
 /// A number as the shortest text that reads back exactly.

@@ -62,9 +62,13 @@ TsvWriter& TsvWriter::add(Index number) {
 TsvWriter& TsvWriter::add(double number) {
   if (file_.table != nullptr) cells_.emplace_back(number);
   std::array<char, 32> digits{};
-  const char* end = std::isnan(number)
-                        ? digits.data()
-                        : fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0);
+  char* end = digits.data();
+  // Counts are written the same either way, but faster as such.
+  if (std::abs(number) < 1e9 && number == static_cast<int>(number)) {
+    end = fmt::format_to(end, FMT_COMPILE("{}"), static_cast<int>(number));
+  } else if (!std::isnan(number)) {
+    end = fmt::format_to(end, FMT_COMPILE("{}"), number);
+  }
   return append({digits.data(), end});
 }
 

@@ -10,19 +10,20 @@ from typing import Callable
 import pandas as pd
 import sklearn
 
-from benchmark import (cells, classifier, cluster, cohorts, coverage, files, folds, memory, reports,
-                       scale, threads)
+from benchmark import (cells, classifier, cluster, cohorts, coverage, defaults, files, folds,
+                       memory, reports, scale, threads)
 from benchmark.harness import Bench
 from common.program import BIN, output_of
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     work.__name__: work
-    for work in (classifier.tall, classifier.wide, classifier.agreement, cohorts.cohorts,
+    for work in (defaults.real_data, defaults.many_classes, defaults.steady_growth,
+                 classifier.tall, classifier.wide, classifier.agreement, cohorts.cohorts,
                  coverage.coverage, scale.literal, scale.bandwidth, scale.fit_growth,
                  scale.cox_growth, scale.susie, scale.select_growth, scale.two_ranks, scale.million,
                  files.sparse_counts, files.text_import, files.ontology, cluster.predicted,
                  memory.memory, threads.two_threads, threads.python_memory,
-                 cells.many_classes, cells.select_cells, folds.ten_folds, reports.reports)}
+                 cells.sbl_cells, cells.select_cells, folds.ten_folds, reports.reports)}
 
 
 def print_setting() -> None:

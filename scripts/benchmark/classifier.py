@@ -12,7 +12,7 @@ from benchmark.harness import Bench, PeerFit, median_seconds, true_and_false
 from common.program import ROOT, print_table
 
 HEADER = ["Work", "Seconds", "Against cosift", "Test log loss", "Genes"]
-LADDER: list[object] = ["--method", "ladder"]
+SBL: list[object] = ["--method", "sbl"]
 
 
 class Kind(NamedTuple):
@@ -72,12 +72,12 @@ def tall(bench: Bench) -> None:
     print_table(
         "20,000 × 2,000, one core", HEADER,
         compare(bench, 20_000, 2_000,
-                [("`fit`", [], {
-                    "`cv.glmnet`, trimmed": tuned,
-                    "One trimmed path": lasso,
-                    "liblinear, C = 0.01": liblinear(bench)
-                }),
-                 ("`ladder`", LADDER, {"`cv.glmnet`, trimmed": tuned}),
+                [("`fit`", [], {"`cv.glmnet`, trimmed": tuned}),
+                 ("`sbl`", SBL, {
+                     "`cv.glmnet`, trimmed": tuned,
+                     "One trimmed path": lasso,
+                     "liblinear, C = 0.01": liblinear(bench)
+                 }),
                  ("`lasso` at the path's last λ",
                   ["--method", "lasso", "--param", f"lambda={lasso.penalty}"], {
                       "One trimmed path": lasso
@@ -102,13 +102,14 @@ def wide(bench: Bench) -> None:
                 bench.glmnet("default-cv", *files, repeats=3 if kind is TWO_CLASSES else 1)}
 
     binomial = peers(TWO_CLASSES)
-    table = compare(bench, 200, 20_000, [("`fit`", [], binomial), ("`ladder`", LADDER, binomial)])
-    for name, kind in [("`ladder`, survival", SURVIVAL), ("`ladder`, 5 classes", FIVE_CLASSES)]:
-        table += compare(bench, 200, 20_000, [(name, LADDER, peers(kind))], kind)
+    table = compare(bench, 200, 20_000, [("`fit`", [], binomial), ("`sbl`", SBL, binomial)])
+    for name, kind in [("`fit`, survival", SURVIVAL), ("`fit`, 5 classes", FIVE_CLASSES)]:
+        table += compare(bench, 200, 20_000, [(name, [], peers(kind))], kind)
     print_table("200 × 20,000, one core", HEADER, table)
     print_table("`sbl` on either side of its exact route's limit, one core", HEADER,
                 [row for rows in (1000, 1100)
-                 for row in compare(bench, rows, 20_000, [(f"`fit`, {rows:,} × 20,000", [], {})])])
+                 for row in compare(bench, rows, 20_000,
+                                    [(f"`sbl`, {rows:,} × 20,000", SBL, {})])])
 
 
 def agreement(bench: Bench) -> None:

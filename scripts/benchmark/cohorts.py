@@ -15,7 +15,7 @@ import scipy.sparse
 from sklearn.metrics import log_loss, r2_score
 
 from benchmark.harness import HERE, Bench
-from common.program import cosift, output_of, print_table
+from common.program import Results, cosift, output_of, print_table
 
 FOLDS = 5
 # The annotations that make each outcome, and cosift's option for each.
@@ -26,8 +26,6 @@ LADDERS: dict[str, list[object]] = {"ladder": [], "top 50": ["--top", 50], "top 
 HEADINGS = {"ladder": "`ladder`", "Elastic net": "Elastic net", "Ridge": "Ridge",
             "top 50": "`--top 50`", "Lasso 50": "Lasso, ≤ 50 genes",
             "top 10": "`--top 10`", "Lasso 10": "Lasso, ≤ 10"}
-# The tumour studies get a mean of their own, which stays comparable as cohorts are added.
-TUMOURS = ["colon", "glioma", "leukemia", "lung", "pomeroy"]
 
 
 @dataclass
@@ -77,8 +75,15 @@ def score(outcome: str, predicted: Any, samples: Any) -> dict[str, float]:
     return {"R²": r2_score(samples.y, predicted[:, 0])}
 
 
+def transformed(x: Any, summary: Any) -> Any:
+    """The values as a run with this summary saw them."""
+    if "target_total" in summary:
+        x = x * summary["target_total"] / x.sum(axis=1, keepdims=True)
+    return x if summary["transform"] == "none" else np.log2(1 + x)
+
+
 def ladder_predictions(cohort: Cohort, scratch: Path) -> tuple[dict[str, Any], Any]:
-    """Those of each of LADDERS, and each sample's fold."""
+    """Those of each of LADDERS, and each sample's fold. The cohort gets cosift's transform."""
     path = scratch / f"{cohort.name}.h5ad"
     cohort.data.write_h5ad(path)
     options = [word for column, option in OUTCOMES[cohort.outcome].items()
@@ -87,9 +92,10 @@ def ladder_predictions(cohort: Cohort, scratch: Path) -> tuple[dict[str, Any], A
         columns = [f"p_{label}" for label in range(cohort.data.obs.label.nunique())]
     else:
         columns = ["risk" if cohort.outcome == "survival" else "predicted"]
-    tables = {name: cosift("cv", path, *options, "--method", "ladder", "--folds", FOLDS, *words,
+    tables = {name: cosift("cv", path, *options, "--folds", FOLDS, *words,
                            into=path.with_suffix(".cv")).table("predictions").sort_values("sample")
               for name, words in LADDERS.items()}
+    cohort.data.X = transformed(cohort.data.X, Results(path.with_suffix(".cv")).summary)
     folds = tables["ladder"].fold
     assert all(table.fold.equals(folds) for table in tables.values())
     return {name: table[columns].values for name, table in tables.items()}, folds.values
@@ -138,7 +144,5 @@ def cohorts(bench: Bench) -> None:
                  for row in rows_of(name, part)])
     groups = {f"All {part.cohort.nunique()}, {outcome}": part
               for outcome, part in scores.groupby("outcome")}
-    if set(TUMOURS) <= set(scores.cohort):
-        groups = {", ".join(TUMOURS): scores[scores.cohort.isin(TUMOURS)], **groups}
     print_table("Means over cohorts", header,
                 [row for title, part in groups.items() for row in rows_of(title, part)])

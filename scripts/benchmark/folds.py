@@ -7,8 +7,8 @@ from common.program import print_table
 
 def ten_folds(bench: Bench) -> None:
     data, test = (bench.simulated("cohort", 20_000, 2_000, first) for first in (0, 20_000))
-    words = ("cv", data, "--label", "label", "--folds", 10)
-    fit, cv = in_turn([lambda: bench.fit(data, repeats=1),
+    words = ("cv", data, "--label", "label", "--method", "sbl", "--folds", 10)
+    fit, cv = in_turn([lambda: bench.fit(data, "--method", "sbl", repeats=1),
                        lambda: bench.cosift(*words, repeats=1)], 5)
     before = earlier_run(bench, *words, repeats=3)
 

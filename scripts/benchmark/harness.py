@@ -47,7 +47,10 @@ def has_survival(cohort: Path) -> bool:
 
 
 def outcome_words(cohort: Path) -> list[str]:
-    return ["--time", "time", "--event", "event"] if has_survival(cohort) else ["--label", "label"]
+    if has_survival(cohort):
+        return ["--time", "time", "--event", "event"]
+    with h5py.File(cohort) as file:
+        return ["--response", "y"] if "y" in file["obs"] else ["--label", "label"]
 
 
 def outcome_of(cohort: Path) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -88,7 +88,7 @@ def cox_growth(bench: Bench) -> None:
 
 def susie(bench: Bench) -> None:
     cases = [Case("fit", 100_000, 5_000, ranks, method=method)
-             for ranks, method in [(1, ""), (1, "susie"), (2, "susie")]]
+             for ranks, method in [(1, "sbl"), (1, "susie"), (2, "susie")]]
     sbl, one, two = in_turn([partial(case.run, bench) for case in cases], 3)
     print_table("`susie` beside `sbl`", HEADER, [
         cases[0].row(sbl), cases[1].row(one, f"{one.seconds / sbl.seconds:.1f}× time"),
@@ -103,12 +103,13 @@ def select_growth(bench: Bench) -> None:
 def two_ranks(bench: Bench) -> None:
     table = []
     # fit is short, and its reading can take three times as long from one run to the next.
-    for command, rounds in [("fit", 9), ("select", 3)]:
-        cases = [Case(command, 100_000, 5_000, ranks) for ranks in (1, 2)]
+    for command, method, rounds in [("fit", "", 5), ("fit", "sbl", 5), ("select", "", 1)]:
+        cases = [Case(command, 100_000, 5_000, ranks, method=method) for ranks in (1, 2)]
         one, two = in_turn([partial(case.run, bench) for case in cases], rounds)
         table += [cases[0].row(one), cases[1].row(two, speed_up(one, two))]
     sweep = partial(bench.cosift, "sweep", ROOT / "docs/example/golub.h5ad", "--label", "label",
-                    "--grid", "prune=log:0.003:0.3:4", "--grid", "iterations=5,10,20", repeats=1)
+                    "--method", "sbl", "--grid", "prune=log:0.003:0.3:4",
+                    "--grid", "iterations=5,10,20", repeats=1)
     one, two = in_turn([partial(sweep, ranks=ranks) for ranks in (1, 2)], 5)
     table += [[f"`sweep` of the example, {on_ranks(ranks)}", f"{run.seconds:.1f}", ratio,
                f"{run.peak / 1e9:.2f} GB",
