@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -74,12 +75,15 @@ bool is_loggable(const RowMatrix& matrix, Index row) {
 }
 
 std::vector<double> row_totals(const RowMatrix& matrix) {
-  std::vector<double> totals;
+  std::vector<double> totals(matrix.rows());
   for (Index i = 0; i < matrix.rows(); ++i) {
-    double total = 0;
-    matrix.for_each_stored(
-        i, [&](Index /*column*/, double value) { total += std::isfinite(value) ? value : 0; });
-    totals.push_back(total);
+    matrix.with_row(i, [&](auto values) {
+      // Gaps are rare, and looking for them first would slow every row.
+      totals[i] = std::accumulate(values.begin(), values.end(), 0.0);
+      if (std::isfinite(totals[i])) return;
+      totals[i] = 0;
+      for (const double value : values) totals[i] += std::isfinite(value) ? value : 0;
+    });
   }
   return totals;
 }

@@ -37,7 +37,7 @@ void take_logarithms(const RowMatrix& matrix, Index row, double scale) {
     std::array<T, tabulated> table{};
     for (int count = 1; count < tabulated; ++count) table[count] = logarithm(count);
     for (T& value : values) {
-      const int count = value >= 0 && value < tabulated ? static_cast<int>(value) : 0;
+      const int count = static_cast<int>(std::min(T{tabulated - 1}, value));
       value = static_cast<T>(count) == value ? table[count] : logarithm(value);
     }
   });

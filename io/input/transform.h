@@ -32,7 +32,7 @@ std::string scaled_unit(double target_total);
 /// "log2(x + 1)", or "log2(counts per 10,000 + 1)".
 std::string formula_of(Transform transform, double target_total);
 
-/// Replaces each stored value x of a row by log2(1 + scale·x).
+/// Replaces each stored value x of a row by log2(1 + scale·x). None may be negative.
 void take_logarithms(const RowMatrix& matrix, Index row, double scale);
 
 }  // namespace cosift
