@@ -31,7 +31,7 @@ std::string chart_data(const Tables& tables, const Catalogue& catalogue) {
     const Table& table = tables.at(name);
     charts.push_back(fmt::format(R"("{}":{{"cut":{},"columns":{}}})", name,
                                  script_json(Cut::of(tables, name).kept),
-                                 packed(table, sequence(table.size()), Digits::six)));
+                                 packed(table, sequence(table.size()), Digits::six).json));
     if (!find_name(table.header(), "metric")) continue;
     for (const std::string& metric : distinct(table.texts("metric")))
       metrics[metric] = {{"meaning", catalogue.meaning("scores", metric)},

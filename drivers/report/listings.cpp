@@ -71,25 +71,16 @@ Indices groups_in_turn(const Table& table, const Names& columns) {
 
 // Digits go first, and then rows from the end.
 void pack_within(Listing& listing, const Table& table, Indices order, Index bytes) {
-  // The first rows tell about how many fit, so that a long table is never packed whole.
-  constexpr Index trial_rows = 2000;
-  double expected_bytes = 0;
-  if (std::ssize(order) > trial_rows) {
-    const double row_bytes =
-        real(packed(table, first_of(order, trial_rows), Digits::six).size()) / trial_rows;
-    order = first_of(std::move(order), 1 + static_cast<Index>(1.25 * real(bytes) / row_bytes));
-    expected_bytes = row_bytes * real(order.size());
+  // Room for the row that passes the limit.
+  bytes -= bytes / 100;
+  Packed data = packed(table, order, Digits::six, bytes);
+  if (data.rows == std::ssize(order)) {
+    Packed exact = packed(table, order, Digits::all, bytes);
+    if (exact.rows == data.rows) data = std::move(exact);
   }
-  const bool may_fit = expected_bytes <= real(bytes);
-  if (may_fit) listing.data = packed(table, order, Digits::all);
-  if (!may_fit || std::ssize(listing.data) > bytes)
-    listing.data = packed(table, order, Digits::six);
-  while (std::ssize(listing.data) > bytes && order.size() > 1) {
-    const double share = 0.98 * real(bytes) / real(listing.data.size());
-    order.resize(std::max<Index>(1, static_cast<Index>(share * real(order.size()))));
-    listing.data = packed(table, order, Digits::six);
-  }
-  listing.rows = std::ssize(order);
+  order.resize(data.rows);
+  listing.data = std::move(data.json);
+  listing.rows = data.rows;
   for (const Index row : first_of(order, rows_without_script))
     listing.first_rows.push_back(table.row(row));
 }

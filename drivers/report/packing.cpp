@@ -14,36 +14,53 @@
 namespace cosift {
 namespace {
 
-std::string number_json(double value, Digits digits) {
-  if (std::isnan(value)) return "null";
-  // JSON has no word for infinity, but this overflows to it.
-  if (std::isinf(value)) return value > 0 ? "1e999" : "-1e999";
-  const bool is_count = value == std::round(value);
-  if (digits == Digits::all || is_count) return fmt::format(FMT_COMPILE("{}"), value);
-  std::array<char, 16> text{};
-  return {text.data(),
-          std::to_chars(text.begin(), text.end(), value, std::chars_format::general, 6).ptr};
+void append_number(std::string& json, double value, Digits digits) {
+  std::array<char, 32> text{};
+  char* end = text.data();
+  if (std::isnan(value)) {
+    json += "null";
+  } else if (std::isinf(value)) {
+    json +=
+        value > 0 ? "1e999" : "-1e999";  // JSON has no word for infinity, but this overflows to it.
+  } else if (digits == Digits::all || value == std::round(value)) {
+    end = fmt::format_to(end, FMT_COMPILE("{}"), value);
+  } else {
+    end = std::to_chars(end, text.end(), value, std::chars_format::general, 6).ptr;
+  }
+  json.append(text.data(), end);
 }
 
-std::string packed_column(const Table& table, Index column, const Indices& rows, Digits digits) {
-  const bool has_text = table.has_text(column);
-  Names values;
-  Names texts;
-  std::unordered_map<std::string, Index> places;
-  for (const Index row : rows) {
-    const Cell cell = table.cell(row, column);
-    if (has_text) {
-      const auto [entry, is_new] = places.try_emplace(cell_text(cell), std::ssize(texts));
-      if (is_new) texts.push_back(entry->first);
-      values.push_back(std::to_string(entry->second));
-    } else {
-      values.push_back(number_json(std::get<double>(cell), digits));
-    }
+// One column's JSON, which grows a row at a time.
+class PackedColumn {
+ public:
+  PackedColumn(const Table& table, Index column)
+      : table_(table), column_(column), name_(script_json(table.header()[column])) {}
+
+  void add(Index row, Digits digits) {
+    if (!values_.empty()) values_ += ',';
+    const Cell cell = table_.cell(row, column_);
+    if (!table_.has_text(column_)) return append_number(values_, std::get<double>(cell), digits);
+    const auto [entry, is_new] = places_.try_emplace(cell_text(cell), std::ssize(places_));
+    if (is_new) texts_.append(texts_.empty() ? "" : ",").append(script_json(entry->first));
+    values_ += std::to_string(entry->second);
   }
-  return fmt::format(R"({{"name":{},{}"values":[{}]}})", script_json(table.header()[column]),
-                     has_text ? fmt::format(R"("texts":{},)", script_json(texts)) : "",
-                     fmt::join(values, ","));
-}
+
+  // At least the length of its JSON.
+  Index bytes() const { return std::ssize(name_) + std::ssize(texts_) + std::ssize(values_) + 34; }
+
+  std::string json() const {
+    return fmt::format(R"({{"name":{},{}"values":[{}]}})", name_,
+                       table_.has_text(column_) ? R"("texts":[)" + texts_ + "]," : "", values_);
+  }
+
+ private:
+  const Table& table_;
+  Index column_;
+  std::string name_;
+  std::string texts_;
+  std::string values_;
+  std::unordered_map<std::string, Index> places_;
+};
 
 }  // namespace
 
@@ -53,11 +70,21 @@ std::string script_json(const Json& json) {
   return safe;
 }
 
-std::string packed(const Table& table, const Indices& rows, Digits digits) {
-  Names columns;
-  for (Index c = 0; c < std::ssize(table.header()); ++c)
-    columns.push_back(packed_column(table, c, rows, digits));
-  return fmt::format("[{}]", fmt::join(columns, ","));
+Packed packed(const Table& table, const Indices& rows, Digits digits, Index bytes) {
+  std::vector<PackedColumn> columns;
+  for (Index c = 0; c < std::ssize(table.header()); ++c) columns.emplace_back(table, c);
+  Packed result;
+  for (Index used = 0; result.rows < std::ssize(rows) && used <= bytes; ++result.rows) {
+    used = 0;
+    for (PackedColumn& column : columns) {
+      column.add(rows[result.rows], digits);
+      used += column.bytes();
+    }
+  }
+  for (const PackedColumn& column : columns)
+    result.json.append(result.json.empty() ? "" : ",").append(column.json());
+  result.json = "[" + result.json + "]";
+  return result;
 }
 
 }  // namespace cosift

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 
 #include "io/output/json.h"
@@ -13,8 +14,15 @@ std::string script_json(const Json& json);
 
 enum class Digits : std::uint8_t { six, all };
 
+struct Packed {
+  std::string json;
+  Index rows = 0;
+};
+
 /// These rows as such text, which columns.js reads: a list of columns, each with its `name` and
 /// `values`. A column of text has its distinct `texts`, and positions among those as values.
-std::string packed(const Table& table, const Indices& rows, Digits digits);
+/// It ends with the row that takes it past `bytes`.
+Packed packed(const Table& table, const Indices& rows, Digits digits,
+              Index bytes = std::numeric_limits<Index>::max());
 
 }  // namespace cosift

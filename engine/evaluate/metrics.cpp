@@ -61,8 +61,10 @@ ClassCurve ClassCurve::of(const ClassTable& log_probabilities, std::span<const i
   std::vector<double> odds;
   for (Index i = 0; i < log_probabilities.samples(); ++i) {
     const auto row = log_probabilities.of(i);
-    double rest = -INFINITY;
-    for (int c = 0; c < log_probabilities.classes; ++c) {
+    // 1 − p keeps its digits unless p is near 1, and only then are the others summed.
+    const bool is_unlikely = row[target] < -1;
+    double rest = is_unlikely ? std::log1p(-std::exp(row[target])) : -INFINITY;
+    for (int c = 0; c < log_probabilities.classes && !is_unlikely; ++c) {
       if (c != target) rest = row[c] + softplus(rest - row[c]);
     }
     odds.push_back(row[target] - rest);

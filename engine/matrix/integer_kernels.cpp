@@ -62,6 +62,32 @@ hwy::AlignedFreeUniquePtr<std::int32_t[]> zeros(Index count) {
   return sums;
 }
 
+// Fetches some later columns, a few lines at each turn of a loop. Memory serves one column after
+// another faster than it serves several at once.
+class ReadAhead {
+ public:
+  ReadAhead(const DenseTile& a, Index first)
+      : next_(a.columns + std::min(first, a.width - 1)),
+        last_(a.columns + a.width - 1),
+        height_(a.height) {}
+
+  template <Index Values>
+  HWY_INLINE void go_on() {
+    constexpr Index line = 32;
+    for (Index i = 0; i < Values; i += line) __builtin_prefetch(*next_ + row_ + i);
+    row_ += Values;
+    if (row_ < height_) return;
+    row_ = 0;
+    next_ += next_ < last_ ? 1 : 0;
+  }
+
+ private:
+  const std::int16_t* const* next_;
+  const std::int16_t* const* last_;
+  Index height_;
+  Index row_ = 0;
+};
+
 // Eight columns stay in registers, paired anew by row, while the vectors go by.
 void dense_product(const DenseTile& a, Index vectors, Vectors<const std::int16_t> v,
                    Vectors<double> out) {
@@ -72,14 +98,13 @@ void dense_product(const DenseTile& a, Index vectors, Vectors<const std::int16_t
   const auto sums = zeros(height * vectors);
   for (Index j = 0; j < a.width; j += column_multiple) {
     const std::int16_t* const* const columns = a.columns + j;
-    const std::int16_t* const* const next = columns + (j + column_multiple < a.width ? 8 : 0);
+    ReadAhead ahead(a, j + column_multiple);
     std::int32_t* to = sums.get();
     for (Index i = 0; i < height; i += 2 * lanes) {
       hn::Vec<Wide> even[pairs];
       hn::Vec<Wide> odd[pairs];
+      ahead.go_on<column_multiple * 2 * lanes>();
       for (int p = 0; p < pairs; ++p) {
-        __builtin_prefetch(next[p + (i & 16) / 4] + i, 0, 2);
-        if constexpr (lanes > 8) __builtin_prefetch(next[p + pairs] + i, 0, 2);
         const auto left = load_pairs(columns[2 * p] + i);
         const auto right = load_pairs(columns[2 * p + 1] + i);
         even[p] = hn::OrAnd(hn::ShiftLeft<16>(right), left, low_half);
@@ -114,23 +139,22 @@ void dense_product(const DenseTile& a, Index vectors, Vectors<const std::int16_t
 // Three columns against three vectors is what 16 registers can hold.
 constexpr int held = 3;
 
-template <int K>
-HWY_INLINE void add_dots(const DenseTile& a, Index first, Range rows, Vectors<const std::int16_t> r,
-                         Vectors<double> out) {
+template <int K, bool ReadsAhead>
+void add_dots(const DenseTile& a, Index first, Range rows, Vectors<const std::int16_t> r,
+              Vectors<double> out) {
   const Wide d;
   hn::Vec<Wide> sums[held][K];
   const std::int16_t* columns[held];
-  const std::int16_t* next[held];
+  ReadAhead ahead(a, first + 2 * held);
   for (int c = 0; c < held; ++c) {
     columns[c] = a.columns[std::min(first + c, a.width - 1)];
-    next[c] = a.columns[std::min(first + 2 * held + c, a.width - 1)];
     std::fill_n(sums[c], K, hn::Zero(d));
   }
   for (Index i = rows.begin; i < rows.end; i += 2 * lanes) {
+    if constexpr (ReadsAhead) ahead.go_on<held * 2 * lanes>();
     hn::Vec<Wide> entries[K];
     for (int k = 0; k < K; ++k) entries[k] = load_pairs(r.first + k * r.stride + i);
     for (int c = 0; c < held; ++c) {
-      __builtin_prefetch(next[c] + i, 0, 2);
       const auto values = load_pairs(columns[c] + i);
       for (int k = 0; k < K; ++k) sums[c][k] = add_pairs(d, values, entries[k], sums[c][k]);
     }
@@ -154,11 +178,11 @@ void dense_transposed(const DenseTile& a, Index vectors, Vectors<const std::int1
     const Range rows{i, std::min(i + most_products * lanes, a.height)};
     for (Index j = 0; j < a.width; j += held) {
       for (Index k = 0; k < vectors; k += held) {
-        const Vectors<const std::int16_t> some{r.first + k * r.stride, r.stride};
-        const Vectors<double> to{out.first + k * out.stride, out.stride};
-        if (vectors - k >= 3) add_dots<3>(a, j, rows, some, to);
-        if (vectors - k == 2) add_dots<2>(a, j, rows, some, to);
-        if (vectors - k == 1) add_dots<1>(a, j, rows, some, to);
+        constexpr std::array first{add_dots<1, true>, add_dots<2, true>, add_dots<3, true>};
+        constexpr std::array later{add_dots<1, false>, add_dots<2, false>, add_dots<3, false>};
+        (k == 0 ? first : later)[std::min<Index>(held, vectors - k) - 1](
+            a, j, rows, {r.first + k * r.stride, r.stride},
+            {out.first + k * out.stride, out.stride});
       }
     }
   }

@@ -56,6 +56,15 @@ ShortMatrix IntegerMatrix::vectors(Index length, Index count) {
   return ShortMatrix::Zero(padded(length, integer::row_multiple), count);
 }
 
+Index IntegerMatrix::cost_of_column(Index vectors) const {
+  // Reading it costs about as much as so many vectors; a sparse one's, once for each table.
+  constexpr Index dense_reading = 4;
+  constexpr Index sparse_reading = 24;
+  if (!samples_.matrix.is_sparse()) return dense_reading + vectors;
+  return padded(vectors, integer::widest_table) / integer::widest_table * sparse_reading +
+         padded(vectors, integer::table_multiple);
+}
+
 std::span<const Index> IntegerMatrix::rows_of(const Block& block) const {
   return std::span(samples_.rows).subspan(block.rows.begin, block.rows.size());
 }
@@ -103,25 +112,29 @@ void IntegerMatrix::hold(const Indices& columns) {
 
 // Calls `visit` with each tile, its first row, and its first position among the columns.
 template <class Visit>
-void IntegerMatrix::for_each_dense_tile(const Indices& columns, Visit visit) const {
+void IntegerMatrix::for_each_dense_tile(const Indices& columns, Direction direction,
+                                        Visit visit) const {
   std::array<const std::int16_t*, tile_width> starts{};
   ShortMatrix remade;
-  for (const Block& block : blocks_) {
-    for (Index first = 0; first < std::ssize(columns); first += tile_width) {
-      const std::span<const Index> some = tile_at(columns, first);
-      const Index width = std::ssize(some);
-      if (block.values == nullptr) {
-        remade.resize(block.height, tile_width);
-        grid_->write_columns(samples_.matrix, rows_of(block), some, digit_, remade.data(),
-                             block.height);
-      }
-      for (Index j = 0; j < padded(width, integer::column_multiple); ++j) {
-        const Index own = std::min(j, width - 1);
-        starts[j] = block.values == nullptr ? &remade(0, own)
-                                            : block.values + places_[some[own]] * block.height;
-      }
-      visit(integer::DenseTile{starts.data(), width, block.height}, block.rows.begin, first);
+  const Index across = padded(std::ssize(columns), tile_width) / tile_width;
+  const Index tiles = across * std::ssize(blocks_);
+  for (Index k = 0; k < tiles; ++k) {
+    const Index tile = direction == Direction::forwards ? k : tiles - 1 - k;
+    const Block& block = blocks_[tile / across];
+    const Index first = tile % across * tile_width;
+    const std::span<const Index> some = tile_at(columns, first);
+    const Index width = std::ssize(some);
+    if (block.values == nullptr) {
+      remade.resize(block.height, tile_width);
+      grid_->write_columns(samples_.matrix, rows_of(block), some, digit_, remade.data(),
+                           block.height);
     }
+    for (Index j = 0; j < padded(width, integer::column_multiple); ++j) {
+      const Index own = std::min(j, width - 1);
+      starts[j] = block.values == nullptr ? &remade(0, own)
+                                          : block.values + places_[some[own]] * block.height;
+    }
+    visit(integer::DenseTile{starts.data(), width, block.height}, block.rows.begin, first);
   }
 }
 
@@ -164,9 +177,10 @@ Matrix IntegerMatrix::times(const Indices& columns, const ShortMatrix& v) const 
     });
   }
   Matrix out = Matrix::Zero(padded(rows, integer::row_multiple), v.cols());
-  for_each_dense_tile(columns, [&](const integer::DenseTile& tile, Index row, Index first) {
-    integer::add_product(tile, v.cols(), {&v(first, 0), v.rows()}, {&out(row, 0), out.rows()});
-  });
+  for_each_dense_tile(
+      columns, Direction::forwards, [&](const integer::DenseTile& tile, Index row, Index first) {
+        integer::add_product(tile, v.cols(), {&v(first, 0), v.rows()}, {&out(row, 0), out.rows()});
+      });
   return out.topRows(rows);
 }
 
@@ -180,9 +194,11 @@ Matrix IntegerMatrix::transpose_times(const Indices& columns, const ShortMatrix&
     });
   }
   Matrix out = Matrix::Zero(width, r.cols());
-  for_each_dense_tile(columns, [&](const integer::DenseTile& tile, Index row, Index first) {
-    integer::add_transposed(tile, r.cols(), {&r(row, 0), r.rows()}, {&out(first, 0), width});
-  });
+  // The two products alternate, so each starts with what the other left in cache.
+  for_each_dense_tile(
+      columns, Direction::backwards, [&](const integer::DenseTile& tile, Index row, Index first) {
+        integer::add_transposed(tile, r.cols(), {&r(row, 0), r.rows()}, {&out(first, 0), width});
+      });
   return out;
 }
 
@@ -195,9 +211,10 @@ Vector IntegerMatrix::column(Index j) const {
             static_cast<std::int16_t>(block.entries[k]);
     }
   } else {
-    for_each_dense_tile({j}, [&](const integer::DenseTile& tile, Index row, Index /*first*/) {
-      std::copy_n(tile.columns[0], tile.height, &values[row]);
-    });
+    for_each_dense_tile({j}, Direction::forwards,
+                        [&](const integer::DenseTile& tile, Index row, Index /*first*/) {
+                          std::copy_n(tile.columns[0], tile.height, &values[row]);
+                        });
   }
   return values.head(samples_.local_count());
 }

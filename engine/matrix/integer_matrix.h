@@ -23,6 +23,9 @@ class IntegerMatrix {
   /// Zeros, with the padding that the products want.
   static ShortMatrix vectors(Index length, Index count);
 
+  /// The time that a column takes in a product with so many vectors, in any unit.
+  Index cost_of_column(Index vectors) const;
+
   /// Readies it for products with any of these rising columns.
   void hold(const Indices& columns);
 
@@ -42,10 +45,12 @@ class IntegerMatrix {
     std::int16_t* values = nullptr;  // Of the held columns; null if sparse or not kept.
   };
 
+  enum class Direction : bool { forwards, backwards };
+
   void fill_sparse(Block& block) const;
   std::span<const Index> rows_of(const Block& block) const;
   template <class Visit>
-  void for_each_dense_tile(const Indices& columns, Visit visit) const;
+  void for_each_dense_tile(const Indices& columns, Direction direction, Visit visit) const;
   template <class Product>
   Matrix by_sparse_tables(const ShortMatrix& in, Index length, Product product) const;
 

@@ -106,18 +106,17 @@ LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moment
 }
 
 void LimitedMatrix::prepare(std::span<CentredGenes* const> lists, Index vectors) {
-  // Reading a gene costs about as much as multiplying it by so many vectors.
-  constexpr Index reading = 4;
   std::vector<char> is_listed(steps_.size());
   Index apart = 0;
   for (const CentredGenes* genes : lists) {
     for (const Index j : genes->columns) is_listed[j] = 1;
-    apart += genes->size() * (reading + vectors);
+    apart += genes->size() * digits_[0].cost_of_column(vectors);
   }
   const auto all = std::make_shared<const Indices>(
       where(steps_.size(), [&](Index j) { return is_listed[j] != 0; }));
   for (IntegerMatrix& digit : digits_) digit.hold(*all);
-  if (std::ssize(*all) * (reading + vectors * std::ssize(lists)) > apart) return;
+  const Index together = std::ssize(*all) * digits_[0].cost_of_column(vectors * std::ssize(lists));
+  if (comm_.from_root(together > apart)) return;
   const std::vector<std::int32_t> places = places_among(*all, steps_.size());
   for (CentredGenes* genes : lists) {
     genes->pass = all;

@@ -30,13 +30,15 @@ Candidate combined(const Solves& solves, Index descent, const std::vector<double
   for (std::size_t k = 0; k < solves.size() && used.empty(); ++k) {
     if (factors[k] != 0) used = solves[k][descent].genes;
   }
+  const std::vector<std::int32_t> places = places_among(used, used.empty() ? 0 : used.back() + 1);
   const Matrix& fixed = solves[0][descent].coefficients.of_fixed;
   Coefficients sum{Matrix::Zero(std::ssize(used), fixed.cols()),
                    Matrix::Zero(fixed.rows(), fixed.cols())};
   for (std::size_t k = 0; k < solves.size(); ++k) {
     if (factors[k] == 0) continue;
     const auto& [genes, coefficients] = solves[k][descent];
-    sum.of_genes(positions_in(used, genes), all) += factors[k] * coefficients.of_genes;
+    const Indices rows = converted<Index>(pick(places, genes));
+    sum.of_genes(rows, all) += factors[k] * coefficients.of_genes;
     sum.of_fixed += factors[k] * coefficients.of_fixed;
   }
   return {std::move(used), std::move(sum)};

@@ -80,7 +80,10 @@ class Search {
   // Collective. Takes Z times that, goes to the minimum along it, and says whether to go on.
   bool advance(Matrix along, double tolerance) {
     of_genes(step_) = operand_.array().colwise() * scales_.inverse().eval();
-    along += fixed_.lazyProduct((fixed_scale_ * of_fixed(step_)).eval());
+    for (Index k = 0; k < along.cols(); ++k) {
+      for (Index t = 0; t < fixed_.cols(); ++t)
+        along.col(k) += fixed_scale_ * of_fixed(step_)(t, k) * fixed_.col(t);
+    }
     const auto [slope, curvature] =
         comm_.from_root(std::array{prior_product(point_, step_), prior_product(step_, step_)});
     const double before = loss_.value + penalty_;
