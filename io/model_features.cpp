@@ -153,6 +153,14 @@ void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& f
   plan.loading.counted =
       where(std::ssize(ids), [&](Index j) { return in_total.contains((*matched)[j]); });
   if (uncounted.empty()) return;
+  // A total over a panel's own genes says nothing of a sample's depth.
+  if (plan.loading.transform == Transform::log_norm && 5 * in_total.size() < in_training.size()) {
+    throw input_error(
+        "the model divides each sample's counts by their total over {}, and '{}' has only {} of "
+        "those, so its predictions would be wrong. Give all the measured genes, or fit the model "
+        "again with --shared-with this file.",
+        counted(std::ssize(in_training), "gene"), file.path(), in_total.size());
+  }
   plan.warnings.push_back(
       fmt::format("'{}' lacks {} of the {} that the samples' totals cover ({}), so its values come "
                   "out too high.",

@@ -42,7 +42,8 @@ const std::map<std::string_view, std::string_view> phrases{
      "genes"},
     {"sbl-plain", "sparse Bayesian learning [Yang 2017]"},
     {"ladder",
-     "cosift's adaptive ridge regression [Hoerl 1970] on nested sets of genes, a relative of "
+     "cosift's adaptive ridge regression [Hoerl 1970] on nested sets of winsorised genes, a "
+     "relative of "
      "recursive feature elimination [Guyon 2002]"},
     {"susie",
      "the sum of single effects [Wang 2020] on the null model's residuals, followed by ridge "

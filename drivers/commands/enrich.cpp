@@ -11,6 +11,7 @@
 #include "drivers/commands/recorded_run.h"
 #include "drivers/results/enrich.h"
 #include "drivers/run/in_memory.h"
+#include "engine/base/ranking.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/gene_sets/gene_sets.h"
 #include "io/input/gene_lists.h"
@@ -42,6 +43,21 @@ struct Query {
   }
 };
 
+// A whole ladder gives every class the same genes, and often most of those measured. What tells the
+// classes apart is which of them weigh most.
+constexpr Index longest_ladder_list = 500;
+constexpr Index strongest_listed = 200;
+
+// Of some rows of `chosen`. A fit lists the same rows in `features`; the others' come best first.
+Indices strongest_of(const Indices& rows, const Tables& tables) {
+  const auto features = tables.find("features");
+  if (features == tables.end() || !find_name(features->second.header(), "std_weight"))
+    return first_of(rows, strongest_listed);
+  std::vector<double> sizes = pick(features->second.numbers("std_weight"), rows);
+  for (double& size : sizes) size = std::abs(size);
+  return pick(rows, best_of(sizes, strongest_listed));
+}
+
 Query query_of_run(const Arguments& arguments, const Tables& tables) {
   const std::string& folder = arguments.text("GENES");
   if (!tables.contains("chosen") || !tables.contains("methods") || !tables.contains("measured")) {
@@ -60,10 +76,19 @@ Query query_of_run(const Arguments& arguments, const Tables& tables) {
   const std::vector<double> weights = chosen.numbers("weight");
   Query query{{}, tables.at("measured").texts("feature")};
   for (const std::string& target : distinct(targets)) {
+    Indices own = where(std::ssize(genes),
+                        [&](Index i) { return of_method[i] == method && targets[i] == target; });
+    if (method == "ladder" && std::ssize(own) > longest_ladder_list) {
+      query.notes = {
+          fmt::format("The model has {}, so only the {} with the largest weights{} are tested.",
+                      counted(std::ssize(own), "gene"), strongest_listed,
+                      targets.front() == targets.back() ? "" : " in each class")};
+      own = strongest_of(own, tables);
+    }
     for (const auto& [name, sign] : {std::pair("all", 0), {"up", 1}, {"down", -1}}) {
-      const Indices rows = where(std::ssize(genes), [&, direction = sign](Index i) {
-        return of_method[i] == method && targets[i] == target &&
-               (direction == 0 || direction * weights[i] > 0);
+      Indices rows = own;
+      std::erase_if(rows, [&, direction = sign](Index i) {
+        return direction != 0 && !(direction * weights[i] > 0);
       });
       if (!rows.empty()) query.lists.push_back({target, name, pick(genes, rows)});
     }
@@ -198,8 +223,7 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
     if (list.name == "all" && 2 * genes.size() > background.size() && !query.measured.empty())
       context.console.warn(
           "the list holds most of the background, so few sets can stand out. List only the genes "
-          "of interest, or "
-          "fit with --method ladder --top 200.");
+          "of interest, or fit with a smaller --top.");
     tested.push_back({list.target, list.name, std::ssize(genes), std::move(tests)});
   }
   if (!untested.empty())

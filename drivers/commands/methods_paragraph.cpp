@@ -105,7 +105,9 @@ void describe_methods(Names& sentences, const Arguments& arguments, const Summar
     return split(split(axis, '=')[0], '.').back() == "top";
   });
   if (caps && arguments.is_given("top") && !sweeps_top)
-    sentences.push_back(fmt::format("The ladder was capped at {} genes.", arguments.text("top")));
+    sentences.push_back(
+        fmt::format("A panel of at most {} genes was chosen to imitate the whole model.",
+                    arguments.text("top")));
   if (!ranks) return;
   sentences.push_back(fmt::format(
       "{} of a ranking were kept{}.",

@@ -105,6 +105,12 @@ std::string on_genes(const CvResult& result, const Cohort& cohort) {
   for (const FeatureUse& use : method.validation.features) {
     if (use.frequency >= 0.5) steadiest.push_back(use.feature);
   }
+  constexpr Index longest_choice = 500;
+  if (method.ladder && std::ssize(steadiest) > longest_choice)
+    return fmt::format(
+        " At least half of the folds' ladders keep {}, led by {}; --top gives a short list.",
+        counted(std::ssize(steadiest), "gene"),
+        list_names(cohort.gene_names(first_of(steadiest, 3))));
   return fmt::format(" Genes that {} chose in at least half of the folds: {}.",
                      result.methods.size() > 1 ? name_of(method) : "it",
                      list_names(cohort.gene_names(steadiest), 5));

@@ -5,6 +5,7 @@
 #include <utility>
 #include <variant>
 
+#include "engine/matrix/integer_matrix.h"
 #include "engine/models/projection.h"
 #include "engine/solvers/convoy_plan.h"
 #include "engine/study/kept_results.h"
@@ -61,6 +62,7 @@ Footprint::Footprint(const CohortFile& input, std::vector<Setting> settings, Wor
       matrix_bytes_(matrix_bytes_of(input)),
       name_bytes_(100 * real(input.file().source().samples()) +
                   300 * real(input.file().source().features())),
+      is_sparse_(input.file().source().matrix.sparse_values.has_value()),
       is_borrowed_(is_used_in_place(input)) {}
 
 double Footprint::saved_by_threads(double threads, double teams) const {
@@ -72,9 +74,35 @@ double Footprint::squares(double count) const {
   return 8 * count * std::pow(std::min({samples_, genes_, factored}), 2);
 }
 
-// A ladder keeps held-out margins for every rung: those of all samples, or of a fifth of many.
+// A ladder runs fewer inner folds of more samples.
+double Footprint::ladder_folds() const {
+  return std::min(5.0, std::ceil(5000 / samples_));
+}
+
+// The root keeps held-out margins for every rung: so many for each sample of the cohort.
 double Footprint::held_out_rungs() const {
-  return (3 * std::log10(genes_) + 2) * (samples_ < 5000 ? 1 : 0.2);
+  return (3 * std::log10(genes_) + 5) * ladder_folds() / 5;
+}
+
+// Each descent keeps its candidates, about six times its first rung, and saves them too. The
+// searches of up to 32 columns run at once.
+double Footprint::descents(double team_size) const {
+  const double count = ladder_folds() + 1;
+  const double columns = count * parts_;
+  const double searching = std::min(columns, std::max(32.0, parts_));
+  return 8 * genes_ * (13 * columns + 19 * searching + 20 * count + 30) +
+         8 * samples_ / team_size * (2 * columns + 8 * searching + 4 * count + 10);
+}
+
+// What a method copies of this rank's matrix.
+double Footprint::copied(const Setting& setting, double team_size) const {
+  const double matrix = matrix_bytes_ / team_size;
+  if (is_ladder(setting))
+    return is_sparse_
+               ? matrix / 2
+               : std::min(2 * samples_ * genes_ / team_size, IntegerMatrix::allowance(matrix));
+  // ColumnStore's allowance, which a copy of over half the columns does not get.
+  return std::min(matrix / 2, matrix / 5 + 64e6);
 }
 
 // Two methods can keep every gene. The others keep about as many as the samples support.
@@ -97,9 +125,7 @@ double Footprint::companions(const Setting& setting, double team_size) const {
 double Footprint::solving(const Setting& setting, double team_size) const {
   const double local = samples_ / team_size;
   const double history = samples_ > factored ? 128 / team_size : 0;
-  if (is_ladder(setting))
-    return squares(7) + 8 * local * (parts_ * (10 + held_out_rungs()) + 25) +
-           8 * genes_ * (40 * parts_ + 130 + history);
+  if (is_ladder(setting)) return descents(team_size);
   if (setting.method->name == "laplacian") return laplacian_bytes(samples_) + 8 * 20 * genes_;
   if (setting.params.has("dimensions")) {
     const double dimensions = real(dimensions_for(setting.params, static_cast<Index>(samples_)));
@@ -147,16 +173,17 @@ double Footprint::writing() const {
   for (const Setting& setting : settings_) terms += terms_of(setting);
   if (workload_.repeats > 0) return 600 * terms / parts_;
   const double correlations = 8 * 5 * std::pow(std::min(terms / parts_, factored), 2);
-  return 100 * genes_ * parts_ + std::max(900 * terms, correlations);
+  return 100 * genes_ * parts_ + std::max(600 * terms, correlations);
 }
 
 double Footprint::of_rank(double team_size, bool is_root) const {
   const double matrix = matrix_bytes_ / team_size;
-  // ColumnStore's allowance, which a copy of over half the columns does not get.
-  const double packed = std::min(matrix / 2, matrix / 5 + 64e6);
-  double working = scoring_clusters();
-  for (const Setting& setting : settings_) working = std::max(working, solving(setting, team_size));
-  working += packed + results() / (is_root ? 1 : team_size);
+  double working = 0;
+  for (const Setting& setting : settings_) {
+    working = std::max(working, copied(setting, team_size) +
+                                    std::max(scoring_clusters(), solving(setting, team_size)));
+  }
+  working += results() / (is_root ? 1 : team_size);
   if (!is_root) return base_bytes + matrix + working;
 
   const double columns = std::max(classes_, 1.0);

@@ -22,7 +22,10 @@ class Footprint {
 
  private:
   double squares(double count) const;
+  double ladder_folds() const;
   double held_out_rungs() const;
+  double descents(double team_size) const;
+  double copied(const Setting& setting, double team_size) const;
   double terms_of(const Setting& setting) const;
   double companions(const Setting& setting, double team_size) const;
   double solving(const Setting& setting, double team_size) const;
@@ -38,6 +41,7 @@ class Footprint {
   double parts_;    // Of a model.
   double matrix_bytes_;
   double name_bytes_;
+  bool is_sparse_;
   bool is_borrowed_;
 };
 

@@ -84,6 +84,10 @@ TransformChoice for_whole_numbers(const ValueSurvey& values, const std::string& 
                    "logarithms are",
                    "counts", Transform::log_norm);
   }
+  if (values.largest <= largest_logarithm && values.quantile(0.25) > 1) {
+    refuse_unclear(file, "they are small whole numbers, but seldom 1, as copy numbers are",
+                   "counts", Transform::log_norm);
+  }
   return {Transform::log_norm, "the values are whole numbers that look like counts"};
 }
 

@@ -18,7 +18,7 @@ class IntegerMatrix {
 
   /// The bytes that are kept of a dense matrix of this size. Blocks beyond that are made anew in
   /// each product.
-  static double allowance(double matrix_bytes) { return matrix_bytes / 5 + 128e6; }
+  static double allowance(double matrix_bytes) { return matrix_bytes / 5 + 100e6; }
 
   /// Zeros, with the padding that the products want.
   static ShortMatrix vectors(Index length, Index count);

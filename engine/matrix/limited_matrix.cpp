@@ -69,6 +69,15 @@ Index vectors_in(std::span<const Operand> operands) {
   return count;
 }
 
+// Those of so many columns that any of the lists has.
+Indices union_of(std::span<const CentredGenes* const> lists, Index columns) {
+  std::vector<char> is_listed(columns);
+  for (const CentredGenes* genes : lists) {
+    for (const Index j : genes->columns) is_listed[j] = 1;
+  }
+  return where(columns, [&](Index j) { return is_listed[j] != 0; });
+}
+
 // Calls `pass` with each run of operands that share a pass, and with its columns.
 template <class Pass>
 void in_passes(std::span<const Operand> operands, Pass pass) {
@@ -105,16 +114,16 @@ LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moment
     digits_.emplace_back(samples, grid, digit).hold(varying);
 }
 
-void LimitedMatrix::prepare(std::span<CentredGenes* const> lists, Index vectors) {
-  std::vector<char> is_listed(steps_.size());
+void LimitedMatrix::hold(std::span<const CentredGenes* const> lists) {
+  const Indices all = union_of(lists, steps_.size());
+  for (IntegerMatrix& digit : digits_) digit.hold(all);
+}
+
+void LimitedMatrix::share_passes(std::span<CentredGenes* const> lists, Index vectors) const {
   Index apart = 0;
-  for (const CentredGenes* genes : lists) {
-    for (const Index j : genes->columns) is_listed[j] = 1;
+  for (const CentredGenes* genes : lists)
     apart += genes->size() * digits_[0].cost_of_column(vectors);
-  }
-  const auto all = std::make_shared<const Indices>(
-      where(steps_.size(), [&](Index j) { return is_listed[j] != 0; }));
-  for (IntegerMatrix& digit : digits_) digit.hold(*all);
+  const auto all = std::make_shared<const Indices>(union_of(lists, steps_.size()));
   const Index together = std::ssize(*all) * digits_[0].cost_of_column(vectors * std::ssize(lists));
   if (comm_.from_root(together > apart)) return;
   const std::vector<std::int32_t> places = places_among(*all, steps_.size());
@@ -187,19 +196,19 @@ void LimitedMatrix::add_times(std::span<const Operand> operands, const Indices& 
 void LimitedMatrix::add_transpose_times(std::span<const Operand> operands, const Indices& columns,
                                         Index digits, std::vector<Matrix>& products) const {
   const Index count = vectors_in(operands);
-  Array units(count);
+  Array negated_largest(count);
   Index next = 0;
   for (const Operand& operand : operands) {
     for (const auto vector : operand.vectors->colwise())
-      units[next++] = -vector.lpNorm<Eigen::Infinity>();
+      negated_largest[next++] = -vector.lpNorm<Eigen::Infinity>();
   }
-  comm_.min(entries(units));
+  comm_.min(entries(negated_largest));
+  const Array units = (-negated_largest).unaryExpr(&unit_for);
   ShortMatrix whole = IntegerMatrix::vectors(local_samples_, count * digits);
   Array totals(count);
   next = 0;
   for (const Operand& operand : operands) {
     for (auto vector : operand.vectors->colwise()) {
-      units[next] = unit_for(-units[next]);
       round_to_digits(vector, units[next], digits, whole, next * digits, {});
       totals[next++] = vector.sum();
     }

@@ -50,9 +50,10 @@ class LimitedMatrix {
   const Array& low() const { return low_; }
   const Array& high() const { return high_; }
 
-  /// Readies it for products with these lists only, and lets them share their passes if that pays
-  /// when each has so many vectors.
-  void prepare(std::span<CentredGenes* const> lists, Index vectors);
+  /// Readies it for products with these lists only.
+  void hold(std::span<const CentredGenes* const> lists);
+  /// Collective. Lets some lists share their passes, if that pays when each has so many vectors.
+  void share_passes(std::span<CentredGenes* const> lists, Index vectors) const;
 
   /// Collective. Some columns, centred on the samples that each column of 0s and 1s marks.
   std::vector<CentredGenes> centred(const Indices& columns, Matrix marks) const;

@@ -22,6 +22,7 @@ constexpr Index inner_folds = 5;
 constexpr Index least_drawn_samples = 20;
 // Only as many folds are run as it takes to hold out a fifth of this.
 constexpr Index ample_samples = 5000;
+constexpr Index ample_groups = 10;
 constexpr double least_weight = 0.01;
 
 // The size of each solve: all genes at each level, then the lower rungs down to `last`.
@@ -35,11 +36,26 @@ Indices solve_sizes(Index genes, Index last) {
   return sizes;
 }
 
-// Collective.
+// Collective. Whether some folds hold out enough groups, and every class or kind of time.
+bool speak_for_all(const TrainingSet& training, const std::vector<Split>& splits) {
+  const Communicator& comm = training.samples.comm;
+  const auto kinds = [&](const std::vector<int>& values) {
+    const std::vector<int> mine = distinct(values);
+    return std::ssize(distinct(comm.all_gather(std::span(mine))));
+  };
+  const Indices rows = held_out_rows(splits);
+  return !training.groups || (kinds(pick(*training.groups, rows)) >= ample_groups &&
+                              kinds(pick(training.labels, rows)) == kinds(training.labels));
+}
+
+// Collective. A few large groups make folds unlike each other, and so more of those are run.
 std::vector<Split> folds_to_run(const TrainingSet& training) {
   const Index samples = training.samples.comm.sum(training.samples.local_count());
-  return first_of(inner_splits(training, samples < least_drawn_samples ? samples : inner_folds),
-                  (ample_samples + samples - 1) / samples);
+  const std::vector<Split> splits =
+      inner_splits(training, samples < least_drawn_samples ? samples : inner_folds);
+  Index count = (ample_samples + samples - 1) / samples;
+  while (count < std::ssize(splits) && !speak_for_all(training, first_of(splits, count))) ++count;
+  return first_of(splits, count);
 }
 
 // Collective. Calls `visit` with the level after each solve, whose time goes about with its size.
@@ -136,6 +152,13 @@ Fit result_of(const TrainingSet& training, const Standardisation& units, const D
           std::move(ladder)};
 }
 
+// Collective. A sample without weight must not shape the limits or the folds either.
+TrainingSet without_weightless(const TrainingSet& set) {
+  const Indices weighted =
+      where(set.samples.local_count(), [&](Index i) { return set.weight_of(i) > 0; });
+  return set.samples.comm.sum(std::ssize(weighted)) < 2 ? set : set.subset(weighted);
+}
+
 // Collective. With one class, the genes would be ranked by rounding alone.
 bool has_one_class(const TrainingSet& training) {
   const Communicator& comm = training.samples.comm;
@@ -145,8 +168,9 @@ bool has_one_class(const TrainingSet& training) {
          comm.sum(std::ssize(training.labels) - std::ranges::count(training.labels, first)) == 0;
 }
 
-Fit fit(const TrainingSet& training, const Params& params, std::optional<Index> top,
+Fit fit(const TrainingSet& given, const Params& params, std::optional<Index> top,
         const Control& control) {
+  const TrainingSet training = without_weightless(given);
   const Standardisation units =
       Standardisation::of(has_one_class(training) ? training.with_features({}) : training);
   const Index genes = std::ssize(units.features.varying());

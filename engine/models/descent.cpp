@@ -69,6 +69,16 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
   move_to(std::vector(own_rows.size(), sequence(all_genes_[0].size())));
 }
 
+// The fits that advance together. A wider pass is no faster, and each search holds some twenty
+// copies of its weights.
+std::vector<std::span<RidgeFit>> Descents::batches() {
+  const Index size = std::max<Index>(1, kernels::integer::widest_table / fits_[0].family.columns());
+  std::vector<std::span<RidgeFit>> all;
+  for (Index first = 0; first < count(); first += size)
+    all.push_back(std::span(fits_).subspan(first, std::min(size, count() - first)));
+  return all;
+}
+
 void Descents::fit_null_models(bool has_intercept, StopToken stop) {
   for (RidgeFit& fit : fits_) {
     Matrix& terms = null_models_.emplace_back(fit.coefficients.of_fixed);
@@ -85,7 +95,7 @@ void Descents::fit_null_models(bool has_intercept, StopToken stop) {
 }
 
 void Descents::move_to(const std::vector<Indices>& genes) {
-  std::vector<CentredGenes*> lists;
+  std::vector<const CentredGenes*> lists;
   shares_.clear();
   for (Index d = 0; d < count(); ++d) {
     Matrix& weights = fits_[d].coefficients.of_genes;
@@ -101,7 +111,12 @@ void Descents::move_to(const std::vector<Indices>& genes) {
     shares_.emplace_back(Array::Ones(weights.rows()));
   }
   genes_ = genes;
-  z_.prepare(lists, fits_[0].family.columns());
+  z_.hold(lists);
+  for (const std::span<RidgeFit> batch : batches()) {
+    std::vector<CentredGenes*> sharing;
+    for (RidgeFit& fit : batch) sharing.push_back(&fit.genes);
+    z_.share_passes(sharing, batch[0].family.columns());
+  }
 }
 
 void Descents::solve(double level, StopToken stop) {
@@ -109,7 +124,8 @@ void Descents::solve(double level, StopToken stop) {
     fits_[d].variances =
         level * budget_ * std::sqrt(real(shares_[d].size())) * shares_[d] / shares_[d].sum();
   }
-  converged_ = minimise_together(z_, fixed_, fits_, tolerance_, stop) && converged_;
+  for (const std::span<RidgeFit> batch : batches())
+    converged_ = minimise_together(z_, fixed_, batch, tolerance_, stop) && converged_;
 }
 
 void Descents::step_to(Index size, double level, const Control& control) {
@@ -148,6 +164,13 @@ void Descents::step_to(Index size, double level, const Control& control) {
     control.checkpoint.save(std::move(state));
   }
   control.progress.report(1);
+}
+
+void Descents::restart() {
+  for (RidgeFit& fit : fits_) {
+    fit.coefficients.of_genes.setZero();
+    fit.coefficients.of_fixed.setZero();
+  }
 }
 
 void Descents::adopt(const std::vector<Candidate>& candidates) {

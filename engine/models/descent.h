@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/models/candidate.h"
@@ -27,6 +28,8 @@ class Descents {
   void move_to(const std::vector<Indices>& genes);
   void solve(double level, StopToken stop);
 
+  /// Sets all weights to zero.
+  void restart();
   /// Takes the given solutions for the present ones.
   void adopt(const std::vector<Candidate>& candidates);
 
@@ -43,6 +46,7 @@ class Descents {
   bool converged() const { return converged_; }
 
  private:
+  std::vector<std::span<RidgeFit>> batches();
   void fit_null_models(bool has_intercept, StopToken stop);
 
   LimitedMatrix z_;

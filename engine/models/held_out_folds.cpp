@@ -14,13 +14,13 @@ using Eigen::indexing::all;
 // the strong levels have tiny margins.
 constexpr double most_deviation = 64;
 
+}  // namespace
+
 Indices held_out_rows(const std::vector<Split>& splits) {
   Indices rows;
   for (const Split& split : splits) rows = concatenated(std::move(rows), split.held_out);
   return sorted(std::move(rows));
 }
-
-}  // namespace
 
 HeldOutFolds::HeldOutFolds(const TrainingSet& training, ResponseScale response,
                            std::vector<Split> splits, const Descents& descents)

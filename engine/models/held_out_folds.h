@@ -8,6 +8,9 @@
 
 namespace cosift {
 
+/// The positions that any of the splits holds out, rising.
+Indices held_out_rows(const std::vector<Split>& splits);
+
 /// The samples that inner folds held out, pooled. Descent k is that of split k.
 class HeldOutFolds {
  public:

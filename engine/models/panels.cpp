@@ -13,12 +13,6 @@ constexpr Index shortlist_factor = 5;
 // The cost of choosing grows with the cube of their number, so later genes follow the descent.
 constexpr Index most_chosen = 1000;
 
-std::vector<Candidate> each_combined(const Solves& solves, const std::vector<double>& factors) {
-  std::vector<Candidate> sums;
-  for (Index d = 0; d < std::ssize(solves[0]); ++d) sums.push_back(combined(solves, d, factors));
-  return sums;
-}
-
 // Collective. Each descent's `top` genes, in the order chosen.
 std::vector<Indices> orders_of(Descents& descents, const Solves& solves,
                                const std::vector<double>& factors, Index top, StopToken stop) {
@@ -27,7 +21,9 @@ std::vector<Indices> orders_of(Descents& descents, const Solves& solves,
   auto listed = solves.begin();
   while (listed + 1 != solves.end() && std::ssize(listed[1][0].genes) >= wanted) ++listed;
   const std::vector<Indices> shortlists = each(*listed, &Candidate::genes);
-  descents.adopt(each_combined(solves, factors));
+  std::vector<Candidate> wholes;
+  for (Index d = 0; d < descents.count(); ++d) wholes.push_back(combined(solves, d, factors));
+  descents.adopt(wholes);
   descents.move_to(shortlists);
   std::vector<Indices> orders;
   for (Index d = 0; d < descents.count(); ++d) {
@@ -49,7 +45,7 @@ Panels Panels::of(Descents& descents, const HeldOutFolds& held_out, const Solves
   const std::vector<Indices> orders = orders_of(descents, solves, factors, top, stop);
   Panels panels{orders.back(), {}, {}};
   // The smallest starts from zero, and each other from the one before.
-  descents.adopt(each_combined(solves, std::vector<double>(solves.size())));
+  descents.restart();
   for (const Index size : concatenated(round_sizes_below(real(top)), {top})) {
     std::vector<Indices> genes = orders;
     for (Indices& first : genes) first = sorted(first_of(first, size));

@@ -34,7 +34,9 @@ class Case(NamedTuple):
         if self.command == "fit":
             method = ["--method", self.method] if self.method else []
             return bench.fit(self.data(bench), *method, ranks=self.ranks, repeats=repeats)
-        return bench.cosift(self.command, self.data(bench), ranks=self.ranks, repeats=repeats)
+        # Six clusters span five dimensions.
+        return bench.cosift(self.command, self.data(bench), "--param", "dimensions=5",
+                            ranks=self.ranks, repeats=repeats)
 
     def row(self, run: Run, ratio: str = "") -> list[object]:
         method = f" --method {self.method}" if self.method else ""

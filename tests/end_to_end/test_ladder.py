@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support import (EXAMPLE, as_anndata, assert_same_results, assert_same_weights, make_cohort,
-                     make_outcomes, read_anndata, read_tsv)
+                     make_outcomes, read_anndata, read_tsv, write_gene_sets)
 from test_resume import resumed, running, wait_until
 
 
@@ -103,6 +103,42 @@ def test_a_panel_of_cells_has_a_marker_of_every_type(cosift, public):
     assert genes.feature.nunique() == 50
     chosen = markers[markers.feature.isin(genes.feature) & (markers.std_weight != "")]
     assert set(chosen["class"][chosen.std_weight.astype(float) > 0]) == set(genes["class"])
+
+
+def test_enrich_tests_each_classs_strongest_genes_of_a_large_model(cosift):
+    data = make_cohort(90, 2000, ("a", "b", "c"))
+    for k in range(3):
+        data.X[k::3, 100 * k:100 * k + 40] += 1
+    fit = cosift.fit(data, "--param", "rung=2000")
+    sets = write_gene_sets(cosift.folder, {c: range(100 * k, 100 * k + 40)
+                                           for k, c in enumerate("abc")})
+    run = cosift.results("enrich", fit.folder, "--sets", sets)
+    assert "only the 200 with the largest weights in each class" in run.stdout
+    raised = run.table("enrichment").query("list == 'up' and q < 0.05")
+    assert list(raised["class"]) == list(raised.term) == ["a", "b", "c"]
+
+
+def test_cv_does_not_call_a_whole_models_genes_a_choice(cosift):
+    conclusion = cosift.cv(EXAMPLE, "--folds", 3, "--top", 5).summary["conclusion"]
+    assert "chose in at least half" in conclusion
+    data = make_cohort(60, 2000)
+    data.X[::2] += 0.1
+    assert "--top gives a short list" in cosift.cv(data, "--folds", 3).summary["conclusion"]
+
+
+def test_a_panel_of_counts_is_refused_on_its_own_genes_alone(cosift):
+    cells = cosift.simulate("cells", "--rows", 300, "--columns", 400, "--param", "types=2",
+                            "--param", "depth=3")
+    fit = cosift.fit(cells, "--top", 10)
+    panel = read_anndata(cells)[:, fit.table("features").feature].copy()
+    assert "--shared-with" in cosift.error("predict", fit.folder, cosift.save(panel), "-o", "out")
+
+
+def test_copy_numbers_are_not_taken_for_counts(cosift):
+    shares = [.01, .1, .7, .1, .04, .02, .015, .01, .005]
+    x = np.random.default_rng(0).choice(9, (60, 300), p=shares)
+    data = cosift.save(as_anndata(x.astype(np.float32), np.arange(60) % 2))
+    assert "copy numbers" in cosift.error("fit", data, "--label", "label", "-o", "out")
 
 
 def test_a_matrix_beyond_the_allowance_gives_the_same_model(cosift):

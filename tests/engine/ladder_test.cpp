@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -28,6 +29,14 @@ Setting exact(Index rung = 0) {
   return setting;
 }
 
+// Without their one sample of weight zero.
+std::vector<WholeCohort> weighted_cohorts(Index rows, Index columns) {
+  std::vector<WholeCohort> cohorts = cohorts_of_each_kind(rows, columns);
+  for (WholeCohort& cohort : cohorts)
+    cohort = cohort.rows(where(rows, [&](Index i) { return cohort.weights[i] > 0; }));
+  return cohorts;
+}
+
 void expect_rung(const Rung& rung, const PlainScore& plain, const WholeCohort& cohort) {
   EXPECT_NEAR(rung.slope, plain.slope, 1e-5 * std::max(plain.slope, 1.0));
   EXPECT_NEAR(rung.loss, plain.loss, 1e-5);
@@ -36,7 +45,7 @@ void expect_rung(const Rung& rung, const PlainScore& plain, const WholeCohort& c
 }
 
 TEST(Ladder, MatchesAPlainReferenceOnWideDataWithWeightsAndCovariates) {
-  for (const WholeCohort& cohort : with_outliers(cohorts_of_each_kind(32, 40))) {
+  for (const WholeCohort& cohort : with_outliers(weighted_cohorts(33, 40))) {
     const TrainingSet set = cohort.on(Communicator::world());
     const Fit fit = fit_model(set, exact());
     const Vector predicted = predictions_of(fit, set);
@@ -81,7 +90,7 @@ TEST(Ladder, MatchesAPlainReferenceOnWideDataWithWeightsAndCovariates) {
 }
 
 TEST(Ladder, ChoosesThePanelOfAPlainReferenceOnTallSparseData) {
-  for (const WholeCohort& cohort : with_outliers(cohorts_of_each_kind(60, 13))) {
+  for (const WholeCohort& cohort : with_outliers(weighted_cohorts(61, 13))) {
     const TrainingSet set = cohort.on(Communicator::world(), true);
     const Fit fit = fit_model(set, exact(), {.top = 4});
     const Vector predicted = predictions_of(fit, set);
@@ -113,7 +122,7 @@ TEST(Ladder, FillsAVeryLargePanelFromTheDescent) {
 }
 
 TEST(Ladder, GivesOneRungAloneAlsoWhenSamplesRepeat) {
-  for (const WholeCohort& distinct : cohorts_of_each_kind(20, 50)) {
+  for (const WholeCohort& distinct : weighted_cohorts(21, 50)) {
     const WholeCohort cohort = distinct.rows(concatenated(sequence(20), {0, 0, 7}));
     const TrainingSet set = cohort.on(Communicator::world());
     for (const Indices& lower : {Indices{}, {30}, {20, 10, 7}}) {
@@ -129,7 +138,7 @@ TEST(Ladder, GivesOneRungAloneAlsoWhenSamplesRepeat) {
 }
 
 TEST(Ladder, HoldsANewSampleToTheLimitsOfTraining) {
-  WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, 900, 6);
+  WholeCohort cohort = weighted_cohorts(901, 6).back();
   const Fit fit = fit_model(cohort.on(Communicator::world()), exact(6));
   const double mean = cohort.x.col(0).mean();
   const double limit = 5 * std::sqrt((cohort.x.col(0).array() - mean).square().mean());
@@ -163,6 +172,7 @@ TEST(Ladder, RunsFewerFoldsOfMoreSamplesAndKeepsGroupsWhole) {
        {std::pair<Index, Index>{1200, 5}, {2000, 3}, {4950, 2}, {5000, 1}}) {
     TrainingSet set = WholeCohort::of(Outcome::continuous, 0, rows, 6).on(comm);
     // Each group of ten has one response, which tells it apart.
+    set.weights.reset();
     set.groups.emplace();
     for (const Index i : sequence(comm.share_of(rows)))
       set.groups->push_back(static_cast<int>(i / 10));
@@ -174,6 +184,33 @@ TEST(Ladder, RunsFewerFoldsOfMoreSamplesAndKeepsGroupsWhole) {
       EXPECT_EQ(ladder.fold_of[i], ladder.fold_of[i - i % 10]);
       EXPECT_EQ(ladder.values[i], ladder.values[i - i % 10]);
     }
+  }
+}
+
+TEST(Ladder, RunsMoreFoldsUntilEnoughGroupsAndEveryClassAreHeldOut) {
+  const auto comm = Communicator::world();
+  for (const auto& [groups, classes, folds] : {std::array{5, 2, 5}, {25, 2, 2}, {100, 2, 1}}) {
+    TrainingSet set = WholeCohort::of(Outcome::classes, classes, 5000, 6).on(comm);
+    set.weights.reset();
+    set.groups.emplace();
+    set.labels.clear();
+    for (const Index i : sequence(comm.share_of(5000)))
+      set.labels.push_back(set.groups->emplace_back(static_cast<int>(i % groups)) % classes);
+    const Ladder ladder = fit_model(set, default_setting("ladder")).ladder.value_or(Ladder());
+    if (comm.is_root()) {
+      EXPECT_EQ(std::ssize(distinct(ladder.fold_of)), folds) << groups;
+    }
+  }
+}
+
+TEST(Ladder, IgnoresASampleWithoutWeight) {
+  const auto comm = Communicator::world();
+  std::vector<WholeCohort> cohorts = cohorts_of_each_kind(30, 12);
+  const std::vector<WholeCohort> without = weighted_cohorts(30, 12);
+  for (std::size_t k = 0; k < cohorts.size(); ++k) {
+    cohorts[k].x.row(std::ranges::find(cohorts[k].weights, 0) - cohorts[k].weights.begin()) *= 100;
+    EXPECT_TRUE(is_near(dense_weights(fit_model(cohorts[k].on(comm), exact(5)), 12),
+                        dense_weights(fit_model(without[k].on(comm), exact(5)), 12), 1e-6));
   }
 }
 

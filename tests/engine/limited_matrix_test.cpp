@@ -31,10 +31,10 @@ struct Products {
 // Of the even columns, in one pass with other vectors for all columns. `v` and `r` are rounded.
 Products products_of(const Samples& samples, int digits, Matrix& v, Matrix& whole_r) {
   const Communicator& comm = samples.comm;
-  LimitedMatrix z(samples, column_moments(samples), digits);
+  const LimitedMatrix z(samples, column_moments(samples), digits);
   CentredGenes genes = z.centred(samples.features, Matrix::Ones(samples.local_count(), 1))[0];
   CentredGenes even = genes.keep(where(genes.size(), [](Index j) { return j % 2 == 0; }));
-  z.prepare(std::array{&genes, &even}, 1);
+  z.share_passes(std::array{&genes, &even}, 1);
   Matrix r = whole_r(sequence(comm.share_of(whole_r.rows())), all);
   Matrix other_v = Matrix::Ones(genes.size(), 1);
   Matrix other_r = Matrix::Ones(r.rows(), 1);

@@ -42,7 +42,8 @@ Genes are matched by name, so their order and any further ones do not matter. Wh
   the event.}
 \item{\code{"coefficients"}, and \code{coef}}{A sparse column: the \code{(Intercept)}, each gene of
   \code{x}, and the covariates' terms. The weights are on the scale of \code{x} after any
-  \code{transform}. For survival the intercept centres the risk.}
+  \code{transform}. For survival the intercept centres the risk. \code{ladder} first holds each
+  value between its gene's \code{low} and \code{high}, which are in \code{fit$genes}.}
 \item{\code{"nonzero"}}{The positions of the selected genes in \code{x}.}
 }
 Over two classes give the last two as a list by class. A model that was read from a file, or whose

@@ -53,7 +53,8 @@ class Classifier(ClassifierMixin, LinearEstimator):
     ----------
     genes_ : the selected genes with their weights and statistics, as in features.tsv.
     coef_, intercept_, covariate_coef_ : the linear predictor, on X's columns after any
-        `log_transform`.
+        `log_transform`. "ladder" first holds each value between its gene's `low` and `high`,
+        which are in `genes_`.
     result_ : the `Result`, with the other tables and the report. Its `summary["transform"]` is
         what "auto" chose.
     """
