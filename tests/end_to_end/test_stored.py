@@ -12,6 +12,8 @@ from support import ROOT, Results, assert_same_results, read_tsv
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "version1"
 VERSION_2 = ROOT / "tests" / "fixtures" / "version2"
+VERSION_3 = ROOT / "tests" / "fixtures" / "version3"
+COUNTS = ROOT / "tests" / "fixtures" / "earlier_defaults" / "counts.tsv"
 DATA = VERSION_1 / "cohort.tsv", "--label", "label"
 STOPPED = ("cv", *DATA, "--method", "t-test,sbl", "--top", 3, "--folds", 2, "--duplicates", "sum",
            "--transform", "log-cpm", "--impute", "mean", "--panel-sizes", "1:2")
@@ -62,8 +64,42 @@ def test_checkpoints_of_version_2_resume(cosift):
              "--folds", 2)
     folder = shutil.copytree(VERSION_2 / "stopped", cosift.new_path())
     run = Results(folder, cosift.run(*words, "--resume", "-o", folder, ranks=2))
-    assert "5 of 8 tasks are done" in run.stdout
+    assert "3 of 8 tasks are done" in run.stdout
+    assert "done again: ladder-repeat1-fold1, ladder-repeat1-fold2." in run.stdout
+    assert "damaged" not in run.stderr
     assert_same_results(run, cosift.results(*words, "--transform", "none"))
+
+
+def test_a_fit_that_the_earlier_ladder_began_is_done_again(cosift):
+    words = "fit", COUNTS, "--label", "label", "--method", "ladder", "--transform", "log-cpm"
+    folder = shutil.copytree(VERSION_2 / "stopped_ladder", cosift.new_path())
+    run = Results(folder, cosift.run(*words, "--resume", "-o", folder, ranks=2))
+    assert "The method has changed since this run was stopped" in run.stdout
+    assert_same_results(run, cosift.results(*words))
+
+
+@pytest.mark.parametrize("name, data", [
+    ("counts", COUNTS), ("softmax", VERSION_2 / "cohort.tsv"),
+    ("survival", VERSION_2 / "cohort.tsv")], ids=["counts", "softmax", "survival"])
+def test_models_of_version_3_predict_the_same(cosift, name, data):
+    run = cosift.results("predict", VERSION_3 / f"{name}.h5", data, ranks=2)
+    pd.testing.assert_frame_equal(run.table("predictions"), read_tsv(VERSION_3 / f"{name}.tsv"),
+                                  rtol=1e-12)
+
+
+def test_a_model_whose_limits_cross_is_refused(cosift):
+    path = shutil.copy(VERSION_3 / "counts.h5", cosift.new_path(".h5"))
+    with h5py.File(path, "r+") as file:
+        file["low"][0] = file["high"][0] + 1
+    assert "damaged" in cosift.error("predict", path, COUNTS, "-o", "out")
+
+
+def test_checkpoints_of_version_3_resume(cosift):
+    words = "cv", COUNTS, "--label", "label", "--folds", 3, "--top", 5, "--teams", 1
+    folder = shutil.copytree(VERSION_3 / "stopped", cosift.new_path())
+    run = Results(folder, cosift.run(*words, "--resume", "-o", folder, ranks=2))
+    assert "Resuming: " in run.stdout and "done again" not in run.stdout
+    assert_same_results(run, cosift.results(*words))
 
 
 def test_checkpoints_of_version_1_resume(cosift):

@@ -7,8 +7,8 @@ parameter with its range, and a result has those in force as \code{summary$resul
 }
 \section{With an outcome}{
 \describe{
-\item{\code{ladder}}{Ridge models on ever fewer genes, weighed by held-out loss. \code{top} caps
-  the genes, and the parameter \code{rung} gives exactly so many.}
+\item{\code{ladder}}{Ridge models on ever fewer genes, weighed by held-out loss. \code{top} gives
+  a panel of at most so many genes, and the parameter \code{rung} stops at exactly so many.}
 \item{\code{sbl}}{For classes with many samples: a short list that keeps correlated genes together.
   \code{sbl-plain} is its published form, and \code{ard} keeps one gene of each group.}
 \item{\code{susie}}{Which genes are real: a probability for each, and credible sets of correlated
