@@ -20,6 +20,6 @@ set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp matrix/dens
 
 add_library(cosift_library SHARED library/arguments.cpp library/cosift.cpp)
 set_target_properties(cosift_library PROPERTIES
-  OUTPUT_NAME cosift EXPORT_NAME cosift VERSION ${PROJECT_VERSION} SOVERSION 1)
+  OUTPUT_NAME cosift EXPORT_NAME cosift VERSION ${PROJECT_VERSION} SOVERSION 2)
 target_link_libraries(cosift_library PUBLIC MPI::MPI_CXX PRIVATE cosift_engine)
 target_compile_features(cosift_library INTERFACE cxx_std_17)

@@ -23,6 +23,14 @@ Vector predictions_of(const Fit& fit, const TrainingSet& set) {
                         to_vector(predictions(fit.model, set.samples, set.covariates).values));
 }
 
+// A model's risks are relative to a sample at the genes' means, and the reference's to their mean.
+testing::AssertionResult predicts(const Vector& predicted, const WholeCohort& cohort,
+                                  const Matrix& margins) {
+  Vector expected = plain_predictions(cohort, margins);
+  if (cohort.outcome == Outcome::survival) expected.array() += predicted.mean() - expected.mean();
+  return is_near(predicted, expected, 1e-5);
+}
+
 Setting exact(Index rung = 0) {
   Setting setting = default_setting("ladder");
   setting.params.set("rung", std::to_string(rung)).set("tolerance", "0");
@@ -82,7 +90,7 @@ TEST(Ladder, MatchesAPlainReferenceOnWideDataWithWeightsAndCovariates) {
       std::ranges::copy(whole.orders[k], order.begin());
       std::fill_n(rung_of.begin(), whole.orders[k].size(), whole.orders[k].size());
     }
-    EXPECT_TRUE(is_near(predicted, plain_predictions(cohort, whole.null + plain.sum(whole)), 1e-5));
+    EXPECT_TRUE(predicts(predicted, cohort, whole.null + plain.sum(whole)));
     EXPECT_EQ(fit.order, order);
     EXPECT_EQ(fit.model.features(), sorted(order));
     EXPECT_EQ(ladder.rung_of, rung_of);
@@ -109,7 +117,7 @@ TEST(Ladder, ChoosesThePanelOfAPlainReferenceOnTallSparseData) {
     EXPECT_EQ(to_vector(each(ladder.rungs, &Rung::weight)), Vector::Unit(5, 2 + chosen));
     EXPECT_EQ(fit.order, plain.panel(whole, sizes[chosen]));
     const Matrix margins = whole.null + scores[chosen].slope * whole.solve_evenly(fit.order);
-    EXPECT_TRUE(is_near(predicted, plain_predictions(cohort, margins), 1e-5));
+    EXPECT_TRUE(predicts(predicted, cohort, margins));
   }
 }
 
@@ -130,8 +138,7 @@ TEST(Ladder, GivesOneRungAloneAlsoWhenSamplesRepeat) {
       const PlainDescent plain(cohort, sequence(23), lower);
       EXPECT_TRUE(fit.ladder && fit.ladder->rungs.empty() && fit.ladder->found_signal());
       EXPECT_EQ(fit.order, plain.orders.back());
-      EXPECT_TRUE(is_near(predictions_of(fit, set),
-                          plain_predictions(cohort, plain.null + plain.margins.back()), 1e-6));
+      EXPECT_TRUE(predicts(predictions_of(fit, set), cohort, plain.null + plain.margins.back()));
     }
     EXPECT_EQ(fit_model(set, exact(20), {.top = 3}).order.size(), 3);
   }
@@ -218,6 +225,7 @@ TEST(Ladder, IgnoresASampleWithoutWeight) {
 TEST(Ladder, IsTheSameOnOneRankAndOnAllInAnyStorageThoughItStopsEarly) {
   for (WholeCohort cohort : cohorts_of_each_kind(1030, 600)) {
     for (Index j = 20; j < 600; ++j) cohort.x.col(j) += real(1 + j % 20) / 4 * cohort.x.col(j % 20);
+    cohort.x = cohort.x.cast<float>().cast<double>();
     for (const std::optional<Index> top : {std::optional<Index>(), {20}}) {
       const Setting setting = default_setting("ladder");
       const Fit alone = fit_model(cohort.on(Communicator::self()), setting, {.top = top});

@@ -53,7 +53,7 @@ TEST(LimitedMatrix, MultipliesAsAPlainOneAndExactlyAlikeInAnyStorageOnAnyRanks) 
     WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, rows, std::max<Index>(columns, 9));
     cohort.x.col(0).setLinSpaced(1e6, 1e6 + 1);
     cohort.x(1, 8) = -1e4;
-    cohort.x = Matrix(cohort.x.leftCols(columns));
+    cohort.x = Matrix(cohort.x.leftCols(columns).cast<float>().cast<double>());
     const Matrix z = plainly_limited(cohort.x)(all, Eigen::seq(0, columns - 1, 2));
     for (const int digits : {1, 2}) {
       const Matrix first_v =

@@ -219,8 +219,8 @@ TEST(Pipeline, LadderGoesOnForAnyOutcomeAlsoOnOtherRanks) {
     bookmarks.after_saving = [&] { places.push_back(bookmarks.by_step); };
     const Fit whole = fit_model(cohort.on(Communicator::world()), setting, {},
                                 {.checkpoint = Checkpoint(bookmarks)});
-    ASSERT_EQ(places.size(), 36);
-    for (const std::size_t done : {1, 14, 33, 36}) {
+    ASSERT_EQ(places.size(), 9);
+    for (const std::size_t done : {1, 4, 6, 9}) {
       std::size_t saves = 0;
       Bookmarks resumed{places[done - 1], [&] { ++saves; }};
       const Fit fit = fit_model(cohort.on(Communicator::self()), setting, {},

@@ -59,8 +59,10 @@ TEST(Library, PredictsByTheModelsWeights) {
   EXPECT_LT(odds.genes.at(0), 2);
   for (int i = 0; i < part.count; ++i) {
     double margin = odds.intercept;
-    for (std::size_t k = 0; k < odds.genes.size(); ++k)
-      margin += odds.weights[k] * part.values[i * genes + odds.genes[k]];
+    for (std::size_t k = 0; k < odds.genes.size(); ++k) {
+      const auto [gene, low, high] = *std::ranges::find(model.limits, odds.genes[k], &GeneLimits::gene);
+      margin += odds.weights[k] * std::clamp<double>(part.values[i * genes + gene], low, high);
+    }
     EXPECT_NEAR(predictions.values.at(2 * i + 1), 1 / (1 + std::exp(-margin)), 1e-12);
   }
   EXPECT_THROW(predict(MPI_COMM_WORLD, {part.values.data(), part.count, genes - 1}, model),
