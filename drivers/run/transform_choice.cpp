@@ -78,14 +78,12 @@ TransformChoice for_whole_numbers(const ValueSurvey& values, const std::string& 
   // The largest count is rare, and the top of a scale of scores or of grey levels is not.
   if (values.largest < 256 && values.share_at_top() >= 0.03)
     return {Transform::none, "the values are whole numbers on a bounded scale, as scores are"};
+  if (values.quantile(0.25) == 2 && values.quantile(0.6) == 2)
+    return {Transform::none, "the commonest value is 2, as among copy numbers"};
   if (values.largest <= largest_logarithm && tail_ratio(values) < 2) {
     refuse_unclear(file,
                    "they are small whole numbers without the long tail of counts, as rounded "
                    "logarithms are",
-                   "counts", Transform::log_norm);
-  }
-  if (values.largest <= largest_logarithm && values.quantile(0.25) > 1) {
-    refuse_unclear(file, "they are small whole numbers, but seldom 1, as copy numbers are",
                    "counts", Transform::log_norm);
   }
   return {Transform::log_norm, "the values are whole numbers that look like counts"};

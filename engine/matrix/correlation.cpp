@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/base/random.h"
-#include "engine/base/ranking.h"
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
 
@@ -58,37 +57,6 @@ Matrix strong_correlations(const Design& design) {
   Matrix strong = Matrix::Identity(design.features(), design.features());
   strong(paired, paired) = correlations(design.keep(paired));
   return strong;
-}
-
-Indices near_copies(const Design& design, Index most) {
-  constexpr Index dimensions = 32;
-  constexpr double least_likeness = 0.9;
-  constexpr Index block_columns = 64;
-  const Communicator& comm = design.comm();
-  const Index first = local_range(comm, design.local_samples()).begin;
-  const Indices drawn = subsample(comm, design.local_samples(), sketch_rows, 0);
-  RowMajorMatrix directions(std::ssize(drawn), dimensions);
-  for (Index i = 0; i < directions.rows(); ++i)
-    RandomTable(0, Stream::sketches).normals(first + drawn[i], {&directions(i, 0), dimensions});
-  const Index features = design.features();
-  Matrix sums = design.subset(drawn).transpose_times(directions).topRows(features);
-  const Array lengths = sums.rowwise().norm();
-  sums.array().colwise() /= lengths.max(1e-300);
-  const Eigen::MatrixXf sketch = sums.transpose().cast<float>();
-
-  Vector likeness = Vector::Zero(features);
-  const Range mine = comm.share_of(features);
-  Eigen::MatrixXf cosines;
-  for (Index begin = mine.begin; begin < mine.end; begin += block_columns) {
-    const Index count = std::min(block_columns, mine.end - begin);
-    cosines.noalias() = sketch.transpose() * sketch.middleCols(begin, count);
-    cosines.middleRows(begin, count).diagonal().setZero();
-    likeness.segment(begin, count) = cosines.cwiseAbs().colwise().maxCoeff().cast<double>();
-  }
-  comm.sum(entries(likeness));
-  Indices alike = best_of(entries(likeness), most);
-  std::erase_if(alike, [&](Index j) { return likeness[j] < least_likeness; });
-  return alike;
 }
 
 }  // namespace cosift

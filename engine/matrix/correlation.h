@@ -11,8 +11,4 @@ Matrix correlations(const Design& design);
 /// may be given as zero, which spares most of the work when there are many samples.
 Matrix strong_correlations(const Design& design);
 
-/// Collective. The rising positions of at most so many features whose correlation with some other
-/// seems to be above 0.9 in size, going by a small sketch. It takes about 32p² multiplications.
-Indices near_copies(const Design& design, Index most);
-
 }  // namespace cosift

@@ -1,6 +1,5 @@
 #include "engine/solvers/hessian.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -11,16 +10,8 @@ namespace cosift {
 
 void Hessian::factor(const Matrix& sample_curvatures) {
   const Design& design = problem_->design;
-  factors_.clear();
-  if (form_ == Form::primal && factors_each_margin(problem_->sizes())) {
-    roots_ = problem_->variances.cwiseSqrt();
-    for (const auto& z : sample_curvatures.colwise())
-      factors_.push_back(factor_identity_plus(cosift::column_gram(design, z, precision_)));
-    return;
-  }
-  // K margins have K − 1 differences to share their curvature.
-  const Vector z =
-      sample_curvatures.rowwise().sum() / real(std::max<Index>(sample_curvatures.cols() - 1, 1));
+  factor_ = {};
+  const Vector z = sample_curvatures;
   if (form_ == Form::primal) {
     factor_from(cosift::column_gram(design, z, precision_));
     return;
@@ -33,14 +24,14 @@ void Hessian::factor(const Matrix& sample_curvatures) {
     my_samples_ = local_range(design.comm(), design.local_samples());
   }
   roots_ = gather_samples(design.comm(), z).cwiseSqrt();
-  factors_.push_back(factor_identity_plus(sample_gram_));
+  factor_ = factor_identity_plus(sample_gram_);
 }
 
 void Hessian::factor_from(Matrix column_gram) {
   column_gram_ = std::move(column_gram);
   roots_ = problem_->variances.cwiseSqrt();
-  factors_.clear();
-  factors_.push_back(factor_identity_plus(column_gram_));
+  factor_ = {};
+  factor_ = factor_identity_plus(column_gram_);
 }
 
 Cholesky Hessian::factor_identity_plus(const Matrix& gram) const {
@@ -56,15 +47,7 @@ Cholesky Hessian::factor_identity_plus(const Matrix& gram) const {
 }
 
 Matrix Hessian::solve_scaled(const Matrix& v) const {
-  Matrix solution = roots_.asDiagonal() * v;
-  if (factors_.size() == 1) {
-    solution = factors_[0].solve_each(std::move(solution));
-  } else {
-    for (Index k = 0; k < v.cols(); ++k) solution.col(k) = factors_[k].solve(solution.col(k));
-    // The loss is flat where all margins move together, and a step that way would only be undone.
-    solution.colwise() -= Vector(solution.rowwise().mean());
-  }
-  solution = roots_.asDiagonal() * solution;
+  Matrix solution = roots_.asDiagonal() * factor_.solve_each(roots_.asDiagonal() * v);
   problem_->design.comm().broadcast(entries(solution));
   return solution;
 }
@@ -86,12 +69,12 @@ Vector Hessian::determined_shares() const {
     // diag(W'(WW' + I)⁻¹W)
     return problem_->variances.cwiseProduct(
         column_squares(design, roots_.segment(my_samples_.begin, my_samples_.size()),
-                       factors_[0].inverse_factor(), precision_));
+                       factor_.inverse_factor(), precision_));
   }
   Vector shares = Vector::Zero(design.columns());
   if (design.comm().is_root()) {
     // diag((W'W + I)⁻¹W'W)
-    const Matrix products = factors_[0].inverse().cwiseProduct(column_gram_);
+    const Matrix products = factor_.inverse().cwiseProduct(column_gram_);
     shares = roots_.cwiseProduct(products * roots_);
   }
   design.comm().sum(entries(shares));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "engine/matrix/gram.h"
 #include "engine/solvers/cholesky.h"
 #include "engine/solvers/ridge_problem.h"
@@ -10,8 +8,7 @@
 namespace cosift {
 
 /// A factorisation of H = X'ZX + Γ⁻¹ for a RidgeProblem, which must outlive it. Z is diagonal;
-/// where the family's Hessian is more, this is a preconditioner. Several margins share one Z,
-/// unless the plan gives each its own.
+/// where the family's Hessian is more, this is a preconditioner.
 ///
 /// Ranks may have different processors, and so round differently in BLAS. Whatever steers the
 /// solver is therefore taken from the root or from a reduction.
@@ -29,7 +26,7 @@ class Hessian {
   void factor_from(Matrix column_gram);
 
   Form form() const { return form_; }
-  bool is_factored() const { return !factors_.empty(); }
+  bool is_factored() const { return roots_.size() > 0; }
 
   /// X'ZX as last factored in primal form; otherwise empty.
   const Matrix& column_gram() const { return column_gram_; }
@@ -51,7 +48,7 @@ class Hessian {
   Matrix sample_gram_;  // XΓX', which does not depend on z.
   Vector roots_;        // Γ^½ in primal form; Z^½ of all samples in dual form.
   Range my_samples_;
-  std::vector<Cholesky> factors_;  // One, or one for each margin.
+  Cholesky factor_;
 };
 
 }  // namespace cosift

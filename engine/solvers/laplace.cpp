@@ -8,9 +8,8 @@
 #include "engine/matrix/gram.h"
 #include "engine/solvers/coupled_shares.h"
 #include "engine/solvers/lbfgs.h"
-#include "engine/solvers/margin_search.h"
 #include "engine/solvers/newton.h"
-#include "engine/solvers/twins.h"
+#include "engine/solvers/whitening.h"
 
 namespace cosift {
 namespace {
@@ -18,54 +17,38 @@ namespace {
 using Solver = Route::Solver;
 using Curvature = Route::Curvature;
 
-// The search costs a few passes over tall data, which only a close solve wins back. A sample's
-// Hessian sees the twins by itself.
-bool repays_twins(Sizes sizes, const SolvePlan& plan) {
-  return plan.refresh > 0 && plan.passes == Precision::single && plan.sampled_rows == 0 &&
-         plan.preconditioner == Preconditioner::factors && sizes.margins == 1 &&
-         sizes.samples > 2 * sizes.columns;
-}
-
 // L-BFGS in variables in which the Hessian starts near the identity.
 LbfgsSummary minimise_scaled(const RidgeProblem& problem, RidgePoint& point, SolvePlan plan,
-                             const LbfgsOptions& options, const Control& control,
-                             const Matrix& gram = {}) {
+                             const LbfgsOptions& options, const Control& control) {
   const double tolerance = plan.tolerance;
   const Vector start = point.coefficients();
-  Whitening whitening = whiten(problem, point, plan.preconditioner, gram);
-  if (repays_twins(problem.sizes(), plan)) whitening = with_twins_evened(point, whitening);
+  const Whitening whitening = whiten(problem, point, plan.preconditioner);
   const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
   bool at_start = true;
-  double last_in_double = point.scaled_gradient();
-  const auto move_to = [&](const Vector& x) {
-    const bool refresh = point.scaled_gradient() < plan.refresh * last_in_double;
-    point.move_to(start + whitening.step(x), refresh ? Precision::full : plan.passes);
-    if (refresh) last_in_double = point.scaled_gradient();
-  };
-  Objective objective{[&](const Vector& x, Vector& gradient) {
-                        if (!std::exchange(at_start, false)) move_to(x);
-                        gradient = whitening.gradient(point.gradient());
-                        return point.value();
-                      },
-                      [&] {
-                        if (point.is_solved(tolerance)) return true;
-                        const double digits_left = std::log(point.scaled_gradient() / tolerance);
-                        if (digits_left < digits_to_go)
-                          control.progress.report(1 - digits_left / digits_to_go);
-                        return false;
-                      }};
-  // A ladder's priors are wide, and so its steps overshoot.
-  if (plan.refresh > 0) objective = with_margin_search(objective, point);
+  const Objective objective{[&](const Vector& x, Vector& gradient) {
+                              if (!std::exchange(at_start, false))
+                                point.move_to(start + whitening.step(x), plan.passes);
+                              gradient = whitening.gradient(point.gradient());
+                              return point.value();
+                            },
+                            [&] {
+                              if (point.is_solved(tolerance)) return true;
+                              const double digits_left =
+                                  std::log(point.scaled_gradient() / tolerance);
+                              if (digits_left < digits_to_go)
+                                control.progress.report(1 - digits_left / digits_to_go);
+                              return false;
+                            }};
   LbfgsSummary summary = minimise_lbfgs(problem.design.comm(), objective,
                                         Vector::Zero(start.size()), options, control.stop);
-  const bool may_have_drifted = plan.refresh > 0 || needs_double_check(summary.iterations);
+  const bool may_have_drifted = needs_double_check(summary.iterations);
   if (plan.passes == Precision::full || (summary.converged && !may_have_drifted)) return summary;
   point.move_to(point.coefficients());
   summary.converged = point.is_solved(tolerance);
   if (summary.converged || summary.iterations >= options.most_iterations) return summary;
   plan.passes = Precision::full;
   plan.preconditioner = Preconditioner::factors;
-  return minimise_scaled(problem, point, plan, options, control, gram);
+  return minimise_scaled(problem, point, plan, options, control);
 }
 
 // Each column sees its curvature h_j thinned by one common factor c, because the other columns
@@ -86,7 +69,7 @@ Vector estimated_shares(const RidgeProblem& problem, const Array& z, const Array
 
 // Such as a Cox model with no gene and no covariate.
 Posterior without_columns(const RidgeProblem& problem) {
-  Loss loss = problem.family.at(problem.design, problem.by_column({}));
+  Loss loss = problem.family.at(problem.design, Matrix(0, 1));
   const double norm = std::sqrt(problem.design.comm().sum(loss.residuals.squaredNorm()));
   return {{}, std::move(loss.residuals), norm, {}, true, loss.value};
 }
@@ -112,24 +95,19 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
       SolvePlan::of(problem.sizes(), Storage::of(design), purpose, route, kind_of(start));
   RidgePoint point(problem, start.coefficients, start.column_curvatures);
   if (purpose == Purpose::check) point.trust_known_curvatures();
-  // The typical curvature can be far from that of a rare class.
-  if (problem.family.columns() > 1) point.column_curvatures();
   Hessian hessian(problem, plan.form, plan.gram);
   Posterior posterior;
   Vector& shares = posterior.determined_shares;
-  Matrix gram = start.column_gram;
 
   if (plan.solver == Solver::newton) {
-    if (plan.sampled_rows > 0 && gram.size() == 0) gram = sampled_gram(point, plan.sampled_rows);
     if (plan.head_start > 0) {
-      minimise_scaled(problem, point, plan, {plan.history, plan.head_start}, control,
-                      plan.sampled_rows > 0 ? gram : Matrix());
-    } else if (gram.size() > 0) {
-      hessian.factor_from(gram);
+      minimise_scaled(problem, point, plan, {plan.history, plan.head_start}, control);
+    } else if (start.column_gram.size() > 0) {
+      hessian.factor_from(start.column_gram);
     }
     posterior.converged = minimise_newton(point, hessian, plan.tolerance, control.stop);
   } else {
-    const Vector diagonal = point.known_curvatures() + problem.weight_variances().cwiseInverse();
+    const Vector diagonal = point.known_curvatures() + problem.variances.cwiseInverse();
     const LbfgsSummary summary = minimise_scaled(problem, point, plan, {plan.history}, control);
     posterior.converged = summary.converged;
     if (plan.curvature == Curvature::lbfgs) {
@@ -142,7 +120,7 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
     throw run_error("numerical failure: the loss is not finite. Check the data's scale.");
   }
 
-  if (purpose != Purpose::check && purpose != Purpose::mode) {
+  if (purpose != Purpose::check) {
     if (plan.curvature == Curvature::exact && !problem.family.traits().is_diagonal) {
       shares = coupled_shares(point, plan.form, control.stop);
     } else if (plan.curvature == Curvature::exact) {
@@ -153,9 +131,8 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
     }
     shares = shares.cwiseMax(1e-300).cwiseMin(1);  // Callers divide by e, and take √(1 − e).
   }
-  if (plan.sampled_rows == 0 || hessian.is_factored()) gram = hessian.column_gram();
   posterior.mode = {
-      point.coefficients(), std::move(gram),
+      point.coefficients(), hessian.column_gram(),
       purpose == Purpose::check ? point.known_curvatures() : point.column_curvatures()};
   posterior.loss = point.loss().value;
   posterior.residuals = point.loss().residuals;

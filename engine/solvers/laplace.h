@@ -12,7 +12,7 @@ struct WarmStart {
   Matrix column_gram;             ///< X'ZX near there if it is known, else empty.
   Vector column_curvatures = {};  ///< Likewise h.
 
-  WarmStart keep(const Indices& columns) const;  ///< For a family of one column.
+  WarmStart keep(const Indices& columns) const;
 };
 
 /// The Laplace approximation to the posterior of a RidgeProblem.
@@ -25,8 +25,7 @@ struct Posterior {
   double loss = 0;  ///< Without the prior.
 };
 
-/// Collective. Refuses a route that the problem is too large for. A family of several columns
-/// has no e, and needs a start whose weights sum to zero over them.
+/// Collective. Refuses a route that the problem is too large for.
 Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route route, Purpose purpose,
                   const Control& control = {});
 

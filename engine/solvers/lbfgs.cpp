@@ -22,7 +22,7 @@ LbfgsSummary minimise_lbfgs(const Communicator& comm, const Objective& objective
       next_value = objective.evaluate(summary.x + length * direction, next_gradient);
       return LinePoint{next_value, next_gradient.dot(direction)};
     };
-    const auto step = wolfe_search({value, gradient.dot(direction)}, probe, objective.best_share);
+    const auto step = wolfe_search({value, gradient.dot(direction)}, probe);
     if (!step) {
       value = objective.evaluate(summary.x, gradient);
       if (history.pairs() == 0) return summary;

@@ -13,8 +13,6 @@ struct Objective {
   std::function<double(const Vector& x, Vector& gradient)> evaluate;
   /// Whether the point evaluated last is close enough to the minimum.
   std::function<bool()> is_solved;
-  /// If it can be had cheaply: the best share of the move between the last two points evaluated.
-  std::function<double()> best_share = {};
 };
 
 struct LbfgsOptions {

@@ -15,8 +15,7 @@ constexpr int most_probes = 40;
 
 }  // namespace
 
-std::optional<double> wolfe_search(LinePoint start, const std::function<LinePoint(double)>& probe,
-                                   const std::function<double()>& retreat) {
+std::optional<double> wolfe_search(LinePoint start, const std::function<LinePoint(double)>& probe) {
   if (!(start.slope < 0)) return std::nullopt;
   double low = 0;
   double low_slope = start.slope;
@@ -38,8 +37,6 @@ std::optional<double> wolfe_search(LinePoint start, const std::function<LinePoin
     }
     if (std::isinf(high)) {
       step *= 4;
-    } else if (probes == 0 && retreat) {
-      step = retreat();
     } else {
       // Where the slope would cross zero if it were linear, kept away from both ends.
       const double crossing = high_slope > 0 ? low_slope / (low_slope - high_slope) : 0.5;

@@ -13,8 +13,6 @@ struct LinePoint {
 
 /// Finds a step that meets the strong Wolfe conditions on a convex function, trying 1 first. The
 /// step returned is the last one probed. Returns nothing if rounding leaves no such step.
-/// If 1 is too far, `retreat` may say what to try next.
-std::optional<double> wolfe_search(LinePoint start, const std::function<LinePoint(double)>& probe,
-                                   const std::function<double()>& retreat = {});
+std::optional<double> wolfe_search(LinePoint start, const std::function<LinePoint(double)>& probe);
 
 }  // namespace cosift

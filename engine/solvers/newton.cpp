@@ -31,7 +31,7 @@ Direction coupled_direction(const RidgePoint& point, const Hessian& hessian, dou
   const double distance = point.scaled_gradient();
   const double wanted = std::min(0.1, std::max(std::sqrt(distance), 0.1 * tolerance / distance));
 
-  Matrix residual = -problem.by_column(point.gradient());
+  Matrix residual = -point.gradient();
   Matrix search = hessian.solve(residual);
   Matrix step = Matrix::Zero(search.rows(), search.cols());
   double alignment = dot(residual, search);

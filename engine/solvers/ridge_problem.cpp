@@ -17,28 +17,25 @@ RidgeProblem RidgeProblem::keep(const Indices& features, std::optional<Design> k
 }
 
 RidgePoint::RidgePoint(const RidgeProblem& problem, Vector coefficients, Vector curvatures)
-    : problem_(&problem),
-      variances_(problem.weight_variances()),
-      column_curvatures_(std::move(curvatures)) {
+    : problem_(&problem), column_curvatures_(std::move(curvatures)) {
   // Until h is measured, its typical value for standardised columns stands in.
   if (column_curvatures_.size() == 0)
     column_curvatures_.setConstant(
-        variances_.size(),
+        problem.variances.size(),
         real(problem.design.samples()) * problem.family.traits().typical_curvature);
   move_to(std::move(coefficients));
 }
 
 void RidgePoint::move_to(Vector coefficients, Precision precision) {
   if (precision == Precision::single) {
-    problem_->family.step(problem_->design, loss_,
-                          problem_->by_column(coefficients - coefficients_));
+    problem_->family.step(problem_->design, loss_, coefficients - coefficients_);
   } else {
-    loss_ = problem_->family.at(problem_->design, problem_->by_column(coefficients));
+    loss_ = problem_->family.at(problem_->design, coefficients);
   }
   // A check in double stays where the steps ended.
   curvatures_are_current_ = curvatures_are_current_ && coefficients == coefficients_;
   coefficients_ = std::move(coefficients);
-  const Vector pull = coefficients_.cwiseQuotient(variances_);
+  const Vector pull = coefficients_.cwiseQuotient(problem_->variances);
   value_ = loss_.value + coefficients_.dot(pull) / 2;
   gradient_ = to_vector(entries(loss_.gradient)) + pull;
 }
@@ -52,7 +49,7 @@ const Vector& RidgePoint::column_curvatures() {
 }
 
 double RidgePoint::scaled_gradient() const {
-  const Array diagonal = column_curvatures_ + variances_.cwiseInverse();
+  const Array diagonal = column_curvatures_ + problem_->variances.cwiseInverse();
   return (gradient().array().abs() / diagonal.sqrt()).maxCoeff<Eigen::PropagateNaN>();
 }
 

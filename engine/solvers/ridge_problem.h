@@ -7,9 +7,8 @@
 
 namespace cosift {
 
-/// The problem min loss + ½ Σ ‖b_j‖²/γ_j: the negative log posterior of a linear model whose
-/// weights have independent normal priors. b_j has a weight for each of the family's columns, and a
-/// vector over weights lists those of one such column after another.
+/// The problem min loss + ½ Σ b_j²/γ_j: the negative log posterior of a linear model whose
+/// weights have independent normal priors. The family has one column.
 struct RidgeProblem {
   Design design;
   Family family;
@@ -23,14 +22,7 @@ struct RidgeProblem {
   /// The column positions of those features and of the fixed terms.
   Indices columns_with(const Indices& features) const;
 
-  Sizes sizes() const { return Sizes::of(design, family.columns()); }
-
-  /// γ for each weight.
-  Vector weight_variances() const { return variances.replicate(family.columns(), 1); }
-  /// A vector over weights as a matrix, with a row for each column of the design.
-  Matrix by_column(const Vector& weights) const {
-    return Eigen::Map<const Matrix>(weights.data(), design.columns(), family.columns());
-  }
+  Sizes sizes() const { return Sizes::of(design); }
 };
 
 /// The objective of a RidgeProblem at one point. The problem must outlive it.
@@ -69,7 +61,6 @@ class RidgePoint {
 
  private:
   const RidgeProblem* problem_;
-  Vector variances_;  // Of each weight.
   Vector coefficients_;
   Loss loss_;
   double value_ = 0;

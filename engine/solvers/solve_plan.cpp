@@ -36,15 +36,11 @@ Route resolve(Route route, Sizes sizes) {
   return route;
 }
 
-bool is_final(Purpose purpose) {
-  return purpose == Purpose::result || purpose == Purpose::mode;
-}
-
 // Digits that earlier rounds have lost are not worth finding, until they come cheap.
 bool is_rough(Sizes sizes, Purpose purpose, Route route) {
   constexpr Index cheap_columns = 128;
-  return route.began_large && route.curvature == Curvature::automatic && !is_final(purpose) &&
-         sizes.columns > cheap_columns;
+  return route.began_large && route.curvature == Curvature::automatic &&
+         purpose != Purpose::result && sizes.columns > cheap_columns;
 }
 
 // With many samples a column the estimate of e is good, and X'ZX would cost more than the solve.
@@ -53,28 +49,18 @@ bool is_well_determined(Sizes sizes) {
 }
 
 double tolerance_for(Sizes sizes, Purpose purpose, Curvature curvature) {
-  if (is_final(purpose)) return fine_tolerance;
+  if (purpose == Purpose::result) return fine_tolerance;
   if (is_large(sizes) && curvature != Curvature::exact) return rough_tolerance;
   return purpose == Purpose::check ? check_tolerance : fine_tolerance;
 }
 
 // Forming X'ZX costs about as much as a pass for every 16 columns, and Newton does it several
 // times. On many samples L-BFGS is often done sooner, so it gets the time of two such matrices.
-Index passes_before_newton(Sizes sizes, Purpose purpose, Start start) {
+Index passes_before_newton(Sizes sizes, Start start) {
   constexpr Index least_useful = 20;
   const bool tall = sizes.samples > 4 * sizes.columns;
   const Index passes = sizes.columns / 8;
-  // A mode's known X'ZX is only a sample's.
-  const bool has_gram = start == Start::nearby_with_gram && purpose != Purpose::mode;
-  return tall && !has_gram && passes >= least_useful ? passes : 0;
-}
-
-// Where Newton would take over, X'ZX of a few rows a column costs some ten passes and saves forty.
-// Only a mode is solved closely enough to repay that.
-Index sampled_rows_for(Sizes sizes, Storage storage, Purpose purpose, Index head_start) {
-  const bool repays =
-      purpose == Purpose::mode && head_start > 0 && sizes.margins == 1 && allows_steps(storage);
-  return repays ? 8 * sizes.columns : 0;
+  return tall && start != Start::nearby_with_gram && passes >= least_useful ? passes : 0;
 }
 
 // XΓX' and e take nearly all the time of the dual form. Their rounding averages out over the
@@ -83,16 +69,8 @@ bool repays_single_dual(Sizes sizes) {
   return sizes.columns > sizes.samples && sizes.samples > 256;
 }
 
-// A pair costs far less than a pass, and a long history saves passes on correlated data. With many
-// classes it is held to 64 MB.
-Index history_for(Sizes sizes) {
-  constexpr Index longest = 64;
-  constexpr Index shortest = 8;
-  constexpr Index most_weights = Index{1} << 22;
-  if (sizes.margins == 1) return longest;
-  return std::clamp(most_weights / std::max<Index>(sizes.columns * sizes.margins, 1), shortest,
-                    longest);
-}
+// A pair costs far less than a pass, and a long history saves passes on correlated data.
+constexpr Index longest_history = 64;
 
 }  // namespace
 
@@ -119,13 +97,12 @@ SolvePlan SolvePlan::of(Sizes sizes, Storage storage, Purpose purpose, Route rou
   route = resolve(route, sizes);
   const double tolerance = rough ? rough_tolerance : tolerance_for(sizes, purpose, route.curvature);
   // Going on in double would discard the history that curvature=lbfgs reads.
-  const bool steps = (tolerance >= rough_tolerance || purpose == Purpose::mode) &&
-                     route.curvature != Curvature::lbfgs && allows_steps(storage);
+  const bool steps =
+      tolerance >= rough_tolerance && route.curvature != Curvature::lbfgs && allows_steps(storage);
   // The curvatures at zero say too little about those at the mode to repay a subsample's Hessian.
   const bool sampled = steps && start != Start::zero && preconditioning_rows(sizes) > 0;
-  const Index head_start = may_choose && route.solver == Solver::newton
-                               ? passes_before_newton(sizes, purpose, start)
-                               : 0;
+  const Index head_start =
+      may_choose && route.solver == Solver::newton ? passes_before_newton(sizes, start) : 0;
   // The ranks have a say in who joins a convoy, and must have none in where a rough solve ends.
   const bool as_in_convoy =
       storage.is_in_convoy || (tolerance >= rough_tolerance && route.curvature != Curvature::lbfgs);
@@ -134,12 +111,10 @@ SolvePlan SolvePlan::of(Sizes sizes, Storage storage, Purpose purpose, Route rou
           .tolerance = tolerance,
           .passes = steps ? Precision::single : Precision::full,
           .preconditioner = sampled ? Preconditioner::subsample : Preconditioner::factors,
-          .history = as_in_convoy ? shared_history(sizes) : history_for(sizes),
+          .history = as_in_convoy ? shared_history(sizes) : longest_history,
           .head_start = head_start,
-          .sampled_rows = sampled_rows_for(sizes, storage, purpose, head_start),
           .form = sizes.columns > sizes.samples ? HessianForm::dual : HessianForm::primal,
-          .gram = rough || repays_single_dual(sizes) ? Precision::single : Precision::full,
-          .refresh = purpose == Purpose::mode ? 1e-4 : 0};
+          .gram = rough || repays_single_dual(sizes) ? Precision::single : Precision::full};
 }
 
 bool is_large(Sizes sizes) {
@@ -149,12 +124,6 @@ bool is_large(Sizes sizes) {
 // About 6 MB.
 Index shared_history(Sizes sizes) {
   return std::clamp<Index>(400'000 / std::max<Index>(sizes.columns, 1), 12, 64);
-}
-
-// With fewer samples Newton's factors are cheap, and with fewer classes its products are.
-bool has_many_classes(Sizes sizes) {
-  return sizes.margins >= 8 && sizes.samples > largest_automatic_factor && sizes.features() > 16 &&
-         sizes.fixed_terms > 0;
 }
 
 bool allows_steps(Storage storage) {
@@ -167,33 +136,13 @@ bool allows_steps(Storage storage) {
 // With 16 rows a column, each iteration leaves about a quarter of the error. Their X'ZX costs
 // p²/2n passes.
 Index preconditioning_rows(Sizes sizes) {
-  if (sizes.margins > 1) return 0;
   const Index rows = 16 * sizes.columns;
   return sizes.samples >= 4 * rows && sizes.columns * sizes.columns <= 8 * sizes.samples ? rows : 0;
 }
 
-// Classes differ in which samples are hard, so that saves most of the products. With more columns
-// the factors would cost more than those.
-bool factors_each_margin(Sizes sizes) {
-  return sizes.margins > 1 && sizes.columns <= 128;
-}
-
-// A product is two passes for each margin, and a factor one for every 16 of its columns. On few
-// samples BLAS is far from its full speed, and for several margins a new factor saves little.
+// A product is two passes, and a factor one for every 16 of its columns.
 bool repays_refactoring(Sizes sizes, Index products) {
-  const Index dearness = sizes.margins > 1 && sizes.samples <= 256 ? 8 : 1;
-  return 2 * 16 * products * (factors_each_margin(sizes) ? 1 : sizes.margins) >
-         dearness * factor_size(sizes);
-}
-
-// Forming XΓX' is then the only work that grows with the columns.
-bool solves_in_sample_space(Sizes sizes) {
-  return sizes.columns > sizes.samples && !is_large(sizes);
-}
-
-// It halves that work, and its correction costs two passes and a second solve among the samples.
-bool repays_single_gram(Sizes sizes) {
-  return sizes.columns >= 1024 + 4 * sizes.samples * sizes.margins;
+  return 2 * 16 * products > factor_size(sizes);
 }
 
 // Its rounding grows with the variances, and is added to the identity. At this bound e keeps six

@@ -17,10 +17,9 @@ struct Sizes {
   Index samples = 0;
   Index columns = 0;  ///< The fixed terms are counted.
   Index fixed_terms = 0;
-  Index margins = 1;  ///< Of each sample.
 
-  static Sizes of(const Design& design, Index margins = 1) {
-    return {design.samples(), design.columns(), design.fixed_terms(), margins};
+  static Sizes of(const Design& design) {
+    return {design.samples(), design.columns(), design.fixed_terms()};
   }
   Index features() const { return columns - fixed_terms; }
 };
@@ -54,7 +53,6 @@ enum class Purpose : std::uint8_t {
   check,      ///< Only the residuals are used; e is not computed.
   iteration,  ///< One of several rounds.
   result,     ///< The model itself.
-  mode,       ///< As closely as a result, but e is not computed.
 };
 
 /// What is known where a solve begins.
@@ -74,14 +72,10 @@ struct SolvePlan {
   double tolerance;  ///< Of the scaled gradient.
   Precision passes;  ///< Those of L-BFGS.
   Preconditioner preconditioner;
-  Index history;       ///< The pairs that L-BFGS remembers.
-  Index head_start;    ///< Iterations of L-BFGS before Newton's.
-  Index sampled_rows;  ///< If not zero, X'ZX from about so many rows preconditions those.
+  Index history;     ///< The pairs that L-BFGS remembers.
+  Index head_start;  ///< Iterations of L-BFGS before Newton's.
   HessianForm form;
   Precision gram;  ///< That of X'ZX, or of XΓX'.
-  /// Steps in single precision drift by about 1e-6 of the scaled gradient that they began at. Once
-  /// it has fallen to this share, the next pass is in double.
-  double refresh;
 
   /// Refuses a route that the problem is too large for.
   static SolvePlan of(Sizes sizes, Storage storage, Purpose purpose, Route route = {},
@@ -93,9 +87,6 @@ bool is_large(Sizes sizes);
 
 /// The pairs that L-BFGS remembers in a convoy, where many histories are held at once.
 Index shared_history(Sizes sizes);
-
-/// Whether a mode is best sought by seek_class_mode.
-bool has_many_classes(Sizes sizes);
 
 /// Whether steps in single precision keep their digits.
 bool allows_steps(Storage storage);
@@ -109,17 +100,8 @@ bool needs_double_check(Index steps);
 /// The rows whose Hessian preconditions L-BFGS; none unless that costs only a few passes.
 Index preconditioning_rows(Sizes sizes);
 
-/// Whether each of several margins gets a factor of its own to precondition Newton's step.
-bool factors_each_margin(Sizes sizes);
-
 /// Whether a Newton step's conjugate gradients, with so many products, cost more than a new factor.
 bool repays_refactoring(Sizes sizes, Index products);
-
-/// Whether a mode is best found from the n×n matrix XΓX' alone.
-bool solves_in_sample_space(Sizes sizes);
-
-/// Whether that matrix is dear enough to form in single precision, and correct afterwards.
-bool repays_single_gram(Sizes sizes);
 
 /// Whether the search for the features' common factors saves more passes than it takes.
 bool repays_common_factors(Sizes sizes);

@@ -3,7 +3,6 @@
 #include <memory>
 #include <utility>
 
-#include "engine/base/random.h"
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"
 #include "engine/solvers/cholesky.h"
@@ -36,21 +35,16 @@ Matrix with_least_diagonal(Matrix gram, const Vector& curvatures) {
   return gram;
 }
 
-}  // namespace
-
-// With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S. Each of several
-// margins has its own S, but they share G.
+// With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S.
 Whitening whiten_by_factors(const RidgeProblem& problem, const Vector& known) {
   const Matrix& loadings = problem.loadings;
   const Index features = loadings.rows();
-  const Eigen::ArrayXXd curvatures = problem.by_column(known);
-  Eigen::ArrayXXd own = curvatures;
-  if (loadings.size() > 0)
-    own.topRows(features).colwise() *= 1 - loadings.rowwise().squaredNorm().array();
-  const Matrix scales = (own.colwise() + problem.variances.array().inverse()).sqrt();
+  Array own = known;
+  if (loadings.size() > 0) own.head(features) *= 1 - loadings.rowwise().squaredNorm().array();
+  const Vector scales = (own + problem.variances.array().inverse()).sqrt();
   Matrix directions;  // U, such that (I + GG')^(−½) = I − UU'.
   if (loadings.size() > 0) {
-    const Array strengths = (curvatures.sqrt() / scales.array()).rowwise().mean();
+    const Array strengths = known.array().sqrt() / scales.array();
     const Matrix g = loadings.array().colwise() * strengths.head(features);
     const EigenPairs pairs = symmetric_eigenpairs(g.transpose() * g);
     const Array roots = (1 + pairs.values.array().max(0)).sqrt();
@@ -65,32 +59,11 @@ Whitening whiten_by_factors(const RidgeProblem& problem, const Vector& known) {
     comm.broadcast(entries(v));
     return v;
   };
-  // The loss is flat where all margins move together, and a step that way would only be undone.
-  const auto differences = [](Matrix v) {
-    if (v.cols() > 1) v.colwise() -= Vector(v.rowwise().mean());
-    return v;
-  };
-  return {[=, &problem](const Vector& x) -> Vector {
-            return differences(shrink(problem.by_column(x)).cwiseQuotient(scales)).reshaped();
-          },
-          [=, &problem](const Vector& g) -> Vector {
-            return shrink(differences(problem.by_column(g)).cwiseQuotient(scales)).reshaped();
-          }};
+  return {[=](const Vector& x) -> Vector { return shrink(x).cwiseQuotient(scales); },
+          [=](const Vector& g) -> Vector { return shrink(g.cwiseQuotient(scales)); }};
 }
 
-Matrix sampled_gram(RidgePoint& point, Index rows) {
-  const Design& design = point.problem().design;
-  const Communicator& comm = design.comm();
-  const Array z = point.sample_curvatures();
-  const Array chances = (real(rows) * z / comm.sum(z.sum())).min(1);
-  const Index first = local_range(comm, z.size()).begin;
-  const RandomTable random(0, Stream::subsamples);
-  const Indices drawn =
-      where(z.size(), [&](Index i) { return random.uniform(first + i) < chances[i]; });
-  return with_least_diagonal(
-      column_gram(design.subset(drawn), z(drawn) / chances(drawn), Precision::single),
-      point.column_curvatures());
-}
+}  // namespace
 
 std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
   const Design& design = problem.design;
@@ -104,10 +77,8 @@ std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const 
 }
 
 Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
-                 Preconditioner preconditioner, const Matrix& gram) {
-  if (gram.size() > 0) {
-    if (auto known = whiten_by_gram(problem, gram)) return std::move(*known);
-  } else if (preconditioner == Preconditioner::subsample) {
+                 Preconditioner preconditioner) {
+  if (preconditioner == Preconditioner::subsample) {
     if (auto sampled = whiten_by_subsample(problem, point)) return std::move(*sampled);
   }
   return whiten_by_factors(problem, point.known_curvatures());

@@ -15,17 +15,10 @@ struct Whitening {
   std::function<Vector(const Vector& g)> gradient;  ///< T'g.
 };
 
-/// Collective. For a solve from `point`. An estimate of X'ZX, if given, goes before the
-/// `preconditioner`; if either fails, the factors stand in. The problem must outlive it.
+/// Collective. For a solve from `point`. If the `preconditioner` fails, the factors stand in. The
+/// problem must outlive it.
 Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
-                 Preconditioner preconditioner, const Matrix& gram = {});
-
-/// From the common factors and the `known` h of each weight. The problem must outlive it.
-Whitening whiten_by_factors(const RidgeProblem& problem, const Vector& known);
-
-/// Collective. An estimate of X'ZX from about so many samples, each drawn in proportion to its z.
-/// The family has one column.
-Matrix sampled_gram(RidgePoint& point, Index rows);
+                 Preconditioner preconditioner);
 
 /// Collective. From the Hessian of a subsample, which also sees twins and weak factors. Empty
 /// unless the samples are so many that it costs only a few passes.

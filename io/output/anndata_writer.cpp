@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -71,16 +72,13 @@ void AnnDataWriter::append_as(const RowMatrix& block) {
   if (arrays_.empty()) {
     const hdf5::Output group = encoded(writer_.root().group("X"), "csr_matrix", "0.1.0");
     group.attribute("shape", shape_);
-    arrays_ = {group.create_growing<T>("data"), group.create_growing<int>("indices"),
-               group.create<Index>("indptr", {shape_[0] + 1})};
+    arrays_ = {group.create_growing<T>("data"), group.create_growing<int>("indices"), group};
   }
   const kernels::Rows stored = block.view({});
-  Indices offsets(stored.offsets, stored.offsets + block.rows() + 1);
-  for (Index& offset : offsets) offset += values_;
-  arrays_[0].write_rows(values_, values);
-  arrays_[1].write_rows(values_, std::span(stored.indices, values.size()));
-  arrays_[2].write_rows(rows_, std::span<const Index>(offsets));
-  values_ = offsets.back();
+  const Index first = offsets_.back();
+  arrays_[0].write_rows(first, values);
+  arrays_[1].write_rows(first, std::span(stored.indices, values.size()));
+  for (Index i = 1; i <= block.rows(); ++i) offsets_.push_back(first + stored.offsets[i]);
 }
 
 void AnnDataWriter::append(const RowMatrix& block) {
@@ -126,6 +124,11 @@ void AnnDataWriter::add_labels(Axis axis, const std::string& name, const Labels&
 }
 
 void AnnDataWriter::finish() const {
+  // SciPy cannot take columns of a matrix whose offsets are wider than its indices.
+  if (arrays_.size() > 1) {
+    offsets_.back() <= INT32_MAX ? arrays_[2].array("indptr", converted<int>(offsets_))
+                                 : arrays_[2].array("indptr", offsets_);
+  }
   for (const Frame* frame : {&obs_, &var_}) frame->group.attribute("column-order", frame->columns);
   writer_.finish();
 }

@@ -48,9 +48,9 @@ class AnnDataWriter {
   Indices shape_;
   Frame obs_;
   Frame var_;
-  std::vector<hdf5::Output> arrays_;  // X; or data, indices and indptr.
+  std::vector<hdf5::Output> arrays_;  // X; or data, indices and their group.
   Index rows_ = 0;
-  Index values_ = 0;
+  Indices offsets_{0};  // Of a sparse matrix's rows.
 };
 
 }  // namespace cosift

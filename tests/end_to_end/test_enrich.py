@@ -135,7 +135,7 @@ def go_sets(folder):
 def test_leukemia_genes_match_scipy_on_reactome_and_go(cosift, public):
     matrix, folder = public / "formats" / "Leukemia_symbols.txt", public / "gene-sets"
     fit = cosift.results("fit", matrix, "--samples", matrix.with_name("Leukemia.cls"), "--label",
-                         "label", "--duplicates", "max-mean")
+                         "label", "--duplicates", "max-mean", "--top", 100)
     gmt = folder / "ReactomePathways.gmt"
     reactome = {row[0]: set(row[2:]) for row in (line.rstrip("\r\n").split("\t")
                                                  for line in gmt.open())}

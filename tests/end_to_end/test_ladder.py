@@ -115,7 +115,7 @@ def test_enrich_tests_each_classs_strongest_genes_of_a_large_model(cosift):
     run = cosift.results("enrich", fit.folder, "--sets", sets)
     assert "only the 200 with the largest weights in each class" in run.stdout
     raised = run.table("enrichment").query("list == 'up' and q < 0.05")
-    assert list(raised["class"]) == list(raised.term) == ["a", "b", "c"]
+    assert list(raised["class"]) == list(raised["set"]) == ["a", "b", "c"]
 
 
 def test_cv_does_not_call_a_whole_models_genes_a_choice(cosift):
@@ -138,7 +138,7 @@ def test_copy_numbers_are_not_taken_for_counts(cosift):
     shares = [.01, .1, .7, .1, .04, .02, .015, .01, .005]
     x = np.random.default_rng(0).choice(9, (60, 300), p=shares)
     data = cosift.save(as_anndata(x.astype(np.float32), np.arange(60) % 2))
-    assert "copy numbers" in cosift.error("fit", data, "--label", "label", "-o", "out")
+    assert cosift.fit(data).summary["transform"] == "none"
 
 
 def test_a_matrix_beyond_the_allowance_gives_the_same_model(cosift):
@@ -165,7 +165,7 @@ def test_simulated_cells_are_overdispersed_counts_of_related_types(cosift):
 
 
 def test_a_stopped_fit_goes_on_under_its_own_cap_alone(cosift):
-    data = cosift.simulate("cohort", "--rows", 3000, "--columns", 3000)
+    data = cosift.simulate("cells", "--rows", 6000, "--columns", 4000)
     words = "fit", data, "--label", "label"
     folder = cosift.new_path()
     with running(cosift, *words, "-o", folder) as process:

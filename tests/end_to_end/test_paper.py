@@ -207,7 +207,7 @@ def test_the_methods_paragraph_has_the_real_settings(cosift):
     run = cosift.cv(data, "--method", "elastic-net,ladder", "--param", "alpha=0.25", "--top", 3,
                     "--folds", 4, "--repeats", 2, "--threshold", "youden", *COVARIATES, "--seed", 7)
     text = (run.folder / "methods.txt").read_text()
-    for words in ["6 genes in 150 samples", "alpha=0.25", "capped at 3", "4-fold", "2 times",
+    for words in ["6 genes in 150 samples", "alpha=0.25", "at most 3 genes", "4-fold", "2 times",
                   "Youden", "age,site", "seed was 7", "Zou H", "DeLong ER"]:
         assert words in text
     assert "Cox" not in text and "permutations" not in text and "Tibshirani 1996" not in text

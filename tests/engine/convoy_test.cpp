@@ -7,8 +7,7 @@
 #include "engine/matrix/convoy.h"
 #include "engine/methods/catalogue.h"
 #include "engine/models/parts.h"
-#include "engine/solvers/many_classes.h"
-#include "engine/solvers/margin_search.h"
+#include "engine/solvers/solve_plan.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/sparse_floats.h"
 
@@ -100,38 +99,6 @@ TEST(Convoy, SparseFitsKeepTheirPassesInDouble) {
   design.join(data.convoy);
   ASSERT_TRUE(design.is_in_convoy());
   EXPECT_FALSE(allows_steps(Storage::of(design)));
-}
-
-TEST(ManyClasses, TheModeHasNoGradientInDouble) {
-  const auto comm = Communicator::world();
-  const TrainingSet data = classes_of(comm, mostly_zeros().leftCols(60), 9, true);
-  const Design design = Design::standardised_with_intercept(data.samples);
-  const RidgeProblem problem{design, joint_family(data), prior_variances(design, 0.5)};
-  const Mode mode = seek_class_mode(problem, Matrix::Zero(61, 9), {});
-  EXPECT_TRUE(mode.converged);
-  EXPECT_TRUE(RidgePoint(problem, mode.coefficients.reshaped()).is_solved(1e-8));
-}
-
-TEST(MarginSearch, FindsTheLeastValueAlongAMove) {
-  const auto comm = Communicator::world();
-  for (const int classes : {2, 9}) {
-    const TrainingSet data = classes_of(comm, mostly_zeros(), classes, true);
-    const Design design = Design::standardised_with_intercept(data.samples);
-    const RidgeProblem problem{design, joint_family(data), prior_variances(design, 0.5)};
-    RidgePoint point(problem, Vector::Zero(problem.weight_variances().size()));
-    const Vector move = -0.05 * point.gradient();
-    const auto evaluate = [&](const Vector& x, Vector& /*gradient*/) {
-      point.move_to(x);
-      return point.value();
-    };
-    const Objective objective = with_margin_search({evaluate, {}}, point);
-    Vector unused;
-    objective.evaluate(move, unused);
-    const double share = objective.best_share();
-    const double least = evaluate(share * move, unused);
-    EXPECT_LT(least, evaluate(0.97 * share * move, unused));
-    EXPECT_LT(least, evaluate(1.03 * share * move, unused));
-  }
 }
 
 void share_column_sums(Convoy& convoy, const RowMatrix& matrix) {

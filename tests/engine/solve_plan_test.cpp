@@ -21,8 +21,7 @@ std::string words_of(const SolvePlan& plan) {
                      plan.passes == Precision::single ? " steps" : "",
                      plan.gram == Precision::single ? " single-gram" : "",
                      plan.preconditioner == Preconditioner::subsample ? " subsample" : "") +
-         (plan.head_start > 0 ? fmt::format(" after-{}", plan.head_start) : "") +
-         (plan.sampled_rows > 0 ? fmt::format(" rows-{}", plan.sampled_rows) : "");
+         (plan.head_start > 0 ? fmt::format(" after-{}", plan.head_start) : "");
 }
 
 TEST(SolvePlan, ChangesAtEachThreshold) {
@@ -49,7 +48,6 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
       {"newton exact 1e-05 primal", {2000, 1024}, check},
       {"lbfgs estimate 1e-03 primal steps", {2000, 1025}, check},
       {"lbfgs estimate 1e-08 primal", {2000, 1025}, result},
-      {"lbfgs estimate 1e-08 primal steps", {2000, 1025}, mode},
       // The dual form's precision.
       {"newton exact 1e-08 dual", {256, 5000}, iteration},
       {"newton exact 1e-08 dual single-gram", {257, 5000}, iteration},
@@ -71,19 +69,12 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
       {"newton exact 1e-08 primal", {641, 159}, result},
       {"newton exact 1e-08 primal", {641, 160}, result, {}, Start::nearby_with_gram},
       {"newton exact 1e-08 primal", {641, 160}, result, {Solver::newton}},
-      // A mode's sample of rows.
-      {"newton exact 1e-08 primal steps after-20 rows-1280", {641, 160}, mode},
-      {"newton exact 1e-08 primal steps after-20 rows-1280", {641, 160}, mode, {}, Start::nearby_with_gram},
-      {"newton exact 1e-08 primal steps", {640, 160}, mode},
-      {"newton exact 1e-08 primal steps after-20", {641, 160, 1, 3}, mode},
-      {"newton exact 1e-08 primal after-20", {641, 160}, mode, {}, Start::zero, {}},
       // The subsample.
       {"newton exact 1e-03 primal steps single-gram subsample", {8256, 129}, check, after_large, Start::nearby},
       {"newton exact 1e-03 primal steps single-gram", {8255, 129}, check, after_large, Start::nearby},
       {"lbfgs estimate 1e-03 primal steps subsample", {500'000, 2000}, check, {}, Start::nearby},
       {"lbfgs estimate 1e-03 primal steps", {499'999, 2000}, check, {}, Start::nearby},
       {"lbfgs estimate 1e-03 primal steps", {500'000, 2000}, check},
-      {"lbfgs estimate 1e-03 primal steps", {500'000, 2000, 1, 3}, check, {}, Start::nearby},
       // The storage.
       {"lbfgs estimate 1e-03 primal", {500'000, 2000}, check, {}, Start::nearby, {}},
       {"lbfgs estimate 1e-03 primal", {2000, 1025}, check, {}, Start::zero, {true, true}},
@@ -96,16 +87,6 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
               row.plan)
         << row.sizes.samples << " x " << row.sizes.columns;
   }
-}
-
-TEST(SolvePlan, ShortensTheHistoryForManyClassesAlone) {
-  const auto history = [](Index columns, Index margins) {
-    return SolvePlan::of({9000, columns, 1, margins}, floats, Purpose::mode).history;
-  };
-  EXPECT_EQ(history(1'000'000, 1), 64);
-  EXPECT_EQ(history(2048, 32), 64);
-  EXPECT_EQ(history(2049, 32), 63);
-  EXPECT_EQ(history(1'000'000, 32), 8);
 }
 
 TEST(SolvePlan, ARoughSolveHasOneHistoryInAConvoyOrNot) {
@@ -136,17 +117,7 @@ TEST(SolvePlan, TheOtherChoicesChangeAtTheirThresholds) {
         {wants_exact_hessian, {9000, 96}, {9000, 97}},
         {wants_exact_hessian, {799, 100}, {800, 100}},
         {wants_exact_hessian, {100, 1024}, {100, 1025}},
-        {has_many_classes, {1025, 18, 1, 8}, {1024, 18, 1, 8}},
-        {has_many_classes, {1025, 18, 1, 8}, {1025, 17, 1, 8}},
-        {has_many_classes, {1025, 18, 1, 8}, {1025, 18, 1, 7}},
-        {solves_in_sample_space, {1024, 9000}, {1025, 9000}},
-        {factors_each_margin, {999, 128, 1, 3}, {999, 129, 1, 3}},
-        {factors_each_margin, {999, 128, 1, 3}, {999, 128, 1, 1}},
-        {solves_in_sample_space, {99, 100}, {100, 100}},
         {[](Sizes sizes) { return repays_refactoring(sizes, 3); }, {999, 95}, {999, 96}},
-        {[](Sizes sizes) { return repays_refactoring(sizes, 3); },
-         {257, 12, 1, 3},
-         {256, 12, 1, 3}},
         {projects_in_dual_form, {1024, 9000}, {1025, 9000}},
         {projects_in_dual_form, {99, 100}, {100, 100}}}) {
     EXPECT_TRUE(row.choice(row.yes)) << row.yes.samples << " x " << row.yes.columns;

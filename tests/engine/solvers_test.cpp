@@ -5,7 +5,7 @@
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/line_search.h"
 #include "engine/solvers/newton.h"
-#include "engine/solvers/twins.h"
+#include "engine/solvers/whitening.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -235,29 +235,6 @@ TEST(Hessian, GivesTheSameSharesFromADualFormInSinglePrecision) {
     EXPECT_LE((shares(Precision::single) / shares(Precision::full) - 1).abs().maxCoeff(),
               tolerance);
   }
-}
-
-TEST(Whitening, FindsTwinsAndEvensOutTheirDifferences) {
-  const auto comm = Communicator::world();
-  Matrix x = normal_matrix(1500, 70, 1);
-  x.col(69) = x.col(0);
-  x.col(5) = 0.05 * x.col(5) - x.col(3);
-  const RidgeProblem problem{Design::standardised_with_intercept(distribute<float>(comm, x)),
-                             logistic_family(comm, noisy_labels(x, 2)), Vector::Ones(71)};
-  EXPECT_EQ(near_copies(problem.design, 10), (Indices{0, 3, 5, 69}));
-  EXPECT_EQ(near_copies(problem.design, 2), (Indices{0, 69}));
-  const RidgePoint point(problem, Vector::Zero(71));
-  const Whitening whitening =
-      with_twins_evened(point, whiten(problem, point, Preconditioner::factors));
-  const Matrix standard = standardised_with_ones(x);
-  const Matrix hessian = product(standard.transpose(), standard) / 4 + Matrix::Identity(71, 71);
-  Matrix whitened(71, 71);
-  for (Index j = 0; j < 71; ++j)
-    whitened.col(j) = whitening.gradient(product(hessian, whitening.step(Vector::Unit(71, j))));
-  // Sampling spreads them from 0.6, and a pair's sum has 2. Its difference would have under 0.01.
-  const Vector values = symmetric_eigenpairs(whitened).values;
-  EXPECT_GT(values.minCoeff(), 0.5);
-  EXPECT_LT(values.maxCoeff(), 2.5);
 }
 
 TEST(Whitening, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
