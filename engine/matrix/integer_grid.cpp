@@ -1,6 +1,8 @@
 #include "engine/matrix/integer_grid.h"
 
+#include <algorithm>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
 // The loops are plain, and the compiler vectorises them for each instruction set.
@@ -51,57 +53,96 @@ Matrix local_ranges(const Samples& samples) {
   return ranges;
 }
 
+constexpr Index pairs = row_multiple / 2;
+
+// Writes some columns of `pairs` rows, which span just those, as the tops of columns of `out`.
+HWY_INLINE void write_turned(const std::uint32_t* rows, std::span<const Index> columns,
+                             std::int16_t* out, Index height) {
+  using Four = std::uint32_t __attribute__((vector_size(16)));
+  const Index span = columns.back() + 1 - columns.front();
+  for (Index k = 0; k < std::ssize(columns);) {
+    const std::uint32_t* const from = rows + (columns[k] - columns.front());
+    for (Index c = 16; c < 20; ++c) __builtin_prefetch(out + (k + c) * height, 1);
+    if (k + 3 >= std::ssize(columns) || columns[k + 3] != columns[k] + 3) {
+      for (Index p = 0; p < pairs; ++p) std::memcpy(out + k * height + 2 * p, from + p * span, 4);
+      ++k;
+      continue;
+    }
+    for (Index p = 0; p < pairs; p += 4) {
+      Four in[4];
+      for (Index r = 0; r < 4; ++r) std::memcpy(&in[r], from + (p + r) * span, sizeof(Four));
+      const Four halves[]{__builtin_shufflevector(in[0], in[1], 0, 4, 1, 5),
+                          __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5),
+                          __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7),
+                          __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7)};
+      for (Index c = 0; c < 4; c += 2) {
+        const Four left = __builtin_shufflevector(halves[c], halves[c + 1], 0, 1, 4, 5);
+        const Four right = __builtin_shufflevector(halves[c], halves[c + 1], 2, 3, 6, 7);
+        std::memcpy(out + (k + c) * height + 2 * p, &left, sizeof(Four));
+        std::memcpy(out + (k + c + 1) * height + 2 * p, &right, sizeof(Four));
+      }
+    }
+    k += 4;
+  }
+}
+
 // Two rows share 32 bits, which halves the work of turning rows into columns.
-template <class T, int Digit>
-void write_pairs(const IntegerGrid& grid, const kernels::Rows& a, std::span<const Index> columns,
-                 std::int16_t* out, Index height) {
-  constexpr Index pairs = row_multiple / 2;
+template <int Digit, class T, class F>
+void write_pairs(const IntegerGrid::Scales<F>& scales, const T* values_begin,
+                 const kernels::Rows& a, std::span<const Index> columns, std::int16_t* out,
+                 Index height) {
+  // Memory serves several rows at once faster than one.
+  constexpr Index streams = 8;
   const Index first = columns.front();
   const Index span = columns.back() + 1 - first;
   const Index count = std::ssize(a.rows);
   const auto row_at = [&](Index i) {
-    return std::get<const T*>(a.values) + a.rows[std::min(i, count - 1)] * a.columns + first;
+    return values_begin + a.rows[std::min(i, count - 1)] * a.columns + first;
   };
   std::vector<std::uint32_t> paired(pairs * span);
-  std::vector<T> filled(a.fill != nullptr ? 2 * span : 0);
+  std::vector<T> filled(a.fill != nullptr ? streams * span : 0);
   const auto values_of = [&](Index i) HWY_ATTR {
-    constexpr Index line = 64 / sizeof(T);
-    const T* const later = row_at(i + 8);
-    for (Index j = 0; j < std::min(span, 32 * line); j += line) __builtin_prefetch(later + j, 0, 2);
     const T* const values = row_at(i);
     if (a.fill == nullptr) return values;
-    T* const copy = filled.data() + i % 2 * span;
+    T* const copy = filled.data() + i % streams * span;
     for (Index j = 0; j < span; ++j)
       copy[j] = std::isnan(values[j]) ? static_cast<T>(a.fill[first + j]) : values[j];
     return static_cast<const T*>(copy);
   };
   for (Index top = 0; top < height; top += row_multiple) {
-    for (Index p = 0, i = top; p < pairs; ++p, i += 2) {
-      const T* const upper = values_of(i);
-      const T* const lower = values_of(i + 1);
-      const std::uint32_t real_rows = i + 1 < count ? ~0U : i < count ? 0xffff : 0;
-      std::uint32_t* HWY_RESTRICT const to = paired.data() + p * span;
+    for (Index i = top; i < top + row_multiple; i += streams) {
+      const T* rows[streams];
+      std::uint32_t kept[streams];  // Nothing of the rows past the last.
+      for (Index r = 0; r < streams; ++r) {
+        rows[r] = values_of(i + r);
+        kept[r] = i + r < count ? 0xffff : 0;
+      }
+      std::uint32_t* HWY_RESTRICT const to = paired.data() + (i - top) / 2 * span;
+#if HWY_COMPILER_GCC_ACTUAL
+#pragma GCC ivdep
+#endif
       for (Index j = 0; j < span; ++j) {
-        const std::uint32_t low = IntegerGrid::digit_of(grid.steps(first + j, upper[j]), Digit);
-        const std::uint32_t high = IntegerGrid::digit_of(grid.steps(first + j, lower[j]), Digit);
-        to[j] = ((low & 0xffff) | high << 16) & real_rows;
+        const auto digit = [&](Index r) HWY_ATTR {
+          return scales.template digit_of<Digit>(first + j, rows[r][j]) & kept[r];
+        };
+        HWY_UNROLL(4)
+        for (Index r = 0; r < streams; r += 2) to[r / 2 * span + j] = digit(r) | digit(r + 1) << 16;
       }
     }
-    std::int16_t* to = out + top;
-    for (const Index column : columns) {
-      for (Index p = 0; p < pairs; ++p)
-        std::memcpy(to + 2 * p, &paired[p * span + column - first], sizeof(std::uint32_t));
-      to += height;
-    }
+    write_turned(paired.data(), columns, out + top, height);
   }
 }
 
 void write_digits(const IntegerGrid& grid, const kernels::Rows& a, std::span<const Index> columns,
                   int digit, std::int16_t* out, Index height) {
-  const auto write = std::holds_alternative<const float*>(a.values)
-                         ? (digit == 0 ? write_pairs<float, 0> : write_pairs<float, 1>)
-                         : (digit == 0 ? write_pairs<double, 0> : write_pairs<double, 1>);
-  write(grid, a, columns, out, height);
+  std::visit(
+      [&]<class F, class T>(const IntegerGrid::Scales<F>& scales, const T* values) {
+        if constexpr (std::is_same_v<F, double>) {
+          if (digit > 0) return write_pairs<1>(scales, values, a, columns, out, height);
+        }
+        write_pairs<0>(scales, values, a, columns, out, height);
+      },
+      grid.scales, a.values);
 }
 
 }  // namespace
@@ -114,7 +155,22 @@ namespace cosift {
 HWY_EXPORT(local_ranges);
 HWY_EXPORT(write_digits);
 
-IntegerGrid IntegerGrid::of(const Samples& samples, const Array& low, const Array& high) {
+namespace {
+
+template <class F>
+IntegerGrid::Scales<F> scales_of(Array origin, Array per_unit, const Array& least,
+                                 const Array& most) {
+  const auto rounded = [](const Array& values) { return converted<F>(to_list(values)); };
+  origin = origin.cast<F>().template cast<double>();
+  per_unit = per_unit.cast<F>().template cast<double>();
+  return {rounded(origin), rounded(per_unit), rounded((least - origin) * per_unit),
+          rounded((most - origin) * per_unit)};
+}
+
+}  // namespace
+
+IntegerGrid IntegerGrid::of(const Samples& samples, const Array& low, const Array& high,
+                            int digits) {
   Matrix ranges = HWY_DYNAMIC_DISPATCH(local_ranges)(samples);
   samples.comm.min(entries(ranges));
   const Array least = ranges.col(0).array().max(low).min(high);
@@ -122,7 +178,21 @@ IntegerGrid IntegerGrid::of(const Samples& samples, const Array& low, const Arra
   const Array origin = least.max(0).min(most);
   const Array reach = (most - origin).max(origin - least);
   const Array per_unit = (reach > 0).select(kernels::integer::largest_value / reach, 1);
-  return {origin, per_unit, (least - origin) * per_unit, (most - origin) * per_unit};
+  // Rounding then moves an origin by a small part of a step, and nothing leaves float's range.
+  const bool is_ordinary =
+      (origin.abs() * per_unit < 1e6 && per_unit > 1e-20 && per_unit < 1e20).all();
+  if (digits == 1 && is_ordinary) return {scales_of<float>(origin, per_unit, least, most)};
+  return {scales_of<double>(origin, per_unit, least, most)};
+}
+
+Array IntegerGrid::origins() const {
+  return std::visit([](const auto& own) { return to_vector(converted<double>(own.origin)); },
+                    scales);
+}
+
+Array IntegerGrid::steps_per_unit() const {
+  return std::visit([](const auto& own) { return to_vector(converted<double>(own.per_unit)); },
+                    scales);
 }
 
 void IntegerGrid::write_columns(const RowMatrix& matrix, std::span<const Index> rows,

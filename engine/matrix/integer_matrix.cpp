@@ -20,8 +20,15 @@ Index padded(Index count, Index multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
 
-std::span<const Index> tile_at(const Indices& columns, Index first) {
-  return std::span(columns).subspan(first, std::min(tile_width, std::ssize(columns) - first));
+// Memory gives rows quickly only in long stretches, so a dense block is made in wider pieces.
+constexpr Index piece_width = 16 * tile_width;
+
+std::span<const Index> stretch_of(std::span<const Index> columns, Index first, Index most) {
+  return columns.subspan(first, std::min(most, std::ssize(columns) - first));
+}
+
+std::shared_ptr<std::int16_t> allocate_shorts(Index count) {
+  return std::static_pointer_cast<std::int16_t>(allocate_bytes(count * sizeof(std::int16_t)));
 }
 
 // Cuts the rows of V into stretches whose products with any row of A fit in 32 bits.
@@ -77,14 +84,18 @@ void IntegerMatrix::fill_sparse(Block& block) const {
   std::partial_sum(block.starts.begin(), block.starts.end(), block.starts.begin());
   block.entries.resize(block.starts.back());
   std::vector<std::uint32_t> next = block.starts;
-  std::uint32_t place = 0;
-  for (const Index row : rows_of(block)) {
-    matrix.for_each_stored(row, [&](Index j, double value) {
-      const std::uint32_t whole = IntegerGrid::digit_of(grid_->steps(j, value), digit_);
-      block.entries[next[j]++] = place << 16 | (whole & 0xffff);
-    });
-    ++place;
-  }
+  const auto fill = [&](const auto& scales) {
+    std::uint32_t place = 0;
+    for (const Index row : rows_of(block)) {
+      matrix.for_each_stored(row, [&](Index j, auto value) {
+        const std::uint32_t whole = digit_ == 0 ? scales.template digit_of<0>(j, value)
+                                                : scales.template digit_of<1>(j, value);
+        block.entries[next[j]++] = place << 16 | (whole & 0xffff);
+      });
+      ++place;
+    }
+  };
+  std::visit(fill, grid_->scales);
 }
 
 void IntegerMatrix::hold(const Indices& columns) {
@@ -97,14 +108,16 @@ void IntegerMatrix::hold(const Indices& columns) {
   const auto most_rows = static_cast<Index>(allowance(real(matrix.bytes())) / real(2 * width));
   const Index rows = std::min(most_rows, blocks_.back().rows.begin + blocks_.back().height);
   dense_values_.reset();
-  dense_values_ = allocate_bytes(2 * rows * width);
+  dense_values_ = allocate_shorts(rows * width);
+  if (rows < blocks_.back().rows.begin + blocks_.back().height && !remade_)
+    remade_ = allocate_shorts(block_height * piece_width);
   places_ = places_among(columns, matrix.columns());
   for (Block& block : blocks_) {
     block.values = nullptr;
     if (block.rows.begin + block.height > rows) continue;
-    block.values = static_cast<std::int16_t*>(dense_values_.get()) + block.rows.begin * width;
-    for (Index first = 0; first < width; first += tile_width) {
-      grid_->write_columns(matrix, rows_of(block), tile_at(columns, first), digit_,
+    block.values = dense_values_.get() + block.rows.begin * width;
+    for (Index first = 0; first < width; first += piece_width) {
+      grid_->write_columns(matrix, rows_of(block), stretch_of(columns, first, piece_width), digit_,
                            block.values + first * block.height, block.height);
     }
   }
@@ -115,27 +128,30 @@ template <class Visit>
 void IntegerMatrix::for_each_dense_tile(const Indices& columns, Direction direction,
                                         Visit visit) const {
   std::array<const std::int16_t*, tile_width> starts{};
-  ShortMatrix remade;
-  const Index across = padded(std::ssize(columns), tile_width) / tile_width;
-  const Index tiles = across * std::ssize(blocks_);
-  for (Index k = 0; k < tiles; ++k) {
-    const Index tile = direction == Direction::forwards ? k : tiles - 1 - k;
-    const Block& block = blocks_[tile / across];
-    const Index first = tile % across * tile_width;
-    const std::span<const Index> some = tile_at(columns, first);
-    const Index width = std::ssize(some);
-    if (block.values == nullptr) {
-      remade.resize(block.height, tile_width);
-      grid_->write_columns(samples_.matrix, rows_of(block), some, digit_, remade.data(),
-                           block.height);
-    }
-    for (Index j = 0; j < padded(width, integer::column_multiple); ++j) {
-      const Index own = std::min(j, width - 1);
-      starts[j] = block.values == nullptr ? &remade(0, own)
-                                          : block.values + places_[some[own]] * block.height;
-    }
-    visit(integer::DenseTile{starts.data(), width, block.height}, block.rows.begin, first);
-  }
+  const auto in_turn = [&](Index count, Index size, auto take) {
+    const Index parts = (count + size - 1) / size;
+    for (Index k = 0; k < parts; ++k)
+      take((direction == Direction::forwards ? k : parts - 1 - k) * size);
+  };
+  in_turn(std::ssize(blocks_), 1, [&](Index number) {
+    const Block& block = blocks_[number];
+    in_turn(std::ssize(columns), piece_width, [&](Index left) {
+      const std::span<const Index> piece = stretch_of(columns, left, piece_width);
+      if (block.values == nullptr)
+        grid_->write_columns(samples_.matrix, rows_of(block), piece, digit_, remade_.get(),
+                             block.height);
+      in_turn(std::ssize(piece), tile_width, [&](Index first) {
+        const Index width = std::min(tile_width, std::ssize(piece) - first);
+        for (Index j = 0; j < padded(width, integer::column_multiple); ++j) {
+          const Index own = first + std::min(j, width - 1);
+          starts[j] = block.values == nullptr ? remade_.get() + own * block.height
+                                              : block.values + places_[piece[own]] * block.height;
+        }
+        visit(integer::DenseTile{starts.data(), width, block.height}, block.rows.begin,
+              left + first);
+      });
+    });
+  });
 }
 
 // Turns a few vectors at a time into the tables that the sparse kernels want, and back.

@@ -18,7 +18,7 @@ class IntegerMatrix {
 
   /// The bytes that are kept of a dense matrix of this size. Blocks beyond that are made anew in
   /// each product.
-  static double allowance(double matrix_bytes) { return matrix_bytes / 5 + 100e6; }
+  static double allowance(double matrix_bytes) { return matrix_bytes / 4 + 100e6; }
 
   /// Zeros, with the padding that the products want.
   static ShortMatrix vectors(Index length, Index count);
@@ -58,8 +58,9 @@ class IntegerMatrix {
   std::shared_ptr<const IntegerGrid> grid_;
   int digit_;
   std::vector<Block> blocks_;
-  std::shared_ptr<void> dense_values_;
-  std::vector<std::int32_t> places_;  // Of each column among those held, or −1.
+  std::shared_ptr<std::int16_t> dense_values_;
+  std::shared_ptr<std::int16_t> remade_;  // Room for a piece of a block that is not kept.
+  std::vector<std::int32_t> places_;      // Of each column among those held, or −1.
 };
 
 }  // namespace cosift

@@ -107,9 +107,10 @@ LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moment
     low_[j] = means[j] - limit * deviations[j];
     high_[j] = means[j] + limit * deviations[j];
   }
-  const auto grid = std::make_shared<const IntegerGrid>(IntegerGrid::of(samples, low_, high_));
-  steps_ = 1 / (grid->per_unit * deviations);
-  origins_ = (grid->origin - means) / deviations;
+  const auto grid =
+      std::make_shared<const IntegerGrid>(IntegerGrid::of(samples, low_, high_, digits));
+  steps_ = 1 / (grid->steps_per_unit() * deviations);
+  origins_ = (grid->origins() - means) / deviations;
   for (int digit = 0; digit < digits; ++digit)
     digits_.emplace_back(samples, grid, digit).hold(varying);
 }

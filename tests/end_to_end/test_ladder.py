@@ -143,9 +143,9 @@ def test_copy_numbers_are_not_taken_for_counts(cosift):
 
 def test_a_matrix_beyond_the_allowance_gives_the_same_model(cosift):
     """One rank remakes some of its whole numbers in each pass, and two keep all of theirs."""
-    data = cosift.simulate("cohort", "--rows", 30_000, "--columns", 4_000, ranks=2)
+    data = cosift.simulate("cohort", "--rows", 30_000, "--columns", 4_200, ranks=2)
     alone, together = (cosift.fit(data, "--top", 20, ranks=ranks) for ranks in (1, 2))
-    assert alone.summary["peak_bytes"] < 1.3 * 4 * 30_000 * 4_000 + 150e6
+    assert alone.summary["peak_bytes"] < 1.3 * 4 * 30_000 * 4_200 + 150e6
     assert_same_weights(alone.weights, together.weights, 1e-9)
 
 

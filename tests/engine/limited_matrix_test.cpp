@@ -51,7 +51,8 @@ TEST(LimitedMatrix, MultipliesAsAPlainOneAndExactlyAlikeInAnyStorageOnAnyRanks) 
   for (const auto [rows, columns, vectors] :
        {std::array<Index, 3>{3, 1, 1}, {33, 9, 2}, {70, 530, 7}, {2100, 20, 45}}) {
     WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, rows, std::max<Index>(columns, 9));
-    cohort.x.col(0).setLinSpaced(1e6, 1e6 + 1);
+    // So far from zero, the grid computes in double.
+    cohort.x.col(0).setLinSpaced(rows == 33 ? 1e6 : 5, rows == 33 ? 1e6 + 1 : 6);
     cohort.x(1, 8) = -1e4;
     cohort.x = Matrix(cohort.x.leftCols(columns).cast<float>().cast<double>());
     const Matrix z = plainly_limited(cohort.x)(all, Eigen::seq(0, columns - 1, 2));
@@ -87,8 +88,9 @@ TEST(IntegerMatrix, SumsTheLargestNumbersWithoutOverflow) {
   cohort.x.setConstant(-3);
   for (const bool sparse : {false, true}) {
     const Samples samples = cohort.on(Communicator::self(), sparse).samples;
-    const Array ones = Array::Ones(size);
-    const IntegerGrid grid{0 * ones, 680 * ones, -2040 * ones, 0 * ones};
+    const auto all_at = [](float value) { return std::vector(size, value); };
+    const IntegerGrid grid{
+        IntegerGrid::Scales<float>{all_at(0), all_at(680), all_at(-2040), all_at(0)}};
     IntegerMatrix matrix(samples, std::make_shared<const IntegerGrid>(grid), 0);
     matrix.hold(samples.features);
     ShortMatrix vectors = IntegerMatrix::vectors(size, 5);
