@@ -25,9 +25,9 @@ def sparse_counts(bench: Bench) -> None:
     path = bench.scratch / "counts.h5ad"
     anndata.AnnData(x, pd.DataFrame({"label": labels}, [f"s{i}" for i in range(rows)]),
                     pd.DataFrame(index=[f"g{j}" for j in range(columns)])).write_h5ad(path)
-    run = bench.fit(path, "--transform", "log-cpm", ranks=2, repeats=1)
+    run = bench.fit(path, "--method", "sbl", "--transform", "log-cpm", ranks=2, repeats=1)
     print_table("Sparse counts", ["Work", "Seconds", "Peak memory", "Genes"], [[
-        "`fit --transform log-cpm`, 200,000 × 20,000 at 2%, 2 ranks", f"{run.seconds:.1f}",
+        "`sbl` with `log-cpm`, 200,000 × 20,000 at 2%, 2 ranks", f"{run.seconds:.1f}",
         peak_text(run, x.data.nbytes + x.indices.nbytes),
         true_and_false(run.features)
     ]])
