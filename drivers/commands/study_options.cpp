@@ -62,7 +62,7 @@ std::string params_table(const std::vector<ParamSpec>& specs) {
 Setting setting_at_defaults(const Arguments& arguments, const std::string& method) {
   Setting setting = default_setting(method);
   for (const std::string& name : setting.params.names()) {
-    if (const std::string kept = method + "." + name; arguments.has(kept))
+    if (const std::string kept = fmt::format("{}.{}", method, name); arguments.has(kept))
       setting.params.set(name, arguments.text(kept));
   }
   return setting;

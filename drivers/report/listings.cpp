@@ -43,7 +43,7 @@ Indices settings_by_merit(const Table& settings, const Tables& tables) {
   Indices order = sequence(settings.size());
   if (!tables.contains("sweep_map") || tables.at("sweep_map").empty()) return order;
   const std::string metric = tables.at("sweep_map").texts("metric")[0];
-  const std::vector<double> values = settings.numbers(metric);
+  const std::vector<double>& values = settings.numbers(metric);
   const double sign = is_loss(metric) ? 1 : -1;
   std::ranges::stable_sort(
       order, {}, [&](Index k) { return std::isnan(values[k]) ? HUGE_VAL : sign * values[k]; });

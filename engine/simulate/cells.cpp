@@ -36,8 +36,10 @@ double count_at(double quantile, double mean, double dispersion) {
   const double size = 1 / dispersion;
   double chance = std::pow(1 + dispersion * mean, -size);
   double count = 0;
-  for (quantile -= chance; quantile > 0 && chance > 0; quantile -= chance) {
+  double below = chance;
+  while (below < quantile && chance > 0) {
     chance *= (count + size) / (count + 1) * mean / (mean + size);
+    below += chance;
     ++count;
   }
   return count;

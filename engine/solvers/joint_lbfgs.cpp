@@ -27,7 +27,7 @@ constexpr int steering_bits = 12;
 class Search {
  public:
   // Collective. `gene_margins` are those of the fit's coefficients.
-  Search(const Communicator& comm, const Matrix& fixed, RidgeFit& fit, Matrix gene_margins)
+  Search(const Communicator& comm, const Matrix& fixed, RidgeFit& fit, const Matrix& gene_margins)
       : comm_(comm),
         fixed_(fixed),
         fit_(fit),
@@ -96,7 +96,7 @@ class Search {
     const double after = loss_.value + penalty_;
     const bool is_small =
         tolerance > 0 && before - after < tolerance * std::min(after, fit_.null_loss - after);
-    return !(std::exchange(was_small_, is_small) && is_small);
+    return !std::exchange(was_small_, is_small) || !is_small;
   }
 
   bool ran_out_of_steps() const { return steps_ == most_exact_steps; }
@@ -149,8 +149,8 @@ class Search {
       if (std::abs(slope) <= -line_accuracy * first_slope || probes == most_probes) return length;
       (slope < 0 ? low : high) = length;
       double next = length - slope * (length - last.length) / (slope - last.slope);
-      if (!(next > low && next < std::min(high, longest_leap * length)))
-        next = std::isinf(high) ? longest_leap * length : (low + high) / 2;
+      const bool is_within = next > low && next < std::min(high, longest_leap * length);
+      if (!is_within) next = std::isinf(high) ? longest_leap * length : (low + high) / 2;
       last = {length, slope};
       next = with_bits(next, steering_bits);
       if (next == length) return length;
@@ -186,7 +186,7 @@ bool minimise_together(const LimitedMatrix& z, const Matrix& fixed_terms, std::s
   std::vector<Matrix> products = z.times(operands);
   std::list<Search> searches;
   for (std::size_t k = 0; k < fits.size(); ++k)
-    searches.emplace_back(z.comm(), fixed_terms, fits[k], std::move(products[k]));
+    searches.emplace_back(z.comm(), fixed_terms, fits[k], products[k]);
 
   bool converged = true;
   const auto operands_of = [&](LimitedMatrix::Operand (Search::*operand)()) {

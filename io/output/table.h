@@ -64,7 +64,9 @@ class Table {
     std::vector<std::optional<std::string>> texts;  // Up to the last cell that has one.
 
     const std::string* text(Index row) const {
-      return row < std::ssize(texts) && texts[row] ? &*texts[row] : nullptr;
+      if (row >= std::ssize(texts)) return nullptr;
+      const std::optional<std::string>& own = texts[row];
+      return own ? &*own : nullptr;
     }
   };
 

@@ -123,7 +123,7 @@ def two_ranks(bench: Bench) -> None:
 def million(bench: Bench) -> None:
     table = []
     for command in ("fit", "select"):
-        case = Case(command, 1_000_000, 3_000, ranks=2)
+        case = Case(command, 1_000_000, 3_000, ranks=2, method="sbl" * (command == "fit"))
         table.append(case.row(case.run(bench)))
         case.data(bench).unlink()
     print_table("A million samples", HEADER, table)

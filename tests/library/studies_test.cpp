@@ -60,7 +60,8 @@ TEST(Library, PredictsByTheModelsWeights) {
   for (int i = 0; i < part.count; ++i) {
     double margin = odds.intercept;
     for (std::size_t k = 0; k < odds.genes.size(); ++k) {
-      const auto [gene, low, high] = *std::ranges::find(model.limits, odds.genes[k], &GeneLimits::gene);
+      const auto [gene, low, high] =
+          *std::ranges::find(model.limits, odds.genes[k], &GeneLimits::gene);
       margin += odds.weights[k] * std::clamp<double>(part.values[i * genes + gene], low, high);
     }
     EXPECT_NEAR(predictions.values.at(2 * i + 1), 1 / (1 + std::exp(-margin)), 1e-12);
