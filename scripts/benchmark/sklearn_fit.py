@@ -9,7 +9,7 @@ import statistics
 import sys
 import time
 import warnings
-from typing import Any
+from typing import Any, Callable
 
 import anndata
 import numpy as np
@@ -18,9 +18,10 @@ import sklearn
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeCV
 from sklearn.metrics import log_loss, r2_score
 
-MODELS = {"LogisticRegression": lambda: LogisticRegression(max_iter=1000),
-          "LogisticRegressionCV": lambda: LogisticRegressionCV(max_iter=1000),
-          "RidgeCV": lambda: RidgeCV(np.logspace(0, 6, 13))}
+MODELS: dict[str, Callable[[], Any]] = {
+    "LogisticRegression": lambda: LogisticRegression(max_iter=1000),
+    "LogisticRegressionCV": lambda: LogisticRegressionCV(max_iter=1000),
+    "RidgeCV": lambda: RidgeCV(np.logspace(0, 6, 13))}
 
 
 def read(path: str) -> tuple[Any, Any]:
