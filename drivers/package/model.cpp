@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "drivers/package/frames.h"
@@ -51,13 +52,22 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
   const auto shares = shares_among(columns, stored);
   Table terms({"feature", "class", "rank", "weight", "std_weight", "std_error", "low", "high"});
   const std::vector<Limits> limits = stored.model.limits_by_column(std::ssize(stored.features));
+  const std::size_t width = columns.empty() ? stored.features.size() : columns.size();
+  model.low.assign(width, -INFINITY);
+  model.high.assign(width, INFINITY);
+  for (const auto [feature, low, high] : stored.model.limits) {
+    for (const Share share : shares[feature]) {
+      model.low[share.column] = low;
+      model.high[share.column] = high;
+    }
+  }
   for (const LogOdds& part : stored.model.parts) {
     const auto [slope, offset] = part.calibration;
     model.targets.push_back(part.target);
     model.intercepts.push_back(slope * part.intercept + offset);
     for (const double weight : part.covariate_weights)
       model.covariate_weights.push_back(slope * weight);
-    Numbers weights(columns.empty() ? stored.features.size() : columns.size());
+    Numbers weights(width);
     Index rank = 0;
     for (const Term& term : part.terms) {
       for (const Share share : shares[term.feature])

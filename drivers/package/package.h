@@ -146,7 +146,9 @@ struct Model {
   Texts covariate_terms;
   std::vector<int> targets;  ///< For each part, its class.
   Numbers intercepts;
-  Numbers weights;            ///< Part after part, for each of the genes that were asked for.
+  Numbers weights;  ///< Part after part, for each of the genes that were asked for.
+  Numbers low;      ///< The limits of each of those genes; infinite where there are none.
+  Numbers high;
   Numbers covariate_weights;  ///< Part after part, for each term.
   Frame terms;                ///< What it holds of features.tsv.
 };

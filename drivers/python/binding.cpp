@@ -73,6 +73,7 @@ py::dict dict_of(const Model& model) {
       "targets"_a = model.targets, "covariate_columns"_a = list_of(model.covariate_columns),
       "covariate_terms"_a = list_of(model.covariate_terms),
       "intercepts"_a = array_of(model.intercepts), "weights"_a = array_of(model.weights),
+      "low"_a = array_of(model.low), "high"_a = array_of(model.high),
       "covariate_weights"_a = array_of(model.covariate_weights),
       "terms"_a = columns_of(model.terms));
 }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "engine/base/error.h"
 
@@ -44,9 +45,11 @@ std::string tsv_field(std::string_view text) {
 
 TsvWriter::TsvWriter(StagedFile file, const Names& header) : file_(std::move(file)) {
   if (file_.bytes == nullptr) stream_.open(file_.path, std::ios::binary);
+  Table* const table = std::exchange(file_.table, nullptr);  // The header is no row of it.
   for (const std::string& name : header) add(name);
   end_row();
-  if (file_.table != nullptr) *file_.table = Table(header);
+  file_.table = table;
+  if (table != nullptr) *table = Table(header);
 }
 
 TsvWriter& TsvWriter::add(std::string_view text) {

@@ -51,7 +51,7 @@ def test_coefficients_and_classes_follow_scikit_learn(data, labels, options, tmp
     x = data.X.astype(float)
     model = cosift.Classifier(**options).fit(x, y)
     assert list(model.classes_) == sorted(labels) and model.score(x, y) > 0.6
-    margins = x @ model.coef_.T + model.intercept_
+    margins = np.clip(x, model.low_, model.high_) @ model.coef_.T + model.intercept_
     if len(labels) == 2:
         np.testing.assert_allclose(margins[:, 0], model.decision_function(x), atol=1e-9)
     np.testing.assert_array_equal(
@@ -68,7 +68,10 @@ def test_weights_are_spread_over_genes_that_share_a_name(data):
     x = data.to_df().astype(float).rename(columns={"g5": "g0"})
     model = cosift.Regressor(top=3, duplicates="mean").fit(x, data.obs.y)
     assert model.coef_[0] == model.coef_[5] != 0
-    np.testing.assert_allclose(x @ model.coef_ + model.intercept_, model.predict(x), atol=1e-9)
+    merged = x.to_numpy().copy()
+    merged[:, [0, 5]] = merged[:, [0, 5]].mean(axis=1, keepdims=True)
+    margins = np.clip(merged, model.low_, model.high_) @ model.coef_ + model.intercept_
+    np.testing.assert_allclose(margins, model.predict(x), atol=1e-9)
 
 
 def test_genes_are_found_by_name_and_never_guessed_in_silence(data, tmp_path):
@@ -124,7 +127,8 @@ def test_covariates_groups_and_weights_reach_the_engine(data):
     for form in (x, pd.DataFrame(x), scipy.sparse.csr_matrix(x)):
         within = cosift.Regressor(covariates=[0]).fit(form, data.obs.y, **more)
         np.testing.assert_allclose(within.predict(form), expected, atol=1e-9)
-    np.testing.assert_allclose(x @ within.coef_ + within.intercept_, expected, atol=1e-9)
+    limited = np.clip(x, within.low_, within.high_)
+    np.testing.assert_allclose(limited @ within.coef_ + within.intercept_, expected, atol=1e-9)
     assert within.covariate_coef_.x0[0] == pytest.approx(1 / 25, rel=0.6)
     plain = cosift.Regressor(covariates=[0]).fit(x, data.obs.y)
     assert np.abs(plain.predict(x) - expected).max() > 1e-3

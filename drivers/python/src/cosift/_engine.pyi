@@ -30,6 +30,8 @@ class Model(TypedDict):
     covariate_terms: list[str]
     intercepts: NDArray[np.float64]
     weights: NDArray[np.float64]
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
     covariate_weights: NDArray[np.float64]
     terms: _Columns
 

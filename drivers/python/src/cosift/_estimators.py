@@ -53,8 +53,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
     ----------
     genes_ : the selected genes with their weights and statistics, as in features.tsv.
     coef_, intercept_, covariate_coef_ : the linear predictor, on X's columns after any
-        `log_transform`. "ladder" first holds each value between its gene's `low` and `high`,
-        which are in `genes_`.
+        `log_transform` and after `np.clip(X, low_, high_)`.
+    low_, high_ : the limits that "ladder" holds each column to; otherwise infinite. Columns that
+        share a name are merged first.
     result_ : the `Result`, with the other tables and the report. Its `summary["transform"]` is
         what "auto" chose.
     """

@@ -27,6 +27,8 @@ class LinearEstimator(Estimator):
 
     coef_: NDArray[np.float64]
     intercept_: Any
+    low_: NDArray[np.float64]
+    high_: NDArray[np.float64]
     covariate_coef_: pd.DataFrame
 
     def __init__(
@@ -129,6 +131,7 @@ class LinearEstimator(Estimator):
         parts = len(model["targets"])
         self.coef_ = model["weights"].reshape(parts, -1)
         self.intercept_ = model["intercepts"]
+        self.low_, self.high_ = model["low"], model["high"]
         self.covariate_coef_ = pd.DataFrame(
             model["covariate_weights"].reshape(parts, -1), columns=model["covariate_terms"]
         )

@@ -1,4 +1,12 @@
-linear <- function(model, values = x) as.matrix(cbind(1, values) %*% coef(model))
+# The columns that the weights multiply: the intercept's, and each gene within its limits.
+terms_of <- function(model) {
+  genes <- model$genes
+  values <- x
+  values[, genes$feature] <- t(pmin(pmax(t(x[, genes$feature]), genes$low), genes$high))
+  cbind(1, values)
+}
+
+linear <- function(model) as.matrix(terms_of(model) %*% coef(model))
 
 test_that("the link is the linear predictor of coef", {
   expect_s4_class(coef(fit), "dgCMatrix")
@@ -14,7 +22,7 @@ test_that("the link is the linear predictor of coef", {
 
 test_that("many classes have a column and a part each, in the order of the levels", {
   model <- cosift(x, many, top = 5)
-  odds <- exp(sapply(coef(model), function(weights) (cbind(1, x) %*% weights)[, 1]))
+  odds <- exp(sapply(coef(model), function(weights) (terms_of(model) %*% weights)[, 1]))
   expect_identical(colnames(odds), levels(many))
   expect_equal(predict(model, x, type = "response"), odds / rowSums(odds))
   expect_identical(as.integer(predict(model, x, type = "class")), max.col(odds, "first"))
