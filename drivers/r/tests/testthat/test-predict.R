@@ -1,12 +1,11 @@
 # The columns that the weights multiply: the intercept's, and each gene within its limits.
-terms_of <- function(model) {
-  genes <- model$genes
-  values <- x
+terms_of <- function(model, values = x) {
+  genes <- model$genes[model$genes$feature %in% colnames(x), ]
   values[, genes$feature] <- t(pmin(pmax(t(x[, genes$feature]), genes$low), genes$high))
   cbind(1, values)
 }
 
-linear <- function(model) as.matrix(terms_of(model) %*% coef(model))
+linear <- function(model, values = x) as.matrix(terms_of(model, values) %*% coef(model))
 
 test_that("the link is the linear predictor of coef", {
   expect_s4_class(coef(fit), "dgCMatrix")
