@@ -4,6 +4,7 @@ project(cosift VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COSIFT_BUILD_TESTS "Build the tests and the kernel benchmark" OFF)
 option(COSIFT_CHARTS "Embed the report's chart libraries, which needs npm; AUTO if npm works" ON)
+option(COSIFT_UNITY "Compile each folder as one file, which halves a clean build" ON)
 option(COSIFT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -46,6 +47,17 @@ include(scripts/package/small_libraries.cmake)
 
 set(common_headers <algorithm> <atomic> <cmath> <functional> <map> <memory> <numeric> <optional>
   <span> <variant> <vector> <fmt/format.h>)
+
+# Most of a small file's time goes into the templates that its neighbours instantiate too.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${COSIFT_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 # Each layer links only the one below it, and keeps MPI, HDF5 or Boost's parser to itself.
 add_subdirectory(engine)

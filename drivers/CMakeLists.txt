@@ -9,6 +9,7 @@ target_link_libraries(cosift_drivers
 target_include_directories(cosift_drivers SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_precompile_headers(cosift_drivers PRIVATE <chrono> <nlohmann/json.hpp> <set> <sstream>
   ${common_headers})
+compile_by_folder(cosift_drivers)
 # Nothing here is hot, and JSON takes long to optimise.
 target_compile_options(cosift_drivers PRIVATE $<$<CONFIG:Release>:-O1>)
 
@@ -20,4 +21,5 @@ file(GLOB sources CONFIGURE_DEPENDS package/*.cpp)
 add_library(cosift_package SHARED ${sources})
 target_link_libraries(cosift_package PRIVATE cosift_drivers)
 target_compile_options(cosift_package PRIVATE $<$<CONFIG:Release>:-O1>)
+compile_by_folder(cosift_package)
 target_link_options(cosift_package PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

@@ -11,15 +11,19 @@ target_link_libraries(cosift_engine
   PRIVATE LAPACK::LAPACK MPI::MPI_CXX hwy::hwy Boost::headers nanoflann::nanoflann
           ${XXHASH_LIBRARY})
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
-# The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON.
+compile_by_folder(cosift_engine)
+# The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON. Processors
+# that stop at SSSE3 are too few to repay its share of the build.
 set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp matrix/dense_blocks.cpp
   matrix/sparse_blocks.cpp matrix/integer_kernels.cpp matrix/integer_grid.cpp families/softmax.cpp
   matrix/row_products.cpp families/logistic.cpp PROPERTIES
-  SKIP_PRECOMPILE_HEADERS ON
-  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
-add_library(cosift_library SHARED library/arguments.cpp library/cosift.cpp)
+file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
+add_library(cosift_library SHARED ${sources})
 set_target_properties(cosift_library PROPERTIES
   OUTPUT_NAME cosift EXPORT_NAME cosift VERSION ${PROJECT_VERSION} SOVERSION 2)
 target_link_libraries(cosift_library PUBLIC MPI::MPI_CXX PRIVATE cosift_engine)
+compile_by_folder(cosift_library)
 target_compile_features(cosift_library INTERFACE cxx_std_17)

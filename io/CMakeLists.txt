@@ -6,3 +6,4 @@ target_link_libraries(cosift_io PUBLIC cosift_engine nlohmann_json::nlohmann_jso
           ${CSV_LIBRARY} ${EXPAT_LIBRARY} ${LZF_LIBRARY} ${MATIO_LIBRARY} ${UTF8PROC_LIBRARY} ${ZIP_LIBRARY})
 target_include_directories(cosift_io SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 target_precompile_headers(cosift_io PRIVATE <filesystem> ${common_headers})
+compile_by_folder(cosift_io)

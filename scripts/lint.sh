@@ -35,9 +35,9 @@ all_but_the_engine() {
 all_but_the_engine &
 others=$!
 
-# clang-tidy needs precompiled headers of clang's own.
+# clang-tidy needs precompiled headers of clang's own, and a command for each file.
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22 \
-  -DCOSIFT_BUILD_TESTS=ON -DCOSIFT_CHARTS=OFF
+  -DCOSIFT_BUILD_TESTS=ON -DCOSIFT_CHARTS=OFF -DCOSIFT_UNITY=OFF
 ninja -C build/lint -t targets all | grep -o '^[^/][^:]*\.pch' | xargs ninja -C build/lint --quiet
 printf '%s\n' "${sources[@]}" | grep -vE '^drivers/(python|r)/' |
   xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build/lint --quiet

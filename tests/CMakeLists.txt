@@ -1,26 +1,46 @@
 find_package(GTest REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp engine/*.cpp io/*.cpp drivers/*.cpp)
-add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE cosift_drivers GTest::gtest hwy::hwy)
-# The references are small, and Eigen takes long to optimise.
-target_compile_options(unit_tests PRIVATE -O1)
-target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <Eigen/Core> ${common_headers})
+function(test_sources name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${name} PRIVATE ${sources})
+  # The references are small, and Eigen takes long to optimise.
+  target_compile_options(${name} PRIVATE -O1)
+  # Programs and objects can share a precompiled header only if they agree on this.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  compile_by_folder(${name})
+endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
-add_executable(library_tests ${sources})
-target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(library_tests PRIVATE -O1)
-target_link_libraries(library_tests PRIVATE cosift_library GTest::gtest)
-
-foreach(program unit_tests library_tests)
-  foreach(ranks RANGE 1 4)
+function(test_on program)
+  foreach(ranks ${ARGN})
     add_test(NAME ${program}_on_${ranks}_ranks
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}>)
     set_tests_properties(${program}_on_${ranks}_ranks PROPERTIES TIMEOUT 600 PROCESSORS ${ranks}
       FAIL_REGULAR_EXPRESSION "had an illegal value")  # BLAS only prints its complaints.
   endforeach()
+endfunction()
+
+add_library(test_support OBJECT)
+test_sources(test_support support/*.cpp)
+target_link_libraries(test_support PUBLIC cosift_drivers GTest::gtest hwy::hwy)
+target_precompile_headers(test_support PRIVATE <gtest/gtest.h> <Eigen/Core> ${common_headers})
+
+# Only the tests in collective/ communicate.
+add_executable(serial_tests)
+test_sources(serial_tests engine/*.cpp io/*.cpp drivers/*.cpp)
+add_executable(collective_tests)
+test_sources(collective_tests collective/*.cpp)
+foreach(program serial_tests collective_tests)
+  target_link_libraries(${program} PRIVATE test_support)
+  target_precompile_headers(${program} REUSE_FROM test_support)
 endforeach()
+test_on(serial_tests 1)
+test_on(collective_tests 1 2 3 4)
+
+add_executable(library_tests)
+test_sources(library_tests library/*.cpp)
+target_include_directories(library_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(library_tests PRIVATE cosift_library GTest::gtest)
+test_on(library_tests 1 2 3 4)
 
 add_executable(pass_bandwidth benchmark/pass_bandwidth.cpp)
 target_link_libraries(pass_bandwidth PRIVATE cosift_engine)

@@ -22,7 +22,7 @@ Indices panel_sizes(const Arguments& arguments) {
   return distinct(sizes);
 }
 
-void run(const Context& context) {
+void execute_cv(const Context& context) {
   const Arguments& arguments = context.arguments;
   const CvSpec spec{.settings = chosen_settings(arguments),
                     .recipe = recipe_of(arguments),
@@ -71,7 +71,7 @@ Command cv_command() {
        "cosift cv cohort.h5ad --label diagnosis --group-column patient --panel-sizes 1:50 -o cv",
        "mpirun -n 8 cosift cv cohort.h5ad --label diagnosis --method sbl,elastic-net "
        "--permutations 99 -o cv"},
-      run,
+      execute_cv,
       settle_method_defaults};
 }
 

@@ -233,7 +233,7 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
   write_enrich(record, tested, sets, arguments.has("ontology"));
 }
 
-void run(const Context& context) {
+void execute_enrich(const Context& context) {
   const Arguments& arguments = context.arguments;
   const std::string& genes = arguments.text("GENES");
   RecordedRun recorded(context, {genes + "/run.h5"});
@@ -280,7 +280,7 @@ Command enrich_command() {
       {"cosift enrich model --sets reactome.gmt -o pathways",
        "cosift enrich genes.txt --background measured.txt --ontology go-basic.obo --annotations "
        "goa_human.gaf.gz -o go"},
-      run};
+      execute_enrich};
 }
 
 }  // namespace cosift

@@ -9,7 +9,7 @@
 namespace cosift {
 namespace {
 
-FitSpec spec_of(const Arguments& arguments) {
+FitSpec fit_spec_of(const Arguments& arguments) {
   const std::vector<Setting> settings = chosen_settings(arguments);
   if (settings.size() > 1)
     throw input_error("fit takes one --method. Compare several with 'cosift cv'.");
@@ -28,8 +28,8 @@ StoredModel stored_model(const Setting& setting, const Fit& fit, const CohortFil
   return stored;
 }
 
-void run(const Context& context) {
-  FitSpec spec = spec_of(context.arguments);
+void execute_fit(const Context& context) {
+  FitSpec spec = fit_spec_of(context.arguments);
   CohortRun job(context, {spec.setting}, review(spec), CohortOptions::LabelUse::learning);
   spec.references = reference_levels(job.input().covariates());
   job.run(
@@ -66,7 +66,7 @@ Command fit_command() {
        "cosift fit counts.tsv --samples sheet.csv --label status --method sbl -o model",
        "cosift fit cohort.h5ad --label diagnosis --method ridge --features cv/panel.tsv -o panel",
        "mpirun -n 8 cosift fit cohort.h5ad --label subtype --classes LumA,Basal -o model"},
-      run,
+      execute_fit,
       settle_method_defaults};
 }
 

@@ -104,7 +104,7 @@ void convert(const Context& context) {
                                   file.format(), context.arguments.text("output")));
 }
 
-void run(const Context& context) {
+void execute_import(const Context& context) {
   const Communicator alone = Communicator::self();
   context.comm.on_root([&] { convert({{alone, context.console}, context.arguments}); });
 }
@@ -127,7 +127,7 @@ Command import_command() {
           "may\nbe larger than memory. Later runs read the result faster than text.",
           {"cosift import counts.tsv.gz --samples sheet.csv -o cohort.h5ad",
            "cosift import GSE1234_series_matrix.txt.gz --feature-map GPL570.txt -o cohort.h5ad"},
-          run};
+          execute_import};
 }
 
 }  // namespace cosift

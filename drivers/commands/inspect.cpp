@@ -66,7 +66,7 @@ std::string as_text(const InputFile& file, ValueCounts counts, const OutcomeFact
   return fmt::format("{}\n{}\n", file.path(), aligned_table(rows, 2));
 }
 
-void run(const Context& context) {
+void execute_inspect(const Context& context) {
   const Arguments& arguments = context.arguments;
   const OutcomeColumns columns = outcome_columns(arguments);
   // Its notes would spoil the JSON.
@@ -103,7 +103,7 @@ Command inspect_command() {
           "Show what cosift reads from a file",
           "Gives the shape, the missing values, the constant genes and the sample annotations.",
           {"cosift inspect cohort.h5ad", "cosift inspect cohort.h5ad --label diagnosis --json"},
-          run};
+          execute_inspect};
 }
 
 }  // namespace cosift

@@ -10,7 +10,7 @@
 namespace cosift {
 namespace {
 
-void run(const Context& context) {
+void execute_methods(const Context& context) {
   for (const Method& method : all_methods()) {
     context.console.answer(fmt::format("{}: {}\n{}\n\n", method.name,
                                        in_command_words(method.summary),
@@ -27,7 +27,7 @@ Command methods_command() {
           "List the methods with their parameters",
           "Each parameter is shown with its default and its range.",
           {"cosift methods"},
-          run};
+          execute_methods};
 }
 
 }  // namespace cosift

@@ -79,7 +79,7 @@ NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredMode
           .fill_missing_genes = arguments.choice<int>("missing-genes", {"refuse", "mean"}) == 1};
 }
 
-void run(const Context& context) {
+void execute_predict(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("classes") && !arguments.has("label"))
     throw input_error("--classes needs --label, the column that holds them.");
@@ -149,7 +149,7 @@ Command predict_command() {
        "cosift predict survival new.h5ad --horizon 2,5 -o predictions",
        "cosift predict model other_platform.h5ad --rescale cohort -o predictions",
        "cosift predict model/model.h5 validation.h5ad --label diagnosis -o validation"},
-      run};
+      execute_predict};
 }
 
 }  // namespace cosift

@@ -29,7 +29,7 @@ void write_figures(Console& console, const Tables& tables, const std::filesystem
       fmt::format("Wrote {} to {}.", counted(std::ssize(figures), "figure"), folder.string()));
 }
 
-void run(const Context& context) {
+void execute_report(const Context& context) {
   const Arguments& arguments = context.arguments;
   const std::filesystem::path folder = arguments.text("DIR");
   context.comm.on_root([&] {
@@ -56,7 +56,7 @@ Command report_command() {
           "Write a run's report.html again, or its charts as SVG",
           "It needs only the summary.json and run.h5 in DIR, and not the data.",
           {"cosift report cv", "cosift report cv --figures figures"},
-          run};
+          execute_report};
 }
 
 }  // namespace cosift

@@ -6,7 +6,7 @@
 namespace cosift {
 namespace {
 
-void run(const Context& context) {
+void execute_select(const Context& context) {
   const Arguments& arguments = context.arguments;
   SelectSpec spec{.settings = chosen_settings(arguments),
                   .recipe = recipe_of(arguments),
@@ -43,7 +43,7 @@ Command select_command() {
       "is\nscored against the classes, beside simple controls.",
       {"cosift select cohort.h5ad --clusters 4 -o genes",
        "mpirun -n 8 cosift select cohort.h5ad --method ucmaufs,mds-aufs --label subtype -o genes"},
-      run};
+      execute_select};
 }
 
 }  // namespace cosift

@@ -107,7 +107,7 @@ void write_donors(AnnDataWriter& writer, const Simulation& simulation, Range sam
   writer.add_labels(AnnDataWriter::Axis::samples, "donor", donors);
 }
 
-void run(const Context& context) {
+void execute_simulate(const Context& context) {
   const Arguments& arguments = context.arguments;
   const SimulationDesign& design = find_simulation_design(arguments.text("DESIGN"));
   const Index rows =
@@ -177,7 +177,7 @@ Command simulate_command() {
        "cosift simulate cohort --param outcome=survival -o survival.h5ad",
        "cosift simulate cells --rows 5000 --param types=12 -o cells.h5ad",
        "mpirun -n 8 cosift simulate cohort --rows 1000000 --columns 3000 -o large.h5ad"},
-      run};
+      execute_simulate};
 }
 
 }  // namespace cosift

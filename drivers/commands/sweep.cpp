@@ -35,7 +35,7 @@ void refuse_classifier_options(const Arguments& arguments) {
   }
 }
 
-SweepSpec spec_of(const Arguments& arguments) {
+SweepSpec sweep_spec_of(const Arguments& arguments) {
   SweepSpec spec{.settings = chosen_settings(arguments),
                  .recipe = recipe_of(arguments),
                  .metric = arguments.text_or_empty("metric"),
@@ -73,9 +73,9 @@ Names idle_options(const Arguments& arguments, const SweepSpec& spec) {
   return warnings;
 }
 
-void run(const Context& context) {
+void execute_sweep(const Context& context) {
   using LabelUse = CohortOptions::LabelUse;
-  const SweepSpec spec = spec_of(context.arguments);
+  const SweepSpec spec = sweep_spec_of(context.arguments);
   CohortRun(context, spec.settings,
             concatenated(review(spec), idle_options(context.arguments, spec)),
             spec.is_scored_by_clustering() ? LabelUse::scoring : LabelUse::learning)
@@ -115,7 +115,7 @@ Command sweep_command() {
       {"cosift sweep cohort.h5ad --label diagnosis --method sbl --grid iterations=5,10,20 -o sweep",
        "mpirun -n 8 cosift sweep cohort.h5ad --label subtype --method ucmaufs --grid "
        "sparsity=log:1e-3:1e3:7 --resume -o sweep"},
-      run,
+      execute_sweep,
       settle_method_defaults};
 }
 

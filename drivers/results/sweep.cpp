@@ -28,7 +28,7 @@ void draw_trial(Record& record, const SweepResult& result, Index number) {
            result.metric, result.outcomes[number].metrics.at(result.metric), number == result.best);
 }
 
-void draw_map(Record& record, const SweepResult& result) {
+void draw_trials(Record& record, const SweepResult& result) {
   constexpr Index most_drawn = 2500;
   Indices scored = where(std::ssize(result.outcomes), [&](Index k) {
     return result.outcomes[k].metrics.contains(result.metric);
@@ -120,7 +120,7 @@ void write_estimate(Record& record, const SweepResult& result, const Cohort& coh
 void write_sweep(Record& record, const SweepSpec& /*spec*/, const SweepResult& result,
                  const Cohort& cohort) {
   write_trials(record, result);
-  draw_map(record, result);
+  draw_trials(record, result);
   record.summary.details["best"] = result.best;
   std::visit([&](const auto& estimate) { write_estimate(record, result, cohort, estimate); },
              result.estimate);

@@ -15,7 +15,7 @@ namespace cosift {
 namespace {
 
 constexpr Index runs = 20;
-constexpr Index most_samples = 5000;
+constexpr Index most_clustered = 5000;
 
 Design centred(const Samples& samples) {
   const ColumnMoments moments = column_moments(samples);
@@ -30,7 +30,7 @@ ClusterScore score_clustering(const TrainingSet& labelled, const Indices& featur
                               StopToken stop) {
   const Communicator& comm = labelled.samples.comm;
   const TrainingSet scored =
-      labelled.subset(subsample(comm, labelled.samples.local_count(), most_samples, labelled.seed));
+      labelled.subset(subsample(comm, labelled.samples.local_count(), most_clustered, labelled.seed));
   const Design design = centred(scored.samples.with_features(features));
   ClusterScore score;
   Array accuracies(runs);
@@ -53,7 +53,7 @@ std::vector<int> cluster_samples(const Samples& samples, Index clusters, std::ui
                                  StopToken stop) {
   const Design design = centred(samples);
   const Design few = design.subset(
-      subsample(samples.comm, samples.local_count(), std::max(most_samples, 10 * clusters), seed));
+      subsample(samples.comm, samples.local_count(), std::max(most_clustered, 10 * clusters), seed));
   const Clustering found =
       kmeans_from(design, tightest(kmeans(few, clusters, runs, seed, stop)).centres, stop);
   std::vector<int> cluster_of = samples.comm.gather(std::span(found.cluster_of));

@@ -11,7 +11,7 @@ namespace cosift {
 namespace {
 
 constexpr Index most_genes = 40;
-constexpr Index most_samples = 150;
+constexpr Index most_profiled = 150;
 
 Indices best_of(const Indices& grouped, const std::vector<Indices>& by_class) {
   Indices best;
@@ -36,7 +36,7 @@ GeneProfile GeneProfile::of(const TrainingSet& data, const Indices& chosen,
   }
   profile.shown = comm.from_root(profile.shown);
   const Indices columns = sorted(profile.shown);
-  Indices drawn = even_sample(comm, data.labels, most_samples, data.seed);
+  Indices drawn = even_sample(comm, data.labels, most_profiled, data.seed);
   const TrainingSet few = data.subset(drawn);
   const Index first = local_range(comm, data.samples.local_count()).begin;
   for (Index& i : drawn) i += first;

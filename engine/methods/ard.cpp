@@ -7,7 +7,7 @@ namespace cosift {
 
 namespace {
 
-constexpr double least_variance = 1e-6;
+constexpr double pruned_variance = 1e-6;
 constexpr double settled_log_change = 1e-3;
 // The faster update could lead to another local optimum, so it begins only where Tipping's has used
 // up its rounds. Fewer rounds than the default are taken as a wish to stop early.
@@ -21,7 +21,7 @@ Array hastened(const Array& variances, const Array& updated, const Array& shares
   return stretched.max(updated.min(variances / 2)).min(updated.max(2 * variances));
 }
 
-PartFit fit_part(const Design& design, const Family& family, const Matrix& loadings,
+PartFit fit_ard_part(const Design& design, const Family& family, const Matrix& loadings,
                  Index plain_rounds, const Control& control) {
   const Index most_rounds = plain_rounds + (plain_rounds >= usual_rounds ? usual_rounds : 0);
   Relevance state =
@@ -39,7 +39,7 @@ PartFit fit_part(const Design& design, const Family& family, const Matrix& loadi
     variances = settled || state.rounds <= plain_rounds
                     ? updated
                     : hastened(variances, updated, posterior.determined_shares.head(features));
-    state.keep(where(features, [&](Index j) { return variances[j] >= least_variance; }));
+    state.keep(where(features, [&](Index j) { return variances[j] >= pruned_variance; }));
     // A settled state is not saved: a resumed run would take a round more.
     if (!settled) state.save(control);
     control.progress.report(state.rounds, most_rounds);
@@ -48,11 +48,11 @@ PartFit fit_part(const Design& design, const Family& family, const Matrix& loadi
   return state.finish({}, control.stop);
 }
 
-Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
+Fit fit_ard(const TrainingSet& training, const Params& params, const Control& control) {
   return fit_side_by_side(training, control, [&](const Design& whole) -> PartFitter {
     return [&, loadings = common_factors(whole)](const Design& design, const Family& family,
                                                  const Control& part) {
-      return fit_part(design, family, loadings, params.integer("iterations"), part);
+      return fit_ard_part(design, family, loadings, params.integer("iterations"), part);
     };
   });
 }
@@ -65,7 +65,7 @@ Method ard_method() {
       .summary = "Automatic relevance determination: very few genes, one of each correlated group",
       .params = {{"iterations", "1000", IntegerRange{1, 100'000},
                   "The most rounds of re-estimation; from 1000, up to 1000 faster ones follow"}},
-      .run = fit,
+      .run = fit_ard,
       .classes_only = true};
 }
 

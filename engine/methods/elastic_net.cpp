@@ -147,7 +147,7 @@ PartDetails follow(ElasticNetPath path, const std::vector<PathPoint>& curve, con
   return details;
 }
 
-PartFit fit_part(const TrainingSet& training, const Design& design, const Family& family,
+PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design, const Family& family,
                  const Params& params, const Control& control) {
   constexpr double approach = 0.7;  // Warm starts from this near keep the working sets small.
   constexpr double least_useful_lambda = 1e-9;
@@ -189,14 +189,14 @@ PartFit fit_part(const TrainingSet& training, const Design& design, const Family
           .details = std::move(details)};
 }
 
-Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
+Fit fit_elastic_net(const TrainingSet& training, const Params& params, const Control& control) {
   return fit_by_parts(training, control,
                       [&](const Design& design, const Family& family, const Control& part) {
-                        return fit_part(training, design, family, params, part);
+                        return fit_elastic_net_part(training, design, family, params, part);
                       });
 }
 
-Names review(const Params& params) {
+Names review_elastic_net(const Params& params) {
   const Names idle = params.changed_among({"inner_folds", "path_length", "path_ratio"});
   if (!params.is_number("lambda") || idle.empty()) return {};
   return {fmt::format(
@@ -219,8 +219,8 @@ Method lasso_method() {
            {"path_length", "100", IntegerRange{2, 1000}, "Penalties that it tries"},
            {"path_ratio", "auto", RealRange{1e-6, 0.99, true},
             "The smallest over the largest; auto is 0.01, or 1e-4 with more samples than genes"}},
-      .run = fit,
-      .review = review,
+      .run = fit_elastic_net,
+      .review = review_elastic_net,
       .has_inner_folds = [](const Params& params) { return !params.is_number("lambda"); }};
 }
 

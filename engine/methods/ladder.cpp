@@ -168,7 +168,7 @@ bool has_one_class(const TrainingSet& training) {
          comm.sum(std::ssize(training.labels) - std::ranges::count(training.labels, first)) == 0;
 }
 
-Fit fit(const TrainingSet& given, const Params& params, std::optional<Index> top,
+Fit fit_ladder(const TrainingSet& given, const Params& params, std::optional<Index> top,
         const Control& control) {
   const TrainingSet training = without_weightless(given);
   const Standardisation units =
@@ -216,7 +216,7 @@ Method ladder_method() {
                   "Above 0, give the model of so many genes alone, with no weighing"},
                  {"tolerance", "0.001", RealRange{0, 1},
                   "A solve stops once its steps gain less than this share; 0 solves exactly"}},
-      .run = fit,
+      .run = fit_ladder,
       .has_inner_folds = [](const Params& params) { return params.integer("rung") == 0; },
       .revision = 2};
 }

@@ -31,7 +31,7 @@ Matrix starting_indicators(const Design& design, Index clusters, std::uint64_t s
 }
 
 // Multiplicative steps, with M split by sign so that they descend.
-void improve(Matrix& f, const Matrix& m, double gamma) {
+void improve_indicators(Matrix& f, const Matrix& m, double gamma) {
   constexpr int steps = 100;
   constexpr double least = 1e-100;  // Subnormal numbers are slow.
   const Matrix rising = m.cwiseMax(0);
@@ -57,7 +57,7 @@ Projection project_ndfs(const ProjectionProblem& problem, const Control& control
   while (state.iterations() < params.integer("iterations")) {
     control.stop.check(design.comm());
     const TargetRegression regression(design, beta * state.reweighting.cwiseInverse());
-    improve(f, laplacian + alpha * regression.leftover(), gamma);
+    improve_indicators(f, laplacian + alpha * regression.leftover(), gamma);
     const Matrix w = regression.weights(f);
     const double overlap = (f.transpose() * f - Matrix::Identity(f.cols(), f.cols())).squaredNorm();
     state.advance(w, quadratic_form(laplacian, f) +

@@ -107,7 +107,7 @@ void update_variances(RidgeProblem& problem, const Posterior& posterior) {
   problem.variances.head(features) = updated.head(features).max(least_variance);
 }
 
-PartFit fit_part(const Design& design, const Family& family, const Matrix& loadings,
+PartFit fit_sbl_part(const Design& design, const Family& family, const Matrix& loadings,
                  SblOptions options, const Control& control) {
   options.route.began_large = is_large(Sizes::of(design));
   const Index p = std::max<Index>(design.features(), 1);
@@ -147,7 +147,7 @@ const Names solver_names{"auto", "newton", "lbfgs"};
 const Names curvature_names{"auto", "exact", "estimate", "lbfgs"};
 
 template <bool Plain>
-Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
+Fit fit_sbl(const TrainingSet& training, const Params& params, const Control& control) {
   const SblOptions options{
       params.integer("iterations"),
       params.real("prune"),
@@ -159,12 +159,12 @@ Fit fit(const TrainingSet& training, const Params& params, const Control& contro
     const bool is_plain = options.route.curvature == Route::Curvature::lbfgs;
     return [&, loadings = is_plain ? Matrix() : common_factors(whole)](
                const Design& design, const Family& family, const Control& part) {
-      return fit_part(design, family, loadings, options, part);
+      return fit_sbl_part(design, family, loadings, options, part);
     };
   });
 }
 
-Names review(const Params& params) {
+Names review_sbl(const Params& params) {
   if (params.choice("curvature") != "lbfgs") return {};
   if (params.choice("solver") == "newton") {
     throw input_error(
@@ -176,7 +176,7 @@ Names review(const Params& params) {
       "count and the processor."};
 }
 
-std::vector<ParamSpec> param_specs() {
+std::vector<ParamSpec> sbl_params() {
   return {
       {"iterations", "10", IntegerRange{1, 1000},
        "Rounds of re-estimation; more give fewer genes and split correlated ones"},
@@ -192,18 +192,18 @@ std::vector<ParamSpec> param_specs() {
 Method sbl_method() {
   return {.name = "sbl",
           .summary = "Sparse Bayesian classifier that keeps correlated genes together",
-          .params = param_specs(),
-          .run = fit<false>,
-          .review = review,
+          .params = sbl_params(),
+          .run = fit_sbl<false>,
+          .review = review_sbl,
           .classes_only = true};
 }
 
 Method sbl_plain_method() {
   return {.name = "sbl-plain",
           .summary = "sbl as published, without the noise gate and the pooling",
-          .params = param_specs(),
-          .run = fit<true>,
-          .review = review,
+          .params = sbl_params(),
+          .run = fit_sbl<true>,
+          .review = review_sbl,
           .classes_only = true};
 }
 

@@ -103,7 +103,7 @@ double support_of(const Design& gene) {
   return std::pow(gene.comm().sum(squares.sum()), 2) / gene.comm().sum(squares.square().sum());
 }
 
-Fit fit(const TrainingSet& training, const Params& params, const Control& control) {
+Fit fit_susie(const TrainingSet& training, const Params& params, const Control& control) {
   const double unit = ResponseScale::of(training).scale;
   std::optional<AdjustedFeatures> genes;
   return fit_by_parts(
@@ -138,7 +138,7 @@ Method susie_method() {
                   "The probability that a set holds its signal's gene"},
                  {"purity", "0.5", RealRange{0, 1}, "The least |r| among the genes of a set"},
                  {"iterations", "100", IntegerRange{1, 10'000}, "The most rounds"}},
-      .run = fit,
+      .run = fit_susie,
       .gives_sets = true};
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr double penalty = 100;
 
 // Collective. A'B over all samples.
-Matrix products_of(const Communicator& comm, const Matrix& a, const Matrix& b) {
+Matrix sample_sums(const Communicator& comm, const Matrix& a, const Matrix& b) {
   Matrix products = a.transpose().lazyProduct(b);
   comm.sum(entries(products));
   return products;
@@ -22,8 +22,8 @@ Matrix products_of(const Communicator& comm, const Matrix& a, const Matrix& b) {
 Matrix standardised(const Communicator& comm, Matrix columns, const Vector& weights) {
   constexpr double rounding = 1e-12;
   const Vector shares = weights / std::max(comm.sum(weights.sum()), rounding);
-  columns.rowwise() -= products_of(comm, shares, columns).row(0);
-  const Array deviations = products_of(comm, columns.cwiseAbs2(), shares).array().sqrt();
+  columns.rowwise() -= sample_sums(comm, shares, columns).row(0);
+  const Array deviations = sample_sums(comm, columns.cwiseAbs2(), shares).array().sqrt();
   return columns * (deviations > rounding).select(1 / deviations, 0).matrix().asDiagonal();
 }
 
@@ -56,7 +56,7 @@ Indices imitating_genes(const LimitedMatrix& z, const Matrix& fixed_terms, const
   Matrix factor(shortlist.size(), basis.cols() + count);
   const auto of_fixed = factor.leftCols(basis.cols()) = with_genes(basis);
   Matrix left = with_genes(target) -
-                of_fixed.lazyProduct(products_of(comm, basis, weights.asDiagonal() * target));
+                of_fixed.lazyProduct(sample_sums(comm, basis, weights.asDiagonal() * target));
   Array diagonal(shortlist.size());
   for (Index j = 0; j < diagonal.size(); ++j)
     diagonal[j] = weights.dot(z.column(shortlist, j).cwiseAbs2());

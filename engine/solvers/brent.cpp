@@ -8,13 +8,13 @@
 namespace cosift {
 namespace {
 
-struct Point {
+struct Probe {
   double x;
   double value;
 };
 
 // From `best` to the vertex of the parabola through three points.
-std::optional<double> step_to_vertex(Point best, Point second, Point third) {
+std::optional<double> step_to_vertex(Probe best, Probe second, Probe third) {
   const double r = (best.x - second.x) * (best.value - third.value);
   const double q = (best.x - third.x) * (best.value - second.value);
   if (q == r) return std::nullopt;
@@ -27,9 +27,9 @@ double brent_minimum(const std::function<double(double)>& function, double low, 
   constexpr double golden = 0.3819660112501051;
   constexpr double precision = 1.4901161193847656e-8;
   const double start = low + golden * (high - low);
-  Point best{start, function(start)};
-  Point second = best;
-  Point third = best;
+  Probe best{start, function(start)};
+  Probe second = best;
+  Probe third = best;
   double step = 0;
   double earlier_step = 0;
   while (true) {
@@ -50,7 +50,7 @@ double brent_minimum(const std::function<double(double)>& function, double low, 
     }
 
     const double x = best.x + std::copysign(std::max(std::abs(step), least_step), step);
-    const Point next{x, function(x)};
+    const Probe next{x, function(x)};
     if (next.value <= best.value) {
       (x < best.x ? high : low) = best.x;
       third = std::exchange(second, std::exchange(best, next));

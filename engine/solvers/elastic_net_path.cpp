@@ -12,7 +12,7 @@ namespace cosift {
 
 namespace {
 
-constexpr int most_steps = 1000;
+constexpr int most_proximal_steps = 1000;
 constexpr int most_halvings = 40;
 constexpr Index most_updates = 30;
 
@@ -88,7 +88,7 @@ bool minimise(const RidgeProblem& problem, const Vector& l1, double tolerance, P
                                                             : takes_coupled_hessian(problem);
   QuadraticModel model;
   bool refresh = true;
-  for (int steps = 0; steps < most_steps; ++steps) {
+  for (int steps = 0; steps < most_proximal_steps; ++steps) {
     const double violation = point.violation(l1);
     if (violation <= tolerance) return true;
     stop.check(comm);

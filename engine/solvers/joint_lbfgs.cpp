@@ -14,7 +14,7 @@ namespace cosift {
 namespace {
 
 constexpr Index remembered_steps = 6;
-constexpr Index most_steps = 50;
+constexpr Index most_rough_steps = 50;
 constexpr Index most_exact_steps = 20'000;
 constexpr double solved_gradient = 1e-8;
 constexpr double line_accuracy = 0.02;
@@ -92,7 +92,7 @@ class Search {
     point_ += step_;
     penalty_ += length * (slope + length * curvature / 2);
     ++steps_;
-    if (length == 0 || steps_ == (tolerance > 0 ? most_steps : most_exact_steps)) return false;
+    if (length == 0 || steps_ == (tolerance > 0 ? most_rough_steps : most_exact_steps)) return false;
     const double after = loss_.value + penalty_;
     const bool is_small =
         tolerance > 0 && before - after < tolerance * std::min(after, fit_.null_loss - after);

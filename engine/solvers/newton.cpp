@@ -12,7 +12,7 @@ namespace {
 // Factoring costs tens of passes over X, so an old factorisation is kept for as long as each step
 // cuts the gradient to this share.
 constexpr double slowest_contraction = 0.25;
-constexpr int most_steps = 300;
+constexpr int most_newton_steps = 300;
 constexpr Index most_products = 200;
 
 struct Direction {
@@ -59,7 +59,7 @@ bool minimise_newton(RidgePoint& point, Hessian& hessian, double tolerance, Stop
   const bool is_diagonal = problem.family.traits().is_diagonal;
   bool refactor = !hessian.is_factored();
   for (int steps = 0; !point.is_solved(tolerance); ++steps) {
-    if (steps == most_steps) return false;
+    if (steps == most_newton_steps) return false;
     stop.check(problem.design.comm());
     if (refactor) hessian.factor(point.sample_curvatures());
     const Vector from = point.coefficients();

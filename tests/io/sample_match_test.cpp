@@ -9,7 +9,7 @@
 namespace cosift {
 namespace {
 
-constexpr Index none = SampleMatch::none;
+constexpr Index unmatched = SampleMatch::none;
 
 TEST(SampleMatch, ALooserFormMatchesEitherWayRoundAndIsSaid) {
   for (const auto& [one, other, how] :
@@ -40,7 +40,7 @@ TEST(SampleMatch, ALooserFormMatchesEitherWayRoundAndIsSaid) {
            {"GTEX-1117F-0226-SM-5GZZ7", "GTEX-1117F", "barcode"}}) {
     for (const SampleMatch& match :
          {match_samples({one, "p"}, {"q", other}), match_samples({other, "p"}, {"q", one})}) {
-      EXPECT_EQ(match.rows, (Indices{1, none})) << one;
+      EXPECT_EQ(match.rows, (Indices{1, unmatched})) << one;
       EXPECT_EQ(match.exact, 0);
       ASSERT_EQ(match.notes.size(), 1U) << one;
       for (const std::string& part : {one, other, how})
@@ -73,7 +73,7 @@ TEST(SampleMatch, NearMissesStayApart) {
     EXPECT_EQ(match_samples({pair[0]}, {pair[1]}).recognised(), 0) << pair[0];
     EXPECT_EQ(match_samples({pair[1]}, {pair[0]}).recognised(), 0) << pair[0];
   }
-  EXPECT_EQ(match_samples({"t/1.bam", "t/2.bam"}, {"t/1.bam", "n/2.bam"}).rows, (Indices{0, none}));
+  EXPECT_EQ(match_samples({"t/1.bam", "t/2.bam"}, {"t/1.bam", "n/2.bam"}).rows, (Indices{0, unmatched}));
 }
 
 TEST(SampleMatch, EachOfManyNamesFindsItsOwn) {
@@ -93,15 +93,15 @@ TEST(SampleMatch, EachOfManyNamesFindsItsOwn) {
 
 TEST(SampleMatch, TwoNamesAreNeverMerged) {
   EXPECT_EQ(match_samples({"a1", "A1"}, {"A1", "a1"}).rows, (Indices{1, 0}));
-  EXPECT_EQ(match_samples({"a1", "A1"}, {"a1", "b"}).rows, (Indices{0, none}));
-  EXPECT_EQ(match_samples({"ab", "Ab"}, {"ab", "AB"}).rows, (Indices{0, none}));
+  EXPECT_EQ(match_samples({"a1", "A1"}, {"a1", "b"}).rows, (Indices{0, unmatched}));
+  EXPECT_EQ(match_samples({"ab", "Ab"}, {"ab", "AB"}).rows, (Indices{0, unmatched}));
   EXPECT_EQ(match_samples({"t/P1.bam", "n/P1.bam", "t/P2.bam"}, {"P1", "P2"}).rows,
-            (Indices{none, none, 1}));
+            (Indices{unmatched, unmatched, 1}));
   EXPECT_EQ(match_samples({"CD4."}, {"CD4+", "CD4-"}).ambiguity,
             "'CD4.' resembles both 'CD4+' and 'CD4-'");
   const SampleMatch paired = match_samples({"TCGA-A-1-01A", "TCGA-A-1-11A", "TCGA-A-2-01A"},
                                            {"TCGA-A-2", "TCGA-A-2", "TCGA-A-1"});
-  EXPECT_EQ(paired.rows, (Indices{none, none, 0}));
+  EXPECT_EQ(paired.rows, (Indices{unmatched, unmatched, 0}));
   EXPECT_EQ(paired.ambiguous, 2);
   EXPECT_EQ(paired.ambiguity, "'TCGA-A-1-01A' and 'TCGA-A-1-11A' both resemble 'TCGA-A-1'");
 }

@@ -13,12 +13,12 @@ namespace {
 
 const std::vector<std::pair<Index, Index>> shapes{{3, 4}, {60, 7}, {25, 70}};
 
-struct Case {
+struct RidgeCase {
   Matrix plain;
   RidgeProblem problem;
 };
 
-Case make_case(Index rows, Index columns) {
+RidgeCase make_case(Index rows, Index columns) {
   const auto comm = Communicator::world();
   const Matrix x = normal_matrix(rows, columns, 1);
   return {
@@ -27,7 +27,7 @@ Case make_case(Index rows, Index columns) {
        logistic_family(comm, noisy_labels(x, 2)), normal_matrix(columns + 1, 1, 3).array().exp()}};
 }
 
-Matrix plain_hessian(const Case& c, const Vector& b) {
+Matrix plain_hessian(const RidgeCase& c, const Vector& b) {
   const Array mu = 1 / (1 + (-product(c.plain, b).array()).exp());
   Matrix h = product(c.plain.transpose(), (mu * (1 - mu)).matrix().asDiagonal() * c.plain);
   h.diagonal() += c.problem.variances.cwiseInverse();
@@ -36,7 +36,7 @@ Matrix plain_hessian(const Case& c, const Vector& b) {
 
 TEST(RidgeProblem, GradientMatchesFiniteDifferences) {
   for (const auto& [rows, columns] : shapes) {
-    const Case c = make_case(rows, columns);
+    const RidgeCase c = make_case(rows, columns);
     const Vector b = normal_matrix(columns + 1, 1, 4) / 4;
     Vector differences(b.size());
     for (Index j = 0; j < b.size(); ++j) {
@@ -85,7 +85,7 @@ struct LeastSquares {
 
 LeastSquares least_squares(Index rows, Index columns) {
   const auto comm = Communicator::world();
-  Case c = make_case(rows, columns);
+  RidgeCase c = make_case(rows, columns);
   const Vector y = c.plain.col(0) + normal_matrix(rows, 1, 6) + Vector::Ones(rows);
   const Vector weights = normal_matrix(rows, 1, 7).cwiseAbs();
   c.problem.family = {comm, Gaussian{my_rows(comm, y), my_rows(comm, weights)}};
@@ -138,7 +138,7 @@ TEST(Gaussian, TheElasticNetPathReachesTheClosedForm) {
 
 TEST(Hessian, BothFormsMatchThePlainInverse) {
   for (const auto& [rows, columns] : shapes) {
-    const Case c = make_case(rows, columns);
+    const RidgeCase c = make_case(rows, columns);
     const Vector b = normal_matrix(columns + 1, 1, 4) / 4;
     const Matrix covariance = inverse(plain_hessian(c, b));
     const Vector shares = 1 - covariance.diagonal().array() / c.problem.variances.array();
@@ -152,7 +152,7 @@ TEST(Hessian, BothFormsMatchThePlainInverse) {
 }
 
 TEST(Hessian, TinySharesKeepTheirDigits) {
-  Case c = make_case(30, 5);
+  RidgeCase c = make_case(30, 5);
   c.problem.variances.setConstant(1e-20);
   RidgePoint point(c.problem, Vector::Zero(6));
   for (const auto form : {Hessian::Form::primal, Hessian::Form::dual}) {
@@ -164,7 +164,7 @@ TEST(Hessian, TinySharesKeepTheirDigits) {
 
 TEST(Solvers, PrimalDualAndLbfgsReachTheSameMinimum) {
   for (const auto& [rows, columns] : shapes) {
-    const Case c = make_case(rows, columns);
+    const RidgeCase c = make_case(rows, columns);
     // Far from the minimum, where a full Newton step overshoots.
     const Vector start = 5 * normal_matrix(columns + 1, 1, 5);
     const Posterior lbfgs =
@@ -181,7 +181,7 @@ TEST(Solvers, PrimalDualAndLbfgsReachTheSameMinimum) {
 }
 
 TEST(Solvers, AnUnreachableToleranceIsReported) {
-  const Case c = make_case(40, 5);
+  const RidgeCase c = make_case(40, 5);
   RidgePoint point(c.problem, Vector::Zero(6));
   Hessian hessian(c.problem, Hessian::Form::primal);
   EXPECT_FALSE(minimise_newton(point, hessian, 1e-30));
@@ -189,7 +189,7 @@ TEST(Solvers, AnUnreachableToleranceIsReported) {
 }
 
 TEST(Laplace, EstimatedSharesAreCloseOnIndependentFeatures) {
-  Case c = make_case(150, 200);
+  RidgeCase c = make_case(150, 200);
   c.problem.variances.setConstant(0.05);
   const WarmStart start{Vector::Zero(201), {}};
   const Route estimate{Route::Solver::automatic, Route::Curvature::estimate};
