@@ -168,18 +168,13 @@ TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints* che
   std::erase_if(mine, [&](Index k) { return results.team_of[k] != teams.number; });
   teams.world.together([&] {
     try {
-      const double total = real(mine.size());
-      double done = 0;
-      for (const Indices& group : groups_of(tasks, mine)) {
-        const double before = std::exchange(done, done + real(group.size()));
-        const Progress share = progress.between(before / total, done / total);
-        share.report(0);
-        run_group(tasks, group, share, [&](Index k, const Progress& step) {
-          const Task& task = tasks[group[k]];
-          TaskResult result = saves ? run_one(teams.team, *checkpoints, task, step, job.stop)
-                                    : run_unsaved(teams.team, task, step, job.stop);
-          if (teams.team.is_root()) results.kept.offer(group[k], std::move(result));
-        });
+      for (Index done = 0; done < std::ssize(mine); ++done) {
+        const Progress step = progress.step(done, std::ssize(mine));
+        step.report(0);
+        const Task& task = tasks[mine[done]];
+        TaskResult result = saves ? run_one(teams.team, *checkpoints, task, step, job.stop)
+                                  : run_unsaved(teams.team, task, step, job.stop);
+        if (teams.team.is_root()) results.kept.offer(mine[done], std::move(result));
       }
     } catch (const Error&) {
       if (!saves) job.stop.request();  // The teams are threads, and share the token.

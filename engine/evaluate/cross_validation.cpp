@@ -4,9 +4,7 @@
 #include <utility>
 
 #include "engine/evaluate/intervals.h"
-#include "engine/matrix/convoy.h"
 #include "engine/methods/catalogue.h"
-#include "engine/models/parts.h"
 
 namespace cosift {
 namespace {
@@ -67,19 +65,14 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
 Metrics cross_validate(const TrainingSet& cohort, Index folds,
                        const std::function<Split(int)>& split_of, const Setting& setting,
                        const Recipe& recipe, const Control& control) {
-  const TrainingSet shared = with_fold_convoy(cohort, folds);
-  std::vector<ClassTable> by_fold(folds);
-  run_each(shared.convoy.get(), folds, control, [&](Index fold, const Control& step) {
-    by_fold[fold] =
-        run_fold(shared, split_of(static_cast<int>(fold)), setting, recipe, {}, step).held_out;
-  });
   ClassTable table{std::max(cohort.classes, 1), {}};
   Truth truth{cohort.outcome, cohort.positive};
   std::vector<int> fold_of;
   for (int fold = 0; fold < folds; ++fold) {
-    const ClassTable& predicted = by_fold[fold];
+    const Split split = split_of(fold);
+    const ClassTable predicted = run_fold(cohort, split, setting, recipe, {}, control.step(fold, folds)).held_out;
     for (Index i = 0; i < predicted.samples(); ++i) table.append(predicted, i);
-    const Truth held_out = Truth::gathered(cohort, split_of(fold).held_out);
+    const Truth held_out = Truth::gathered(cohort, split.held_out);
     truth.labels = concatenated(std::move(truth.labels), held_out.labels);
     truth.values = concatenated(std::move(truth.values), held_out.values);
     fold_of.resize(truth.labels.size(), fold);

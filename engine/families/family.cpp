@@ -16,18 +16,7 @@ Family::Family(Communicator comm, Likelihood likelihood)
 }
 
 Family Family::subset(const Indices& positions) const {
-  Family part(comm_,
-              std::visit([&](const auto& own) -> Likelihood { return own.subset(positions); },
-                         likelihood_));
-  if (offsets_.size() > 0) part.offsets_ = offsets_(positions, Eigen::indexing::all);
-  return part;
-}
-
-Family Family::with_offsets(Matrix offsets) const {
-  Family moved = *this;
-  if (offsets_.size() > 0) offsets += offsets_;
-  moved.offsets_ = std::move(offsets);
-  return moved;
+  return {comm_, std::visit([&](const auto& own) -> Likelihood { return own.subset(positions); }, likelihood_)};
 }
 
 Traits Family::traits() const {
@@ -72,27 +61,25 @@ Loss Family::at(Matrix margins) const {
   return loss;
 }
 
-Loss Family::in_two_passes(const Design& design, const Matrix& coefficients, Matrix offsets) const {
-  offsets += design.times(coefficients);
-  Loss loss = at(std::move(offsets));
+Loss Family::before_any_pass(const Design& design) const {
+  const Matrix zero = Matrix::Zero(design.local_samples(), columns());
+  return {0, Matrix::Zero(design.columns(), columns()), zero, zero};
+}
+
+void Family::add_product(Precision precision, const Design& design, const Matrix& v, Loss& loss) const {
+  if (const kernels::RowRule terms = rule()) return design.add_pass(precision, v, terms, loss);
+  loss = at(loss.margins + design.times(v));
   loss.gradient = design.transpose_times(loss.residuals);
-  return loss;
 }
 
 Loss Family::at(const Design& design, const Matrix& coefficients) const {
-  Matrix offsets = offsets_;
-  if (offsets.size() == 0) offsets.setZero(design.local_samples(), columns());
-  if (const kernels::RowRule terms = rule())
-    return design.fused_pass(coefficients, std::move(offsets), terms);
-  return in_two_passes(design, coefficients, std::move(offsets));
+  Loss loss = before_any_pass(design);
+  add_product(Precision::full, design, coefficients, loss);
+  return loss;
 }
 
 void Family::step(const Design& design, Loss& loss, const Matrix& step) const {
-  if (const kernels::RowRule terms = rule()) {
-    design.fused_step(loss, step, terms);
-  } else {
-    loss = in_two_passes(design, step, std::move(loss.margins));
-  }
+  add_product(Precision::single, design, step, loss);
 }
 
 MarginHessian Family::hessian(const Loss& loss) const {

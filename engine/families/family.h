@@ -21,9 +21,6 @@ class Family {
   /// Collective. The samples at some positions of this rank's list.
   Family subset(const Indices& positions) const;
 
-  /// The same, with `offsets` added to every product of a design with coefficients.
-  Family with_offsets(Matrix offsets) const;
-
   const Likelihood& likelihood() const { return likelihood_; }
   Traits traits() const;
   Index columns() const { return traits().columns; }
@@ -32,14 +29,14 @@ class Family {
   /// Collective. The margins, one a column, that fit best if all samples must share them.
   Vector null_margins() const;
 
-  /// Collective. The loss at whole margins, to which no offset is added. It has no gradient.
+  /// Collective. The loss at some margins. It has no gradient.
   Loss at(Matrix margins) const;
 
   /// Collective. The loss and its gradient at some coefficients of a design. That takes one pass,
   /// or two if the loss is not a sum over samples.
   Loss at(const Design& design, const Matrix& coefficients) const;
 
-  /// Collective. Moves `loss` by a step in the coefficients, as Design::fused_step does.
+  /// Collective. Moves `loss` by a step in the coefficients, in single precision.
   void step(const Design& design, Loss& loss, const Matrix& step) const;
 
   /// Collective. z, the loss's second derivative by each margin.
@@ -51,13 +48,15 @@ class Family {
   /// Collective. The loss's second derivative along a change in the margins.
   double curvature_along(const Loss& loss, const Matrix& change) const;
 
+  /// What Design::add_pass needs. The rule is empty if the loss is not a sum over samples.
+  kernels::RowRule rule() const;
+  Loss before_any_pass(const Design& design) const;
+
  private:
-  kernels::RowRule rule() const;  // Empty if the loss is not a sum over samples.
-  Loss in_two_passes(const Design& design, const Matrix& coefficients, Matrix offsets) const;
+  void add_product(Precision precision, const Design& design, const Matrix& v, Loss& loss) const;
 
   Communicator comm_;
   Likelihood likelihood_;
-  Matrix offsets_;  // Empty for none.
 };
 
 }  // namespace cosift

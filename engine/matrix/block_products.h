@@ -4,8 +4,7 @@
 
 #include "engine/matrix/kernels.h"
 
-// The innermost loops of a joint pass: a block of rows against many vectors. Each vector's sums are
-// taken in an order that depends neither on the other vectors nor on the block's other rows.
+// The innermost loops of a pass by blocks: a block of rows against many vectors.
 
 namespace cosift::kernels {
 

@@ -41,15 +41,16 @@ ColumnStore::ColumnStore(Samples samples, Indices columns)
 }
 
 ColumnStore ColumnStore::keep(const Indices& positions) const {
-  ColumnStore kept = keep_unpacked(positions);
-  kept.pack_if_worthwhile();
-  return kept;
-}
-
-ColumnStore ColumnStore::keep_unpacked(const Indices& positions) const {
   ColumnStore kept = *this;
   kept.columns_ = pick(columns_, positions);
-  return kept;
+  return kept.with_packing(packs_);
+}
+
+ColumnStore ColumnStore::with_packing(bool packs) const {
+  ColumnStore same = *this;
+  same.packs_ = packs;
+  if (packs) same.pack_if_worthwhile();
+  return same;
 }
 
 ColumnStore ColumnStore::subset(const Indices& positions) const {

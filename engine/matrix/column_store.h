@@ -13,8 +13,8 @@ class ColumnStore {
 
   /// The features at the given rising positions.
   ColumnStore keep(const Indices& positions) const;
-  /// The same, never packed.
-  ColumnStore keep_unpacked(const Indices& positions) const;
+  /// The same features. Without packing, they and all that are kept of them copy nothing.
+  ColumnStore with_packing(bool packs) const;
   /// The samples at some positions of this rank's list.
   ColumnStore subset(const Indices& positions) const;
 
@@ -34,6 +34,7 @@ class ColumnStore {
   Samples samples_;
   Indices columns_;
   Index allowance_;  // The bytes that further copies may take.
+  bool packs_ = true;
 };
 
 }  // namespace cosift

@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "engine/matrix/convoy.h"
+#include "engine/matrix/block_pass.h"
 #include "engine/matrix/moments.h"
 
 namespace cosift {
@@ -35,25 +35,6 @@ Matrix unstored_sums(const Matrix& fixed, const Matrix& r) {
   return sums;
 }
 
-// Collective, if there is a convoy.
-double run_pass(Convoy* convoy, kernels::Pass pass) {
-  if (convoy == nullptr) return kernels::run_alone(pass);
-  convoy->share(pass);
-  return pass.loss;
-}
-
-// Likewise.
-Matrix transposed_product(Convoy* convoy, kernels::PassKind kind, const kernels::Rows& a,
-                          const Matrix& r) {
-  Matrix products = Matrix::Zero(a.columns, r.cols());
-  run_pass(convoy, {.kind = kind,
-                    .a = a,
-                    .vectors = r.cols(),
-                    .weights = r.data(),
-                    .gradient = products.data()});
-  return products;
-}
-
 }  // namespace
 
 Design::Design(Samples samples, Indices features, const Vector& centres, const Vector& scales)
@@ -74,23 +55,20 @@ Design Design::standardised_with_intercept(const Samples& samples) {
 }
 
 Design Design::keep(const Indices& positions) const {
-  const bool leaves = convoy_ && std::ssize(positions) <= convoy_->few_features();
-  if (convoy_ && !leaves) convoy_->regroup();
-  std::shared_ptr<void> absence = leaves ? convoy_->step_aside() : absence_;
   Design kept = *this;
-  kept.absence_ = std::move(absence);
-  if (leaves) kept.convoy_.reset();
   kept.feature_ids_ = pick(feature_ids_, positions);
-  kept.store_ = kept.convoy_ ? store_.keep_unpacked(positions) : store_.keep(positions);
+  kept.store_ = store_.keep(positions);
   kept.centres_ = centres_(positions);
   kept.scales_ = scales_(positions);
   kept.choose_centring();
   return kept;
 }
 
-void Design::join(std::shared_ptr<Convoy> convoy) {
-  if (!convoy || features() <= convoy->few_features() || subtracts_centres()) return;
-  if (comm().min(Index{convoy->reads(matrix()) ? 1 : 0}) > 0) convoy_ = std::move(convoy);
+Design Design::with_packing(bool packs) const {
+  Design same = *this;
+  same.store_ = store_.with_packing(packs);
+  same.choose_centring();
+  return same;
 }
 
 void Design::add_fixed_terms(const Matrix& columns) {
@@ -100,7 +78,6 @@ void Design::add_fixed_terms(const Matrix& columns) {
 
 Design Design::subset(const Indices& positions) const {
   Design part = *this;
-  part.convoy_.reset();
   part.store_ = store_.subset(positions);
   part.sample_count_ = comm().sum(part.local_samples());
   part.fixed_ = fixed_(positions, Eigen::indexing::all);
@@ -149,13 +126,8 @@ Matrix Design::times(const Matrix& v) const {
 }
 
 Matrix Design::transpose_times(const Matrix& r) const {
-  Matrix products;
-  if (convoy_) {
-    products = transposed_product(convoy_.get(), kernels::PassKind::transposed, stored_rows(), r);
-  } else {
-    products.setZero(matrix().columns(), r.cols());
-    kernels::add_transposed(stored_rows(), r.data(), r.cols(), products.data());
-  }
+  Matrix products = Matrix::Zero(matrix().columns(), r.cols());
+  kernels::add_transposed(stored_rows(), r.data(), r.cols(), products.data());
   Matrix result = from_stored(products, unstored_sums(fixed_, r));
   comm().sum(entries(result));
   return result;
@@ -164,8 +136,9 @@ Matrix Design::transpose_times(const Matrix& r) const {
 // This rank's Σ w(x − c)² for each feature, from sums that need no centre and so can be shared.
 Matrix Design::squares_by_algebra(const Matrix& weights) const {
   const auto summed = [&](kernels::PassKind kind) -> Eigen::ArrayXXd {
-    return transposed_product(convoy_.get(), kind, stored_rows(), weights)(store_.columns(),
-                                                                           Eigen::indexing::all);
+    Matrix sums = Matrix::Zero(matrix().columns(), weights.cols());
+    kernels::run_by_blocks({.kind = kind, .a = stored_rows(), .vectors = weights.cols(), .weights = weights.data(), .gradient = sums.data()});
+    return sums(store_.columns(), Eigen::indexing::all);
   };
   const Eigen::ArrayXXd squares = summed(kernels::PassKind::squares);
   const Eigen::ArrayXXd rest = centres_.lazyProduct(weights.colwise().sum().eval()).array() -
@@ -175,7 +148,7 @@ Matrix Design::squares_by_algebra(const Matrix& weights) const {
 
 Matrix Design::weighted_squares(const Matrix& weights) const {
   Matrix result(columns(), weights.cols());
-  if (convoy_ || (weights.cols() > 2 && !subtracts_centres() && kernels::can_join(stored_rows()))) {
+  if (weights.cols() > 2 && !subtracts_centres() && kernels::takes_blocks(stored_rows())) {
     result.topRows(features()) = squares_by_algebra(weights);
   } else {
     Vector shift = Vector::Zero(matrix().columns());
@@ -194,7 +167,6 @@ Matrix Design::weighted_squares(const Matrix& weights) const {
   return result;
 }
 
-// Adds X·V to the margins, and brings the rest of `loss` into line with them.
 void Design::add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule,
                       Loss& loss) const {
   add_unstored_part(fixed_, centres_by_algebra_.cwiseQuotient(scales_), v, loss.margins);
@@ -203,11 +175,7 @@ void Design::add_pass(Precision precision, const Matrix& v, const kernels::RowRu
   Matrix products = Matrix::Zero(stored.rows(), stored.cols());
   const kernels::FusedPass pass{
       rule, v.cols(), stored.data(), loss.margins.data(), loss.residuals.data(), products.data()};
-  const bool is_step = precision == Precision::single;
-  const auto kind = is_step ? kernels::PassKind::step : kernels::PassKind::fused;
-  const double value =
-      convoy_ ? run_pass(convoy_.get(), kernels::Pass::of(kind, stored_rows(), pass))
-              : (is_step ? kernels::fused_step : kernels::fused_pass)(stored_rows(), pass);
+  const double value = (precision == Precision::single ? kernels::fused_step : kernels::fused_pass)(stored_rows(), pass);
 
   Vector message(v.size() + 1);
   Eigen::Map<Matrix> change(message.data(), v.rows(), v.cols());
@@ -216,17 +184,6 @@ void Design::add_pass(Precision precision, const Matrix& v, const kernels::RowRu
   comm().sum(entries(message));
   loss.value = message[v.size()];
   loss.gradient += change;
-}
-
-Loss Design::fused_pass(const Matrix& v, Matrix offsets, const kernels::RowRule& rule) const {
-  Loss loss{0, Matrix::Zero(columns(), v.cols()), std::move(offsets),
-            Matrix::Zero(local_samples(), v.cols())};
-  add_pass(Precision::full, v, rule, loss);
-  return loss;
-}
-
-void Design::fused_step(Loss& loss, const Matrix& step, const kernels::RowRule& rule) const {
-  add_pass(Precision::single, step, rule, loss);
 }
 
 template <class T>

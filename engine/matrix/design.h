@@ -1,13 +1,9 @@
 #pragma once
 
-#include <memory>
-
 #include "engine/base/algebra.h"
 #include "engine/matrix/column_store.h"
 
 namespace cosift {
-
-class Convoy;
 
 /// Single precision is twice as fast, and good to about six digits.
 enum class Precision : bool { single, full };
@@ -46,13 +42,11 @@ class Design {
   /// Collective. The same columns for the samples at some positions of this rank's list.
   Design subset(const Indices& positions) const;
 
-  /// Collective in a convoy. The features at the given rising positions, and all fixed terms.
+  /// The features at the given rising positions, and all fixed terms.
   Design keep(const Indices& positions) const;
 
-  /// Collective. Shares its passes with the other fits of a convoy, for as long as it keeps many
-  /// features; unless its values are not the convoy's, or need more than algebra.
-  void join(std::shared_ptr<Convoy> convoy);
-  bool is_in_convoy() const { return convoy_ != nullptr; }
+  /// The same columns. Many designs that are held at once must go without packed copies.
+  Design with_packing(bool packs) const;
 
   const Communicator& comm() const { return store_.samples().comm; }
   Index samples() const { return sample_count_; }
@@ -80,13 +74,11 @@ class Design {
   /// Collective. Σ_i w_i x_ij² for each column, and each column of weights.
   Matrix weighted_squares(const Matrix& weights) const;
 
-  /// Collective. A loss that is a sum over samples, and its gradient, in one pass and one
-  /// reduction. `offsets` are added to the margins of this rank's samples.
-  Loss fused_pass(const Matrix& v, Matrix offsets, const kernels::RowRule& rule) const;
-
-  /// Collective. Moves `loss` by a step in the coefficients. That is faster than fused_pass, and
-  /// good to about six digits of the step. The values must be float32, with no centre subtracted.
-  void fused_step(Loss& loss, const Matrix& step, const kernels::RowRule& rule) const;
+  /// Collective. Adds X·V to the margins of a loss that is a sum over samples, and brings the rest
+  /// of it into line, in one pass and one reduction. Full precision begins at zero residuals and
+  /// gradient. Single precision is a step from any point: it is faster, and good to about six digits
+  /// of the step, but the values must be float32, with no centre subtracted.
+  void add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule, Loss& loss) const;
 
   /// Writes out a block of this rank's part of X, row-major.
   template <class T>
@@ -96,8 +88,6 @@ class Design {
   void choose_centring();
   kernels::Rows stored_rows() const;
   Matrix squares_by_algebra(const Matrix& weights) const;
-  void add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule,
-                Loss& loss) const;
   Matrix to_stored(const Matrix& v) const;
   Matrix from_stored(const Matrix& products, const Matrix& sums) const;
 
@@ -109,8 +99,6 @@ class Design {
   Vector kernel_shift_;        // Per stored column, what the kernels subtract; may be empty.
   Vector centres_by_algebra_;  // Per feature, what is left to subtract afterwards.
   Matrix fixed_;
-  std::shared_ptr<Convoy> convoy_;
-  std::shared_ptr<void> absence_;  // From the convoy that it has left.
 };
 
 }  // namespace cosift

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/base/algebra.h"
-#include "engine/matrix/joint_pass.h"
+#include "engine/matrix/block_pass.h"
 #include "engine/matrix/kernels.h"
 #include "engine/matrix/row_rule.h"
 #include "engine/matrix/sparse_kernels.h"
@@ -318,8 +318,8 @@ double fused_pass(const Rows& a, const FusedPass& pass) {
 }
 
 double fused_step(const Rows& a, const FusedPass& pass) {
-  if (a.offsets != nullptr || (pass.vectors > 3 && can_join(a)))
-    return run_alone(Pass::of(PassKind::step, a, pass));
+  if (a.offsets != nullptr || (pass.vectors > 3 && takes_blocks(a)))
+    return run_by_blocks(Pass::of(PassKind::step, a, pass));
   return HWY_DYNAMIC_DISPATCH(fused_step_here)(a, pass);
 }
 

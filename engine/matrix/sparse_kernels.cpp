@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/base/algebra.h"
-#include "engine/matrix/joint_pass.h"
+#include "engine/matrix/block_pass.h"
 #include "engine/matrix/row_rule.h"
 
 namespace cosift::kernels::sparse {
@@ -104,7 +104,7 @@ void multiply(const Rows& a, const double* v, Index vectors, double* out) {
     for_each_row(a, [&](Index i, const auto& row) { out[i] = row.dot(v); });
   } else {
     std::fill_n(out, vectors * std::ssize(a.rows), 0);
-    run_alone({PassKind::product, a, vectors, v, out});
+    run_by_blocks({PassKind::product, a, vectors, v, out});
   }
   subtract_shift_from_margins(a, v, vectors, out);
 }
@@ -113,7 +113,7 @@ void add_transposed(const Rows& a, const double* r, Index vectors, double* out) 
   if (vectors == 1) {
     for_each_row(a, [&](Index i, const auto& row) { row.add_to(out, r[i]); });
   } else {
-    run_alone(
+    run_by_blocks(
         {.kind = PassKind::transposed, .a = a, .vectors = vectors, .weights = r, .gradient = out});
   }
   subtract_shift_from_sums(a, r, vectors, out);
@@ -144,7 +144,7 @@ void add_moments(const Rows& a, const double* weights, double* sums, double* squ
 double fused_pass(const Rows& a, const FusedPass& pass) {
   subtract_shift_from_margins(a, pass.coefficients, pass.vectors, pass.margins);
   const double loss = pass.vectors == 1 ? pass_of_one_vector(a, pass)
-                                        : run_alone(Pass::of(PassKind::fused, a, pass));
+                                        : run_by_blocks(Pass::of(PassKind::fused, a, pass));
   subtract_shift_from_sums(a, pass.residuals, pass.vectors, pass.gradient);
   return loss;
 }

@@ -28,7 +28,8 @@ PartFit fit_ard_part(const Design& design, const Family& family, const Matrix& l
       Relevance::begin({design, family, prior_variances(design, 1), loadings}, control);
   bool settled = false;
   while (!settled && state.rounds < most_rounds && state.problem.design.features() > 0) {
-    const Posterior posterior = state.solve({}, {.stop = control.stop});
+    const Posterior posterior = laplace(state.problem, state.start, {}, Purpose::iteration, {.stop = control.stop});
+    state.count_round(posterior);
     const Index features = state.problem.design.features();
     const Array updated =
         (posterior.mode.coefficients.array().square() / posterior.determined_shares.array())
@@ -49,11 +50,10 @@ PartFit fit_ard_part(const Design& design, const Family& family, const Matrix& l
 }
 
 Fit fit_ard(const TrainingSet& training, const Params& params, const Control& control) {
-  return fit_side_by_side(training, control, [&](const Design& whole) -> PartFitter {
-    return [&, loadings = common_factors(whole)](const Design& design, const Family& family,
-                                                 const Control& part) {
-      return fit_ard_part(design, family, loadings, params.integer("iterations"), part);
-    };
+  Parts parts(training);
+  const Matrix loadings = common_factors(parts.design());
+  return parts.fit_each(control, [&](const Design& design, const Family& family, const Control& part) {
+    return fit_ard_part(design, family, loadings, params.integer("iterations"), part);
   });
 }
 

@@ -190,7 +190,7 @@ PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design, 
 }
 
 Fit fit_elastic_net(const TrainingSet& training, const Params& params, const Control& control) {
-  return fit_by_parts(training, control,
+  return Parts(training).fit_each(control,
                       [&](const Design& design, const Family& family, const Control& part) {
                         return fit_elastic_net_part(training, design, family, params, part);
                       });

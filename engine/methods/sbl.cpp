@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -107,39 +109,85 @@ void update_variances(RidgeProblem& problem, const Posterior& posterior) {
   problem.variances.head(features) = updated.head(features).max(least_variance);
 }
 
-PartFit fit_sbl_part(const Design& design, const Family& family, const Matrix& loadings,
-                 SblOptions options, const Control& control) {
-  options.route.began_large = is_large(Sizes::of(design));
-  const Index p = std::max<Index>(design.features(), 1);
-  Relevance state = Relevance::begin(
-      {design, family, prior_variances(design, options.plain ? 1 : std::min(1.0, 10 / real(p))),
-       loadings},
-      control);
-  RidgeProblem& problem = state.problem;
-  const NoiseGate gate(p);
-  VariancePool pool;
-  while (state.rounds < options.iterations && problem.design.features() > 0) {
-    const Posterior posterior = state.solve(
-        options.route,
-        state.rounds == 0
-            ? control.between(0, first_round_share)
-            : control.between(first_round_share, 1).step(state.rounds - 1, options.iterations));
-    const Array sizes = posterior.mode.coefficients.head(problem.design.features()).cwiseAbs();
-    Mask keep = sizes > options.prune * sizes.maxCoeff();
-    if (!options.plain) keep = keep && gate.passes(state, posterior);
-    const Indices passed = positions_of(keep);
-    RidgeProblem smaller = problem.keep(passed);
-    if (!options.plain && !keep.all()) {
-      const Posterior without = laplace(smaller, posterior.mode.keep(problem.columns_with(passed)),
-                                        options.route, Purpose::check, {.stop = control.stop});
-      keep = keep || gate.missed_by(without, problem.design);
-    }
-    update_variances(problem, posterior);
-    state.keep(positions_of(keep), std::move(smaller.design));
-    if (!options.plain) pool.pool(problem);
-    state.save(control);
+// The model of one class against the rest, as its rounds go by.
+struct ClassFit {
+  Relevance state;
+  Control control;
+  VariancePool pool = {};
+
+  bool goes_on(const SblOptions& options) const {
+    return state.rounds < options.iterations && state.problem.design.features() > 0;
   }
-  return state.finish(options.route, control.stop);
+};
+
+// Collective. One round for each of some classes, whose solves share their passes over `whole`.
+void run_round(const Design& whole, const std::vector<ClassFit*>& fits, const SblOptions& options, const Control& control) {
+  const NoiseGate gate(std::max<Index>(whole.features(), 1));
+  std::vector<StartedProblem> problems;
+  for (const ClassFit* fit : fits) problems.push_back(fit->state);
+  const std::vector<Posterior> posteriors = laplace_together(whole, problems, options.route, Purpose::iteration, control);
+
+  std::vector<Mask> kept;
+  problems.clear();
+  for (std::size_t k = 0; k < fits.size(); ++k) {
+    Relevance& state = fits[k]->state;
+    state.count_round(posteriors[k]);
+    const Array sizes = state.start.coefficients.head(state.problem.design.features()).cwiseAbs();
+    Mask& keep = kept.emplace_back(sizes > options.prune * sizes.maxCoeff());
+    if (options.plain) continue;
+    keep = keep && gate.passes(state, posteriors[k]);
+    const Indices passed = positions_of(keep);
+    if (!keep.all()) problems.push_back({state.problem.keep(passed), state.start.keep(state.problem.columns_with(passed))});
+  }
+  const std::vector<Posterior> without = laplace_together(whole, problems, options.route, Purpose::check, {.stop = control.stop});
+
+  for (std::size_t k = 0, checked = 0; k < fits.size(); ++k) {
+    auto& [state, own, pool] = *fits[k];
+    std::optional<Design> at_hand;
+    if (!options.plain && !kept[k].all()) {
+      kept[k] = kept[k] || gate.missed_by(without[checked], state.problem.design);
+      at_hand = std::move(problems[checked++].problem.design);
+    }
+    update_variances(state.problem, posteriors[k]);
+    state.keep(positions_of(kept[k]), std::move(at_hand));
+    if (!options.plain) pool.pool(state.problem);
+    state.save(own);
+  }
+}
+
+// Collective. Some classes advance together while they keep many features. Then each in turn packs
+// its own, so that only one such copy is ever in memory.
+void fit_classes(Parts& parts, Range classes, const Matrix& loadings, const SblOptions& options, const Control& control) {
+  const Design& whole = parts.design();
+  const double variance = options.plain ? 1 : std::min(1.0, 10 / real(std::max<Index>(whole.features(), 1)));
+  const Progress progress = control.progress.between(real(classes.begin) / real(parts.count()), real(classes.end) / real(parts.count()));
+  std::deque<ClassFit> fits;
+  for (const Index k : sequence(classes)) {
+    const Control own = control.step(k, parts.count());
+    fits.push_back({Relevance::begin({whole.with_packing(false), parts.family(k), prior_variances(whole, variance), loadings}, own), own});
+  }
+  double done = 0;
+  while (true) {
+    std::vector<ClassFit*> wide;
+    for (ClassFit& fit : fits) {
+      if (fit.goes_on(options) && repays_shared_passes(fit.state.problem.sizes(), Sizes::of(whole))) wide.push_back(&fit);
+    }
+    if (std::ssize(wide) < least_batch) break;
+    const double before = std::exchange(done, done + (1 - done) * first_round_share);
+    run_round(whole, wide, options, {progress.between(before, done), {}, control.stop});
+  }
+  for (const Index k : sequence(classes)) {
+    ClassFit& fit = fits.front();
+    Relevance& state = fit.state;
+    state.problem.design = state.problem.design.with_packing(true);
+    const Progress own = progress.between(done, 1).step(k - classes.begin, classes.size());
+    while (fit.goes_on(options)) {
+      const Progress round = state.rounds == 0 ? own.between(0, first_round_share) : own.between(first_round_share, 1).step(state.rounds - 1, options.iterations);
+      run_round(whole, {&fit}, options, {round, {}, control.stop});
+    }
+    parts.set(k, state.finish(options.route, control.stop));
+    fits.pop_front();
+  }
 }
 
 // In the order of Route's enumerators.
@@ -148,20 +196,21 @@ const Names curvature_names{"auto", "exact", "estimate", "lbfgs"};
 
 template <bool Plain>
 Fit fit_sbl(const TrainingSet& training, const Params& params, const Control& control) {
+  Parts parts(training);
+  const Design& whole = parts.design();
   const SblOptions options{
       params.integer("iterations"),
       params.real("prune"),
       {enumerator<Route::Solver>(solver_names, params.choice("solver")),
-       enumerator<Route::Curvature>(curvature_names, params.choice("curvature"))},
+       enumerator<Route::Curvature>(curvature_names, params.choice("curvature")), is_large(Sizes::of(whole))},
       Plain};
-  return fit_side_by_side(training, control, [&](const Design& whole) -> PartFitter {
-    // curvature=lbfgs reads a history that must be in the plain variables.
-    const bool is_plain = options.route.curvature == Route::Curvature::lbfgs;
-    return [&, loadings = is_plain ? Matrix() : common_factors(whole)](
-               const Design& design, const Family& family, const Control& part) {
-      return fit_sbl_part(design, family, loadings, options, part);
-    };
-  });
+  // curvature=lbfgs reads a history that must be in the plain variables.
+  const Matrix loadings = options.route.curvature == Route::Curvature::lbfgs ? Matrix() : common_factors(whole);
+  const Index most = batch_size(Sizes::of(whole), real(whole.comm().sum(whole.matrix().bytes())), whole.comm().size());
+  const Index batches = (parts.count() + most - 1) / most;
+  for (Index batch = 0; batch < batches; ++batch)
+    fit_classes(parts, block_of(parts.count(), batches, batch), loadings, options, control);
+  return parts.fit();
 }
 
 Names review_sbl(const Params& params) {

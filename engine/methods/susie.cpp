@@ -42,10 +42,7 @@ double least_correlation(const AdjustedFeatures& genes, const Indices& set, doub
   const Index size = std::ssize(set);
   double least = 1;
   for (const Index most : {32, 1024}) {
-    Indices spread = sequence(std::min(size, most));
-    if (size > most) {
-      for (Index& k : spread) k = k * (size - 1) / (most - 1);
-    }
+    const Indices spread = spread_over(size, most);
     if (size > 1) least = genes.among(sorted(pick(set, spread))).cwiseAbs().minCoeff();
     least = genes.comm().from_root(std::min(least, 1.0));
     if (least < bar || size <= most) break;
@@ -106,8 +103,7 @@ double support_of(const Design& gene) {
 Fit fit_susie(const TrainingSet& training, const Params& params, const Control& control) {
   const double unit = ResponseScale::of(training).scale;
   std::optional<AdjustedFeatures> genes;
-  return fit_by_parts(
-      training, control, [&](const Design& design, const Family& family, const Control& part) {
+  return Parts(training).fit_each(control, [&](const Design& design, const Family& family, const Control& part) {
         if (!genes) genes.emplace(design, family.weights());
         const SingleEffects found = effects_of(design, family, *genes, unit, params, part);
         Inclusion inclusion = inclusion_of(found, *genes, params);

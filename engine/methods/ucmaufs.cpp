@@ -104,7 +104,7 @@ Projection project(const ProjectionProblem& problem, const Matrix& y, const Matr
   return state;
 }
 
-std::vector<ParamSpec> projection_params(const std::string& sparsity) {
+std::vector<ParamSpec> aufs_params(const std::string& sparsity) {
   return projection_params(sparsity,
                            {{"locality", "3", RealRange{0, 1e6}, "Weight of the neighbour graph"},
                             neighbours_param(),
@@ -125,7 +125,7 @@ Projection project_mds_aufs(const ProjectionProblem& problem, const Control& con
 }
 
 Method ucmaufs_method() {
-  std::vector<ParamSpec> params = projection_params("1");
+  std::vector<ParamSpec> params = aufs_params("1");
   std::ranges::find(params, "dimensions", &ParamSpec::name)->default_text = "auto";
   return {"ucmaufs",
           "Without labels: uncorrelated genes that keep the samples' distances and neighbours",
@@ -133,7 +133,7 @@ Method ucmaufs_method() {
 }
 
 Method mds_aufs_method() {
-  return {"mds-aufs", "Without labels: ucmaufs without its constraint", projection_params("0.1"),
+  return {"mds-aufs", "Without labels: ucmaufs without its constraint", aufs_params("0.1"),
           rank_by_projection<project_mds_aufs>};
 }
 

@@ -10,6 +10,8 @@
 namespace cosift {
 namespace {
 
+constexpr double calibration_tolerance = 1e-11;
+
 // Collective. Each sample's weight times its targets of 0 or 1 less Platt's smoothed ones, which
 // deal a share of 1/(members + 2) out evenly to the other classes.
 Matrix smoothing_of(const TrainingSet& training, const Vector& weights) {
@@ -60,20 +62,16 @@ Calibration platt_calibration(const TrainingSet& training, const std::vector<dou
   // The loss is convex, so the slope is positive exactly if it wants to rise from zero.
   if (comm.sum((weights * x * (targets - share)).sum()) <= 1e-12) return flat;
 
-  double steepness = INFINITY;
-  const Objective objective{
-      [&](const Vector& at, Vector& gradient) {
+  const auto objective = [&](const Vector& at, Vector& gradient) {
         const Array odds = at[0] * x + at[1];
         const Array residuals = weights * (odds.unaryExpr(&sigmoid) - targets);
         Vector sums{{(residuals * x).sum(), residuals.sum(),
                      (weights * (odds.unaryExpr(&softplus) - targets * odds)).sum()}};
         comm.sum(entries(sums));
         gradient = sums.head(2);
-        steepness = gradient.norm();
         return sums[2];
-      },
-      [&] { return steepness < 1e-11; }};
-  const Vector best = minimise_lbfgs(comm, objective, Vector{{0.0, flat.offset}}).x;
+      };
+  const Vector best = minimise_lbfgs(objective, comm, Vector{{0.0, flat.offset}}, calibration_tolerance);
   return {best[0] / scale, best[1] - best[0] * centre / scale};
 }
 
@@ -97,8 +95,7 @@ std::vector<Calibration> softmax_calibration(const TrainingSet& training,
 
   // The offsets, then the slope.
   const auto best_for = [&](const Matrix& scores) {
-    double steepness = INFINITY;
-    const Objective objective{[&](const Vector& at, Vector& gradient) {
+    const auto objective = [&](const Vector& at, Vector& gradient) {
                                 const Loss loss = family.at((at[classes] * scores).rowwise() +
                                                             at.head(classes).transpose());
                                 const Matrix residuals = loss.residuals + smoothing;
@@ -108,11 +105,9 @@ std::vector<Calibration> softmax_calibration(const TrainingSet& training,
                                     smoothing.cwiseProduct(loss.margins).sum();
                                 comm.sum(entries(sums));
                                 gradient = sums.head(classes + 1) / samples;
-                                steepness = gradient.norm();
                                 return (loss.value + sums[classes + 1]) / samples;
-                              },
-                              [&] { return steepness < 1e-11; }};
-    return minimise_lbfgs(comm, objective, Vector::Zero(classes + 1)).x;
+                              };
+    return minimise_lbfgs(objective, comm, Vector::Zero(classes + 1), calibration_tolerance);
   };
   Vector best = best_for(factor * x);
   if (best[classes] < 0) best = best_for(0 * x);

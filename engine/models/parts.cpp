@@ -3,35 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/solvers/convoy_plan.h"
-
 namespace cosift {
-namespace {
-
-// Collective.
-Fit fit_parts(const TrainingSet& training, const Standardisation& units, const Design& design,
-              Convoy* convoy, const Control& control, const PartFitter& fit_part) {
-  const int parts = part_count(training);
-  Fit fit{{training.classes, std::vector<LogOdds>(parts),
-           parts > 1 ? Link::logistic : joint_link(training)}};
-  fit.details.resize(parts);
-  run_each(convoy, parts, control, [&](Index number, const Control& own) {
-    const auto part = static_cast<int>(number);
-    const Family family = part_family(training, part, units.response);
-    PartFit fitted = fit_part(design, family, own);
-    fit.model.parts[part] =
-        units.on_input_scale(fitted.design.feature_ids(), fitted.coefficients, fitted.std_errors,
-                             training.classes == 2 ? training.positive : part);
-    if (training.outcome == Outcome::survival)
-      fit.model.baseline = baseline_hazard(family, fitted.design.times(fitted.coefficients));
-    fit.converged = fit.converged && fitted.converged;
-    fit.model.parts[part].lambda = fitted.lambda;
-    fit.details[part] = std::move(fitted.details);
-  });
-  return fit;
-}
-
-}  // namespace
 
 double weighted_samples(const Communicator& comm, const Family& family) {
   return real(comm.sum((family.weights().array() > 0).count()));
@@ -61,31 +33,31 @@ Family part_family(const TrainingSet& training, int part, ResponseScale response
           Logistic{(labels == part).cast<double>(), sample_weights(training)}};
 }
 
-Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part) {
-  const Standardisation units = Standardisation::of(training);
-  return fit_parts(training, units, units.design(training), nullptr, control, fit_part);
+Parts::Parts(const TrainingSet& training)
+    : training_(training),
+      units_(Standardisation::of(training)),
+      design_(units_.design(training)),
+      fit_{{training.classes, std::vector<LogOdds>(part_count(training)), part_count(training) > 1 ? Link::logistic : joint_link(training)}} {
+  fit_.details.resize(count());
 }
 
-Fit fit_side_by_side(const TrainingSet& training, const Control& control, const PartPlanner& plan) {
-  const Standardisation units = Standardisation::of(training);
-  Design design = units.design(training);
-  const PartFitter fit_part = plan(design);
-  const Sizes sizes = Sizes::of(design);
-  const std::shared_ptr<Convoy> own =
-      convoy_for(design.comm(), design.matrix(), sizes, part_count(training));
-  if (is_large(sizes)) design.join(own ? own : training.convoy);
-  return fit_parts(training, units, design, design.is_in_convoy() ? own.get() : nullptr, control,
-                   fit_part);
+Family Parts::family(Index part) const {
+  return part_family(training_, static_cast<int>(part), units_.response);
 }
 
-// Several classes fill convoys of their own, and Cox's two passes are not shared.
-TrainingSet with_fold_convoy(TrainingSet set, Index folds) {
-  if (set.convoy || part_count(set) > 1 || set.outcome == Outcome::survival) return set;
-  const Samples& samples = set.samples;
-  const Sizes sizes{samples.comm.sum(samples.local_count()) * (folds - 1) / folds,
-                    std::ssize(samples.features) + 1, 1};
-  set.convoy = convoy_for(samples.comm, samples.matrix, sizes, real(folds - 1));
-  return set;
+void Parts::set(Index part, PartFit fitted) {
+  fit_.model.parts[part] = units_.on_input_scale(fitted.design.feature_ids(), fitted.coefficients, fitted.std_errors, training_.classes == 2 ? training_.positive : static_cast<int>(part));
+  if (training_.outcome == Outcome::survival)
+    fit_.model.baseline = baseline_hazard(family(part), fitted.design.times(fitted.coefficients));
+  fit_.converged = fit_.converged && fitted.converged;
+  fit_.model.parts[part].lambda = fitted.lambda;
+  fit_.details[part] = std::move(fitted.details);
+}
+
+Fit Parts::fit_each(const Control& control, const PartFitter& fit_part) {
+  for (Index part = 0; part < count(); ++part)
+    set(part, fit_part(design_, family(part), control.step(part, count())));
+  return fit_;
 }
 
 Link joint_link(const TrainingSet& set) {

@@ -36,18 +36,30 @@ int part_count(const TrainingSet& training);
 /// Collective. The likelihood of one of those.
 Family part_family(const TrainingSet& training, int part, ResponseScale response = {});
 
-/// Collective. Standardises, fits each part, and puts the weights back on the input's scale.
-Fit fit_by_parts(const TrainingSet& training, const Control& control, const PartFitter& fit_part);
+/// A model that is fitted part by part, on one standardised design.
+class Parts {
+ public:
+  /// Collective. The training set must outlive it.
+  explicit Parts(const TrainingSet& training);
 
-/// Collective. Gives the fitter for all parts on a design, after any work that they have in common.
-using PartPlanner = std::function<PartFitter(const Design& design)>;
+  const Design& design() const { return design_; }
+  Index count() const { return std::ssize(fit_.model.parts); }
+  /// Collective.
+  Family family(Index part) const;
 
-/// Collective. As fit_by_parts, for a method whose time goes into passes over all features. Large
-/// parts share those passes with each other; a lone one does with its training set's convoy.
-Fit fit_side_by_side(const TrainingSet& training, const Control& control, const PartPlanner& plan);
+  /// Collective. Puts a part's weights back on the input's scale.
+  void set(Index part, PartFit fitted);
+  const Fit& fit() const { return fit_; }
 
-/// Collective. The same set, with a convoy if its fits on so many folds would gain by one.
-TrainingSet with_fold_convoy(TrainingSet set, Index folds);
+  /// Collective. Fits and sets each part in turn.
+  Fit fit_each(const Control& control, const PartFitter& fit_part);
+
+ private:
+  const TrainingSet& training_;
+  Standardisation units_;
+  Design design_;
+  Fit fit_;
+};
 
 /// The link that goes with a set's joint_family.
 Link joint_link(const TrainingSet& set);

@@ -4,7 +4,6 @@
 #include <variant>
 #include <vector>
 
-#include "engine/matrix/convoy.h"
 #include "engine/models/calibration.h"
 #include "engine/models/ridge_model.h"
 
@@ -42,17 +41,16 @@ Margins out_of_fold(const TrainingSet& training, const Setting& setting, const R
                     const Control& control) {
   const std::vector<Split> splits = inner_splits(training, recipe_folds);
   Margins margins(part_count(training), std::vector<double>(training.labels.size()));
-  const TrainingSet shared = with_fold_convoy(training, std::ssize(splits));
-  run_each(shared.convoy.get(), std::ssize(splits), control, [&](Index fold, const Control& step) {
+  for (Index fold = 0; fold < std::ssize(splits); ++fold) {
     const Split& split = splits[fold];
-    const Fit inner = fit_uncalibrated(shared.subset(split.training), setting, recipe, step);
+    const Fit inner = fit_uncalibrated(training.subset(split.training), setting, recipe, control.step(fold, std::ssize(splits)));
     const TrainingSet held_out = training.subset(split.held_out);
     const Margins found = margins_of(inner.model, held_out.samples, held_out.covariates);
     for (std::size_t part = 0; part < margins.size(); ++part) {
       for (std::size_t i = 0; i < found[part].size(); ++i)
         margins[part][split.held_out[i]] = found[part][i];
     }
-  });
+  }
   return margins;
 }
 

@@ -6,7 +6,7 @@ namespace cosift {
 
 Relevance Relevance::begin(RidgeProblem problem, const Control& control) {
   const Index columns = problem.design.columns();
-  Relevance state{std::move(problem), {Vector::Zero(columns), {}}};
+  Relevance state{{std::move(problem), {Vector::Zero(columns), {}}}};
   const SavedState* saved = control.checkpoint.saved();
   if (saved == nullptr) return state;
   state.keep(
@@ -28,13 +28,11 @@ void Relevance::save(const Control& control) const {
                            {"first_mean_share", {first_mean_share}}});
 }
 
-Posterior Relevance::solve(Route route, const Control& control) {
-  Posterior posterior = laplace(problem, start, route, Purpose::iteration, control);
+void Relevance::count_round(const Posterior& posterior) {
   if (++rounds == 1)
     first_mean_share = posterior.determined_shares.head(problem.design.features()).mean();
   converged = converged && posterior.converged;
   start = posterior.mode;
-  return posterior;
 }
 
 void Relevance::keep(const Indices& features, std::optional<Design> at_hand) {

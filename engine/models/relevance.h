@@ -6,10 +6,9 @@
 
 namespace cosift {
 
-/// Where a method that re-estimates prior variances stands after some rounds.
-struct Relevance {
-  RidgeProblem problem;  ///< On the features that are left.
-  WarmStart start;
+/// Where a method that re-estimates prior variances stands after some rounds. Its problem is
+/// on the features that are left.
+struct Relevance : StartedProblem {
   Index rounds = 0;
   bool converged = true;
   double first_mean_share = 0;  ///< The features' mean e in the first round.
@@ -17,8 +16,8 @@ struct Relevance {
   /// The state that `control` saved, or else the start: all features at one variance.
   static Relevance begin(RidgeProblem problem, const Control& control);
 
-  /// Collective. Solves for the next round.
-  Posterior solve(Route route, const Control& control);
+  /// Begins the next round, from the posterior of the problem as it stands.
+  void count_round(const Posterior& posterior);
   /// Goes on with the features at some positions alone. `at_hand` saves packing them if it has
   /// just those; it must have none but them.
   void keep(const Indices& features, std::optional<Design> at_hand = {});

@@ -19,11 +19,10 @@ PartFit fit_part(const Design& design, const Family& family, const Matrix& loadi
 }  // namespace
 
 Fit fit_ridge(const TrainingSet& training, double variance, const Control& control) {
-  return fit_side_by_side(training, control, [&](const Design& whole) -> PartFitter {
-    return [&, loadings = common_factors(whole)](const Design& design, const Family& family,
-                                                 const Control& part) {
-      return fit_part(design, family, loadings, variance, part);
-    };
+  Parts parts(training);
+  const Matrix loadings = common_factors(parts.design());
+  return parts.fit_each(control, [&](const Design& design, const Family& family, const Control& part) {
+    return fit_part(design, family, loadings, variance, part);
   });
 }
 

@@ -16,7 +16,6 @@ TrainingSet TrainingSet::subset(std::span<const Index> positions) const {
   if (groups) part.groups = pick(*groups, positions);
   part.seed = seed;
   part.outcome = outcome;
-  part.convoy = convoy;
   if (!values.empty()) part.values = pick(values, positions);
   return part;
 }

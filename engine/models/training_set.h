@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -9,8 +8,6 @@
 #include "engine/matrix/samples.h"
 
 namespace cosift {
-
-class Convoy;
 
 /// Covariates as numbers: each column has a value for each of this rank's samples.
 using Covariates = std::vector<std::vector<double>>;
@@ -38,8 +35,6 @@ struct TrainingSet {
   bool is_described = false;
   /// For each covariate that marks a level, the one that it is compared with. May be empty.
   Indices references = {};
-  /// In which the fits of its subsets share their passes over the matrix, if any.
-  std::shared_ptr<Convoy> convoy = {};
 
   /// The samples at some positions of this rank's list.
   TrainingSet subset(std::span<const Index> positions) const;

@@ -2,54 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "engine/matrix/gram.h"
 #include "engine/solvers/coupled_shares.h"
-#include "engine/solvers/lbfgs.h"
 #include "engine/solvers/newton.h"
-#include "engine/solvers/whitening.h"
+#include "engine/solvers/ridge_search.h"
 
 namespace cosift {
 namespace {
 
 using Solver = Route::Solver;
 using Curvature = Route::Curvature;
-
-// L-BFGS in variables in which the Hessian starts near the identity.
-LbfgsSummary minimise_scaled(const RidgeProblem& problem, RidgePoint& point, SolvePlan plan,
-                             const LbfgsOptions& options, const Control& control) {
-  const double tolerance = plan.tolerance;
-  const Vector start = point.coefficients();
-  const Whitening whitening = whiten(problem, point, plan.preconditioner);
-  const double digits_to_go = std::log(point.scaled_gradient() / tolerance);
-  bool at_start = true;
-  const Objective objective{[&](const Vector& x, Vector& gradient) {
-                              if (!std::exchange(at_start, false))
-                                point.move_to(start + whitening.step(x), plan.passes);
-                              gradient = whitening.gradient(point.gradient());
-                              return point.value();
-                            },
-                            [&] {
-                              if (point.is_solved(tolerance)) return true;
-                              const double digits_left =
-                                  std::log(point.scaled_gradient() / tolerance);
-                              if (digits_left < digits_to_go)
-                                control.progress.report(1 - digits_left / digits_to_go);
-                              return false;
-                            }};
-  LbfgsSummary summary = minimise_lbfgs(problem.design.comm(), objective,
-                                        Vector::Zero(start.size()), options, control.stop);
-  const bool may_have_drifted = needs_double_check(summary.iterations);
-  if (plan.passes == Precision::full || (summary.converged && !may_have_drifted)) return summary;
-  point.move_to(point.coefficients());
-  summary.converged = point.is_solved(tolerance);
-  if (summary.converged || summary.iterations >= options.most_iterations) return summary;
-  plan.passes = Precision::full;
-  plan.preconditioner = Preconditioner::factors;
-  return minimise_scaled(problem, point, plan, options, control);
-}
 
 // Each column sees its curvature h_j thinned by one common factor c, because the other columns
 // explain part of every sample. c solves a self-consistency equation.
@@ -74,9 +40,30 @@ Posterior without_columns(const RidgeProblem& problem) {
   return {{}, std::move(loss.residuals), norm, {}, true, loss.value};
 }
 
-Start kind_of(const WarmStart& start) {
-  if (start.column_gram.size() > 0) return Start::nearby_with_gram;
-  return start.coefficients.isZero(0) ? Start::zero : Start::nearby;
+SolvePlan plan_for(const RidgeProblem& problem, const WarmStart& start, Storage storage, Route route, Purpose purpose) {
+  const Start known = start.column_gram.size() > 0 ? Start::nearby_with_gram : start.coefficients.isZero(0) ? Start::zero : Start::nearby;
+  return SolvePlan::of(problem.sizes(), storage, purpose, route, known);
+}
+
+// Collective. Where a solve has ended. `shares` are those that the history of L-BFGS gave, if any.
+Posterior posterior_at(RidgePoint& point, bool converged, SolvePlan plan, Purpose purpose, Hessian& hessian, Vector shares, StopToken stop) {
+  const RidgeProblem& problem = point.problem();
+  if (!std::isfinite(point.value()) || !point.gradient().allFinite())
+    throw run_error("numerical failure: the loss is not finite. Check the data's scale.");
+  if (purpose != Purpose::check) {
+    if (plan.curvature == Curvature::exact && !problem.family.traits().is_diagonal) {
+      shares = coupled_shares(point, plan.form, stop);
+    } else if (plan.curvature == Curvature::exact) {
+      hessian.factor(point.sample_curvatures());
+      shares = hessian.determined_shares();
+    } else if (plan.curvature == Curvature::estimate) {
+      shares = estimated_shares(problem, point.sample_curvatures(), point.column_curvatures());
+    }
+    shares = shares.cwiseMax(1e-300).cwiseMin(1);  // Callers divide by e, and take √(1 − e).
+  }
+  const Loss& loss = point.loss();
+  return {purpose == Purpose::check ? WarmStart{point.coefficients(), {}} : WarmStart{point.coefficients(), hessian.column_gram(), point.column_curvatures()},
+          loss.residuals, std::sqrt(problem.design.comm().sum(loss.residuals.squaredNorm())), std::move(shares), converged, loss.value};
 }
 
 }  // namespace
@@ -91,54 +78,73 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
   const Design& design = problem.design;
   control.stop.check(design.comm());
   if (design.columns() == 0) return without_columns(problem);
-  const SolvePlan plan =
-      SolvePlan::of(problem.sizes(), Storage::of(design), purpose, route, kind_of(start));
+  const SolvePlan plan = plan_for(problem, start, Storage::of(design), route, purpose);
   RidgePoint point(problem, start.coefficients, start.column_curvatures);
   if (purpose == Purpose::check) point.trust_known_curvatures();
   Hessian hessian(problem, plan.form, plan.gram);
-  Posterior posterior;
-  Vector& shares = posterior.determined_shares;
-
+  Vector shares;
+  bool converged = false;
   if (plan.solver == Solver::newton) {
     if (plan.head_start > 0) {
-      minimise_scaled(problem, point, plan, {plan.history, plan.head_start}, control);
+      RidgeSearch search(point, plan, plan.head_start);
+      RidgeSearch::run(design, {&search, 1}, control);
     } else if (start.column_gram.size() > 0) {
       hessian.factor_from(start.column_gram);
     }
-    posterior.converged = minimise_newton(point, hessian, plan.tolerance, control.stop);
+    converged = minimise_newton(point, hessian, plan.tolerance, control.stop);
   } else {
     const Vector diagonal = point.known_curvatures() + problem.variances.cwiseInverse();
-    const LbfgsSummary summary = minimise_scaled(problem, point, plan, {plan.history}, control);
-    posterior.converged = summary.converged;
+    RidgeSearch search(point, plan);
+    RidgeSearch::run(design, {&search, 1}, control);
+    converged = search.converged();
     if (plan.curvature == Curvature::lbfgs) {
       // The history can put H⁻¹ above the prior variance, which no true Hessian does.
-      const Array inverse_diagonal = summary.history.diagonal().cwiseQuotient(diagonal);
+      const Array inverse_diagonal = search.history().diagonal().cwiseQuotient(diagonal);
       shares = (1 - inverse_diagonal / problem.variances.array()).max(1e-12);
     }
   }
-  if (!std::isfinite(point.value()) || !point.gradient().allFinite()) {
-    throw run_error("numerical failure: the loss is not finite. Check the data's scale.");
-  }
-
-  if (purpose != Purpose::check) {
-    if (plan.curvature == Curvature::exact && !problem.family.traits().is_diagonal) {
-      shares = coupled_shares(point, plan.form, control.stop);
-    } else if (plan.curvature == Curvature::exact) {
-      hessian.factor(point.sample_curvatures());
-      shares = hessian.determined_shares();
-    } else if (plan.curvature == Curvature::estimate) {
-      shares = estimated_shares(problem, point.sample_curvatures(), point.column_curvatures());
-    }
-    shares = shares.cwiseMax(1e-300).cwiseMin(1);  // Callers divide by e, and take √(1 − e).
-  }
-  posterior.mode = {
-      point.coefficients(), hessian.column_gram(),
-      purpose == Purpose::check ? point.known_curvatures() : point.column_curvatures()};
-  posterior.loss = point.loss().value;
-  posterior.residuals = point.loss().residuals;
-  posterior.residual_norm = std::sqrt(design.comm().sum(point.loss().residuals.squaredNorm()));
+  Posterior posterior = posterior_at(point, converged, plan, purpose, hessian, shares, control.stop);
   control.progress.report(1);
   return posterior;
+}
+
+std::vector<Posterior> laplace_together(const Design& whole, std::span<const StartedProblem> problems, Route route, Purpose purpose, const Control& control) {
+  const Storage storage = Storage::of(whole);
+  std::vector<SolvePlan> plans;
+  for (const auto& [problem, start] : problems) plans.push_back(plan_for(problem, start, storage, route, purpose));
+  Indices sharing = where(std::ssize(problems), [&](Index k) {
+    return plans[k].solver == Solver::lbfgs && plans[k].curvature == Curvature::estimate && repays_shared_passes(problems[k].problem.sizes(), Sizes::of(whole));
+  });
+  if (std::ssize(sharing) < least_batch) sharing.clear();
+
+  std::vector<Posterior> posteriors(problems.size());
+  for (Index k = 0; k < std::ssize(problems); ++k) {
+    if (std::ranges::binary_search(sharing, k)) continue;
+    RidgeProblem packed = problems[k].problem;
+    packed.design = packed.design.with_packing(true);
+    posteriors[k] = laplace(packed, problems[k].start, route, purpose, problems.size() == 1 ? control : Control{.stop = control.stop});
+  }
+  if (sharing.empty()) return posteriors;
+
+  std::deque<RidgePoint> points;
+  std::vector<RidgePoint*> all;
+  std::vector<Vector> starts;
+  for (const Index k : sharing) {
+    const auto& [problem, start] = problems[k];
+    all.push_back(&points.emplace_back(problem, Vector(), start.column_curvatures));
+    if (purpose == Purpose::check) points.back().trust_known_curvatures();
+    starts.push_back(start.coefficients);
+  }
+  RidgePoint::move_together(whole, all, starts, Precision::full);
+  std::vector<RidgeSearch> searches;
+  for (std::size_t s = 0; s < sharing.size(); ++s) searches.emplace_back(points[s], plans[sharing[s]]);
+  RidgeSearch::run(whole, searches, control);
+  for (std::size_t s = 0; s < sharing.size(); ++s) {
+    const SolvePlan& plan = plans[sharing[s]];
+    Hessian unused(points[s].problem(), plan.form);
+    posteriors[sharing[s]] = posterior_at(points[s], searches[s].converged(), plan, purpose, unused, {}, control.stop);
+  }
+  return posteriors;
 }
 
 }  // namespace cosift

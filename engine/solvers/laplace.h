@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "engine/parallel/control.h"
 #include "engine/solvers/ridge_problem.h"
 #include "engine/solvers/solve_plan.h"
@@ -17,7 +20,7 @@ struct WarmStart {
 
 /// The Laplace approximation to the posterior of a RidgeProblem.
 struct Posterior {
-  WarmStart mode;            ///< Its h_j = Σ_i z_i x_ij² is measured there, except after a check.
+  WarmStart mode;            ///< With h_j = Σ_i z_i x_ij² as measured there, except after a check.
   Matrix residuals;          ///< Of this rank's samples.
   double residual_norm = 0;  ///< Over all samples.
   Vector determined_shares;  ///< e_j = 1 − (H⁻¹)_jj/γ_j, in (0, 1].
@@ -28,5 +31,14 @@ struct Posterior {
 /// Collective. Refuses a route that the problem is too large for.
 Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route route, Purpose purpose,
                   const Control& control = {});
+
+struct StartedProblem {
+  RidgeProblem problem;
+  WarmStart start;
+};
+
+/// Collective. The same for problems on some of the features of `whole`, such as those of a model's
+/// classes. The large ones share their passes over it.
+std::vector<Posterior> laplace_together(const Design& whole, std::span<const StartedProblem> problems, Route route, Purpose purpose, const Control& control);
 
 }  // namespace cosift

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "engine/families/family.h"
 #include "engine/solvers/solve_plan.h"
@@ -28,11 +29,18 @@ struct RidgeProblem {
 /// The objective of a RidgeProblem at one point. The problem must outlive it.
 class RidgePoint {
  public:
-  /// Collective. `curvatures` is h near there, if it is known.
+  /// Collective. `curvatures` is h near there, if it is known. With no coefficients, the point is
+  /// nowhere until it has moved in full precision.
   RidgePoint(const RidgeProblem& problem, Vector coefficients, Vector curvatures = {});
 
   /// Collective. Single precision needs storage that allows_steps.
   void move_to(Vector coefficients, Precision precision = Precision::full);
+
+  /// Collective. Moves each point to its target, in one pass over a design that has the columns of
+  /// them all. If there are several, their losses must be sums over samples.
+  static void move_together(const Design& whole, std::span<RidgePoint* const> points, std::span<const Vector> targets, Precision precision);
+  /// Collective. Likewise measures their column_curvatures.
+  static void measure_together(const Design& whole, std::span<RidgePoint* const> points);
 
   const Vector& coefficients() const { return coefficients_; }
   double value() const { return value_; }
@@ -58,8 +66,13 @@ class RidgePoint {
 
   /// Collective. Whether the scaled gradient, with h measured here, is below `tolerance`.
   bool is_solved(double tolerance);
+  /// Whether that would cost a pass.
+  bool awaits_curvatures(double tolerance) const;
 
  private:
+  void arrive_at(Vector coefficients);
+  const Indices& columns_in(const Design& whole);
+
   const RidgeProblem* problem_;
   Vector coefficients_;
   Loss loss_;
@@ -68,6 +81,7 @@ class RidgePoint {
   Vector column_curvatures_;
   bool curvatures_are_current_ = false;
   bool trusts_known_ = false;
+  Indices columns_in_whole_;
 };
 
 }  // namespace cosift

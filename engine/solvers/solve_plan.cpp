@@ -72,19 +72,22 @@ bool repays_single_dual(Sizes sizes) {
 // A pair costs far less than a pass, and a long history saves passes on correlated data.
 constexpr Index longest_history = 64;
 
+// About 6 MB, since a batch holds many of them.
+Index rough_history(Sizes sizes) {
+  return std::clamp<Index>(400'000 / std::max<Index>(sizes.columns, 1), 12, longest_history);
+}
+
 }  // namespace
 
 Storage Storage::of(const Design& design, Index vectors) {
   const RowMatrix& matrix = design.matrix();
   // A sparse pass waits for its vectors' cache lines, of which four doubles fill only half. A
-  // convoy's vectors do not count: its solves are rough, and the steps' rounding would move their
-  // ends.
+  // batch's vectors do not count: its solves are rough, and the steps' rounding would move their ends.
   const bool is_wide = vectors > 4;
   std::array gains{matrix.is_double() || (matrix.is_sparse() && !is_wide) ? 0.0 : 1.0};
   design.comm().min(gains);
   Storage storage{.gains_by_single = gains[0] > 0,
-                  .subtracts_centres = design.subtracts_centres(),
-                  .is_in_convoy = design.is_in_convoy()};
+                  .subtracts_centres = design.subtracts_centres()};
   for (const double scale : design.scales())
     storage.widest_scale = std::max({storage.widest_scale, scale, 1 / scale});
   return storage;
@@ -103,15 +106,13 @@ SolvePlan SolvePlan::of(Sizes sizes, Storage storage, Purpose purpose, Route rou
   const bool sampled = steps && start != Start::zero && preconditioning_rows(sizes) > 0;
   const Index head_start =
       may_choose && route.solver == Solver::newton ? passes_before_newton(sizes, start) : 0;
-  // The ranks have a say in who joins a convoy, and must have none in where a rough solve ends.
-  const bool as_in_convoy =
-      storage.is_in_convoy || (tolerance >= rough_tolerance && route.curvature != Curvature::lbfgs);
+  const bool is_short = tolerance >= rough_tolerance && route.curvature != Curvature::lbfgs;
   return {.solver = route.solver,
           .curvature = route.curvature,
           .tolerance = tolerance,
           .passes = steps ? Precision::single : Precision::full,
-          .preconditioner = sampled ? Preconditioner::subsample : Preconditioner::factors,
-          .history = as_in_convoy ? shared_history(sizes) : longest_history,
+          .preconditioner = sampled ? Preconditioning::subsample : Preconditioning::factors,
+          .history = is_short ? rough_history(sizes) : longest_history,
           .head_start = head_start,
           .form = sizes.columns > sizes.samples ? HessianForm::dual : HessianForm::primal,
           .gram = rough || repays_single_dual(sizes) ? Precision::single : Precision::full};
@@ -121,9 +122,23 @@ bool is_large(Sizes sizes) {
   return factor_size(sizes) > largest_automatic_factor;
 }
 
-// About 6 MB.
-Index shared_history(Sizes sizes) {
-  return std::clamp<Index>(400'000 / std::max<Index>(sizes.columns, 1), 12, 64);
+// A column of a shared pass costs about a quarter of a pass. A problem that factors X'ZX goes alone
+// in any case, since all would hold those matrices at once.
+bool repays_shared_passes(Sizes sizes, Sizes whole) {
+  const bool factors_late = whole.samples > 16 * largest_automatic_factor;
+  return is_large(whole) && sizes.features() > std::max(whole.features() / 4, largest_automatic_factor / (factors_late ? 2 : 1));
+}
+
+double batched_bytes(Sizes sizes, double ranks) {
+  const double pairs = real(rough_history(sizes)) / ranks;
+  return 8 * (real(sizes.columns) * (2 * pairs + 36) + 20 * real(sizes.samples) / ranks);
+}
+
+// Sparse passes take eight vectors or sixteen, which fill a cache line in single precision.
+Index batch_size(Sizes sizes, double matrix_bytes, double ranks) {
+  const double fitting = (matrix_bytes / ranks / 8 + 128e6) / batched_bytes(sizes, ranks);
+  if (!is_large(sizes) || fitting < least_batch) return 1;
+  return fitting >= 16 ? 16 : std::min<Index>(8, static_cast<Index>(fitting));
 }
 
 bool allows_steps(Storage storage) {

@@ -4,7 +4,7 @@
 
 #include "engine/matrix/design.h"
 
-// Every choice of route, as pure functions of plain values. solve_plan.cpp has the thresholds.
+// The routes of the methods that need exact solves, as pure functions of plain values.
 
 namespace cosift {
 
@@ -12,6 +12,9 @@ namespace cosift {
 constexpr Index largest_automatic_factor = 1024;
 /// The largest that may be forced: each rank holds a few such matrices of 134 MB.
 constexpr Index largest_forced_factor = 4096;
+
+/// A shared pass for two problems costs about what their own passes do on packed columns.
+constexpr Index least_batch = 3;
 
 struct Sizes {
   Index samples = 0;
@@ -30,7 +33,6 @@ struct Storage {
   bool gains_by_single = false;
   bool subtracts_centres = false;
   double widest_scale = 1;  ///< The largest of the features' scales and their inverses.
-  bool is_in_convoy = false;
 
   /// Collective. For passes with so many vectors of its own.
   static Storage of(const Design& design, Index vectors = 1);
@@ -63,7 +65,7 @@ enum class HessianForm : bool { primal, dual };
 
 /// Where L-BFGS gets its variables: from the Hessian's diagonal and the features' common factors,
 /// or from the Hessian of a subsample.
-enum class Preconditioner : bool { factors, subsample };
+enum class Preconditioning : bool { factors, subsample };
 
 /// How to solve a ridge problem. Nothing in it is left automatic.
 struct SolvePlan {
@@ -71,7 +73,7 @@ struct SolvePlan {
   Route::Curvature curvature;
   double tolerance;  ///< Of the scaled gradient.
   Precision passes;  ///< Those of L-BFGS.
-  Preconditioner preconditioner;
+  Preconditioning preconditioner;
   Index history;     ///< The pairs that L-BFGS remembers.
   Index head_start;  ///< Iterations of L-BFGS before Newton's.
   HessianForm form;
@@ -85,8 +87,15 @@ struct SolvePlan {
 /// Whether both forms of the Hessian are too large to factor unasked.
 bool is_large(Sizes sizes);
 
-/// The pairs that L-BFGS remembers in a convoy, where many histories are held at once.
-Index shared_history(Sizes sizes);
+/// Whether a solve on some of the columns of `whole` does better in shared passes over them all
+/// than on a packed copy of its own.
+bool repays_shared_passes(Sizes sizes, Sizes whole);
+
+/// How many problems of these sizes advance together, beside a matrix of so many bytes in all.
+Index batch_size(Sizes sizes, double matrix_bytes, double ranks);
+
+/// What each of those holds on each rank.
+double batched_bytes(Sizes sizes, double ranks);
 
 /// Whether steps in single precision keep their digits.
 bool allows_steps(Storage storage);

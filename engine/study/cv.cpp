@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "engine/models/parts.h"
 #include "engine/study/finished_folds.h"
 
 namespace cosift {
@@ -27,7 +26,6 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
     };
     tasks.push_back({.name = method + "-" + plan.name_of(k),
                      .run = run,
-                     .convoy = data.convoy.get(),
                      .revision = revision});
   }
   for (Index k = 0; k < spec.permutations; ++k) {
@@ -187,7 +185,7 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
   CvResult result{.warnings = study.plan(spec).warnings};
   const FoldPlan plan(spec.folds, study, spec.seed);
   const TrainingSet data =
-      with_fold_convoy(study.cohort.training_set(study.samples, spec.seed), plan.folds());
+      study.cohort.training_set(study.samples, spec.seed);
   const std::vector<Setting> settings = compared(spec, !data.covariates.empty());
   std::vector<Task> tasks;
   for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan);

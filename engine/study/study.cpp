@@ -10,38 +10,25 @@ namespace cosift {
 
 namespace {
 
-// Each group of tasks runs when its results are asked for. With no disk to keep large ones on, it
-// runs again if they are asked for again.
+// Each task runs when its result is asked for. With no disk to keep large ones on, it
+// runs again if it is asked for again.
 TaskResults on_demand(const std::vector<Task>& tasks, const Communicator& comm,
                       const Control& control) {
   return [&tasks, comm, control, kept = KeptResults(), has_run = std::vector<bool>(tasks.size())](
              const Indices& positions, const auto& take) mutable {
-    for (const Indices& group : groups_of(tasks, positions)) {
-      const bool has_all_run = std::ranges::all_of(group, [&](Index k) { return has_run[k]; });
-      const auto is_kept = [&](Index k) { return kept.find(k) != nullptr; };
-      if (has_all_run && comm.from_root(std::ranges::all_of(group, is_kept))) {
-        for (const Index k : group) comm.on_root([&] { take(k, *kept.find(k)); });
+    for (const Index k : positions) {
+      if (has_run[k] && comm.from_root(kept.find(k) != nullptr)) {
+        comm.on_root([&] { take(k, *kept.find(k)); });
         continue;
       }
       control.stop.check(comm);
-      const Index count = std::ssize(tasks);
-      const Control own = has_all_run ? Control{.stop = control.stop} : control;
-      std::vector<TaskResult> results(group.size());
-      run_group(tasks, group,
-                own.progress.between(real(group.front()) / real(count),
-                                     real(group.back() + 1) / real(count)),
-                [&](Index place, const Progress& progress) {
-                  const Index k = group[place];
-                  results[place] =
-                      tasks[k].attempt({progress, own.step(k, count).checkpoint, own.stop});
-                });
-      for (Index place = 0; place < std::ssize(group); ++place) {
-        has_run[group[place]] = true;
-        comm.on_root([&] {
-          take(group[place], results[place]);
-          kept.offer(group[place], std::move(results[place]));
-        });
-      }
+      const Control own = has_run[k] ? Control{.stop = control.stop} : control;
+      TaskResult result = tasks[k].attempt(own.step(k, std::ssize(tasks)));
+      has_run[k] = true;
+      comm.on_root([&] {
+        take(k, result);
+        kept.offer(k, std::move(result));
+      });
     }
   };
 }

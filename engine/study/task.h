@@ -45,20 +45,18 @@ struct Task {
   /// Collective within a team. The value counts as the team's root has it.
   std::function<TaskValue(const Control&)> run;
   bool may_fail = false;  ///< Whether its failure is a result, and not the end of the study.
-  /// That of its training set, if tasks next to it can share their passes in it.
-  Convoy* convoy = nullptr;
   int revision = 1;  ///< Of its method. Saved work of another revision is done again.
 
   /// Collective within a team.
-  TaskResult attempt(const Control& control) const;
+  TaskResult attempt(const Control& control) const {
+    try {
+      return {run(control)};
+    } catch (const Error& error) {
+      if (!may_fail || error.kind() == Error::Kind::stopped) throw;
+      return {{}, error.what()};
+    }
+  }
 };
-
-/// The tasks at some positions, in that order, cut into the groups that run together.
-std::vector<Indices> groups_of(const std::vector<Task>& tasks, const Indices& positions);
-
-/// Collective within a team. Calls `run` for each task of such a group, by its place in the group.
-void run_group(const std::vector<Task>& tasks, const Indices& group, const Progress& progress,
-               const std::function<void(Index place, const Progress&)>& run);
 
 /// Collective. Calls `take` on the root with the results of the tasks at some positions, one at a
 /// time and in that order, so that they need never be in memory together.

@@ -8,7 +8,7 @@
 #include "engine/models/pipeline.h"
 #include "engine/solvers/conjugate_gradient.h"
 #include "engine/solvers/elastic_net_path.h"
-#include "engine/solvers/lbfgs.h"
+#include "engine/solvers/ridge_search.h"
 #include "engine/solvers/newton.h"
 #include "tests/support/fixtures.h"
 
@@ -60,15 +60,14 @@ TEST(Stopping, EverySolverLooksAtTheFlag) {
   const StopToken stop(flag);
   RidgePoint point(problem, Vector::Zero(71));
   Hessian hessian(problem, HessianForm::dual);
-  const Objective bowl{
-      [](const Vector& at, Vector& gradient) { return (gradient = at).squaredNorm() / 2; },
-      [] { return false; }};
   const Operator identity = [](const Matrix& v) { return v; };
   const Vector ones = Vector::Ones(99);
   Matrix solution = 0 * ones;
   for (const auto& work : std::vector<std::function<void()>>{
            [&] { minimise_newton(point, hessian, 1e-8, stop); },
-           [&] { minimise_lbfgs(comm, bowl, ones, {}, stop); },
+           [&] { 
+RidgeSearch search(point, SolvePlan::of(problem.sizes(), {}, Purpose::result));
+RidgeSearch::run(problem.design, {&search, 1}, {.stop = stop}); },
            [&] { ElasticNetPath(problem, 1, stop).move_to(0.01, 1e-3); },
            [&] { conjugate_gradient(comm, identity, ones, ones, solution, 1e-8, stop); },
            [&] { largest_eigenpairs(comm, identity, 99, 2, stop); },

@@ -5,7 +5,7 @@
 #include "engine/solvers/lbfgs.h"
 #include "engine/solvers/line_search.h"
 #include "engine/solvers/newton.h"
-#include "engine/solvers/whitening.h"
+#include "engine/solvers/preconditioner.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -237,7 +237,7 @@ TEST(Hessian, GivesTheSameSharesFromADualFormInSinglePrecision) {
   }
 }
 
-TEST(Whitening, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
+TEST(Preconditioner, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
   const auto comm = Communicator::world();
   Matrix x = normal_matrix(2000, 20, 1);
   x.col(1) = x.col(0);
@@ -247,21 +247,21 @@ TEST(Whitening, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
                         logistic_family(comm, noisy_labels(rows, 2)), Vector::Ones(21)};
   };
   const RidgeProblem problem = problem_of(x);
-  const auto whitening = whiten_by_subsample(problem, RidgePoint(problem, Vector::Zero(21)));
-  if (!whitening) FAIL();
+  const auto preconditioner = precondition_by_subsample(problem, RidgePoint(problem, Vector::Zero(21)));
+  if (!preconditioner) FAIL();
   const Matrix standard = standardised_with_ones(x);
   const Matrix hessian = product(standard.transpose(), standard) / 4 + Matrix::Identity(21, 21);
-  Matrix whitened(21, 21);
+  Matrix conditioned(21, 21);
   for (Index j = 0; j < 21; ++j)
-    whitened.col(j) = whitening->gradient(product(hessian, whitening->step(Vector::Unit(21, j))));
+    conditioned.col(j) = preconditioner->gradient(product(hessian, preconditioner->step(Vector::Unit(21, j))));
   // Sampling alone spreads them from 0.64 to 1.8, and the rare gene's is 2. Scaling by the diagonal
   // would leave the twins at 0.002.
-  const Vector values = symmetric_eigenpairs(whitened).values;
+  const Vector values = symmetric_eigenpairs(conditioned).values;
   EXPECT_GT(values.minCoeff(), 0.5);
   EXPECT_LT(values.maxCoeff(), 3);
 
   const RidgeProblem few = problem_of(x.topRows(500));
-  EXPECT_FALSE(whiten_by_subsample(few, RidgePoint(few, Vector::Zero(21))));
+  EXPECT_FALSE(precondition_by_subsample(few, RidgePoint(few, Vector::Zero(21))));
 }
 
 TEST(LbfgsHistory, MatchesDenseBfgsUpdatesAlsoOnceItForgets) {

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "engine/matrix/joint_pass.h"
+#include "engine/matrix/block_pass.h"
 #include "engine/matrix/kernels.h"
 #include "tests/support/sparse_floats.h"
 
@@ -189,50 +189,19 @@ TEST(Kernels, PassAndStepTakeManyRowsOfAnyLength) {
   for_each_case(check, {3}, {1301});
 }
 
-// Its margins, residuals, gradient and loss, beside some passes over all the case's rows.
-Vector joint_results(const Case& c, const Indices& own, kernels::PassKind kind, Index companions) {
-  const kernels::RowRule rule = tied_rule;
-  const bool has_rule = kind == kernels::PassKind::step || kind == kernels::PassKind::fused;
-  const Indices rows = pick(Indices(c.rows.rows.begin(), c.rows.rows.end()), own);
-  const Matrix v = normal_matrix(c.plain.cols(), companions + 1, 3).rowwise().reverse();
-  const Vector own_v = normal_matrix(c.plain.cols(), 1, 4);
-  Matrix margins = Matrix::Zero(c.plain.rows(), companions + 1);
-  Matrix residuals = Matrix::Constant(margins.rows(), margins.cols(), has_rule ? 0 : 1.0 / 3);
-  Matrix gradients = Matrix::Zero(v.rows(), v.cols());
-  std::vector<kernels::Pass> passes;
-  for (Index k = 0; k <= companions; ++k) {
-    passes.push_back({kind, c.rows, 1, has_rule ? &v(0, k) : nullptr, &margins(0, k),
-                      has_rule ? &rule : nullptr, &residuals(0, k), &residuals(0, k),
-                      &gradients(0, k)});
-  }
-  passes.back().a.rows = rows;
-  if (has_rule) passes.back().coefficients = own_v.data();
-  std::vector<kernels::Pass*> pointers(passes.size());
-  for (std::size_t k = 0; k < passes.size(); ++k) pointers[k] = &passes[k];
-  kernels::run_jointly(pointers);
-
-  const Matrix x = c.plain(own, Eigen::indexing::all);
-  const Matrix terms = kind == kernels::PassKind::squares ? Matrix(x.cwiseAbs2()) : x;
-  const Matrix factors =
-      has_rule ? tied_residuals(product(x, own_v)) : Matrix::Constant(x.rows(), 1, 1.0 / 3).eval();
-  EXPECT_TRUE(is_near(gradients.rightCols(1), product(terms.transpose(), factors),
-                      kind == kernels::PassKind::step ? 2e-6 : 1e-12));
-  Vector results(2 * margins.rows() + v.rows() + 1);
-  results << margins.rightCols(1), residuals.rightCols(1), gradients.rightCols(1),
-      passes.back().loss;
-  return results;
-}
-
-TEST(Kernels, AJointPassGivesTheSameBitsInAnyCompany) {
+TEST(Kernels, APassByBlocksSumsValuesOrTheirSquaresForManyVectors) {
   using enum kernels::PassKind;
   const auto check = [](const Case& c) {
-    if (c.rows.shift != nullptr || !kernels::can_join(c.rows)) return;
-    const Indices own = where(c.plain.rows(), [](Index i) { return i % 3 > 0 && i / 50 != 1; });
-    for (const auto kind : {step, fused, transposed, squares}) {
-      if (kind == step && !takes_steps(c)) continue;
-      const Vector alone = joint_results(c, own, kind, 0);
-      for (const Index companions : {3, 9, 34})
-        EXPECT_TRUE(joint_results(c, own, kind, companions) == alone) << companions;
+    if (c.rows.shift != nullptr || !kernels::takes_blocks(c.rows)) return;
+    for (const Index vectors : {1, 4, 10, 35}) {
+      const Matrix weights = normal_matrix(c.plain.rows(), vectors, 3);
+      for (const auto kind : {transposed, squares}) {
+        Matrix sums = Matrix::Zero(c.plain.cols(), vectors);
+        kernels::run_by_blocks({.kind = kind, .a = c.rows, .vectors = vectors, .weights = weights.data(), .gradient = sums.data()});
+        const Matrix terms = kind == squares ? Matrix(c.plain.cwiseAbs2()) : c.plain;
+        EXPECT_TRUE(is_near(sums, product(terms.transpose(), weights), 1e-12));
+      }
+      if (vectors > 1) expect_pass_and_step(c, vectors);
     }
   };
   for_each_case(check, {300}, {43});

@@ -20,7 +20,7 @@ std::string words_of(const SolvePlan& plan) {
                      plan.form == HessianForm::dual ? "dual" : "primal",
                      plan.passes == Precision::single ? " steps" : "",
                      plan.gram == Precision::single ? " single-gram" : "",
-                     plan.preconditioner == Preconditioner::subsample ? " subsample" : "") +
+                     plan.preconditioner == Preconditioning::subsample ? " subsample" : "") +
          (plan.head_start > 0 ? fmt::format(" after-{}", plan.head_start) : "");
 }
 
@@ -89,13 +89,18 @@ TEST(SolvePlan, ChangesAtEachThreshold) {
   }
 }
 
-TEST(SolvePlan, ARoughSolveHasOneHistoryInAConvoyOrNot) {
-  Storage shared = floats;
-  shared.is_in_convoy = true;
-  for (const Purpose purpose : {Purpose::iteration, Purpose::check}) {
-    for (const Storage storage : {floats, shared})
-      EXPECT_EQ(SolvePlan::of({5000, 20'000}, storage, purpose).history, 20);
-  }
+TEST(SolvePlan, ARoughSolveHasAShortHistory) {
+  for (const Purpose purpose : {Purpose::iteration, Purpose::check})
+    EXPECT_EQ(SolvePlan::of({5000, 20'000}, floats, purpose).history, 20);
+}
+
+TEST(SolvePlan, OnlyLargeProblemsOnManyOfTheColumnsSharePasses) {
+  const Sizes whole{5000, 20'000};
+  EXPECT_TRUE(repays_shared_passes({5000, 5001}, whole));
+  EXPECT_FALSE(repays_shared_passes({5000, 5000}, whole));
+  EXPECT_EQ(batch_size(whole, 4e8, 1), 8);
+  EXPECT_EQ(batch_size(whole, 4e9, 1), 16);
+  EXPECT_EQ(batch_size({1000, 20'000}, 4e9, 1), 1);
 }
 
 TEST(SolvePlan, RefusesAForcedFactorThatIsTooLarge) {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <span>
-
 #include "engine/matrix/kernels.h"
 
-// Many vectors in one reading of a matrix, dense or sparse. They may belong to several fits.
+// Many vectors in one reading of a matrix, dense or sparse.
 
 namespace cosift::kernels {
 
@@ -19,7 +17,7 @@ enum class PassKind : std::uint8_t {
 /// The arrays are column-major with `vectors` columns. Those that a kind does not use may be null.
 struct Pass {
   PassKind kind;
-  Rows a;  ///< Rows that can_join. Their shift plays no part.
+  Rows a;  ///< It takes_blocks. Its shift plays no part.
   Index vectors = 1;
   const double* coefficients = nullptr;
   double* margins = nullptr;
@@ -27,7 +25,6 @@ struct Pass {
   double* residuals = nullptr;
   const double* weights = nullptr;
   double* gradient = nullptr;
-  double loss = 0;  ///< What the rule sums to.
 
   static Pass of(PassKind kind, const Rows& a, const FusedPass& fused) {
     return {kind,          a,           fused.vectors,   fused.coefficients,
@@ -37,15 +34,11 @@ struct Pass {
 };
 
 /// Dense rows with gaps to fill cannot.
-inline bool can_join(const Rows& a) {
+inline bool takes_blocks(const Rows& a) {
   return a.offsets != nullptr || a.fill == nullptr;
 }
 
-/// Returns the loss.
-double run_alone(Pass pass);
-
-/// Runs passes of one kind, each over its own rising rows of one matrix. No bit of a pass's results
-/// depends on the others, nor on the rows that it does not list, as long as those are finite.
-void run_jointly(std::span<Pass* const> passes);
+/// Returns what the rule sums to.
+double run_by_blocks(const Pass& pass);
 
 }  // namespace cosift::kernels

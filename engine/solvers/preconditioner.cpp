@@ -1,4 +1,4 @@
-#include "engine/solvers/whitening.h"
+#include "engine/solvers/preconditioner.h"
 
 #include <memory>
 #include <utility>
@@ -12,7 +12,7 @@ namespace cosift {
 namespace {
 
 // With the Hessian near LL', T is the inverse of L'.
-std::optional<Whitening> whiten_by_gram(const RidgeProblem& problem, Matrix hessian) {
+std::optional<Preconditioner> precondition_by_gram(const RidgeProblem& problem, Matrix hessian) {
   const Communicator comm = problem.design.comm();
   // Rounding can leave twins no curvature.
   hessian.diagonal() = 1.00001 * hessian.diagonal() + problem.variances.cwiseInverse();
@@ -26,7 +26,7 @@ std::optional<Whitening> whiten_by_gram(const RidgeProblem& problem, Matrix hess
       return v;
     };
   };
-  return Whitening{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
+  return Preconditioner{on_root(&Cholesky::solve_upper), on_root(&Cholesky::solve_lower)};
 }
 
 // A subsample can miss a rare gene's few samples.
@@ -36,7 +36,7 @@ Matrix with_least_diagonal(Matrix gram, const Vector& curvatures) {
 }
 
 // With S² = h(1 − ‖f‖²) + 1/γ and G = S⁻¹h^½F, the Hessian is near S(I + GG')S.
-Whitening whiten_by_factors(const RidgeProblem& problem, const Vector& known) {
+Preconditioner precondition_by_factors(const RidgeProblem& problem, const Vector& known) {
   const Matrix& loadings = problem.loadings;
   const Index features = loadings.rows();
   Array own = known;
@@ -65,7 +65,7 @@ Whitening whiten_by_factors(const RidgeProblem& problem, const Vector& known) {
 
 }  // namespace
 
-std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
+std::optional<Preconditioner> precondition_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
   const Design& design = problem.design;
   const Index rows = preconditioning_rows(problem.sizes());
   if (rows == 0) return {};
@@ -73,15 +73,15 @@ std::optional<Whitening> whiten_by_subsample(const RidgeProblem& problem, const 
   const Matrix gram =
       column_gram(design.subset(drawn), point.sample_curvatures()(drawn, 0), Precision::single) *
       (real(design.samples()) / real(rows));
-  return whiten_by_gram(problem, with_least_diagonal(gram, point.known_curvatures()));
+  return precondition_by_gram(problem, with_least_diagonal(gram, point.known_curvatures()));
 }
 
-Whitening whiten(const RidgeProblem& problem, const RidgePoint& point,
-                 Preconditioner preconditioner) {
-  if (preconditioner == Preconditioner::subsample) {
-    if (auto sampled = whiten_by_subsample(problem, point)) return std::move(*sampled);
+Preconditioner precondition(const RidgeProblem& problem, const RidgePoint& point,
+                 Preconditioning preconditioner) {
+  if (preconditioner == Preconditioning::subsample) {
+    if (auto sampled = precondition_by_subsample(problem, point)) return std::move(*sampled);
   }
-  return whiten_by_factors(problem, point.known_curvatures());
+  return precondition_by_factors(problem, point.known_curvatures());
 }
 
 }  // namespace cosift
