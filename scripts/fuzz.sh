@@ -11,7 +11,7 @@ mkdir -p $out
 flags=(-std=c++20 -O1 -g1 -I. -D_GLIBCXX_ASSERTIONS "-fsanitize=fuzzer,address,undefined"
   -fno-sanitize-recover=all -Wno-deprecated-declarations)
 # The readers that need none of MPI, HDF5 and Eigen. From an archive, each program links its own.
-mapfile -t sources < <(grep -LE 'hdf5::|InputFile[&:]' io/{text,gene_sets,input}/*.cpp)
+mapfile -t sources < <(grep -LE 'hdf5::|InputFile[&:]' io/{text,names,source,tables,gene_sets,formats,cohort}/*.cpp)
 sources+=(engine/base/text.cpp engine/evaluate/ontology.cpp engine/matrix/row_matrix.cpp)
 rm -f $out/*.[oa]
 printf '%s\n' "${sources[@]}" |

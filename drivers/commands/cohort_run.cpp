@@ -8,7 +8,7 @@
 #include "drivers/run/in_memory.h"
 #include "drivers/run/layout.h"
 #include "drivers/run/runner.h"
-#include "drivers/run/seen_samples.h"
+#include "drivers/run/sample_overlap.h"
 #include "engine/matrix/fingerprint.h"
 
 namespace cosift {
@@ -32,7 +32,8 @@ CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, cons
       input_(context, cohort_options(context.arguments, use)) {
   const Arguments& arguments = context.arguments;
   if (!arguments.has("features") || !arguments.has("folds") ||
-      use != CohortOptions::LabelUse::learning || held_list(context.memory, "features") != nullptr)
+      use != CohortOptions::LabelUse::learning ||
+      list_in_memory(context.memory, "features") != nullptr)
     return;
   context.comm.on_root([&] {
     check_list_origin(context.console, arguments.text("features"), input_.genes().list_is_result,

@@ -14,7 +14,7 @@
 #include "drivers/commands/kept_defaults.h"
 #include "drivers/commands/manual.h"
 #include "engine/base/error.h"
-#include "io/input/readable.h"
+#include "io/text/readable.h"
 #include "io/version.h"
 
 namespace cosift {

@@ -14,8 +14,8 @@
 #include "engine/base/ranking.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/gene_sets/gene_sets.h"
-#include "io/input/gene_lists.h"
-#include "io/input/gene_names.h"
+#include "io/names/gene_lists.h"
+#include "io/names/gene_names.h"
 
 namespace cosift {
 
@@ -102,14 +102,14 @@ Query query_of_run(const Arguments& arguments, const Tables& tables) {
 Query read_query(const Context& context, const Names& known) {
   const Arguments& arguments = context.arguments;
   const fs::path genes = arguments.text("GENES");
-  const Tables* held = held_run(context.memory);
-  const bool is_run =
-      held != nullptr || (held_list(context.memory, "GENES") == nullptr && fs::is_directory(genes));
+  const Tables* held = run_in_memory(context.memory);
+  const bool is_run = held != nullptr || (list_in_memory(context.memory, "GENES") == nullptr &&
+                                          fs::is_directory(genes));
   Query query;
   if (is_run)
     query = query_of_run(arguments, held != nullptr ? *held : read_run_file(genes / "run.h5"));
   const auto names_in = [&](const std::string& option, const Names& among, ListUse use) {
-    if (const Names* names = held_list(context.memory, option)) return *names;
+    if (const Names* names = list_in_memory(context.memory, option)) return *names;
     const ListedGenes list = read_gene_list(arguments.text(option), among, use);
     query.notes = concatenated(query.notes, list.notes);
     query.warnings = concatenated(query.warnings, list.warnings);

@@ -27,7 +27,7 @@ void keep_highest_means(GenePlan& plan, const Source& source) {
     }
   }
   for (std::size_t j = 0; j < sums.size(); ++j) sums[j] /= std::max(counts[j], 1.0);
-  const Indices kept = highest_namesakes(sequence(std::ssize(sums)), plan.namesakes, sums);
+  const Indices kept = highest_namesakes(sequence(std::ssize(sums)), plan.first_duplicate, sums);
   plan.names = pick(plan.names, kept);
   plan.loading.sources = pick(plan.loading.sources, kept);
 }
@@ -39,14 +39,14 @@ GenePlan plan_of(const Context& context, const InputFile& file) {
   if (rule == Duplicates::refuse) options.duplicates = Duplicates::max_mean;
   GenePlan plan = GenePlan::of(file, options);
   plan.loading.allow_missing = true;
-  if (!plan.namesakes.empty() && rule == Duplicates::refuse) {
+  if (!plan.first_duplicate.empty() && rule == Duplicates::refuse) {
     const Names repeated = repeated_names(plan.names);
     plan.notes.pop_back();
     plan.warnings.push_back(
         fmt::format("{} repeat ({}). The index numbers them, and cosift still reads them as "
                     "repeats: collapse them with --duplicates, now or later.",
                     counted(std::ssize(repeated), "gene name"), list_names(repeated, 5)));
-  } else if (!plan.namesakes.empty()) {
+  } else if (!plan.first_duplicate.empty()) {
     keep_highest_means(plan, file.source());
   }
   return plan;

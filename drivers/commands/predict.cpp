@@ -9,9 +9,9 @@
 #include "drivers/results/views.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/in_memory.h"
+#include "drivers/run/input_warnings.h"
 #include "drivers/run/new_cohort.h"
-#include "drivers/run/plausibility.h"
-#include "drivers/run/seen_samples.h"
+#include "drivers/run/sample_overlap.h"
 #include "engine/matrix/fingerprint.h"
 
 namespace cosift {
@@ -46,9 +46,9 @@ void require_same_on_all(const Communicator& comm, const StoredModel& stored,
 
 StoredModel model_of(const Context& context, const std::string& file) {
   const Arguments& arguments = context.arguments;
-  const bool is_held = context.memory != nullptr && context.memory->model;
+  const bool is_in_memory = context.memory != nullptr && context.memory->model;
   StoredModel stored;
-  context.comm.agree([&] { stored = is_held ? *context.memory->model : read_model(file); });
+  context.comm.agree([&] { stored = is_in_memory ? *context.memory->model : read_model(file); });
   require_same_on_all(context.comm, stored, file);
   if (arguments.has("duplicates")) stored.duplicates = gene_options(arguments).duplicates;
   if (arguments.has("impute"))

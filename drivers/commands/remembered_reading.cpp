@@ -41,7 +41,7 @@ Trial try_reading(const Arguments& arguments, const StoredModel& stored, const S
   try {
     DataOptions data = data_options(
         arguments, NewCohort::hints_of(stored, arguments.text_or_empty("batch-column")));
-    data.input.read.held = held;
+    data.input.read.in_memory = held;
     const InputFile file(Communicator::self(), data.path, data.input);
     trial = {0, file.format().starts_with("AnnData") || file.format().starts_with("loom")};
     trial.genes = std::ssize(stored.plan_for(file, gene_options(arguments), true).names);
@@ -122,7 +122,7 @@ Arguments with_remembered_reading(const Context& context, const StoredModel& sto
   std::pair<unsigned, Trial> best;
   if (!options.empty())
     context.comm.on_root(
-        [&] { best = best_set(arguments, options, stored, held_data(context.memory)); });
+        [&] { best = best_set(arguments, options, stored, data_in_memory(context.memory)); });
   const unsigned set = context.comm.from_root(best.first);
   const Names used = concatenated(options_in(set, options), always);
   if (best.second.genes >= 0 || options.empty()) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "drivers/commands/command.h"
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 
 namespace cosift {
 

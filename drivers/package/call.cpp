@@ -26,7 +26,7 @@ void hold_inputs(const Communicator& comm, const Request& request, const Argumen
   for (const auto& [name, genes] : request.lists) {
     if (genes.empty())
       throw input_error("'{}' lists no gene. Give at least one.", arguments.text(name));
-    memory.lists[name] = tidied(genes);
+    memory.lists[name] = normalised(genes);
   }
   memory.class_type = request.class_type;
   memory.wants_predictions_only = request.wants_predictions_only;

@@ -6,8 +6,8 @@
 
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
-#include "io/input/held_matrix.h"
-#include "io/input/name_clues.h"
+#include "io/source/memory_matrix.h"
+#include "io/tables/name_kinds.h"
 
 namespace cosift::package {
 namespace {
@@ -61,14 +61,14 @@ std::vector<cosift::Annotation> annotations_of(const std::vector<Annotation>& co
   return annotations;
 }
 
-HeldMatrix held_of(const Matrix& matrix, Index first_row) {
-  HeldMatrix held{static_cast<const float*>(matrix.values),
-                  static_cast<HeldMatrix::Layout>(matrix.layout),
-                  {first_row, first_row + matrix.rows},
-                  matrix.columns,
-                  matrix.places,
-                  matrix.stored,
-                  matrix.offsets};
+MemoryMatrix memory_matrix_of(const Matrix& matrix, Index first_row) {
+  MemoryMatrix held{static_cast<const float*>(matrix.values),
+                    static_cast<MemoryMatrix::Layout>(matrix.layout),
+                    {first_row, first_row + matrix.rows},
+                    matrix.columns,
+                    matrix.places,
+                    matrix.stored,
+                    matrix.offsets};
   if (matrix.is_double) held.values = static_cast<const double*>(matrix.values);
   return held;
 }
@@ -94,7 +94,7 @@ Source source_of(const Communicator& comm, const Data& data, const std::string& 
     }
     require_length(data.genes.size(), genes, "the list of gene names", "gene", name);
     refuse_nul(data.genes);
-    source.matrix = held_matrix(held_of(data.matrix, first), samples, name);
+    source.matrix = memory_matrix(memory_matrix_of(data.matrix, first), samples, name);
     source.feature_names = cosift::Annotation::of("", data.genes);
     source.feature_columns = annotations_of(data.gene_columns, genes, "gene", name);
     source.sample_names = cosift::Annotation::numbered("s", samples);

@@ -4,8 +4,8 @@
 
 #include "drivers/package/package.h"
 #include "engine/parallel/communicator.h"
-#include "io/input/source.h"
 #include "io/output/table.h"
+#include "io/source/source.h"
 
 namespace cosift::package {
 

@@ -5,7 +5,7 @@
 #include "drivers/package/frames.h"
 #include "drivers/package/guarded.h"
 #include "drivers/run/input.h"
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 
 namespace cosift::package {
 namespace {
@@ -22,7 +22,7 @@ std::vector<std::vector<Share>> shares_among(const Texts& columns, const StoredM
     for (Index j = 0; j < std::ssize(shares); ++j) shares[j] = {{j, 1}};
     return shares;
   }
-  const Names ids = tidied(columns);
+  const Names ids = normalised(columns);
   std::unordered_map<std::string_view, Indices> places;
   for (Index j = 0; j < std::ssize(ids); ++j) places[ids[j]].push_back(j);
   for (const FeatureSource& source : stored.sources)

@@ -14,7 +14,7 @@
 #include "drivers/report/chart_data.h"
 #include "drivers/report/listings.h"
 #include "drivers/report/packing.h"
-#include "io/input/shell_word.h"
+#include "io/text/shell_word.h"
 
 namespace cosift {
 

@@ -11,12 +11,12 @@ namespace {
 constexpr double accepted_p = 0.05;
 
 // The main metric of an outcome. More of each is better.
-struct Yardstick {
+struct PrimaryMetric {
   std::string metric;
   std::string words;
   double chance;
 
-  static Yardstick of(Outcome outcome) {
+  static PrimaryMetric of(Outcome outcome) {
     const std::string metric = metrics_for(outcome)[0];
     if (outcome == Outcome::continuous) return {metric, "R²", 0};
     return {metric, outcome == Outcome::classes ? "AUC" : "concordance", 0.5};
@@ -27,7 +27,7 @@ const std::string& name_of(const ValidatedMethod& method) {
   return method.setting.method->name;
 }
 
-std::string on_lead(const CvResult& result, const Yardstick& yardstick) {
+std::string on_lead(const CvResult& result, const PrimaryMetric& primary) {
   Names clear;
   Names unclear;
   Names tied;
@@ -44,8 +44,8 @@ std::string on_lead(const CvResult& result, const Yardstick& yardstick) {
   }
   if (clear.empty() && unclear.empty() && tied.empty()) return "";
   std::string text =
-      fmt::format(" That is the best {} of the {} methods{}.", yardstick.words,
-                  result.methods.size(), tied.empty() ? "" : ", in a tie with " + list_names(tied));
+      fmt::format(" That is the best {} of the {} methods{}.", primary.words, result.methods.size(),
+                  tied.empty() ? "" : ", in a tie with " + list_names(tied));
   if (!clear.empty()) text += fmt::format(" Its lead is clear over {}.", list_names(clear));
   if (!unclear.empty()) text += fmt::format(" Its lead is not clear over {}.", list_names(unclear));
   return text;
@@ -82,19 +82,19 @@ std::string on_permutations(const CvResult& result, const std::string& metric, d
       counted(shuffles, "permutation"), shuffles + 1, least);
 }
 
-std::string on_chance(const CvSpec& spec, const CvResult& result, const Yardstick& yardstick) {
+std::string on_chance(const CvSpec& spec, const CvResult& result, const PrimaryMetric& primary) {
   const ValidatedMethod& best = result.methods[result.best];
-  const std::string& metric = yardstick.metric;
+  const std::string& metric = primary.metric;
   if (best.permutations && best.permutations->p.contains(metric))
     return on_permutations(result, metric, best.permutations->p.at(metric), spec.permutations);
   const Intervals& intervals = best.validation.assessment.intervals;
   if (!intervals.contains(metric)) return "";
-  return intervals.at(metric).low > yardstick.chance
+  return intervals.at(metric).low > primary.chance
              ? fmt::format(
                    " It appears to beat chance, as the {}'s interval lies above {}; "
                    "--permutations tests that.",
-                   yardstick.words, yardstick.chance)
-             : fmt::format(" It does not clearly beat chance, which gives {}.", yardstick.chance);
+                   primary.words, primary.chance)
+             : fmt::format(" It does not clearly beat chance, which gives {}.", primary.chance);
 }
 
 std::string on_genes(const CvResult& result, const Cohort& cohort) {
@@ -120,10 +120,10 @@ std::string on_genes(const CvResult& result, const Cohort& cohort) {
 
 std::string verdict_on(const CvSpec& spec, const CvResult& result, const Cohort& cohort) {
   const ValidatedMethod& best = result.methods[result.best];
-  const Yardstick yardstick = Yardstick::of(cohort.outcome);
+  const PrimaryMetric primary = PrimaryMetric::of(cohort.outcome);
   return fmt::format("On held-out samples {} had {}.{}{}{}", name_of(best),
-                     describe(best.validation.assessment), on_lead(result, yardstick),
-                     on_chance(spec, result, yardstick), on_genes(result, cohort));
+                     describe(best.validation.assessment), on_lead(result, primary),
+                     on_chance(spec, result, primary), on_genes(result, cohort));
 }
 
 }  // namespace cosift

@@ -5,7 +5,7 @@
 
 #include "drivers/results/record.h"
 #include "engine/study/fit.h"
-#include "io/input/covariates.h"
+#include "io/cohort/covariates.h"
 
 namespace cosift {
 

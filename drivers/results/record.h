@@ -5,7 +5,7 @@
 #include "drivers/run/console.h"
 #include "engine/models/method.h"
 #include "engine/study/cohort.h"
-#include "io/input/transform.h"
+#include "io/cohort/transform.h"
 #include "io/output/staging.h"
 #include "io/output/summary.h"
 #include "io/output/table.h"

@@ -6,7 +6,7 @@
 #include "engine/study/predict.h"
 #include "engine/study/select.h"
 #include "engine/study/sweep.h"
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 
 namespace cosift {
 

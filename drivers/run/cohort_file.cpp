@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "drivers/run/in_memory.h"
-#include "drivers/run/plausibility.h"
+#include "drivers/run/input_warnings.h"
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
 #include "engine/study/study.h"
@@ -82,7 +82,7 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
     choose_samples(job.console, options);
     read_clinical(options);
     GeneOptions genes = options.genes;
-    genes.listed = held_list(job.memory, "features");
+    genes.listed = list_in_memory(job.memory, "features");
     genes_ = GenePlan::of(file_, genes);
     job.console.tell(genes_.notes, genes_.warnings);
     cohort_.genes = std::ssize(genes_.distinct_columns());
@@ -92,7 +92,7 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   loading.transform = options.transform;
   genes_.comparable = comm.from_root(genes_.comparable);
   if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
-  genes_.namesakes = comm.from_root(genes_.namesakes);
+  genes_.first_duplicate = comm.from_root(genes_.first_duplicate);
   cohort_.samples = comm.from_root(std::ssize(rows_));
   cohort_.classes.resize(comm.from_root(cohort_.classes.size()));
   cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
@@ -215,8 +215,9 @@ Samples CohortFile::load_rows(const Job& job, const Communicator& team, const In
   if (loading.transform == Transform::automatic)
     choose_transform(job,
                      ValueSurvey::of(team, raw, surveyed_rows(team, raw.rows(), raw.columns())));
-  return load_plausible(job, team, file_, rows, loading, std::move(raw),
-                        "Give --transform none, unless they are small values on a linear scale.");
+  return load_with_warnings(
+      job, team, file_, rows, loading, std::move(raw),
+      "Give --transform none, unless they are small values on a linear scale.");
 }
 
 Samples CohortFile::read(const Job& job, const Teams& teams) {

@@ -10,8 +10,8 @@
 #include "drivers/run/teams.h"
 #include "drivers/run/transform_choice.h"
 #include "engine/study/cohort.h"
-#include "io/input/covariates.h"
-#include "io/input/gene_plan.h"
+#include "io/cohort/covariates.h"
+#include "io/cohort/gene_plan.h"
 
 namespace cosift {
 

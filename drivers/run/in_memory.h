@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engine/study/predict.h"
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 #include "io/output/kept_files.h"
 
 namespace cosift {
@@ -25,15 +25,15 @@ struct InMemory {
 };
 
 /// Each is null if the input is a file, as all are where `memory` is null.
-inline const Source* held_data(const InMemory* memory) {
+inline const Source* data_in_memory(const InMemory* memory) {
   return memory != nullptr && memory->data ? &*memory->data : nullptr;
 }
 
-inline const Names* held_list(const InMemory* memory, const std::string& name) {
+inline const Names* list_in_memory(const InMemory* memory, const std::string& name) {
   return memory != nullptr && memory->lists.contains(name) ? &memory->lists.at(name) : nullptr;
 }
 
-inline const Tables* held_run(const InMemory* memory) {
+inline const Tables* run_in_memory(const InMemory* memory) {
   return memory != nullptr && memory->run ? &*memory->run : nullptr;
 }
 

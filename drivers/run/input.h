@@ -5,10 +5,10 @@
 
 #include "drivers/run/job.h"
 #include "engine/study/cohort.h"
-#include "io/input/covariates.h"
-#include "io/input/input_file.h"
-#include "io/input/labels.h"
-#include "io/input/outcomes.h"
+#include "io/cohort/covariates.h"
+#include "io/cohort/input_file.h"
+#include "io/cohort/outcomes.h"
+#include "io/source/labels.h"
 
 namespace cosift {
 

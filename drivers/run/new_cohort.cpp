@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "drivers/run/plausibility.h"
+#include "drivers/run/input_warnings.h"
 
 namespace cosift {
 
@@ -91,9 +91,9 @@ Samples NewCohort::read(const Job& job) const {
   const Communicator& comm = job.comm;
   const Indices rows = comm.scatter(rows_, comm.share_of(cohort_.samples).size());
   Loading loading = loading_;
-  return load_plausible(job, comm, file_, rows, loading,
-                        read_raw(comm, file_, rows, loading, job.console.begin("reading")),
-                        "The model applies it: give the same kind of values as in training.");
+  return load_with_warnings(job, comm, file_, rows, loading,
+                            read_raw(comm, file_, rows, loading, job.console.begin("reading")),
+                            "The model applies it: give the same kind of values as in training.");
 }
 
 ReadOptions NewCohort::hints_of(const StoredModel& stored, const std::string& batch_column) {

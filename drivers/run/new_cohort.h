@@ -4,7 +4,7 @@
 
 #include "drivers/run/subset_input.h"
 #include "engine/study/transfer.h"
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 
 namespace cosift {
 

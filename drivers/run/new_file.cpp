@@ -5,7 +5,7 @@
 
 #include "drivers/run/console.h"
 #include "engine/base/error.h"
-#include "io/output/handover.h"
+#include "io/output/atomic_commit.h"
 
 namespace cosift {
 
@@ -38,7 +38,7 @@ NewFile::NewFile(const Destination& destination)
     : destination_(destination),
       staging_(free_name(destination).parent_path()),
       file_(staging_.file(fs::path(destination.path).filename())) {
-  for (const std::string& input : destination.inputs) handover::require_complete(input);
+  for (const std::string& input : destination.inputs) atomic_commit::require_complete(input);
 }
 
 void NewFile::commit() {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "io/output/handover.h"
+#include "io/output/atomic_commit.h"
 #include "io/output/summary.h"
 
 namespace cosift {
@@ -46,7 +46,7 @@ void RunFolder::claim() {
   if (destination_.force && destination_.resume)
     throw input_error("--force starts afresh and --resume goes on. Give one of them.");
   folder_ = std::make_unique<ResultFolder>(name, destination_.inputs);
-  for (const std::string& input : destination_.inputs) handover::require_complete(input);
+  for (const std::string& input : destination_.inputs) atomic_commit::require_complete(input);
   const Names& results = folder_->earlier_results();
   if (results.empty() && !checkpoints_.exist()) return;
   if (destination_.force) {

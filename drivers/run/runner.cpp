@@ -102,7 +102,7 @@ Indices restore(const Checkpoints& checkpoints, const std::vector<Task>& tasks, 
 }
 
 // The results of finished tasks, each on the root of the team that has its checkpoint.
-struct SpreadResults {
+struct DistributedResults {
   const Teams& teams;
   const Checkpoints* checkpoints;
   const std::vector<Task>& tasks;
@@ -147,8 +147,8 @@ struct SpreadResults {
 TaskResults run_tasks(const Job& job, const Teams& teams, const Checkpoints* checkpoints,
                       const std::vector<Task>& tasks, const std::string& activity) {
   const bool saves = checkpoints != nullptr;
-  SpreadResults results{teams, checkpoints, tasks, std::vector<int>(tasks.size()),
-                        saves ? KeptResults() : KeptResults::unlimited()};
+  DistributedResults results{teams, checkpoints, tasks, std::vector<int>(tasks.size()),
+                             saves ? KeptResults() : KeptResults::unlimited()};
   Indices open = sequence(std::ssize(tasks));
   teams.world.on_root([&] {
     if (saves) open = restore(*checkpoints, tasks, results.kept, job.console);

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "drivers/run/input.h"
-#include "io/input/subset.h"
+#include "io/cohort/subset.h"
 
 namespace cosift {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "io/input/transform.h"
-#include "io/input/value_survey.h"
+#include "io/cohort/transform.h"
+#include "io/cohort/value_survey.h"
 
 namespace cosift {
 

@@ -8,7 +8,7 @@
 
 #include "engine/base/error.h"
 #include "io/gene_sets/gene_sets.h"
-#include "io/input/gene_names.h"
+#include "io/names/gene_names.h"
 #include "io/text/records.h"
 
 namespace cosift {

@@ -12,7 +12,7 @@
 #include <map>
 
 #include "engine/base/error.h"
-#include "io/input/readable.h"
+#include "io/text/readable.h"
 
 namespace cosift::hdf5 {
 namespace {

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "io/input/labels.h"
+#include "io/source/labels.h"
 
 namespace cosift {
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "io/hdf5/writer.h"
-#include "io/input/labels.h"
-#include "io/input/source.h"
 #include "io/output/staging.h"
+#include "io/source/labels.h"
+#include "io/source/source.h"
 
 namespace cosift {
 

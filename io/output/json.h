@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/base/params.h"
-#include "io/input/labels.h"
+#include "io/source/labels.h"
 
 namespace cosift {
 

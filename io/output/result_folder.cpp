@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "engine/base/error.h"
-#include "io/output/handover.h"
+#include "io/output/atomic_commit.h"
 
 namespace cosift {
 
@@ -35,8 +35,8 @@ void require_free(const FileLock& lock, const fs::path& folder) {
 ResultFolder::ResultFolder(const fs::path& folder, const Names& inputs)
     : folder_(folder), staging_(folder), lock_(folder / lock_name) {
   require_free(lock_, folder);
-  handover::complete(folder);
-  earlier_ = handover::results_in(folder);
+  atomic_commit::complete(folder);
+  earlier_ = atomic_commit::results_in(folder);
   for (const std::string& name : earlier_) {
     for (const std::string& input : inputs) {
       std::error_code ignored;
@@ -70,8 +70,8 @@ void ResultFolder::require_replaceable() const {
 }
 
 void ResultFolder::replace_results() {
-  handover::begin(staging_, earlier_);
-  handover::complete(folder_);
+  atomic_commit::begin(staging_, earlier_);
+  atomic_commit::complete(folder_);
 }
 
 }  // namespace cosift

@@ -14,7 +14,7 @@ namespace cosift {
 class ResultFolder : public ResultFiles {
  public:
   /// Refuses a folder that cannot be written, one that another run is using, and one whose results
-  /// include any of `inputs`. Completes a handover that a crash cut short.
+  /// include any of `inputs`. Completes a commit that a crash cut short.
   ResultFolder(const std::filesystem::path& folder, const Names& inputs);
 
   /// The results that it held at the start.

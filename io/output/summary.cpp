@@ -3,7 +3,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "io/input/readable.h"
+#include "io/text/readable.h"
 #include "io/version.h"
 
 namespace cosift {

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "engine/base/error.h"
-#include "io/input/readable.h"
 #include "io/text/foreign_formats.h"
+#include "io/text/readable.h"
 #include "io/text/unicode.h"
 
 namespace cosift {

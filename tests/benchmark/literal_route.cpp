@@ -5,7 +5,8 @@
 // UCMAUFS with its p×p system, on the program's own BLAS. Prints the best 50 genes.
 #include "drivers/run/blas.h"
 #include "engine/base/ranking.h"
-#include "io/input/source.h"
+#include "io/formats/open_source.h"
+#include "io/source/source.h"
 #include "tests/support/literal_ucmaufs.h"
 
 int main(int argc, char** argv) {

@@ -1,8 +1,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "io/input/formats.h"
-#include "io/input/non_genes.h"
+#include "io/formats/formats.h"
+#include "io/tables/non_genes.h"
 #include "tests/fuzz/input.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "io/input/matrix_market.h"
+#include "io/formats/matrix_market.h"
 #include "tests/fuzz/input.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -1,9 +1,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "io/input/formats.h"
-#include "io/input/gene_lists.h"
-#include "io/input/sample_sheet.h"
+#include "io/cohort/sample_sheet.h"
+#include "io/formats/formats.h"
+#include "io/formats/open_source.h"
+#include "io/names/gene_lists.h"
 #include "tests/fuzz/input.h"
 
 // A sheet may be a GEO series or the like. The real function would bring in HDF5.

@@ -1,4 +1,4 @@
-#include "io/input/missing_marks.h"
+#include "io/cohort/missing_marks.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "io/input/outcomes.h"
+#include "io/cohort/outcomes.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "io/input/labels.h"
+#include "io/source/labels.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift {

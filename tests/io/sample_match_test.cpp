@@ -1,4 +1,4 @@
-#include "io/input/sample_match.h"
+#include "io/names/sample_match.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "io/input/labels.h"
 #include "io/output/text_file.h"
+#include "io/source/labels.h"
 
 namespace cosift {
 namespace {

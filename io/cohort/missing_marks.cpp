@@ -1,0 +1,205 @@
+#include "io/cohort/missing_marks.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "io/names/name_index.h"
+#include "io/names/name_parts.h"
+#include "io/source/labels.h"
+#include "io/text/records.h"
+#include "io/text/shell_word.h"
+#include "io/text/spelling.h"
+
+namespace cosift {
+
+namespace {
+
+bool has(const Names& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// What R, pandas and spreadsheets write. Na is sodium, and NAT is normal adjacent tissue.
+bool is_plain_mark(const std::string& value) {
+  static const Names marks{"na", "n/a", "n.a.", "nan", "<na>", "#n/a"};
+  return value == "NaT" || (value != "Na" && has(marks, lower_case(value)));
+}
+
+// Those of SAS, ARFF, SQL dumps, the GDC, GEO's platforms, and failed formulas. "-" and "none" are
+// not here: they often mean negative, or no treatment.
+bool is_missing_sign(const std::string& value) {
+  static const Names signs{".",       "?",     "\\N",   "'--",    "---",   "#VALUE!",
+                           "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#NAME?"};
+  return has(signs, value);
+}
+
+bool is_bracketed(std::string_view text) {
+  return (text.starts_with('[') && text.ends_with(']')) ||
+         (text.starts_with('<') && text.ends_with('>')) ||
+         (text.starts_with('(') && text.ends_with(')'));
+}
+
+// Those of TCGA, which puts them in brackets, of the GDC, and of the sequence archives.
+bool is_missing_phrase(const std::string& value) {
+  static const Names phrases{"missing", "unknown",          "unavailable", "discrepancy",
+                             "pending", "no data",          "[completed]", "[na]",
+                             "[n/a]",   "restricted access"};
+  static const Names after_not{"available", "applicable", "reported",   "evaluated",
+                               "assessed",  "collected",  "provided",   "recorded",
+                               "known",     "submitted",  "determined", "performed",
+                               "specified", "done",       "tested",     "measured",
+                               "stated",    "given",      "documented", "allowed to collect"};
+  std::string text = case_folded(value);
+  std::ranges::replace_if(text, [](char c) { return c == '_' || c == '-'; }, ' ');
+  const std::string_view whole = trim(text);
+  const std::string_view words =
+      is_bracketed(whole) ? trim(whole.substr(1, whole.size() - 2)) : whole;
+  return has(phrases, whole) || has(phrases, words) || words.starts_with("missing:") ||
+         (words.starts_with("not") && has(after_not, trim(words.substr(3))));
+}
+
+// ND is also a normal diet. Brackets with digits in them are ranges.
+bool resembles_mark(const std::string& value) {
+  static const Names words{"nd", "unk", "unkn", "tbd", "undetermined", "unspecified"};
+  return has(words, alphanumeric_key(value)) || (is_bracketed(value) && !has_digit(value));
+}
+
+// GCT's -666, and what statistics packages are given for a gap.
+bool is_missing_code(double number) {
+  return number == -666 || number == -999 || number == -9999;
+}
+
+bool is_null(const std::string& value) {
+  return lower_case(value) == "null";
+}
+
+bool is_genotype(const std::string& value) {
+  static const Names words{"wt", "het", "hom", "ko", "fl", "knockout", "present"};
+  static const Names parts{"wild", "zygo", "flox", "null", "+/", "/+", "-/-"};
+  std::string text = lower_case(value);
+  if (std::ranges::any_of(parts, [&](const std::string& part) { return holds(text, part); }))
+    return true;
+  std::ranges::replace_if(text, [](char c) { return c == '_' || c == '-' || c == '/'; }, ' ');
+  return std::ranges::any_of(split(text, ' '),
+                             [](const std::string& word) { return has(words, word); });
+}
+
+bool may_be_mark_or_value(const std::string& value) {
+  return is_null(value) || value == "--" || value == "Na" ||
+         is_missing_code(parse_number(value).value_or(0));
+}
+
+// `others` are the column's values that are surely no marks.
+bool is_value_among(const std::string& value, const Names& others, const std::string& column) {
+  if (const auto code = parse_number(value)) {
+    return std::ranges::any_of(others, [&](const std::string& other) {
+      return parse_number(other).value_or(0) < *code / 10;
+    });
+  }
+  if (std::ranges::all_of(others, is_number)) return false;
+  if (value == "--") return has(others, "++") || has(others, "+-") || has(others, "-+");
+  return !is_null(value) || others.size() == 1 || holds(lower_case(column), "genotype") ||
+         std::ranges::any_of(others, is_genotype);
+}
+
+// A class Na does not make a value of NA.
+bool is_kept(const std::string& mark, const Names& kept) {
+  return is_plain_mark(mark) ? has(kept, mark) : find_class(kept, mark).has_value();
+}
+
+struct Verdict {
+  std::map<std::string, Index> missing;  // With how often each occurs.
+  Names spared;                          // Marks that the rest of the column shows to be values.
+  Names suspects;                        // Values that may be marks.
+};
+
+Verdict judge(const MissingMarks& marks, const Names& values, const std::string& column) {
+  Names levels = pick(values, NameIndex(values).distinct_places());
+  Names added;
+  for (const std::string& name : marks.added) added.push_back(meaning_of(name));
+
+  Verdict verdict;
+  Names doubtful;
+  Names others;
+  for (std::string& level : levels) {
+    const bool is_mark = (!added.empty() && has(added, meaning_of(level))) ||
+                         is_plain_mark(level) || is_missing_sign(level) || is_missing_phrase(level);
+    if ((!is_mark && !may_be_mark_or_value(level)) || is_kept(level, marks.kept)) {
+      if (resembles_mark(level) && !is_kept(level, marks.kept)) verdict.suspects.push_back(level);
+      others.push_back(std::move(level));
+    } else if (is_mark) {
+      verdict.missing[level];
+    } else {
+      doubtful.push_back(std::move(level));
+    }
+  }
+  for (const std::string& level : doubtful) {
+    if (!is_value_among(level, others, column)) {
+      verdict.missing[level];
+    } else if (is_null(level) || parse_number(level)) {
+      verdict.spared.push_back(level);
+    }
+  }
+  for (const std::string& value : values) {
+    if (const auto mark = verdict.missing.find(value); mark != verdict.missing.end())
+      ++mark->second;
+  }
+  return verdict;
+}
+
+}  // namespace
+
+Names MissingMarks::known_values(const Annotation& column) const {
+  Names values = normalised(column.values());
+  const Verdict verdict = judge(*this, values, column.name);
+  std::ranges::replace_if(
+      values, [&](const std::string& value) { return verdict.missing.contains(value); }, "");
+  return values;
+}
+
+Names MissingMarks::found_in(const Annotation& column) const {
+  Names marks;
+  const Verdict verdict = judge(*this, normalised(column.values()), column.name);
+  for (const auto& [mark, count] : verdict.missing) marks.push_back(mark);
+  return marks;
+}
+
+void MissingMarks::explain(const Annotation& column, Names& notes, Names& warnings) const {
+  const Verdict verdict = judge(*this, normalised(column.values()), column.name);
+  Names counts;
+  bool is_guess = false;
+  for (const auto& [mark, count] : verdict.missing) {
+    counts.push_back(fmt::format("'{}' ({})", mark, count));
+    is_guess = is_guess || !(is_plain_mark(mark) || find_class(added, mark));
+  }
+  if (is_guess) {
+    warnings.push_back(fmt::format(
+        "in column '{}', took {} as missing. If one is a real value, name it with --not-missing.",
+        column.name, list_names(counts, 30)));
+  } else if (!counts.empty()) {
+    notes.push_back(
+        fmt::format("In column '{}', took {} as missing.", column.name, list_names(counts, 30)));
+  }
+  for (const std::string& value : verdict.spared) {
+    warnings.push_back(fmt::format(
+        "in column '{0}', took '{1}' as a real value, going by the others. Confirm that with "
+        "--not-missing {2}, or add --missing {2}.",
+        column.name, value, shell_word(value)));
+  }
+  if (verdict.suspects.empty()) return;
+  warnings.push_back(fmt::format(
+      "in column '{0}', kept what may be a mark for missing: {1}. Add --missing {2}, or confirm it "
+      "with --not-missing {2}.",
+      column.name, list_names(verdict.suspects, 5),
+      shell_word(fmt::format("{}", fmt::join(first_of(verdict.suspects, 5), ",")))));
+}
+
+}  // namespace cosift

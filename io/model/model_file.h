@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/models/linear_model.h"
+#include "io/cohort/covariates.h"
+#include "io/cohort/gene_plan.h"
+#include "io/cohort/input_file.h"
+#include "io/cohort/loading.h"
+#include "io/hdf5/node.h"
+#include "io/output/staging.h"
+
+namespace cosift {
+
+/// One of the training file's features, from which a model's feature is made.
+struct FeatureSource {
+  Index feature;      ///< A position in StoredModel::features.
+  std::string id;     ///< Its name in the training file.
+  Index occurrence;   ///< Which of the features with that ID, from 0,
+  Index occurrences;  ///< and how many there were.
+};
+
+/// All that `predict` needs. The model's features are positions in `features`.
+struct StoredModel {
+  std::string method;
+  std::string params;  ///< A JSON object, kept for the record.
+  Names classes;
+  Names features;
+  LinearModel model;
+  std::vector<FeatureSource> sources = {};
+  std::vector<CovariateTerm> covariates = {};
+  Duplicates duplicates = Duplicates::refuse;
+  Transform transform = Transform::none;
+  Names counted = {};       ///< The IDs that a sample's total covers.
+  double target_total = 0;  ///< What each sample is scaled to, if it is.
+  bool impute = false;
+  /// The options that the training file was read with, by name. Older models have none.
+  std::map<std::string, std::string> reading = {};
+  Index columns = 0;  ///< Of the training data, for data without names. Zero in older models.
+  std::string class_type = {};  ///< What a package's classes were, if not text: "int64", "bool".
+
+  /// Takes the model on the plan's columns, and keeps only the features that it uses.
+  void adopt(LinearModel fitted, const GenePlan& plan, const Names& file_ids);
+
+  /// How to read those of the model's features that a file has, under the options' map and
+  /// conditions. Unless `may_lack`, refuses a file that lacks some.
+  GenePlan plan_for(const InputFile& file, const GeneOptions& options, bool may_lack) const;
+};
+
+void write_model(const StagedFile& file, const StoredModel& stored);
+
+/// Refuses a file that is not a model, is damaged, or is of a newer format.
+StoredModel read_model(const std::filesystem::path& file);
+StoredModel read_model(const hdf5::Node& root);
+
+}  // namespace cosift
