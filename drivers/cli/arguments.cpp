@@ -6,23 +6,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "drivers/run/wording.h"
 #include "engine/base/error.h"
 
 namespace cosift {
-namespace {
-
-std::string spelled(const OptionSpec& option) {
-  return option.letter != 0 ? fmt::format("-{} {}", option.letter, option.value_name)
-                            : fmt::format("--{} {}", option.name, option.value_name);
-}
-
-}  // namespace
 
 std::string Syntax::usage() const {
   std::string text = "cosift " + command;
   for (const std::string& operand : operands) text.append(" ").append(operand);
   for (const OptionSpec& option : options) {
-    if (option.use == OptionSpec::Use::required) text.append(" ").append(spelled(option));
+    if (option.use == OptionSpec::Use::required)
+      text += fmt::format(" {} {}", in_command_words(marker(option.name)), option.value_name);
   }
   return text + " [options]";
 }
@@ -40,8 +34,9 @@ Arguments::Arguments(const Syntax& syntax, const OptionValues& command_line, Opt
   for (const auto& [name, values] : command_line) {
     values_[name].insert(values_[name].end(), values.begin(), values.end());
   }
+  const std::string usage = syntax.shows_usage ? " Usage: " + syntax.usage() : "";
   for (const std::string& operand : syntax.operands) {
-    if (!has(operand)) throw input_error("{} is missing. Usage: {}", operand, syntax.usage());
+    if (!has(operand)) throw input_error("{} is missing.{}", operand, usage);
   }
   for (const OptionSpec& option : syntax.options) {
     set_default(option.name, option.default_text);
@@ -49,11 +44,11 @@ Arguments::Arguments(const Syntax& syntax, const OptionValues& command_line, Opt
         (option.name == "output" && has("dry-run")) ||
         std::ranges::any_of(option.alternatives, [&](const auto& other) { return has(other); }))
       continue;
-    throw input_error("{} is missing{}. Usage: {}", spelled(option),
+    throw input_error("⟦{}⟧ {} is missing{}.{}", option.name, option.value_name,
                       option.alternatives.empty()
                           ? ""
-                          : fmt::format(" (or else --{})", fmt::join(option.alternatives, ", --")),
-                      syntax.usage());
+                          : fmt::format(" (or else ⟦{}⟧)", fmt::join(option.alternatives, "⟧, ⟦")),
+                      usage);
   }
 }
 
@@ -69,11 +64,11 @@ void Arguments::set_default(const std::string& name, const std::string& text) {
 }
 
 Index Arguments::integer(const std::string& name, IntegerRange range) const {
-  return std::get<Index>(parse_value(range, text(name), "--" + name));
+  return std::get<Index>(parse_value(range, text(name), marker(name)));
 }
 
 double Arguments::real(const std::string& name, RealRange range) const {
-  return std::get<double>(parse_value(range, text(name), "--" + name));
+  return std::get<double>(parse_value(range, text(name), marker(name)));
 }
 
 Names comma_list(const std::string& text) {
@@ -95,9 +90,9 @@ Names comma_list(const std::string& text) {
 Names Arguments::list(const std::string& name) const {
   if (!has(name)) return {};
   Names parts = comma_list(text(name));
-  if (parts.empty()) throw input_error("--{} lists nothing. Give names with commas between.", name);
+  if (parts.empty()) throw input_error("⟦{}⟧ lists nothing. Give names with commas between.", name);
   if (const Names repeated = repeated_names(parts); !repeated.empty()) {
-    throw input_error("--{} lists '{}' twice. List each name once.", name, repeated.front());
+    throw input_error("⟦{}⟧ lists '{}' twice. List each name once.", name, repeated.front());
   }
   return parts;
 }

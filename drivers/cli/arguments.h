@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/base/params.h"
+#include "engine/base/wording.h"
 
 namespace cosift {
 
@@ -30,6 +31,7 @@ struct Syntax {
   std::string command;
   Names operands;  ///< "DATA": all are required.
   std::vector<OptionSpec> options;
+  bool shows_usage = true;  ///< In errors. A package has no command line to show.
 
   /// "cosift fit DATA --label COLUMN -o DIR [options]".
   std::string usage() const;
@@ -58,7 +60,7 @@ class Arguments {
   template <class Enum>
   Enum choice(const std::string& name, const Names& choices) const {
     return enumerator<Enum>(
-        choices, has(name) ? std::get<std::string>(parse_value(choices, text(name), "--" + name))
+        choices, has(name) ? std::get<std::string>(parse_value(choices, text(name), marker(name)))
                            : choices[0]);
   }
 

@@ -9,6 +9,7 @@
 #include "drivers/run/layout.h"
 #include "drivers/run/runner.h"
 #include "drivers/run/sample_overlap.h"
+#include "drivers/run/wording.h"
 #include "engine/matrix/fingerprint.h"
 
 namespace cosift {
@@ -55,7 +56,7 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
         "{}: {} and {}.\n{}\n", input_.file().path(), counted(input_.cohort().samples, "sample"),
         counted(input_.genes().loading.columns(), "gene"), layout.description));
     if (const auto& choice = input_.transform_choice())
-      context_.console.answer(choice->note() + "\n");
+      context_.console.answer(in_command_words(choice->note()) + "\n");
     return false;
   }
   estimated_bytes_ = layout.bytes;

@@ -13,9 +13,9 @@ Indices panel_sizes(const Arguments& arguments) {
     Indices ends;
     for (const std::string& end : split(part, ':'))
       ends.push_back(
-          std::get<Index>(parse_value(panel_size_range, end, "each size in --panel-sizes")));
+          std::get<Index>(parse_value(panel_size_range, end, "each size in ⟦panel-sizes⟧")));
     if (ends.size() > 2 || ends.back() < ends.front())
-      throw input_error("--panel-sizes takes sizes and rising ranges such as 1:50, not '{}'.",
+      throw input_error("⟦panel-sizes⟧ takes sizes and rising ranges such as 1:50, not '{}'.",
                         part);
     sizes = concatenated(sizes, sequence({ends.front(), ends.back() + 1}));
   }

@@ -126,13 +126,13 @@ void run_command(const Command& command, const Context& context) {
   }
   if (context.comm.size() > 1) {
     throw input_error(
-        "--threads is for a lone process, and this run has {} ranks. Leave it out, and start a "
+        "⟦threads⟧ is for a lone process, and this run has {} ranks. Leave it out, and start a "
         "rank for each core.",
         context.comm.size());
   }
   if (threads > allowed_cores()) {
     context.console.warn(fmt::format(
-        "--threads {} is more than the {} that this process may use, and may be slower.", threads,
+        "⟦threads={}⟧ is more than the {} that this process may use, and may be slower.", threads,
         counted(allowed_cores(), "core")));
   }
   Communicator::on_threads(static_cast<int>(threads), [&](const Communicator& comm) {

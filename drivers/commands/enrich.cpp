@@ -149,7 +149,7 @@ GeneSets read_sets(const Arguments& arguments, const Names& known) {
   if (arguments.has("sets") == (arguments.has("ontology") || arguments.has("annotations")) ||
       arguments.has("ontology") != arguments.has("annotations")) {
     throw input_error(
-        "give either --sets FILE.gmt, or both --ontology FILE.obo and --annotations FILE.gaf.");
+        "give either ⟦sets⟧ FILE.gmt, or both ⟦ontology⟧ FILE.obo and ⟦annotations⟧ FILE.gaf.");
   }
   return arguments.has("sets")
              ? read_gmt(arguments.text("sets"), known)
@@ -179,13 +179,13 @@ void record_matches(Record& record, const Query& query, const GeneSets& sets,
   if (known == 0) {
     throw input_error(
         "none of the {} ({}) is in any set; those have names such as {}.{} Use the same kind of "
-        "ID, for example through --feature-map in the run.",
+        "ID, for example through ⟦feature-map⟧ in the run.",
         counted(std::ssize(all), "gene"), list_names(all, 3), list_names(first_of(sets.genes, 3)),
         query.doubts);
   }
   if (matched == 0)
     throw input_error(
-        "none of the {} is in the background. Give --background all measured genes, the listed "
+        "none of the {} is in the background. Give ⟦background⟧ all measured genes, the listed "
         "ones included.",
         counted(std::ssize(all), "gene"));
   if (matched < known)
@@ -206,7 +206,7 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
   record_matches(record, query, sets, background);
   if (query.measured.empty())
     context.console.warn(
-        "the background is every gene in the sets. Give the measured genes with --background, or "
+        "the background is every gene in the sets. Give the measured genes with ⟦background⟧, or "
         "p-values may be too small.");
   std::vector<TestedList> tested;
   Names untested;
@@ -218,12 +218,12 @@ void enrich(const Context& context, Record& record, const Query& query, const Ge
     std::vector<Enrichment> tests = test_enrichment(sets.members, genes, background, sizes);
     if (tests.empty())
       throw input_error(
-          "no set has {} to {} genes in the background. Change --min-size or --max-size.",
+          "no set has {} to {} genes in the background. Change ⟦min-size⟧ or ⟦max-size⟧.",
           sizes.begin, sizes.end - 1);
     if (list.name == "all" && 2 * genes.size() > background.size() && !query.measured.empty())
       context.console.warn(
           "the list holds most of the background, so few sets can stand out. List only the genes "
-          "of interest, or fit with a smaller --top.");
+          "of interest, or fit with a smaller ⟦top⟧.");
     tested.push_back({list.target, list.name, std::ssize(genes), std::move(tests)});
   }
   if (!untested.empty())

@@ -11,8 +11,7 @@ namespace {
 
 FitSpec spec_of(const Arguments& arguments) {
   const std::vector<Setting> settings = chosen_settings(arguments);
-  if (settings.size() > 1)
-    throw input_error("fit takes one --method. Compare several with 'cosift cv'.");
+  if (settings.size() > 1) throw input_error("fit takes one ⟦method⟧. Compare several with ⟦cv⟧.");
   return {settings.front(), recipe_of(arguments), seed_of(arguments)};
 }
 

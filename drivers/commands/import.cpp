@@ -44,7 +44,7 @@ GenePlan plan_of(const Context& context, const InputFile& file) {
     plan.notes.pop_back();
     plan.warnings.push_back(
         fmt::format("{} repeat ({}). The index numbers them, and cosift still reads them as "
-                    "repeats: collapse them with --duplicates, now or later.",
+                    "repeats: collapse them with ⟦duplicates⟧, now or later.",
                     counted(std::ssize(repeated), "gene name"), list_names(repeated, 5)));
   } else if (!plan.first_duplicate.empty()) {
     keep_highest_means(plan, file.source());

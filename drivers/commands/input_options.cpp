@@ -15,7 +15,7 @@ std::vector<Condition> conditions_of(const Arguments& arguments, const std::stri
     if (condition.column.empty() ||
         condition.column.find_last_of("!<>") == condition.column.size() - 1 ||
         (condition.values.empty() && (has_values || needs_values))) {
-      throw input_error("--{} takes COLUMN=A,B: a column and the values to keep, not '{}'.", option,
+      throw input_error("⟦{}⟧ takes COLUMN=A,B: a column and the values to keep, not '{}'.", option,
                         text);
     }
     conditions.push_back(condition);
@@ -32,11 +32,11 @@ OutcomeColumns outcome_columns(const Arguments& arguments) {
   const bool is_survival =
       arguments.has("time") || arguments.has("event") || arguments.has("event-value");
   if (int{arguments.has("label")} + int{is_survival} + int{arguments.has("response")} > 1)
-    throw input_error("give one outcome: --label, or --time with --event, or --response.");
+    throw input_error("give one outcome: ⟦label⟧, or ⟦time⟧ with ⟦event⟧, or ⟦response⟧.");
   if (is_survival && (columns.time.empty() || columns.event.empty())) {
     throw input_error(
-        "survival needs both --time, the length of follow-up, and --event, whether it ended in the "
-        "event. Add --{}.",
+        "survival needs both ⟦time⟧, the length of follow-up, and ⟦event⟧, whether it ended in the "
+        "event. Add ⟦{}⟧.",
         columns.time.empty() ? "time" : "event");
   }
   return columns;
@@ -46,8 +46,8 @@ SubsetOptions subset_options(const Arguments& arguments, Names covariates) {
   covariates = concatenated(covariates, arguments.list("covariates"));
   if (arguments.has("complete-cases") && covariates.empty())
     throw input_error(
-        "--complete-cases leaves out samples that lack a covariate, and the model has none. Add "
-        "--covariates when it is fitted, or leave this out.");
+        "⟦complete-cases⟧ leaves out samples that lack a covariate, and the model has none. Add "
+        "⟦covariates⟧ when it is fitted, or leave this out.");
   return {conditions_of(arguments, "where", /*needs_values=*/true),
           conditions_of(arguments, "genes-where", /*needs_values=*/false),
           arguments.has("complete-cases") ? covariates : Names()};

@@ -8,6 +8,7 @@
 #include "drivers/commands/command.h"
 #include "drivers/commands/input_options.h"
 #include "drivers/commands/options.h"
+#include "drivers/run/wording.h"
 #include "io/output/json.h"
 
 namespace cosift {
@@ -40,13 +41,16 @@ OutcomeFacts facts_of(const SampleOutcomes& outcomes, Outcome kind) {
   return facts;
 }
 
+Names notes_on(const Source& source, const OutcomeFacts& facts) {
+  return each(concatenated(source.notes, facts.notes), in_command_words);
+}
+
 std::string as_json(const InputFile& file, ValueCounts counts, const OutcomeFacts& facts) {
   const Source& source = file.source();
   Json json{{"format", file.format()},       {"samples", source.samples()},
             {"features", source.features()}, {"missing", counts.missing},
             {"constant", counts.constant},   {"columns", names_of(source.sample_columns)}};
-  if (const Names notes = concatenated(source.notes, facts.notes); !notes.empty())
-    json["notes"] = notes;
+  if (const Names notes = notes_on(source, facts); !notes.empty()) json["notes"] = notes;
   json.update(facts.json);
   return json_text(json) + "\n";
 }
@@ -61,8 +65,7 @@ std::string as_text(const InputFile& file, ValueCounts counts, const OutcomeFact
       {"constant", counted(counts.constant, "gene")},
       {"columns", list_names(names_of(source.sample_columns), 100)}};
   rows = concatenated(rows, facts.rows);
-  for (const std::string& note : concatenated(source.notes, facts.notes))
-    rows.push_back({"note", note});
+  for (const std::string& note : notes_on(source, facts)) rows.push_back({"note", note});
   return fmt::format("{}\n{}\n", file.path(), aligned_table(rows, 2));
 }
 

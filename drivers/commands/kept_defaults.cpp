@@ -24,7 +24,7 @@ RunKey::Settings earlier_defaults(const Communicator& comm, const Arguments& arg
 
 bool gives_parameter(const Arguments& arguments, const std::string& full_name) {
   return std::ranges::any_of(arguments.all("param"), [&](const std::string& text) {
-    const std::string name = split_assignment(text, "--param").first;
+    const std::string name = split_assignment(text, "⟦param⟧").first;
     return full_name == name || full_name.ends_with("." + name);
   });
 }

@@ -59,7 +59,7 @@ StoredModel model_of(const Context& context, const std::string& file) {
   if (rule.is_learned()) {
     throw input_error(
         "a threshold that is chosen on the samples that it is scored on flatters the model. Give "
-        "--threshold {} to 'cosift fit', which stores it; here, give a probability.",
+        "⟦threshold={}⟧ to ⟦fit⟧, which stores it; here, give a probability.",
         arguments.text("threshold"));
   }
   stored.model.calling.threshold = rule.level;
@@ -82,7 +82,7 @@ NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredMode
 void run(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("classes") && !arguments.has("label"))
-    throw input_error("--classes needs --label, the column that holds them.");
+    throw input_error("⟦classes⟧ needs ⟦label⟧, the column that holds them.");
   reserve_blas_memory(context.comm);
   const std::string model_file = model_path(arguments.text("MODEL"));
   RecordedRun recorded(context, {model_file});

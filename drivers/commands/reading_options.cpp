@@ -17,7 +17,7 @@ MissingMarks missing_marks(const Arguments& arguments) {
   MissingMarks marks{arguments.list("missing"), arguments.list("not-missing")};
   for (const std::string& value : marks.added) {
     if (std::ranges::count(marks.kept, value) > 0)
-      throw input_error("--missing and --not-missing both list '{}'. Leave it out of one.", value);
+      throw input_error("⟦missing⟧ and ⟦not-missing⟧ both list '{}'. Leave it out of one.", value);
   }
   // What is asked for by name is a real value.
   marks.kept = concatenated(marks.kept, arguments.list("classes"));

@@ -77,7 +77,7 @@ std::pair<unsigned, Trial> best_set(const Arguments& arguments, const Names& opt
 std::string spelled(const Names& options, const StoredModel& stored) {
   Names words;
   for (const std::string& option : options)
-    words.push_back(fmt::format("--{} {}", option, stored.reading.at(option)));
+    words.push_back(fmt::format("⟦{}⟧ {}", option, stored.reading.at(option)));
   return fmt::format("{}", fmt::join(words, " "));
 }
 
@@ -90,7 +90,7 @@ void tell(Console& console, const Names& used, Names unused, bool may_have_layer
   if (unused.empty()) return;
   const std::string text = fmt::format(
       "model was fitted with {}, which does not suit '{}'. Its main matrix is read: check that it "
-      "has the same kind of values, or choose another with --layer.",
+      "has the same kind of values, or choose another with ⟦layer⟧.",
       spelled(unused, stored), file);
   may_have_layers&& stored.reading.contains("layer") ? console.warn("the " + text)
                                                      : console.note("The " + text);

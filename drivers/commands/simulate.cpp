@@ -117,7 +117,7 @@ void run(const Context& context) {
   const Index first_row = arguments.integer("first-row", {0, 1'000'000'000'000});
   Params params(design.params);
   for (const std::string& text : arguments.all("param")) {
-    const auto [name, value] = split_assignment(text, "--param");
+    const auto [name, value] = split_assignment(text, "⟦param⟧");
     params.set(name, value);
   }
   const Simulation simulation = design.make(columns, params, seed_of(arguments));

@@ -33,8 +33,8 @@ void assign(std::vector<Setting>& settings, std::string name, const std::string&
     }
   }
   if (!method_is_listed) {
-    throw input_error("--param {}.{} is for a method that is not run. Add {}.", method, name,
-                      has_named_methods ? method + " to --method" : "--method " + method);
+    throw input_error("⟦param⟧ {}.{} is for a method that is not run. Add {}.", method, name,
+                      has_named_methods ? method + " to ⟦method⟧" : "⟦method=" + method + "⟧");
   }
   if (!assigned) refuse_parameter_of(settings, name);
 }
@@ -73,7 +73,7 @@ std::vector<Setting> chosen_settings(const Arguments& arguments) {
   for (const std::string& name : arguments.list("method"))
     settings.push_back(setting_at_defaults(arguments, name));
   for (const std::string& text : arguments.all("param")) {
-    const auto [name, value] = split_assignment(text, "--param");
+    const auto [name, value] = split_assignment(text, "⟦param⟧");
     assign(settings, name, value, arguments.is_given("method"));
   }
   return settings;
@@ -101,7 +101,7 @@ std::vector<double> horizons_of(const Arguments& arguments) {
   std::vector<double> times;
   for (const std::string& text : arguments.list("horizon"))
     times.push_back(
-        std::get<double>(parse_value(RealRange{0, 1e100}, text, "each time in --horizon")));
+        std::get<double>(parse_value(RealRange{0, 1e100}, text, "each time in ⟦horizon⟧")));
   return times;
 }
 
@@ -138,7 +138,7 @@ Names idle_fold_options(const Arguments& arguments) {
   for (const char* rival : {"fold-column", "leave-one-out"}) {
     if (arguments.has(rival))
       return {
-          fmt::format("--{} sets the folds, so --folds is ignored. Leave one of them out.", rival)};
+          fmt::format("⟦{}⟧ sets the folds, so ⟦folds⟧ is ignored. Leave one of them out.", rival)};
   }
   return {};
 }

@@ -10,14 +10,14 @@ namespace {
 
 LogRange log_range(const std::string& text) {
   const Names parts = split(text, ':');
-  if (parts.size() != 4) throw input_error("--grid needs log:FROM:TO:COUNT, not '{}'.", text);
+  if (parts.size() != 4) throw input_error("⟦grid⟧ needs log:FROM:TO:COUNT, not '{}'.", text);
   return {std::get<double>(parse_value(LogRange::ends, parts[1], "the start of a log range")),
           std::get<double>(parse_value(LogRange::ends, parts[2], "the end of a log range")),
           std::get<Index>(parse_value(LogRange::counts, parts[3], "the count of a log range"))};
 }
 
 Axis axis_of(const std::string& text) {
-  const auto [name, values] = split_assignment(text, "--grid");
+  const auto [name, values] = split_assignment(text, "⟦grid⟧");
   const auto dot = name.rfind('.');
   Axis axis{name.substr(dot + 1), split(values, ',')};
   if (dot != std::string::npos) axis.method = default_setting(name.substr(0, dot)).method->name;
@@ -29,8 +29,8 @@ void refuse_classifier_options(const Arguments& arguments) {
   for (const OptionSpec& option : options::join({options::clinical(), options::folds()})) {
     if (arguments.is_default(option.name)) continue;
     throw input_error(
-        "--{} is for classifiers, and a sweep without one is scored by clustering. Leave it out, "
-        "or add --classify.",
+        "⟦{}⟧ is for classifiers, and a sweep without one is scored by clustering. Leave it out, "
+        "or add ⟦classify⟧.",
         option.name);
   }
 }
@@ -55,8 +55,8 @@ Names idle_options(const Arguments& arguments, const SweepSpec& spec) {
   Names warnings = idle_fold_options(arguments);
   if (spec.is_scored_by_clustering() && !arguments.is_default("inner-folds"))
     warnings.emplace_back(
-        "a sweep that is scored by clustering ignores --inner-folds. Leave it out, or add "
-        "--classify.");
+        "a sweep that is scored by clustering ignores ⟦inner-folds⟧. Leave it out, or add "
+        "⟦classify⟧.");
   for (const Axis& axis : spec.axes) {
     const bool is_fixed_too =
         axis.name == "top"
@@ -67,8 +67,8 @@ Names idle_options(const Arguments& arguments, const SweepSpec& spec) {
                        !setting.params.changed_among({axis.name}).empty();
               });
     if (is_fixed_too)
-      warnings.push_back(fmt::format("--grid sets {}, so its value in {} is ignored there.",
-                                     axis.name, axis.name == "top" ? "--top" : "--param"));
+      warnings.push_back(fmt::format("⟦grid⟧ sets {}, so its value in {} is ignored there.",
+                                     axis.name, axis.name == "top" ? "⟦top⟧" : "⟦param⟧"));
   }
   return warnings;
 }

@@ -76,7 +76,7 @@ struct Call::State {
                               const std::scoped_lock lock(news_mutex);
                               if (request.progress != Request::Progress::none) news += text;
                             },
-                            [&](std::string_view text) { return language.reword(text); },
+                            [&](std::string_view text) { return language.respell(text); },
                             request.progress == Request::Progress::bar,
                             /*prints_warnings=*/false};
     guarded(language, [&] {

@@ -33,7 +33,7 @@ Names warnings_of_columns(const Data& data, const std::string& name) {
   std::ranges::copy_if(data.genes, std::back_inserter(suspects), is_annotation_name);
   if (suspects.empty()) return {};
   return {fmt::format(
-      "took these columns of '{}' for genes: {}. Drop them, or give them as --covariates.", name,
+      "took these columns of '{}' for genes: {}. Drop them, or give them as ⟦covariates⟧.", name,
       list_names(suspects))};
 }
 

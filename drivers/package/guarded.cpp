@@ -18,7 +18,7 @@ void guarded(const Language& language, const std::function<void()>& work) {
     throw Failure(error.kind() == Error::Kind::input     ? Failure::Kind::input
                   : error.kind() == Error::Kind::stopped ? Failure::Kind::stopped
                                                          : Failure::Kind::runtime,
-                  language.reword(error.what()));
+                  language.respell(error.what()));
   } catch (const std::bad_alloc&) {
     throw Failure(Failure::Kind::runtime, "out of memory. Use fewer genes, or a larger computer.");
   } catch (const std::exception& error) {

@@ -20,11 +20,12 @@ class Language {
   OptionValues options_of(const std::map<std::string, Texts>& arguments,
                           const Syntax& syntax) const;
 
-  /// A message of the engine or the drivers, with arguments in place of flags.
-  std::string reword(std::string_view message) const;
+  /// A message with the package's words in place of its markers.
+  std::string respell(std::string_view message) const;
 
  private:
   std::string name_of(const std::string& option) const;
+  std::string word_for(const std::string& name, std::string_view value) const;
 
   Words words_;
 };

@@ -32,7 +32,7 @@ void save(const Files& files, const std::string& folder, bool force) {
     ResultFolder results(folder, {});
     if (!force && (!results.earlier_results().empty() || Checkpoints(folder).exist())) {
       throw input_error(
-          "'{}' already holds a run. Add --force to replace it, or choose another folder.", folder);
+          "'{}' already holds a run. Add ⟦force⟧ to replace it, or choose another folder.", folder);
     }
     results.require_replaceable();
     for (const auto& [name, bytes] : files) write_text(results.file(name), bytes);

@@ -60,7 +60,7 @@ std::string run_in_node(const std::string& script) {
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {
     throw input_error(
-        "--figures needs Node.js 18 or later, and 'node' could not be started: {}. Install it "
+        "⟦figures⟧ needs Node.js 18 or later, and 'node' could not be started: {}. Install it "
         "(Debian's package is nodejs), or save the charts from report.html.",
         cause_of(failure));
   }
@@ -84,7 +84,7 @@ std::string run_in_node(const std::string& script) {
 std::vector<Figure> draw_figures(const Tables& tables) {
   if (cosift_chart_library[0] == 0)
     throw input_error(
-        "this build of cosift has no charts. --figures needs one with COSIFT_CHARTS=ON.");
+        "this build of cosift has no charts. ⟦figures⟧ needs one with COSIFT_CHARTS=ON.");
   const std::string data = chart_data(tables, Catalogue());
   if (data.empty()) return {};
   // With no sign of a module system, the libraries set globals as they do in a page.

@@ -23,7 +23,7 @@ std::string response_hint(const Labels& labels) {
   const bool are_numbers = std::ranges::all_of(
       labels.classes, [](const std::string& name) { return parse_number(name).has_value(); });
   return are_numbers && labels.classes.size() > most_usual
-             ? " If it is a quantity to predict, give it as --response."
+             ? " If it is a quantity to predict, give it as ⟦response⟧."
              : "";
 }
 
@@ -31,7 +31,7 @@ void require_learnable(const Labels& labels, const std::string& column, const st
                        LabelUse use) {
   if (labels.classes.size() < 2) {
     throw input_error(
-        "column '{}' of '{}' gives {}, and at least two are needed. Check --label and --classes.",
+        "column '{}' of '{}' gives {}, and at least two are needed. Check ⟦label⟧ and ⟦classes⟧.",
         column, file,
         labels.classes.empty() ? "no class"
                                : fmt::format("only one class, '{}'", labels.classes[0]));
@@ -40,7 +40,7 @@ void require_learnable(const Labels& labels, const std::string& column, const st
     throw input_error(
         "column '{}' of '{}' has {} different values ({}), and a label may have up to {} classes. "
         "Is it an ID or a number? "
-        "Give --label a column of classes, or choose some with --classes.{}",
+        "Give ⟦label⟧ a column of classes, or choose some with ⟦classes⟧.{}",
         column, file, labels.classes.size(), list_names(labels.classes, 3), most_classes,
         response_hint(labels));
   }
@@ -50,13 +50,13 @@ void require_learnable(const Labels& labels, const std::string& column, const st
   if (lone.size() > 2 && 2 * lone.size() > sizes.size()) {
     throw input_error(
         "column '{}' of '{}' has {} different values, most of them on only one sample ({}). It "
-        "looks like an ID or a measurement: give --label a column of classes.{}",
+        "looks like an ID or a measurement: give ⟦label⟧ a column of classes.{}",
         column, file, sizes.size(), list_names(lone, 3), response_hint(labels));
   }
   if (!lone.empty() && use == LabelUse::learning) {
     throw input_error(
         "in column '{}' of '{}', only one sample has the class '{}'{}. A class needs at least "
-        "two: choose the others with --classes.{}",
+        "two: choose the others with ⟦classes⟧.{}",
         column, file, lone[0],
         lone.size() > 1 ? fmt::format(" (likewise {})", list_names(std::span(lone).subspan(1)))
                         : "",
@@ -106,7 +106,7 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
   rows_ = sequence(file_.source().samples());
   if (const Names repeated = repeated_names(file_.sample_names()); !repeated.empty()) {
     console.warn(fmt::format(
-        "'{}' repeats {}: {}. Samples of one patient belong in --group-column.", file_.path(),
+        "'{}' repeats {}: {}. Samples of one patient belong in ⟦group-column⟧.", file_.path(),
         counted(std::ssize(repeated), "sample name"), list_names(repeated, 5)));
   }
   const std::string& column = options.labels.column;
@@ -114,7 +114,7 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
   if (column.empty()) {
     if (is_restricted || !options.positive.empty())
       throw input_error(
-          "--classes and --positive need --label, the column that holds the classes.");
+          "⟦classes⟧ and ⟦positive⟧ need ⟦label⟧, the column that holds the classes.");
     cohort_.labels.assign(rows_.size(), unlabelled);
     if (options.outcome.outcome() != Outcome::classes) choose_by_outcome(console, options.outcome);
     return;
@@ -127,10 +127,10 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
                              column, labels.classes.size(), hint));
   cohort_.classes = labels.classes;
   if (!options.positive.empty()) {
-    cohort_.positive = require_class(labels.classes, options.positive, "--positive");
+    cohort_.positive = require_class(labels.classes, options.positive, "⟦positive⟧");
     if (labels.classes.size() > 2) {
       throw input_error(
-          "--positive needs two classes, and there are {}. Choose two with --classes, or leave it "
+          "⟦positive⟧ needs two classes, and there are {}. Choose two with ⟦classes⟧, or leave it "
           "out to model each class against the rest.",
           labels.classes.size());
     }
@@ -156,27 +156,27 @@ void CohortFile::choose_by_outcome(Console& console, const OutcomeColumns& colum
 }
 
 void CohortFile::read_clinical(const CohortOptions& options) {
-  cohort_.groups = column_as_labels(file_, rows_, options.group_column, "--group-column").codes;
-  const Labels folds = column_as_labels(file_, rows_, options.fold_column, "--fold-column");
+  cohort_.groups = column_as_labels(file_, rows_, options.group_column, "⟦group-column⟧").codes;
+  const Labels folds = column_as_labels(file_, rows_, options.fold_column, "⟦fold-column⟧");
   cohort_.folds = folds.codes;
   cohort_.fold_names = folds.classes;
   if (find_name(options.covariates, options.labels.column))
-    throw input_error("--covariates lists the label itself. Leave it out.");
+    throw input_error("⟦covariates⟧ lists the label itself. Leave it out.");
   for (const std::string& name :
        {options.outcome.time, options.outcome.event, options.outcome.response}) {
     if (find_name(options.covariates, name))
-      throw input_error("--covariates lists '{}', which is the outcome itself. Leave it out.",
+      throw input_error("⟦covariates⟧ lists '{}', which is the outcome itself. Leave it out.",
                         name);
   }
   for (const std::string& name : options.categorical) {
     if (!find_name(options.covariates, name))
       throw input_error(
-          "--categorical names '{}', which is not among the --covariates. Add it there.", name);
+          "⟦categorical⟧ names '{}', which is not among the ⟦covariates⟧. Add it there.", name);
   }
   covariates_ = covariate_terms(file_, rows_, options.covariates, options.categorical);
   cohort_.covariates = covariate_values(file_, rows_, covariates_);
   if (!options.weight_column.empty())
-    cohort_.weights = numeric_column(file_, rows_, options.weight_column, "--weight-column");
+    cohort_.weights = numeric_column(file_, rows_, options.weight_column, "⟦weight-column⟧");
 }
 
 Indices CohortFile::rows_of_rank(const Communicator& team) const {
@@ -217,7 +217,7 @@ Samples CohortFile::load_rows(const Job& job, const Communicator& team, const In
                      ValueSurvey::of(team, raw, surveyed_rows(team, raw.rows(), raw.columns())));
   return load_with_warnings(
       job, team, file_, rows, loading, std::move(raw),
-      "Give --transform none, unless they are small values on a linear scale.");
+      "Give ⟦transform=none⟧, unless they are small values on a linear scale.");
 }
 
 Samples CohortFile::read(const Job& job, const Teams& teams) {

@@ -51,7 +51,7 @@ void Console::say(std::string_view line) {
 }
 
 void Console::note(const std::string& line) {
-  say(notes_.emplace_back(terminal_.reword(line)));
+  say(notes_.emplace_back(terminal_.respell(line)));
 }
 
 void Console::answer(std::string_view text) {
@@ -60,7 +60,7 @@ void Console::answer(std::string_view text) {
 }
 
 void Console::warn(const std::string& message) {
-  const std::string text = terminal_.reword(message);
+  const std::string text = terminal_.respell(message);
   if (std::ranges::count(warnings_, text) > 0) return;
   warnings_.push_back(text);
   clear_bar();

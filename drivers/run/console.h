@@ -15,7 +15,7 @@ namespace cosift {
 struct Terminal {
   std::function<void(std::string_view)> out;
   std::function<void(std::string_view)> err;
-  std::function<std::string(std::string_view)> reword;  ///< For notes and warnings.
+  std::function<std::string(std::string_view)> respell;  ///< For notes and warnings.
   bool shows_bar = false;
   bool prints_warnings = true;
 

@@ -31,7 +31,7 @@ Labels chosen_labels(const LabelOptions& options, const InputFile& file) {
   Labels labels = Labels::from_values(file.column(options.column));
   if (options.letter_case == Case::merge) labels = labels.merged();
   const std::vector<Names> respellings = labels.respellings();
-  if (!options.classes.empty()) labels = labels.restricted_to(options.classes, "--classes");
+  if (!options.classes.empty()) labels = labels.restricted_to(options.classes, "⟦classes⟧");
   for (const Names& names : respellings) {
     if (options.letter_case == Case::keep || !find_class(labels.classes, names[0])) continue;
     throw respelling_error(options.column, names);

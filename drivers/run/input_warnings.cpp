@@ -129,7 +129,7 @@ void check_positive(Console& console, const Names& classes, int positive) {
   if (!names_controls(taken, other) || names_controls(other, taken)) return;
   console.warn(fmt::format(
       "the positive class is '{0}', the last in sorted order, so a positive weight or difference "
-      "means higher in '{0}'. Add --positive {1} to turn that round, or --positive {2} to keep it.",
+      "means higher in '{0}'. Add ⟦positive={1}⟧ to turn that round, or ⟦positive={2}⟧ to keep it.",
       taken, shell_quoted(other), shell_quoted(taken)));
 }
 

@@ -35,7 +35,7 @@ RunLayout lay_out(const Communicator& comm, const CohortFile& input,
   if (input.file().source().own_samples) given_teams = 1;
   if (given_teams > comm.size()) {
     throw input_error(
-        "--teams {} needs as many ranks, and there {}. Start more ranks, add --threads, or lower "
+        "⟦teams={}⟧ needs as many ranks, and there {}. Start more ranks, add ⟦threads⟧, or lower "
         "it.",
         given_teams.value_or(0), comm.size() == 1 ? "is 1" : fmt::format("are {}", comm.size()));
   }
@@ -53,7 +53,7 @@ RunLayout lay_out(const Communicator& comm, const CohortFile& input,
         "this run needs about {} of memory on a node that has {} ({}). Ask for that much, spread "
         "the ranks over {} or more such nodes, {}.",
         bytes_text(need), bytes_text(limit.bytes), limit.source, spread,
-        layout.teams > 1 ? "or lower --teams" : "or use fewer genes with --features");
+        layout.teams > 1 ? "or lower ⟦teams⟧" : "or use fewer genes with ⟦features⟧");
   });
   layout.description = fmt::format(
       "{} for {} on {} of {}. Estimated memory: {} in all; {} on the first node, which has {} "

@@ -12,9 +12,9 @@ void require_own_outcome(const NewCohortOptions& options, Outcome of_model) {
   const Outcome given = options.outcome.outcome();
   if (given == of_model || (given == Outcome::classes && options.labels.column.empty())) return;
   throw input_error("the model predicts {}, or give no outcome.",
-                    of_model == Outcome::classes    ? "classes. Score it with --label"
-                    : of_model == Outcome::survival ? "survival. Score it with --time and --event"
-                                                    : "a number. Score it with --response");
+                    of_model == Outcome::classes    ? "classes. Score it with ⟦label⟧"
+                    : of_model == Outcome::survival ? "survival. Score it with ⟦time⟧ and ⟦event⟧"
+                                                    : "a number. Score it with ⟦response⟧");
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
     cohort_.covariates = covariate_values(file_, rows_, stored.covariates);
     if (!options.batch_column.empty()) {
       const Labels batches = Labels::from_values(
-          complete_column(file_, rows_, options.batch_column, "--batch-column"));
+          complete_column(file_, rows_, options.batch_column, "⟦batch-column⟧"));
       transfer_.batches = batches.codes;
       transfer_.batch_names = batches.classes;
     }
@@ -73,7 +73,7 @@ void NewCohort::read_labels(Console& console, const LabelOptions& options) {
   if (foreign.size() == found.classes.size()) {
     throw input_error(
         "column '{}' of '{}' has the classes {}, and the model has {}. Rename them to "
-        "match, or leave --label out.",
+        "match, or leave ⟦label⟧ out.",
         options.column, file_.path(), list_names(found.classes), list_names(cohort_.classes));
   }
   for (const int code : pick(found.codes, rows_)) {

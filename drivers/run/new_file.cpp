@@ -18,15 +18,16 @@ fs::path free_name(const Destination& destination) {
   std::error_code ignored;
   const fs::file_status status = fs::status(file, ignored);
   if (!file.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
-    throw input_error("'{}' is not a file's name. Give -o one that ends in .h5ad.", file.string());
+    throw input_error("'{}' is not a file's name. Give ⟦output⟧ one that ends in .h5ad.",
+                      file.string());
   }
   for (const std::string& input : destination.inputs) {
     if (fs::equivalent(file, input, ignored))
-      throw input_error("writing '{}' would replace what this run reads. Choose another -o.",
+      throw input_error("writing '{}' would replace what this run reads. Choose another ⟦output⟧.",
                         file.string());
   }
   if (fs::exists(status) && !destination.force) {
-    throw input_error("'{}' exists. Add --force to replace it, or choose another -o.",
+    throw input_error("'{}' exists. Add ⟦force⟧ to replace it, or choose another ⟦output⟧.",
                       file.string());
   }
   return file;
@@ -50,7 +51,7 @@ void NewFile::require_space(Index bytes) const {
   const auto available = static_cast<Index>(fs::space(file_.path.parent_path()).available);
   if (bytes > available) {
     throw run_error(
-        "'{}' would take {}, and the disk has {} free. Free some space or choose another -o.",
+        "'{}' would take {}, and the disk has {} free. Free some space or choose another ⟦output⟧.",
         file_.shown_name, bytes_text(bytes), bytes_text(available));
   }
 }

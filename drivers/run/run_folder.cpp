@@ -44,7 +44,7 @@ RunFolder::~RunFolder() {
 void RunFolder::claim() {
   const std::string& name = path();
   if (destination_.force && destination_.resume)
-    throw input_error("--force starts afresh and --resume goes on. Give one of them.");
+    throw input_error("⟦force⟧ starts afresh and ⟦resume⟧ goes on. Give one of them.");
   folder_ = std::make_unique<ResultFolder>(name, destination_.inputs);
   for (const std::string& input : destination_.inputs) atomic_commit::require_complete(input);
   const Names& results = folder_->earlier_results();
@@ -56,12 +56,12 @@ void RunFolder::claim() {
   if (!destination_.resume) {
     if (checkpoints_.exist())
       throw input_error(
-          "'{}' holds an unfinished run. Add --resume to its command to go on, or --force to start "
+          "'{}' holds an unfinished run. Add ⟦resume⟧ to its command to go on, or ⟦force⟧ to start "
           "afresh.",
           name);
     throw input_error(
-        "'{}' already holds results ({}). Add --force to replace them, or choose another folder "
-        "with -o.",
+        "'{}' already holds results ({}). Add ⟦force⟧ to replace them, or choose another "
+        "⟦output_folder⟧.",
         name, list_names(results));
   }
   const std::optional<RunKey> intent = checkpoints_.intent();

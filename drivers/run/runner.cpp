@@ -114,7 +114,7 @@ struct DistributedResults {
     if (const TaskResult* result = kept.find(k)) return use(*result);
     if (const auto saved = checkpoints->load(tasks[k])) return use(*saved);
     throw run_error(
-        "the checkpoint of {} was removed or damaged during the run. Add --resume to compute it "
+        "the checkpoint of {} was removed or damaged during the run. Add ⟦resume⟧ to compute it "
         "again.",
         tasks[k].name);
   }

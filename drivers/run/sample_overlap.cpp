@@ -86,7 +86,7 @@ void check_list_origin(Console& console, const fs::path& list, bool is_result, c
                        const std::string& data) {
   constexpr std::string_view mend =
       "the estimate is optimistic: the held-out samples helped to choose the genes. Let each fold "
-      "choose its own, with --top or --panel-sizes in place of --features, or use another cohort.";
+      "choose its own, with ⟦top⟧ or ⟦panel-sizes⟧ in place of ⟦features⟧, or use another cohort.";
   const Overlap overlap = overlap_with(list, cohort, cohort.known(), data);
   const bool is_own = list.filename() == "panel.tsv" || list.filename() == "features.tsv";
   if (overlap == Overlap::certain && is_own) {
@@ -111,7 +111,7 @@ void check_model_origin(Console& console, const fs::path& model, const Cohort& c
   const bool is_scored = !cohort.labels.empty();
   const Overlap overlap =
       overlap_with(model, cohort, is_scored ? cohort.known() : sequence(cohort.samples), data);
-  const std::string effect = fmt::format("its {} here are optimistic. 'cosift cv' gives fair ones.",
+  const std::string effect = fmt::format("its {} here are optimistic. ⟦cv⟧ gives fair ones.",
                                          is_scored ? "scores" : "predictions");
   if (overlap == Overlap::certain) {
     console.warn("the model was fitted on some or all of these samples, so " + effect);

@@ -41,8 +41,8 @@ bool has_mixed_units(const ValueSurvey& values) {
 [[noreturn]] void refuse_unclear(const std::string& file, const std::string& finding,
                                  const char* linear_kind, Transform for_linear) {
   throw input_error(
-      "cannot tell whether the values of '{}' need a logarithm: {}. Give --transform {} if they "
-      "are {}, or --transform none to use them as they are.",
+      "cannot tell whether the values of '{}' need a logarithm: {}. Give ⟦transform={}⟧ if they "
+      "are {}, or ⟦transform=none⟧ to use them as they are.",
       file, finding, name_of(for_linear), linear_kind);
 }
 
@@ -52,7 +52,7 @@ TransformChoice for_negatives(const ValueSurvey& values) {
       3 * values.negatives < 2 * values.positives) {
     choice.warning =
         "the values look like intensities on a linear scale, but some are negative, so they get no "
-        "logarithm. Raise those to a floor first, or give --transform none to use them as they "
+        "logarithm. Raise those to a floor first, or give ⟦transform=none⟧ to use them as they "
         "are.";
   }
   return choice;
@@ -65,7 +65,7 @@ TransformChoice for_few_columns(const ValueSurvey& values) {
   if (values.whole == values.positives && values.largest >= 100) {
     choice.warning =
         "the values may be raw counts, but there are too few genes to tell, so they get no "
-        "logarithm. Give --transform log2 if they are, or --transform none to use them as they "
+        "logarithm. Give ⟦transform=log2⟧ if they are, or ⟦transform=none⟧ to use them as they "
         "are.";
   }
   return choice;
@@ -124,7 +124,7 @@ TransformChoice TransformChoice::of(const ValueSurvey& values, const std::string
 }
 
 std::string TransformChoice::note() const {
-  return fmt::format("Chose --transform {}, since {}.", name_of(transform), reason);
+  return fmt::format("Chose ⟦transform={}⟧, since {}.", name_of(transform), reason);
 }
 
 }  // namespace cosift

@@ -10,6 +10,8 @@ std::string in_command_words(std::string_view message) {
                                       {"groups", "--group-column"},
                                       {"own_folds", "--fold-column"},
                                       {"weights", "--weight-column"},
+                                      {"output", "-o"},
+                                      {"output_folder", "folder with -o"},
                                       {"fit", "'cosift fit'"},
                                       {"select", "select"},
                                       {"cv", "'cosift cv'"},

@@ -5,7 +5,7 @@
 
 namespace cosift {
 
-/// A message of the engine, with its settings as the command line calls them.
+/// A message with the command line's words in place of its markers.
 std::string in_command_words(std::string_view message);
 
 }  // namespace cosift

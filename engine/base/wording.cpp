@@ -2,25 +2,37 @@
 
 namespace cosift {
 
-std::string Vocabulary::respell(std::string_view message) const {
+std::string replace_markers(std::string_view message, const WordFor& word_for) {
   constexpr std::string_view open = "⟦";
   constexpr std::string_view close = "⟧";
+  constexpr auto nowhere = std::string_view::npos;
   std::string text;
-  for (auto end = message.find(close); end != std::string_view::npos; end = message.find(close)) {
-    const auto begin = message.rfind(open, end);
-    const std::string_view name =
-        begin == std::string_view::npos ? "" : message.substr(0, end).substr(begin + open.size());
+  for (auto begin = message.find(open); begin != nowhere; begin = message.find(open)) {
+    text += message.substr(0, begin);
+    message.remove_prefix(begin + open.size());
+    const std::string name(
+        message.substr(0, message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-")));
+    const std::string_view rest = message.substr(name.size());
+    // A quoted value may hold brackets of its own.
+    const auto quote = rest.starts_with("='") ? rest.find("'⟧") : nowhere;
+    const auto end = quote != nowhere ? quote + 1 : rest.find(close);
     // Such brackets around anything else are from a user's own text.
-    if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") != name.npos) {
-      text += message.substr(0, end + close.size());
-    } else {
-      const auto word = words.find(name);
-      text += message.substr(0, begin);
-      text += word != words.end() ? word->second : prefix + std::string(name);
+    if (name.empty() || end == nowhere || (end > 0 && !rest.starts_with('='))) {
+      text += open;
+      continue;
     }
-    message.remove_prefix(end + close.size());
+    text += word_for(name, end > 0 ? rest.substr(1, end - 1) : "");
+    message = rest.substr(end + close.size());
   }
   return text.append(message);
+}
+
+std::string Vocabulary::respell(std::string_view message) const {
+  return replace_markers(message, [&](const std::string& name, std::string_view value) {
+    std::string word = words.contains(name) ? words.at(name) : prefix + name;
+    if (!value.empty()) word.append(" ").append(value);
+    return word;
+  });
 }
 
 }  // namespace cosift

@@ -25,9 +25,9 @@ Names gapless_column(const InputFile& file, const Indices& rows, const std::stri
       "{} needs a value of '{}' for every sample, and it is missing for {}: {}. Fill it in, or "
       "leave those samples out{}.{}",
       option, column, missing.size(), list_names(pick(file.sample_names(), missing), 5),
-      option == "--covariates" ? ", which --complete-cases does in training" : "",
+      option == "⟦covariates⟧" ? ", which ⟦complete-cases⟧ does in training" : "",
       marks.empty() ? ""
-                    : fmt::format(" Taken as missing: {}; --not-missing names real values.",
+                    : fmt::format(" Taken as missing: {}; ⟦not-missing⟧ names real values.",
                                   list_names(marks)));
 }
 
@@ -58,13 +58,13 @@ bool is_numeric(const Names& levels, const std::string& column) {
   if (std::ranges::all_of(levels, is_grouped_number) || are_numbers_with_a_unit(levels)) {
     throw input_error(
         "the covariate '{0}' holds numbers such as '{1}'. Write them with a decimal point, and no "
-        "unit or separator of thousands; or add --categorical {2}.",
+        "unit or separator of thousands; or add ⟦categorical={2}⟧.",
         column, levels[texts[0]], shell_word(column));
   }
   if (2 * texts.size() < levels.size() && levels.size() > 5) {
     throw input_error(
-        "the covariate '{0}' holds numbers, but also '{1}'. Correct that, name it with --missing, "
-        "or add --categorical {2}.",
+        "the covariate '{0}' holds numbers, but also '{1}'. Correct that, name it with ⟦missing⟧, "
+        "or add ⟦categorical={2}⟧.",
         column, levels[texts[0]], shell_word(column));
   }
   return false;
@@ -115,12 +115,12 @@ std::vector<CovariateTerm> covariate_terms(const InputFile& file, const Indices&
   std::vector<CovariateTerm> terms;
   for (const std::string& column : columns) {
     if (!find_name(categorical, column) &&
-        is_numeric(distinct(gapless_column(file, rows, column, "--covariates")), column) &&
+        is_numeric(distinct(gapless_column(file, rows, column, "⟦covariates⟧")), column) &&
         !file.annotation(column).is_categorical) {
       terms.push_back({column, ""});
       continue;
     }
-    const Names levels = distinct(complete_column(file, rows, column, "--covariates"));
+    const Names levels = distinct(complete_column(file, rows, column, "⟦covariates⟧"));
     if (std::ssize(levels) > most_levels || levels.size() == rows.size()) {
       throw input_error(
           "the covariate '{}' has {} levels ({}) in {} samples. It may have {} and must repeat "
@@ -139,14 +139,14 @@ Covariates covariate_values(const InputFile& file, const Indices& rows,
     const std::size_t first = covariates.size();
     const std::string& column = terms[first].column;
     if (terms[first].level.empty()) {
-      covariates.push_back(numeric_column(file, rows, column, "--covariates"));
+      covariates.push_back(numeric_column(file, rows, column, "⟦covariates⟧"));
       continue;
     }
     Names levels;
     for (std::size_t k = first; k < terms.size() && terms[k].column == column; ++k)
       levels.push_back(terms[k].level);
     covariates.resize(first + levels.size(), std::vector<double>(rows.size()));
-    const Names values = gapless_column(file, rows, column, "--covariates");
+    const Names values = gapless_column(file, rows, column, "⟦covariates⟧");
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto level = find_class(levels, values[i]);
       if (!level) {

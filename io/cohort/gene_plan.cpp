@@ -69,7 +69,7 @@ void warn_of_joint_names(GenePlan& plan, const Names& names, const std::string& 
   plan.warnings.push_back(
       fmt::format("'{}' gives several genes as the name of {} ({}). They are used as they are, and "
                   "will match no "
-                  "list or gene set. Name the features with --feature-map to drop them.",
+                  "list or gene set. Name the features with ⟦feature-map⟧ to drop them.",
                   file, counted(std::ssize(joint), "feature"), list_names(joint, 3)));
 }
 
@@ -89,7 +89,7 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
   } else if (unnamed == std::ssize(all)) {
     throw input_error(
         "the genes of '{}' have no names. Name them, or choose the column that does with "
-        "--feature-column.",
+        "⟦feature-column⟧.",
         file.path());
   } else if (unnamed > 0) {
     plan.warnings.push_back(
@@ -101,8 +101,8 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
   plan.comparable = shared.kept;
   const std::string& list = options.feature_list;
   if (!list.empty()) keep_listed(plan, all, options, file.path());
-  keep_only(plan, all, features_where(file, options.conditions), "--genes-where", list);
-  keep_only(plan, all, shared, "--shared-with", list);
+  keep_only(plan, all, features_where(file, options.conditions), "⟦genes-where⟧", list);
+  keep_only(plan, all, shared, "⟦shared-with⟧", list);
   warn_of_joint_names(plan, all, file.path());
   return all;
 }
@@ -118,8 +118,9 @@ GenePlan GenePlan::of(const InputFile& file, const GeneOptions& options) {
   if (repeated.empty()) return plan;
   if (options.duplicates == Duplicates::refuse) {
     throw input_error(
-        "'{}' repeats {} ({}), so a model could not find its genes by name. Add --duplicates "
-        "max-mean, mean or sum, or name the genes by another column with --feature-column.",
+        "'{}' repeats {} ({}), so a model could not find its genes by name. Add "
+        "⟦duplicates=max-mean⟧, mean or sum, or name the genes by another column with "
+        "⟦feature-column⟧.",
         file.path(), counted(std::ssize(repeated), "gene name"), list_names(repeated, 5));
   }
   std::unordered_map<std::string_view, Index> first_with;

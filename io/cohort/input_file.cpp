@@ -132,7 +132,7 @@ void InputFile::judge_columns(const Names& in_use, bool copies_all) {
   }
   if (other_marks.empty()) return;
   source_.notes.push_back(
-      fmt::format("Took '{}' as missing, in: {}. --not-missing names real values.",
+      fmt::format("Took '{}' as missing, in: {}. ⟦not-missing⟧ names real values.",
                   fmt::join(distinct(other_marks), "', '"), list_names(other_columns)));
 }
 
@@ -140,7 +140,7 @@ Index InputFile::position_of(const std::string& name) const {
   if (source_.sample_columns.empty()) {
     throw input_error(
         "'{}' has no column '{}', nor any other sample annotation. Give a sample sheet with "
-        "--samples.",
+        "⟦samples⟧.",
         path_, name);
   }
   return require_name(

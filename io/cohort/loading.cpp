@@ -198,11 +198,11 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
   if (!loading.allow_missing) {
     missing.refuse(world, team, file, "missing value",
                    "'{}' has {} (NaN or infinity), the first at sample '{}', gene '{}'. Add "
-                   "--impute mean, or remove those samples or genes.");
+                   "⟦impute=mean⟧, or remove those samples or genes.");
   }
   negative.refuse(world, team, file, "negative value",
                   "'{}' has {}, the first at sample '{}', gene '{}'. A logarithm needs counts or "
-                  "intensities: give --transform none for values that are already on a log scale.");
+                  "intensities: give ⟦transform=none⟧ for values that are already on a log scale.");
 
   if (loading.transform == Transform::log_cpm) loading.target_total = million;
   if (loading.transform == Transform::log_norm && loading.target_total == 0)

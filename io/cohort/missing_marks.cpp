@@ -182,7 +182,7 @@ void MissingMarks::explain(const Annotation& column, Names& notes, Names& warnin
   }
   if (is_guess) {
     warnings.push_back(fmt::format(
-        "in column '{}', took {} as missing. If one is a real value, name it with --not-missing.",
+        "in column '{}', took {} as missing. If one is a real value, name it with ⟦not-missing⟧.",
         column.name, list_names(counts, 30)));
   } else if (!counts.empty()) {
     notes.push_back(
@@ -191,13 +191,13 @@ void MissingMarks::explain(const Annotation& column, Names& notes, Names& warnin
   for (const std::string& value : verdict.spared) {
     warnings.push_back(fmt::format(
         "in column '{0}', took '{1}' as a real value, going by the others. Confirm that with "
-        "--not-missing {2}, or add --missing {2}.",
+        "⟦not-missing={2}⟧, or add ⟦missing={2}⟧.",
         column.name, value, shell_word(value)));
   }
   if (verdict.suspects.empty()) return;
   warnings.push_back(fmt::format(
-      "in column '{0}', kept what may be a mark for missing: {1}. Add --missing {2}, or confirm it "
-      "with --not-missing {2}.",
+      "in column '{0}', kept what may be a mark for missing: {1}. Add ⟦missing={2}⟧, or confirm it "
+      "with ⟦not-missing={2}⟧.",
       column.name, list_names(verdict.suspects, 5),
       shell_word(fmt::format("{}", fmt::join(first_of(verdict.suspects, 5), ",")))));
 }

@@ -35,7 +35,7 @@ std::vector<double> read_numbers(const InputFile& file, const std::string& colum
           file.sample_names()[numbers.size()], text,
           text.find(',') != std::string::npos && parse_number(split(text, ',')[0])
               ? "Write them with a decimal point and no separator of thousands."
-              : fmt::format("Correct it; if it means unknown, name it with --missing.{}",
+              : fmt::format("Correct it; if it means unknown, name it with ⟦missing⟧.{}",
                             other_mend));
     }
     numbers.push_back(number);
@@ -45,7 +45,7 @@ std::vector<double> read_numbers(const InputFile& file, const std::string& colum
 
 std::vector<double> read_times(const InputFile& file, const std::string& column, Names& notes) {
   const std::vector<double> times = read_numbers(
-      file, column, "--time", " A time is the length of follow-up, in any unit.", notes);
+      file, column, "⟦time⟧", " A time is the length of follow-up, in any unit.", notes);
   const Indices negative = where(std::ssize(times), [&](Index i) { return times[i] < 0; });
   if (negative.empty()) return times;
   throw input_error(
@@ -66,10 +66,10 @@ std::string list_values(const Labels& status, const Indices& values) {
 // The value that is plainly the event, or none if all plainly are not.
 int plain_event(const Labels& status, const std::string& column) {
   const auto ask = [&](std::string_view doubt) {
-    return input_error("column '{}' holds {}{}. Say which value is the event with --event-value.",
+    return input_error("column '{}' holds {}{}. Say which value is the event with ⟦event-value⟧.",
                        column, list_values(status, sequence(std::ssize(status.classes))), doubt);
   };
-  if (status.classes.size() > 10) throw ask(", too many values for --event: is it the time?");
+  if (status.classes.size() > 10) throw ask(", too many values for ⟦event⟧: is it the time?");
   std::vector<EventWord> words;
   for (const std::string& value : status.classes) {
     if (const auto word = event_word(value)) words.push_back(*word);
@@ -87,7 +87,7 @@ int plain_event(const Labels& status, const std::string& column) {
 int named_event(const Labels& status, const std::string& column, const std::string& name) {
   const std::optional<int> event = find_class(status.classes, std::string(trim(name)));
   if (!event) {
-    throw input_error("--event-value is '{}', which column '{}' does not hold.{} Give one of: {}.",
+    throw input_error("⟦event-value⟧ is '{}', which column '{}' does not hold.{} Give one of: {}.",
                       name, column, did_you_mean(name, status.classes), list_names(status.classes));
   }
   for (const std::string& other : status.classes) {
@@ -156,13 +156,13 @@ SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& column
                              std::string_view fate) {
   SampleOutcomes outcomes;
   if (!columns.response.empty()) {
-    outcomes.values = read_numbers(file, columns.response, "--response",
-                                   " If the column holds classes, use --label.", outcomes.notes);
+    outcomes.values = read_numbers(file, columns.response, "⟦response⟧",
+                                   " If the column holds classes, use ⟦label⟧.", outcomes.notes);
     outcomes.events.resize(outcomes.values.size());
   } else {
     if (&file.annotation(columns.time) == &file.annotation(columns.event)) {
       throw input_error(
-          "--time and --event both name column '{}'. Give one with the length of follow-up, and "
+          "⟦time⟧ and ⟦event⟧ both name column '{}'. Give one with the length of follow-up, and "
           "one that says whether it ended in the event.",
           columns.time);
     }
@@ -201,14 +201,14 @@ void require_learnable(const SampleOutcomes& outcomes, const OutcomeColumns& col
     if (least < most) return;
     throw input_error(
         "column '{}' of '{}' is {} for every sample, so there is nothing to predict. Give "
-        "--response a column that varies.",
+        "⟦response⟧ a column that varies.",
         columns.response, file, least);
   }
   const Indices ended = where(std::ssize(events), [&](Index i) { return events[i] == 1; });
   if (ended.empty()) {
     throw input_error(
         "column '{}' of '{}' has no event among the {} with a time, so there is nothing to learn "
-        "from. Check the column, or say which value is the event with --event-value.",
+        "from. Check the column, or say which value is the event with ⟦event-value⟧.",
         columns.event, file, counted(std::ssize(known), "sample"));
   }
   const double first = std::ranges::min(pick(outcomes.values, ended));
@@ -218,7 +218,7 @@ void require_learnable(const SampleOutcomes& outcomes, const OutcomeColumns& col
   if (std::ranges::any_of(known, outlives)) return;
   throw input_error(
       "in column '{}' of '{}' every event is at time {} and no sample outlives it, so none can be "
-      "ranked above another. Give --time the length of each sample's follow-up.",
+      "ranked above another. Give ⟦time⟧ the length of each sample's follow-up.",
       columns.time, file, first);
 }
 

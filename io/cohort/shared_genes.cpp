@@ -17,7 +17,7 @@ InputFile open_other(const std::string& path, Names known) {
     return {Communicator::self(), path, {.read = {.known_features = std::move(known)}}};
   } catch (const Error& error) {
     throw Error(error.kind(),
-                fmt::format("--shared-with: {} Reading options do not apply to this file; if it "
+                fmt::format("⟦shared-with⟧: {} Reading options do not apply to this file; if it "
                             "needs any, convert it first with 'cosift import'.",
                             error.what()));
   }
@@ -56,8 +56,8 @@ Subset shared_features(const InputFile& file, const Names& names, const std::str
   }
   if (best.kept.empty()) {
     throw input_error(
-        "--shared-with: '{}' has none of the genes of '{}'. It has {}; the other has {}. Give both "
-        "the same kind of name, with --feature-map or --feature-column here or in 'cosift import'.",
+        "⟦shared-with⟧: '{}' has none of the genes of '{}'. It has {}; the other has {}. Give both "
+        "the same kind of name, with ⟦feature-map⟧ or ⟦feature-column⟧ here or in 'cosift import'.",
         other, file.path(), list_names(second.feature_names(), 3),
         list_names(file.feature_names(), 3));
   }
@@ -66,7 +66,7 @@ Subset shared_features(const InputFile& file, const Names& names, const std::str
                   counted(std::ssize(names), "gene"), other,
                   best_column.empty()
                       ? ""
-                      : fmt::format(" in its column '{0}'; predict it with --feature-column {1}",
+                      : fmt::format(" in its column '{0}'; predict it with ⟦feature-column={1}⟧",
                                     best_column, shell_word(best_column))));
   return best;
 }

@@ -145,7 +145,7 @@ class IdColumnChoice {
       throw input_error(
           "the column '{}' of '{}' numbers its rows, and only resembles the samples' names ({}). "
           "The column '{}' could hold the IDs, but has {}. Make the IDs the same in both files, or "
-          "add --id-column {} if those numbers are the IDs.",
+          "add ⟦id-column={}⟧ if those numbers are the IDs.",
           title(first), file_, list_names(samples_, 3), table_.header[other],
           list_names(table_.columns[other], 3), shell_word(title(first)));
     }
@@ -171,9 +171,9 @@ class IdColumnChoice {
       const bool is_tie =
           chosen.match.matched == other.matched && chosen.match.exact == other.exact;
       if (claim(chosen) == claim(**opponent) || (is_tie && !is_title_of_samples(title(chosen))))
-        throw input_error("the {} Choose one with --id-column.", both);
+        throw input_error("the {} Choose one with ⟦id-column⟧.", both);
       const std::string verdict = fmt::format(
-          "{} Took '{}', going by the titles; --id-column overrides that.", both, title(chosen));
+          "{} Took '{}', going by the titles; ⟦id-column⟧ overrides that.", both, title(chosen));
       if (rivals[0] == &leader()) {
         chosen.match.notes.push_back("The " + verdict);
       } else {
@@ -183,7 +183,7 @@ class IdColumnChoice {
     if (is_counter(chosen) && (is_loose(chosen) || is_unconfirmed(chosen))) {
       chosen.match.warnings.push_back(fmt::format(
           "took the column '{}' of '{}' for the IDs, though it may only number the rows. Name the "
-          "column of IDs with --id-column.",
+          "column of IDs with ⟦id-column⟧.",
           title(chosen), file_));
     }
     return chosen;

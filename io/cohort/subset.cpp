@@ -34,7 +34,7 @@ Indices marks_in(const Names& levels, const std::string& column, const std::stri
   if (among(yes).size() + among(no).size() == levels.size()) return among(yes);
   throw input_error(
       "the gene annotation '{0}' of '{1}' is not a yes or a no: it has {2}. Say which to keep, "
-      "with --genes-where {3}=VALUE.",
+      "with ⟦genes-where⟧ {3}=VALUE.",
       column, file, list_names(levels, 8), shell_word(column));
 }
 
@@ -100,7 +100,7 @@ Subset samples_where(const InputFile& file, const std::vector<Condition>& condit
                      const Names& complete) {
   Subset subset{sequence(file.source().samples())};
   for (const Condition& condition : conditions)
-    keep_matching(subset, file.column(condition.column), condition, "--where", file.path());
+    keep_matching(subset, file.column(condition.column), condition, "⟦where⟧", file.path());
   conclude(subset, conditions, file.source().samples(), "sample", file.path());
   keep_complete(subset, file, complete);
   return subset;
@@ -114,7 +114,7 @@ Subset features_where(const InputFile& file, const std::vector<Condition>& condi
         columns[require_name(names_of(columns), condition.column, "gene annotation", file.path())]
             .values();
     for (std::string& value : values) value = std::string(trim(value));
-    keep_matching(subset, values, condition, "--genes-where", file.path());
+    keep_matching(subset, values, condition, "⟦genes-where⟧", file.path());
   }
   conclude(subset, conditions, file.source().features(), "gene", file.path());
   return subset;

@@ -103,7 +103,7 @@ std::string matrix_path(const Node& root, const std::string& layer) {
   if (root.has("raw") && root.child("raw").has("X")) layers.emplace_back("raw");
   if (std::ranges::count(layers, layer) > 0) return "raw/X";
   if (root.has("X") && (layer.empty() || layer == "X")) return "X";
-  throw input_error("{} has no {}.{} With --layer it offers: {}.", root.place(),
+  throw input_error("{} has no {}.{} With ⟦layer⟧ it offers: {}.", root.place(),
                     layer.empty() ? "X" : "layer '" + layer + "'", did_you_mean(layer, layers),
                     list_names(layers));
 }

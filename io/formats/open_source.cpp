@@ -27,7 +27,7 @@ Source open_hdf5(const std::string& file, const ReadOptions& options) {
   }
   if (auto tenx = open_tenx(root)) return std::move(*tenx);
   throw input_error(
-      "{} is not AnnData, 10x or loom; it holds {}. Name the expression values with --matrix.",
+      "{} is not AnnData, 10x or loom; it holds {}. Name the expression values with ⟦matrix⟧.",
       root.place(), list_names(root.children()));
 }
 
@@ -57,7 +57,7 @@ Source open_source(const std::string& file, const ReadOptions& options) {
   if (source.features() == 0 && options.needs_values && source.format == "GEO series matrix") {
     throw input_error(
         "'{}' describes samples and holds no values, as is usual for RNA-seq. Download the counts "
-        "among the series' supplementary files, and give this file as --samples.",
+        "among the series' supplementary files, and give this file as ⟦samples⟧.",
         file);
   }
   set_aside_non_genes(source, options);
@@ -66,12 +66,12 @@ Source open_source(const std::string& file, const ReadOptions& options) {
                       counted(source.samples(), "sample"), counted(source.features(), "gene"));
   }
   if (!options.layer.empty() && !source.format.ends_with(" layer " + options.layer)) {
-    throw input_error("'{}' is {}, which has no layers. Leave --layer out.", file, source.format);
+    throw input_error("'{}' is {}, which has no layers. Leave ⟦layer⟧ out.", file, source.format);
   }
   if (!options.matrix.empty() && source.format == "10x MTX")
-    throw input_error("'{}' is a folder with one matrix. Leave --matrix out.", file);
+    throw input_error("'{}' is a folder with one matrix. Leave ⟦matrix⟧ out.", file);
   if (options.samples_in && source.samples_in != *options.samples_in) {
-    throw input_error("'{}' is {}, which has its samples in {}. Leave --samples-in out.", file,
+    throw input_error("'{}' is {}, which has its samples in {}. Leave ⟦samples-in⟧ out.", file,
                       source.format, source.samples_in == SamplesIn::rows ? "rows" : "columns");
   }
   return source;

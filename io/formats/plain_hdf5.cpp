@@ -61,7 +61,7 @@ Source open_plain_hdf5(const Node& root, const ReadOptions& options) {
   std::erase(parts, "");
   for (const std::string& part : parts) {
     if (!node.has(part)) {
-      throw input_error("{} has no '{}', which --matrix names.{} It holds: {}.", node.place(), part,
+      throw input_error("{} has no '{}', which ⟦matrix⟧ names.{} It holds: {}.", node.place(), part,
                         did_you_mean(part, node.children()), list_names(node.children()));
     }
     parent = std::exchange(node, node.child(part));

@@ -16,7 +16,7 @@ std::optional<Source> open_tenx(const hdf5::Node& root) {
   std::erase_if(groups, [&](const std::string& name) { return !root.child(name).has("barcodes"); });
   if (groups.empty()) return std::nullopt;
   if (groups.size() > 1) {
-    throw input_error("{} has several genomes ({}). Choose one with --matrix.", root.place(),
+    throw input_error("{} has several genomes ({}). Choose one with ⟦matrix⟧.", root.place(),
                       list_names(groups));
   }
   return open_tenx_group(root.child(groups[0]));

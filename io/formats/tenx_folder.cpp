@@ -184,7 +184,7 @@ void name_features(Source& source, std::vector<Names> columns, const std::string
     if (!cause.empty()) {
       named_by = 0;
       source.notes.push_back(fmt::format(
-          "Genes are named by the first column of {}, since the second has {}; --feature-column {} "
+          "Genes are named by the first column of {}, since the second has {}; ⟦feature-column={}⟧ "
           "takes that.",
           file, cause, titles[1]));
     }

@@ -40,8 +40,8 @@ Handle without_times(hid_t property_class) {
 
 hid_t Output::checked(hid_t result) const {
   if (result < 0) {
-    throw run_error("cannot write '{}': {}. Free some space or choose another -o.", shown_name_,
-                    last_error());
+    throw run_error("cannot write '{}': {}. Free some space or choose another ⟦output⟧.",
+                    shown_name_, last_error());
   }
   return result;
 }

@@ -103,7 +103,7 @@ Names only_at(const Names& names, const Indices& kept) {
 std::string column_hint(const InputFile& file, const Names& absent) {
   for (const Annotation& column : file.source().feature_columns) {
     if (2 * GeneMatch(absent, column.values()).count() > std::ssize(absent))
-      return fmt::format(" Its column '{}' has such names: try --feature-column {}.", column.name,
+      return fmt::format(" Its column '{}' has such names: try ⟦feature-column={}⟧.", column.name,
                          shell_word(column.name));
   }
   return "";
@@ -116,10 +116,10 @@ std::string column_hint(const InputFile& file, const Names& absent) {
       absent.size(), counted(total, "gene"), list_names(absent, 100), doubts,
       column_hint(file, absent),
       std::ssize(absent) < total
-          ? ": fit with --shared-with on the genes that both files have, or add --missing-genes "
-            "mean."
-          : fmt::format(", and its own are such as {}. Rename them with --feature-map, or fit with "
-                        "--shared-with on the genes that both files have.",
+          ? ": fit with ⟦shared-with⟧ on the genes that both files have, or add "
+            "⟦missing-genes=mean⟧."
+          : fmt::format(", and its own are such as {}. Rename them with ⟦feature-map⟧, or fit with "
+                        "⟦shared-with⟧ on the genes that both files have.",
                         list_names(first_of(file.feature_names(), 3))));
 }
 
@@ -158,7 +158,7 @@ void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& f
     throw input_error(
         "the model divides each sample's counts by their total over {}, and '{}' has only {} of "
         "those, so its predictions would be wrong. Give all the measured genes, or fit the model "
-        "again with --shared-with this file.",
+        "again with ⟦shared-with⟧ this file.",
         counted(std::ssize(in_training), "gene"), file.path(), in_total.size());
   }
   plan.warnings.push_back(
@@ -218,12 +218,12 @@ GenePlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options
     if (found.size() > 1 && duplicates != Duplicates::mean && duplicates != Duplicates::sum) {
       throw input_error(
           "'{}' has more than one gene named '{}', which the model uses. Keep one, or add "
-          "--duplicates mean or sum.",
+          "⟦duplicates=mean⟧ or sum.",
           file.path(), features[k]);
     }
     for (const Index j : found) {
       if (target_of.emplace(j, std::ssize(plan.names)).second) continue;
-      throw input_error("'{}' in '{}' stands for two of the model's genes. Check --feature-map.",
+      throw input_error("'{}' in '{}' stands for two of the model's genes. Check ⟦feature-map⟧.",
                         ids[j], file.path());
     }
     found.empty() ? plan.absent.push_back(k) : plan.names.push_back(features[k]);

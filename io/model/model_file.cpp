@@ -18,7 +18,7 @@ const hdf5::Format model_format{"model", 3};
 const Names link_names{"logistic", "softmax", "log-hazard", "identity"};
 
 void require_sound(bool sound, const hdf5::Node& node) {
-  if (!sound) throw input_error("the model {} is damaged. Run 'cosift fit' again.", node.place());
+  if (!sound) throw input_error("the model {} is damaged. Run ⟦fit⟧ again.", node.place());
 }
 
 std::vector<double> finite_numbers(const hdf5::Node& node, std::size_t count) {
@@ -191,7 +191,7 @@ StoredModel read_model(const std::filesystem::path& file) {
 }
 
 StoredModel read_model(const hdf5::Node& root) {
-  model_format.require(root, "Give the model.h5 that 'cosift fit' wrote, and then the data.");
+  model_format.require(root, "Give the model.h5 that ⟦fit⟧ wrote, and then the data.");
   StoredModel stored{root.text_attribute("method"),
                      root.text_attribute("params"),
                      root.child("classes").texts(),

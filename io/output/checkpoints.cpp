@@ -49,7 +49,7 @@ void write(const fs::path& file, const RunKey& key, json content, int revision =
   }
   fs::rename(partial, file, error);
   if (error)
-    throw run_error("cannot write '{}': {}. Free some space, then add --resume.", file.string(),
+    throw run_error("cannot write '{}': {}. Free some space, then add ⟦resume⟧.", file.string(),
                     error.message());
 }
 

@@ -17,7 +17,7 @@ constexpr const char* lock_name = ".cosift-lock";
 void require_free(const FileLock& lock, const fs::path& folder) {
   if (lock.state() == FileLock::State::busy) {
     throw input_error(
-        "'{}' is in use by another run of cosift. Wait for it, or choose another folder with -o.",
+        "'{}' is in use by another run of cosift. Wait for it, or choose another ⟦output_folder⟧.",
         folder.string());
   }
   if (lock.state() != FileLock::State::failed) return;
@@ -26,7 +26,7 @@ void require_free(const FileLock& lock, const fs::path& folder) {
     refuse_destination(folder, lock.cause());
   throw input_error(
       "cannot lock '{}': {}. Another user's run may be using the folder. If none is, delete that "
-      "file; or choose another folder with -o.",
+      "file; or choose another ⟦output_folder⟧.",
       (folder / lock_name).string(), lock.cause().message());
 }
 
@@ -42,13 +42,13 @@ ResultFolder::ResultFolder(const fs::path& folder, const Names& inputs)
       std::error_code ignored;
       if (fs::equivalent(folder / name, input, ignored)) {
         throw input_error(
-            "writing to '{}' would replace '{}', which this run reads. Choose another folder with "
-            "-o.",
+            "writing to '{}' would replace '{}', which this run reads. Choose another "
+            "⟦output_folder⟧.",
             folder.string(), input);
       }
     }
     if (fs::is_directory(folder / name)) {
-      throw input_error("cannot write '{}': it is a folder. Move it, or choose another -o.",
+      throw input_error("cannot write '{}': it is a folder. Move it, or choose another ⟦output⟧.",
                         (folder / name).string());
     }
   }
@@ -63,7 +63,7 @@ void ResultFolder::require_replaceable() const {
     return;
   for (const std::string& name : earlier_) {
     if (lstat((folder_ / name).c_str(), &status) == 0 && status.st_uid != user) {
-      throw input_error("cannot replace '{}', which is another user's. Choose another -o.",
+      throw input_error("cannot replace '{}', which is another user's. Choose another ⟦output⟧.",
                         (folder_ / name).string());
     }
   }

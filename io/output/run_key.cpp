@@ -101,8 +101,8 @@ bool RunKey::has_settings_of(const RunKey& earlier) const {
 void RunKey::require_same_as(const RunKey& earlier, const std::string& folder) const {
   const auto refuse = [&](const std::string& difference) {
     throw input_error(
-        "cannot resume '{}', which was begun with {}. Run it as it was, start afresh with --force, "
-        "or choose another -o.",
+        "cannot resume '{}', which was begun with {}. Run it as it was, start afresh with ⟦force⟧, "
+        "or choose another ⟦output⟧.",
         folder, difference);
   };
   Settings then = brought_up_to(*this, earlier);

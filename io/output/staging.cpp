@@ -38,8 +38,8 @@ bool flush_to_disk(const fs::path& file) {
 
 void require_written(bool succeeded, const fs::path& file) {
   if (succeeded) return;
-  throw run_error("cannot write '{}': {}. Free some space or choose another -o.", file.string(),
-                  std::strerror(errno));
+  throw run_error("cannot write '{}': {}. Free some space or choose another ⟦output⟧.",
+                  file.string(), std::strerror(errno));
 }
 
 std::string prefix_of_this_host() {

@@ -77,7 +77,7 @@ Summary Summary::read(const std::filesystem::path& folder) {
 Summary Summary::parse(std::istream&& text, const std::filesystem::path& file) {
   Json json = Json::parse(std::move(text), nullptr, /*allow_exceptions=*/false);
   if (!json.contains("command") || !json["format_version"].is_number_integer()) {
-    throw input_error("'{}' is damaged, or is not cosift's. Run the command again with --force.",
+    throw input_error("'{}' is damaged, or is not cosift's. Run the command again with ⟦force⟧.",
                       file.string());
   }
   if (const int found = json["format_version"]; found > format_version) {

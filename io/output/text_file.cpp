@@ -15,8 +15,8 @@ namespace {
 
 void require_good(const std::ofstream& stream, const StagedFile& file) {
   if (stream.good()) return;
-  throw run_error("cannot write '{}': {}. Free some space or choose another -o.", file.shown_name,
-                  std::strerror(errno));
+  throw run_error("cannot write '{}': {}. Free some space or choose another ⟦output⟧.",
+                  file.shown_name, std::strerror(errno));
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ int require_class(const Names& classes, const std::string& name, std::string_vie
 Error respelling_error(const std::string& column, const Names& spellings) {
   return input_error(
       "column '{}' has the values {}, which differ only in letter case or spelling. Add "
-      "--label-case merge if they mean the same, or --label-case keep if not.",
+      "⟦label-case=merge⟧ if they mean the same, or ⟦label-case=keep⟧ if not.",
       column, list_names(spellings));
 }
 

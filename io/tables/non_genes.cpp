@@ -65,18 +65,18 @@ void set_aside_non_genes(Source& source, const ReadOptions& options) {
   }
   if (!tallies.empty()) {
     source.notes.push_back(fmt::format(
-        "Set aside as tallies of unassigned reads: {}; --measured keeps those it names.",
+        "Set aside as tallies of unassigned reads: {}; ⟦measured⟧ keeps those it names.",
         list_names(tallies)));
   }
   for (const auto& [type, members] : of_type) {
     source.notes.push_back(fmt::format(
-        "Set aside {0} of the type {1} ({2}); --measured {3} keeps them.",
+        "Set aside {0} of the type {1} ({2}); ⟦measured={3}⟧ keeps them.",
         counted(std::ssize(members), "feature"), type, list_names(members, 3), shell_word(type)));
   }
   if (!untyped_antibodies.empty() && 2 * untyped_antibodies.size() < kept.size()) {
     source.warnings.push_back(fmt::format(
         "took {} named like antibodies for genes: {}. Remove them from the file, or confirm them "
-        "with --measured.",
+        "with ⟦measured⟧.",
         counted(std::ssize(untyped_antibodies), "feature"), list_names(untyped_antibodies, 5)));
   }
   if (kept.size() < names.size()) keep_features(source, kept);

@@ -171,7 +171,7 @@ void orient(Source& source, const Side& rows, const Side& columns, const ReadOpt
     if (lead == 0) return false;
     source.samples_in = lead > 0 ? SamplesIn::rows : SamplesIn::columns;
     source.notes.push_back(
-        fmt::format("Samples are in {}, going by {}; --samples-in overrides that.",
+        fmt::format("Samples are in {}, going by {}; ⟦samples-in⟧ overrides that.",
                     lead > 0 ? "rows" : "columns", reason));
     return true;
   };
@@ -181,8 +181,8 @@ void orient(Source& source, const Side& rows, const Side& columns, const ReadOpt
   const LookOfNames look = LookOfNames::of(rows, columns);
   if (settles(look.lead, look.reason)) return;
   throw input_error(
-      "'{}' has {} ({}) and {} ({}), and {} which are the samples. Add --samples-in rows "
-      "or --samples-in columns.",
+      "'{}' has {} ({}) and {} ({}), and {} which are the samples. Add ⟦samples-in=rows⟧ "
+      "or ⟦samples-in=columns⟧.",
       file, counted(rows.length, "row"), rows.names.empty() ? "unnamed" : list_names(rows.names, 3),
       counted(columns.length, "column"),
       columns.names.empty() ? "unnamed" : list_names(columns.names, 3),

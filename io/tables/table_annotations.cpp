@@ -138,7 +138,7 @@ Indices without_statistics(const Indices& columns, const Names& names, const Rea
   }
   if (kept.empty() || statistics.empty()) return columns;
   warnings.push_back(fmt::format(
-      "set aside {} named like statistics of the samples: {}. --measured keeps those it names.",
+      "set aside {} named like statistics of the samples: {}. ⟦measured⟧ keeps those it names.",
       counted(std::ssize(statistics), "column"), list_names(statistics, 3)));
   return kept;
 }
@@ -154,7 +154,7 @@ Indices samples_among(const Indices& columns, const NumberTable& table, const Re
       std::ranges::all_of(names, may_be_annotation_name)) {
     throw input_error(
         "'{}' has the columns {}, which are measures of one sample or statistics, and not samples. "
-        "Give a table with a column for each sample, or name the samples with --measured.",
+        "Give a table with a column for each sample, or name the samples with ⟦measured⟧.",
         file, list_names(names, 6));
   }
   Indices samples = surest_samples(columns, names, listed);
@@ -180,7 +180,7 @@ Indices samples_among(const Indices& columns, const NumberTable& table, const Re
       kept.pop_back();
       warnings.push_back(fmt::format(
           "took the column '{0}' for an annotation of the genes, going by {1} and {2}. Confirm "
-          "that with --annotation {3}, or use it as a sample with --measured {3}.",
+          "that with ⟦annotation={3}⟧, or use it as a sample with ⟦measured={3}⟧.",
           name, by_name ? "its name" : "its values", by_sheet ? "the sample sheet" : "its values",
           shell_word(name)));
     } else if (values.is_of_another_kind || (by_name && has_digit(names[samples[0]])) ||
@@ -188,7 +188,7 @@ Indices samples_among(const Indices& columns, const NumberTable& table, const Re
                 (width <= most_at_an_edge || shape_of(name) != shape_of(names[samples[0]])))) {
       warnings.push_back(fmt::format(
           "took the column '{0}' for a sample, though it is unlike the others. If it describes the "
-          "genes, add --annotation {1}; if not, --measured {1}.",
+          "genes, add ⟦annotation={1}⟧; if not, ⟦measured={1}⟧.",
           name, shell_word(name)));
     }
   }
@@ -201,8 +201,8 @@ bool is_known_feature(const std::string& name, const ReadOptions& options) {
 
 std::string doubt_of_gene(const std::string& name, std::string_view cause) {
   return fmt::format(
-      "took '{0}' for a gene, though {1}. If it describes the samples, add --annotation {2}; if "
-      "not, --measured {2}.",
+      "took '{0}' for a gene, though {1}. If it describes the samples, add ⟦annotation={2}⟧; if "
+      "not, ⟦measured={2}⟧.",
       name, cause, shell_word(name));
 }
 
@@ -232,8 +232,8 @@ Indices genes_among(const Indices& features, const Names& names, const ReadOptio
     if (kinds[k] == FeatureName::annotation || (is_phrase ? !phrases_are_usual : is_outside)) {
       kept.pop_back();
       warnings.push_back(fmt::format(
-          "set aside '{0}', which is not named like a gene. Confirm that with --annotation {1}, or "
-          "use it as a gene with --measured {1}.",
+          "set aside '{0}', which is not named like a gene. Confirm that with ⟦annotation={1}⟧, or "
+          "use it as a gene with ⟦measured={1}⟧.",
           name, shell_word(name)));
     } else if (is_phrase ? is_outside
                          : is_near_an_edge(k, count) || std::ranges::none_of(name, [](char c) {
@@ -301,7 +301,7 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
       return;
     source.warnings.push_back(fmt::format(
         "took the numbers of '{0}' for an annotation, going by its name. Confirm that with "
-        "--annotation {1}, or use them as expression values with --measured {1}.",
+        "⟦annotation={1}⟧, or use them as expression values with ⟦measured={1}⟧.",
         text.name, shell_word(text.name)));
   };
   for (Index k = declared.text_rows; k < std::ssize(table.text_rows()); ++k)
@@ -322,7 +322,7 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
       continue;
     source.warnings.push_back(
         fmt::format("'{0}' holds small whole numbers, unlike the rest. If it is an annotation, add "
-                    "--annotation {1}; if not, --measured {1}.",
+                    "⟦annotation={1}⟧; if not, ⟦measured={1}⟧.",
                     name, shell_word(name)));
   }
 }
@@ -339,10 +339,10 @@ void set_aside_by_content(Source& source, const NumberTable& table, const ReadOp
       total.reset();
     Indices kept = where(std::ssize(names), [&](Index k) { return k != total; });
     if (total) {
-      source.warnings.push_back(fmt::format(
-          "set aside the {0} '{1}', which is the sum of the others. Confirm that with --annotation "
-          "{2}, or use it with --measured {2}.",
-          of_columns ? "column" : "row", names[*total], shell_word(names[*total])));
+      source.warnings.push_back(
+          fmt::format("set aside the {0} '{1}', which is the sum of the others. Confirm that with "
+                      "⟦annotation={2}⟧, or use it with ⟦measured={2}⟧.",
+                      of_columns ? "column" : "row", names[*total], shell_word(names[*total])));
     }
     if (!of_samples) {
       kept = genes_among(kept, names, options, source.warnings);

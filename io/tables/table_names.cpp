@@ -162,12 +162,12 @@ void require_header(const Lines& lines, const TableLayout& layout, const std::ve
   if (evidence == Evidence::none) {
     lines.refuse(fmt::format(
         "the first row, '{:.40}', holds numbers like the rows below, so the table has no header. "
-        "Add one. If those numbers are names, add --annotation {}.",
+        "Add one. If those numbers are names, add ⟦annotation={}⟧.",
         corner, shell_word(corner)));
   }
   if (evidence == Evidence::enough) return;
   warnings.push_back(fmt::format(
-      "took the numbers of the first row, '{}', for names: {}. Confirm that with --annotation {}; "
+      "took the numbers of the first row, '{}', for names: {}. Confirm that with ⟦annotation={}⟧; "
       "if they are values, add a header.",
       corner, list_names(cells, 3), shell_word(corner)));
 }
@@ -209,12 +209,12 @@ void find_name_column(TableLayout& layout, const std::vector<Names>& rows,
   } else if (is_said || (has_digit(title) && shape_of(title) == shape_of(header[others[0]]))) {
     throw input_error(
         "'{}' has numbers such as {} in its first column, '{}', where the names belong. Add a "
-        "first column of names; if those are the names, add --annotation {}.",
+        "first column of names; if those are the names, add ⟦annotation={}⟧.",
         file, cells[0], title, shell_word(title));
   } else if (!candidates.empty()) {
     warnings.push_back(fmt::format(
-        "took the numbers of the first column, '{0}', for names. Confirm that with --annotation "
-        "{1}; if they are values and '{2}' has the names, add --measured {1}.",
+        "took the numbers of the first column, '{0}', for names. Confirm that with "
+        "⟦annotation={1}⟧; if they are values and '{2}' has the names, add ⟦measured={1}⟧.",
         title, shell_word(title), header[candidates[0]]));
   }
 }

@@ -147,7 +147,7 @@ bool NumberTable::parse(const Lines& lines, const Fields& fields,
                            is_misspelt
                                ? "Save numbers with decimal points and no thousands separators."
                                : "Correct it or write NA; if the column or row holds no expression "
-                                 "values, name it with --annotation."));
+                                 "values, name it with ⟦annotation⟧."));
 }
 
 NumberTable::NumberTable(Lines& lines, TableLayout layout, const std::string& spool_folder,

@@ -29,8 +29,9 @@ void Spool::read(Index first, std::span<double> values) {
 
 void Spool::require(bool succeeded) const {
   if (succeeded) return;
-  throw run_error("cannot write a scratch file in '{}': {}. Free some space or choose another -o.",
-                  folder_, std::strerror(errno));
+  throw run_error(
+      "cannot write a scratch file in '{}': {}. Free some space or choose another ⟦output⟧.",
+      folder_, std::strerror(errno));
 }
 
 }  // namespace cosift

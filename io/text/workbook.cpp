@@ -362,7 +362,7 @@ Worksheet read_worksheet(const std::string& file, const std::string& name) {
   if (rivals.size() > 1) {
     throw input_error(
         "'{0}' has several worksheets: {1}. Choose one by naming the file '{0}#{2}', or the "
-        "expression values with --matrix.",
+        "expression values with ⟦matrix⟧.",
         file, list_names(names_of(tabs)), rivals[0]);
   }
   return {rivals[0], best.text()};

@@ -45,6 +45,13 @@ TEST(Params, ChecksValuesAgainstTheirDomain) {
   EXPECT_ANY_THROW(params.set("other", "1"));
 }
 
+TEST(Vocabulary, LeavesAValueAsItIs) {
+  const Vocabulary words{{}, "--"};
+  EXPECT_EQ(words.respell("Add ⟦impute=mean⟧, or ⟦missing='a⟧ ⟦top⟧'⟧."),
+            "Add --impute mean, or --missing 'a⟧ ⟦top⟧'.");
+  EXPECT_EQ(words.respell("⟦missing='--⟧ ⟦top gene⟧ ⟦top="), "--missing '-- ⟦top gene⟧ ⟦top=");
+}
+
 TEST(Vocabulary, RespellsSettingsAndNothingElse) {
   const Vocabulary words{{{"groups", "--group-column"}}, "--"};
   EXPECT_EQ(words.respell("Check ⟦groups⟧ and ⟦inner-folds⟧."),

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "drivers/run/wording.h"
+
 namespace cosift {
 namespace {
 
@@ -82,7 +84,8 @@ TEST(MissingMarks, EveryMarkIsNamedAndAGuessIsAWarning) {
   EXPECT_EQ(remarks({"a", "NA", "NA", "x"}, {.added = {"x"}}),
             std::pair(Names{"In column 'c', took 'NA' (2), 'x' (1) as missing."}, Names()));
   EXPECT_NE(remarks({"a", "unknown"}).second.at(0).find("'unknown' (1)"), std::string::npos);
-  EXPECT_NE(remarks({"WT", "null"}).second.at(0).find("--missing null"), std::string::npos);
+  EXPECT_NE(in_command_words(remarks({"WT", "null"}).second.at(0)).find("--missing null"),
+            std::string::npos);
   EXPECT_EQ(remarks({"WT", "null"}, {.kept = {"null"}}), std::pair(Names(), Names()));
 }
 

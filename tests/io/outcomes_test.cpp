@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "drivers/run/wording.h"
 #include "io/source/labels.h"
 #include "tests/support/fixtures.h"
 
@@ -47,7 +48,8 @@ SampleOutcomes read_events(const Names& events, const std::string& event_value =
   return read(Names(events.size(), "1"), events, {"os", column, event_value});
 }
 
-testing::AssertionResult says(const std::string& text, const Names& parts) {
+testing::AssertionResult says(const std::string& message, const Names& parts) {
+  const std::string text = in_command_words(message);
   for (const std::string& part : parts) {
     if (text.find(part) == std::string::npos)
       return testing::AssertionFailure() << "'" << part << "' is not in: " << text;
