@@ -42,7 +42,9 @@ OutcomeFacts facts_of(const SampleOutcomes& outcomes, Outcome kind) {
 }
 
 Names notes_on(const Source& source, const OutcomeFacts& facts) {
-  return each(concatenated(source.notes, facts.notes), in_command_words);
+  Names notes = concatenated(source.notes, facts.notes);
+  for (std::string& note : notes) note = in_command_words(note);
+  return notes;
 }
 
 std::string as_json(const InputFile& file, ValueCounts counts, const OutcomeFacts& facts) {

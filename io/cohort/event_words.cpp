@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <vector>
 
 #include "engine/base/text.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -12,37 +12,26 @@ namespace {
 
 struct Synonyms {
   EventWord meaning;
-  Names words;
+  const WordList* words;
 };
 
-const std::vector<Synonyms> vocabulary{
-    {{true, true}, {"1", "true", "t", "yes", "y"}},
-    {{false, true}, {"0", "false", "f", "no", "n"}},
-    {{true, false}, {"dead", "deceased", "died", "death"}},
-    {{false, false}, {"alive", "living"}},
-    {{true, false}, {"event"}},
-    {{false, false}, {"censored", "censor", "no event"}},
-    {{true, false}, {"relapse", "relapsed", "recurrence", "recurred", "recurred/progressed"}},
-    {{true, false}, {"progression", "progressed"}},
-    {{false, false},
-     {"no relapse", "no recurrence", "no progression", "diseasefree", "disease free",
-      "disease-free", "progressionfree"}},
-};
-
-const Synonyms* look_up(const std::string& value) {
+std::optional<Synonyms> look_up(const std::string& value) {
   const std::optional<double> number = parse_number(value);
   const std::string word = number ? number_text(*number) : lower_case(value);
-  const auto found = std::ranges::find_if(
-      vocabulary, [&](const Synonyms& set) { return std::ranges::count(set.words, word) > 0; });
-  return found == vocabulary.end() ? nullptr : &*found;
+  if (word_lists::yes.has(word)) return Synonyms{{true, true}, &word_lists::yes};
+  if (word_lists::no.has(word)) return Synonyms{{false, true}, &word_lists::no};
+  for (const auto& [is_event, words] : word_lists::events) {
+    if (words.has(word)) return Synonyms{{is_event, false}, &words};
+  }
+  return std::nullopt;
 }
 
 // cBioPortal's 1:DECEASED. The code decides, unless the text says the opposite.
 std::optional<EventWord> coded_word(const std::string& code, const std::string& text) {
   if (code != "0" && code != "1") return std::nullopt;
-  const Synonyms* said = look_up(text);
-  if (said == nullptr) said = look_up(split(text, ' ').front());
-  if (said == nullptr) return EventWord{code == "1", true};
+  auto said = look_up(text);
+  if (!said) said = look_up(split(text, ' ').front());
+  if (!said) return EventWord{code == "1", true};
   if (said->meaning.is_event != (code == "1")) return std::nullopt;
   return said->meaning;
 }
@@ -50,30 +39,22 @@ std::optional<EventWord> coded_word(const std::string& code, const std::string& 
 }  // namespace
 
 std::optional<EventWord> event_word(const std::string& value) {
-  if (const Synonyms* set = look_up(value)) return set->meaning;
+  if (const auto set = look_up(value)) return set->meaning;
   const Names parts = split(value, ':');
   return parts.size() == 2 ? coded_word(parts[0], parts[1]) : std::nullopt;
 }
 
 bool are_synonyms(const std::string& a, const std::string& b) {
-  const Synonyms* set = look_up(split(a, ':').back());
-  return set != nullptr && set == look_up(split(b, ':').back());
+  const auto first = look_up(split(a, ':').back());
+  const auto second = look_up(split(b, ':').back());
+  return first && second && first->words == second->words;
 }
 
 bool may_mark_survivors(const std::string& column) {
-  // CNSR is CDISC's name, and its 1 is a censored time.
-  const Names stems{"cens",      "cnsr",     "alive", "living",    "survived", "survives",
-                    "surviving", "survivor", "free",  "remission", "lost"};
   std::string name = lower_case(column);
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
-  const auto is_in_name = [&](const std::string& stem) {
-    return name.find(stem) != std::string::npos;
-  };
-  const auto negates = [](const std::string& word) {
-    return word == "no" || word == "not" || word == "non" || word == "without";
-  };
-  return name == "survival" || name == "survive" || name == "live" ||
-         std::ranges::any_of(stems, is_in_name) || std::ranges::any_of(split(name, ' '), negates);
+  return word_lists::survivor_titles.has(name) || word_lists::survivor_stems.occurs_in(name) ||
+         word_lists::negations.has_any(split(name, ' '));
 }
 
 }  // namespace cosift

@@ -12,6 +12,7 @@
 #include "engine/base/error.h"
 #include "io/cohort/sample_sheet.h"
 #include "io/formats/open_source.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -20,14 +21,11 @@ namespace {
 // 2-Sep, 01-Mar, Sep-02 or 2024-09-02: what a spreadsheet makes of SEPT2 and MARCH1.
 bool looks_like_date(const std::string& name) {
   if (name.size() > 11 || name.find_first_of("-/") == std::string::npos) return false;
-  const Names months{"jan", "feb", "mar", "apr", "may", "jun",
-                     "jul", "aug", "sep", "oct", "nov", "dec"};
   const Names parts = split(name, name.find('/') == std::string::npos ? '-' : '/');
   const auto numbers = std::ranges::count_if(
       parts, [](const std::string& part) { return parse_number(part).has_value(); });
-  const auto named = std::ranges::count_if(parts, [&](const std::string& part) {
-    return std::ranges::count(months, lower_case(part)) > 0;
-  });
+  const auto named = std::ranges::count_if(
+      parts, [&](const std::string& part) { return word_lists::months.has(lower_case(part)); });
   return numbers + named == std::ssize(parts) && (named == 1 || numbers == 3);
 }
 

@@ -14,6 +14,7 @@
 #include "io/text/records.h"
 #include "io/text/shell_word.h"
 #include "io/text/spelling.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -23,22 +24,10 @@ bool has(const Names& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-// What R, pandas and spreadsheets write. Na is sodium, and NAT is normal adjacent tissue.
+// Na is sodium, and NAT is normal adjacent tissue.
 bool is_plain_mark(const std::string& value) {
-  static const Names marks{"na", "n/a", "n.a.", "nan", "<na>", "#n/a"};
-  return value == "NaT" || (value != "Na" && has(marks, lower_case(value)));
-}
-
-// Those of SAS, ARFF, SQL dumps, the GDC, GEO's platforms, and failed formulas. "-" and "none" are
-// not here: they often mean negative, or no treatment.
-bool is_missing_sign(const std::string& value) {
-  static const Names signs{".",       "?",     "\\N",   "'--",    "---",   "#VALUE!",
-                           "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#NAME?"};
-  return has(signs, value);
+  return value == "NaT" ||
+         (value != "Na" && word_lists::plain_missing_marks.has(lower_case(value)));
 }
 
 bool is_bracketed(std::string_view text) {
@@ -47,34 +36,25 @@ bool is_bracketed(std::string_view text) {
          (text.starts_with('(') && text.ends_with(')'));
 }
 
-// Those of TCGA, which puts them in brackets, of the GDC, and of the sequence archives.
 bool is_missing_phrase(const std::string& value) {
-  static const Names phrases{"missing", "unknown",          "unavailable", "discrepancy",
-                             "pending", "no data",          "[completed]", "[na]",
-                             "[n/a]",   "restricted access"};
-  static const Names after_not{"available", "applicable", "reported",   "evaluated",
-                               "assessed",  "collected",  "provided",   "recorded",
-                               "known",     "submitted",  "determined", "performed",
-                               "specified", "done",       "tested",     "measured",
-                               "stated",    "given",      "documented", "allowed to collect"};
   std::string text = case_folded(value);
   std::ranges::replace_if(text, [](char c) { return c == '_' || c == '-'; }, ' ');
   const std::string_view whole = trim(text);
   const std::string_view words =
       is_bracketed(whole) ? trim(whole.substr(1, whole.size() - 2)) : whole;
-  return has(phrases, whole) || has(phrases, words) || words.starts_with("missing:") ||
-         (words.starts_with("not") && has(after_not, trim(words.substr(3))));
+  return word_lists::missing_phrases.has(whole) || word_lists::missing_phrases.has(words) ||
+         words.starts_with("missing:") ||
+         (words.starts_with("not") && word_lists::missing_after_not.has(trim(words.substr(3))));
 }
 
-// ND is also a normal diet. Brackets with digits in them are ranges.
+// Brackets with digits in them are ranges.
 bool resembles_mark(const std::string& value) {
-  static const Names words{"nd", "unk", "unkn", "tbd", "undetermined", "unspecified"};
-  return has(words, alphanumeric_key(value)) || (is_bracketed(value) && !has_digit(value));
+  return word_lists::possible_missing_marks.has(alphanumeric_key(value)) ||
+         (is_bracketed(value) && !has_digit(value));
 }
 
-// GCT's -666, and what statistics packages are given for a gap.
 bool is_missing_code(double number) {
-  return number == -666 || number == -999 || number == -9999;
+  return std::ranges::count(word_lists::missing_codes, number) > 0;
 }
 
 bool is_null(const std::string& value) {
@@ -82,14 +62,10 @@ bool is_null(const std::string& value) {
 }
 
 bool is_genotype(const std::string& value) {
-  static const Names words{"wt", "het", "hom", "ko", "fl", "knockout", "present"};
-  static const Names parts{"wild", "zygo", "flox", "null", "+/", "/+", "-/-"};
   std::string text = lower_case(value);
-  if (std::ranges::any_of(parts, [&](const std::string& part) { return holds(text, part); }))
-    return true;
+  if (word_lists::genotype_parts.occurs_in(text)) return true;
   std::ranges::replace_if(text, [](char c) { return c == '_' || c == '-' || c == '/'; }, ' ');
-  return std::ranges::any_of(split(text, ' '),
-                             [](const std::string& word) { return has(words, word); });
+  return word_lists::genotype_words.has_any(split(text, ' '));
 }
 
 bool may_be_mark_or_value(const std::string& value) {
@@ -106,7 +82,8 @@ bool is_value_among(const std::string& value, const Names& others, const std::st
   }
   if (std::ranges::all_of(others, is_number)) return false;
   if (value == "--") return has(others, "++") || has(others, "+-") || has(others, "-+");
-  return !is_null(value) || others.size() == 1 || holds(lower_case(column), "genotype") ||
+  return !is_null(value) || others.size() == 1 ||
+         lower_case(column).find("genotype") != std::string::npos ||
          std::ranges::any_of(others, is_genotype);
 }
 
@@ -131,7 +108,8 @@ Verdict judge(const MissingMarks& marks, const Names& values, const std::string&
   Names others;
   for (std::string& level : levels) {
     const bool is_mark = (!added.empty() && has(added, meaning_of(level))) ||
-                         is_plain_mark(level) || is_missing_sign(level) || is_missing_phrase(level);
+                         is_plain_mark(level) || word_lists::missing_signs.has(level) ||
+                         is_missing_phrase(level);
     if ((!is_mark && !may_be_mark_or_value(level)) || is_kept(level, marks.kept)) {
       if (resembles_mark(level) && !is_kept(level, marks.kept)) verdict.suspects.push_back(level);
       others.push_back(std::move(level));

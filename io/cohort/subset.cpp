@@ -12,6 +12,7 @@
 #include "io/source/source_subset.h"
 #include "io/text/shell_word.h"
 #include "io/text/unicode.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 namespace {
@@ -25,13 +26,13 @@ std::string spelled(const std::vector<Condition>& conditions) {
 }
 
 Indices marks_in(const Names& levels, const std::string& column, const std::string& file) {
-  const Names yes{"true", "t", "yes", "y", "1", "1.0"};
-  const Names no{"false", "f", "no", "n", "0", "0.0"};
-  const auto among = [&](const Names& words) {
-    return where(std::ssize(levels),
-                 [&](Index k) { return std::ranges::count(words, lower_case(levels[k])) > 0; });
+  const auto among = [&](const WordList& words, std::string_view as_decimal) {
+    return where(std::ssize(levels), [&](Index k) {
+      return words.has(lower_case(levels[k])) || levels[k] == as_decimal;
+    });
   };
-  if (among(yes).size() + among(no).size() == levels.size()) return among(yes);
+  Indices yes = among(word_lists::yes, "1.0");
+  if (yes.size() + among(word_lists::no, "0.0").size() == levels.size()) return yes;
   throw input_error(
       "the gene annotation '{0}' of '{1}' is not a yes or a no: it has {2}. Say which to keep, "
       "with ⟦genes-where⟧ {3}=VALUE.",

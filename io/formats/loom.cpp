@@ -11,6 +11,7 @@
 #include "io/source/hdf5_annotation.h"
 #include "io/tables/name_kinds.h"
 #include "io/text/unicode.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -32,7 +33,7 @@ std::vector<Annotation> attributes_in(const hdf5::Node& group, Index length) {
 // It only recommends names for the IDs. Failing the `usual` ones, a list of text will do whose
 // title is one for names, and then any whose values are distinct.
 Annotation ids_among(const hdf5::Node& group, const std::vector<Annotation>& attributes,
-                     const Names& usual, bool of_samples, Source& source) {
+                     const WordList& usual, bool of_samples, Source& source) {
   const Names titles = names_of(attributes);
   for (const std::string& name : usual) {
     if (const auto found = find_name(titles, name)) return attributes[*found];
@@ -75,11 +76,10 @@ Source open_loom(const hdf5::Node& root, const ReadOptions& options) {
   const hdf5::Node of_features = root.child("row_attrs");
   source.sample_columns = attributes_in(of_samples, source.samples());
   source.feature_columns = attributes_in(of_features, source.features());
-  source.sample_names = ids_among(of_samples, source.sample_columns,
-                                  {"CellID", "obs_names", "cell_names", "colnames"}, true, source);
+  source.sample_names =
+      ids_among(of_samples, source.sample_columns, word_lists::loom_sample_titles, true, source);
   source.feature_names =
-      ids_among(of_features, source.feature_columns,
-                {"Gene", "var_names", "gene_names", "Accession", "rownames"}, false, source);
+      ids_among(of_features, source.feature_columns, word_lists::loom_gene_titles, false, source);
   return source;
 }
 

@@ -10,6 +10,7 @@
 #include "io/source/dense_array.h"
 #include "io/source/hdf5_annotation.h"
 #include "io/tables/orientation.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -41,7 +42,7 @@ struct Lists {
   }
 
   // Prefers a list whose own name has one of `words`. If the sides are equal, nothing else will do.
-  std::optional<Annotation> ids(const Names& words, bool sides_differ) const {
+  std::optional<Annotation> ids(const WordList& words, bool sides_differ) const {
     for (const std::string& word : words) {
       for (const Annotation& list : all) {
         if (lower_case(list.name).starts_with(word)) return list;
@@ -80,11 +81,10 @@ Source open_plain_hdf5(const Node& root, const ReadOptions& options) {
   const Lists& of_features = in_rows ? of_columns : of_rows;
   source.sample_columns = of_samples.all;
   source.feature_columns = of_features.all;
-  source.sample_names = of_samples.ids({"sample", "barcode", "obs_names", "cell_id"}, sides_differ)
+  source.sample_names = of_samples.ids(word_lists::hdf5_sample_prefixes, sides_differ)
                             .value_or(Annotation::numbered("s", source.samples()));
-  source.feature_names =
-      of_features.ids({"gene", "feature", "probe", "symbol", "var_names"}, sides_differ)
-          .value_or(Annotation::numbered("g", source.features()));
+  source.feature_names = of_features.ids(word_lists::hdf5_gene_prefixes, sides_differ)
+                             .value_or(Annotation::numbered("g", source.features()));
   const auto origin = [](const Annotation& names) {
     return names.name.empty() ? "numbered" : "named by " + names.name;
   };

@@ -9,6 +9,7 @@
 #include "io/names/gene_lists.h"
 #include "io/names/gene_names.h"
 #include "io/text/table_head.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 namespace {
@@ -31,7 +32,7 @@ Index id_column_of(const TextTable& map, const Names& ids) {
 Index symbol_column(const TextTable& map, Index id_column, const std::string& file) {
   const Indices others = where(std::ssize(map.header), [&](Index c) { return c != id_column; });
   if (others.size() == 1) return others[0];
-  for (const char* word : {"symbol", "gene_name", "gene name", "gene"}) {
+  for (const std::string& word : word_lists::symbol_title_parts) {
     for (const Index c : others) {
       if (lower_case(map.header[c]).find(word) != std::string::npos) return c;
     }

@@ -16,6 +16,7 @@
 #include "io/names/name_parts.h"
 #include "io/names/row_numbers.h"
 #include "io/text/records.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 namespace {
@@ -24,32 +25,9 @@ using Known = std::unordered_set<std::string_view>;
 using Rows = std::vector<Names>;
 
 // Titles are compared in lower case, with only their letters and digits.
-const Names gene_titles{"feature", "gene", "genes", "symbol", "genesymbol", "geneid", "genename"};
-const Names vaguer_titles{"hgncsymbol",
-                          "hugosymbol",
-                          "externalgenename",
-                          "ensemblgeneid",
-                          "ensemblid",
-                          "ensembl",
-                          "entrezid",
-                          "entrez",
-                          "probeid",
-                          "probe",
-                          "features",
-                          "names",
-                          "name",
-                          "id",
-                          "x",
-                          "v1"};
-// As DESeq2, edgeR, limma, Seurat and scanpy have them; the adjusted ones first.
-const Names p_titles{"padj",   "fdr",  "adjpval", "pvaladj", "pvalsadj",
-                     "qvalue", "qval", "pvalue",  "pval",    "pvals"};
-const Names effect_titles{"log2foldchange", "logfc", "avglog2fc", "frequency", "stdweight"};
-
-std::optional<Index> first_titled(const Names& header, const Names& titles) {
-  const Indices titled = where(std::ssize(header), [&](Index c) {
-    return std::ranges::count(titles, alphanumeric_key(header[c])) > 0;
-  });
+std::optional<Index> first_titled(const Names& header, const WordList& titles) {
+  const Indices titled =
+      where(std::ssize(header), [&](Index c) { return titles.has(alphanumeric_key(header[c])); });
   return titled.empty() ? std::nullopt : std::optional(titled[0]);
 }
 
@@ -108,9 +86,10 @@ Rows read_rows(const std::string& file, const Known& known) {
 }
 
 bool has_titles(const Names& row, const Known& known) {
-  return !known.contains(row[0]) &&
-         (first_titled(row, gene_titles) || first_titled(row, vaguer_titles) ||
-          first_titled(row, p_titles) || first_titled(row, effect_titles));
+  return !known.contains(row[0]) && (first_titled(row, word_lists::gene_titles) ||
+                                     first_titled(row, word_lists::weak_gene_titles) ||
+                                     first_titled(row, word_lists::p_value_titles) ||
+                                     first_titled(row, word_lists::effect_titles));
 }
 
 // Text above numbers, or an empty corner.
@@ -177,10 +156,11 @@ struct GeneTable {
   bool begins_with_row_numbers() const { return width() > 1 && counts_rows(column(0)); }
 
   Index usual_column() const {
-    if (const auto titled = first_titled(header, gene_titles)) return *titled;
+    if (const auto titled = first_titled(header, word_lists::gene_titles)) return *titled;
     const Index first = begins_with_row_numbers() ? 1 : 0;
     // Row names are genes, unless they are the numbers that R keeps in a filtered table.
-    return is_numeric(first) ? first_titled(header, vaguer_titles).value_or(first) : first;
+    return is_numeric(first) ? first_titled(header, word_lists::weak_gene_titles).value_or(first)
+                             : first;
   }
 };
 
@@ -195,7 +175,8 @@ Index choose_column(ListedGenes& list, const GeneTable& table, const Names& know
     const Names title = c < std::ssize(table.header) ? Names{table.header[c]} : Names();
     // Counts and ranks would match numeric IDs by chance.
     if (c == usual || !table.is_numeric(c) || (c == 0 && !table.begins_with_row_numbers()) ||
-        first_titled(title, concatenated(gene_titles, vaguer_titles)))
+        first_titled(title, word_lists::gene_titles) ||
+        first_titled(title, word_lists::weak_gene_titles))
       matches[c] = GeneMatch(table.column(c), known).count();
   }
   const Index best = std::ranges::max_element(matches) - matches.begin();
@@ -215,8 +196,8 @@ Index choose_column(ListedGenes& list, const GeneTable& table, const Names& know
 
 void warn_if_unfiltered(ListedGenes& list, const GeneTable& table, const std::string& file) {
   constexpr double lenient_p = 0.1;
-  for (const std::string& title : p_titles) {
-    const auto column = first_titled(table.header, {title});
+  for (const std::string& title : word_lists::p_value_titles) {
+    const auto column = first_titled(table.header, WordList(title));
     if (!column) continue;
     const auto failing = std::ranges::count_if(table.column(*column), [](const std::string& text) {
       return parse_number(text).value_or(parse_decimal_comma(text).value_or(1)) > lenient_p;
@@ -238,14 +219,15 @@ ListedGenes read_gene_list(const std::string& file, const Names& known, ListUse 
   ListedGenes list;
   if (!table.rows.empty()) list.names = table.column(choose_column(list, table, known, file));
   const auto gaps = std::erase_if(list.names, [&](const std::string& name) {
-    return name.empty() || ((name == "NA" || name == "#N/A") && !exact.contains(name));
+    return name.empty() || (word_lists::missing_genes.has(name) && !exact.contains(name));
   });
   if (list.names.empty()) throw input_error("'{}' lists no gene. Give one name a line.", file);
   if (gaps > 0) {
     list.notes.push_back(fmt::format("Skipped {} of '{}' with no name, or NA.",
                                      counted(static_cast<Index>(gaps), "row"), file));
   }
-  list.is_result = first_titled(table.header, concatenated(p_titles, effect_titles)).has_value();
+  list.is_result = first_titled(table.header, word_lists::p_value_titles) ||
+                   first_titled(table.header, word_lists::effect_titles);
   if (use == ListUse::chosen) warn_if_unfiltered(list, table, file);
   return list;
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "io/names/name_parts.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 namespace {
@@ -33,14 +34,13 @@ bool is_letter(char c) {
 std::optional<std::string> accession_of(std::string_view name) {
   constexpr std::size_t least_digits = 6;
   constexpr std::string_view y_copy = "_PAR_Y";
-  constexpr std::array<std::string_view, 6> refseq{"NM_", "NR_", "NP_", "XM_", "XR_", "XP_"};
   const bool is_y_copy = name.ends_with(y_copy);
   if (is_y_copy) name.remove_suffix(y_copy.size());
   const std::string_view stem = name.substr(0, name.find('.'));
   const std::string_view prefix = stem.substr(0, stem.find_first_of(digits));
   const std::string_view number = stem.substr(prefix.size());
   const bool is_ensembl = prefix.starts_with("ENS") && std::ranges::all_of(prefix, is_letter);
-  if ((!is_ensembl && std::ranges::count(refseq, prefix) == 0) || !is_digits(number) ||
+  if ((!is_ensembl && !word_lists::refseq_prefixes.has(prefix)) || !is_digits(number) ||
       number.size() < least_digits)
     return std::nullopt;
   // GENCODE's GRCh37 releases have versions such as .5_2.

@@ -11,6 +11,7 @@
 #include "io/names/name_index.h"
 #include "io/names/name_parts.h"
 #include "io/text/spelling.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -27,7 +28,7 @@ std::string joined(const Names& words) {
 }
 
 // The words of a plain key from the first that starts with one of `starts`.
-Names words_from(const std::string& plain, std::initializer_list<std::string_view> starts) {
+Names words_from(const std::string& plain, const WordList& starts) {
   for (const std::string_view start : starts) {
     const std::size_t at = plain.find(start);
     if (at == 0 || (at != nowhere && plain[at - 1] == '.')) return split(plain.substr(at), '.');
@@ -37,15 +38,12 @@ Names words_from(const std::string& plain, std::initializer_list<std::string_vie
 
 // Folded, with its folders. Empty if there is no extension to take off.
 std::string without_extensions(const std::string& name) {
-  static const Names extensions{"bam", "sam", "cram", "fastq", "fq",     "sra",     "cel",  "idat",
-                                "gpr", "rcc", "txt",  "tsv",   "csv",    "tab",     "sf",   "h5",
-                                "gz",  "bz2", "zip",  "count", "counts", "results", "htseq"};
   if (name.find('.') == nowhere) return "";
   std::string path = case_folded(name);
   std::ranges::replace(path, '\\', '/');
   const std::size_t whole = path.size();
   for (std::size_t dot = path.rfind('.');
-       dot != nowhere && std::ranges::count(extensions, std::string_view(path).substr(dot + 1)) > 0;
+       dot != nowhere && word_lists::file_extensions.has(std::string_view(path).substr(dot + 1));
        dot = path.rfind('.'))
     path.resize(dot);
   return path.size() < whole ? path : "";
@@ -110,21 +108,17 @@ std::string file_key(const std::string& name) {
 }
 
 std::string bare_file_key(const std::string& name) {
-  static const Names added_words{"sorted",   "sort",    "sortedbycoord", "totranscriptome", "out",
-                                 "dedup",    "markdup", "rmdup",         "trimmed",         "genes",
-                                 "isoforms", "quant",   "abundance",     "accepted",        "hits",
-                                 "counts",   "htseq",   "star",          "hisat2",          ""};
   const std::string path = without_extensions(name);
   if (path.empty()) return "";
   Names words = split(plain_key(last_part(path)), '.');
   words.resize(lane_begin(words));
   while (!words.empty()) {
-    // STAR puts these straight after the name.
-    for (const std::string_view glued : {"aligned", "readspergene"}) {
+    for (const std::string_view glued : word_lists::star_suffixes) {
       if (words.back().ends_with(glued) && words.back() != "unaligned")
         words.back().erase(words.back().rfind(glued));
     }
-    if (std::ranges::count(added_words, words.back()) == 0) return joined(words);
+    if (!words.back().empty() && !word_lists::pipeline_suffixes.has(words.back()))
+      return joined(words);
     words.pop_back();
   }
   const std::size_t slash = path.rfind('/');
@@ -132,12 +126,12 @@ std::string bare_file_key(const std::string& name) {
 }
 
 std::string accession_key(const std::string& plain) {
-  const Names words = words_from(plain, {"gsm", "srr", "err", "drr", "srx"});
+  const Names words = words_from(plain, word_lists::embedded_accessions);
   return !words.empty() && words[0].size() > 6 && is_digits(words[0].substr(3)) ? words[0] : "";
 }
 
 std::string barcode_key(const std::string& plain, Index fields) {
-  Names words = words_from(plain, {"tcga.", "target.", "gtex."});
+  Names words = words_from(plain, word_lists::embedded_barcodes);
   return std::ssize(words) < fields ? "" : joined(first_of(std::move(words), fields));
 }
 

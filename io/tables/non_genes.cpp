@@ -10,6 +10,7 @@
 #include "io/source/source_subset.h"
 #include "io/tables/name_kinds.h"
 #include "io/text/shell_word.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -17,9 +18,9 @@ namespace {
 
 constexpr std::string_view gene_type = "Gene Expression";
 
-// Cell Ranger's column, or scanpy's copy of it. Nothing unless it marks some features as genes.
+// Nothing unless the column marks some features as genes.
 Names feature_types(const Source& source) {
-  for (const char* name : {"feature_type", "feature_types"}) {
+  for (const std::string& name : word_lists::feature_type_titles) {
     const auto found = find_name(names_of(source.feature_columns), name);
     if (!found) continue;
     Names types = source.feature_columns[*found].values();
@@ -29,8 +30,8 @@ Names feature_types(const Source& source) {
 }
 
 bool looks_like_antibody(const std::string& name) {
-  return name.find("TotalSeq") != std::string::npos || name.starts_with("ADT_") ||
-         name.ends_with("_ADT") || name.ends_with("-ADT");
+  return word_lists::antibody_parts.occurs_in(name) || word_lists::antibody_prefixes.starts(name) ||
+         word_lists::antibody_suffixes.ends(name);
 }
 
 }  // namespace

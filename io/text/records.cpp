@@ -3,11 +3,11 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <utility>
 
 #include "engine/base/error.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -91,10 +91,7 @@ bool Records::next(Fields& fields) {
 }
 
 bool is_missing(std::string_view field) {
-  constexpr std::array<std::string_view, 11> spellings{"",    "NA",  "NaN",  "nan",  "NAN", "na",
-                                                       "N/A", "n/a", "#N/A", "null", "NULL"};
-  return std::ranges::find(spellings, field) != spellings.end() || field == "<NA>" ||
-         field == "[Not Available]";
+  return field.empty() || word_lists::missing_numbers.has(field);
 }
 
 std::optional<double> parse_decimal_comma(std::string_view field) {
