@@ -3,86 +3,52 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <functional>
+#include <cstdint>
 #include <string_view>
 #include <unordered_set>
-#include <utility>
-#include <vector>
 
 #include "engine/base/error.h"
 #include "io/names/name_parts.h"
 #include "io/names/sample_match.h"
 #include "io/tables/name_kinds.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
 namespace {
 
-// How strongly a side looks like the samples: positive if it does, negative for the genes.
-using Clue = std::function<int(const Side&)>;
-
-bool starts_with_any(const std::string& text, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts,
-                             [&](std::string_view start) { return text.starts_with(start); });
-}
-
-bool is_numbered(const std::string& text, char letter) {
-  return text.size() > 1 && text[0] == letter &&
-         text.find_first_not_of("0123456789_", 1) == std::string::npos;
-}
-
-int by_title(const Side& side) {
-  return side_of_title(side.title);
-}
-
-bool is_well_known_gene(const std::string& lower) {
-  constexpr std::array<std::string_view, 14> symbols{"actb", "gapdh", "tp53", "trp53", "egfr",
-                                                     "myc",  "brca1", "esr1", "a1bg",  "b2m",
-                                                     "cd4",  "kras",  "pten", "erbb2"};
-  return std::ranges::count(symbols, lower) > 0;
-}
+// A score of a name or a side is positive if it looks like the samples', negative for the genes'.
 
 // For a repository's accession, which nobody would give to the other side.
-int side_of_accession(const std::string& lower) {
+int score_as_accession(const std::string& lower) {
   const auto first_digit = lower.find_first_of("0123456789");
   if (first_digit == std::string::npos) return 0;
   const std::string prefix = lower.substr(0, first_digit);
   const bool is_long = lower.size() >= first_digit + 4;
-  if (starts_with_any(lower, {"tcga-", "tcga.", "gtex-", "gtex.", "target-"}) ||
-      (is_long && std::ranges::count(Names{"gsm", "srr", "err", "ach-"}, prefix) > 0))
+  if (word_lists::sample_barcode_prefixes.starts(lower)) return 1;
+  if (is_long && word_lists::sample_accession_prefixes.has(prefix)) return 1;
+  if (word_lists::probe_suffixes.ends(lower)) return -1;
+  return is_long && word_lists::gene_accession_prefixes.starts(prefix) ? -1 : 0;
+}
+
+int score_by_spelling(const std::string& lower) {
+  const auto is_number_after = [&](char letter) {
+    return lower.size() > 1 && lower[0] == letter &&
+           lower.find_first_not_of("0123456789_", 1) == std::string::npos;
+  };
+  if (word_lists::sample_name_prefixes.starts(lower) ||
+      word_lists::sample_name_suffixes.ends(lower) || is_number_after('s'))
     return 1;
-  return lower.ends_with("_at") ||
-                 (is_long && starts_with_any(prefix, {"ens", "ilmn_", "nm_", "fbgn", "wbgene"}))
-             ? -1
-             : 0;
+  if (word_lists::gene_name_prefixes.starts(lower) || is_number_after('g')) return -1;
+  return score_as_accession(lower);
 }
 
-int side_of_most(const Side& side, int (*side_of_name)(const std::string& lower)) {
-  Index lead = 0;
-  for (const std::string& name : side.names) lead += side_of_name(lower_case(name));
-  return 2 * std::abs(lead) > std::ssize(side.names) ? (lead > 0 ? 1 : -1) : 0;
-}
-
-int by_accessions(const Side& side) {
-  return side_of_most(side, side_of_accession);
-}
-
-Index well_known_genes(const Side& side) {
-  return std::ranges::count_if(
-      side.names, [](const std::string& name) { return is_well_known_gene(lower_case(name)); });
-}
-
-int by_spelling(const Side& side) {
-  if (well_known_genes(side) > 0) return -1;
-  return side_of_most(side, [](const std::string& name) {
-    if (starts_with_any(name, {"gsm", "tcga", "gtex", "srr", "err", "sample", "patient", "cell"}) ||
-        name.ends_with(".bam") || name.ends_with(".cel") || is_numbered(name, 's'))
-      return 1;
-    if (starts_with_any(name, {"ens", "gene", "probe"}) || is_numbered(name, 'g')) return -1;
-    return side_of_accession(name);
-  });
+int majority_score(const Names& names, int (*score)(const std::string& lower)) {
+  Index sum = 0;
+  for (const std::string& name : names) sum += score(lower_case(name));
+  if (2 * std::abs(sum) <= std::ssize(names)) return 0;
+  return sum > 0 ? 1 : -1;
 }
 
 // Symbols are short and begin in many ways, where a study's IDs begin in few.
@@ -102,44 +68,107 @@ bool look_like_symbols(const Names& names) {
   return 2 * fitting > std::ssize(names) && beginnings.size() >= least_beginnings;
 }
 
-// A title can lie: Xena's corner cell is about the header, and a spreadsheet's stays in place when
-// the table is transposed. Names overrule it if they are beyond doubt, and if they are merely at
-// odds with it nothing is settled. Positive for samples in rows.
-struct LookOfNames {
-  int lead = 0;
-  const char* reason = "the look of the names";
-  bool is_contested = false;
+// What one side's names and their title say of it.
+struct NameEvidence {
+  Index length;
+  int title;  // These three are scores.
+  int spelling;
+  int accessions;
+  Index well_known_genes;
+  bool are_symbols;
+  bool are_numbers;
+  bool are_absent;
 
-  static LookOfNames of(const Side& rows, const Side& columns) {
-    const int title = by_title(rows) - by_title(columns);
-    const int spelling = by_spelling(rows) - by_spelling(columns);
-    if (title == 0) return {spelling};
-    const LookOfNames as_titled{title, "the title of the names"};
-    const Side& as_samples = title > 0 ? rows : columns;
-    const Side& as_genes = title > 0 ? columns : rows;
-    if (spelling * title > 0 || by_accessions(as_samples) > 0 || by_accessions(as_genes) < 0)
-      return as_titled;
-    if (spelling * title < 0 &&
-        (std::abs(spelling) == 2 || by_accessions(as_samples) < 0 || by_accessions(as_genes) > 0 ||
-         (well_known_genes(as_samples) > 1 && look_like_symbols(as_samples.names))))
-      return {spelling, "the look of the names, which belies their title"};
-    if (look_like_symbols(as_genes.names) || as_genes.names.empty()) return as_titled;
-    const bool are_numbers = std::ranges::all_of(
-        as_genes.names, [](const std::string& name) { return parse_number(name).has_value(); });
-    const bool as_xena = by_title(as_samples) > 0 && as_samples.length > as_genes.length &&
-                         look_like_symbols(as_samples.names) && !are_numbers;
-    const bool is_at_odds =
-        spelling * title < 0 && (by_spelling(as_genes) > 0 || look_like_symbols(as_samples.names));
-    return as_xena || is_at_odds ? LookOfNames{.is_contested = true} : as_titled;
+  static NameEvidence of(const Side& side) {
+    const Names& names = side.names;
+    const Index well_known = std::ranges::count_if(names, [](const std::string& name) {
+      return word_lists::well_known_genes.has(lower_case(name));
+    });
+    const auto is_numeral = [](const std::string& name) { return parse_number(name).has_value(); };
+    return {.length = side.length,
+            .title = side_of_title(side.title),
+            .spelling = well_known > 0 ? -1 : majority_score(names, score_by_spelling),
+            .accessions = majority_score(names, score_as_accession),
+            .well_known_genes = well_known,
+            .are_symbols = look_like_symbols(names),
+            .are_numbers = std::ranges::all_of(names, is_numeral),
+            .are_absent = names.empty()};
   }
 };
 
-Clue overlap_with(const Names& known, int sign) {
-  return [set = std::unordered_set<std::string_view>(known.begin(), known.end()),
-          sign](const Side& side) {
-    return sign * static_cast<int>(std::ranges::count_if(
-                      side.names, [&](const std::string& name) { return set.contains(name); }));
+enum class TitleIs : std::uint8_t { right, wrong, contested };
+
+// A title can lie: Xena's corner cell is about the header, and a spreadsheet's stays in place when
+// the table is transposed. `samples` and `genes` are the sides as the title has them.
+TitleIs check_title(const NameEvidence& samples, const NameEvidence& genes) {
+  const bool names_agree =
+      samples.spelling > genes.spelling || samples.accessions > 0 || genes.accessions < 0;
+  const bool names_disagree = samples.spelling < genes.spelling;
+  const bool both_sides_disagree = samples.spelling < 0 && genes.spelling > 0;
+  const bool accessions_disagree = samples.accessions < 0 || genes.accessions > 0;
+  const bool samples_are_surely_genes = samples.well_known_genes > 1 && samples.are_symbols;
+  const bool is_like_xena = samples.title > 0 && samples.are_symbols &&
+                            samples.length > genes.length && !genes.are_numbers;
+
+  if (names_agree) return TitleIs::right;
+  if (names_disagree && (both_sides_disagree || accessions_disagree || samples_are_surely_genes))
+    return TitleIs::wrong;
+  if (genes.are_symbols || genes.are_absent) return TitleIs::right;
+  if (is_like_xena) return TitleIs::contested;
+  if (names_disagree && (genes.spelling > 0 || samples.are_symbols)) return TitleIs::contested;
+  return TitleIs::right;
+}
+
+struct Orientation {
+  Index lead = 0;  // Positive for samples in rows, negative for columns, and zero if unsettled.
+  const char* reason = "";
+  bool is_contested = false;
+};
+
+Orientation orientation_by_names(const NameEvidence& rows, const NameEvidence& columns) {
+  const int titled = rows.title - columns.title;
+  if (titled == 0) return {rows.spelling - columns.spelling, "the look of the names"};
+  const TitleIs title = titled > 0 ? check_title(rows, columns) : check_title(columns, rows);
+  if (title == TitleIs::right) return {titled, "the title of the names"};
+  if (title == TitleIs::wrong) return {-titled, "the look of the names, which belies their title"};
+  return {.is_contested = true};
+}
+
+// The scores of a side by what the run knows from elsewhere.
+
+Index score_by_annotations(const Side& side, const ReadOptions& options) {
+  const auto is_there = [&](const std::string& name) {
+    return find_name(side.annotation_names, name).has_value();
   };
+  return std::ranges::any_of(options.sample_columns, is_there) ? 1 : 0;
+}
+
+Index score_by_sheet(const Side& side, const ReadOptions& options) {
+  return match_samples(side.names, options.known_samples).recognised();
+}
+
+Index score_by_label_count(const Side& side, const ReadOptions& options) {
+  return side.length == options.sample_count ? 1 : 0;
+}
+
+Index score_by_model(const Side& side, const ReadOptions& options) {
+  const std::unordered_set<std::string_view> genes(options.known_features.begin(),
+                                                   options.known_features.end());
+  return -std::ranges::count_if(side.names,
+                                [&](const std::string& name) { return genes.contains(name); });
+}
+
+// The first evidence that tells the sides apart decides.
+Orientation find_orientation(const Side& rows, const Side& columns, const ReadOptions& options) {
+  const auto lead_by = [&](auto score) { return score(rows, options) - score(columns, options); };
+  if (const Index lead = lead_by(score_by_annotations); lead != 0)
+    return {lead, "the place of the sample annotations"};
+  if (const Index lead = lead_by(score_by_sheet); lead != 0)
+    return {lead, "the sample sheet's IDs"};
+  if (const Index lead = lead_by(score_by_label_count); lead != 0)
+    return {lead, "the number of labels"};
+  if (const Index lead = lead_by(score_by_model); lead != 0) return {lead, "the model's genes"};
+  return orientation_by_names(NameEvidence::of(rows), NameEvidence::of(columns));
 }
 
 }  // namespace
@@ -150,45 +179,22 @@ void orient(Source& source, const Side& rows, const Side& columns, const ReadOpt
     source.samples_in = *options.samples_in;
     return;
   }
-  const auto has_wanted_column = [&](const Side& side) {
-    return std::ranges::any_of(options.sample_columns,
-                               [&](const std::string& name) {
-                                 return find_name(side.annotation_names, name).has_value();
-                               })
-               ? 1
-               : 0;
-  };
-  const std::vector<std::pair<const char*, Clue>> clues{
-      {"the place of the sample annotations", has_wanted_column},
-      {"the sample sheet's IDs",
-       [&](const Side& side) {
-         return static_cast<int>(match_samples(side.names, options.known_samples).recognised());
-       }},
-      {"the number of labels",
-       [&](const Side& side) { return side.length == options.sample_count ? 1 : 0; }},
-      {"the model's genes", overlap_with(options.known_features, -1)}};
-  const auto settles = [&](int lead, const char* reason) {
-    if (lead == 0) return false;
-    source.samples_in = lead > 0 ? SamplesIn::rows : SamplesIn::columns;
-    source.notes.push_back(
-        fmt::format("Samples are in {}, going by {}; ⟦samples-in⟧ overrides that.",
-                    lead > 0 ? "rows" : "columns", reason));
-    return true;
-  };
-  for (const auto& [reason, clue] : clues) {
-    if (settles(clue(rows) - clue(columns), reason)) return;
+  const auto [lead, reason, is_contested] = find_orientation(rows, columns, options);
+  if (lead == 0) {
+    throw input_error(
+        "'{}' has {} ({}) and {} ({}), and {} which are the samples. Add ⟦samples-in=rows⟧ "
+        "or ⟦samples-in=columns⟧.",
+        file, counted(rows.length, "row"),
+        rows.names.empty() ? "unnamed" : list_names(rows.names, 3),
+        counted(columns.length, "column"),
+        columns.names.empty() ? "unnamed" : list_names(columns.names, 3),
+        is_contested ? fmt::format("those names and the title '{}' disagree on",
+                                   rows.title.empty() ? columns.title : rows.title)
+                     : "nothing says");
   }
-  const LookOfNames look = LookOfNames::of(rows, columns);
-  if (settles(look.lead, look.reason)) return;
-  throw input_error(
-      "'{}' has {} ({}) and {} ({}), and {} which are the samples. Add ⟦samples-in=rows⟧ "
-      "or ⟦samples-in=columns⟧.",
-      file, counted(rows.length, "row"), rows.names.empty() ? "unnamed" : list_names(rows.names, 3),
-      counted(columns.length, "column"),
-      columns.names.empty() ? "unnamed" : list_names(columns.names, 3),
-      look.is_contested ? fmt::format("those names and the title '{}' disagree on",
-                                      rows.title.empty() ? columns.title : rows.title)
-                        : "nothing says");
+  source.samples_in = lead > 0 ? SamplesIn::rows : SamplesIn::columns;
+  source.notes.push_back(fmt::format("Samples are in {}, going by {}; ⟦samples-in⟧ overrides that.",
+                                     lead > 0 ? "rows" : "columns", reason));
 }
 
 }  // namespace cosift
