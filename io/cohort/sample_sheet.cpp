@@ -19,8 +19,6 @@ namespace cosift {
 
 namespace {
 
-constexpr Index none = SampleMatch::none;
-
 TextTable annotations_of(const std::string& file) {
   const Source source = open_source(file, {.needs_values = false});
   TextTable table{{""}, {source.sample_names.values()}};
@@ -48,7 +46,8 @@ void add_columns(const TextTable& table, const Indices& rows, const std::string&
     if (table.header[c].empty()) continue;
     Names values;
     values.reserve(rows.size());
-    for (const Index row : rows) values.push_back(row == none ? "" : table.columns[c][row]);
+    for (const Index row : rows)
+      values.push_back(row == SampleMatch::none ? "" : table.columns[c][row]);
     source.sample_columns.push_back(Annotation::of(table.header[c], std::move(values)));
   }
 }
@@ -62,7 +61,8 @@ void report(const SampleMatch& match, const std::string& title, const Names& sam
   source.notes = concatenated(source.notes, match.notes);
   source.warnings = concatenated(source.warnings, match.warnings);
   const Names absent =
-      pick(samples, where(std::ssize(samples), [&](Index i) { return match.rows[i] == none; }));
+      pick(samples,
+           where(std::ssize(samples), [&](Index i) { return match.rows[i] == SampleMatch::none; }));
   if (absent.empty()) return;
   std::string warning = fmt::format("'{}' has no row for {}: {}.", file,
                                     counted(std::ssize(absent), "sample"), list_names(absent, 5));
@@ -179,7 +179,7 @@ void SampleSheet::join_by_id(const TextTable& table, Source& source, const Names
   const std::string& title = table.header[ids.column];
   const Index titled_sample = std::ranges::find(samples, title) - samples.begin();
   if (!title.empty() && titled_sample < std::ssize(samples) &&
-      ids.match.rows[titled_sample] == none) {
+      ids.match.rows[titled_sample] == SampleMatch::none) {
     throw input_error(
         "'{}' has no header: its first row is that of the sample '{}'. Put the columns' names "
         "above "

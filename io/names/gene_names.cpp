@@ -19,7 +19,7 @@ namespace {
 using Difference = GeneMatch::Difference;
 
 constexpr std::string_view digits = "0123456789";
-constexpr auto none = std::string_view::npos;
+constexpr auto npos = std::string_view::npos;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -44,7 +44,7 @@ std::optional<std::string> accession_of(std::string_view name) {
       number.size() < least_digits)
     return std::nullopt;
   // GENCODE's GRCh37 releases have versions such as .5_2.
-  if (name != stem && name.find_first_not_of("0123456789_", stem.size() + 1) != none)
+  if (name != stem && name.find_first_not_of("0123456789_", stem.size() + 1) != npos)
     return std::nullopt;
   return std::string(stem).append(is_y_copy ? y_copy : "");
 }
@@ -76,13 +76,13 @@ struct Spelling {
     if (const auto id = id_of(name)) return {*id, *id};
     for (const auto& [open, close] : {std::pair<std::string_view, char>("(", ')'), {"..", '.'}}) {
       const auto cut = name.rfind(open, name.size() - 2);
-      if (!name.ends_with(close) || cut == none || cut + open.size() >= name.size()) continue;
+      if (!name.ends_with(close) || cut == npos || cut + open.size() >= name.size()) continue;
       const std::string_view inner = name.substr(0, name.size() - 1).substr(cut + open.size());
       if (const auto both = pair_of(name.substr(0, cut), inner, /*numbers_too=*/true)) return *both;
     }
     for (const char mark : {'|', '_', ':', ' '}) {
       for (const auto cut : {name.find(mark), name.rfind(mark)}) {
-        if (cut == none) continue;
+        if (cut == npos) continue;
         if (const auto both = pair_of(name.substr(0, cut), name.substr(cut + 1), mark == '|'))
           return *both;
       }
@@ -242,18 +242,18 @@ std::string GeneMatch::doubts(const Names& absent) const {
 }
 
 Names genes_within(const std::string& name) {
-  if (name.find_first_of("/;,|") == none || Spelling::of(name).is_double()) return {name};
+  if (name.find_first_of("/;,|") == npos || Spelling::of(name).is_double()) return {name};
   Names parts;
-  if (name.find("///") != none) {
-    for (std::size_t first = 0, last = 0; last != none; first = last + 3) {
+  if (name.find("///") != npos) {
+    for (std::size_t first = 0, last = 0; last != npos; first = last + 3) {
       last = name.find("///", first);
       parts.emplace_back(trim(std::string_view(name).substr(first, last - first)));
     }
-  } else if (const auto mark = name.find_first_of(";,|"); mark != none) {
+  } else if (const auto mark = name.find_first_of(";,|"); mark != npos) {
     parts = split(name, name[mark]);
     // Yeast's ARG5,6 is one gene, and a phrase is no list.
     const auto is_symbol = [](const std::string& part) {
-      return part.empty() || (part.size() > 1 && !is_digits(part) && part.find(' ') == none);
+      return part.empty() || (part.size() > 1 && !is_digits(part) && part.find(' ') == npos);
     };
     if (!std::ranges::all_of(parts, is_symbol)) parts.clear();
   }

@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-constexpr int format_version = 3;
+constexpr int checkpoint_version = 3;
 constexpr const char* key_name = "run.key";
 constexpr const char* intent_name = "run.intent";
 
@@ -33,7 +33,7 @@ std::string checksum(std::span<const std::uint8_t> bytes) {
 
 // A file is 16 hexadecimal digits of checksum, then CBOR.
 void write(const fs::path& file, const RunKey& key, json content, int revision = 1) {
-  const Bytes body = json::to_cbor({{"format_version", format_version},
+  const Bytes body = json::to_cbor({{"format_version", checkpoint_version},
                                     {"settings", key.settings},
                                     {"data", key.data},
                                     {"revision", revision},
@@ -64,11 +64,11 @@ std::optional<json> read(const fs::path& file) {
   const auto body = std::span(bytes).subspan(digits);
   if (!std::ranges::equal(checksum(body), std::span(bytes).first(digits))) return std::nullopt;
   json whole = json::from_cbor(body.begin(), body.end());
-  if (const int found = whole.at("format_version"); found > format_version) {
+  if (const int found = whole.at("format_version"); found > checkpoint_version) {
     throw input_error(
         "the checkpoint '{}' has format version {}, and cosift {} reads up to {}. Use a newer "
         "cosift.",
-        file.string(), found, version(), format_version);
+        file.string(), found, version(), checkpoint_version);
   }
   return whole;
 }

@@ -9,7 +9,7 @@
 namespace cosift {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int summary_version = 1;
 
 Json json_of(const ResultEntry& entry) {
   Json json{{"method", entry.method},
@@ -51,7 +51,7 @@ Summary summary_of(const Json& json) {
 }  // namespace
 
 std::string Summary::text() const {
-  Json json{{"format_version", format_version},
+  Json json{{"format_version", summary_version},
             {"version", version},
             {"command", command},
             {"options", options.json()},
@@ -80,10 +80,10 @@ Summary Summary::parse(std::istream&& text, const std::filesystem::path& file) {
     throw input_error("'{}' is damaged, or is not cosift's. Run the command again with ⟦force⟧.",
                       file.string());
   }
-  if (const int found = json["format_version"]; found > format_version) {
+  if (const int found = json["format_version"]; found > summary_version) {
     throw input_error(
         "'{}' has format version {}, and cosift {} reads up to {}. Use a newer cosift.",
-        file.string(), found, cosift::version(), format_version);
+        file.string(), found, cosift::version(), summary_version);
   }
   try {
     return summary_of(json);

@@ -40,8 +40,8 @@ std::pair<Index, Index> block_shape(const hdf5::Node& array) {
 }
 
 template <class T>
-RowMatrix read_as(const hdf5::Node& array, const Indices& rows, const Indices& columns,
-                  bool transposed, const Progress& progress) {
+RowMatrix read_dense_as(const hdf5::Node& array, const Indices& rows, const Indices& columns,
+                        bool transposed, const Progress& progress) {
   const Index height = std::ssize(rows);
   const Index width = std::ssize(columns);
   RowMatrix matrix =
@@ -91,8 +91,8 @@ StoredMatrix dense_array(const hdf5::Node& array) {
           [array](const Indices& rows, const Indices& columns, bool transposed,
                   const Progress& progress) {
             return in_least_precision(array, [&](bool wide) {
-              return (wide ? read_as<double> : read_as<float>)(array, rows, columns, transposed,
-                                                               progress);
+              return (wide ? read_dense_as<double> : read_dense_as<float>)(array, rows, columns,
+                                                                           transposed, progress);
             });
           },
           hdf5::is_thread_safe()};

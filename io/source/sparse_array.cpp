@@ -16,7 +16,7 @@ namespace cosift {
 
 namespace {
 
-constexpr Index block_values = Index{1} << 20;
+constexpr Index block_entries = Index{1} << 20;
 
 // A line is a row of a CSR matrix or a column of a CSC one.
 struct Compressed {
@@ -55,7 +55,7 @@ struct Compressed {
       const Index line = wanted[k] - wanted.front();
       for (Index entry = starts[line]; entry < starts[line + 1]; ++entry) {
         if (entry >= block.end) {
-          block = {entry, std::min(entry + block_values, starts.back())};
+          block = {entry, std::min(entry + block_entries, starts.back())};
           places.resize(block.size());
           values.resize(block.size());
           indices.read({block}, places.data());
@@ -77,8 +77,8 @@ struct Compressed {
 
 // `lines_are_rows` is about the result.
 template <class T>
-RowMatrix read_as(const Compressed& stored, const Indices& lines, const Indices& within,
-                  bool lines_are_rows, const Progress& progress) {
+RowMatrix read_sparse_as(const Compressed& stored, const Indices& lines, const Indices& within,
+                         bool lines_are_rows, const Progress& progress) {
   const std::vector<std::int32_t> place_of = places_among(within, stored.line_length);
   const auto for_each_entry = [&](const Progress& shown, auto visit) {
     if (lines.empty()) return;
@@ -124,9 +124,10 @@ StoredMatrix sparse_array(const hdf5::Node& group, const Indices& shape, bool by
           [stored, by_row](const Indices& rows, const Indices& columns, bool transposed,
                            const Progress& progress) {
             return in_least_precision(stored.data, [&](bool in_double) {
-              return (in_double ? read_as<double> : read_as<float>)(stored, by_row ? rows : columns,
-                                                                    by_row ? columns : rows,
-                                                                    by_row != transposed, progress);
+              return (in_double ? read_sparse_as<double>
+                                : read_sparse_as<float>)(stored, by_row ? rows : columns,
+                                                         by_row ? columns : rows,
+                                                         by_row != transposed, progress);
             });
           }};
 }
