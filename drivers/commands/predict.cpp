@@ -9,9 +9,9 @@
 #include "drivers/results/views.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/in_memory.h"
+#include "drivers/run/input_warnings.h"
 #include "drivers/run/new_cohort.h"
-#include "drivers/run/plausibility.h"
-#include "drivers/run/seen_samples.h"
+#include "drivers/run/sample_overlap.h"
 #include "engine/matrix/fingerprint.h"
 
 namespace cosift {
@@ -46,9 +46,9 @@ void require_same_on_all(const Communicator& comm, const StoredModel& stored,
 
 StoredModel model_of(const Context& context, const std::string& file) {
   const Arguments& arguments = context.arguments;
-  const bool is_held = context.memory != nullptr && context.memory->model;
+  const bool is_in_memory = context.memory != nullptr && context.memory->model;
   StoredModel stored;
-  context.comm.agree([&] { stored = is_held ? *context.memory->model : read_model(file); });
+  context.comm.agree([&] { stored = is_in_memory ? *context.memory->model : read_model(file); });
   require_same_on_all(context.comm, stored, file);
   if (arguments.has("duplicates")) stored.duplicates = gene_options(arguments).duplicates;
   if (arguments.has("impute"))
@@ -59,7 +59,7 @@ StoredModel model_of(const Context& context, const std::string& file) {
   if (rule.is_learned()) {
     throw input_error(
         "a threshold that is chosen on the samples that it is scored on flatters the model. Give "
-        "--threshold {} to 'cosift fit', which stores it; here, give a probability.",
+        "⟦threshold={}⟧ to ⟦fit⟧, which stores it; here, give a probability.",
         arguments.text("threshold"));
   }
   stored.model.calling.threshold = rule.level;
@@ -82,7 +82,7 @@ NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredMode
 void execute_predict(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("classes") && !arguments.has("label"))
-    throw input_error("--classes needs --label, the column that holds them.");
+    throw input_error("⟦classes⟧ needs ⟦label⟧, the column that holds them.");
   reserve_blas_memory(context.comm);
   const std::string model_file = model_path(arguments.text("MODEL"));
   RecordedRun recorded(context, {model_file});

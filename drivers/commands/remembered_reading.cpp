@@ -41,7 +41,7 @@ Trial try_reading(const Arguments& arguments, const StoredModel& stored, const S
   try {
     DataOptions data = data_options(
         arguments, NewCohort::hints_of(stored, arguments.text_or_empty("batch-column")));
-    data.input.read.held = held;
+    data.input.read.in_memory = held;
     const InputFile file(Communicator::self(), data.path, data.input);
     trial = {0, file.format().starts_with("AnnData") || file.format().starts_with("loom")};
     trial.genes = std::ssize(stored.plan_for(file, gene_options(arguments), true).names);
@@ -77,7 +77,7 @@ std::pair<unsigned, Trial> best_set(const Arguments& arguments, const Names& opt
 std::string spelled(const Names& options, const StoredModel& stored) {
   Names words;
   for (const std::string& option : options)
-    words.push_back(fmt::format("--{} {}", option, stored.reading.at(option)));
+    words.push_back(fmt::format("⟦{}⟧ {}", option, stored.reading.at(option)));
   return fmt::format("{}", fmt::join(words, " "));
 }
 
@@ -90,7 +90,7 @@ void tell(Console& console, const Names& used, Names unused, bool may_have_layer
   if (unused.empty()) return;
   const std::string text = fmt::format(
       "model was fitted with {}, which does not suit '{}'. Its main matrix is read: check that it "
-      "has the same kind of values, or choose another with --layer.",
+      "has the same kind of values, or choose another with ⟦layer⟧.",
       spelled(unused, stored), file);
   may_have_layers&& stored.reading.contains("layer") ? console.warn("the " + text)
                                                      : console.note("The " + text);
@@ -122,7 +122,7 @@ Arguments with_remembered_reading(const Context& context, const StoredModel& sto
   std::pair<unsigned, Trial> best;
   if (!options.empty())
     context.comm.on_root(
-        [&] { best = best_set(arguments, options, stored, held_data(context.memory)); });
+        [&] { best = best_set(arguments, options, stored, data_in_memory(context.memory)); });
   const unsigned set = context.comm.from_root(best.first);
   const Names used = concatenated(options_in(set, options), always);
   if (best.second.genes >= 0 || options.empty()) {

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <fstream>
 
-#include "io/input/readable.h"
+#include "io/text/readable.h"
 #include "io/version.h"
 
 namespace cosift {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int summary_version = 1;
 
 Json json_of(const ResultEntry& entry) {
   Json json{{"method", entry.method},
@@ -51,7 +51,7 @@ Summary summary_of(const Json& json) {
 }  // namespace
 
 std::string Summary::text() const {
-  Json json{{"format_version", format_version},
+  Json json{{"format_version", summary_version},
             {"version", version},
             {"command", command},
             {"options", options.json()},
@@ -77,13 +77,13 @@ Summary Summary::read(const std::filesystem::path& folder) {
 Summary Summary::parse(std::istream&& text, const std::filesystem::path& file) {
   Json json = Json::parse(std::move(text), nullptr, /*allow_exceptions=*/false);
   if (!json.contains("command") || !json["format_version"].is_number_integer()) {
-    throw input_error("'{}' is damaged, or is not cosift's. Run the command again with --force.",
+    throw input_error("'{}' is damaged, or is not cosift's. Run the command again with ⟦force⟧.",
                       file.string());
   }
-  if (const int found = json["format_version"]; found > format_version) {
+  if (const int found = json["format_version"]; found > summary_version) {
     throw input_error(
         "'{}' has format version {}, and cosift {} reads up to {}. Use a newer cosift.",
-        file.string(), found, cosift::version(), format_version);
+        file.string(), found, cosift::version(), summary_version);
   }
   try {
     return summary_of(json);
