@@ -27,7 +27,7 @@ class CohortRun {
   template <class Spec, class Result, class Write>
   void run(const std::string& activity, Spec spec, Result (*study)(const Spec&, const Study&),
            Write write) {
-    spec.recipe.preparation.namesakes = input_.genes().first_duplicate;
+    spec.recipe.preparation.first_duplicate = input_.genes().first_duplicate;
     if (!start([&] { return plan_of(spec, input_.cohort()); })) return;
     double& bar = spec.recipe.preparation.least_value;
     if (input_.genes().loading.transform != Transform::none) bar = std::log2(1 + bar);

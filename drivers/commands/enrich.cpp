@@ -13,6 +13,7 @@
 #include "drivers/run/in_memory.h"
 #include "engine/base/ranking.h"
 #include "engine/matrix/fingerprint.h"
+#include "engine/methods/catalogue.h"
 #include "io/gene_sets/gene_sets.h"
 #include "io/names/gene_lists.h"
 #include "io/names/gene_names.h"
@@ -69,6 +70,8 @@ Query query_of_run(const Arguments& arguments, const Tables& tables) {
   const std::string method = methods.at(
       arguments.has("method") ? require_name(methods, arguments.text("method"), "method", folder)
                               : 0);
+  const Method* known = find_method(method);
+  const bool keeps_all_genes = known != nullptr && known->fits_panels();
   const Table& chosen = tables.at("chosen");
   const Names of_method = chosen.texts("method");
   const Names targets = chosen.texts("class");
@@ -78,7 +81,7 @@ Query query_of_run(const Arguments& arguments, const Tables& tables) {
   for (const std::string& target : distinct(targets)) {
     Indices own = where(std::ssize(genes),
                         [&](Index i) { return of_method[i] == method && targets[i] == target; });
-    if (method == "ladder" && std::ssize(own) > longest_ladder_list) {
+    if (keeps_all_genes && std::ssize(own) > longest_ladder_list) {
       query.notes = {
           fmt::format("The model has {}, so only the {} with the largest weights{} are tested.",
                       counted(std::ssize(own), "gene"), strongest_listed,

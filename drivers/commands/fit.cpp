@@ -18,7 +18,7 @@ FitSpec fit_spec_of(const Arguments& arguments) {
 StoredModel stored_model(const Setting& setting, const Fit& fit, const CohortFile& input) {
   StoredModel stored{setting.method->name,
                      json_text(Fields::of(setting.params).json(), -1),
-                     input.cohort().classes,
+                     input.cohort().outcome.classes,
                      {},
                      {}};
   stored.adopt(fit.model, input.genes(), input.file().feature_names());

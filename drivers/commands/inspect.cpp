@@ -27,16 +27,17 @@ OutcomeFacts facts_of(const Labels& labels) {
           {{"classes", class_sizes_json(labels)}, {"unlabelled", lacking}}};
 }
 
-OutcomeFacts facts_of(const SampleOutcomes& outcomes, Outcome kind) {
-  const Cohort cohort{.labels = outcomes.events, .outcome = kind, .values = outcomes.values};
-  const Index lacking = std::ranges::count(outcomes.events, unlabelled);
+OutcomeFacts facts_of(const SampleOutcomes& outcomes) {
+  const Outcome& outcome = outcomes.outcome;
+  const OutcomeKind kind = outcome.kind;
+  const Index lacking = outcome.size() - std::ssize(outcome.known());
   OutcomeFacts facts{
-      {{outcome_name(kind), describe_values(cohort)}, {"no outcome", counted(lacking, "sample")}},
+      {{outcome_name(kind), describe_values(outcome)}, {"no outcome", counted(lacking, "sample")}},
       {{"outcome", outcome_name(kind)}, {"unlabelled", lacking}},
       outcomes.notes};
-  if (kind == Outcome::survival)
-    facts.json.update({{"events", cohort.events()}, {"event_value", outcomes.event_value}});
-  if (const auto known = pick(cohort.values, cohort.known()); !known.empty())
+  if (kind == OutcomeKind::survival)
+    facts.json.update({{"events", outcome.event_count()}, {"event_value", outcomes.event_value}});
+  if (const auto known = pick(outcome.measurements(), outcome.known()); !known.empty())
     facts.json["range"] = {std::ranges::min(known), std::ranges::max(known)};
   return facts;
 }
@@ -82,10 +83,10 @@ void execute_inspect(const Context& context) {
   OutcomeFacts facts;
   context.comm.on_root([&] {
     if (arguments.has("label")) facts = facts_of(chosen_labels(label_options(arguments), file));
-    if (columns.outcome() == Outcome::classes) return;
+    if (columns.kind() == OutcomeKind::classes) return;
     const SampleOutcomes outcomes = read_outcomes(file, columns, "a run would leave out");
     context.console.tell({}, outcomes.warnings);
-    facts = facts_of(outcomes, columns.outcome());
+    facts = facts_of(outcomes);
   });
   const ValueCounts counts =
       count_values(context.comm, file.source(), context.console.begin("reading"));

@@ -28,12 +28,13 @@ std::string file_name(const std::string& path) {
 }
 
 std::string describe_outcome(const Cohort& cohort) {
-  if (cohort.known().empty()) return "";
-  if (cohort.outcome == Outcome::classes)
-    return fmt::format(" of {} classes, {},", cohort.classes.size(),
-                       describe_classes({cohort.classes, cohort.labels}));
-  return fmt::format(" ({} {})", cohort.outcome == Outcome::survival ? "survival:" : "a response",
-                     describe_values(cohort));
+  if (cohort.outcome.known().empty()) return "";
+  if (cohort.outcome.kind == OutcomeKind::classes)
+    return fmt::format(" of {} classes, {},", cohort.outcome.classes.size(),
+                       describe_classes({cohort.outcome.classes, cohort.outcome.labels}));
+  return fmt::format(" ({} {})",
+                     cohort.outcome.kind == OutcomeKind::survival ? "survival:" : "a response",
+                     describe_values(cohort.outcome));
 }
 
 void describe_preparation(Names& sentences, const Arguments& arguments, const Record& record) {
@@ -133,7 +134,7 @@ std::string describe_choice(const ThresholdRule& rule) {
 }
 
 void describe_model(Names& sentences, const Arguments& arguments, const Record& record) {
-  if (record.described->outcome == Outcome::survival)
+  if (record.described->outcome.kind == OutcomeKind::survival)
     sentences.emplace_back("The model was Cox's [Cox 1972], with Breslow's ties [Breslow 1974].");
   describe(sentences, arguments,
            {{"covariates", "It was adjusted for the covariates {}."},
@@ -171,21 +172,22 @@ void describe_folds(Names& sentences, const Arguments& arguments) {
              {{"permutations", "The p-value is from {} permutations of the outcome."}});
 }
 
-std::string describe_intervals(Outcome outcome) {
-  if (outcome == Outcome::survival)
+std::string describe_intervals(OutcomeKind outcome) {
+  if (outcome == OutcomeKind::survival)
     return "Discrimination is Harrell's C [Harrell 1982], with a 95% interval.";
-  if (outcome == Outcome::continuous) return "R² and the other figures have 95% intervals.";
+  if (outcome == OutcomeKind::continuous) return "R² and the other figures have 95% intervals.";
   return "The AUC has a 95% score interval [Newcombe 2006] from DeLong's variance [DeLong 1988], "
          "and the shares have Wilson's [Wilson 1927].";
 }
 
 std::string describe_tests(const Cohort& cohort, bool is_adjusted) {
-  const Names alone{cohort.classes.size() > 2 ? "one-way analysis of variance, and for each class "
-                                                "against the rest by Welch's t [Welch 1947]"
-                                              : "Welch's t [Welch 1947]",
+  const Names alone{cohort.outcome.classes.size() > 2
+                        ? "one-way analysis of variance, and for each class "
+                          "against the rest by Welch's t [Welch 1947]"
+                        : "Welch's t [Welch 1947]",
                     "Cox's score test", "the t of Pearson's correlation"};
   const Names adjusted{"the logistic score test", "the same test", "the t of their coefficient"};
-  const auto kind = static_cast<int>(cohort.outcome);
+  const auto kind = static_cast<int>(cohort.outcome.kind);
   return fmt::format(
       "Single genes were tested by {}{}, with false discovery rates [Benjamini 1995].", alone[kind],
       is_adjusted ? ", and beside the covariates by " + adjusted[kind] : "");
@@ -206,8 +208,9 @@ void write_methods(Record& record, const Arguments& arguments) {
   describe_model(sentences, arguments, record);
   if (summary.command == "cv" || summary.nested) describe_folds(sentences, arguments);
   const ResultEntry& main = summary.nested ? *summary.nested : summary.results.at(0);
-  if (record.tables.contains("metrics") && main.metrics.contains(metrics_for(cohort.outcome)[0]))
-    sentences.push_back(describe_intervals(cohort.outcome));
+  if (record.tables.contains("metrics") &&
+      main.metrics.contains(metrics_for(cohort.outcome.kind)[0]))
+    sentences.push_back(describe_intervals(cohort.outcome.kind));
   if (summary.command == "fit")
     sentences.push_back(describe_tests(cohort, arguments.has("covariates")));
   describe(sentences, arguments,

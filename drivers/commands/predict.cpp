@@ -28,7 +28,7 @@ std::string model_path(const std::string& given) {
 void require_same_on_all(const Communicator& comm, const StoredModel& stored,
                          const std::string& file) {
   std::vector<double> numbers;
-  for (const LogOdds& part : stored.model.parts) {
+  for (const LinearPredictor& part : stored.model.parts) {
     numbers.insert(numbers.end(), {part.intercept, part.calibration.slope});
     for (const Term& term : part.terms) numbers.push_back(term.weight);
   }

@@ -24,7 +24,8 @@ Command select_command() {
       {"select",
        {"DATA"},
        options::join(
-           {{{"method", "A,B", "The methods, among those that need no labels", "ucmaufs"},
+           {{{"method", "A,B", "The methods, among those that need no labels",
+              std::string(default_selector)},
              options::param(),
              {"top", "N", "How many genes are chosen", "50"},
              {"label", "COLUMN",

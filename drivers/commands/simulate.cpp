@@ -87,15 +87,15 @@ Drawn draw_samples(const Context& context, const Simulation& simulation, Range s
 void write_outcome(AnnDataWriter& writer, const Simulation& simulation, const Drawn& drawn) {
   constexpr auto samples = AnnDataWriter::Axis::samples;
   switch (simulation.outcome) {
-    case Simulation::Outcome::classes:
+    case OutcomeKind::classes:
       writer.add_labels(samples, "label",
                         {numbered(simulation.class_prefix, {0, simulation.classes}), drawn.codes});
       break;
-    case Simulation::Outcome::survival:
+    case OutcomeKind::survival:
       writer.add_numbers(samples, "time", drawn.values);
       writer.add_numbers(samples, "event", converted<double>(drawn.codes));
       break;
-    case Simulation::Outcome::continuous:
+    case OutcomeKind::continuous:
       writer.add_numbers(samples, "y", drawn.values);
       break;
   }

@@ -80,7 +80,10 @@ std::vector<Setting> chosen_settings(const Arguments& arguments) {
 }
 
 void settle_method_defaults(Arguments& arguments) {
-  if (std::ranges::count(arguments.list("method"), "ladder") > 0) arguments.set_default("top", "");
+  for (const std::string& name : arguments.list("method")) {
+    const Method* method = find_method(name);
+    if (method != nullptr && method->fits_panels()) arguments.set_default("top", "");
+  }
 }
 
 OptionSpec threshold_option() {

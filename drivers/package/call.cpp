@@ -37,7 +37,7 @@ void take_outputs(InMemory& memory, Reply& reply) {
   for (const auto& [name, table] : memory.files.tables)
     reply.tables[std::filesystem::path(name).stem()] = frame_of(table);
   if (!memory.predictions) return;
-  const ClassTable& table = memory.predictions->predictions;
+  const PredictionTable& table = memory.predictions->predictions;
   reply.predictions = table.values;
   reply.survival = memory.predictions->survival.values;
   for (Index i = 0; i < table.samples(); ++i) reply.calls.push_back(table.call(i));

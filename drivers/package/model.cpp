@@ -61,7 +61,7 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
       model.high[share.column] = high;
     }
   }
-  for (const LogOdds& part : stored.model.parts) {
+  for (const LinearPredictor& part : stored.model.parts) {
     const auto [slope, offset] = part.calibration;
     model.targets.push_back(part.target);
     model.intercepts.push_back(slope * part.intercept + offset);

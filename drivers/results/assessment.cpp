@@ -23,13 +23,13 @@ void record_classes(Record& record, ResultEntry& entry, const Assessment& assess
     header.insert(header.end(), {rate, rate + "_low", rate + "_high"});
   for (std::size_t c = 0; c < assessment.by_class.size(); ++c) {
     const Intervals& intervals = assessment.by_class[c];
-    std::vector<Cell> row{entry.method, cohort.classes[c]};
+    std::vector<Cell> row{entry.method, cohort.outcome.classes[c]};
     for (const std::string& rate : rates) {
       const auto [estimate, low, high] =
           intervals.contains(rate) ? intervals.at(rate) : Interval{NAN, NAN, NAN};
       row.insert(row.end(), {estimate, low, high});
       if (intervals.contains(rate))
-        entry.details["by_class"][cohort.classes[c]][rate] = {
+        entry.details["by_class"][cohort.outcome.classes[c]][rate] = {
             {"estimate", estimate}, {"low", low}, {"high", high}};
     }
     record.table("classes", header).add_row(row);
@@ -57,16 +57,16 @@ std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& ro
 }
 
 void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
-                       const ClassTable& predictions, const Cohort& cohort) {
+                       const PredictionTable& predictions, const Cohort& cohort) {
   const std::string& method = entry.method;
   for (const auto& [metric, interval] : assessment.intervals) {
     entry.details["intervals"][metric] = {interval.low, interval.high};
     record.table("metrics", {"metric", "method", "estimate", "low", "high"})
         .add(metric, method, interval.estimate, interval.low, interval.high);
   }
-  const ClassTable scored = rows_of(predictions, cohort.known());
-  const Truth truth = cohort.truth().subset(cohort.known());
-  if (cohort.outcome == Outcome::classes) {
+  const PredictionTable scored = rows_of(predictions, cohort.outcome.known());
+  const Outcome truth = cohort.outcome.subset(cohort.outcome.known());
+  if (cohort.outcome.kind == OutcomeKind::classes) {
     entry.details["confusion"] = assessment.confusion;
     record_classes(record, entry, assessment, cohort);
     draw_classes(record, method, assessment.confusion, scored, truth.labels, cohort);
@@ -74,7 +74,7 @@ void record_assessment(Record& record, ResultEntry& entry, const Assessment& ass
     if (const auto p = assessment.risk_groups->log_rank_p) entry.details["log_rank_p"] = *p;
     draw_survival(record, method, *assessment.risk_groups);
   } else {
-    draw_regression(record, method, scored.values, truth.values);
+    draw_regression(record, method, scored.values, truth.responses);
   }
 }
 
@@ -87,8 +87,8 @@ void say_rates(Console& console, const std::string& method, const Assessment& as
     parts.push_back(fmt::format("{} {:.2f} ({:.2f} to {:.2f})", rate, estimate, low, high));
   }
   if (!parts.empty())
-    console.say(
-        fmt::format("{} for {}: {}.", method, cohort.classes[cohort.positive], list_names(parts)));
+    console.say(fmt::format("{} for {}: {}.", method,
+                            cohort.outcome.classes[cohort.outcome.positive], list_names(parts)));
 }
 
 std::string describe(const Assessment& assessment) {

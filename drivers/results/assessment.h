@@ -16,7 +16,7 @@ std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& ro
 /// Adds the intervals and what else suits the outcome to an entry, and their charts to the report.
 /// The charts are of `predictions`, which has a row for each of the cohort's samples.
 void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
-                       const ClassTable& predictions, const Cohort& cohort);
+                       const PredictionTable& predictions, const Cohort& cohort);
 
 /// For two classes, prints the sensitivity and its kin with their intervals.
 void say_rates(Console& console, const std::string& method, const Assessment& assessment,

@@ -11,8 +11,8 @@ namespace cosift {
 namespace {
 
 std::string label_of(const Cohort& cohort, int label) {
-  if (cohort.classes.empty()) return "";
-  return label == unlabelled ? "unlabelled" : cohort.classes[label];
+  if (cohort.outcome.classes.empty()) return "";
+  return label == unlabelled ? "unlabelled" : cohort.outcome.classes[label];
 }
 
 void draw_map(Record& record, const RankedGenes& genes, const std::vector<int>& labels,
@@ -37,8 +37,9 @@ void draw_map(Record& record, const RankedGenes& genes, const std::vector<int>& 
 
 void write_clusters(Record& record, const SelectResult& result, const Cohort& cohort,
                     std::uint64_t seed) {
-  const std::vector<int> labels =
-      cohort.labels.empty() ? std::vector(cohort.samples, unlabelled) : cohort.labels;
+  const std::vector<int> labels = cohort.outcome.labels.empty()
+                                      ? std::vector(cohort.samples, unlabelled)
+                                      : cohort.outcome.labels;
   const Index methods = std::ssize(result.methods);
   const Names header{"sample", "cluster", "method"};
   TsvWriter file(record.folder.file("clusters.tsv"), header);

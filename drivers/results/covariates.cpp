@@ -11,9 +11,9 @@ struct Scale {
   std::string name;
   bool is_ratio;
 
-  static Scale of(Outcome outcome) {
-    if (outcome == Outcome::continuous) return {"effect", false};
-    return {outcome == Outcome::survival ? "hazard_ratio" : "odds_ratio", true};
+  static Scale of(OutcomeKind outcome) {
+    if (outcome == OutcomeKind::continuous) return {"effect", false};
+    return {outcome == OutcomeKind::survival ? "hazard_ratio" : "odds_ratio", true};
   }
   double operator()(double weight) const { return is_ratio ? std::exp(weight) : weight; }
 };
@@ -49,7 +49,7 @@ void write_covariates(Record& record, Json& details, const FitResult& result,
   if (terms.empty()) return;
   const LinearModel& model = result.fit.model;
   const Indices references = reference_levels(terms);
-  const Scale scale = Scale::of(cohort.outcome);
+  const Scale scale = Scale::of(cohort.outcome.kind);
   Table& table = record.table("covariates", {"covariate", "reference", "class", "model", "weight",
                                              "std_error", scale.name, "low", "high", "p"});
   Names undetermined;
@@ -60,7 +60,7 @@ void write_covariates(Record& record, Json& details, const FitResult& result,
       const CovariateEffect& with_genes = result.covariates_with_genes[k][c];
       const CovariateEffect& alone = result.covariates_alone[k][c];
       details["covariates"][target][name] = model.parts[k].covariate_weights[c];
-      if (cohort.outcome == Outcome::survival)
+      if (cohort.outcome.kind == OutcomeKind::survival)
         details["hazard_ratios"][name] = references[c] == c ? 1 : scale(with_genes.weight);
       if (references[c] == c) continue;
       const auto add = [&](const char* kind, const CovariateEffect& effect, bool has_scale) {

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "drivers/results/fit_tables.h"
 
@@ -8,35 +9,37 @@ namespace cosift {
 namespace {
 
 // Each set's likeliest genes, then the likeliest outside the sets.
-void draw_inclusion(Record& record, const Inclusion& inclusion, const std::string& target,
-                    const Cohort& cohort) {
+void draw_inclusion(Record& record, const Fit& fit, Index part, const Cohort& cohort) {
   constexpr Index room = 48;
-  const Index each_set = std::max<Index>(2, room / (std::ssize(inclusion.sets) + 1));
-  Indices shown(inclusion.sets.size() + 1);
-  for (std::size_t k = 0; k < inclusion.features.size(); ++k) {
-    const Index feature = inclusion.features[k];
-    const auto set = std::ranges::find_if(inclusion.sets, [&](const CredibleSet& some) {
-      return std::ranges::count(some.features, feature) > 0;
-    });
-    const Index number = set - inclusion.sets.begin();
+  const Index sets = std::ssize(rows_of_part(fit, "sets", part));
+  const Index each_set = std::max<Index>(2, room / (sets + 1));
+  const Indices features = converted<Index>(fit.column("features", "feature"));
+  const std::vector<double> probabilities = fit.column("features", "pip");
+  const std::vector<double> set_of = fit.column("features", "set");
+  Indices shown(sets + 1);
+  for (const Index k : rows_of_part(fit, "features", part)) {
+    const Index number = std::isnan(set_of[k]) ? 0 : std::lround(set_of[k]);
     if (++shown[number] > each_set) continue;
     record.table("inclusion", {"class", "feature", "pip", "set"})
-        .add(target, cohort.gene_name(feature), inclusion.probabilities[k],
-             set == inclusion.sets.end() ? "none" : std::to_string(number + 1));
+        .add(cohort.class_name(fit.model.parts[part].target), cohort.gene_name(features[k]),
+             probabilities[k], number == 0 ? "none" : std::to_string(number));
   }
+}
+
+Indices members_of_set(const Fit& fit, Index part, Index number) {
+  const std::vector<double> set_of = fit.column("set_members", "set");
+  Indices rows = rows_of_part(fit, "set_members", part);
+  std::erase_if(rows, [&](Index i) { return set_of[i] != real(number); });
+  return converted<Index>(pick(fit.column("set_members", "feature"), rows));
 }
 
 }  // namespace
 
-const Inclusion* inclusion_of(const Fit& fit, std::size_t part) {
-  if (part >= fit.details.size()) return nullptr;
-  const std::optional<Inclusion>& inclusion = fit.details[part].inclusion;
-  return inclusion ? &*inclusion : nullptr;
-}
-
 std::string write_sets(Record& record, Json& details, const Fit& fit, const Cohort& cohort) {
   constexpr Index most_said = 20;
-  if (inclusion_of(fit, 0) == nullptr) return "";
+  if (!fit.tables.contains("sets")) return "";
+  const std::vector<double> coverages = fit.column("sets", "coverage");
+  const std::vector<double> correlations = fit.column("sets", "least_correlation");
   const Index parts = std::ssize(fit.model.parts);
   Table& table =
       record.table("sets", {"class", "set", "size", "coverage", "least_correlation", "genes"});
@@ -44,17 +47,16 @@ std::string write_sets(Record& record, Json& details, const Fit& fit, const Coho
   for (Index k = 0; k < parts; ++k) {
     const std::string target = cohort.class_name(fit.model.parts[k].target);
     const std::string whose = parts > 1 ? fmt::format(" ({})", target) : "";
-    const Inclusion& inclusion = *inclusion_of(fit, k);
     Index number = 0;
-    for (const CredibleSet& set : inclusion.sets) {
-      const Names genes = cohort.gene_names(set.features);
-      table.add(target, ++number, genes.size(), set.coverage, set.least_correlation,
+    for (const Index set : rows_of_part(fit, "sets", k)) {
+      const Names genes = cohort.gene_names(members_of_set(fit, k, ++number));
+      table.add(target, number, genes.size(), coverages[set], correlations[set],
                 fmt::format("{}", fmt::join(genes, ",")));
       if (number > std::max<Index>(2, most_said / parts)) continue;
       said.push_back({std::to_string(number) + whose, list_names(genes, 4),
-                      fmt::format("{:.2f}", set.least_correlation)});
+                      fmt::format("{:.2f}", correlations[set])});
     }
-    draw_inclusion(record, inclusion, target, cohort);
+    draw_inclusion(record, fit, k, cohort);
   }
   table.write_tsv(record.folder.file("sets.tsv"));
   const Index sets = table.size();

@@ -100,10 +100,8 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
     writer.add(entry, validation);
     if (method.permutations)
       record_permutations(record, entry, *method.permutations, spec.permutations,
-                          metrics_for(cohort.outcome)[0]);
-    if (method.ladder)
-      entry.details.update(
-          {{"gain", method.ladder->gain}, {"suggested_size", method.ladder->suggested_size}});
+                          metrics_for(cohort.outcome.kind)[0]);
+    add_figures(entry, method.figures);
     record_choices(record, entry, method, spec.recipe);
     if (method.panel) record_panel(record, entry, *method.panel, cohort);
     if (&method != &first)
@@ -112,7 +110,7 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
   }
   writer.finish();
   const ValidatedMethod& best = result.methods[result.best];
-  record_leads(record, result, metrics_for(cohort.outcome)[0]);
+  record_leads(record, result, metrics_for(cohort.outcome.kind)[0]);
   record.console.say("On held-out samples:\n" + metrics_table(shown));
   say_rates(record.console, best.setting.method->name, best.validation.assessment, cohort);
   record.conclude(verdict_on(spec, result, cohort));

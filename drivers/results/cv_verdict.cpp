@@ -16,10 +16,10 @@ struct PrimaryMetric {
   std::string words;
   double chance;
 
-  static PrimaryMetric of(Outcome outcome) {
+  static PrimaryMetric of(OutcomeKind outcome) {
     const std::string metric = metrics_for(outcome)[0];
-    if (outcome == Outcome::continuous) return {metric, "R²", 0};
-    return {metric, outcome == Outcome::classes ? "AUC" : "concordance", 0.5};
+    if (outcome == OutcomeKind::continuous) return {metric, "R²", 0};
+    return {metric, outcome == OutcomeKind::classes ? "AUC" : "concordance", 0.5};
   }
 };
 
@@ -106,7 +106,7 @@ std::string on_genes(const CvResult& result, const Cohort& cohort) {
     if (use.frequency >= 0.5) steadiest.push_back(use.feature);
   }
   constexpr Index longest_choice = 500;
-  if (method.ladder && std::ssize(steadiest) > longest_choice)
+  if (method.figures.contains("suggested_size") && std::ssize(steadiest) > longest_choice)
     return fmt::format(
         " At least half of the folds' ladders keep {}, led by {}; --top gives a short list.",
         counted(std::ssize(steadiest), "gene"),
@@ -120,7 +120,7 @@ std::string on_genes(const CvResult& result, const Cohort& cohort) {
 
 std::string verdict_on(const CvSpec& spec, const CvResult& result, const Cohort& cohort) {
   const ValidatedMethod& best = result.methods[result.best];
-  const PrimaryMetric primary = PrimaryMetric::of(cohort.outcome);
+  const PrimaryMetric primary = PrimaryMetric::of(cohort.outcome.kind);
   return fmt::format("On held-out samples {} had {}.{}{}{}", name_of(best),
                      describe(best.validation.assessment), on_lead(result, primary),
                      on_chance(spec, result, primary), on_genes(result, cohort));

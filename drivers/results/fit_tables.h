@@ -15,6 +15,9 @@ namespace cosift {
 /// features.tsv.
 void write_features(Record& record, const FitResult& result, const Cohort& cohort,
                     const std::string& method);
+/// The method's own tables, each as NAME.tsv.
+std::string write_method_tables(Record& record, Json& details, const FitSpec& spec, const Fit& fit,
+                                const Cohort& cohort);
 /// sets.tsv.
 std::string write_sets(Record& record, Json& details, const Fit& fit, const Cohort& cohort);
 /// path.tsv.
@@ -28,7 +31,7 @@ void write_covariates(Record& record, Json& details, const FitResult& result,
 /// For each term, the position of its covariate's first level, or no_reference for a number.
 Indices reference_levels(const std::vector<CovariateTerm>& terms);
 
-/// What `susie` found for a part of the model, or null.
-const Inclusion* inclusion_of(const Fit& fit, std::size_t part);
+/// The rows of one of a fit's tables that are about a part of the model.
+Indices rows_of_part(const Fit& fit, const std::string& table, Index part);
 
 }  // namespace cosift

@@ -12,21 +12,22 @@ void draw_heat_maps(Record& record, const std::string& method, const GeneProfile
                     const Cohort& cohort) {
   const CorrelatedGroups& groups = profile.groups;
   const Indices& shown = profile.shown;
-  const Truth& truth = profile.truth;
+  const Outcome& truth = profile.truth;
   const auto place_of = [&](Index feature) {
     return std::ranges::find(groups.features, feature) - groups.features.begin();
   };
   const Indices columns = positions_in(sorted(shown), shown);
-  Indices order = sequence(std::ssize(truth.labels));
+  const std::vector<int> strata = truth.sampling_strata();
+  Indices order = sequence(truth.size());
   std::ranges::stable_sort(order, {}, [&](Index i) {
-    return std::pair(truth.labels[i], truth.values.empty() ? 0 : truth.values[i]);
+    return std::pair(strata[i], truth.measurements().empty() ? 0 : truth.measurements()[i]);
   });
   const auto heading = [&](Index position) -> std::string {
-    const int label = truth.labels[order[position]];
-    if (truth.outcome == Outcome::survival)
+    const int label = strata[order[position]];
+    if (truth.kind == OutcomeKind::survival)
       return label == 1 ? "event, by time" : "censored, by time";
-    if (truth.outcome == Outcome::continuous) return "by rising response";
-    return label == unlabelled ? "unlabelled" : cohort.classes[label];
+    if (truth.kind == OutcomeKind::continuous) return "by rising response";
+    return label == unlabelled ? "unlabelled" : cohort.outcome.classes[label];
   };
   if (std::ssize(order) < cohort.samples)
     note_cut(record, "expression", cohort.samples,

@@ -33,7 +33,7 @@ std::vector<CurvePoint> thinned(const std::vector<CurvePoint>& points, Index mos
 
 // A series is a method if there are two classes, and a class otherwise.
 void add_curves(Record& record, const std::string& method, const std::string& series,
-                const ClassTable& table, const std::vector<int>& labels, int target) {
+                const PredictionTable& table, const std::vector<int>& labels, int target) {
   const ClassCurve curve = ClassCurve::of(table, labels, target);
   if (!curve.has_both()) return;
   const CurvePoint all = curve.points.back();
@@ -76,11 +76,12 @@ double round_step(double range) {
 }  // namespace
 
 void draw_classes(Record& record, const std::string& method, const std::vector<Indices>& confusion,
-                  const ClassTable& scored, const std::vector<int>& labels, const Cohort& cohort) {
-  const Names& classes = cohort.classes;
+                  const PredictionTable& scored, const std::vector<int>& labels,
+                  const Cohort& cohort) {
+  const Names& classes = cohort.outcome.classes;
   Table& counts = record.table("confusion", {"method", "label", "predicted", "count", "share"});
   for (int c = 0; c < std::ssize(classes); ++c) {
-    if (classes.size() > 2 || c == cohort.positive)
+    if (classes.size() > 2 || c == cohort.outcome.positive)
       add_curves(record, method, classes.size() == 2 ? method : classes[c], scored, labels, c);
     const double total = std::max(1.0, real(std::reduce(confusion[c].begin(), confusion[c].end())));
     for (int k = 0; k < std::ssize(classes); ++k) {

@@ -11,7 +11,8 @@ namespace cosift {
 // The report's tables for a method's predictions beside the truth.
 
 void draw_classes(Record& record, const std::string& method, const std::vector<Indices>& confusion,
-                  const ClassTable& scored, const std::vector<int>& labels, const Cohort& cohort);
+                  const PredictionTable& scored, const std::vector<int>& labels,
+                  const Cohort& cohort);
 
 void draw_survival(Record& record, const std::string& method, const RiskGroups& groups);
 

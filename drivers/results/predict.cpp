@@ -11,15 +11,15 @@ namespace {
 void write_predictions(Record& record, const PredictionColumns& columns,
                        const PredictResult& result, const Names& labels) {
   const Cohort& cohort = columns.cohort;
-  const ClassTable& table = result.predictions;
+  const PredictionTable& table = result.predictions;
   const Names header =
-      concatenated(columns.header(), cohort.labels.empty() ? Names() : columns.truth_header());
+      concatenated(columns.header(), cohort.outcome.size() == 0 ? Names() : columns.truth_header());
   TsvWriter out(record.folder.file("predictions.tsv"), header);
   for (Index i = 0; i < table.samples(); ++i) {
     std::vector<Cell> row = columns.row(i, table, result.survival);
     if (!labels.empty()) {
       row.emplace_back(labels[i]);
-    } else if (!cohort.labels.empty()) {
+    } else if (cohort.outcome.size() > 0) {
       row = concatenated(std::move(row), columns.truth_row(i));
     }
     add_cells(out, row).end_row();
@@ -28,12 +28,12 @@ void write_predictions(Record& record, const PredictionColumns& columns,
   list_samples(record, columns, result, labels);
 }
 
-std::string describe_calls(const ClassTable& table, Calling calling, const Cohort& cohort) {
+std::string describe_calls(const PredictionTable& table, Calling calling, const Cohort& cohort) {
   const std::string samples = counted(table.samples(), "sample");
-  if (cohort.outcome != Outcome::classes)
+  if (cohort.outcome.kind != OutcomeKind::classes)
     return fmt::format("Predicted the {} of {}.",
-                       cohort.outcome == Outcome::survival ? "risk" : "response", samples);
-  Labels predicted{cohort.classes, {}};
+                       cohort.outcome.kind == OutcomeKind::survival ? "risk" : "response", samples);
+  Labels predicted{cohort.outcome.classes, {}};
   for (Index i = 0; i < table.samples(); ++i) {
     if (table.call(i) != no_call) predicted.codes.push_back(table.call(i));
   }
@@ -45,7 +45,8 @@ std::string describe_calls(const ClassTable& table, Calling calling, const Cohor
                                        distinct(predicted.codes).size(), table.classes);
   if (calling.least_probability > 0)
     text += fmt::format(", and {} unassigned", table.samples() - std::ssize(predicted.codes));
-  if (table.classes == 2) text += ". The positive class is " + cohort.classes[cohort.positive];
+  if (table.classes == 2)
+    text += ". The positive class is " + cohort.outcome.classes[cohort.outcome.positive];
   if (calling.has_threshold())
     text += fmt::format(", from a probability of {:.3g}", calling.threshold);
   return text + ".";
@@ -100,7 +101,7 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
     record.console.say(metrics_table({{entry.method, entry.metrics}}));
     say_rates(record.console, entry.method, *result.assessment, cohort);
     sentence += fmt::format(" The model had {}.", describe(*result.assessment));
-    if (cohort.outcome == Outcome::classes)
+    if (cohort.outcome.kind == OutcomeKind::classes)
       sentence += fmt::format(" It made {}.",
                               counted(wrong_calls(result.predictions, cohort), "wrong call"));
   }

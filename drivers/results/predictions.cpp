@@ -5,18 +5,18 @@
 namespace cosift {
 
 Names PredictionColumns::header() const {
-  Names header{"sample", cohort.outcome == Outcome::survival ? "risk" : "predicted"};
-  for (const std::string& name : cohort.classes) header.push_back("p_" + name);
+  Names header{"sample", cohort.outcome.kind == OutcomeKind::survival ? "risk" : "predicted"};
+  for (const std::string& name : cohort.outcome.classes) header.push_back("p_" + name);
   for (const double time : horizons) header.push_back("survival_" + number_text(time));
   return header;
 }
 
-std::vector<Cell> PredictionColumns::row(Index sample, const ClassTable& predictions,
-                                         const ClassTable& survival) const {
+std::vector<Cell> PredictionColumns::row(Index sample, const PredictionTable& predictions,
+                                         const PredictionTable& survival) const {
   std::vector<Cell> cells{cohort.sample_name(sample)};
-  if (cohort.outcome == Outcome::classes) {
+  if (cohort.outcome.kind == OutcomeKind::classes) {
     const int call = predictions.call(sample);
-    cells.emplace_back(call == no_call ? "" : cohort.classes[call]);
+    cells.emplace_back(call == no_call ? "" : cohort.outcome.classes[call]);
     for (const double value : predictions.of(sample)) cells.emplace_back(std::exp(value));
     return cells;
   }
@@ -27,15 +27,17 @@ std::vector<Cell> PredictionColumns::row(Index sample, const ClassTable& predict
 }
 
 Names PredictionColumns::truth_header() const {
-  if (cohort.outcome == Outcome::survival) return {"time", "event"};
-  return {cohort.outcome == Outcome::classes ? "label" : "response"};
+  if (cohort.outcome.kind == OutcomeKind::survival) return {"time", "event"};
+  return {cohort.outcome.kind == OutcomeKind::classes ? "label" : "response"};
 }
 
 std::vector<Cell> PredictionColumns::truth_row(Index sample) const {
-  const int label = cohort.labels[sample];
-  if (cohort.outcome == Outcome::classes) return {label == unlabelled ? "" : cohort.classes[label]};
-  if (cohort.outcome == Outcome::continuous) return {cohort.values[sample]};
-  return {cohort.values[sample], label == unlabelled ? NAN : real(label)};
+  const Outcome& outcome = cohort.outcome;
+  if (outcome.kind == OutcomeKind::continuous) return {outcome.responses[sample]};
+  if (outcome.kind == OutcomeKind::survival)
+    return {outcome.times[sample],
+            outcome.events[sample] == unlabelled ? NAN : real(outcome.events[sample])};
+  return {outcome.labels[sample] == unlabelled ? "" : outcome.classes[outcome.labels[sample]]};
 }
 
 }  // namespace cosift

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/study/cohort.h"
+#include "engine/cohort/cohort.h"
 #include "io/output/table.h"
 
 namespace cosift {
@@ -15,8 +15,8 @@ struct PredictionColumns {
 
   /// The sample, and what was predicted.
   Names header() const;
-  std::vector<Cell> row(Index sample, const ClassTable& predictions,
-                        const ClassTable& survival) const;
+  std::vector<Cell> row(Index sample, const PredictionTable& predictions,
+                        const PredictionTable& survival) const;
 
   /// The sample's own outcome.
   Names truth_header() const;

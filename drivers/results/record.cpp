@@ -18,18 +18,21 @@ void Record::describe_data(const Cohort& cohort, Index features) {
   genes_read = features;
   summary.details["samples"] = cohort.samples;
   summary.details["features"] = features;
-  if (cohort.outcome != Outcome::classes) {
-    summary.details["outcome"] = outcome_name(cohort.outcome);
-    if (cohort.outcome == Outcome::survival && !cohort.labels.empty())
-      summary.details["events"] = cohort.events();
+  if (cohort.outcome.kind != OutcomeKind::classes) {
+    summary.details["outcome"] = outcome_name(cohort.outcome.kind);
+    if (cohort.outcome.kind == OutcomeKind::survival && cohort.outcome.size() > 0)
+      summary.details["events"] = cohort.outcome.event_count();
     return;
   }
-  if (!cohort.classes.empty()) summary.details["outcome"] = outcome_name(cohort.outcome);
-  summary.details["classes"] = class_sizes_json({cohort.classes, cohort.labels});
-  for (int c = 0; c < std::ssize(cohort.classes); ++c)
+  if (!cohort.outcome.classes.empty())
+    summary.details["outcome"] = outcome_name(cohort.outcome.kind);
+  summary.details["classes"] = class_sizes_json({cohort.outcome.classes, cohort.outcome.labels});
+  for (int c = 0; c < std::ssize(cohort.outcome.classes); ++c)
     table("class_names", {"class", "positive"})
-        .add(cohort.classes[c], cohort.classes.size() == 2 && c == cohort.positive);
-  if (cohort.classes.size() == 2) summary.details["positive"] = cohort.classes[cohort.positive];
+        .add(cohort.outcome.classes[c],
+             cohort.outcome.classes.size() == 2 && c == cohort.outcome.positive);
+  if (cohort.outcome.classes.size() == 2)
+    summary.details["positive"] = cohort.outcome.classes[cohort.outcome.positive];
 }
 
 void Record::describe_transform(Transform settled, double total) {
@@ -53,6 +56,13 @@ void Record::conclude(const std::string& sentence) {
 
 ResultEntry entry_for(const Setting& setting, bool converged, const Metrics& metrics) {
   return {setting.method->name, Fields::of(setting.params), converged, metrics};
+}
+
+void add_figures(ResultEntry& entry, const Metrics& figures) {
+  for (const auto& [name, value] : figures) {
+    const bool is_count = std::abs(value) < 1e15 && value == std::round(value);
+    entry.details[name] = is_count ? Json(std::lround(value)) : Json(value);
+  }
 }
 
 }  // namespace cosift

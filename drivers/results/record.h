@@ -3,8 +3,8 @@
 #include <string>
 
 #include "drivers/run/console.h"
+#include "engine/cohort/cohort.h"
 #include "engine/models/method.h"
-#include "engine/study/cohort.h"
 #include "io/cohort/transform.h"
 #include "io/output/staging.h"
 #include "io/output/summary.h"
@@ -46,5 +46,8 @@ struct Record {
 
 /// A setting's entry for a summary.
 ResultEntry entry_for(const Setting& setting, bool converged, const Metrics& metrics);
+
+/// Adds a method's own figures to it.
+void add_figures(ResultEntry& entry, const Metrics& figures);
 
 }  // namespace cosift

@@ -10,7 +10,7 @@ namespace cosift {
 namespace {
 
 // The called class, or the likeliest if there is no call.
-int shown_class(const ClassTable& table, Index i) {
+int shown_class(const PredictionTable& table, Index i) {
   return table.call(i) == no_call ? table.best(i) : table.call(i);
 }
 
@@ -21,7 +21,7 @@ const char* verdict_on(int call, int label) {
 }
 
 // Wrong calls, the surest first, then the others from the least sure. Classes take turns.
-Indices calls_by_interest(const ClassTable& table, const std::vector<int>& labels) {
+Indices calls_by_interest(const PredictionTable& table, const std::vector<int>& labels) {
   std::vector<Indices> wrong(table.classes);
   std::vector<Indices> others(table.classes);
   std::vector<double> sureness(table.samples());
@@ -42,15 +42,18 @@ Indices calls_by_interest(const ClassTable& table, const std::vector<int>& label
   return concatenated(first, in_turn(others, most_samples_listed - std::ssize(first)));
 }
 
-void list_calls(Record& record, const ClassTable& table, const Cohort& cohort, const Names& given) {
-  const std::vector<int> labels =
-      cohort.labels.empty() ? std::vector(table.samples(), unlabelled) : cohort.labels;
+void list_calls(Record& record, const PredictionTable& table, const Cohort& cohort,
+                const Names& given) {
+  const std::vector<int> labels = cohort.outcome.labels.empty()
+                                      ? std::vector(table.samples(), unlabelled)
+                                      : cohort.outcome.labels;
   Table& listed =
       record.table("predictions", concatenated({"sample", "predicted", "probability"},
                                                given.empty() ? Names() : Names{"label", "call"}));
   for (const Index i : calls_by_interest(table, labels)) {
     const int call = table.call(i);
-    std::vector<Cell> row{cohort.sample_name(i), call == no_call ? "" : cohort.classes[call],
+    std::vector<Cell> row{cohort.sample_name(i),
+                          call == no_call ? "" : cohort.outcome.classes[call],
                           std::exp(table.of(i)[shown_class(table, i)])};
     if (!given.empty()) row.insert(row.end(), {given[i], verdict_on(call, labels[i])});
     listed.add_row(row);
@@ -64,25 +67,27 @@ void list_calls(Record& record, const ClassTable& table, const Cohort& cohort, c
                                     wrong));
 }
 
-void count_calls(Record& record, const ClassTable& table, const Cohort& cohort) {
+void count_calls(Record& record, const PredictionTable& table, const Cohort& cohort) {
   Indices counts(table.classes);
   for (Index i = 0; i < table.samples(); ++i) {
     if (table.call(i) != no_call) ++counts[table.call(i)];
   }
   for (int c = 0; c < table.classes; ++c)
-    record.table("calls", {"predicted", "samples"}).add(cohort.classes[c], counts[c]);
+    record.table("calls", {"predicted", "samples"}).add(cohort.outcome.classes[c], counts[c]);
 }
 
 // The largest errors first where there are responses. Otherwise the highest predictions first, at
 // even steps down to the lowest.
 void list_values(Record& record, const PredictionColumns& columns, const PredictResult& result) {
   const Cohort& cohort = columns.cohort;
-  const bool has_truth = !cohort.labels.empty();
-  const bool has_errors = has_truth && cohort.outcome == Outcome::continuous;
+  const bool has_truth = cohort.outcome.size() > 0;
+  const bool has_errors = has_truth && cohort.outcome.kind == OutcomeKind::continuous;
   const Index count = result.predictions.samples();
   std::vector<double> interest = result.predictions.values;
   for (Index i = 0; has_errors && i < count; ++i)
-    interest[i] = cohort.labels[i] == unlabelled ? -1 : std::abs(interest[i] - cohort.values[i]);
+    interest[i] = std::isnan(cohort.outcome.responses[i])
+                      ? -1
+                      : std::abs(interest[i] - cohort.outcome.responses[i]);
   Indices order = sequence(count);
   std::ranges::stable_sort(order, {}, [&](Index i) { return -interest[i]; });
   Table& listed = record.table(
@@ -100,15 +105,15 @@ void list_values(Record& record, const PredictionColumns& columns, const Predict
 
 }  // namespace
 
-Index wrong_calls(const ClassTable& table, const Cohort& cohort) {
-  return std::ranges::count_if(cohort.known(), [&](Index i) {
-    return table.call(i) != no_call && table.call(i) != cohort.labels[i];
+Index wrong_calls(const PredictionTable& table, const Cohort& cohort) {
+  return std::ranges::count_if(cohort.outcome.known(), [&](Index i) {
+    return table.call(i) != no_call && table.call(i) != cohort.outcome.labels[i];
   });
 }
 
 void list_samples(Record& record, const PredictionColumns& columns, const PredictResult& result,
                   const Names& labels) {
-  if (columns.cohort.outcome == Outcome::classes) {
+  if (columns.cohort.outcome.kind == OutcomeKind::classes) {
     list_calls(record, result.predictions, columns.cohort, labels);
     if (result.predictions.classes > 2) count_calls(record, result.predictions, columns.cohort);
   } else {

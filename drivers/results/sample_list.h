@@ -7,7 +7,7 @@
 namespace cosift {
 
 /// How many of the samples with a known class were called as another.
-Index wrong_calls(const ClassTable& table, const Cohort& cohort);
+Index wrong_calls(const PredictionTable& table, const Cohort& cohort);
 
 /// The report's table of predictions, with those that deserve a look first. `labels` are as the
 /// file has them, or empty.

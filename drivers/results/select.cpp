@@ -51,12 +51,12 @@ void record_course(Record& record, Json& details, const RankedGenes& genes, cons
   if (const Index drawn = std::ssize(genes.selection.plane_labels); drawn < cohort.samples)
     note_cut(record, "mds", cohort.samples,
              fmt::format("It has {} of the {} samples, drawn evenly{}.", drawn, cohort.samples,
-                         cohort.classes.empty() ? "" : " from each class"));
+                         cohort.outcome.classes.empty() ? "" : " from each class"));
   for (std::size_t i = 0; i < genes.selection.plane_labels.size(); ++i) {
     const int label = genes.selection.plane_labels[i];
     record.table("mds", {"first", "second", "class"})
         .add(ranking.plane[2 * i], ranking.plane[2 * i + 1],
-             label == unlabelled ? "unlabelled" : cohort.classes[label]);
+             label == unlabelled ? "unlabelled" : cohort.outcome.classes[label]);
   }
 }
 
@@ -64,7 +64,8 @@ void record_course(Record& record, Json& details, const RankedGenes& genes, cons
 void write_features(Record& record, const SelectResult& result, const Cohort& cohort) {
   const ClassDifferences& differences = result.differences;
   Names header{"method", "feature", "rank", "score", "group"};
-  if (!cohort.classes.empty()) header = concatenated(header, {"statistic", "p", "q", "difference"});
+  if (!cohort.outcome.classes.empty())
+    header = concatenated(header, {"statistic", "p", "q", "difference"});
   TsvWriter file(record.folder.file("features.tsv"), header);
   Index rows = 0;
   for (const RankedGenes& genes : result.methods) {
@@ -78,10 +79,10 @@ void write_features(Record& record, const SelectResult& result, const Cohort& co
       const bool is_top = ++rank <= std::ssize(genes.top);
       std::vector<Cell> row{method, cohort.gene_name(j), real(rank),
                             genes.selection.ranking.scores[j], groups[j]};
-      if (!cohort.classes.empty()) {
+      if (!cohort.outcome.classes.empty()) {
         const ClassDifference& test = differences.tests[j];
-        row.insert(row.end(),
-                   {test.statistic, test.p, test.q, differences.difference(j, cohort.positive)});
+        row.insert(row.end(), {test.statistic, test.p, test.q,
+                               differences.difference(j, cohort.outcome.positive)});
       }
       add_cells(file, row).end_row();
       if (!is_top) continue;
@@ -116,7 +117,8 @@ void record_results(Record& record, const SelectResult& result, const Cohort& co
         ResultEntry{.method = std::string(all_genes), .metrics = result.all_genes->metrics()});
     all.details["curve"] = curve_json(record, all.method, *result.all_genes, first.selection.sizes);
     shown.emplace_back("all genes", all.metrics);
-    const auto random = std::ranges::find(shown, "random", &decltype(shown)::value_type::first);
+    const auto random =
+        std::ranges::find(shown, chance_method, &decltype(shown)::value_type::first);
     sentence += fmt::format(
         " Clusters on its top genes matched the classes with a mean accuracy of {:.2f}; random "
         "genes gave {:.2f}, and all genes {:.2f}.",

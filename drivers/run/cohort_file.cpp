@@ -94,7 +94,7 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
   genes_.first_duplicate = comm.from_root(genes_.first_duplicate);
   cohort_.samples = comm.from_root(std::ssize(rows_));
-  cohort_.classes.resize(comm.from_root(cohort_.classes.size()));
+  cohort_.outcome.classes.resize(comm.from_root(cohort_.outcome.classes.size()));
   cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
   cohort_.gene_name = [this](Index j) { return genes_.names[j]; };
   // A list's genes are not all that is judged. An array that is lent is copied only for a
@@ -115,8 +115,8 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
     if (is_restricted || !options.positive.empty())
       throw input_error(
           "⟦classes⟧ and ⟦positive⟧ need ⟦label⟧, the column that holds the classes.");
-    cohort_.labels.assign(rows_.size(), unlabelled);
-    if (options.outcome.outcome() != Outcome::classes) choose_by_outcome(console, options.outcome);
+    cohort_.outcome.labels.assign(rows_.size(), unlabelled);
+    if (options.outcome.kind() != OutcomeKind::classes) choose_by_outcome(console, options.outcome);
     return;
   }
   const Labels labels = chosen_labels(options.labels, file_);
@@ -125,9 +125,9 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
       !hint.empty() && options.use == LabelUse::learning)
     console.warn(fmt::format("column '{}' has {} different numbers, each taken as a class.{}",
                              column, labels.classes.size(), hint));
-  cohort_.classes = labels.classes;
+  cohort_.outcome.classes = labels.classes;
   if (!options.positive.empty()) {
-    cohort_.positive = require_class(labels.classes, options.positive, "⟦positive⟧");
+    cohort_.outcome.positive = require_class(labels.classes, options.positive, "⟦positive⟧");
     if (labels.classes.size() > 2) {
       throw input_error(
           "⟦positive⟧ needs two classes, and there are {}. Choose two with ⟦classes⟧, or leave it "
@@ -135,7 +135,8 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
           labels.classes.size());
     }
   }
-  if (options.positive.empty()) check_positive(console, cohort_.classes, cohort_.positive);
+  if (options.positive.empty())
+    check_positive(console, cohort_.outcome.classes, cohort_.outcome.positive);
   const bool learns = options.use == LabelUse::learning;
   if (const Index count = std::ranges::count(labels.codes, unlabelled);
       count > 0 && !is_restricted) {
@@ -144,19 +145,20 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
                              counted(count, "sample"), column));
   }
   if (learns || is_restricted) rows_ = labels.labelled();
-  cohort_.labels = pick(labels.codes, rows_);
+  cohort_.outcome.labels = pick(labels.codes, rows_);
 }
 
 void CohortFile::choose_by_outcome(Console& console, const OutcomeColumns& columns) {
   const SampleOutcomes outcomes = read_outcomes(file_, columns);
   console.tell(outcomes.notes, outcomes.warnings);
   require_learnable(outcomes, columns, file_.path());
-  std::erase_if(rows_, [&](Index i) { return outcomes.events[i] == unlabelled; });
+  rows_ = outcomes.outcome.known();
   adopt_outcomes(cohort_, outcomes, rows_, columns);
 }
 
 void CohortFile::read_clinical(const CohortOptions& options) {
-  cohort_.groups = column_as_labels(file_, rows_, options.group_column, "⟦group-column⟧").codes;
+  cohort_.outcome.groups =
+      column_as_labels(file_, rows_, options.group_column, "⟦group-column⟧").codes;
   const Labels folds = column_as_labels(file_, rows_, options.fold_column, "⟦fold-column⟧");
   cohort_.folds = folds.codes;
   cohort_.fold_names = folds.classes;
@@ -176,7 +178,8 @@ void CohortFile::read_clinical(const CohortOptions& options) {
   covariates_ = covariate_terms(file_, rows_, options.covariates, options.categorical);
   cohort_.covariates = covariate_values(file_, rows_, covariates_);
   if (!options.weight_column.empty())
-    cohort_.weights = numeric_column(file_, rows_, options.weight_column, "⟦weight-column⟧");
+    cohort_.outcome.weights =
+        numeric_column(file_, rows_, options.weight_column, "⟦weight-column⟧");
 }
 
 Indices CohortFile::rows_of_rank(const Communicator& team) const {
@@ -246,16 +249,16 @@ Samples CohortFile::read(const Job& job, const Teams& teams) {
 void CohortFile::say_what_was_read(Console& console) const {
   console.note(fmt::format("Read {} and {} from {} ({}).", counted(cohort_.samples, "sample"),
                            counted(cohort_.genes, "gene"), file_.path(), file_.format()));
-  const Names& classes = cohort_.classes;
-  if (cohort_.outcome != Outcome::classes) {
-    console.note(fmt::format("{}: {}.",
-                             cohort_.outcome == Outcome::survival ? "Survival" : "Response",
-                             describe_values(cohort_)));
-  } else if (!classes.empty()) {
+  const Names& classes = cohort_.outcome.classes;
+  if (cohort_.outcome.kind != OutcomeKind::classes) {
     console.note(fmt::format(
-        "Classes: {}.{}", describe_classes({classes, cohort_.labels}),
-        classes.size() == 2 ? fmt::format(" The positive class is {}.", classes[cohort_.positive])
-                            : ""));
+        "{}: {}.", cohort_.outcome.kind == OutcomeKind::survival ? "Survival" : "Response",
+        describe_values(cohort_.outcome)));
+  } else if (!classes.empty()) {
+    console.note(fmt::format("Classes: {}.{}", describe_classes({classes, cohort_.outcome.labels}),
+                             classes.size() == 2 ? fmt::format(" The positive class is {}.",
+                                                               classes[cohort_.outcome.positive])
+                                                 : ""));
   }
   Names terms;
   for (const CovariateTerm& term : covariates_) terms.push_back(term.name());
@@ -270,14 +273,16 @@ void CohortFile::say_what_was_read(Console& console) const {
 std::uint64_t CohortFile::fingerprint() const {
   std::uint64_t print = 0;
   for (const Names* names :
-       {&file_.sample_names(), &genes_.names, &cohort_.classes, &cohort_.fold_names})
+       {&file_.sample_names(), &genes_.names, &cohort_.outcome.classes, &cohort_.fold_names})
     print = cosift::fingerprint(*names, print);
   const auto add = [&](const auto& values) {
     print = cosift::fingerprint(std::as_bytes(std::span(values)), print);
   };
-  for (const auto* codes : {&cohort_.labels, &cohort_.groups, &cohort_.folds}) add(*codes);
-  add(cohort_.weights);
-  if (!cohort_.values.empty()) add(cohort_.values);
+  const Outcome& outcome = cohort_.outcome;
+  for (const std::vector<int>& codes : {outcome.sampling_strata(), outcome.groups, cohort_.folds})
+    add(codes);
+  add(outcome.weights);
+  if (outcome.kind != OutcomeKind::classes) add(outcome.measurements());
   std::ranges::for_each(cohort_.covariates, add);
   return print;
 }

@@ -9,7 +9,7 @@
 #include "drivers/run/subset_input.h"
 #include "drivers/run/teams.h"
 #include "drivers/run/transform_choice.h"
-#include "engine/study/cohort.h"
+#include "engine/cohort/cohort.h"
 #include "io/cohort/covariates.h"
 #include "io/cohort/gene_plan.h"
 

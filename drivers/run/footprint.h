@@ -18,30 +18,18 @@ class Footprint {
   /// What of that, summed over ranks that are threads in so many teams, they hold only once.
   double saved_by_threads(double threads, double teams) const;
   /// What the caller's own array saves, where the run works on it in place.
-  double saved_by_borrowing() const { return is_borrowed_ ? matrix_bytes_ : 0; }
+  double saved_by_borrowing() const { return is_borrowed_ ? shape_.matrix_bytes : 0; }
 
  private:
-  double squares(double count) const;
-  double ladder_folds() const;
-  double held_out_rungs() const;
-  double descents(double team_size) const;
-  double copied(const Setting& setting, double team_size) const;
-  double terms_of(const Setting& setting) const;
-  double companions(const Setting& setting, double team_size) const;
-  double solving(const Setting& setting, double team_size) const;
-  double scoring_clusters() const;
+  double scoring_clusters(const Shape& shape) const;
   double results() const;
   double writing() const;
 
   std::vector<Setting> settings_;
   Workload workload_;
-  double samples_;
-  double genes_;
+  Shape shape_;
   double classes_;  // Zero for other outcomes.
-  double parts_;    // Of a model.
-  double matrix_bytes_;
   double name_bytes_;
-  bool is_sparse_;
   bool is_borrowed_;
 };
 

@@ -47,27 +47,26 @@ std::string describe_classes(const Labels& labels) {
   return list_names(parts, 20);
 }
 
-std::string describe_values(const Cohort& cohort) {
-  const std::vector<double> known = pick(cohort.values, cohort.known());
+std::string describe_values(const Outcome& outcome) {
+  const std::vector<double> known = pick(outcome.measurements(), outcome.known());
   if (known.empty()) return "none";
   const auto [least, most] = std::ranges::minmax(known);
   std::string range = fmt::format("from {:.4g} to {:.4g}", least, most);
-  if (cohort.outcome != Outcome::survival) return range;
-  return fmt::format("{}, {} censored; times {}", counted(cohort.events(), "event"),
-                     std::ssize(known) - cohort.events(), range);
+  if (outcome.kind != OutcomeKind::survival) return range;
+  return fmt::format("{}, {} censored; times {}", counted(outcome.event_count(), "event"),
+                     std::ssize(known) - outcome.event_count(), range);
 }
 
-std::string outcome_name(Outcome outcome) {
+std::string outcome_name(OutcomeKind outcome) {
   return Names{"classes", "survival", "continuous"}[static_cast<int>(outcome)];
 }
 
 void adopt_outcomes(Cohort& cohort, const SampleOutcomes& outcomes, const Indices& rows,
                     const OutcomeColumns& columns) {
-  cohort.outcome = columns.outcome();
-  cohort.labels = pick(outcomes.events, rows);
-  cohort.values = pick(outcomes.values, rows);
-  cohort.outcome_name = fmt::format(
-      "column '{}'", cohort.outcome == Outcome::survival ? columns.event : columns.response);
+  cohort.outcome = outcomes.outcome.subset(rows);
+  cohort.outcome_name =
+      fmt::format("column '{}'",
+                  cohort.outcome.kind == OutcomeKind::survival ? columns.event : columns.response);
 }
 
 }  // namespace cosift

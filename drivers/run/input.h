@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "drivers/run/job.h"
-#include "engine/study/cohort.h"
+#include "engine/cohort/cohort.h"
 #include "io/cohort/covariates.h"
 #include "io/cohort/input_file.h"
 #include "io/cohort/outcomes.h"
@@ -41,10 +41,10 @@ Labels chosen_labels(const LabelOptions& options, const InputFile& file);
 std::string describe_classes(const Labels& labels);
 
 /// "104 events, 76 censored; times from 0.02 to 21.8", or "from 12 to 27".
-std::string describe_values(const Cohort& cohort);
+std::string describe_values(const Outcome& outcome);
 
 /// As summary.json has it.
-std::string outcome_name(Outcome outcome);
+std::string outcome_name(OutcomeKind outcome);
 
 /// Gives the cohort the outcomes of some of the file's samples.
 void adopt_outcomes(Cohort& cohort, const SampleOutcomes& outcomes, const Indices& rows,

@@ -8,13 +8,14 @@ namespace cosift {
 
 namespace {
 
-void require_own_outcome(const NewCohortOptions& options, Outcome of_model) {
-  const Outcome given = options.outcome.outcome();
-  if (given == of_model || (given == Outcome::classes && options.labels.column.empty())) return;
+void require_own_outcome(const NewCohortOptions& options, OutcomeKind of_model) {
+  const OutcomeKind given = options.outcome.kind();
+  if (given == of_model || (given == OutcomeKind::classes && options.labels.column.empty())) return;
   throw input_error("the model predicts {}, or give no outcome.",
-                    of_model == Outcome::classes    ? "classes. Score it with ⟦label⟧"
-                    : of_model == Outcome::survival ? "survival. Score it with ⟦time⟧ and ⟦event⟧"
-                                                    : "a number. Score it with ⟦response⟧");
+                    of_model == OutcomeKind::classes ? "classes. Score it with ⟦label⟧"
+                    : of_model == OutcomeKind::survival
+                        ? "survival. Score it with ⟦time⟧ and ⟦event⟧"
+                        : "a number. Score it with ⟦response⟧");
 }
 
 }  // namespace
@@ -23,9 +24,7 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
     : file_(open_samples(job, with_levels(options.data, stored.classes, stored.covariates),
                          options.subset)),
       cohort_{.genes = std::ssize(stored.features),
-              .classes = stored.classes,
-              .positive = stored.model.parts[0].target,
-              .outcome = stored.model.outcome(),
+              .outcome = {stored.model.outcome(), stored.classes, stored.model.parts[0].target},
               .sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; },
               .gene_name = [&stored](Index j) { return stored.features[j]; }},
       transfer_{.rescale = options.rescale, .fill_missing_genes = options.fill_missing_genes} {
@@ -34,9 +33,9 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
     transfer_.absent = plan.absent;
     loading_ = plan.loading;
     rows_ = sequence(file_.source().samples());
-    require_own_outcome(options, cohort_.outcome);
+    require_own_outcome(options, cohort_.outcome.kind);
     if (!options.labels.column.empty()) read_labels(job.console, options.labels);
-    if (options.outcome.outcome() != Outcome::classes) {
+    if (options.outcome.kind() != OutcomeKind::classes) {
       const SampleOutcomes outcomes =
           read_outcomes(file_, options.outcome, "predicted but did not score");
       job.console.tell(outcomes.notes, outcomes.warnings);
@@ -67,20 +66,22 @@ void NewCohort::read_labels(Console& console, const LabelOptions& options) {
   std::vector<int> model_code;
   Names foreign;
   for (const std::string& name : found.classes) {
-    model_code.push_back(find_class(cohort_.classes, name).value_or(Labels::none));
+    model_code.push_back(find_class(cohort_.outcome.classes, name).value_or(Labels::none));
     if (model_code.back() == Labels::none) foreign.push_back(name);
   }
   if (foreign.size() == found.classes.size()) {
     throw input_error(
         "column '{}' of '{}' has the classes {}, and the model has {}. Rename them to "
         "match, or leave ⟦label⟧ out.",
-        options.column, file_.path(), list_names(found.classes), list_names(cohort_.classes));
+        options.column, file_.path(), list_names(found.classes),
+        list_names(cohort_.outcome.classes));
   }
   for (const int code : pick(found.codes, rows_)) {
     given_labels_.push_back(code == Labels::none ? "" : found.classes[code]);
-    cohort_.labels.push_back(code == Labels::none ? code : model_code[code]);
+    cohort_.outcome.labels.push_back(code == Labels::none ? code : model_code[code]);
   }
-  if (const Index unscored = std::ranges::count(cohort_.labels, Labels::none); unscored > 0) {
+  if (const Index unscored = std::ranges::count(cohort_.outcome.labels, Labels::none);
+      unscored > 0) {
     console.warn(fmt::format(
         "predicted but did not score {} with no label or with a class that the model lacks{}.",
         counted(unscored, "sample"), foreign.empty() ? "" : " (" + list_names(foreign) + ")"));

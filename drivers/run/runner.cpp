@@ -31,13 +31,13 @@ class Throttle {
 
 TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, const Task& task,
                    const Progress& progress, StopToken stop) {
-  Bookmarks bookmarks;
-  team.on_root([&] { bookmarks.by_step = checkpoints.load_place(task); });
-  bookmarks.by_step = places_from_root(team, bookmarks.by_step);
-  const auto save_place = [&] { checkpoints.save_place(task, bookmarks.by_step); };
+  CheckpointState state;
+  team.on_root([&] { state.by_step = checkpoints.load_place(task); });
+  state.by_step = places_from_root(team, state.by_step);
+  const auto save_place = [&] { checkpoints.save_place(task, state.by_step); };
   Throttle throttle;
   bool disk_failed = false;
-  bookmarks.after_saving = [&] {
+  state.after_saving = [&] {
     disk_failed = true;
     team.on_root([&] {
       if (!throttle.is_due()) return;
@@ -49,10 +49,9 @@ TaskResult run_one(const Communicator& team, const Checkpoints& checkpoints, con
   TaskResult result;
   try {
     stop.check(team);
-    result = task.attempt({progress, Checkpoint(bookmarks), stop});
+    result = task.attempt({progress, Checkpoint(state), stop});
   } catch (const Error& error) {
-    if (error.kind() == Error::Kind::stopped && !bookmarks.by_step.empty())
-      team.on_root(save_place);
+    if (error.kind() == Error::Kind::stopped && !state.by_step.empty()) team.on_root(save_place);
     throw;
   }
   // The disk's failure is not the task's.

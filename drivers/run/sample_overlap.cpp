@@ -87,7 +87,7 @@ void check_list_origin(Console& console, const fs::path& list, bool is_result, c
   constexpr std::string_view mend =
       "the estimate is optimistic: the held-out samples helped to choose the genes. Let each fold "
       "choose its own, with ⟦top⟧ or ⟦panel-sizes⟧ in place of ⟦features⟧, or use another cohort.";
-  const Overlap overlap = overlap_with(list, cohort, cohort.known(), data);
+  const Overlap overlap = overlap_with(list, cohort, cohort.outcome.known(), data);
   const bool is_own = list.filename() == "panel.tsv" || list.filename() == "features.tsv";
   if (overlap == Overlap::certain && is_own) {
     console.warn(
@@ -108,9 +108,9 @@ void check_list_origin(Console& console, const fs::path& list, bool is_result, c
 void check_model_origin(Console& console, const fs::path& model, const Cohort& cohort,
                         const std::string& data) {
   if (model.filename() != "model.h5") return;
-  const bool is_scored = !cohort.labels.empty();
-  const Overlap overlap =
-      overlap_with(model, cohort, is_scored ? cohort.known() : sequence(cohort.samples), data);
+  const bool is_scored = cohort.outcome.size() > 0;
+  const Overlap overlap = overlap_with(
+      model, cohort, is_scored ? cohort.outcome.known() : sequence(cohort.samples), data);
   const std::string effect = fmt::format("its {} here are optimistic. ⟦cv⟧ gives fair ones.",
                                          is_scored ? "scores" : "predictions");
   if (overlap == Overlap::certain) {

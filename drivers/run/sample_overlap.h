@@ -4,7 +4,7 @@
 #include <string>
 
 #include "drivers/run/console.h"
-#include "engine/study/cohort.h"
+#include "engine/cohort/cohort.h"
 #include "io/output/table.h"
 
 namespace cosift {

@@ -12,10 +12,10 @@ namespace cosift {
 using SavedState = std::map<std::string, std::vector<double>>;
 
 /// The states that the steps of one task have reached, by step; the same on all its ranks.
-using Places = std::map<std::string, SavedState>;
+using SavedSteps = std::map<std::string, SavedState>;
 
-struct Bookmarks {
-  Places by_step;
+struct CheckpointState {
+  SavedSteps by_step;
   std::function<void()> after_saving;
 };
 
@@ -24,20 +24,20 @@ struct Bookmarks {
 class Checkpoint {
  public:
   Checkpoint() = default;
-  /// The bookmarks must outlive it.
-  explicit Checkpoint(Bookmarks& bookmarks) : bookmarks_(&bookmarks) {}
+  /// The state must outlive it.
+  explicit Checkpoint(CheckpointState& state) : state_(&state) {}
 
   /// Collective.
-  void save(SavedState state) const {
-    if (bookmarks_ == nullptr) return;
-    bookmarks_->by_step[step_] = std::move(state);
-    if (bookmarks_->after_saving) bookmarks_->after_saving();
+  void save(SavedState reached) const {
+    if (state_ == nullptr) return;
+    state_->by_step[step_] = std::move(reached);
+    if (state_->after_saving) state_->after_saving();
   }
 
   /// What this step last saved, or null.
   const SavedState* saved() const {
-    if (bookmarks_ == nullptr || !bookmarks_->by_step.contains(step_)) return nullptr;
-    return &bookmarks_->by_step.at(step_);
+    if (state_ == nullptr || !state_->by_step.contains(step_)) return nullptr;
+    return &state_->by_step.at(step_);
   }
 
   /// That of a part of this step. The names are part of the checkpoint format.
@@ -48,7 +48,7 @@ class Checkpoint {
   }
 
  private:
-  Bookmarks* bookmarks_ = nullptr;
+  CheckpointState* state_ = nullptr;
   std::string step_;
 };
 

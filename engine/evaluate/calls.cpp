@@ -47,13 +47,13 @@ void add_balanced_accuracy(Scores& scores, const std::vector<int>& calls,
 
 }  // namespace
 
-std::vector<int> calls_of(const ClassTable& table) {
+std::vector<int> calls_of(const PredictionTable& table) {
   std::vector<int> calls(table.samples());
   for (Index i = 0; i < table.samples(); ++i) calls[i] = table.call(i);
   return calls;
 }
 
-void add_accuracies(Scores& scores, const ClassTable& table, std::span<const int> labels) {
+void add_accuracies(Scores& scores, const PredictionTable& table, std::span<const int> labels) {
   const std::vector<int> calls = calls_of(table);
   const auto is_called = [&](Index i) { return calls[i] != no_call; };
   add_share(scores, "accuracy", table.samples(), is_called,

@@ -29,16 +29,18 @@ Design centred(const Samples& samples) {
 ClusterScore score_clustering(const TrainingSet& labelled, const Indices& features,
                               StopToken stop) {
   const Communicator& comm = labelled.samples.comm;
-  const TrainingSet scored =
-      labelled.subset(subsample(comm, labelled.samples.local_count(), most_clustered, labelled.seed));
+  const TrainingSet scored = labelled.subset(
+      subsample(comm, labelled.samples.local_count(), most_clustered, labelled.seed));
   const Design design = centred(scored.samples.with_features(features));
   ClusterScore score;
   Array accuracies(runs);
   Index run = 0;
-  for (const Clustering& clustering : kmeans(design, scored.classes, runs, scored.seed, stop)) {
-    Contingency table(scored.classes, std::vector<double>(scored.classes));
-    for (std::size_t i = 0; i < scored.labels.size(); ++i)
-      ++table[clustering.cluster_of[i]][scored.labels[i]];
+  for (const Clustering& clustering :
+       kmeans(design, scored.outcome.class_count(), runs, scored.seed, stop)) {
+    Contingency table(scored.outcome.class_count(),
+                      std::vector<double>(scored.outcome.class_count()));
+    for (std::size_t i = 0; i < scored.outcome.labels.size(); ++i)
+      ++table[clustering.cluster_of[i]][scored.outcome.labels[i]];
     for (std::vector<double>& row : table) comm.sum(row);
     accuracies[run++] = best_matching(table) / real(design.samples());
     score.nmi += normalised_mutual_information(table) / runs;
@@ -52,8 +54,8 @@ ClusterScore score_clustering(const TrainingSet& labelled, const Indices& featur
 std::vector<int> cluster_samples(const Samples& samples, Index clusters, std::uint64_t seed,
                                  StopToken stop) {
   const Design design = centred(samples);
-  const Design few = design.subset(
-      subsample(samples.comm, samples.local_count(), std::max(most_clustered, 10 * clusters), seed));
+  const Design few = design.subset(subsample(samples.comm, samples.local_count(),
+                                             std::max(most_clustered, 10 * clusters), seed));
   const Clustering found =
       kmeans_from(design, tightest(kmeans(few, clusters, runs, seed, stop)).centres, stop);
   std::vector<int> cluster_of = samples.comm.gather(std::span(found.cluster_of));

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/cohort/training_set.h"
 #include "engine/matrix/samples.h"
-#include "engine/models/training_set.h"
 #include "engine/parallel/stop_token.h"
 
 namespace cosift {

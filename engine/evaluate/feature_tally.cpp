@@ -26,12 +26,12 @@ void FeatureTally::add(const LinearModel& model) {
   if (!features.empty() && features.back() >= std::ssize(models_with_))
     models_with_.resize(features.back() + 1);
   for (const Index feature : features) ++models_with_[feature];
-  for (const LogOdds& part : model.parts) by_class_.try_emplace(part.target);
+  for (const LinearPredictor& part : model.parts) by_class_.try_emplace(part.target);
   for (auto& [target, totals] : by_class_) {
     totals.reserve(models_with_.size());  // Growing alone could double it.
     totals.resize(models_with_.size());
   }
-  for (const LogOdds& part : model.parts) {
+  for (const LinearPredictor& part : model.parts) {
     std::vector<Totals>& by_feature = by_class_[part.target];
     for (const Term& term : part.terms) {
       Totals& totals = by_feature[term.feature];

@@ -36,16 +36,16 @@ GeneProfile GeneProfile::of(const TrainingSet& data, const Indices& chosen,
   }
   profile.shown = comm.from_root(profile.shown);
   const Indices columns = sorted(profile.shown);
-  Indices drawn = even_sample(comm, data.labels, most_profiled, data.seed);
+  Indices drawn = even_sample(comm, data.outcome.sampling_strata(), most_profiled, data.seed);
   const TrainingSet few = data.subset(drawn);
   const Index first = local_range(comm, data.samples.local_count()).begin;
   for (Index& i : drawn) i += first;
   profile.samples = comm.gather(std::span(drawn));
-  std::vector<double> values(few.labels.size() * columns.size());
-  for (std::size_t i = 0; i < few.labels.size(); ++i)
+  std::vector<double> values(drawn.size() * columns.size());
+  for (std::size_t i = 0; i < drawn.size(); ++i)
     few.samples.matrix.read(few.samples.rows[i], columns, values.data() + i * columns.size());
   profile.values = comm.gather(std::span(values));
-  profile.truth = Truth::gathered(few, sequence(few.samples.local_count()));
+  profile.truth = few.outcome.gathered(comm);
   return profile;
 }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/evaluate/correlated_groups.h"
-#include "engine/evaluate/truth.h"
+#include "engine/evaluate/outcome_scores.h"
 
 namespace cosift {
 
@@ -13,7 +13,7 @@ struct GeneProfile {
   Indices best = {};                ///< A few genes, best first.
   Indices shown = {};               ///< The same, with correlated ones side by side.
   Indices samples = {};             ///< A few of each class, as positions among all.
-  Truth truth = {};                 ///< Theirs.
+  Outcome truth = {};               ///< Theirs.
   std::vector<double> values = {};  ///< Theirs for `shown` in rising order, sample after sample.
 
   /// Collective. `chosen` is best first. If the root gives each class's best genes, those take

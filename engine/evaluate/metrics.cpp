@@ -23,7 +23,8 @@ void add_mean(Scores& scores, const std::string& name, std::vector<double> value
 }
 
 // The influence on the area is DeLong's: the share of its pairs that each sample wins.
-void add_areas(Scores& scores, const ClassTable& table, std::span<const int> labels, int positive) {
+void add_areas(Scores& scores, const PredictionTable& table, std::span<const int> labels,
+               int positive) {
   double roc = 0;
   double precision = 0;
   double curves = 0;
@@ -54,7 +55,7 @@ void add_areas(Scores& scores, const ClassTable& table, std::span<const int> lab
 
 }  // namespace
 
-ClassCurve ClassCurve::of(const ClassTable& log_probabilities, std::span<const int> labels,
+ClassCurve ClassCurve::of(const PredictionTable& log_probabilities, std::span<const int> labels,
                           int target) {
   constexpr double rounding = 1e-9;
   // Log-odds order samples as the probability does, but without its rounding to 1.
@@ -102,7 +103,7 @@ double ClassCurve::average_precision() const {
   return total / points.back().members;
 }
 
-Scores classification_scores(const ClassTable& log_probabilities, std::span<const int> labels,
+Scores classification_scores(const PredictionTable& log_probabilities, std::span<const int> labels,
                              int positive) {
   if (labels.empty()) return {};
   std::vector<double> losses;
@@ -127,15 +128,15 @@ Scores classification_scores(const ClassTable& log_probabilities, std::span<cons
   return scores;
 }
 
-ClassTable rows_of(const ClassTable& table, const Indices& samples) {
-  ClassTable rows{table.classes, {}};
+PredictionTable rows_of(const PredictionTable& table, const Indices& samples) {
+  PredictionTable rows{table.classes, {}};
   for (const Index i : samples) rows.append(table, i);
   return rows;
 }
 
-std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
-                                      std::span<const int> labels) {
-  std::vector<Indices> counts(log_probabilities.classes, Indices(log_probabilities.classes));
+std::vector<Indices> confusion_matrix(const PredictionTable& log_probabilities,
+                                      std::span<const int> labels, std::vector<Indices> counts) {
+  counts.resize(log_probabilities.classes, Indices(log_probabilities.classes));
   for (Index i = 0; i < std::ssize(labels); ++i) {
     if (const int call = log_probabilities.call(i); call != no_call) ++counts[labels[i]][call];
   }

@@ -25,7 +25,7 @@ struct ClassCurve {
   std::vector<CurvePoint> points;  ///< From (0, 0) to the totals.
   Indices point_of;                ///< For each sample, the first point that includes it.
 
-  static ClassCurve of(const ClassTable& log_probabilities, std::span<const int> labels,
+  static ClassCurve of(const PredictionTable& log_probabilities, std::span<const int> labels,
                        int target);
 
   bool has_both() const { return points.back().members > 0 && points.back().others > 0; }
@@ -46,15 +46,16 @@ struct Scores {
 
 /// The figures of calls.h, auc, pr_auc, log_loss and brier. Means over classes take those that
 /// occur, and with more than two the areas are means of each class against the rest.
-Scores classification_scores(const ClassTable& log_probabilities, std::span<const int> labels,
+Scores classification_scores(const PredictionTable& log_probabilities, std::span<const int> labels,
                              int positive);
 
 /// The rows of some samples.
-ClassTable rows_of(const ClassTable& table, const Indices& samples);
+PredictionTable rows_of(const PredictionTable& table, const Indices& samples);
 
 /// Counts by true class, then called class.
-std::vector<Indices> confusion_matrix(const ClassTable& log_probabilities,
-                                      std::span<const int> labels);
+std::vector<Indices> confusion_matrix(const PredictionTable& log_probabilities,
+                                      std::span<const int> labels,
+                                      std::vector<Indices> counts = {});
 
 /// Whether a larger value of the metric is worse.
 bool is_loss(const std::string& metric);

@@ -15,8 +15,7 @@ constexpr Index most_points = 3000;
 }  // namespace
 
 TrainingSet labelled_part(const TrainingSet& data) {
-  return data.subset(
-      where(std::ssize(data.labels), [&](Index i) { return data.labels[i] != unlabelled; }));
+  return data.subset(data.outcome.known());
 }
 
 Selection Selection::of(const TrainingSet& data, const Setting& setting, const Recipe& recipe,
@@ -27,14 +26,14 @@ Selection Selection::of(const TrainingSet& data, const Setting& setting, const R
   Ranking& ranking = selection.ranking;
   if (comm.sum(std::ssize(ranking.plane)) > 0) {
     std::vector<double> plane;
-    const Indices shown = even_sample(comm, data.labels, most_points, data.seed);
+    const Indices shown = even_sample(comm, data.outcome.labels, most_points, data.seed);
     for (const Index i : shown)
       plane.insert(plane.end(), {ranking.plane[2 * i], ranking.plane[2 * i + 1]});
     ranking.plane = comm.gather(std::span(plane));
-    const std::vector<int> labels = pick(data.labels, shown);
+    const std::vector<int> labels = pick(data.outcome.labels, shown);
     selection.plane_labels = comm.gather(std::span(labels));
   }
-  if (data.classes == 0) return selection;
+  if (data.outcome.class_count() == 0) return selection;
   const TrainingSet labelled = labelled_part(ready);
   selection.sizes =
       scored_sizes(std::min(recipe.top.value_or(default_top), std::ssize(ranking.order)));

@@ -16,7 +16,8 @@ Family::Family(Communicator comm, Likelihood likelihood)
 }
 
 Family Family::subset(const Indices& positions) const {
-  return {comm_, std::visit([&](const auto& own) -> Likelihood { return own.subset(positions); }, likelihood_)};
+  return {comm_, std::visit([&](const auto& own) -> Likelihood { return own.subset(positions); },
+                            likelihood_)};
 }
 
 Traits Family::traits() const {
@@ -66,7 +67,8 @@ Loss Family::before_any_pass(const Design& design) const {
   return {0, Matrix::Zero(design.columns(), columns()), zero, zero};
 }
 
-void Family::add_product(Precision precision, const Design& design, const Matrix& v, Loss& loss) const {
+void Family::add_product(Precision precision, const Design& design, const Matrix& v,
+                         Loss& loss) const {
   if (const kernels::RowRule terms = rule()) return design.add_pass(precision, v, terms, loss);
   loss = at(loss.margins + design.times(v));
   loss.gradient = design.transpose_times(loss.residuals);

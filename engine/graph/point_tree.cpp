@@ -9,10 +9,9 @@
 #include "engine/graph/regions.h"
 
 namespace cosift {
-namespace {
 
 // The points in the tree, as nanoflann wants them.
-struct Cloud {
+struct PointCloud {
   RowMajorMatrix points;
 
   std::size_t kdtree_get_point_count() const { return points.rows(); }
@@ -24,6 +23,8 @@ struct Cloud {
     return false;
   }
 };
+
+namespace {
 
 // Collects one sample's neighbours. Unlike nanoflann's own collector, it settles ties by index.
 // NOLINTBEGIN(readability-identifier-naming): nanoflann sets the names.
@@ -73,8 +74,9 @@ Indices without_surplus_copies(const RowMajorMatrix& points, Index most_copies) 
 
 struct PointTree::Parts {
   Indices samples;
-  Cloud cloud;
-  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud> tree;
+  PointCloud cloud;
+  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, PointCloud>, PointCloud>
+      tree;
 
   Parts(const RowMajorMatrix& points, const Indices& all_samples, const Indices& kept)
       : samples(pick(all_samples, kept)),

@@ -82,7 +82,7 @@ LinearModel linear_model_of(const Communicator& comm, const Model& model,
   // Kind and Link have their enumerators in one order.
   LinearModel linear{
       0, {}, static_cast<Link>(model.kind), {model.event_times, model.cumulative_hazard}};
-  const bool has_classes = linear.outcome() == Outcome::classes;
+  const bool has_classes = linear.outcome() == OutcomeKind::classes;
   if (has_classes) linear.classes = std::max(parts, 2);
   bool is_sound = (parts == 1 || (parts > 2 && has_classes)) &&
                   model.event_times.size() == model.cumulative_hazard.size();
@@ -91,7 +91,8 @@ LinearModel linear_model_of(const Communicator& comm, const Model& model,
     is_sound = is_sound && part.genes.size() == part.weights.size() &&
                distinct(part.genes).size() == part.genes.size() &&
                part.label == (linear.classes == 2 ? 1 : place);
-    LogOdds& odds = linear.parts.emplace_back(LogOdds{part.label, part.intercept, {}});
+    LinearPredictor& odds =
+        linear.parts.emplace_back(LinearPredictor{part.label, part.intercept, {}});
     for (std::size_t k = 0; is_sound && k < part.genes.size(); ++k)
       odds.terms.push_back({part.genes[k], part.weights[k]});
   }
@@ -111,17 +112,16 @@ Cohort cohort_of(const Samples& samples, const Outcomes& outcomes) {
   require_agreement(samples.comm, by_number(Index(outcomes.index())), "kind of outcome");
   Cohort cohort = cohort_of(samples);
   if (const auto* survival = std::get_if<Survival>(&outcomes)) {
-    cohort.outcome = Outcome::survival;
-    cohort.values = gathered(samples, survival->times, "times");
-    cohort.labels = gathered(samples, survival->events, "events");
+    cohort.outcome.kind = OutcomeKind::survival;
+    cohort.outcome.times = gathered(samples, survival->times, "times");
+    cohort.outcome.events = gathered(samples, survival->events, "events");
   } else if (const auto* response = std::get_if<Response>(&outcomes)) {
-    cohort.outcome = Outcome::continuous;
-    cohort.values = gathered(samples, response->values, "responses");
-    cohort.labels.resize(cohort.values.size());
+    cohort.outcome.kind = OutcomeKind::continuous;
+    cohort.outcome.responses = gathered(samples, response->values, "responses");
   } else {
-    cohort.labels = gathered(samples, std::get<std::vector<int>>(outcomes), "labels");
-    for (const Index number : sequence(std::ssize(distinct(cohort.labels))))
-      cohort.classes.push_back(by_number(number));
+    const std::vector<int> labels =
+        gathered(samples, std::get<std::vector<int>>(outcomes), "labels");
+    cohort.outcome = Outcome::of_labels(labels, static_cast<int>(distinct(labels).size()));
   }
   return cohort;
 }

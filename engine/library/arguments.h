@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/cohort/cohort.h"
 #include "engine/library/cosift.h"
 #include "engine/models/pipeline.h"
-#include "engine/study/cohort.h"
 
 namespace cosift {
 

@@ -61,18 +61,19 @@ Model model_from_root(const Communicator& comm, FitResult result) {
   model.kind = static_cast<Model::Kind>(comm.from_root(result.fit.model.link));
   model.event_times = comm.from_root(result.fit.model.baseline.times);
   model.cumulative_hazard = comm.from_root(result.fit.model.baseline.cumulative);
-  if (const auto& ladder = result.fit.ladder; ladder && !ladder->rungs.empty()) {
-    for (const Rung& rung : ladder->rungs) model.curve.push_back({rung.size, rung.loss});
-    model.suggested_size = ladder->suggested_size;
-  }
+  const std::vector<double> sizes = result.fit.column("ladder", "size");
+  const std::vector<double> losses = result.fit.column("ladder", "loss");
+  for (std::size_t k = 0; k < sizes.size(); ++k)
+    model.curve.push_back({std::lround(sizes[k]), losses[k]});
+  model.suggested_size = std::lround(result.fit.figures["suggested_size"]);
   for (const auto [gene, low, high] : comm.from_root(result.fit.model.limits))
     model.limits.push_back({gene, low, high});
   model.curve = comm.from_root(model.curve);
   model.suggested_size = comm.from_root(model.suggested_size);
   model.warnings = warnings_from_root(comm, result.warnings);
-  std::vector<LogOdds>& parts = result.fit.model.parts;
+  std::vector<LinearPredictor>& parts = result.fit.model.parts;
   parts.resize(comm.from_root(parts.size()));
-  for (const LogOdds& part : parts) {
+  for (const LinearPredictor& part : parts) {
     const std::vector<Term> terms = comm.from_root(part.terms);
     model.models.push_back({comm.from_root(part.target), comm.from_root(part.intercept),
                             each(terms, &Term::feature), each(terms, &Term::weight)});
@@ -80,8 +81,8 @@ Model model_from_root(const Communicator& comm, FitResult result) {
   return model;
 }
 
-Predictions own_predictions(const Samples& samples, const ClassTable& predictions,
-                            const ClassTable& survival) {
+Predictions own_predictions(const Samples& samples, const PredictionTable& predictions,
+                            const PredictionTable& survival) {
   const bool has_classes = predictions.classes > 1;
   std::vector<double> all;
   for (Index i = 0; i < predictions.samples(); ++i) {
@@ -151,8 +152,8 @@ Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model,
                         model.columns, rows.columns);
     const PredictSpec spec{linear_model_of(ranks, model, horizons), horizons};
     Cohort cohort = cohort_of(samples);
-    cohort.classes.resize(spec.model.classes);
-    cohort.outcome = spec.model.outcome();
+    cohort.outcome.classes.resize(spec.model.classes);
+    cohort.outcome.kind = spec.model.outcome();
     const PredictResult result = run_predict(spec, Study::in_turn(cohort, samples));
     return own_predictions(samples, result.predictions, result.survival);
   });
@@ -163,7 +164,7 @@ CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcom
   return on_all_ranks<CrossValidation>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
     Cohort cohort = cohort_of(samples, outcomes);
-    cohort.groups = groups_of(samples, folds);
+    cohort.outcome.groups = groups_of(samples, folds);
     const CvSpec spec{.settings = {setting_of(ranks, method)},
                       .recipe = recipe_of(method),
                       .folds = {.count = folds.folds, .repeats = folds.repeats},
@@ -183,19 +184,9 @@ GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows, const MethodChoice
     const SelectResult result = run_select(spec, Study::in_turn(cohort, samples));
     const Ranking& ranking = result.methods[0].selection.ranking;
     return GeneRanking{
-        {ranks.from_root(ranking.order), ranks.from_root(pick(ranking.scores, ranking.order)),
-         ranks.from_root(ranking.converged)},
-        warnings_from_root(ranks, result.warnings)};
+        ranks.from_root(ranking.order), ranks.from_root(pick(ranking.scores, ranking.order)),
+        ranks.from_root(ranking.converged), warnings_from_root(ranks, result.warnings)};
   });
-}
-
-ClassifierResult fit_classifier(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
-                                const MethodChoice& method) {
-  return fit(comm, rows, labels, method);
-}
-
-RankingResult rank_genes(MPI_Comm comm, const RowBlock& rows, const MethodChoice& method) {
-  return select_genes(comm, rows, method);
 }
 
 }  // namespace v1

@@ -37,17 +37,6 @@ struct ClassModel {
   std::vector<double> weights;
 };
 
-struct ClassifierResult {
-  std::vector<ClassModel> models;  ///< Of class 1 if there are two classes; otherwise of each.
-  bool converged = false;
-};
-
-struct RankingResult {
-  std::vector<std::int64_t> genes;  ///< All of them, best first.
-  std::vector<double> scores;       ///< In the same order.
-  bool converged = false;
-};
-
 /// For each of this rank's samples: its length of follow-up, and 1 if that ended in the event or 0.
 struct Survival {
   std::vector<double> times;
@@ -74,11 +63,13 @@ struct GeneLimits {
   double high = 0;
 };
 
-struct Model : ClassifierResult {
+struct Model {
   /// What the linear part of `models` gives: log-odds, the inputs of a softmax, a log hazard ratio
   /// or the response. The last two have one entry there.
   enum class Kind : std::uint8_t { log_odds, softmax, log_hazard, response };
 
+  std::vector<ClassModel> models;  ///< Of class 1 if there are two classes; otherwise of each.
+  bool converged = false;
   Kind kind = Kind::log_odds;
   std::vector<double> event_times;        ///< Rising,
   std::vector<double> cumulative_hazard;  ///< and Breslow's baseline there.
@@ -89,7 +80,10 @@ struct Model : ClassifierResult {
   std::vector<GeneLimits> limits;  ///< From `ladder`, for each of its genes.
 };
 
-struct GeneRanking : RankingResult {
+struct GeneRanking {
+  std::vector<std::int64_t> genes;  ///< All of them, best first.
+  std::vector<double> scores;       ///< In the same order.
+  bool converged = false;
   std::vector<std::string> warnings;
 };
 
@@ -139,13 +133,6 @@ CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcom
 
 /// Ranks the genes without labels.
 GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows,
-                         const MethodChoice& method = {"ucmaufs"});
-
-/// `fit` and `select_genes` without their warnings. A ClassifierResult is read as the log-odds of
-/// each class against the rest, which is what `sbl` gives.
-ClassifierResult fit_classifier(MPI_Comm comm, const RowBlock& rows, const std::vector<int>& labels,
-                                const MethodChoice& method = {"sbl"});
-RankingResult rank_genes(MPI_Comm comm, const RowBlock& rows,
                          const MethodChoice& method = {"ucmaufs"});
 
 #pragma GCC visibility pop

@@ -28,7 +28,8 @@ F rounded(double value) {
 template <class F>
 class Table {
  public:
-  Table(const Rows& a, Index vectors) : columns_(a.columns), vectors_(vectors), is_sparse_(a.offsets != nullptr) {
+  Table(const Rows& a, Index vectors)
+      : columns_(a.columns), vectors_(vectors), is_sparse_(a.offsets != nullptr) {
     constexpr Index least = sparse::least_row_bytes / sizeof(F);
     constexpr Index most = sparse::most_row_bytes / sizeof(F);
     while (width_ < vectors) {

@@ -137,7 +137,11 @@ Matrix Design::transpose_times(const Matrix& r) const {
 Matrix Design::squares_by_algebra(const Matrix& weights) const {
   const auto summed = [&](kernels::PassKind kind) -> Eigen::ArrayXXd {
     Matrix sums = Matrix::Zero(matrix().columns(), weights.cols());
-    kernels::run_by_blocks({.kind = kind, .a = stored_rows(), .vectors = weights.cols(), .weights = weights.data(), .gradient = sums.data()});
+    kernels::run_by_blocks({.kind = kind,
+                            .a = stored_rows(),
+                            .vectors = weights.cols(),
+                            .weights = weights.data(),
+                            .gradient = sums.data()});
     return sums(store_.columns(), Eigen::indexing::all);
   };
   const Eigen::ArrayXXd squares = summed(kernels::PassKind::squares);
@@ -175,7 +179,8 @@ void Design::add_pass(Precision precision, const Matrix& v, const kernels::RowRu
   Matrix products = Matrix::Zero(stored.rows(), stored.cols());
   const kernels::FusedPass pass{
       rule, v.cols(), stored.data(), loss.margins.data(), loss.residuals.data(), products.data()};
-  const double value = (precision == Precision::single ? kernels::fused_step : kernels::fused_pass)(stored_rows(), pass);
+  const double value = (precision == Precision::single ? kernels::fused_step : kernels::fused_pass)(
+      stored_rows(), pass);
 
   Vector message(v.size() + 1);
   Eigen::Map<Matrix> change(message.data(), v.rows(), v.cols());

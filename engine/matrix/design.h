@@ -76,9 +76,10 @@ class Design {
 
   /// Collective. Adds X·V to the margins of a loss that is a sum over samples, and brings the rest
   /// of it into line, in one pass and one reduction. Full precision begins at zero residuals and
-  /// gradient. Single precision is a step from any point: it is faster, and good to about six digits
-  /// of the step, but the values must be float32, with no centre subtracted.
-  void add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule, Loss& loss) const;
+  /// gradient. Single precision is a step from any point: it is faster, and good to about six
+  /// digits of the step, but the values must be float32, with no centre subtracted.
+  void add_pass(Precision precision, const Matrix& v, const kernels::RowRule& rule,
+                Loss& loss) const;
 
   /// Writes out a block of this rank's part of X, row-major.
   template <class T>

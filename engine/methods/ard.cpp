@@ -22,13 +22,14 @@ Array hastened(const Array& variances, const Array& updated, const Array& shares
 }
 
 PartFit fit_ard_part(const Design& design, const Family& family, const Matrix& loadings,
-                 Index plain_rounds, const Control& control) {
+                     Index plain_rounds, const Control& control) {
   const Index most_rounds = plain_rounds + (plain_rounds >= usual_rounds ? usual_rounds : 0);
-  Relevance state =
-      Relevance::begin({design, family, prior_variances(design, 1), loadings}, control);
+  RelevanceState state =
+      RelevanceState::begin({design, family, prior_variances(design, 1), loadings}, control);
   bool settled = false;
   while (!settled && state.rounds < most_rounds && state.problem.design.features() > 0) {
-    const Posterior posterior = laplace(state.problem, state.start, {}, Purpose::iteration, {.stop = control.stop});
+    const Posterior posterior =
+        laplace(state.problem, state.start, {}, Purpose::iteration, {.stop = control.stop});
     state.count_round(posterior);
     const Index features = state.problem.design.features();
     const Array updated =
@@ -52,9 +53,10 @@ PartFit fit_ard_part(const Design& design, const Family& family, const Matrix& l
 Fit fit_ard(const TrainingSet& training, const Params& params, const Control& control) {
   Parts parts(training);
   const Matrix loadings = common_factors(parts.design());
-  return parts.fit_each(control, [&](const Design& design, const Family& family, const Control& part) {
-    return fit_ard_part(design, family, loadings, params.integer("iterations"), part);
-  });
+  return parts.fit_each(
+      control, [&](const Design& design, const Family& family, const Control& part) {
+        return fit_ard_part(design, family, loadings, params.integer("iterations"), part);
+      });
 }
 
 }  // namespace
@@ -63,9 +65,11 @@ Method ard_method() {
   return {
       .name = "ard",
       .summary = "Automatic relevance determination: very few genes, one of each correlated group",
+      .phrase = "automatic relevance determination [Tipping 2001]",
       .params = {{"iterations", "1000", IntegerRange{1, 100'000},
                   "The most rounds of re-estimation; from 1000, up to 1000 faster ones follow"}},
       .run = fit_ard,
+      .sources = {"[Tipping 2001] Tipping ME. J Mach Learn Res 1:211-244."},
       .classes_only = true};
 }
 

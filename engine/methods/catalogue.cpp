@@ -6,28 +6,32 @@
 
 namespace cosift {
 
-// Each is defined in the file of its name, or of the method that it is a variant of.
-Method sbl_method(), sbl_plain_method(), ladder_method(), susie_method(), ard_method(),
-    lasso_method(), elastic_net_method(), ridge_method(), t_test_method(), ucmaufs_method(),
-    mds_aufs_method(), urafs_method(), udfs_method(), ndfs_method(), jelsr_method(),
-    variance_method(), laplacian_method(), random_method();
+// In the order of the help. Each NAME_method is in the file of its name, or of the method that it
+// is a variant of.
+// clang-format off
+#define COSIFT_METHODS(each) \
+  each(sbl) each(sbl_plain) each(ladder) each(susie) each(ard) each(lasso) each(elastic_net) \
+  each(ridge) each(t_test) each(ucmaufs) each(mds_aufs) each(urafs) each(udfs) each(ndfs) \
+  each(jelsr) each(variance) each(laplacian) each(random)
+// clang-format on
+#define COSIFT_DECLARE(name) Method name##_method();
+#define COSIFT_MAKE(name) name##_method(),
+
+COSIFT_METHODS(COSIFT_DECLARE)
 
 const std::vector<Method>& all_methods() {
-  static const std::vector<Method> methods{
-      sbl_method(),      sbl_plain_method(),   ladder_method(), susie_method(),  ard_method(),
-      lasso_method(),    elastic_net_method(), ridge_method(),  t_test_method(), ucmaufs_method(),
-      mds_aufs_method(), urafs_method(),       udfs_method(),   ndfs_method(),   jelsr_method(),
-      variance_method(), laplacian_method(),   random_method(),
-  };
+  static const std::vector<Method> methods{COSIFT_METHODS(COSIFT_MAKE)};
   return methods;
 }
 
+const Method* find_method(std::string_view name) {
+  const auto found = std::ranges::find(all_methods(), name, &Method::name);
+  return found != all_methods().end() ? &*found : nullptr;
+}
+
 Setting default_setting(std::string_view method) {
-  Names names;
-  for (const Method& known : all_methods()) {
-    if (known.name == method) return {&known, Params(known.params)};
-    names.push_back(known.name);
-  }
+  if (const Method* known = find_method(method)) return {known, Params(known->params)};
+  const Names names = each(all_methods(), &Method::name);
   throw input_error("unknown method '{}'.{} The methods are: {}.", method,
                     did_you_mean(method, names), list_names(names, std::ssize(names)));
 }
@@ -52,7 +56,7 @@ void refuse_parameter_of(std::span<const Setting> settings, const std::string& n
                                                 list_names(owners), owners[0]));
 }
 
-void require_outcome(const Method& method, Outcome outcome) {
+void require_outcome(const Method& method, OutcomeKind outcome) {
   if (method.takes(outcome)) return;
   Names able;
   for (const Method& other : all_methods()) {
@@ -60,7 +64,7 @@ void require_outcome(const Method& method, Outcome outcome) {
   }
   throw input_error(
       "{} predicts classes, and cannot take a {} outcome. Use ⟦method⟧ with one of: {}.",
-      method.name, outcome == Outcome::survival ? "survival" : "continuous",
+      method.name, outcome == OutcomeKind::survival ? "survival" : "continuous",
       list_names(able, std::ssize(able)));
 }
 

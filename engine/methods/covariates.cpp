@@ -7,6 +7,7 @@ Setting covariates_alone() {
   static const Method method{
       "covariates",
       "The covariates without any gene",
+      "",
       {},
       +[](const TrainingSet& training, const Params& /*params*/, const Control& control) {
         return fit_ridge(training.with_features({}), 1, control);

@@ -22,6 +22,13 @@ constexpr double intercept_variance = 1e7;
 // Where glmnet ends a path.
 constexpr double saturated = 0.999;
 
+// A penalty that the inner folds tried.
+struct PathPoint {
+  double lambda;
+  double deviance;  // Mean of the held-out samples.
+  double std_error;
+};
+
 ElasticNetPath path_of(const Design& design, const Family& family, const Matrix& loadings,
                        const Params& params, StopToken stop) {
   Vector variances = prior_variances(design, 1);
@@ -124,13 +131,15 @@ std::vector<PathPoint> curve_in(const SavedState& state) {
   return curve;
 }
 
-// Collective. The models of all samples along the curve, in the response's unit.
-PartDetails follow(ElasticNetPath path, const std::vector<PathPoint>& curve, const Design& design,
-                   double unit) {
+// Collective. The models of all samples along the curve, in the response's unit. The path is solved
+// loosely, so the chosen point's count of genes is taken from the model.
+NumberTables follow(ElasticNetPath path, const std::vector<PathPoint>& curve, const Design& design,
+                    double unit, double chosen, Index chosen_genes) {
   constexpr Index most_followed = 20;
-  PartDetails details;
+  NumberTable points{{"lambda", "deviance", "std_error", "genes"}};
+  NumberTable weights{{"point", "feature", "std_weight"}};
   Indices followed;
-  for (const auto& [lambda, deviance, std_error, genes] : curve) {
+  for (const auto& [lambda, deviance, std_error] : curve) {
     if (path.explained() < saturated) path.move_to(lambda, path_tolerance);
     const Vector sizes = path.coefficients().head(design.features()).cwiseAbs();
     const Indices active = where(sizes.size(), [&](Index j) { return sizes[j] > 0; });
@@ -139,16 +148,16 @@ PartDetails follow(ElasticNetPath path, const std::vector<PathPoint>& curve, con
         followed.push_back(j);
     }
     for (const Index j : followed)
-      details.path_weights.push_back(
-          {std::ssize(details.path), design.feature_ids()[j], unit * path.coefficients()[j]});
-    details.path.push_back(
-        {unit * lambda, unit * unit * deviance, unit * unit * std_error, std::ssize(active)});
+      weights.add(
+          {real(points.rows()), real(design.feature_ids()[j]), unit * path.coefficients()[j]});
+    points.add({unit * lambda, unit * unit * deviance, unit * unit * std_error,
+                real(lambda == chosen ? chosen_genes : std::ssize(active))});
   }
-  return details;
+  return {{"path", points}, {"path_weights", weights}};
 }
 
-PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design, const Family& family,
-                 const Params& params, const Control& control) {
+PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design,
+                             const Family& family, const Params& params, const Control& control) {
   constexpr double approach = 0.7;  // Warm starts from this near keep the working sets small.
   constexpr double least_useful_lambda = 1e-9;
   const double unit = ResponseScale::of(training).scale;
@@ -168,7 +177,7 @@ PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design, 
     lambda = chosen_lambda(curve, params);
     control.checkpoint.save(state_of(lambda, curve));
   }
-  PartDetails details = training.is_described ? follow(path, curve, design, unit) : PartDetails();
+  const ElasticNetPath start = path;
   for (int step = 1; path.largest_lambda() * std::pow(approach, step) > lambda; ++step) {
     path.move_to(path.largest_lambda() * std::pow(approach, step), 10 * path_tolerance);
   }
@@ -177,23 +186,20 @@ PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design, 
     return j >= design.features() || path.coefficients()[j] != 0;
   });
   const Index genes = std::ssize(nonzero) - design.fixed_terms();
-  // The path is solved loosely, and its chosen point must agree with the model.
-  for (PathPoint& point : details.path) {
-    if (point.lambda == unit * lambda) point.genes = genes;
-  }
   return {.design = design.keep(first_of(nonzero, genes)),
           .coefficients = path.coefficients()(nonzero),
           .std_errors = Vector::Constant(std::ssize(nonzero), NAN),
           .converged = converged,
           .lambda = params.is_number("lambda") ? params.real("lambda") : unit * lambda,
-          .details = std::move(details)};
+          .tables = training.is_described ? follow(start, curve, design, unit, lambda, genes)
+                                          : NumberTables()};
 }
 
 Fit fit_elastic_net(const TrainingSet& training, const Params& params, const Control& control) {
-  return Parts(training).fit_each(control,
-                      [&](const Design& design, const Family& family, const Control& part) {
-                        return fit_elastic_net_part(training, design, family, params, part);
-                      });
+  return Parts(training).fit_each(
+      control, [&](const Design& design, const Family& family, const Control& part) {
+        return fit_elastic_net_part(training, design, family, params, part);
+      });
 }
 
 Names review_elastic_net(const Params& params) {
@@ -205,12 +211,21 @@ Names review_elastic_net(const Params& params) {
       list_names(idle))};
 }
 
+// Each inner fold has a design and a place on the path.
+Memory elastic_net_memory(const Params& params, const Shape& shape) {
+  Memory memory = usual_memory(params, shape);
+  memory.solving +=
+      8 * real(params.integer("inner_folds")) * (5 * shape.local_samples() + 10 * shape.genes);
+  return memory;
+}
+
 }  // namespace
 
 Method lasso_method() {
   return {
       .name = "lasso",
       .summary = "L1-penalised logistic, Cox or linear regression, as in glmnet",
+      .phrase = "the lasso [Tibshirani 1996], with glmnet's objective [Friedman 2010]",
       .params =
           {{"lambda", "auto", RealRange{1e-100, 1e100, true, "1se"},
             "The penalty, in the units of a response. auto is the best by inner cross-validation, "
@@ -220,6 +235,9 @@ Method lasso_method() {
            {"path_ratio", "auto", RealRange{1e-6, 0.99, true},
             "The smallest over the largest; auto is 0.01, or 1e-4 with more samples than genes"}},
       .run = fit_elastic_net,
+      .sources = {"[Tibshirani 1996] Tibshirani R. J R Stat Soc B 58:267-288.",
+                  "[Friedman 2010] Friedman J, Hastie T, Tibshirani R. J Stat Softw 33(1):1-22."},
+      .memory = elastic_net_memory,
       .review = review_elastic_net,
       .has_inner_folds = [](const Params& params) { return !params.is_number("lambda"); }};
 }
@@ -228,6 +246,8 @@ Method elastic_net_method() {
   Method method = lasso_method();
   method.name = "elastic-net";
   method.summary = "Regression with L1 and L2 penalties, as in glmnet";
+  method.phrase = "the elastic net [Zou 2005], with glmnet's objective [Friedman 2010]";
+  method.sources[0] = "[Zou 2005] Zou H, Hastie T. J R Stat Soc B 67:301-320.";
   method.params.push_back({"alpha", "0.5", RealRange{1e-3, 1}, "The L1 share of the penalty"});
   return method;
 }

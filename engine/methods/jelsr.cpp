@@ -53,14 +53,16 @@ Projection project_jelsr(const ProjectionProblem& problem, const Control& contro
 }
 
 Method jelsr_method() {
-  return {"jelsr",
-          "Without labels: joint locally linear embedding and sparse regression",
-          projection_params("1", {{"regression", "1", RealRange{1e-6, 1e6},
-                                   "Weight of the regression against the embedding"},
-                                  neighbours_param()}),
-          rank_by_projection<project_jelsr>,
-          nullptr,
-          most_dense_samples};
+  return {.name = "jelsr",
+          .summary = "Without labels: joint locally linear embedding and sparse regression",
+          .phrase = "joint embedding learning and sparse regression [Hou 2014]",
+          .params = projection_params("1", {{"regression", "1", RealRange{1e-6, 1e6},
+                                             "Weight of the regression against the embedding"},
+                                            neighbours_param()}),
+          .run = rank_by_projection<project_jelsr>,
+          .sources = {"[Hou 2014] Hou C, Nie F, Li X, Yi D, Wu Y. IEEE Trans Cybern 44:793-804."},
+          .memory = projection_memory,
+          .most_samples = most_dense_samples};
 }
 
 }  // namespace cosift

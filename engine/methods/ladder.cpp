@@ -8,7 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "engine/models/panels.h"
+#include "engine/evaluate/outcome_scores.h"
+#include "engine/matrix/integer_matrix.h"
+#include "engine/models/ladder/panels.h"
 #include "engine/models/parts.h"
 
 // Ridge models on nested sets of genes, weighed by their held-out loss. See docs/ladder.md.
@@ -44,8 +46,10 @@ bool speak_for_all(const TrainingSet& training, const std::vector<Split>& splits
     return std::ssize(distinct(comm.all_gather(std::span(mine))));
   };
   const Indices rows = held_out_rows(splits);
-  return !training.groups || (kinds(pick(*training.groups, rows)) >= ample_groups &&
-                              kinds(pick(training.labels, rows)) == kinds(training.labels));
+  const Outcome held_out = training.outcome.subset(rows);
+  return kinds(training.outcome.groups) == 0 ||
+         (kinds(held_out.groups) >= ample_groups &&
+          kinds(held_out.sampling_strata()) == kinds(training.outcome.sampling_strata()));
 }
 
 // Collective. A few large groups make folds unlike each other, and so more of those are run.
@@ -118,15 +122,15 @@ LinearModel model_of(const TrainingSet& training, const Standardisation& units,
   coefficients.bottomRows(fixed.rows()) = descents.null_model(last) + fixed;
   if (units.has_intercept)
     coefficients.row(weights.rows()) -= genes.centres.transpose().lazyProduct(weights);
-  LinearModel model{training.classes, {}, joint_link(training)};
+  LinearModel model{training.outcome.class_count(), {}, joint_link(training)};
   for (int k = 0; k < coefficients.cols(); ++k) {
-    model.parts.push_back(units.on_input_scale(genes.columns, coefficients.col(k),
-                                               Vector::Constant(genes.size(), NAN),
-                                               training.classes == 2 ? training.positive : k));
+    model.parts.push_back(units.on_input_scale(
+        genes.columns, coefficients.col(k), Vector::Constant(genes.size(), NAN),
+        training.outcome.class_count() == 2 ? training.outcome.positive : k));
   }
   for (const Index j : genes.columns)
     model.limits.push_back({j, descents.matrix().low()[j], descents.matrix().high()[j]});
-  if (training.outcome == Outcome::survival) {
+  if (training.outcome.kind == OutcomeKind::survival) {
     const Vector risks = to_vector(margins_of(model, training.samples, training.covariates)[0]);
     model.baseline = baseline_hazard(descents.fit(last).family, risks);
   }
@@ -135,9 +139,9 @@ LinearModel model_of(const TrainingSet& training, const Standardisation& units,
 
 // Collective. η₀ + Σ factor·m over the last descent's solves. Its genes rank as in `order`, or else
 // as that descent has them.
-Fit result_of(const TrainingSet& training, const Standardisation& units, const Descents& descents,
-              const Solves& solves, const std::vector<double>& factors, Ladder ladder,
-              const Indices& order = {}) {
+LadderFit result_of(const TrainingSet& training, const Standardisation& units,
+                    const Descents& descents, const Solves& solves,
+                    const std::vector<double>& factors, Ladder ladder, const Indices& order = {}) {
   const Index last = descents.count() - 1;
   const Candidate sum = combined(solves, last, factors);
   const Index genes = std::ssize(sum.genes);
@@ -146,30 +150,101 @@ Fit result_of(const TrainingSet& training, const Standardisation& units, const D
     const Index size = std::ssize(solve[last].genes);
     std::fill_n(ladder.rung_of.begin(), std::min(size, genes), size);
   }
-  return {model_of(training, units, descents, sum), descents.converged(),
-          pick(units.features.varying(),
-               order.empty() ? strongest(solves, last, genes) : first_of(order, genes)),
+  return {{model_of(training, units, descents, sum), descents.converged(),
+           pick(units.features.varying(),
+                order.empty() ? strongest(solves, last, genes) : first_of(order, genes))},
           std::move(ladder)};
 }
 
 // Collective. A sample without weight must not shape the limits or the folds either.
 TrainingSet without_weightless(const TrainingSet& set) {
   const Indices weighted =
-      where(set.samples.local_count(), [&](Index i) { return set.weight_of(i) > 0; });
+      where(set.samples.local_count(), [&](Index i) { return set.outcome.weight_of(i) > 0; });
   return set.samples.comm.sum(std::ssize(weighted)) < 2 ? set : set.subset(weighted);
 }
 
 // Collective. With one class, the genes would be ranked by rounding alone.
 bool has_one_class(const TrainingSet& training) {
   const Communicator& comm = training.samples.comm;
-  const Index first = comm.min(
-      Index{training.labels.empty() ? training.classes : std::ranges::min(training.labels)});
-  return training.classes > 0 &&
-         comm.sum(std::ssize(training.labels) - std::ranges::count(training.labels, first)) == 0;
+  const Index first =
+      comm.min(Index{training.outcome.labels.empty() ? training.outcome.class_count()
+                                                     : std::ranges::min(training.outcome.labels)});
+  return training.outcome.class_count() > 0 &&
+         comm.sum(std::ssize(training.outcome.labels) -
+                  std::ranges::count(training.outcome.labels, first)) == 0;
 }
 
-Fit fit_ladder(const TrainingSet& given, const Params& params, std::optional<Index> top,
-        const Control& control) {
+// Puts what the ladder learned into the fit's figures and tables.
+Fit fit_and_describe(const TrainingSet& training, const Params& params, std::optional<Index> top,
+                     const Control& control) {
+  LadderFit fit = fit_ladder(training, params, top, control);
+  const Ladder& ladder = fit.ladder;
+  if (!ladder.found_signal()) fit.not_found = "signal";
+  if (training.is_described) {
+    NumberTable& features = fit.tables["features"] = {{"feature", "rung"}};
+    for (std::size_t k = 0; k < fit.order.size(); ++k)
+      features.add({real(fit.order[k]), real(ladder.rung_of[k])});
+  }
+  if (ladder.rungs.empty()) return fit;
+  fit.figures = {{"gain", ladder.gain}, {"suggested_size", real(ladder.suggested_size)}};
+  const Names names = training.is_described ? metrics_for(training.outcome.kind) : Names();
+  NumberTable& curve = fit.tables["ladder"] = {
+      concatenated(concatenated({"size", "loss", "slope", "weight"}, names), {"level"})};
+  for (const Rung& rung : ladder.rungs) {
+    const Metrics metrics = names.empty()
+                                ? Metrics()
+                                : scores_of(rung.held_out, ladder.held_out, ladder.fold_of).metrics;
+    curve.add({real(rung.size), rung.loss, rung.slope, rung.weight});
+    for (const std::string& name : names)
+      curve.add({metrics.contains(name) ? metrics.at(name) : NAN});
+    curve.add({rung.level});
+  }
+  return fit;
+}
+
+Names ladder_warnings(const Fit& fit, const Params& params, std::optional<Index> top,
+                      const Cohort& cohort) {
+  Names warnings;
+  const Array sizes = to_vector(fit.column("ladder", "size"));
+  const Array losses = to_vector(fit.column("ladder", "loss"));
+  if (!fit.not_found.empty()) {
+    warnings.push_back(fmt::format(
+        "no signal was found: no panel lowered the held-out loss by 2 (the gain is {:.1f}), so any "
+        "genes that are listed may be noise.",
+        fit.figures.at("gain")));
+  } else if (top && sizes.size() > 0 &&
+             !(sizes <= real(*top) &&
+               losses.minCoeff() + fit.figures.at("gain") - losses >= telling_loss)
+                  .any()) {
+    warnings.push_back(fmt::format(
+        "no signal was found in panels of up to {}, though larger ones have one. Raise ⟦top⟧, or "
+        "leave it out.",
+        counted(*top, "gene")));
+  }
+  return concatenated(warnings, warnings_of_empty_parts(fit, params, top, cohort));
+}
+
+// Each descent keeps its candidates, about six times its first rung, and saves them too. The
+// searches of up to 32 columns run at once. The root keeps held-out margins for every rung.
+Memory ladder_memory(const Params& /*params*/, const Shape& shape) {
+  const double folds = std::min(real(inner_folds), std::ceil(real(ample_samples) / shape.samples));
+  const double descents = folds + 1;
+  const double columns = descents * shape.parts;
+  const double searching = std::min(columns, std::max(32.0, shape.parts));
+  return {.solving = 8 * shape.genes * (13 * columns + 19 * searching + 20 * descents + 30) +
+                     8 * shape.local_samples() * (2 * columns + 8 * searching + 4 * descents + 10),
+          .copied = shape.is_sparse ? shape.local_bytes() / 2
+                                    : std::min(2 * shape.local_samples() * shape.genes,
+                                               IntegerMatrix::allowance(shape.local_bytes())),
+          .terms = shape.parts * shape.genes,
+          .on_root = 8 * shape.samples * std::max(shape.parts, 2.0) *
+                     (3 * std::log10(shape.genes) + 5) * folds / inner_folds};
+}
+
+}  // namespace
+
+LadderFit fit_ladder(const TrainingSet& given, const Params& params, std::optional<Index> top,
+                     const Control& control) {
   const TrainingSet training = without_weightless(given);
   const Standardisation units =
       Standardisation::of(has_one_class(training) ? training.with_features({}) : training);
@@ -206,17 +281,22 @@ Fit fit_ladder(const TrainingSet& given, const Params& params, std::optional<Ind
                    held_out.curve_of(concatenated(curve, panels.rungs)), panels.order);
 }
 
-}  // namespace
-
 Method ladder_method() {
   return {
       .name = "ladder",
       .summary = "Ridge models on ever fewer genes, weighed by held-out loss; ⟦top⟧ gives a panel",
+      .phrase =
+          "cosift's adaptive ridge regression [Hoerl 1970] on nested sets of winsorised genes, a "
+          "relative of recursive feature elimination [Guyon 2002]",
       .params = {{"rung", "0", IntegerRange{0, 2'000'000'000},
                   "Above 0, give the model of so many genes alone, with no weighing"},
                  {"tolerance", "0.001", RealRange{0, 1},
                   "A solve stops once its steps gain less than this share; 0 solves exactly"}},
-      .run = fit_ladder,
+      .run = fit_and_describe,
+      .sources = {"[Hoerl 1970] Hoerl AE, Kennard RW. Technometrics 12:55-67.",
+                  "[Guyon 2002] Guyon I, Weston J, Barnhill S, Vapnik V. Mach Learn 46:389-422."},
+      .memory = ladder_memory,
+      .warnings = ladder_warnings,
       .has_inner_folds = [](const Params& params) { return params.integer("rung") == 0; },
       .revision = 2};
 }

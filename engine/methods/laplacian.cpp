@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "engine/graph/neighbour_graph.h"
@@ -8,6 +9,8 @@
 
 namespace cosift {
 namespace {
+
+constexpr Index most_scored = 2048;
 
 // Collective. x'Lx for each feature.
 Vector roughness(const Design& design, const Matrix& affinities) {
@@ -41,9 +44,8 @@ Vector spread(const Design& design, const Vector& degrees) {
 // He, Cai and Niyogi's score x'Lx/x'Dx lies in [0, 2] and is best when low; this gives 1 − score/2.
 Ranking by_laplacian(const Samples& samples, const Params& params, std::uint64_t seed,
                      const Control& control) {
-  constexpr Index most_samples = 2048;
   const Design design = centred_design(
-      samples.subset(subsample(samples.comm, samples.local_count(), most_samples, seed)), false);
+      samples.subset(subsample(samples.comm, samples.local_count(), most_scored, seed)), false);
   const Matrix affinities = heat_kernel(sample_neighbours(design, params).neighbours);
   control.stop.check(design.comm());
   const Array ratios =
@@ -52,13 +54,24 @@ Ranking by_laplacian(const Samples& samples, const Params& params, std::uint64_t
   return Ranking::of(samples, design.feature_ids(), to_list(Array((1 - ratios / 2).max(0).min(1))));
 }
 
+// Five matrices over the subsample.
+Memory laplacian_memory(const Params& params, const Shape& shape) {
+  Memory memory = usual_memory(params, shape);
+  memory.solving =
+      8 * (5 * std::pow(std::min(shape.samples, real(most_scored)), 2) + 20 * shape.genes);
+  return memory;
+}
+
 }  // namespace
 
 Method laplacian_method() {
-  return {"laplacian",
-          "Control: genes that are alike in neighbouring samples (Laplacian score)",
-          {neighbours_param()},
-          by_laplacian};
+  return {.name = "laplacian",
+          .summary = "Control: genes that are alike in neighbouring samples (Laplacian score)",
+          .phrase = "the Laplacian score [He 2005]",
+          .params = {neighbours_param()},
+          .run = by_laplacian,
+          .sources = {"[He 2005] He X, Cai D, Niyogi P. Adv Neural Inf Process Syst 18:507-514."},
+          .memory = laplacian_memory};
 }
 
 }  // namespace cosift

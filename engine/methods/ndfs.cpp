@@ -43,6 +43,14 @@ void improve_indicators(Matrix& f, const Matrix& m, double gamma) {
   }
 }
 
+// It starts from ten runs of k-means, with a cluster for each dimension.
+Memory ndfs_memory(const Params& params, const Shape& shape) {
+  Memory memory = projection_memory(params, shape);
+  memory.solving +=
+      8 * 38 * shape.genes * real(dimensions_for(params, static_cast<Index>(shape.samples)));
+  return memory;
+}
+
 }  // namespace
 
 Projection project_ndfs(const ProjectionProblem& problem, const Control& control) {
@@ -69,17 +77,19 @@ Projection project_ndfs(const ProjectionProblem& problem, const Control& control
 }
 
 Method ndfs_method() {
-  return {"ndfs",
-          "Without labels: non-negative spectral clustering and sparse regression",
-          projection_params(
+  return {.name = "ndfs",
+          .summary = "Without labels: non-negative spectral clustering and sparse regression",
+          .phrase = "nonnegative discriminative feature selection [Li 2012]",
+          .params = projection_params(
               "1", {{"regression", "1", RealRange{1e-6, 1e6},
                      "Weight of the regression against the clustering"},
                     {"orthogonality", "100", RealRange{1e-3, 1e9},
                      "Weight that keeps the clusters apart; near 1 they shrink to nothing"},
                     neighbours_param()}),
-          rank_by_projection<project_ndfs>,
-          nullptr,
-          most_dense_samples};
+          .run = rank_by_projection<project_ndfs>,
+          .sources = {"[Li 2012] Li Z, Yang Y, Liu J, Zhou X, Lu H. Proc AAAI 26:1026-1032."},
+          .memory = ndfs_memory,
+          .most_samples = most_dense_samples};
 }
 
 }  // namespace cosift

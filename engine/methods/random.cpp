@@ -16,7 +16,7 @@ Ranking at_random(const Samples& samples, const Params& /*params*/, std::uint64_
 }  // namespace
 
 Method random_method() {
-  return {"random", "Control: genes in random order", {}, at_random};
+  return {"random", "Control: genes in random order", "a random order of the genes", {}, at_random};
 }
 
 }  // namespace cosift

@@ -44,7 +44,7 @@ class NoiseGate {
       : noise_level_(std::sqrt(2 * std::log(static_cast<double>(features)))) {}
 
   // The bar rises over four rounds, so that a feature hidden by others has time to show.
-  Mask passes(const Relevance& state, const Posterior& posterior) const {
+  Mask passes(const RelevanceState& state, const Posterior& posterior) const {
     const RidgeProblem& problem = state.problem;
     const Index features = problem.design.features();
 
@@ -111,7 +111,7 @@ void update_variances(RidgeProblem& problem, const Posterior& posterior) {
 
 // The model of one class against the rest, as its rounds go by.
 struct ClassFit {
-  Relevance state;
+  RelevanceState state;
   Control control;
   VariancePool pool = {};
 
@@ -121,25 +121,30 @@ struct ClassFit {
 };
 
 // Collective. One round for each of some classes, whose solves share their passes over `whole`.
-void run_round(const Design& whole, const std::vector<ClassFit*>& fits, const SblOptions& options, const Control& control) {
+void run_round(const Design& whole, const std::vector<ClassFit*>& fits, const SblOptions& options,
+               const Control& control) {
   const NoiseGate gate(std::max<Index>(whole.features(), 1));
   std::vector<StartedProblem> problems;
   for (const ClassFit* fit : fits) problems.push_back(fit->state);
-  const std::vector<Posterior> posteriors = laplace_together(whole, problems, options.route, Purpose::iteration, control);
+  const std::vector<Posterior> posteriors =
+      laplace_together(whole, problems, options.route, Purpose::iteration, control);
 
   std::vector<Mask> kept;
   problems.clear();
   for (std::size_t k = 0; k < fits.size(); ++k) {
-    Relevance& state = fits[k]->state;
+    RelevanceState& state = fits[k]->state;
     state.count_round(posteriors[k]);
     const Array sizes = state.start.coefficients.head(state.problem.design.features()).cwiseAbs();
     Mask& keep = kept.emplace_back(sizes > options.prune * sizes.maxCoeff());
     if (options.plain) continue;
     keep = keep && gate.passes(state, posteriors[k]);
     const Indices passed = positions_of(keep);
-    if (!keep.all()) problems.push_back({state.problem.keep(passed), state.start.keep(state.problem.columns_with(passed))});
+    if (!keep.all())
+      problems.push_back(
+          {state.problem.keep(passed), state.start.keep(state.problem.columns_with(passed))});
   }
-  const std::vector<Posterior> without = laplace_together(whole, problems, options.route, Purpose::check, {.stop = control.stop});
+  const std::vector<Posterior> without =
+      laplace_together(whole, problems, options.route, Purpose::check, {.stop = control.stop});
 
   for (std::size_t k = 0, checked = 0; k < fits.size(); ++k) {
     auto& [state, own, pool] = *fits[k];
@@ -157,20 +162,27 @@ void run_round(const Design& whole, const std::vector<ClassFit*>& fits, const Sb
 
 // Collective. Some classes advance together while they keep many features. Then each in turn packs
 // its own, so that only one such copy is ever in memory.
-void fit_classes(Parts& parts, Range classes, const Matrix& loadings, const SblOptions& options, const Control& control) {
+void fit_classes(Parts& parts, Range classes, const Matrix& loadings, const SblOptions& options,
+                 const Control& control) {
   const Design& whole = parts.design();
-  const double variance = options.plain ? 1 : std::min(1.0, 10 / real(std::max<Index>(whole.features(), 1)));
-  const Progress progress = control.progress.between(real(classes.begin) / real(parts.count()), real(classes.end) / real(parts.count()));
+  const double variance =
+      options.plain ? 1 : std::min(1.0, 10 / real(std::max<Index>(whole.features(), 1)));
+  const Progress progress = control.progress.between(real(classes.begin) / real(parts.count()),
+                                                     real(classes.end) / real(parts.count()));
   std::deque<ClassFit> fits;
   for (const Index k : sequence(classes)) {
     const Control own = control.step(k, parts.count());
-    fits.push_back({Relevance::begin({whole.with_packing(false), parts.family(k), prior_variances(whole, variance), loadings}, own), own});
+    fits.push_back({RelevanceState::begin({whole.with_packing(false), parts.family(k),
+                                           prior_variances(whole, variance), loadings},
+                                          own),
+                    own});
   }
   double done = 0;
   while (true) {
     std::vector<ClassFit*> wide;
     for (ClassFit& fit : fits) {
-      if (fit.goes_on(options) && repays_shared_passes(fit.state.problem.sizes(), Sizes::of(whole))) wide.push_back(&fit);
+      if (fit.goes_on(options) && repays_shared_passes(fit.state.problem.sizes(), Sizes::of(whole)))
+        wide.push_back(&fit);
     }
     if (std::ssize(wide) < least_batch) break;
     const double before = std::exchange(done, done + (1 - done) * first_round_share);
@@ -178,11 +190,14 @@ void fit_classes(Parts& parts, Range classes, const Matrix& loadings, const SblO
   }
   for (const Index k : sequence(classes)) {
     ClassFit& fit = fits.front();
-    Relevance& state = fit.state;
+    RelevanceState& state = fit.state;
     state.problem.design = state.problem.design.with_packing(true);
     const Progress own = progress.between(done, 1).step(k - classes.begin, classes.size());
     while (fit.goes_on(options)) {
-      const Progress round = state.rounds == 0 ? own.between(0, first_round_share) : own.between(first_round_share, 1).step(state.rounds - 1, options.iterations);
+      const Progress round =
+          state.rounds == 0
+              ? own.between(0, first_round_share)
+              : own.between(first_round_share, 1).step(state.rounds - 1, options.iterations);
       run_round(whole, {&fit}, options, {round, {}, control.stop});
     }
     parts.set(k, state.finish(options.route, control.stop));
@@ -202,11 +217,14 @@ Fit fit_sbl(const TrainingSet& training, const Params& params, const Control& co
       params.integer("iterations"),
       params.real("prune"),
       {enumerator<Route::Solver>(solver_names, params.choice("solver")),
-       enumerator<Route::Curvature>(curvature_names, params.choice("curvature")), is_large(Sizes::of(whole))},
+       enumerator<Route::Curvature>(curvature_names, params.choice("curvature")),
+       is_large(Sizes::of(whole))},
       Plain};
   // curvature=lbfgs reads a history that must be in the plain variables.
-  const Matrix loadings = options.route.curvature == Route::Curvature::lbfgs ? Matrix() : common_factors(whole);
-  const Index most = batch_size(Sizes::of(whole), real(whole.comm().sum(whole.matrix().bytes())), whole.comm().size());
+  const Matrix loadings =
+      options.route.curvature == Route::Curvature::lbfgs ? Matrix() : common_factors(whole);
+  const Index most = batch_size(Sizes::of(whole), real(whole.comm().sum(whole.matrix().bytes())),
+                                whole.comm().size());
   const Index batches = (parts.count() + most - 1) / most;
   for (Index batch = 0; batch < batches; ++batch)
     fit_classes(parts, block_of(parts.count(), batches, batch), loadings, options, control);
@@ -225,6 +243,20 @@ Names review_sbl(const Params& params) {
       "count and the processor."};
 }
 
+Memory sbl_memory(const Params& params, const Shape& shape) {
+  const Sizes sizes{static_cast<Index>(shape.samples), static_cast<Index>(shape.genes)};
+  const double batch =
+      std::min(shape.parts, real(batch_size(sizes, shape.matrix_bytes, shape.ranks)));
+  Memory memory = usual_memory(params, shape);
+  memory.solving += (batch - 1) * batched_bytes(sizes, shape.ranks);
+  return memory;
+}
+
+Names sbl_advice(const Cohort& cohort) {
+  if (cohort.genes <= cohort.samples) return {};
+  return {"With more genes than samples, ⟦method=ladder⟧ usually predicts better than sbl."};
+}
+
 std::vector<ParamSpec> sbl_params() {
   return {
       {"iterations", "10", IntegerRange{1, 1000},
@@ -239,21 +271,29 @@ std::vector<ParamSpec> sbl_params() {
 }  // namespace
 
 Method sbl_method() {
-  return {.name = "sbl",
-          .summary = "Sparse Bayesian classifier that keeps correlated genes together",
-          .params = sbl_params(),
-          .run = fit_sbl<false>,
-          .review = review_sbl,
-          .classes_only = true};
+  return {
+      .name = "sbl",
+      .summary = "Sparse Bayesian classifier that keeps correlated genes together",
+      .phrase =
+          "sparse Bayesian learning [Yang 2017], with cosift's noise gate and pooling of "
+          "correlated genes",
+      .params = sbl_params(),
+      .run = fit_sbl<false>,
+      .sources = {"[Yang 2017] Yang, Pan, Guo. PLOS ONE 12(12), doi:10.1371/journal.pone.0189541."},
+      .memory = sbl_memory,
+      .review = review_sbl,
+      .advice = sbl_advice,
+      .classes_only = true};
 }
 
 Method sbl_plain_method() {
-  return {.name = "sbl-plain",
-          .summary = "sbl as published, without the noise gate and the pooling",
-          .params = sbl_params(),
-          .run = fit_sbl<true>,
-          .review = review_sbl,
-          .classes_only = true};
+  Method method = sbl_method();
+  method.name = "sbl-plain";
+  method.summary = "sbl as published, without the noise gate and the pooling";
+  method.phrase = "sparse Bayesian learning [Yang 2017]";
+  method.run = fit_sbl<true>;
+  method.advice = nullptr;
+  return method;
 }
 
 }  // namespace cosift

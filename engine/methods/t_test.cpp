@@ -1,4 +1,3 @@
-
 #include <cmath>
 #include <vector>
 
@@ -9,7 +8,7 @@ namespace cosift {
 
 namespace {
 
-Ranking rank(const TrainingSet& training) {
+Ranking by_single_tests(const TrainingSet& training) {
   const ClassDifferences differences = class_differences(training);
   std::vector<double> scores;
   for (const Index j : differences.varying)
@@ -22,8 +21,9 @@ Ranking rank(const TrainingSet& training) {
 Method t_test_method() {
   return {"t-test",
           "Ranks genes one at a time by Welch's t, F, Cox's score test or their correlation",
+          "a test of each gene alone",
           {},
-          rank};
+          by_single_tests};
 }
 
 }  // namespace cosift

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/graph/graph_regression.h"
 #include "engine/graph/neighbour_graph.h"
 #include "engine/matrix/partition.h"
 #include "engine/models/projection.h"
-#include "engine/solvers/graph_regression.h"
 #include "engine/solvers/solve_plan.h"
 
 namespace cosift {
@@ -127,14 +127,26 @@ Projection project_mds_aufs(const ProjectionProblem& problem, const Control& con
 Method ucmaufs_method() {
   std::vector<ParamSpec> params = aufs_params("1");
   std::ranges::find(params, "dimensions", &ParamSpec::name)->default_text = "auto";
-  return {"ucmaufs",
+  return {
+      .name = "ucmaufs",
+      .summary =
           "Without labels: uncorrelated genes that keep the samples' distances and neighbours",
-          params, rank_by_projection<project_ucmaufs>};
+      .phrase = "cosift's reconstruction of UCMAUFS [Zheng 2023]",
+      .params = params,
+      .run = rank_by_projection<project_ucmaufs>,
+      .sources =
+          {"[Zheng 2023] Zheng, Zhang, Fu, Jin. Math Biosci Eng 20(4), doi:10.3934/mbe.2023286."},
+      .memory = projection_memory};
 }
 
 Method mds_aufs_method() {
-  return {"mds-aufs", "Without labels: ucmaufs without its constraint", aufs_params("0.1"),
-          rank_by_projection<project_mds_aufs>};
+  Method method = ucmaufs_method();
+  method.name = "mds-aufs";
+  method.summary = "Without labels: ucmaufs without its constraint";
+  method.phrase = "cosift's reconstruction of MDS-AUFS, as compared by [Zheng 2023]";
+  method.params = aufs_params("0.1");
+  method.run = rank_by_projection<project_mds_aufs>;
+  return method;
 }
 
 }  // namespace cosift

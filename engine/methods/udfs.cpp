@@ -72,14 +72,17 @@ Projection project_udfs(const ProjectionProblem& problem, const Control& control
 }
 
 Method udfs_method() {
-  return {"udfs",
-          "Without labels: locally discriminative projection with sparse rows",
-          projection_params(
-              "1", {{"ridge", "1", RealRange{1e-6, 1e6}, "Added to each neighbourhood's scatter"},
-                    neighbours_param()}),
-          rank_by_projection<project_udfs>,
-          nullptr,
-          most_dense_samples};
+  return {
+      .name = "udfs",
+      .summary = "Without labels: locally discriminative projection with sparse rows",
+      .phrase = "unsupervised discriminative feature selection [Yang 2011]",
+      .params = projection_params(
+          "1", {{"ridge", "1", RealRange{1e-6, 1e6}, "Added to each neighbourhood's scatter"},
+                neighbours_param()}),
+      .run = rank_by_projection<project_udfs>,
+      .sources = {"[Yang 2011] Yang Y, Shen HT, Ma Z, Huang Z, Zhou X. Proc IJCAI 22:1589-1594."},
+      .memory = projection_memory,
+      .most_samples = most_dense_samples};
 }
 
 }  // namespace cosift

@@ -1,9 +1,9 @@
+#include "engine/graph/graph_regression.h"
 #include "engine/graph/neighbour_graph.h"
 #include "engine/matrix/partition.h"
 #include "engine/models/few_samples.h"
 #include "engine/models/projection.h"
 #include "engine/solvers/decompositions.h"
-#include "engine/solvers/graph_regression.h"
 
 namespace cosift {
 
@@ -70,14 +70,18 @@ Projection project_urafs(const ProjectionProblem& problem, const Control& contro
 }
 
 Method urafs_method() {
-  return {"urafs",
-          "Without labels: uncorrelated regression with an adaptive maximum-entropy graph",
-          projection_params("1", {{"locality", "1", RealRange{0, 1e6}, "Weight of the graph"},
-                                  {"entropy", "1", RealRange{1e-6, 1e6},
-                                   "How evenly the graph spreads over the samples"}}),
-          rank_by_projection<project_urafs>,
-          nullptr,
-          most_dense_samples};
+  return {
+      .name = "urafs",
+      .summary = "Without labels: uncorrelated regression with an adaptive maximum-entropy graph",
+      .phrase = "uncorrelated regression with an adaptive graph [Li 2019]",
+      .params = projection_params("1", {{"locality", "1", RealRange{0, 1e6}, "Weight of the graph"},
+                                        {"entropy", "1", RealRange{1e-6, 1e6},
+                                         "How evenly the graph spreads over the samples"}}),
+      .run = rank_by_projection<project_urafs>,
+      .sources = {"[Li 2019] Li X, Zhang H, Zhang R, Liu Y, Nie F. IEEE Trans Neural Netw Learn "
+                  "Syst 30:1587-1595."},
+      .memory = projection_memory,
+      .most_samples = most_dense_samples};
 }
 
 }  // namespace cosift

@@ -13,7 +13,7 @@ Ranking by_variance(const Samples& samples, const Params& /*params*/, std::uint6
 }  // namespace
 
 Method variance_method() {
-  return {"variance", "Control: the most variable genes", {}, by_variance};
+  return {"variance", "Control: the most variable genes", "the genes' variance", {}, by_variance};
 }
 
 }  // namespace cosift

@@ -8,8 +8,6 @@
 
 namespace cosift {
 
-using Eigen::indexing::all;
-
 namespace {
 
 // A share of a sum of squares that is below this is rounding.
@@ -30,7 +28,7 @@ AdjustedFeatures::AdjustedFeatures(const Design& design, Vector weights)
   positions_ = design.comm().from_root(where(design.features(), [&](Index j) {
     return left[j] > least_unexplained * real(design.samples());
   }));
-  explained_ = explained(positions_, all);
+  explained_ = explained(positions_, Eigen::indexing::all);
   lengths_ = left(positions_).sqrt();
 }
 
@@ -60,7 +58,7 @@ Vector AdjustedFeatures::times(const Vector& v) const {
 
 Matrix AdjustedFeatures::among(const Indices& some) const {
   const Index count = std::ssize(some);
-  const Matrix explained = explained_(some, all);
+  const Matrix explained = explained_(some, Eigen::indexing::all);
   const Vector scales = lengths_(some).inverse();
   const Matrix gram = column_gram(design_.keep(pick(positions_, some)), squares_.weights());
   return scales.asDiagonal() *

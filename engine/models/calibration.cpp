@@ -15,14 +15,14 @@ constexpr double calibration_tolerance = 1e-11;
 // Collective. Each sample's weight times its targets of 0 or 1 less Platt's smoothed ones, which
 // deal a share of 1/(members + 2) out evenly to the other classes.
 Matrix smoothing_of(const TrainingSet& training, const Vector& weights) {
-  Vector members = Vector::Zero(training.classes);
-  for (Index i = 0; i < weights.size(); ++i) members[training.labels[i]] += weights[i];
+  Vector members = Vector::Zero(training.outcome.class_count());
+  for (Index i = 0; i < weights.size(); ++i) members[training.outcome.labels[i]] += weights[i];
   training.samples.comm.sum(entries(members));
-  Matrix smoothing(weights.size(), training.classes);
+  Matrix smoothing(weights.size(), training.outcome.class_count());
   for (Index i = 0; i < weights.size(); ++i) {
-    const double dealt = weights[i] / (members[training.labels[i]] + 2);
-    smoothing.row(i).setConstant(-dealt / (training.classes - 1));
-    smoothing(i, training.labels[i]) = dealt;
+    const double dealt = weights[i] / (members[training.outcome.labels[i]] + 2);
+    smoothing.row(i).setConstant(-dealt / (training.outcome.class_count() - 1));
+    smoothing(i, training.outcome.labels[i]) = dealt;
   }
   return smoothing;
 }
@@ -30,9 +30,9 @@ Matrix smoothing_of(const TrainingSet& training, const Vector& weights) {
 }  // namespace
 
 std::pair<double, double> class_and_rest(const TrainingSet& training, int target) {
-  std::array<double, 3> sums{0, 0, real(training.labels.size())};
-  for (Index i = 0; i < std::ssize(training.labels); ++i)
-    sums[training.labels[i] == target ? 0 : 1] += training.weight_of(i);
+  std::array<double, 3> sums{0, 0, real(training.outcome.labels.size())};
+  for (Index i = 0; i < std::ssize(training.outcome.labels); ++i)
+    sums[training.outcome.labels[i] == target ? 0 : 1] += training.outcome.weight_of(i);
   training.samples.comm.sum(sums);
   const double scale = sums[2] / (sums[0] + sums[1]);
   return {sums[0] * scale, sums[1] * scale};
@@ -46,8 +46,9 @@ Calibration platt_calibration(const TrainingSet& training, const std::vector<dou
   Array weights(local);
   Array targets(local);
   for (Index i = 0; i < local; ++i) {
-    weights[i] = training.weight_of(i);
-    targets[i] = training.labels[i] == target ? (members + 1) / (members + 2) : 1 / (others + 2);
+    weights[i] = training.outcome.weight_of(i);
+    targets[i] =
+        training.outcome.labels[i] == target ? (members + 1) / (members + 2) : 1 / (others + 2);
   }
   weights /= comm.sum(weights.sum());
   const double share = comm.sum((weights * targets).sum());
@@ -63,22 +64,23 @@ Calibration platt_calibration(const TrainingSet& training, const std::vector<dou
   if (comm.sum((weights * x * (targets - share)).sum()) <= 1e-12) return flat;
 
   const auto objective = [&](const Vector& at, Vector& gradient) {
-        const Array odds = at[0] * x + at[1];
-        const Array residuals = weights * (odds.unaryExpr(&sigmoid) - targets);
-        Vector sums{{(residuals * x).sum(), residuals.sum(),
-                     (weights * (odds.unaryExpr(&softplus) - targets * odds)).sum()}};
-        comm.sum(entries(sums));
-        gradient = sums.head(2);
-        return sums[2];
-      };
-  const Vector best = minimise_lbfgs(objective, comm, Vector{{0.0, flat.offset}}, calibration_tolerance);
+    const Array odds = at[0] * x + at[1];
+    const Array residuals = weights * (odds.unaryExpr(&sigmoid) - targets);
+    Vector sums{{(residuals * x).sum(), residuals.sum(),
+                 (weights * (odds.unaryExpr(&softplus) - targets * odds)).sum()}};
+    comm.sum(entries(sums));
+    gradient = sums.head(2);
+    return sums[2];
+  };
+  const Vector best =
+      minimise_lbfgs(objective, comm, Vector{{0.0, flat.offset}}, calibration_tolerance);
   return {best[0] / scale, best[1] - best[0] * centre / scale};
 }
 
 std::vector<Calibration> softmax_calibration(const TrainingSet& training,
                                              const std::vector<std::vector<double>>& margins) {
   const Communicator& comm = training.samples.comm;
-  const Index classes = training.classes;
+  const Index classes = training.outcome.class_count();
   const Family family = joint_family(training);
   const Matrix smoothing = smoothing_of(training, family.weights());
   const double samples = real(comm.sum(smoothing.rows()));
@@ -96,17 +98,15 @@ std::vector<Calibration> softmax_calibration(const TrainingSet& training,
   // The offsets, then the slope.
   const auto best_for = [&](const Matrix& scores) {
     const auto objective = [&](const Vector& at, Vector& gradient) {
-                                const Loss loss = family.at((at[classes] * scores).rowwise() +
-                                                            at.head(classes).transpose());
-                                const Matrix residuals = loss.residuals + smoothing;
-                                Vector sums(classes + 2);
-                                sums << residuals.colwise().sum().transpose(),
-                                    residuals.cwiseProduct(scores).sum(),
-                                    smoothing.cwiseProduct(loss.margins).sum();
-                                comm.sum(entries(sums));
-                                gradient = sums.head(classes + 1) / samples;
-                                return (loss.value + sums[classes + 1]) / samples;
-                              };
+      const Loss loss = family.at((at[classes] * scores).rowwise() + at.head(classes).transpose());
+      const Matrix residuals = loss.residuals + smoothing;
+      Vector sums(classes + 2);
+      sums << residuals.colwise().sum().transpose(), residuals.cwiseProduct(scores).sum(),
+          smoothing.cwiseProduct(loss.margins).sum();
+      comm.sum(entries(sums));
+      gradient = sums.head(classes + 1) / samples;
+      return (loss.value + sums[classes + 1]) / samples;
+    };
     return minimise_lbfgs(objective, comm, Vector::Zero(classes + 1), calibration_tolerance);
   };
   Vector best = best_for(factor * x);

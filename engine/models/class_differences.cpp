@@ -101,9 +101,9 @@ ClassDifferences between_classes(const TrainingSet& training) {
   const double total = real(samples.comm.sum(samples.local_count()));
   std::vector<ClassMoments> classes;
   Indices present;
-  for (int c = 0; c < training.classes; ++c) {
+  for (int c = 0; c < training.outcome.class_count(); ++c) {
     const Samples members = samples.subset(
-        where(samples.local_count(), [&](Index i) { return training.labels[i] == c; }));
+        where(samples.local_count(), [&](Index i) { return training.outcome.labels[i] == c; }));
     const double count = real(samples.comm.sum(members.local_count()));
     if (count == 0) continue;
     const ColumnMoments moments = column_moments(members);
@@ -114,9 +114,10 @@ ClassDifferences between_classes(const TrainingSet& training) {
   Array centre = Array::Zero(columns);
   for (const ClassMoments& c : classes) centre += c.count / total * (c.mean - origin);
   Array spread = Array::Zero(columns);
-  ClassDifferences found{{},
-                         std::vector<ClassDifference>(columns),
-                         {std::size_t(training.classes), std::vector<double>(columns)}};
+  ClassDifferences found{
+      {},
+      std::vector<ClassDifference>(columns),
+      {std::size_t(training.outcome.class_count()), std::vector<double>(columns)}};
   for (std::size_t k = 0; k < classes.size(); ++k) {
     ClassMoments& c = classes[k];
     c.mean = c.mean - origin - centre;
@@ -128,14 +129,15 @@ ClassDifferences between_classes(const TrainingSet& training) {
     if (spread[j] == 0) continue;
     found.varying.push_back(j);
     if (classes.size() > 1) {
-      found.tests[j] = training.classes == 2
-                           ? welch(classes[training.positive], classes[1 - training.positive], j)
-                           : one_way(classes, total, j);
+      found.tests[j] =
+          training.outcome.class_count() == 2
+              ? welch(classes[training.outcome.positive], classes[1 - training.outcome.positive], j)
+              : one_way(classes, total, j);
     }
   }
-  if (training.classes == 2 || !training.is_described) return found;
-  found.by_class.assign(training.classes, std::vector<ClassDifference>(columns));
-  found.markers.resize(training.classes);
+  if (training.outcome.class_count() == 2 || !training.is_described) return found;
+  found.by_class.assign(training.outcome.class_count(), std::vector<ClassDifference>(columns));
+  found.markers.resize(training.outcome.class_count());
   for (std::size_t k = 0; k < classes.size() && classes.size() > 1; ++k) {
     const ClassMoments rest = rest_of(classes[k], total, spread);
     std::vector<ClassDifference>& tests = found.by_class[present[k]];
@@ -148,7 +150,7 @@ ClassDifferences between_classes(const TrainingSet& training) {
 
 // Collective. For each part of a model, a test for each column of the input.
 std::vector<std::vector<ClassDifference>> by_score_tests(TrainingSet training, Indices& varying) {
-  training.weights.reset();
+  training.outcome.weights.clear();
   const Standardisation units = Standardisation::of(training);
   const Design design = units.design(training);
   varying = design.feature_ids();
@@ -167,7 +169,7 @@ std::vector<std::vector<ClassDifference>> by_score_tests(TrainingSet training, I
 
 ClassDifferences class_differences(const TrainingSet& training) {
   ClassDifferences found;
-  if (training.outcome == Outcome::classes) {
+  if (training.outcome.kind == OutcomeKind::classes) {
     found = between_classes(training);
     add_q(found.tests, found.varying);
   } else {

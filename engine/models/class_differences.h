@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/base/index.h"
-#include "engine/models/training_set.h"
+#include "engine/cohort/training_set.h"
 
 namespace cosift {
 

@@ -16,7 +16,7 @@ double error_factor(const Design& design, const Family& family) {
 }
 
 // Collective.
-LogOdds from_root(const Communicator& comm, const LogOdds& part) {
+LinearPredictor from_root(const Communicator& comm, const LinearPredictor& part) {
   return {comm.from_root(part.target), comm.from_root(part.intercept), comm.from_root(part.terms),
           comm.from_root(part.covariate_weights)};
 }
@@ -28,7 +28,8 @@ struct Errors {
 
 // Collective. The posterior again, with each level's weight taken against its reference. A mode
 // shows its own prior: each gene's variance is its weight over the loss's slope.
-Errors posterior_errors(const TrainingSet& training, LogOdds part, int number, StopToken stop) {
+Errors posterior_errors(const TrainingSet& training, LinearPredictor part, int number,
+                        StopToken stop) {
   constexpr double widest_prior = 1e8;
   Errors errors{std::vector<double>(training.covariates.size(), NAN)};
   if (std::ranges::any_of(part.terms, [](const Term& term) { return std::isnan(term.std_error); }))
@@ -52,7 +53,7 @@ Errors posterior_errors(const TrainingSet& training, LogOdds part, int number, S
     if (start[j] * slopes[j] < 0) variances[j] = std::min(-start[j] / slopes[j], widest_prior);
   }
   // As in ridge_part, no covariate is held back more than a gene.
-  if (training.outcome != Outcome::classes && design.fixed_terms() > 0)
+  if (training.outcome.kind != OutcomeKind::classes && design.fixed_terms() > 0)
     variances.tail(design.fixed_terms()).setConstant(variances.maxCoeff());
   const PartFit again = PartFit::of({design, family, variances}, {start, {}},
                                     {.curvature = Route::Curvature::exact}, {.stop = stop});
@@ -105,7 +106,8 @@ CovariateEffects effects_with_genes(const TrainingSet& training, const LinearMod
   const Communicator& comm = training.samples.comm;
   CovariateEffects effects;
   for (int k = 0; k < part_count(training); ++k) {
-    const LogOdds part = from_root(comm, comm.is_root() ? model.parts[k] : LogOdds());
+    const LinearPredictor part =
+        from_root(comm, comm.is_root() ? model.parts[k] : LinearPredictor());
     const std::vector<double>& weights = part.covariate_weights;
     const auto [errors, freedom] = posterior_errors(training, part, k, stop);
     std::vector<CovariateEffect>& of_part = effects.emplace_back(weights.size());

@@ -17,7 +17,7 @@ void normalise_logs(std::span<double> logs) {
   for (double& value : logs) value = value - largest - std::log(total);
 }
 
-int call_of(const LinearModel& model, const ClassTable& table, Index sample) {
+int call_of(const LinearModel& model, const PredictionTable& table, Index sample) {
   const auto [threshold, least_probability] = model.calling;
   const int likeliest = table.best(sample);
   if (std::exp(table.of(sample)[likeliest]) < least_probability) return no_call;
@@ -36,7 +36,7 @@ class LimitedRow {
         is_used_(matrix.columns()),
         limits_(model.limits_by_column(matrix.columns())),
         means_(matrix.columns()) {
-    for (const LogOdds& part : model.parts) {
+    for (const LinearPredictor& part : model.parts) {
       for (const Term& term : part.terms) {
         means_[term.feature] = term.mean;
         is_used_[term.feature] = 1;
@@ -80,7 +80,7 @@ std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samp
   const std::size_t parts = model.parts.size();
   LimitedRow row(model, samples.matrix);
   std::vector weights(parts, std::vector<double>(samples.matrix.columns()));
-  std::vector<double> intercepts = each(model.parts, &LogOdds::intercept);
+  std::vector<double> intercepts = each(model.parts, &LinearPredictor::intercept);
   for (std::size_t k = 0; k < parts; ++k) {
     for (const Term& term : model.parts[k].terms) {
       weights[k][term.feature] = term.weight;
@@ -91,7 +91,7 @@ std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samp
   for (Index i = 0; i < samples.local_count(); ++i) {
     const auto& values = row.read(samples.rows[i]);
     for (std::size_t k = 0; k < parts; ++k) {
-      const LogOdds& part = model.parts[k];
+      const LinearPredictor& part = model.parts[k];
       double margin = intercepts[k];
       for (const auto& [j, value] : values) margin += weights[k][j] * value;
       for (std::size_t c = 0; c < part.covariate_weights.size(); ++c)
@@ -107,14 +107,14 @@ double BaselineHazard::survival(double time, double risk) const {
   return passed == 0 ? 1 : std::exp(-std::exp(std::log(cumulative[passed - 1]) + risk));
 }
 
-Outcome LinearModel::outcome() const {
-  if (link == Link::log_hazard) return Outcome::survival;
-  return link == Link::identity ? Outcome::continuous : Outcome::classes;
+OutcomeKind LinearModel::outcome() const {
+  if (link == Link::log_hazard) return OutcomeKind::survival;
+  return link == Link::identity ? OutcomeKind::continuous : OutcomeKind::classes;
 }
 
 Indices LinearModel::features() const {
   std::vector<bool> is_used;
-  for (const LogOdds& part : parts) {
+  for (const LinearPredictor& part : parts) {
     for (const Term& term : part.terms) {
       is_used.resize(std::max<Index>(std::ssize(is_used), term.feature + 1));
       is_used[term.feature] = true;
@@ -126,7 +126,7 @@ Indices LinearModel::features() const {
 Indices LinearModel::strongest_first() const {
   const Indices used = features();
   std::vector<double> sizes(used.size());
-  for (const LogOdds& part : parts) {
+  for (const LinearPredictor& part : parts) {
     for (const Term& term : part.terms) {
       double& size = sizes[std::ranges::lower_bound(used, term.feature) - used.begin()];
       size = std::max(size, std::abs(term.std_weight));
@@ -143,21 +143,21 @@ std::vector<Limits> LinearModel::limits_by_column(Index columns) const {
 
 void LinearModel::renumber(const Indices& new_number) {
   for (Limits& of_feature : limits) of_feature.feature = new_number[of_feature.feature];
-  for (LogOdds& part : parts) {
+  for (LinearPredictor& part : parts) {
     for (Term& term : part.terms) term.feature = new_number[term.feature];
   }
 }
 
-void ClassTable::append(const ClassTable& from, Index sample) {
+void PredictionTable::append(const PredictionTable& from, Index sample) {
   append(from.of(sample));
   if (!from.calls.empty()) calls.push_back(from.calls[sample]);
 }
 
-ClassTable ClassTable::gathered(const Communicator& comm) const {
+PredictionTable PredictionTable::gathered(const Communicator& comm) const {
   return {classes, comm.gather(std::span(values)), comm.gather(std::span(calls))};
 }
 
-int ClassTable::best(Index sample) const {
+int PredictionTable::best(Index sample) const {
   const auto row = of(sample);
   // Above the solvers' error, which differs in a fit that was resumed.
   constexpr double tie = 1e-6;
@@ -166,15 +166,15 @@ int ClassTable::best(Index sample) const {
                           row.begin());
 }
 
-void make_calls(ClassTable& table, const LinearModel& model) {
+void make_calls(PredictionTable& table, const LinearModel& model) {
   table.calls.resize(model.calling.is_default() ? 0 : table.samples());
   for (Index i = 0; i < std::ssize(table.calls); ++i) table.calls[i] = call_of(model, table, i);
 }
 
-ClassTable predictions_from(const LinearModel& model,
-                            const std::vector<std::vector<double>>& margins) {
-  if (model.outcome() != Outcome::classes) return {1, margins.at(0)};
-  ClassTable table{model.classes, std::vector<double>(margins.at(0).size() * model.classes)};
+PredictionTable predictions_from(const LinearModel& model,
+                                 const std::vector<std::vector<double>>& margins) {
+  if (model.outcome() != OutcomeKind::classes) return {1, margins.at(0)};
+  PredictionTable table{model.classes, std::vector<double>(margins.at(0).size() * model.classes)};
   for (std::size_t k = 0; k < model.parts.size(); ++k) {
     const int target = model.parts[k].target;
     for (Index i = 0; i < table.samples(); ++i) {
@@ -190,13 +190,13 @@ ClassTable predictions_from(const LinearModel& model,
   return table;
 }
 
-ClassTable predictions(const LinearModel& model, const Samples& samples,
-                       const Covariates& covariates) {
+PredictionTable predictions(const LinearModel& model, const Samples& samples,
+                            const Covariates& covariates) {
   return predictions_from(model, margins_of(model, samples, covariates));
 }
 
-ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
-                             const Covariates& covariates) {
+PredictionTable log_probabilities(const LinearModel& model, const Samples& samples,
+                                  const Covariates& covariates) {
   return predictions(model, samples, covariates);
 }
 

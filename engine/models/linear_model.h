@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "engine/cohort/training_set.h"
 #include "engine/matrix/samples.h"
-#include "engine/models/training_set.h"
 
 namespace cosift {
 
@@ -33,7 +33,7 @@ struct Calibration {
 };
 
 /// One margin of a model. With the logistic link it is the log-odds of one class against the rest.
-struct LogOdds {
+struct LinearPredictor {
   int target = 0;
   double intercept = 0;
   std::vector<Term> terms;                     ///< Largest |std_weight| first.
@@ -73,13 +73,13 @@ constexpr int no_call = -1;
 /// One part for each class if there are more than two, and otherwise one in all.
 struct LinearModel {
   int classes = 2;
-  std::vector<LogOdds> parts;
+  std::vector<LinearPredictor> parts;
   Link link = Link::logistic;
   BaselineHazard baseline = {};     ///< For survival.
   Calling calling = {};             ///< For classes.
   std::vector<Limits> limits = {};  ///< Of all its features, or of none.
 
-  Outcome outcome() const;
+  OutcomeKind outcome() const;
 
   /// The features that any part uses, rising.
   Indices features() const;
@@ -92,7 +92,7 @@ struct LinearModel {
 };
 
 /// A value for each sample and class.
-struct ClassTable {
+struct PredictionTable {
   int classes = 2;
   std::vector<double> values;   ///< Sample after sample.
   std::vector<int> calls = {};  ///< For each sample; empty if all are the likeliest class.
@@ -106,14 +106,14 @@ struct ClassTable {
   }
   void append(std::span<const double> row) { values.insert(values.end(), row.begin(), row.end()); }
   /// Adds a sample of another table, with its call.
-  void append(const ClassTable& from, Index sample);
+  void append(const PredictionTable& from, Index sample);
   /// The class with the largest value; the first of those that are equal to rounding.
   int best(Index sample) const;
   /// A class, or no_call.
   int call(Index sample) const { return calls.empty() ? best(sample) : calls[sample]; }
 
   /// Collective. The samples of all ranks, on the root.
-  ClassTable gathered(const Communicator& comm) const;
+  PredictionTable gathered(const Communicator& comm) const;
 };
 
 /// For each part, the margins of this rank's samples.
@@ -121,18 +121,18 @@ std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samp
                                             const Covariates& covariates);
 
 /// Natural logarithms of the class probabilities of this rank's samples; finite at any margin.
-ClassTable log_probabilities(const LinearModel& model, const Samples& samples,
-                             const Covariates& covariates = {});
+PredictionTable log_probabilities(const LinearModel& model, const Samples& samples,
+                                  const Covariates& covariates = {});
 
 /// Those for classes; otherwise one column, of each sample's risk or predicted value.
-ClassTable predictions(const LinearModel& model, const Samples& samples,
-                       const Covariates& covariates = {});
+PredictionTable predictions(const LinearModel& model, const Samples& samples,
+                            const Covariates& covariates = {});
 
 /// Sets a table's calls from its probabilities, as the model's Calling says.
-void make_calls(ClassTable& table, const LinearModel& model);
+void make_calls(PredictionTable& table, const LinearModel& model);
 
 /// Predictions from some samples' margins, given for each part.
-ClassTable predictions_from(const LinearModel& model,
-                            const std::vector<std::vector<double>>& margins);
+PredictionTable predictions_from(const LinearModel& model,
+                                 const std::vector<std::vector<double>>& margins);
 
 }  // namespace cosift

@@ -15,6 +15,24 @@ Ranking Ranking::of(const Samples& samples, const Indices& scored, std::span<con
   return ranking;
 }
 
+Names warnings_of_empty_parts(const Fit& fit, const Params& /*params*/,
+                              std::optional<Index> /*top*/, const Cohort& cohort) {
+  const bool is_alone = cohort.covariates.empty();
+  Names warnings;
+  for (const LinearPredictor& part : fit.model.parts) {
+    if (!part.terms.empty()) continue;
+    warnings.push_back(
+        cohort.outcome.kind == OutcomeKind::classes
+            ? fmt::format("no gene was selected for class '{}': its model is the intercept {}.",
+                          cohort.outcome.classes[part.target],
+                          is_alone ? "alone" : "and the covariates")
+            : fmt::format(
+                  "no gene was selected: the model {}.",
+                  is_alone ? "predicts the same for every sample" : "has the covariates alone"));
+  }
+  return warnings;
+}
+
 void Method::require_sample_count(Index samples) const {
   if (samples <= most_samples) return;
   throw input_error(

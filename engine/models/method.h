@@ -9,22 +9,12 @@
 #include <variant>
 #include <vector>
 
-#include "engine/base/params.h"
-#include "engine/models/ladder_curve.h"
-#include "engine/models/linear_model.h"
-#include "engine/models/part_details.h"
+#include "engine/cohort/cohort.h"
+#include "engine/models/fit.h"
+#include "engine/models/memory.h"
 #include "engine/parallel/control.h"
 
 namespace cosift {
-
-/// What a method that predicts learned; the same on all ranks.
-struct Fit {
-  LinearModel model;
-  bool converged = true;
-  Indices order = {};  ///< The selected features, best first. fit_model fills it in.
-  std::optional<Ladder> ladder = {};
-  std::vector<PartDetails> details = {};  ///< For each part of the model, or none.
-};
 
 /// What a method that only ranks learned.
 struct Ranking {
@@ -48,25 +38,41 @@ using LabelledRanker = Ranking (*)(const TrainingSet&);
 using UnlabelledRanker = Ranking (*)(const Samples&, const Params&, std::uint64_t seed,
                                      const Control&);
 
+/// Warns of each part of the model that has no gene.
+Names warnings_of_empty_parts(const Fit& fit, const Params& params, std::optional<Index> top,
+                              const Cohort& cohort);
+
+/// All that is true of a method. The first five members are needed, and the others optional.
 struct Method {
   std::string name;
-  std::string summary;
+  std::string summary;  ///< For the help.
+  std::string phrase;   ///< For the methods paragraph. It cites its sources as [Name year].
   std::vector<ParamSpec> params;
   std::variant<Classifier, PanelFitter, LabelledRanker, UnlabelledRanker> run;
-  /// Optional. Refuses parameters that contradict each other, and returns warnings about others.
+  Names sources = {};  ///< Each as "[Name year] Authors. Journal."
+  Memory (*memory)(const Params& params, const Shape& shape) = usual_memory;
+  /// Refuses parameters that contradict each other, and returns warnings about others.
   Names (*review)(const Params& params) = nullptr;
+  /// Warns of a cohort that breaks its assumptions, before a fit.
+  Names (*cautions)(const Cohort& cohort) = nullptr;
+  /// Says when the default method would suit a cohort better.
+  Names (*advice)(const Cohort& cohort) = nullptr;
+  /// Warns of what a fit came to.
+  Names (*warnings)(const Fit& fit, const Params& params, std::optional<Index> top,
+                    const Cohort& cohort) = warnings_of_empty_parts;
   Index most_samples = std::numeric_limits<Index>::max();
   bool classes_only = false;
-  bool gives_sets = false;  ///< Whether its fit has an Inclusion.
-  /// Optional. Whether it cross-validates within its training set at these parameters.
+  /// Whether it cross-validates within its training set at these parameters.
   bool (*has_inner_folds)(const Params& params) = nullptr;
   /// Rises with each release that changes its results, so that no resumed run mixes two forms.
   int revision = 1;
 
+  /// Whether it may keep every gene unless it is given a panel's size.
+  bool fits_panels() const { return std::holds_alternative<PanelFitter>(run); }
   bool is_unsupervised() const { return std::holds_alternative<UnlabelledRanker>(run); }
   /// Whether Recipe::top bears on its model.
   bool uses_top() const { return !std::holds_alternative<Classifier>(run); }
-  bool takes(Outcome outcome) const { return outcome == Outcome::classes || !classes_only; }
+  bool takes(OutcomeKind outcome) const { return outcome == OutcomeKind::classes || !classes_only; }
   void require_sample_count(Index samples) const;
 };
 

@@ -23,12 +23,12 @@ PartFit PartFit::of(const RidgeProblem& problem, const WarmStart& start, Route r
 }
 
 int part_count(const TrainingSet& training) {
-  return training.classes > 2 ? training.classes : 1;
+  return training.outcome.class_count() > 2 ? training.outcome.class_count() : 1;
 }
 
 Family part_family(const TrainingSet& training, int part, ResponseScale response) {
   if (part_count(training) == 1) return joint_family(training, response);
-  const Array labels = to_vector(converted<double>(training.labels));
+  const Array labels = to_vector(converted<double>(training.outcome.labels));
   return {training.samples.comm,
           Logistic{(labels == part).cast<double>(), sample_weights(training)}};
 }
@@ -37,21 +37,22 @@ Parts::Parts(const TrainingSet& training)
     : training_(training),
       units_(Standardisation::of(training)),
       design_(units_.design(training)),
-      fit_{{training.classes, std::vector<LogOdds>(part_count(training)), part_count(training) > 1 ? Link::logistic : joint_link(training)}} {
-  fit_.details.resize(count());
-}
+      fit_{{training.outcome.class_count(), std::vector<LinearPredictor>(part_count(training)),
+            part_count(training) > 1 ? Link::logistic : joint_link(training)}} {}
 
 Family Parts::family(Index part) const {
   return part_family(training_, static_cast<int>(part), units_.response);
 }
 
-void Parts::set(Index part, PartFit fitted) {
-  fit_.model.parts[part] = units_.on_input_scale(fitted.design.feature_ids(), fitted.coefficients, fitted.std_errors, training_.classes == 2 ? training_.positive : static_cast<int>(part));
-  if (training_.outcome == Outcome::survival)
+void Parts::set(Index part, const PartFit& fitted) {
+  fit_.model.parts[part] = units_.on_input_scale(
+      fitted.design.feature_ids(), fitted.coefficients, fitted.std_errors,
+      training_.outcome.class_count() == 2 ? training_.outcome.positive : static_cast<int>(part));
+  if (training_.outcome.kind == OutcomeKind::survival)
     fit_.model.baseline = baseline_hazard(family(part), fitted.design.times(fitted.coefficients));
   fit_.converged = fit_.converged && fitted.converged;
   fit_.model.parts[part].lambda = fitted.lambda;
-  fit_.details[part] = std::move(fitted.details);
+  fit_.add_tables(part, fitted.tables);
 }
 
 Fit Parts::fit_each(const Control& control, const PartFitter& fit_part) {
@@ -61,9 +62,9 @@ Fit Parts::fit_each(const Control& control, const PartFitter& fit_part) {
 }
 
 Link joint_link(const TrainingSet& set) {
-  if (set.outcome == Outcome::survival) return Link::log_hazard;
-  if (set.outcome == Outcome::continuous) return Link::identity;
-  return set.classes > 2 ? Link::softmax : Link::logistic;
+  if (set.outcome.kind == OutcomeKind::survival) return Link::log_hazard;
+  if (set.outcome.kind == OutcomeKind::continuous) return Link::identity;
+  return set.outcome.class_count() > 2 ? Link::softmax : Link::logistic;
 }
 
 BaselineHazard baseline_hazard(const Family& family, const Matrix& risks) {

@@ -19,7 +19,7 @@ struct PartFit {
   bool converged = true;
   double freedom = INFINITY;  ///< Of the noise's variance, if that is estimated.
   double lambda = NAN;
-  PartDetails details = {};
+  NumberTables tables = {};
 
   /// Collective. The posterior's mode and standard deviations.
   static PartFit of(const RidgeProblem& problem, const WarmStart& start, Route route,
@@ -48,7 +48,7 @@ class Parts {
   Family family(Index part) const;
 
   /// Collective. Puts a part's weights back on the input's scale.
-  void set(Index part, PartFit fitted);
+  void set(Index part, const PartFit& fitted);
   const Fit& fit() const { return fit_; }
 
   /// Collective. Fits and sets each part in turn.

@@ -40,10 +40,11 @@ using Margins = std::vector<std::vector<double>>;
 Margins out_of_fold(const TrainingSet& training, const Setting& setting, const Recipe& recipe,
                     const Control& control) {
   const std::vector<Split> splits = inner_splits(training, recipe_folds);
-  Margins margins(part_count(training), std::vector<double>(training.labels.size()));
+  Margins margins(part_count(training), std::vector<double>(training.samples.local_count()));
   for (Index fold = 0; fold < std::ssize(splits); ++fold) {
     const Split& split = splits[fold];
-    const Fit inner = fit_uncalibrated(training.subset(split.training), setting, recipe, control.step(fold, std::ssize(splits)));
+    const Fit inner = fit_uncalibrated(training.subset(split.training), setting, recipe,
+                                       control.step(fold, std::ssize(splits)));
     const TrainingSet held_out = training.subset(split.held_out);
     const Margins found = margins_of(inner.model, held_out.samples, held_out.covariates);
     for (std::size_t part = 0; part < margins.size(); ++part) {
@@ -69,7 +70,8 @@ void calibrate(LinearModel& model, const TrainingSet& training, const Margins& m
 double balancing_shift(const TrainingSet& training, int target, Link link) {
   const auto [members, others] = class_and_rest(training, target);
   if (members == 0 || others == 0) return 0;
-  const double rivals = link == Link::softmax ? (members + others) / training.classes : others;
+  const double rivals =
+      link == Link::softmax ? (members + others) / training.outcome.class_count() : others;
   return std::log(rivals / members);
 }
 
@@ -86,7 +88,7 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
         out_of_fold(training, setting, recipe, control.between(share, 1).named("calibration"));
   if (recipe.calibrate) calibrate(model, training, margins);
   model.calling.least_probability = recipe.unassigned;
-  for (LogOdds& part : model.parts) {
+  for (LinearPredictor& part : model.parts) {
     const auto [slope, offset] = part.calibration;
     const double shift = recipe.balance ? balancing_shift(training, part.target, model.link) : 0;
     (recipe.calibrate ? part.calibration.offset : part.intercept) += shift;
@@ -103,7 +105,7 @@ LinearModel without_adjustments(LinearModel model, const TrainingSet& training,
                                 const Recipe& recipe) {
   const Link link = training.samples.comm.from_root(model.link);
   model.parts.resize(part_count(training));
-  for (LogOdds& part : model.parts) {
+  for (LinearPredictor& part : model.parts) {
     part.calibration = {};
     if (recipe.balance && !recipe.calibrate)
       part.intercept -=

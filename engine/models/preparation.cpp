@@ -66,13 +66,13 @@ Indices best_first_of(const Indices& features, const std::vector<double>& scores
 
 }  // namespace
 
-Indices highest_namesakes(const Indices& features, const Indices& namesakes,
+Indices highest_namesakes(const Indices& features, const Indices& first_duplicate,
                           const std::vector<double>& means) {
-  std::vector<bool> taken(namesakes.size());
+  std::vector<bool> taken(first_duplicate.size());
   Indices kept;
   for (const Index j : best_first_of(features, means)) {
-    if (!taken[namesakes[j]]) kept.push_back(j);
-    taken[namesakes[j]] = true;
+    if (!taken[first_duplicate[j]]) kept.push_back(j);
+    taken[first_duplicate[j]] = true;
   }
   return sorted(kept);
 }
@@ -81,10 +81,10 @@ Samples prepared(Samples samples, const Preparation& preparation) {
   Indices& features = samples.features;
   if (preparation.least_samples > 0) features = expressed_features(samples, preparation);
   if (preparation.impute) samples.matrix = with_gaps_filled(samples);
-  if (preparation.namesakes.empty() && preparation.top_variance == 0) return samples;
+  if (preparation.first_duplicate.empty() && preparation.top_variance == 0) return samples;
   const ColumnMoments moments = column_moments(samples);
-  if (!preparation.namesakes.empty())
-    features = highest_namesakes(features, preparation.namesakes, to_list(moments.mean));
+  if (!preparation.first_duplicate.empty())
+    features = highest_namesakes(features, preparation.first_duplicate, to_list(moments.mean));
   if (preparation.top_variance > 0)
     features = sorted(
         first_of(best_first_of(features, to_list(moments.deviation)), preparation.top_variance));

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/models/training_set.h"
+#include "engine/cohort/training_set.h"
 
 namespace cosift {
 
@@ -12,7 +12,7 @@ struct Preparation {
   double least_value = 0;
   bool impute = false;  ///< A missing value becomes its feature's mean.
   /// For each column, the first one with its name; or empty. Of those, the highest mean is kept.
-  Indices namesakes = {};
+  Indices first_duplicate = {};
   Index top_variance = 0;  ///< If not zero, only this many features are kept.
 };
 
@@ -23,7 +23,7 @@ Samples prepared(Samples samples, const Preparation& preparation);
 TrainingSet prepared(TrainingSet training, const Preparation& preparation);
 
 /// Of the features with each name, the one with the highest mean; rising.
-Indices highest_namesakes(const Indices& features, const Indices& namesakes,
+Indices highest_namesakes(const Indices& features, const Indices& first_duplicate,
                           const std::vector<double>& means);
 
 }  // namespace cosift

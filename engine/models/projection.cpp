@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/solvers/solve_plan.h"
 
 namespace cosift {
 
@@ -89,6 +90,16 @@ Index dimensions_for(const Params& params, Index samples) {
   const Index floor_log2 =
       static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(samples))) - 1;
   return std::max<Index>(5, floor_log2 - 1);
+}
+
+Memory projection_memory(const Params& params, const Shape& shape) {
+  const double dimensions = real(dimensions_for(params, static_cast<Index>(shape.samples)));
+  const double squares =
+      shape.samples <= real(largest_automatic_factor) ? 8 * shape.samples * shape.samples : 0;
+  Memory memory = usual_memory(params, shape);
+  memory.solving = 8 * (squares + (12 * dimensions + 70) * shape.local_samples() +
+                        (12 * dimensions + 50) * shape.genes);
+  return memory;
 }
 
 ParamSpec neighbours_param() {

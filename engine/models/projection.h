@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/graph/mds.h"
 #include "engine/matrix/design.h"
 #include "engine/matrix/moments.h"
 #include "engine/models/method.h"
-#include "engine/solvers/mds.h"
 
 namespace cosift {
 
@@ -75,6 +75,8 @@ Ranking rank_by_projection(const Samples& samples, const Params& params, std::ui
 
 /// The parameter `dimensions` for so many samples, with "auto" worked out.
 Index dimensions_for(const Params& params, Index samples);
+
+Memory projection_memory(const Params& params, const Shape& shape);
 
 ParamSpec neighbours_param();
 /// dimensions, sparsity, iterations and scaling, then `more`.

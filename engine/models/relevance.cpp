@@ -4,9 +4,9 @@
 
 namespace cosift {
 
-Relevance Relevance::begin(RidgeProblem problem, const Control& control) {
+RelevanceState RelevanceState::begin(RidgeProblem problem, const Control& control) {
   const Index columns = problem.design.columns();
-  Relevance state{{std::move(problem), {Vector::Zero(columns), {}}}};
+  RelevanceState state{{std::move(problem), {Vector::Zero(columns), {}}}};
   const SavedState* saved = control.checkpoint.saved();
   if (saved == nullptr) return state;
   state.keep(
@@ -19,7 +19,7 @@ Relevance Relevance::begin(RidgeProblem problem, const Control& control) {
   return state;
 }
 
-void Relevance::save(const Control& control) const {
+void RelevanceState::save(const Control& control) const {
   control.checkpoint.save({{"features", converted<double>(problem.design.feature_ids())},
                            {"variances", to_list(problem.variances)},
                            {"coefficients", to_list(start.coefficients)},
@@ -28,20 +28,20 @@ void Relevance::save(const Control& control) const {
                            {"first_mean_share", {first_mean_share}}});
 }
 
-void Relevance::count_round(const Posterior& posterior) {
+void RelevanceState::count_round(const Posterior& posterior) {
   if (++rounds == 1)
     first_mean_share = posterior.determined_shares.head(problem.design.features()).mean();
   converged = converged && posterior.converged;
   start = posterior.mode;
 }
 
-void Relevance::keep(const Indices& features, std::optional<Design> at_hand) {
+void RelevanceState::keep(const Indices& features, std::optional<Design> at_hand) {
   if (at_hand && at_hand->features() != std::ssize(features)) at_hand.reset();
   start = start.keep(problem.columns_with(features));
   problem = problem.keep(features, std::move(at_hand));
 }
 
-PartFit Relevance::finish(Route route, StopToken stop) const {
+PartFit RelevanceState::finish(Route route, StopToken stop) const {
   PartFit fit = PartFit::of(problem, start, route, {.stop = stop});
   fit.converged = fit.converged && converged;
   return fit;

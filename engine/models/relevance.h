@@ -8,13 +8,13 @@ namespace cosift {
 
 /// Where a method that re-estimates prior variances stands after some rounds. Its problem is
 /// on the features that are left.
-struct Relevance : StartedProblem {
+struct RelevanceState : StartedProblem {
   Index rounds = 0;
   bool converged = true;
   double first_mean_share = 0;  ///< The features' mean e in the first round.
 
   /// The state that `control` saved, or else the start: all features at one variance.
-  static Relevance begin(RidgeProblem problem, const Control& control);
+  static RelevanceState begin(RidgeProblem problem, const Control& control);
 
   /// Begins the next round, from the posterior of the problem as it stands.
   void count_round(const Posterior& posterior);

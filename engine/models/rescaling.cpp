@@ -16,7 +16,7 @@ void for_each_value(const Samples& samples, Visit visit) {
 std::vector<TrainedGene> trained_genes(const LinearModel& model) {
   const Indices used = model.features();
   std::vector<TrainedGene> genes(used.size());
-  for (const LogOdds& part : model.parts) {
+  for (const LinearPredictor& part : model.parts) {
     for (const Term& term : part.terms) {
       TrainedGene& gene = genes[std::ranges::lower_bound(used, term.feature) - used.begin()];
       gene.feature = term.feature;
@@ -75,7 +75,7 @@ LinearModel held_at_means(LinearModel model, const Indices& features) {
     return std::ranges::binary_search(features, of_feature.feature);
   };
   std::erase_if(model.limits, is_held);
-  for (LogOdds& part : model.parts) {
+  for (LinearPredictor& part : model.parts) {
     for (const Term& term : part.terms) {
       if (is_held(term)) part.intercept += term.weight * term.mean;
     }
@@ -92,7 +92,7 @@ LinearModel rescaled(LinearModel model, const ObservedMoments& moments) {
     for (double* limit : {&low, &high})
       *limit = moments.mean[j] + (*limit - gene.mean) / gene.deviation * moments.deviation[j];
   }
-  for (LogOdds& part : model.parts) {
+  for (LinearPredictor& part : model.parts) {
     for (Term& term : part.terms) {
       part.intercept += term.weight * term.mean;
       term.weight = term.std_weight / moments.deviation[term.feature];

@@ -21,9 +21,10 @@ PartFit fit_part(const Design& design, const Family& family, const Matrix& loadi
 Fit fit_ridge(const TrainingSet& training, double variance, const Control& control) {
   Parts parts(training);
   const Matrix loadings = common_factors(parts.design());
-  return parts.fit_each(control, [&](const Design& design, const Family& family, const Control& part) {
-    return fit_part(design, family, loadings, variance, part);
-  });
+  return parts.fit_each(control,
+                        [&](const Design& design, const Family& family, const Control& part) {
+                          return fit_part(design, family, loadings, variance, part);
+                        });
 }
 
 PartFit ridge_part(const Design& design, const Family& family, double variance,

@@ -18,7 +18,7 @@ constexpr double largest_margin = 300;
 // Collective.
 std::vector<ClassDifference> correlation_tests(const Design& design, const Family& family) {
   // Keeps the statistic finite for a feature that is the response.
-  constexpr double least_unexplained = 1e-16;
+  constexpr double least_residual = 1e-16;
   const AdjustedFeatures features(design, family.weights());
   const Vector correlations =
       features.against(std::get<Gaussian>(family.likelihood()).responses).correlations;
@@ -26,7 +26,7 @@ std::vector<ClassDifference> correlation_tests(const Design& design, const Famil
   std::vector<ClassDifference> tests(design.features());
   for (Index k = 0; k < correlations.size() && freedom > 0; ++k) {
     const double r = correlations[k];
-    const double t = r * std::sqrt(freedom / std::max(1 - r * r, least_unexplained));
+    const double t = r * std::sqrt(freedom / std::max(1 - r * r, least_residual));
     tests[features.positions()[k]] = {t, t_tails(t, freedom)};
   }
   return tests;

@@ -28,20 +28,20 @@ Vector prior_variances(const Design& design, double feature_variance) {
 }
 
 Vector sample_weights(const TrainingSet& set) {
-  if (!set.weights) return {};
   const Communicator& comm = set.samples.comm;
-  const Vector weights = to_vector(*set.weights);
+  const Vector weights = to_vector(set.outcome.weights);
   const Index samples = comm.sum(weights.size());
   const double total = comm.sum(weights.sum());
   return weights * (total > 0 ? real(samples) / total : 0);
 }
 
 ResponseScale ResponseScale::of(const TrainingSet& training) {
-  if (training.outcome != Outcome::continuous) return {};
+  if (training.outcome.kind != OutcomeKind::continuous) return {};
   const Communicator& comm = training.samples.comm;
-  Array y = to_vector(training.values);
-  const Array weights =
-      training.weights ? Array(to_vector(*training.weights)) : Array::Ones(y.size());
+  Array y = to_vector(training.outcome.responses);
+  const Array weights = training.outcome.weights.empty()
+                            ? Array::Ones(y.size())
+                            : Array(to_vector(training.outcome.weights));
   const double total = comm.sum(weights.sum());
   if (!(total > 0)) return {};
   // About one of its own values, a constant response has a deviation of exactly zero.
@@ -62,20 +62,25 @@ Family joint_family(const TrainingSet& set, ResponseScale response) {
 
 Family joint_family(const TrainingSet& set, ResponseScale response, const Vector& weights) {
   const Communicator& comm = set.samples.comm;
-  const Vector values = to_vector(set.values);
-  const Vector labels = to_vector(converted<double>(set.labels));
-  if (set.outcome == Outcome::survival) return {comm, Cox::of(comm, values, labels, weights)};
-  if (set.outcome == Outcome::continuous)
-    return {comm, Gaussian{(values.array() - response.centre) / response.scale, weights}};
-  if (set.classes > 2) return {comm, Softmax{set.labels, set.classes, weights}};
-  return {comm, Logistic{(labels.array() == set.positive).cast<double>(), weights}};
+  const Outcome& outcome = set.outcome;
+  if (outcome.kind == OutcomeKind::survival)
+    return {comm, Cox::of(comm, to_vector(outcome.times),
+                          to_vector(converted<double>(outcome.events)), weights)};
+  if (outcome.kind == OutcomeKind::continuous)
+    return {comm,
+            Gaussian{(to_vector(outcome.responses).array() - response.centre) / response.scale,
+                     weights}};
+  if (outcome.class_count() > 2)
+    return {comm, Softmax{outcome.labels, outcome.class_count(), weights}};
+  const Array labels = to_vector(converted<double>(outcome.labels));
+  return {comm, Logistic{(labels == outcome.positive).cast<double>(), weights}};
 }
 
 Standardisation Standardisation::of(const TrainingSet& training) {
   return {
       column_moments(training.samples),
       training.covariates.empty() ? ColumnMoments() : column_moments(covariate_samples(training)),
-      ResponseScale::of(training), training.outcome != Outcome::survival};
+      ResponseScale::of(training), training.outcome.kind != OutcomeKind::survival};
 }
 
 Matrix Standardisation::fixed_terms(const TrainingSet& set) const {
@@ -96,12 +101,13 @@ Design Standardisation::design(const TrainingSet& set) const {
   return whole;
 }
 
-LogOdds Standardisation::on_input_scale(const Indices& feature_ids, const Vector& coefficients,
-                                        const Vector& std_errors, int target) const {
+LinearPredictor Standardisation::on_input_scale(const Indices& feature_ids,
+                                                const Vector& coefficients,
+                                                const Vector& std_errors, int target) const {
   const Index count = std::ssize(feature_ids);
   const Vector b = response.scale * coefficients;
   const Vector sizes = b.head(count).cwiseAbs();
-  LogOdds part{target, has_intercept ? response.centre + b[count] : 0, {}};
+  LinearPredictor part{target, has_intercept ? response.centre + b[count] : 0, {}};
   for (const Index j : best_first(entries(sizes))) {
     const Index id = feature_ids[j];
     const double weight = b[j] / features.deviation[id];

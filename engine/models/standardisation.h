@@ -50,8 +50,8 @@ struct Standardisation {
 
   /// A model's part, from the coefficients of the given columns of the input and of the fixed
   /// terms. Only the former need standard errors.
-  LogOdds on_input_scale(const Indices& feature_ids, const Vector& coefficients,
-                         const Vector& std_errors, int target) const;
+  LinearPredictor on_input_scale(const Indices& feature_ids, const Vector& coefficients,
+                                 const Vector& std_errors, int target) const;
 };
 
 }  // namespace cosift

@@ -85,7 +85,8 @@ double learned_threshold(const ThresholdRule& rule, const TrainingSet& training,
   std::vector<double> positive(odds.size());
   std::vector<double> negative(odds.size());
   for (Index i = 0; i < std::ssize(odds); ++i)
-    (training.labels[i] == training.positive ? positive : negative)[i] = training.weight_of(i);
+    (training.outcome.labels[i] == training.outcome.positive ? positive : negative)[i] =
+        training.outcome.weight_of(i);
   positive = comm.gather(std::span(positive));
   negative = comm.gather(std::span(negative));
   const Cut cut = best_cut(rule, cuts_of(comm.gather(std::span(odds)), positive, negative));

@@ -14,7 +14,7 @@ namespace {
 constexpr Index most_planted = 1'000'000;
 constexpr double twin_deviation = 0.1;
 
-// In the order of Simulation::Outcome.
+// In the order of OutcomeKind.
 const Names outcome_names{"classes", "survival", "continuous"};
 
 void require_columns(Index columns, Index planted, std::string_view parameter) {
@@ -102,10 +102,9 @@ Simulation make_cohort(Index columns, const Params& params, std::uint64_t seed) 
         const double chance = sigmoid(margin(x, weights, planted));
         return RandomTable(seed, Stream::simulated_labels).uniform(sample) < chance ? 1 : 0;
       }};
-  simulation.outcome = enumerator<Simulation::Outcome>(outcome_names, params.choice("outcome"));
-  if (simulation.outcome == Simulation::Outcome::classes) return simulation;
-  const auto outcome_of =
-      simulation.outcome == Simulation::Outcome::survival ? survival_of : response_of;
+  simulation.outcome = enumerator<OutcomeKind>(outcome_names, params.choice("outcome"));
+  if (simulation.outcome == OutcomeKind::classes) return simulation;
+  const auto outcome_of = simulation.outcome == OutcomeKind::survival ? survival_of : response_of;
   simulation.measure = [=](Index sample, std::span<const double> x) {
     return outcome_of(margin(x, weights, planted), sample, seed);
   };

@@ -7,13 +7,12 @@
 #include <vector>
 
 #include "engine/base/params.h"
+#include "engine/cohort/outcome.h"
 
 namespace cosift {
 
 /// An endless cohort with known truth. A sample depends only on the seed and on its number.
 struct Simulation {
-  enum class Outcome : std::uint8_t { classes, survival, continuous };
-
   /// A time and whether it ended in the event; or a response.
   struct Measurement {
     double value;
@@ -24,7 +23,7 @@ struct Simulation {
   std::vector<double> true_weights;  ///< One a feature; zero for noise.
   /// Fills in the features of the sample with the given number, and returns its class.
   std::function<int(Index sample, std::span<double> features)> draw;
-  Outcome outcome = Outcome::classes;
+  OutcomeKind outcome = OutcomeKind::classes;
   /// Any other outcome than classes, of a sample whose features have been drawn.
   std::function<Measurement(Index sample, std::span<const double> features)> measure = {};
   std::string class_prefix = {};  ///< Of the classes' names, before their numbers.

@@ -8,13 +8,13 @@
 namespace cosift {
 namespace {
 
-struct Probe {
+struct Evaluation {
   double x;
   double value;
 };
 
 // From `best` to the vertex of the parabola through three points.
-std::optional<double> step_to_vertex(Probe best, Probe second, Probe third) {
+std::optional<double> step_to_vertex(Evaluation best, Evaluation second, Evaluation third) {
   const double r = (best.x - second.x) * (best.value - third.value);
   const double q = (best.x - third.x) * (best.value - second.value);
   if (q == r) return std::nullopt;
@@ -27,9 +27,9 @@ double brent_minimum(const std::function<double(double)>& function, double low, 
   constexpr double golden = 0.3819660112501051;
   constexpr double precision = 1.4901161193847656e-8;
   const double start = low + golden * (high - low);
-  Probe best{start, function(start)};
-  Probe second = best;
-  Probe third = best;
+  Evaluation best{start, function(start)};
+  Evaluation second = best;
+  Evaluation third = best;
   double step = 0;
   double earlier_step = 0;
   while (true) {
@@ -50,7 +50,7 @@ double brent_minimum(const std::function<double(double)>& function, double low, 
     }
 
     const double x = best.x + std::copysign(std::max(std::abs(step), least_step), step);
-    const Probe next{x, function(x)};
+    const Evaluation next{x, function(x)};
     if (next.value <= best.value) {
       (x < best.x ? high : low) = best.x;
       third = std::exchange(second, std::exchange(best, next));

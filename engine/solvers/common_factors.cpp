@@ -34,12 +34,15 @@ Array sample_keys(const Design& design) {
 Matrix rough_gram_times(const Design& design, const Matrix& v) {
   const Matrix zero = Matrix::Zero(design.local_samples(), v.cols());
   Loss loss{0, Matrix::Zero(v.rows(), v.cols()), zero, zero};
-  design.add_pass(Precision::single, v, [](const kernels::Batch& batch) {
-    std::ranges::fill(batch.residuals, kernels::Lanes{});
-    for (Index k = 0; k < std::ssize(batch.margins); ++k)
-      std::copy_n(batch.margins[k].begin(), batch.count, batch.residuals[k].begin());
-    return 0.0;
-  }, loss);
+  design.add_pass(
+      Precision::single, v,
+      [](const kernels::Batch& batch) {
+        std::ranges::fill(batch.residuals, kernels::Lanes{});
+        for (Index k = 0; k < std::ssize(batch.margins); ++k)
+          std::copy_n(batch.margins[k].begin(), batch.count, batch.residuals[k].begin());
+        return 0.0;
+      },
+      loss);
   return std::move(loss.gradient);
 }
 

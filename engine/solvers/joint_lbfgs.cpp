@@ -92,7 +92,8 @@ class Search {
     point_ += step_;
     penalty_ += length * (slope + length * curvature / 2);
     ++steps_;
-    if (length == 0 || steps_ == (tolerance > 0 ? most_rough_steps : most_exact_steps)) return false;
+    if (length == 0 || steps_ == (tolerance > 0 ? most_rough_steps : most_exact_steps))
+      return false;
     const double after = loss_.value + penalty_;
     const bool is_small =
         tolerance > 0 && before - after < tolerance * std::min(after, fit_.null_loss - after);

@@ -10,7 +10,7 @@
 namespace cosift {
 namespace {
 
-constexpr Index most_rounds = 100;
+constexpr Index most_lloyd_rounds = 100;
 constexpr double rounding = 1e-9;
 // A product holds several copies of its vectors, and each has an entry for every gene.
 constexpr Index centres_a_pass = 120;
@@ -100,7 +100,7 @@ class Lloyd {
 
   // Collective.
   void converge(StopToken stop) {
-    for (Index round = 0; round < most_rounds && !moving_.empty(); ++round) {
+    for (Index round = 0; round < most_lloyd_rounds && !moving_.empty(); ++round) {
       stop.check(design_.comm());
       for (const Indices& centres : moving_groups()) measure(centres);
       const Vector gains = assign();

@@ -8,7 +8,7 @@ namespace cosift {
 namespace {
 
 constexpr Index most_restarts = 2000;
-constexpr double tolerance = 1e-12;
+constexpr double eigen_tolerance = 1e-12;
 
 // The root runs Lanczos and calls the other ranks in for each product, so that they cannot part
 // ways over rounding.
@@ -53,7 +53,8 @@ EigenPairs largest_eigenpairs(const Communicator& comm, const Operator& times, I
   } else if (comm.is_root()) {
     Spectra::SymEigsSolver<SharedOperator> solver(shared, count, basis_size);
     solver.init();
-    converged = solver.compute(Spectra::SortRule::LargestAlge, most_restarts, tolerance) == count;
+    converged =
+        solver.compute(Spectra::SortRule::LargestAlge, most_restarts, eigen_tolerance) == count;
     comm.from_root(false);
     if (converged) pairs = {solver.eigenvalues(), solver.eigenvectors()};
   } else {

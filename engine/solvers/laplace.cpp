@@ -40,13 +40,17 @@ Posterior without_columns(const RidgeProblem& problem) {
   return {{}, std::move(loss.residuals), norm, {}, true, loss.value};
 }
 
-SolvePlan plan_for(const RidgeProblem& problem, const WarmStart& start, Storage storage, Route route, Purpose purpose) {
-  const Start known = start.column_gram.size() > 0 ? Start::nearby_with_gram : start.coefficients.isZero(0) ? Start::zero : Start::nearby;
+SolvePlan plan_for(const RidgeProblem& problem, const WarmStart& start, Storage storage,
+                   Route route, Purpose purpose) {
+  const Start known = start.column_gram.size() > 0   ? Start::nearby_with_gram
+                      : start.coefficients.isZero(0) ? Start::zero
+                                                     : Start::nearby;
   return SolvePlan::of(problem.sizes(), storage, purpose, route, known);
 }
 
 // Collective. Where a solve has ended. `shares` are those that the history of L-BFGS gave, if any.
-Posterior posterior_at(RidgePoint& point, bool converged, SolvePlan plan, Purpose purpose, Hessian& hessian, Vector shares, StopToken stop) {
+Posterior posterior_at(RidgePoint& point, bool converged, SolvePlan plan, Purpose purpose,
+                       Hessian& hessian, Vector shares, StopToken stop) {
   const RidgeProblem& problem = point.problem();
   if (!std::isfinite(point.value()) || !point.gradient().allFinite())
     throw run_error("numerical failure: the loss is not finite. Check the data's scale.");
@@ -62,8 +66,14 @@ Posterior posterior_at(RidgePoint& point, bool converged, SolvePlan plan, Purpos
     shares = shares.cwiseMax(1e-300).cwiseMin(1);  // Callers divide by e, and take √(1 − e).
   }
   const Loss& loss = point.loss();
-  return {purpose == Purpose::check ? WarmStart{point.coefficients(), {}} : WarmStart{point.coefficients(), hessian.column_gram(), point.column_curvatures()},
-          loss.residuals, std::sqrt(problem.design.comm().sum(loss.residuals.squaredNorm())), std::move(shares), converged, loss.value};
+  return {purpose == Purpose::check
+              ? WarmStart{point.coefficients(), {}}
+              : WarmStart{point.coefficients(), hessian.column_gram(), point.column_curvatures()},
+          loss.residuals,
+          std::sqrt(problem.design.comm().sum(loss.residuals.squaredNorm())),
+          std::move(shares),
+          converged,
+          loss.value};
 }
 
 }  // namespace
@@ -103,17 +113,22 @@ Posterior laplace(const RidgeProblem& problem, const WarmStart& start, Route rou
       shares = (1 - inverse_diagonal / problem.variances.array()).max(1e-12);
     }
   }
-  Posterior posterior = posterior_at(point, converged, plan, purpose, hessian, shares, control.stop);
+  Posterior posterior =
+      posterior_at(point, converged, plan, purpose, hessian, shares, control.stop);
   control.progress.report(1);
   return posterior;
 }
 
-std::vector<Posterior> laplace_together(const Design& whole, std::span<const StartedProblem> problems, Route route, Purpose purpose, const Control& control) {
+std::vector<Posterior> laplace_together(const Design& whole,
+                                        std::span<const StartedProblem> problems, Route route,
+                                        Purpose purpose, const Control& control) {
   const Storage storage = Storage::of(whole);
   std::vector<SolvePlan> plans;
-  for (const auto& [problem, start] : problems) plans.push_back(plan_for(problem, start, storage, route, purpose));
+  for (const auto& [problem, start] : problems)
+    plans.push_back(plan_for(problem, start, storage, route, purpose));
   Indices sharing = where(std::ssize(problems), [&](Index k) {
-    return plans[k].solver == Solver::lbfgs && plans[k].curvature == Curvature::estimate && repays_shared_passes(problems[k].problem.sizes(), Sizes::of(whole));
+    return plans[k].solver == Solver::lbfgs && plans[k].curvature == Curvature::estimate &&
+           repays_shared_passes(problems[k].problem.sizes(), Sizes::of(whole));
   });
   if (std::ssize(sharing) < least_batch) sharing.clear();
 
@@ -122,7 +137,8 @@ std::vector<Posterior> laplace_together(const Design& whole, std::span<const Sta
     if (std::ranges::binary_search(sharing, k)) continue;
     RidgeProblem packed = problems[k].problem;
     packed.design = packed.design.with_packing(true);
-    posteriors[k] = laplace(packed, problems[k].start, route, purpose, problems.size() == 1 ? control : Control{.stop = control.stop});
+    posteriors[k] = laplace(packed, problems[k].start, route, purpose,
+                            problems.size() == 1 ? control : Control{.stop = control.stop});
   }
   if (sharing.empty()) return posteriors;
 
@@ -137,12 +153,14 @@ std::vector<Posterior> laplace_together(const Design& whole, std::span<const Sta
   }
   RidgePoint::move_together(whole, all, starts, Precision::full);
   std::vector<RidgeSearch> searches;
-  for (std::size_t s = 0; s < sharing.size(); ++s) searches.emplace_back(points[s], plans[sharing[s]]);
+  for (std::size_t s = 0; s < sharing.size(); ++s)
+    searches.emplace_back(points[s], plans[sharing[s]]);
   RidgeSearch::run(whole, searches, control);
   for (std::size_t s = 0; s < sharing.size(); ++s) {
     const SolvePlan& plan = plans[sharing[s]];
     Hessian unused(points[s].problem(), plan.form);
-    posteriors[sharing[s]] = posterior_at(points[s], searches[s].converged(), plan, purpose, unused, {}, control.stop);
+    posteriors[sharing[s]] =
+        posterior_at(points[s], searches[s].converged(), plan, purpose, unused, {}, control.stop);
   }
   return posteriors;
 }

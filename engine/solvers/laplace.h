@@ -39,6 +39,8 @@ struct StartedProblem {
 
 /// Collective. The same for problems on some of the features of `whole`, such as those of a model's
 /// classes. The large ones share their passes over it.
-std::vector<Posterior> laplace_together(const Design& whole, std::span<const StartedProblem> problems, Route route, Purpose purpose, const Control& control);
+std::vector<Posterior> laplace_together(const Design& whole,
+                                        std::span<const StartedProblem> problems, Route route,
+                                        Purpose purpose, const Control& control);
 
 }  // namespace cosift

@@ -5,7 +5,9 @@
 namespace cosift {
 
 Lbfgs::Lbfgs(const Communicator& comm, Vector start, Index pairs, Index most_iterations)
-    : history_(comm, start.size(), pairs), most_iterations_(most_iterations), trial_(std::move(start)) {}
+    : history_(comm, start.size(), pairs),
+      most_iterations_(most_iterations),
+      trial_(std::move(start)) {}
 
 bool Lbfgs::take(double value, Vector gradient, const std::function<bool()>& is_solved) {
   using enum WolfeSearch::Verdict;

@@ -15,8 +15,10 @@ constexpr int most_probes = 40;
 }  // namespace
 
 WolfeSearch::Verdict WolfeSearch::take(LinePoint at_step) {
-  const bool decreased = at_step.value <= start_.value + least_decrease * step_ * start_.slope + value_rounding * std::abs(start_.value);
-  if (decreased && std::abs(at_step.slope) <= -least_flattening * start_.slope) return Verdict::found;
+  const bool decreased = at_step.value <= start_.value + least_decrease * step_ * start_.slope +
+                                              value_rounding * std::abs(start_.value);
+  if (decreased && std::abs(at_step.slope) <= -least_flattening * start_.slope)
+    return Verdict::found;
 
   const bool falls_on = decreased && at_step.slope < 0;
   (falls_on ? low_ : high_) = step_;

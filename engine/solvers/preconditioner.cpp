@@ -65,7 +65,8 @@ Preconditioner precondition_by_factors(const RidgeProblem& problem, const Vector
 
 }  // namespace
 
-std::optional<Preconditioner> precondition_by_subsample(const RidgeProblem& problem, const RidgePoint& point) {
+std::optional<Preconditioner> precondition_by_subsample(const RidgeProblem& problem,
+                                                        const RidgePoint& point) {
   const Design& design = problem.design;
   const Index rows = preconditioning_rows(problem.sizes());
   if (rows == 0) return {};
@@ -77,7 +78,7 @@ std::optional<Preconditioner> precondition_by_subsample(const RidgeProblem& prob
 }
 
 Preconditioner precondition(const RidgeProblem& problem, const RidgePoint& point,
-                 Preconditioning preconditioner) {
+                            Preconditioning preconditioner) {
   if (preconditioner == Preconditioning::subsample) {
     if (auto sampled = precondition_by_subsample(problem, point)) return std::move(*sampled);
   }

@@ -18,10 +18,11 @@ struct Preconditioner {
 /// Collective. For a solve from `point`. If the `preconditioner` fails, the factors stand in. The
 /// problem must outlive it.
 Preconditioner precondition(const RidgeProblem& problem, const RidgePoint& point,
-                 Preconditioning preconditioner);
+                            Preconditioning preconditioner);
 
 /// Collective. From the Hessian of a subsample, which also sees twins and weak factors. Empty
 /// unless the samples are so many that it costs only a few passes.
-std::optional<Preconditioner> precondition_by_subsample(const RidgeProblem& problem, const RidgePoint& point);
+std::optional<Preconditioner> precondition_by_subsample(const RidgeProblem& problem,
+                                                        const RidgePoint& point);
 
 }  // namespace cosift

@@ -47,11 +47,14 @@ void RidgePoint::arrive_at(Vector coefficients) {
 
 const Indices& RidgePoint::columns_in(const Design& whole) {
   if (columns_in_whole_.empty())
-    columns_in_whole_ = concatenated(positions_in(whole.feature_ids(), problem_->design.feature_ids()), sequence({whole.features(), whole.columns()}));
+    columns_in_whole_ =
+        concatenated(positions_in(whole.feature_ids(), problem_->design.feature_ids()),
+                     sequence({whole.features(), whole.columns()}));
   return columns_in_whole_;
 }
 
-void RidgePoint::move_together(const Design& whole, std::span<RidgePoint* const> points, std::span<const Vector> targets, Precision precision) {
+void RidgePoint::move_together(const Design& whole, std::span<RidgePoint* const> points,
+                               std::span<const Vector> targets, Precision precision) {
   if (points.size() == 1) return points[0]->move_to(targets[0], precision);
   const Index count = std::ssize(points);
   Matrix steps = Matrix::Zero(whole.columns(), count);
@@ -61,21 +64,27 @@ void RidgePoint::move_together(const Design& whole, std::span<RidgePoint* const>
     RidgePoint& point = *points[k];
     const auto& [design, family, variances, loadings] = *point.problem_;
     if (precision == Precision::full) point.loss_ = family.before_any_pass(design);
-    steps(point.columns_in(whole), k) = precision == Precision::full ? targets[k] : Vector(targets[k] - point.coefficients_);
+    steps(point.columns_in(whole), k) =
+        precision == Precision::full ? targets[k] : Vector(targets[k] - point.coefficients_);
     joint.margins.col(k) = point.loss_.margins;
     joint.residuals.col(k) = point.loss_.residuals;
     rules.push_back(family.rule());
   }
   Vector values = Vector::Zero(count);
-  whole.add_pass(precision, steps, [&](const kernels::Batch& batch) {
-    for (Index k = 0; k < count; ++k)
-      values[k] += rules[k]({batch.first, batch.stride, batch.count, batch.margins.subspan(k, 1), batch.residuals.subspan(k, 1)});
-    return 0.0;
-  }, joint);
+  whole.add_pass(
+      precision, steps,
+      [&](const kernels::Batch& batch) {
+        for (Index k = 0; k < count; ++k)
+          values[k] += rules[k]({batch.first, batch.stride, batch.count,
+                                 batch.margins.subspan(k, 1), batch.residuals.subspan(k, 1)});
+        return 0.0;
+      },
+      joint);
   whole.comm().sum(entries(values));
   for (Index k = 0; k < count; ++k) {
     RidgePoint& point = *points[k];
-    point.loss_ = {values[k], point.loss_.gradient + joint.gradient(point.columns_in(whole), k), joint.margins.col(k), joint.residuals.col(k)};
+    point.loss_ = {values[k], point.loss_.gradient + joint.gradient(point.columns_in(whole), k),
+                   joint.margins.col(k), joint.residuals.col(k)};
     point.arrive_at(targets[k]);
   }
 }

@@ -38,7 +38,8 @@ class RidgePoint {
 
   /// Collective. Moves each point to its target, in one pass over a design that has the columns of
   /// them all. If there are several, their losses must be sums over samples.
-  static void move_together(const Design& whole, std::span<RidgePoint* const> points, std::span<const Vector> targets, Precision precision);
+  static void move_together(const Design& whole, std::span<RidgePoint* const> points,
+                            std::span<const Vector> targets, Precision precision);
   /// Collective. Likewise measures their column_curvatures.
   static void measure_together(const Design& whole, std::span<RidgePoint* const> points);
 

@@ -12,7 +12,8 @@ RidgeSearch::RidgeSearch(RidgePoint& point, SolvePlan plan, Index most_iteration
       most_iterations_(most_iterations),
       start_(point.coefficients()),
       preconditioner_(precondition(point.problem(), point, plan.preconditioner)),
-      lbfgs_(point.problem().design.comm(), Vector::Zero(start_.size()), plan.history, most_iterations),
+      lbfgs_(point.problem().design.comm(), Vector::Zero(start_.size()), plan.history,
+             most_iterations),
       digits_to_go_(digits_left()) {
   advance();
 }
@@ -39,13 +40,15 @@ void RidgeSearch::advance() {
     target_ = start_ + preconditioner_.step(lbfgs_.trial());
   } else {
     converged_ = lbfgs_.converged();
-    const bool is_sure = plan_.passes == Precision::full || (converged_ && !needs_double_check(lbfgs_.iterations()));
+    const bool is_sure =
+        plan_.passes == Precision::full || (converged_ && !needs_double_check(lbfgs_.iterations()));
     want_ = is_sure ? Want::nothing : Want::check;
     target_ = point.coefficients();
   }
 }
 
-void RidgeSearch::run(const Design& whole, std::span<RidgeSearch> searches, const Control& control) {
+void RidgeSearch::run(const Design& whole, std::span<RidgeSearch> searches,
+                      const Control& control) {
   while (!searches.empty()) {
     const Want served = std::ranges::min_element(searches, {}, &RidgeSearch::want_)->want_;
     if (served == Want::nothing) return;
@@ -60,7 +63,8 @@ void RidgeSearch::run(const Design& whole, std::span<RidgeSearch> searches, cons
     if (served == Want::curvatures) {
       RidgePoint::measure_together(whole, points);
     } else {
-      RidgePoint::move_together(whole, points, targets, served == Want::step ? Precision::single : Precision::full);
+      RidgePoint::move_together(whole, points, targets,
+                                served == Want::step ? Precision::single : Precision::full);
     }
     double done = 0;
     for (RidgeSearch& search : searches) {

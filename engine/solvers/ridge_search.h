@@ -14,8 +14,8 @@ class RidgeSearch {
   /// Collective. From where the point is. It moves the point, which must outlive it.
   RidgeSearch(RidgePoint& point, SolvePlan plan, Index most_iterations = most_lbfgs_iterations);
 
-  /// Collective. Runs searches to their ends. They advance together, as the columns of one pass over
-  /// a design that has the columns of them all.
+  /// Collective. Runs searches to their ends. They advance together, as the columns of one pass
+  /// over a design that has the columns of them all.
   static void run(const Design& whole, std::span<RidgeSearch> searches, const Control& control);
 
   bool converged() const { return converged_; }

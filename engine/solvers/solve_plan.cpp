@@ -82,12 +82,12 @@ Index rough_history(Sizes sizes) {
 Storage Storage::of(const Design& design, Index vectors) {
   const RowMatrix& matrix = design.matrix();
   // A sparse pass waits for its vectors' cache lines, of which four doubles fill only half. A
-  // batch's vectors do not count: its solves are rough, and the steps' rounding would move their ends.
+  // batch's vectors do not count: its solves are rough, and the steps' rounding would move their
+  // ends.
   const bool is_wide = vectors > 4;
   std::array gains{matrix.is_double() || (matrix.is_sparse() && !is_wide) ? 0.0 : 1.0};
   design.comm().min(gains);
-  Storage storage{.gains_by_single = gains[0] > 0,
-                  .subtracts_centres = design.subtracts_centres()};
+  Storage storage{.gains_by_single = gains[0] > 0, .subtracts_centres = design.subtracts_centres()};
   for (const double scale : design.scales())
     storage.widest_scale = std::max({storage.widest_scale, scale, 1 / scale});
   return storage;
@@ -126,7 +126,9 @@ bool is_large(Sizes sizes) {
 // in any case, since all would hold those matrices at once.
 bool repays_shared_passes(Sizes sizes, Sizes whole) {
   const bool factors_late = whole.samples > 16 * largest_automatic_factor;
-  return is_large(whole) && sizes.features() > std::max(whole.features() / 4, largest_automatic_factor / (factors_late ? 2 : 1));
+  return is_large(whole) &&
+         sizes.features() >
+             std::max(whole.features() / 4, largest_automatic_factor / (factors_late ? 2 : 1));
 }
 
 double batched_bytes(Sizes sizes, double ranks) {

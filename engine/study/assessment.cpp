@@ -11,18 +11,18 @@ namespace {
 
 // Of the samples that have an outcome.
 std::vector<int> groups_of(const Cohort& cohort) {
-  return cohort.groups.empty() ? cohort.groups : pick(cohort.groups, cohort.known());
+  return cohort.outcome.subset(cohort.outcome.known()).groups;
 }
 
-RiskGroups thirds(const std::vector<double>& risks, const Truth& truth,
+RiskGroups thirds(const std::vector<double>& risks, const Outcome& truth,
                   std::span<const int> fold_of) {
   constexpr int count = 3;
   const std::vector<int> group_of = risk_groups(risks, count, fold_of);
-  RiskGroups groups{{}, log_rank_p(truth.values, truth.labels, group_of)};
+  RiskGroups groups{{}, log_rank_p(truth.times, truth.events, group_of)};
   for (int group = 0; group < count; ++group) {
-    const Truth members =
+    const Outcome members =
         truth.subset(where(std::ssize(risks), [&](Index i) { return group_of[i] == group; }));
-    groups.curves.push_back(kaplan_meier(members.values, members.labels));
+    groups.curves.push_back(kaplan_meier(members.times, members.events));
   }
   return groups;
 }
@@ -30,26 +30,27 @@ RiskGroups thirds(const std::vector<double>& risks, const Truth& truth,
 }  // namespace
 
 Assessment Assessment::of(const Scores& scores, std::vector<Indices> confusion,
-                          const Cohort& cohort, const ClassTable& predictions,
+                          const Cohort& cohort, const PredictionTable& predictions,
                           std::span<const int> fold_of) {
-  Assessment assessment{scores.metrics, intervals_of(scores, groups_of(cohort), cohort.events()),
+  Assessment assessment{scores.metrics,
+                        intervals_of(scores, groups_of(cohort), cohort.outcome.event_count()),
                         std::move(confusion)};
-  if (cohort.outcome == Outcome::survival)
+  if (cohort.outcome.kind == OutcomeKind::survival)
     assessment.risk_groups =
-        thirds(predictions.values, cohort.truth().subset(cohort.known()), fold_of);
+        thirds(predictions.values, cohort.outcome.subset(cohort.outcome.known()), fold_of);
   assessment.by_class = rates_by_class({&predictions}, cohort);
   return assessment;
 }
 
-std::vector<Intervals> rates_by_class(const std::vector<const ClassTable*>& repeats,
+std::vector<Intervals> rates_by_class(const std::vector<const PredictionTable*>& repeats,
                                       const Cohort& cohort) {
-  if (cohort.classes.size() <= 2) return {};
-  const std::vector<int> labels = pick(cohort.labels, cohort.known());
+  if (cohort.outcome.classes.size() <= 2) return {};
+  const std::vector<int> labels = pick(cohort.outcome.labels, cohort.outcome.known());
   const std::vector<int> groups = groups_of(cohort);
   std::vector<std::vector<int>> called;
-  for (const ClassTable* table : repeats) called.push_back(calls_of(*table));
+  for (const PredictionTable* table : repeats) called.push_back(calls_of(*table));
   std::vector<Intervals> by_class;
-  for (int c = 0; c < std::ssize(cohort.classes); ++c) {
+  for (int c = 0; c < std::ssize(cohort.outcome.classes); ++c) {
     std::vector<Scores> scores(called.size());
     for (std::size_t r = 0; r < called.size(); ++r) add_rates(scores[r], called[r], labels, c);
     by_class.push_back(intervals_of(mean_scores(scores), groups));
@@ -57,8 +58,8 @@ std::vector<Intervals> rates_by_class(const std::vector<const ClassTable*>& repe
   return by_class;
 }
 
-void check_horizons(const std::vector<double>& horizons, Outcome outcome) {
-  if (!horizons.empty() && outcome != Outcome::survival)
+void check_horizons(const std::vector<double>& horizons, OutcomeKind outcome) {
+  if (!horizons.empty() && outcome != OutcomeKind::survival)
     throw input_error("⟦horizon⟧ is for a survival model. Leave it out.");
   for (const double time : horizons) {
     if (!(time >= 0)) throw input_error("⟦horizon⟧ takes times of 0 or more, not {}.", time);
@@ -67,7 +68,7 @@ void check_horizons(const std::vector<double>& horizons, Outcome outcome) {
   }
 }
 
-void add_survival(ClassTable& table, const LinearModel& model, double risk,
+void add_survival(PredictionTable& table, const LinearModel& model, double risk,
                   const std::vector<double>& horizons) {
   for (const double time : horizons) table.values.push_back(model.baseline.survival(time, risk));
 }

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "engine/cohort/cohort.h"
 #include "engine/evaluate/intervals.h"
 #include "engine/evaluate/survival.h"
-#include "engine/study/cohort.h"
 
 namespace cosift {
 
@@ -27,18 +27,18 @@ struct Assessment {
   /// All arguments are for the cohort's samples that have an outcome. `predictions` and `fold_of`
   /// are those of the first repeat, if there are several.
   static Assessment of(const Scores& scores, std::vector<Indices> confusion, const Cohort& cohort,
-                       const ClassTable& predictions, std::span<const int> fold_of = {});
+                       const PredictionTable& predictions, std::span<const int> fold_of = {});
 };
 
 /// Assessment::by_class, as means over the calls of some repeats.
-std::vector<Intervals> rates_by_class(const std::vector<const ClassTable*>& repeats,
+std::vector<Intervals> rates_by_class(const std::vector<const PredictionTable*>& repeats,
                                       const Cohort& cohort);
 
 /// Refuses times for which no survival probability can be given.
-void check_horizons(const std::vector<double>& horizons, Outcome outcome);
+void check_horizons(const std::vector<double>& horizons, OutcomeKind outcome);
 
 /// Adds one sample's probabilities of outliving the horizons.
-void add_survival(ClassTable& table, const LinearModel& model, double risk,
+void add_survival(PredictionTable& table, const LinearModel& model, double risk,
                   const std::vector<double>& horizons);
 
 /// A warning for each horizon after the last event that a model learned from.

@@ -24,9 +24,7 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
       return run_fold(data, plan.split(data.samples, k), setting, spec.recipe, spec.panel_sizes,
                       control);
     };
-    tasks.push_back({.name = method + "-" + plan.name_of(k),
-                     .run = run,
-                     .revision = revision});
+    tasks.push_back({.name = method + "-" + plan.name_of(k), .run = run, .revision = revision});
   }
   for (Index k = 0; k < spec.permutations; ++k) {
     const auto run = [&, k](const Control& control) {
@@ -56,41 +54,27 @@ PermutationTest permutation_test(const Metrics& observed, std::span<const Metric
   return test;
 }
 
-std::optional<TypicalLadder> typical_ladder(std::span<const Repeat> repeats, Names& warnings) {
-  std::vector<Ladder> ladders;
-  for (const Repeat& repeat : repeats) {
-    for (const FoldOutcome& fold : repeat.folds) {
-      if (fold.fit.ladder) ladders.push_back(*fold.fit.ladder);
-    }
-  }
-  if (ladders.empty()) return std::nullopt;
-  const Index found = std::ranges::count_if(
-      ladders, [](const Ladder& ladder) { return ladder.gain >= telling_loss; });
-  if (2 * found < std::ssize(ladders)) {
-    warnings.push_back(fmt::format("no signal was found by ladder in {} of the {} folds.",
-                                   std::ssize(ladders) - found, ladders.size()));
-  }
-  return TypicalLadder{sorted(each(ladders, &Ladder::gain))[ladders.size() / 2],
-                       sorted(each(ladders, &Ladder::suggested_size))[ladders.size() / 2]};
-}
-
 // What each fold's models chose for themselves.
 void note_choices(ValidatedMethod& method, std::span<const Repeat> repeats, Names& warnings) {
   Index folds = 0;
-  Index without_sets = 0;
+  Names not_found;
+  std::map<std::string, std::vector<double>> figures;
   for (const Repeat& repeat : repeats) {
-    for (const FoldOutcome& fold : repeat.folds) {
-      const auto& [model, converged, order, ladder, details] = fold.fit;
+    for (const FoldResult& fold : repeat.folds) {
+      const LinearModel& model = fold.fit.model;
       ++folds;
       if (model.calling.has_threshold()) method.thresholds.push_back(model.calling.threshold);
       if (!std::isnan(model.parts[0].lambda))
-        method.lambdas.push_back(each(model.parts, &LogOdds::lambda));
-      if (!details.empty() && details[0].inclusion && order.empty()) ++without_sets;
+        method.lambdas.push_back(each(model.parts, &LinearPredictor::lambda));
+      if (!fold.fit.not_found.empty()) not_found.push_back(fold.fit.not_found);
+      for (const auto& [name, value] : fold.fit.figures) figures[name].push_back(value);
     }
   }
-  if (2 * without_sets > folds)
-    warnings.push_back(fmt::format("no credible set was found by {} in {} of the {} folds.",
-                                   method.setting.method->name, without_sets, folds));
+  for (const auto& [name, values] : figures)
+    method.figures[name] = sorted(values)[values.size() / 2];
+  if (2 * std::ssize(not_found) > folds)
+    warnings.push_back(fmt::format("no {} was found by {} in {} of the {} folds.", not_found[0],
+                                   method.setting.method->name, not_found.size(), folds));
 }
 
 // Of each fold's features, best first: those of the largest panel, and at least whether it has any.
@@ -104,7 +88,7 @@ Scores only(const std::string& metric, Scores scores) {
 }
 
 void find_best(CvResult& result, const std::vector<Scores>& scores, const Cohort& cohort) {
-  const std::string metric = metrics_for(cohort.outcome)[0];
+  const std::string metric = metrics_for(cohort.outcome.kind)[0];
   const auto score_of = [&](Index k) {
     return scores[k].metrics.contains(metric) ? scores[k].metrics.at(metric) : -HUGE_VAL;
   };
@@ -113,7 +97,8 @@ void find_best(CvResult& result, const std::vector<Scores>& scores, const Cohort
   }
   for (Index k = 0; k < std::ssize(scores); ++k) {
     if (k == result.best) continue;
-    const Intervals leads = paired_differences(scores[result.best], scores[k], cohort.groups);
+    const Intervals leads =
+        paired_differences(scores[result.best], scores[k], cohort.outcome.groups);
     if (leads.contains(metric)) result.methods[k].deficit = leads.at(metric);
   }
 }
@@ -124,18 +109,17 @@ void add_method(CvResult& result, std::vector<Scores>& scores, const Setting& se
                 std::span<const Metrics> shuffles) {
   const auto& [repeats, summary] = folds;
   ValidatedMethod method{setting, Validation::of(repeats, summary, cohort, spec.horizons)};
-  method.ladder = typical_ladder(repeats, result.warnings);
   note_choices(method, repeats, result.warnings);
   if (spec.permutations > 0)
     method.permutations =
-        permutation_test(summary.scores.metrics, shuffles, metrics_for(cohort.outcome));
+        permutation_test(summary.scores.metrics, shuffles, metrics_for(cohort.outcome.kind));
   if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
     method.panel = choose_panel(repeats, spec.panel_sizes);
   if (result.methods.empty()) {
     scores.push_back(summary.scores);
   } else {
-    method.differences = paired_differences(summary.scores, scores[0], cohort.groups);
-    scores.push_back(only(metrics_for(cohort.outcome)[0], summary.scores));
+    method.differences = paired_differences(summary.scores, scores[0], cohort.outcome.groups);
+    scores.push_back(only(metrics_for(cohort.outcome.kind)[0], summary.scores));
   }
   note_convergence(result.warnings, setting, summary.converged);
   result.methods.push_back(std::move(method));
@@ -157,14 +141,14 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
   const Names notes =
       concatenated(check_learning(spec.settings, spec.recipe, cohort), notes_on_intervals(cohort));
   add_warnings(warnings, ignored_by(spec.settings, cohort));
-  check_horizons(spec.horizons, cohort.outcome);
-  if (cohort.outcome == Outcome::survival) {
+  check_horizons(spec.horizons, cohort.outcome.kind);
+  if (cohort.outcome.kind == OutcomeKind::survival) {
     double last = 0;
     for (Index i = 0; i < cohort.samples; ++i)
-      last = std::max(last, cohort.labels[i] * cohort.values[i]);
+      last = std::max(last, cohort.outcome.events[i] * cohort.outcome.times[i]);
     add_warnings(warnings, late_horizons(spec.horizons, last));
   }
-  if (cohort.outcome != Outcome::classes && !spec.panel_sizes.empty()) {
+  if (cohort.outcome.kind != OutcomeKind::classes && !spec.panel_sizes.empty()) {
     throw input_error(
         "⟦panel-sizes⟧ scores by accuracy, so it is for classes. ⟦fit⟧ with ladder gives the loss "
         "at "
@@ -184,8 +168,7 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
 CvResult run_cv(const CvSpec& spec, const Study& study) {
   CvResult result{.warnings = study.plan(spec).warnings};
   const FoldPlan plan(spec.folds, study, spec.seed);
-  const TrainingSet data =
-      study.cohort.training_set(study.samples, spec.seed);
+  const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
   const std::vector<Setting> settings = compared(spec, !data.covariates.empty());
   std::vector<Task> tasks;
   for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan);
@@ -195,7 +178,7 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
   std::vector<Scores> scores;
   study.run_tasks(tasks)(sequence(std::ssize(tasks)), [&](Index k, const TaskResult& done) {
     if (k % tasks_a_method < plan.fits()) {
-      folds.add(std::get<FoldOutcome>(done.value));
+      folds.add(std::get<FoldResult>(done.value));
     } else {
       shuffles.push_back(std::get<Metrics>(done.value));
     }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/evaluate/panel.h"
 #include "engine/methods/catalogue.h"
 #include "engine/study/fold_plan.h"
+#include "engine/study/panel.h"
 #include "engine/study/validation.h"
 
 namespace cosift {
@@ -36,18 +36,12 @@ struct PermutationTest {
   Metrics p;
 };
 
-/// What the folds' ladders concluded: the middle one of each figure.
-struct TypicalLadder {
-  double gain;
-  Index suggested_size;
-};
-
 struct ValidatedMethod {
   Setting setting;
   Validation validation;
   std::optional<PermutationTest> permutations = {};
   std::optional<Panel> panel = {};
-  std::optional<TypicalLadder> ladder = {};
+  Metrics figures = {};                 ///< The method's own: the middle fold's of each.
   Intervals differences = {};           ///< This method minus the first; empty for the first.
   std::vector<double> thresholds = {};  ///< Of each fold, if there are any.
   std::vector<std::vector<double>> lambdas = {};  ///< Likewise, for each part of its model.

@@ -22,21 +22,22 @@ BaselineHazard steps_at(const BaselineHazard& baseline, const std::vector<double
 FinishedFolds::FinishedFolds(Index leaders, std::vector<double> horizons)
     : leaders_(leaders), horizons_(std::move(horizons)) {}
 
-void FinishedFolds::add(const FoldOutcome& fold) {
-  const auto& [model, converged, order, ladder, details] = fold.fit;
+void FinishedFolds::add(const FoldResult& fold) {
+  const auto& [model, converged, order, figures, tables, not_found] = fold.fit;
   tally_.add(model);
   LinearModel bare{
       model.classes, {}, model.link, steps_at(model.baseline, horizons_), model.calling};
-  for (const LogOdds& part : model.parts)
+  for (const LinearPredictor& part : model.parts)
     bare.parts.push_back({.target = part.target, .terms = {}, .lambda = part.lambda});
   const Indices leading(order.begin(), order.begin() + std::min(leaders_, std::ssize(order)));
-  folds_.push_back(
-      {{std::move(bare), converged, leading, ladder, details}, fold.held_out, fold.panel_hits});
+  folds_.push_back({{std::move(bare), converged, leading, figures, {}, not_found},
+                    fold.held_out,
+                    fold.panel_hits});
 }
 
 FinishedFolds::Summed FinishedFolds::sum_up(const FoldPlan& plan, const Cohort& cohort) {
   std::vector<Repeat> repeats = plan.collect(std::exchange(folds_, {}));
-  CvSummary summary = summarise(repeats, std::exchange(tally_, {}), cohort.truth(), cohort.genes);
+  CvSummary summary = summarise(repeats, std::exchange(tally_, {}), cohort.outcome, cohort.genes);
   return {std::move(repeats), std::move(summary)};
 }
 

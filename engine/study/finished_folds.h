@@ -13,7 +13,7 @@ class FinishedFolds {
   /// Of each model it keeps the `leaders` best features, and the baseline hazard at the horizons.
   explicit FinishedFolds(Index leaders = 0, std::vector<double> horizons = {});
 
-  void add(const FoldOutcome& fold);
+  void add(const FoldResult& fold);
 
   struct Summed {
     std::vector<Repeat> repeats;
@@ -26,7 +26,7 @@ class FinishedFolds {
   Index leaders_;
   std::vector<double> horizons_;
   FeatureTally tally_;
-  std::vector<FoldOutcome> folds_;
+  std::vector<FoldResult> folds_;
 };
 
 }  // namespace cosift

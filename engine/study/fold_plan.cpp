@@ -9,7 +9,8 @@ namespace cosift {
 namespace {
 
 Index units_of(const Cohort& cohort) {
-  return cohort.groups.empty() ? cohort.samples : std::ssize(members_of(cohort.groups));
+  return cohort.outcome.groups.empty() ? cohort.samples
+                                       : std::ssize(members_of(cohort.outcome.groups));
 }
 
 int fold_count(const FoldSpec& spec, const Cohort& cohort) {
@@ -24,7 +25,7 @@ void require_events(const FoldSpec& spec, const Cohort& cohort, int folds) {
         "risks from different folds cannot be compared, so survival cannot be cross-validated by "
         "leaving one out. Use fewer folds, with ⟦folds⟧.");
   }
-  const Index events = cohort.events();
+  const Index events = cohort.outcome.event_count();
   if (events >= folds) return;
   throw input_error("{} has {}, fewer than the {} folds. {}", cohort.outcome_name,
                     counted(events, "event"), folds,
@@ -42,7 +43,7 @@ Names notes_on_intervals(const Cohort& cohort) {
         "The intervals count the {} of ⟦groups⟧ as independent, and not the {} samples.",
         counted(units, "group"), cohort.samples)};
   }
-  if (!cohort.groups.empty() || cohort.folds.empty()) return {};
+  if (!cohort.outcome.groups.empty() || cohort.folds.empty()) return {};
   return {
       "⟦own_folds⟧ sets only the folds, so the intervals take every sample as independent. If a "
       "patient has several, add ⟦groups⟧: the predictions stay the same, and the intervals then "
@@ -65,16 +66,16 @@ FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t see
     throw input_error("all samples are in one fold or group. Check ⟦own_folds⟧ and ⟦groups⟧.");
   if (folds_ > units && !are_given) {
     throw input_error("{} folds need as many {}, and there are {}. Set ⟦folds⟧ to {} or less.",
-                      folds_, cohort.groups.empty() ? "samples" : "groups", units, units);
+                      folds_, cohort.outcome.groups.empty() ? "samples" : "groups", units, units);
   }
-  if (cohort.outcome == Outcome::survival) require_events(spec, cohort, folds_);
-  if (are_given || !cohort.groups.empty()) check_given_folds(warnings);
+  if (cohort.outcome.kind == OutcomeKind::survival) require_events(spec, cohort, folds_);
+  if (are_given || !cohort.outcome.groups.empty()) check_given_folds(warnings);
   const Indices sizes = cohort.class_sizes();
   if (const auto lone = std::ranges::find(sizes, 1); lone != sizes.end()) {
     throw input_error(
         "only one sample has the class '{}', so the fold that holds it out cannot learn it. Leave "
         "the class out.",
-        cohort.classes[lone - sizes.begin()]);
+        cohort.outcome.classes[lone - sizes.begin()]);
   }
   if (spec.leave_one_out) return;
   add_warnings(warnings,
@@ -91,8 +92,8 @@ FoldPlan::FoldPlan(const FoldSpec& spec, const Study& study, std::uint64_t seed)
       seed_(seed) {}
 
 void FoldPlan::check_given_folds(Names& warnings) const {
-  const std::vector<int> fold_of = folds_of(cohort_.labels, 0);
-  for (const Indices& group : members_of(cohort_.groups)) {
+  const std::vector<int> fold_of = folds_of(cohort_.outcome, 0);
+  for (const Indices& group : members_of(cohort_.outcome.groups)) {
     const auto stray =
         std::ranges::find_if(group, [&](Index i) { return fold_of[i] != fold_of[group[0]]; });
     if (stray == group.end()) continue;
@@ -101,26 +102,27 @@ void FoldPlan::check_given_folds(Names& warnings) const {
         "Correct the folds.",
         cohort_.sample_name(group[0]), cohort_.sample_name(*stray));
   }
-  for (const Indices& members : members_of(cohort_.labels)) {
+  for (const Indices& members : members_of(cohort_.outcome.sampling_strata())) {
     if (distinct(pick(fold_of, members)).size() > 1) continue;
-    if (cohort_.outcome != Outcome::classes) {
-      if (cohort_.labels[members[0]] == 0) continue;
+    if (cohort_.outcome.kind != OutcomeKind::classes) {
+      if (cohort_.outcome.subset(members).event_count() == 0) continue;
       throw input_error(
           "all events are in one fold, whose model has none to learn from. Check ⟦own_folds⟧ and "
           "⟦groups⟧.");
     }
     const std::string problem =
         fmt::format("all samples of class '{}' are in one fold, whose model cannot learn it.",
-                    cohort_.classes[cohort_.labels[members[0]]]);
-    if (cohort_.classes.size() == 2)
+                    cohort_.outcome.classes[cohort_.outcome.labels[members[0]]]);
+    if (cohort_.outcome.classes.size() == 2)
       throw input_error("{} Check ⟦own_folds⟧ and ⟦groups⟧.", problem);
     warnings.push_back(problem);
   }
 }
 
-std::vector<int> FoldPlan::folds_of(const std::vector<int>& labels, Index repeat) const {
-  return cohort_.folds.empty() ? stratified_folds(labels, folds_, seed_, repeat, cohort_.groups)
-                               : cohort_.folds;
+std::vector<int> FoldPlan::folds_of(const Outcome& outcome, Index repeat) const {
+  return cohort_.folds.empty()
+             ? stratified_folds(outcome.sampling_strata(), folds_, seed_, repeat, outcome.groups)
+             : cohort_.folds;
 }
 
 std::string FoldPlan::name_of(Index fit) const {
@@ -129,7 +131,7 @@ std::string FoldPlan::name_of(Index fit) const {
 
 Split FoldPlan::split(const Samples& samples, Index fit) const {
   if (const Index repeat = fit / folds_; samples.comm.is_root() && repeat != dealt_repeat_) {
-    dealt_ = folds_of(cohort_.labels, repeat);
+    dealt_ = folds_of(cohort_.outcome, repeat);
     dealt_repeat_ = repeat;
   }
   return Split::of(samples.comm.scatter(dealt_, samples.local_count()),
@@ -139,17 +141,13 @@ Split FoldPlan::split(const Samples& samples, Index fit) const {
 Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const Setting& setting,
                                   const Recipe& recipe, const Control& control) const {
   const Communicator& team = data.samples.comm;
-  const Truth truth =
-      team.is_root() ? cohort_.truth().shuffled(cohort_.groups, seed_, number) : Truth();
-  const std::vector<int>& labels = truth.labels;
+  const Outcome all = team.is_root() ? cohort_.outcome.shuffled(seed_, number) : Outcome();
   TrainingSet shuffled = data;
-  shuffled.labels = team.scatter(labels, data.samples.local_count());
-  if (data.outcome != Outcome::classes)
-    shuffled.values = team.scatter(truth.values, data.samples.local_count());
+  shuffled.outcome = all.scattered(team, data.samples.local_count());
   std::vector<Scores> scores;
   for (Index repeat = 0; repeat < repeats_; ++repeat) {
     const std::vector<int> fold_of = team.scatter(
-        team.is_root() ? folds_of(labels, repeat) : labels, data.samples.local_count());
+        team.is_root() ? folds_of(all, repeat) : std::vector<int>(), data.samples.local_count());
     const auto split_of = [&](int fold) { return Split::of(fold_of, fold); };
     scores.push_back({cross_validate(shuffled, folds_, split_of, setting, recipe,
                                      control.step(repeat, repeats_)),
@@ -158,11 +156,11 @@ Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const S
   return mean_scores(scores).metrics;
 }
 
-std::vector<Repeat> FoldPlan::collect(std::vector<FoldOutcome> outcomes) const {
+std::vector<Repeat> FoldPlan::collect(std::vector<FoldResult> outcomes) const {
   std::vector<Repeat> repeats;
   for (Index r = 0; r < repeats_; ++r) {
     const auto first = std::make_move_iterator(outcomes.begin() + r * folds_);
-    repeats.push_back({folds_of(cohort_.labels, r), {first, first + folds_}});
+    repeats.push_back({folds_of(cohort_.outcome, r), {first, first + folds_}});
   }
   return repeats;
 }

@@ -42,10 +42,10 @@ class FoldPlan {
                           const Recipe& recipe, const Control& control) const;
 
   /// On the root: the repeats, from the outcomes of all fits in order.
-  std::vector<Repeat> collect(std::vector<FoldOutcome> outcomes) const;
+  std::vector<Repeat> collect(std::vector<FoldResult> outcomes) const;
 
  private:
-  std::vector<int> folds_of(const std::vector<int>& labels, Index repeat) const;
+  std::vector<int> folds_of(const Outcome& outcome, Index repeat) const;
   void check_given_folds(Names& warnings) const;
 
   const Cohort& cohort_;

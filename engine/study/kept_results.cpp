@@ -16,11 +16,12 @@ Index bytes_of(const Lists&... lists) {
 Index size_of(const Fit& fit) {
   Index bytes = bytes_of(fit.order, fit.model.baseline.times, fit.model.baseline.cumulative);
   bytes += bytes_of(fit.model.limits);
-  for (const LogOdds& part : fit.model.parts) bytes += bytes_of(part.terms);
+  for (const LinearPredictor& part : fit.model.parts) bytes += bytes_of(part.terms);
+  for (const auto& [name, table] : fit.tables) bytes += bytes_of(table.values);
   return bytes;
 }
 
-Index size_of(const FoldOutcome& fold) {
+Index size_of(const FoldResult& fold) {
   return size_of(fold.fit) + bytes_of(fold.held_out.values, fold.held_out.calls);
 }
 

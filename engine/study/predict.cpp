@@ -5,16 +5,17 @@ namespace cosift {
 StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
   cohort.check();
   const LinearModel& model = spec.model;
-  if (cohort.outcome != model.outcome())
+  if (cohort.outcome.kind != model.outcome())
     throw input_error("the model is for another kind of outcome than the cohort has.");
   check_horizons(spec.horizons, model.outcome());
   check_calling(model.calling.has_threshold(), model.calling.least_probability, model.outcome(),
                 model.classes);
-  if (cohort.outcome == Outcome::classes && std::ssize(cohort.classes) != model.classes) {
+  if (cohort.outcome.kind == OutcomeKind::classes &&
+      std::ssize(cohort.outcome.classes) != model.classes) {
     throw input_error("the model has {} classes, and the cohort {}.", model.classes,
-                      cohort.classes.size());
+                      cohort.outcome.classes.size());
   }
-  for (const LogOdds& part : model.parts) {
+  for (const LinearPredictor& part : model.parts) {
     require_within({0, std::max(model.classes - 1, 0)}, part.target,
                    "the class of each part of the model");
     if (part.covariate_weights.size() == cohort.covariates.size()) continue;
@@ -35,19 +36,20 @@ PredictResult run_predict(const PredictSpec& spec, const Study& study) {
   result.fit = scores.fit;
   add_warnings(result.warnings, scores.warnings);
   make_calls(scores.predictions, spec.model);
-  const ClassTable& table = result.predictions = scores.predictions.gathered(study.samples.comm);
+  const PredictionTable& table = result.predictions =
+      scores.predictions.gathered(study.samples.comm);
   study.world.on_root([&] {
     result.survival.classes = static_cast<int>(spec.horizons.size());
     for (const double risk : table.values)
       add_survival(result.survival, spec.model, risk, spec.horizons);
-    const Indices known = cohort.known();
+    const Indices known = cohort.outcome.known();
     if (known.empty()) return;
-    const ClassTable scored = rows_of(table, known);
-    const Truth truth = cohort.truth().subset(known);
+    const PredictionTable scored = rows_of(table, known);
+    const Outcome truth = cohort.outcome.subset(known);
     result.assessment =
         Assessment::of(scores_of(scored, truth),
-                       truth.outcome == Outcome::classes ? confusion_matrix(scored, truth.labels)
-                                                         : std::vector<Indices>(),
+                       truth.kind == OutcomeKind::classes ? confusion_matrix(scored, truth.labels)
+                                                          : std::vector<Indices>(),
                        cohort, scored);
   });
   return result;

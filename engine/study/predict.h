@@ -17,8 +17,8 @@ struct PredictSpec {
 };
 
 struct PredictResult {
-  ClassTable predictions = {};                ///< Log probabilities, risks or values.
-  ClassTable survival = {};                   ///< A column for each horizon.
+  PredictionTable predictions = {};           ///< Log probabilities, risks or values.
+  PredictionTable survival = {};              ///< A column for each horizon.
   std::optional<Assessment> assessment = {};  ///< If any sample has an outcome.
   CohortFit fit = {};
   Names warnings = {};

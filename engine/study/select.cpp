@@ -10,7 +10,7 @@ namespace {
 // that there are.
 std::vector<RankedGenes> controls_for(const SelectSpec& spec, Index samples) {
   std::vector<RankedGenes> controls;
-  for (const char* name : {"variance", "laplacian", "random"}) {
+  for (const std::string_view name : control_methods) {
     Setting control = default_setting(name);
     if (std::ranges::count(spec.settings, control.method, &Setting::method) > 0) continue;
     if (Params& params = control.params; params.has("neighbours"))
@@ -38,7 +38,7 @@ void describe(SelectResult& result, const SelectSpec& spec, const TrainingSet& d
       genes.clusters =
           cluster_samples(data.samples.with_features(genes.top), *spec.clusters, data.seed, stop);
   }
-  if (data.classes > 0) result.differences = class_differences(labelled_part(data));
+  if (data.outcome.class_count() > 0) result.differences = class_differences(labelled_part(data));
 }
 
 void add_warnings_about(SelectResult& result, const SelectSpec& spec, const Cohort& cohort) {
@@ -82,14 +82,14 @@ StudyPlan plan_of(const SelectSpec& spec, const Cohort& cohort) {
   if (spec.clusters) require_within(cluster_counts(cohort), *spec.clusters, "⟦clusters⟧");
   const Index methods = std::ssize(spec.settings);
   const Index others =
-      cohort.classes.empty() ? 0 : std::ssize(controls_for(spec, cohort.samples)) + 1;
+      cohort.outcome.classes.empty() ? 0 : std::ssize(controls_for(spec, cohort.samples)) + 1;
   return {{.tasks = methods + others, .long_tasks = methods, .has_controls = others > 0}, warnings};
 }
 
 SelectResult run_select(const SelectSpec& spec, const Study& study) {
   SelectResult result{.warnings = study.plan(spec).warnings};
   const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
-  const bool scored = data.classes > 0;
+  const bool scored = data.outcome.class_count() > 0;
   for (const Setting& setting : spec.settings) result.methods.push_back({setting});
   if (scored) result.controls = controls_for(spec, study.world.from_root(study.cohort.samples));
 

@@ -15,7 +15,7 @@ IntegerRange cluster_counts(const Cohort& cohort);
 
 /// Rankings without labels. If the cohort has classes, the best genes are scored against them.
 struct SelectSpec {
-  std::vector<Setting> settings = {default_setting("ucmaufs")};
+  std::vector<Setting> settings = {default_setting(default_selector)};
   Recipe recipe = {};
   std::optional<Index> clusters = {};  ///< Cluster the samples on the chosen genes.
   std::uint64_t seed = 1;

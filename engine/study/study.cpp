@@ -58,11 +58,11 @@ void Study::on_first_team(const TrainingSet& data, const Preparation& preparatio
 }
 
 void check_class_count(const Cohort& cohort) {
-  if (std::ssize(cohort.classes) <= most_classes) return;
+  if (std::ssize(cohort.outcome.classes) <= most_classes) return;
   throw input_error(
       "⟦labels⟧ has {} classes, and the most is {}. Is it an ID or a number? Give classes, or "
       "merge some.",
-      cohort.classes.size(), most_classes);
+      cohort.outcome.classes.size(), most_classes);
 }
 
 Names review(std::span<const Setting> settings, const Recipe& recipe) {
@@ -87,21 +87,23 @@ Names check_learning(std::span<const Setting> settings, const Recipe& recipe,
                      const Cohort& cohort) {
   check_class_count(cohort);
   cohort.check_learnable();
-  for (const Setting& setting : settings) require_outcome(*setting.method, cohort.outcome);
-  if (cohort.outcome != Outcome::classes && (recipe.calibrate || recipe.balance))
+  for (const Setting& setting : settings) require_outcome(*setting.method, cohort.outcome.kind);
+  if (cohort.outcome.kind != OutcomeKind::classes && (recipe.calibrate || recipe.balance))
     throw input_error("⟦{}⟧ is for classes. Leave it out.",
                       recipe.calibrate ? "calibrate" : "balance");
-  check_calling(recipe.threshold.has_value(), recipe.unassigned, cohort.outcome,
-                std::ssize(cohort.classes));
-  const auto runs = [&](const char* name) {
-    return std::ranges::count(settings, default_setting(name).method, &Setting::method) > 0;
-  };
-  if (!runs("sbl") || runs("ladder") || cohort.genes <= cohort.samples) return {};
-  return {"With more genes than samples, ⟦method⟧ ladder usually predicts better than sbl."};
+  check_calling(recipe.threshold.has_value(), recipe.unassigned, cohort.outcome.kind,
+                std::ssize(cohort.outcome.classes));
+  Names notes;
+  if (std::ranges::count(settings, default_setting().method, &Setting::method) > 0) return notes;
+  for (const Setting& setting : settings) {
+    if (setting.method->advice != nullptr) add_warnings(notes, setting.method->advice(cohort));
+  }
+  return notes;
 }
 
-void check_calling(bool has_threshold, double least_probability, Outcome outcome, Index classes) {
-  if (outcome != Outcome::classes && (has_threshold || least_probability != 0))
+void check_calling(bool has_threshold, double least_probability, OutcomeKind outcome,
+                   Index classes) {
+  if (outcome != OutcomeKind::classes && (has_threshold || least_probability != 0))
     throw input_error("⟦{}⟧ is for classes. Leave it out.",
                       has_threshold ? "threshold" : "unassigned");
   if (has_threshold && classes > 2) {
@@ -125,7 +127,7 @@ Names ignored_by(std::span<const Setting> settings, const Cohort& cohort) {
     const Method& method = *setting.method;
     if (!method.is_unsupervised() && !std::holds_alternative<LabelledRanker>(method.run)) continue;
     for (const auto& [option, is_given] : {std::pair("covariates", !cohort.covariates.empty()),
-                                           {"weights", !cohort.weights.empty()}}) {
+                                           {"weights", !cohort.outcome.weights.empty()}}) {
       if (is_given)
         warnings.push_back(fmt::format(
             "{} ignores ⟦{}⟧ when it ranks the genes; only the model of the chosen ones uses that.",

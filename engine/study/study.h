@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/study/cohort.h"
+#include "engine/cohort/cohort.h"
+#include "engine/evaluate/outcome_scores.h"
 #include "engine/study/task.h"
 
 namespace cosift {
@@ -70,7 +71,8 @@ Names review(std::span<const Setting> settings, const Recipe& recipe);
 Names check_learning(std::span<const Setting> settings, const Recipe& recipe, const Cohort& cohort);
 
 /// Refuses a threshold or a least probability that these outcomes cannot take.
-void check_calling(bool has_threshold, double least_probability, Outcome outcome, Index classes);
+void check_calling(bool has_threshold, double least_probability, OutcomeKind outcome,
+                   Index classes);
 
 /// Warnings of what the cohort has and some method leaves unused.
 Names ignored_by(std::span<const Setting> settings, const Cohort& cohort);

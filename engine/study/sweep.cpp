@@ -9,7 +9,7 @@
 namespace cosift {
 namespace {
 
-std::string metric_of(const SweepSpec& spec, Outcome outcome) {
+std::string metric_of(const SweepSpec& spec, OutcomeKind outcome) {
   const Names metrics = spec.is_scored_by_clustering() ? Names{"accuracy", "best_accuracy", "nmi"}
                                                        : metrics_for(outcome);
   return spec.metric.empty() ? metrics[0]
@@ -67,7 +67,7 @@ NestedFold run_nested_fold(const TrainingSet& data, const Split& split, const Tr
                            const SweepSpec& spec, const Control& control) {
   const Recipe recipe = trial.recipe(spec.recipe);
   const double share = 1 / real(spec.inner_folds + 1);
-  FoldOutcome outer = run_fold(data, split, trial.setting, recipe, {}, control.between(0, share));
+  FoldResult outer = run_fold(data, split, trial.setting, recipe, {}, control.between(0, share));
   const TrainingSet training = data.subset(split.training);
   const std::vector<Split> splits = inner_splits(training, spec.inner_folds);
   const auto split_of = [&](int fold) { return splits[fold]; };
@@ -125,7 +125,7 @@ ScoredTrial score_trial(const TrainingSet& data, const Trial& trial, const Sweep
                         Index number, const Control& control) {
   const Recipe recipe = trial.recipe(spec.recipe);
   const Selection selection = Selection::of(data, trial.setting, recipe, data.seed, control);
-  const Selection random = Selection::of(data, default_setting("random"), recipe,
+  const Selection random = Selection::of(data, default_setting(chance_method), recipe,
                                          data.seed + number, {.stop = control.stop});
   const Indices top = first_of(selection.ranking.order, recipe.top.value_or(default_top));
   ScoredTrial scored{selection.metrics(), selection.ranking.converged, top,
@@ -184,12 +184,12 @@ Names review(const SweepSpec& spec) {
 StudyPlan plan_of(const SweepSpec& spec, const Cohort& cohort) {
   const Grid grid = checked_grid(spec);
   Names warnings = grid.warnings;
-  metric_of(spec, cohort.outcome);
+  metric_of(spec, cohort.outcome.kind);
   const Index trials = std::ssize(grid.trials);
   if (spec.is_scored_by_clustering()) {
     check_class_count(cohort);
     cohort.check();
-    if (cohort.classes.size() < 2)
+    if (cohort.outcome.classes.size() < 2)
       throw input_error("a sweep is scored against classes. Give ⟦labels⟧ with at least two.");
     for (const Setting& setting : spec.settings)
       setting.method->require_sample_count(cohort.samples);
@@ -207,7 +207,7 @@ SweepResult run_sweep(const SweepSpec& spec, const Study& study) {
   SweepResult result{.warnings = study.plan(spec).warnings};
   result.grid = Grid::of(spec.settings, spec.axes);
   const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
-  result.metric = metric_of(spec, data.outcome);
+  result.metric = metric_of(spec, data.outcome.kind);
   const FoldPlan plan(spec.folds, study, spec.seed);
   const bool clusters = spec.is_scored_by_clustering();
   std::vector<Task> tasks;

@@ -5,14 +5,14 @@
 #include <variant>
 #include <vector>
 
-#include "engine/evaluate/cross_validation.h"
 #include "engine/evaluate/selection.h"
+#include "engine/study/cross_validation.h"
 
 namespace cosift {
 
 /// One trial of a sweep on one outer fold.
 struct NestedFold {
-  FoldOutcome outer;
+  FoldResult outer;
   Metrics inner;  ///< Of its cross-validation within the training rows.
 };
 
@@ -26,7 +26,7 @@ struct ScoredTrial {
 
 /// What a task can give. Checkpoints store the position in this list: add to its end.
 using TaskValue =
-    std::variant<std::monostate, Fit, FoldOutcome, Metrics, NestedFold, ScoredTrial, Selection>;
+    std::variant<std::monostate, Fit, FoldResult, Metrics, NestedFold, ScoredTrial, Selection>;
 
 /// What a finished task gave, or why it failed.
 struct TaskResult {
@@ -45,7 +45,7 @@ struct Task {
   /// Collective within a team. The value counts as the team's root has it.
   std::function<TaskValue(const Control&)> run;
   bool may_fail = false;  ///< Whether its failure is a result, and not the end of the study.
-  int revision = 1;  ///< Of its method. Saved work of another revision is done again.
+  int revision = 1;       ///< Of its method. Saved work of another revision is done again.
 
   /// Collective within a team.
   TaskResult attempt(const Control& control) const {

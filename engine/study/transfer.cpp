@@ -24,7 +24,7 @@ struct PresentModel {
 
   static PresentModel of(const LinearModel& model, const Indices& absent, Index columns) {
     const Index count = columns + std::ssize(absent);
-    for (const LogOdds& part : model.parts) {
+    for (const LinearPredictor& part : model.parts) {
       for (const Term& term : part.terms) {
         if (term.feature >= 0 && term.feature < count) continue;
         throw input_error(
@@ -102,14 +102,14 @@ void report_filled(Transferred& result, const LinearModel& model, const Cohort& 
 }
 
 // Returns the columns that were held at their means.
-Indices predict_rescaled(ClassTable& table, const LinearModel& model, const Samples& samples,
+Indices predict_rescaled(PredictionTable& table, const LinearModel& model, const Samples& samples,
                          const Covariates& covariates, const Indices& batch) {
   const Samples members = samples.subset(batch);
   const ObservedMoments moments = ObservedMoments::of(members);
   Indices held = uninformative(model, moments, /*constant_too=*/true);
   Covariates own;
   for (const std::vector<double>& values : covariates) own.push_back(pick(values, batch));
-  const ClassTable scores =
+  const PredictionTable scores =
       predictions(rescaled(held_at_means(model, held), moments), members, own);
   for (Index i = 0; i < scores.samples(); ++i)
     std::ranges::copy(scores.of(i), table.of(batch[i]).begin());
@@ -135,18 +135,18 @@ void review_batch(const std::string& name, const Indices& members, const Cohort&
         "samples together, or leave it out.",
         least_to_rescale, name, members.size());
   }
-  if (cohort.outcome != Outcome::classes || cohort.labels.empty()) return;
-  const std::vector<int> classes = distinct(pick(cohort.labels, members));
+  if (cohort.outcome.kind != OutcomeKind::classes || cohort.outcome.labels.empty()) return;
+  const std::vector<int> classes = distinct(pick(cohort.outcome.labels, members));
   if (classes.size() > 1 || classes[0] == unlabelled) return;
   warnings.push_back(fmt::format(
       "{} holds only the class '{}', so ⟦rescale⟧ takes that class's own signal for a shift and "
       "removes it. Rescale samples of all classes together.",
-      name, cohort.classes[classes[0]]));
+      name, cohort.outcome.classes[classes[0]]));
 }
 
 void review_rescaling(const Transfer& transfer, const LinearModel& model, const Cohort& cohort,
                       Names& warnings) {
-  for (const LogOdds& part : model.parts) {
+  for (const LinearPredictor& part : model.parts) {
     if (std::ranges::any_of(
             part.terms, [](const Term& term) { return term.weight != 0 && term.std_weight == 0; }))
       throw input_error("⟦rescale⟧ needs a model that has its genes' training deviations.");

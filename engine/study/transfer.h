@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "engine/cohort/cohort.h"
 #include "engine/models/linear_model.h"
-#include "engine/study/cohort.h"
 
 namespace cosift {
 
@@ -38,7 +38,7 @@ struct CohortFit {
 };
 
 struct Transferred {
-  ClassTable predictions;  ///< Of this rank's samples.
+  PredictionTable predictions;  ///< Of this rank's samples.
   CohortFit fit = {};
   Names warnings = {};
 };

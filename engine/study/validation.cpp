@@ -17,7 +17,7 @@ Validation Validation::of(std::span<const Repeat> repeats, const CvSummary& summ
   }
   Assessment assessment = Assessment::of(summary.scores, summary.confusion, cohort,
                                          predicted[0].predictions, predicted[0].fold_of);
-  std::vector<const ClassTable*> tables;
+  std::vector<const PredictionTable*> tables;
   for (const OutOfFold& repeat : predicted) tables.push_back(&repeat.predictions);
   if (tables.size() > 1) assessment.by_class = rates_by_class(tables, cohort);
   return {std::move(assessment), std::move(predicted), summary.features, summary.converged,

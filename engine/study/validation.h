@@ -3,17 +3,17 @@
 #include <span>
 #include <vector>
 
-#include "engine/evaluate/cross_validation.h"
 #include "engine/study/assessment.h"
+#include "engine/study/cross_validation.h"
 
 namespace cosift {
 
 /// What one repeat of a cross-validation said of each sample.
 struct OutOfFold {
   std::vector<int> fold_of;
-  ClassTable predictions;  ///< From the fold that held the sample out.
+  PredictionTable predictions;  ///< From the fold that held the sample out.
   Metrics metrics;
-  ClassTable survival = {};  ///< A column for each horizon.
+  PredictionTable survival = {};  ///< A column for each horizon.
 };
 
 /// A procedure on held-out samples.

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/models/training_set.h"
+#include "engine/cohort/training_set.h"
 #include "io/cohort/input_file.h"
 
 namespace cosift {

@@ -107,8 +107,8 @@ void read_events(const InputFile& file, const OutcomeColumns& columns, SampleOut
                         ? plain_event(status, columns.event)
                         : named_event(status, columns.event, columns.event_value);
   for (const int code : status.codes)
-    outcomes.events.push_back(code == Labels::none ? Labels::none
-                                                   : static_cast<int>(code == event));
+    outcomes.outcome.events.push_back(code == Labels::none ? Labels::none
+                                                           : static_cast<int>(code == event));
   if (event == Labels::none) return;
   outcomes.event_value = status.classes[event];
   const Indices others = where(std::ssize(status.classes), [&](Index k) { return k != event; });
@@ -130,10 +130,10 @@ void read_events(const InputFile& file, const OutcomeColumns& columns, SampleOut
 void warn_of_one_sided_times(const OutcomeColumns& columns, SampleOutcomes& outcomes) {
   std::array<Index, 2> all{};
   std::array<Index, 2> lacking{};
-  for (std::size_t i = 0; i < outcomes.events.size(); ++i) {
-    if (outcomes.events[i] == Labels::none) continue;
-    ++all[outcomes.events[i]];
-    if (std::isnan(outcomes.values[i])) ++lacking[outcomes.events[i]];
+  for (std::size_t i = 0; i < outcomes.outcome.events.size(); ++i) {
+    if (outcomes.outcome.events[i] == Labels::none) continue;
+    ++all[outcomes.outcome.events[i]];
+    if (std::isnan(outcomes.outcome.times[i])) ++lacking[outcomes.outcome.events[i]];
   }
   for (const int event : {0, 1}) {
     if (2 * lacking[event] <= all[event] || 2 * lacking[1 - event] >= all[1 - event]) continue;
@@ -154,11 +154,11 @@ std::string describe(const OutcomeColumns& columns) {
 
 SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& columns,
                              std::string_view fate) {
-  SampleOutcomes outcomes;
+  SampleOutcomes outcomes{{columns.kind()}};
+  Outcome& outcome = outcomes.outcome;
   if (!columns.response.empty()) {
-    outcomes.values = read_numbers(file, columns.response, "⟦response⟧",
-                                   " If the column holds classes, use ⟦label⟧.", outcomes.notes);
-    outcomes.events.resize(outcomes.values.size());
+    outcome.responses = read_numbers(file, columns.response, "⟦response⟧",
+                                     " If the column holds classes, use ⟦label⟧.", outcomes.notes);
   } else {
     if (&file.annotation(columns.time) == &file.annotation(columns.event)) {
       throw input_error(
@@ -166,17 +166,16 @@ SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& column
           "one that says whether it ended in the event.",
           columns.time);
     }
-    outcomes.values = read_times(file, columns.time, outcomes.notes);
+    outcome.times = read_times(file, columns.time, outcomes.notes);
     read_events(file, columns, outcomes);
     warn_of_one_sided_times(columns, outcomes);
+    for (std::size_t i = 0; i < outcome.times.size(); ++i) {
+      if (std::isnan(outcome.times[i])) outcome.events[i] = unlabelled;
+      if (outcome.events[i] == unlabelled) outcome.times[i] = NAN;
+    }
   }
-  const Indices missing = where(std::ssize(outcomes.values), [&](Index i) {
-    return std::isnan(outcomes.values[i]) || outcomes.events[i] == Labels::none;
-  });
-  for (const Index i : missing) {
-    outcomes.values[i] = NAN;
-    outcomes.events[i] = Labels::none;
-  }
+  const Indices missing =
+      where(outcome.size(), [&](Index i) { return std::isnan(outcome.measurements()[i]); });
   if (!missing.empty()) {
     outcomes.warnings.push_back(
         fmt::format("{} {} with no value in {}: {}.", fate, counted(std::ssize(missing), "sample"),
@@ -187,16 +186,16 @@ SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& column
 
 void require_learnable(const SampleOutcomes& outcomes, const OutcomeColumns& columns,
                        const std::string& file) {
-  const std::vector<int>& events = outcomes.events;
-  const Indices known =
-      where(std::ssize(events), [&](Index i) { return events[i] != Labels::none; });
+  const std::vector<int>& events = outcomes.outcome.events;
+  const std::vector<double>& values = outcomes.outcome.measurements();
+  const Indices known = outcomes.outcome.known();
   if (known.size() < 2) {
     throw input_error(
         "'{}' has an outcome for {}, and at least 2 are needed: the others have no value in {}. "
         "Fill them in, or name another column.",
         file, counted(std::ssize(known), "sample"), describe(columns));
   }
-  const auto [least, most] = std::ranges::minmax(pick(outcomes.values, known));
+  const auto [least, most] = std::ranges::minmax(pick(values, known));
   if (!columns.response.empty()) {
     if (least < most) return;
     throw input_error(
@@ -211,9 +210,9 @@ void require_learnable(const SampleOutcomes& outcomes, const OutcomeColumns& col
         "from. Check the column, or say which value is the event with ⟦event-value⟧.",
         columns.event, file, counted(std::ssize(known), "sample"));
   }
-  const double first = std::ranges::min(pick(outcomes.values, ended));
+  const double first = std::ranges::min(pick(values, ended));
   const auto outlives = [&](Index i) {
-    return events[i] == 0 ? outcomes.values[i] >= first : outcomes.values[i] > first;
+    return events[i] == 0 ? values[i] >= first : values[i] > first;
   };
   if (std::ranges::any_of(known, outlives)) return;
   throw input_error(

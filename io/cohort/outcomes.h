@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/base/text.h"
-#include "engine/models/training_set.h"
+#include "engine/cohort/outcome.h"
 #include "io/cohort/input_file.h"
 
 namespace cosift {
@@ -18,20 +18,19 @@ struct OutcomeColumns {
   std::string response = {};
 
   /// Classes if no column is named.
-  Outcome outcome() const {
-    return !response.empty() ? Outcome::continuous
-           : time.empty()    ? Outcome::classes
-                             : Outcome::survival;
+  OutcomeKind kind() const {
+    return !response.empty() ? OutcomeKind::continuous
+           : time.empty()    ? OutcomeKind::classes
+                             : OutcomeKind::survival;
   }
 };
 
 /// Of every sample of a file. One that lacks its time or its event lacks both here.
 struct SampleOutcomes {
-  std::vector<double> values;  ///< The time or the response; NaN where the outcome is missing.
-  std::vector<int> events;     ///< 1, 0, or Labels::none where missing; 0 for a response.
-  std::string event_value;     ///< As the file spells it; empty if no sample has the event.
-  Names notes;
-  Names warnings;
+  Outcome outcome;
+  std::string event_value = {};  ///< As the file spells it; empty if no sample has the event.
+  Names notes = {};
+  Names warnings = {};
 };
 
 /// On the root. Refuses whatever could be read in two ways. `fate` tells what becomes of the

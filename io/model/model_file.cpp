@@ -29,7 +29,7 @@ std::vector<double> finite_numbers(const hdf5::Node& node, std::size_t count) {
   return values;
 }
 
-LogOdds read_part(const hdf5::Node& group, const StoredModel& stored) {
+LinearPredictor read_part(const hdf5::Node& group, const StoredModel& stored) {
   const Indices target = group.integer_attributes("class");
   require_sound(target.size() == 1 && target[0] >= 0 &&
                     target[0] < std::max<Index>(std::ssize(stored.classes), 1),
@@ -41,11 +41,11 @@ LogOdds read_part(const hdf5::Node& group, const StoredModel& stored) {
   const auto std_errors = group.child("std_error").numbers<double>();
   const auto calibration = finite_numbers(group.child("calibration"), 2);
   require_sound(std_errors.size() == features.size(), group);
-  LogOdds part{static_cast<int>(target[0]),
-               finite_numbers(group.child("intercept"), 1)[0],
-               {},
-               finite_numbers(group.child("covariate_weight"), stored.covariates.size()),
-               {calibration[0], calibration[1]}};
+  LinearPredictor part{static_cast<int>(target[0]),
+                       finite_numbers(group.child("intercept"), 1)[0],
+                       {},
+                       finite_numbers(group.child("covariate_weight"), stored.covariates.size()),
+                       {calibration[0], calibration[1]}};
   for (std::size_t j = 0; j < features.size(); ++j) {
     require_sound(features[j] >= 0 && features[j] < std::ssize(stored.features), group);
     part.terms.push_back({features[j], weights[j], std_weights[j], std_errors[j], means[j]});
@@ -170,7 +170,7 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   }
   const hdf5::Output parts = root.group("parts");
   for (std::size_t k = 0; k < stored.model.parts.size(); ++k) {
-    const LogOdds& part = stored.model.parts[k];
+    const LinearPredictor& part = stored.model.parts[k];
     const hdf5::Output group = parts.group(std::to_string(k));
     group.attribute("class", Index{part.target});
     group.array("intercept", std::vector{part.intercept});
@@ -203,7 +203,7 @@ StoredModel read_model(const hdf5::Node& root) {
   stored.class_type = root.text_attribute("class_type");
   const auto classes = static_cast<int>(stored.classes.size());
   read_link(root, stored.model);
-  require_sound(stored.model.outcome() == Outcome::classes ? classes >= 2 : classes == 0, root);
+  require_sound(stored.model.outcome() == OutcomeKind::classes ? classes >= 2 : classes == 0, root);
   stored.model.classes = classes;
   if (root.has("threshold")) {
     const double threshold = finite_numbers(root.child("threshold"), 1)[0];

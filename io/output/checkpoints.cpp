@@ -160,13 +160,13 @@ bool Checkpoints::is_outdated(const Task& task) const {
   });
 }
 
-void Checkpoints::save_place(const Task& task, const Places& states) const {
+void Checkpoints::save_place(const Task& task, const SavedSteps& states) const {
   write(folder_ / (task.name + ".place"), key_, packed(states), task.revision);
 }
 
-Places Checkpoints::load_place(const Task& task) const {
+SavedSteps Checkpoints::load_place(const Task& task) const {
   const auto whole = read_under(folder_ / (task.name + ".place"), key_);
-  return whole && is_of(task, *whole) ? unpacked_places(whole->at("content")) : Places();
+  return whole && is_of(task, *whole) ? unpacked_places(whole->at("content")) : SavedSteps();
 }
 
 void Checkpoints::set_stop_flag(bool raised) const {

@@ -33,8 +33,8 @@ class Checkpoints {
   /// Whether it has a result or a place from another revision of its method.
   bool is_outdated(const Task& task) const;
 
-  void save_place(const Task& task, const Places& states) const;
-  Places load_place(const Task& task) const;
+  void save_place(const Task& task, const SavedSteps& states) const;
+  SavedSteps load_place(const Task& task) const;
 
   /// How one team tells the others to stop.
   void set_stop_flag(bool raised) const;

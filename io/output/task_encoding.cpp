@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/output/task_version2.h"
+
 namespace cosift {
 
 using nlohmann::json;
@@ -53,34 +55,30 @@ void from_json(const json& binary, std::vector<Limits>& limits) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, slope, offset)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogOdds, target, intercept, terms, covariate_weights,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearPredictor, target, intercept, terms, covariate_weights,
                                    calibration, lambda)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaselineHazard, times, cumulative)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calling, threshold, least_probability)
 // Version 2 has no limits.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinearModel, classes, parts, link, baseline,
                                                 calling, limits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassTable, classes, values, calls)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rung, size, loss, slope, weight, level, metrics)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ladder, rungs, gain, suggested_size, rung_of)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CredibleSet, features, coverage, least_correlation, support)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inclusion, sets, features, probabilities)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathPoint, lambda, deviance, std_error, genes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathWeight, point, feature, std_weight)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictionTable, classes, values, calls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NumberTable, header, values)
 
-template <class T>
-void to_json(json& object, const std::optional<T>& value) {
-  object = value ? json(*value) : json();
+void to_json(json& object, const Fit& fit) {
+  object = {{"model", fit.model},     {"converged", fit.converged}, {"order", fit.order},
+            {"figures", fit.figures}, {"tables", fit.tables},       {"not_found", fit.not_found}};
 }
 
-template <class T>
-void from_json(const json& object, std::optional<T>& value) {
-  if (!object.is_null()) value = object.get<T>();
+void from_json(const json& object, Fit& fit) {
+  fit = {object.at("model"), object.at("converged"), object.at("order")};
+  if (object.contains("details")) return add_details_of_version2(object.at("details"), fit);
+  object.at("figures").get_to(fit.figures);
+  object.at("tables").get_to(fit.tables);
+  object.at("not_found").get_to(fit.not_found);
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartDetails, inclusion, path, path_weights)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, model, converged, order, ladder, details)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoldOutcome, fit, held_out, panel_hits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoldResult, fit, held_out, panel_hits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NestedFold, outer, inner)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoredTrial, metrics, converged, top, scores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ranking, order, scores, converged, series, plane)
@@ -128,14 +126,14 @@ TaskResult unpacked_result(const json& object) {
   return {value_of_kind(object.at("kind"), object.at("value")), object.at("failure")};
 }
 
-json packed(const Places& places) {
+json packed(const SavedSteps& places) {
   json object = json::object();
   for (const auto& [step, state] : places) object[step] = packed_state(state);
   return object;
 }
 
-Places unpacked_places(const json& object) {
-  Places places;
+SavedSteps unpacked_places(const json& object) {
+  SavedSteps places;
   for (const auto& [step, state] : object.items()) places[step] = unpacked_state(state);
   return places;
 }
@@ -148,7 +146,7 @@ TaskResult decode(std::span<const std::uint8_t> bytes) {
   return unpacked_result(json::from_cbor(bytes.begin(), bytes.end()));
 }
 
-Places places_from_root(const Communicator& comm, const Places& places) {
+SavedSteps places_from_root(const Communicator& comm, const SavedSteps& places) {
   return unpacked_places(json::from_cbor(comm.from_root(json::to_cbor(packed(places)))));
 }
 

@@ -15,15 +15,15 @@ namespace cosift {
 using Bytes = std::vector<std::uint8_t>;
 
 nlohmann::json packed(const TaskResult& result);
-nlohmann::json packed(const Places& places);
+nlohmann::json packed(const SavedSteps& places);
 TaskResult unpacked_result(const nlohmann::json& object);
-Places unpacked_places(const nlohmann::json& object);
+SavedSteps unpacked_places(const nlohmann::json& object);
 SavedState unpacked_state(const nlohmann::json& object);
 
 Bytes encode(const TaskResult& result);
 TaskResult decode(std::span<const std::uint8_t> bytes);
 
 /// Collective. As the root has them.
-Places places_from_root(const Communicator& comm, const Places& places);
+SavedSteps places_from_root(const Communicator& comm, const SavedSteps& places);
 
 }  // namespace cosift

@@ -7,13 +7,13 @@
 namespace cosift {
 namespace {
 
-FoldOutcome restore_fold(const SavedState& state) {
+FoldResult restore_fold(const SavedState& state) {
   const auto classes = static_cast<int>(state.at("classes").at(0));
   Fit fit{{classes, {}}, state.at("converged").at(0) != 0, converted<Index>(state.at("order"))};
   for (int k = 0; state.contains(fmt::format("part{}", k)); ++k) {
     const std::vector<double>& head = state.at(fmt::format("part{}", k));
     const Calibration calibration{head.at(2), head.at(3)};
-    LogOdds& part = fit.model.parts.emplace_back(LogOdds{
+    LinearPredictor& part = fit.model.parts.emplace_back(LinearPredictor{
         static_cast<int>(head[0]), head[1], {}, {head.begin() + 4, head.end()}, calibration});
     for (std::span rest(state.at(fmt::format("terms{}", k))); rest.size() >= 5;
          rest = rest.subspan(5)) {

@@ -23,20 +23,20 @@ int main(int argc, char** argv) {
   if (is_survival) params.set("outcome", argv[5]);
   const Simulation simulation = design.make(columns, params, 1);
   const Range mine = comm.share_of(std::strtol(argv[3], nullptr, 10));
-  TrainingSet data{Samples::all_of(comm, RowMatrix::allocate<float>(mine.size(), columns)), {}};
+  TrainingSet data{Samples::all_of(comm, RowMatrix::allocate<float>(mine.size(), columns)),
+                   is_survival ? Outcome{OutcomeKind::survival} : Outcome::of_labels({})};
   std::vector<double> row(columns);
   for (Index i = 0; i < mine.size(); ++i) {
-    data.labels.push_back(simulation.draw(mine.begin + i, row));
+    const int label = simulation.draw(mine.begin + i, row);
     std::ranges::copy(row, data.samples.matrix.values<float>().begin() + i * columns);
-    if (!is_survival) continue;
+    if (!is_survival) {
+      data.outcome.labels.push_back(label);
+      continue;
+    }
     // In whole days, as cohorts record them: so the event times do not multiply with the samples.
     const auto [years, event] = simulation.measure(mine.begin + i, row);
-    data.values.push_back(std::ceil(365 * years));
-    data.labels.back() = event;
-  }
-  if (is_survival) {
-    data.outcome = Outcome::survival;
-    data.classes = 0;
+    data.outcome.times.push_back(std::ceil(365 * years));
+    data.outcome.events.push_back(event);
   }
   comm.sum(0.0);
   const double began = MPI_Wtime();

@@ -8,8 +8,8 @@
 #include "engine/models/pipeline.h"
 #include "engine/solvers/conjugate_gradient.h"
 #include "engine/solvers/elastic_net_path.h"
-#include "engine/solvers/ridge_search.h"
 #include "engine/solvers/newton.h"
+#include "engine/solvers/ridge_search.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -65,9 +65,10 @@ TEST(Stopping, EverySolverLooksAtTheFlag) {
   Matrix solution = 0 * ones;
   for (const auto& work : std::vector<std::function<void()>>{
            [&] { minimise_newton(point, hessian, 1e-8, stop); },
-           [&] { 
-RidgeSearch search(point, SolvePlan::of(problem.sizes(), {}, Purpose::result));
-RidgeSearch::run(problem.design, {&search, 1}, {.stop = stop}); },
+           [&] {
+             RidgeSearch search(point, SolvePlan::of(problem.sizes(), {}, Purpose::result));
+             RidgeSearch::run(problem.design, {&search, 1}, {.stop = stop});
+           },
            [&] { ElasticNetPath(problem, 1, stop).move_to(0.01, 1e-3); },
            [&] { conjugate_gradient(comm, identity, ones, ones, solution, 1e-8, stop); },
            [&] { largest_eigenpairs(comm, identity, 99, 2, stop); },

@@ -117,15 +117,20 @@ TEST(Design, PassesWithSeveralColumnsMatchThePlainProducts) {
     const Matrix gradient = product(plain.transpose(), tied_residuals(margins));
     for (const Samples& samples : {distribute<float>(comm, x), distribute_sparse(comm, x)}) {
       const Design design = Design::standardised_with_intercept(samples);
-      const Loss loss = design.fused_pass(v, my_rows(comm, offsets), tied_rule);
+      const auto loss_at = [&](const Matrix& point) {
+        Loss found{0, 0 * v, my_rows(comm, offsets), 0 * my_rows(comm, offsets)};
+        design.add_pass(Precision::full, point, tied_rule, found);
+        return found;
+      };
+      const Loss loss = loss_at(v);
       EXPECT_NEAR(loss.value, tied_loss(margins), 1e-12 * loss.value);
       EXPECT_TRUE(is_near(loss.margins, my_rows(comm, margins), 1e-12));
       EXPECT_TRUE(is_near(loss.gradient, gradient, 1e-12));
       EXPECT_TRUE(is_near(design.times(v), my_rows(comm, product(plain, v)), 1e-12));
       EXPECT_TRUE(is_near(design.transpose_times(loss.residuals), gradient, 1e-12));
       if (samples.matrix.is_sparse()) continue;
-      Loss stepped = design.fused_pass(v / 2, my_rows(comm, offsets), tied_rule);
-      design.fused_step(stepped, v / 2, tied_rule);
+      Loss stepped = loss_at(v / 2);
+      design.add_pass(Precision::single, v / 2, tied_rule, stepped);
       EXPECT_TRUE(is_near(stepped.gradient, gradient, 1e-5));
     }
   }

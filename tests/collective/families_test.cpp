@@ -86,8 +86,8 @@ TEST(Families, EverySolverReachesThePlainMinimum) {
       if (cohort.classes > 0) continue;  // Only the ladder solves for several margins.
       const TrainingSet set = cohort.on(comm, rows == 50);
       const Design design = Standardisation::of(set).design(set);
-      const Matrix offsets = normal_matrix(rows, std::max(cohort.classes, 1), 7);
-      const RidgeProblem problem{design, joint_family(set).with_offsets(my_rows(comm, offsets)),
+      const Matrix offsets = Matrix::Zero(rows, 1);
+      const RidgeProblem problem{design, joint_family(set),
                                  normal_matrix(design.columns(), 1, 3).array().exp()};
       const Matrix plain = whole_of(design);
       const Matrix best = cohort.ridge(plain, problem.variances, offsets);
@@ -118,15 +118,15 @@ Setting unpenalised() {
 
 TEST(Ridge, WithAHugeVarianceIsTheMaximumLikelihoodFitWithItsErrors) {
   const auto comm = Communicator::world();
-  for (const Outcome outcome : {Outcome::survival, Outcome::continuous}) {
+  for (const OutcomeKind outcome : {OutcomeKind::survival, OutcomeKind::continuous}) {
     const WholeCohort cohort = WholeCohort::of(outcome, 0, 70, 4);
-    Matrix a(70, outcome == Outcome::survival ? 6 : 7);
+    Matrix a(70, outcome == OutcomeKind::survival ? 6 : 7);
     a << cohort.x, cohort.covariates, Matrix::Ones(70, a.cols() - 6);
     const Vector best = cohort.ridge(a, Vector::Constant(a.cols(), INFINITY), Vector::Zero(70));
     const Vector margins = product(a, best);
     // As in lm, a sample of no weight gives no degree of freedom.
     const double freedom = real((cohort.weights.array() > 0).count() - 7);
-    const double noise = outcome == Outcome::survival ? 1 : 2 * cohort.loss(margins) / freedom;
+    const double noise = outcome == OutcomeKind::survival ? 1 : 2 * cohort.loss(margins) / freedom;
     const Vector variances =
         noise * inverse(product(a.transpose(), product(cohort.hessian(margins), a))).diagonal();
     const Fit fit = fit_model(cohort.on(comm), unpenalised());
@@ -143,11 +143,11 @@ TEST(Ridge, WithAHugeVarianceIsTheMaximumLikelihoodFitWithItsErrors) {
 
 TEST(Ridge, StoresBreslowsBaselineForRisksThatAreCentred) {
   const auto comm = Communicator::world();
-  const WholeCohort cohort = WholeCohort::of(Outcome::survival, 0, 40, 60);
+  const WholeCohort cohort = WholeCohort::of(OutcomeKind::survival, 0, 40, 60);
   const TrainingSet set = cohort.on(comm);
   for (const Setting& setting : {default_setting("ridge"), covariates_alone()}) {
     const LinearModel model = fit_model(set, setting).model;
-    const ClassTable table = predictions(model, set.samples, set.covariates);
+    const PredictionTable table = predictions(model, set.samples, set.covariates);
     EXPECT_EQ(table.classes, 1);
     const Array risks = gather_samples(comm, to_vector(table.values));
     EXPECT_NEAR(risks.mean(), 0, 1e-12);
@@ -167,7 +167,7 @@ TEST(Ridge, StoresBreslowsBaselineForRisksThatAreCentred) {
 
 TEST(Ridge, GivesTheNullModelWhereThereIsNothingToLearn) {
   const auto comm = Communicator::world();
-  WholeCohort cohort = WholeCohort::of(Outcome::survival, 0, 12, 20);
+  WholeCohort cohort = WholeCohort::of(OutcomeKind::survival, 0, 12, 20);
   cohort.covariates.resize(12, 0);
   const Fit bare = fit_model(cohort.on(comm), covariates_alone());
   EXPECT_TRUE(bare.converged && dense_weights(bare, 20).isZero(0));
@@ -176,7 +176,7 @@ TEST(Ridge, GivesTheNullModelWhereThereIsNothingToLearn) {
   const Fit eventless = fit_model(cohort.on(comm), default_setting("ridge"));
   EXPECT_TRUE(eventless.converged && dense_weights(eventless, 20).isZero(0));
   EXPECT_EQ(eventless.model.baseline.survival(1e9, 0), 1);
-  cohort.outcome = Outcome::continuous;
+  cohort.outcome = OutcomeKind::continuous;
   cohort.values.setConstant(0.1);
   EXPECT_TRUE(is_near(dense_weights(fit_model(cohort.on(comm), default_setting("ridge")), 20),
                       0.1 * Vector::Unit(21, 20), 0));
@@ -184,7 +184,7 @@ TEST(Ridge, GivesTheNullModelWhereThereIsNothingToLearn) {
 
 TEST(Ridge, DoesNotDependOnTheUnitsOfAResponse) {
   const auto comm = Communicator::world();
-  const WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, 30, 50);
+  const WholeCohort cohort = WholeCohort::of(OutcomeKind::continuous, 0, 30, 50);
   const Vector expected = dense_weights(fit_model(cohort.on(comm), default_setting("ridge")), 50);
   for (const auto& [shift, factor] : {std::pair{1e6, 1.0}, {0, 1e-6}, {0, -1e12}}) {
     WholeCohort other = cohort;
@@ -198,7 +198,7 @@ TEST(Ridge, DoesNotDependOnTheUnitsOfAResponse) {
 TEST(SoftmaxCalibration, FindsTheSlopeAndOffsetsOfMarginsAndNeverTurnsThemRound) {
   const auto comm = Communicator::world();
   constexpr Index rows = 20'000;
-  WholeCohort cohort{Outcome::classes, 3, Matrix::Zero(rows, 1), {}, {}, Vector::Ones(rows)};
+  WholeCohort cohort{OutcomeKind::classes, 3, Matrix::Zero(rows, 1), {}, {}, Vector::Ones(rows)};
   const Matrix truth = normal_matrix(rows, 3, 1);
   const Matrix noise = normal_matrix(rows, 1, 2);
   for (Index i = 0; i < rows; ++i) {
@@ -220,10 +220,10 @@ TEST(SoftmaxCalibration, FindsTheSlopeAndOffsetsOfMarginsAndNeverTurnsThemRound)
 
 TEST(Methods, ThatTakeOnlyClassesSayWhichTakeMore) {
   for (const Method& method : all_methods()) {
-    const std::string error = error_of([&] { require_outcome(method, Outcome::survival); });
+    const std::string error = error_of([&] { require_outcome(method, OutcomeKind::survival); });
     const bool refuses = method.name.starts_with("sbl") || method.name == "ard";
     EXPECT_EQ(error.find("ridge") != std::string::npos, refuses) << error;
-    EXPECT_TRUE(method.takes(Outcome::classes));
+    EXPECT_TRUE(method.takes(OutcomeKind::classes));
   }
 }
 

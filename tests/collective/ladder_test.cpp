@@ -6,6 +6,7 @@
 #include "engine/base/folds.h"
 #include "engine/matrix/partition.h"
 #include "engine/methods/catalogue.h"
+#include "engine/models/ladder/curve.h"
 #include "engine/models/pipeline.h"
 #include "tests/support/plain_ladder.h"
 
@@ -27,7 +28,8 @@ Vector predictions_of(const Fit& fit, const TrainingSet& set) {
 testing::AssertionResult predicts(const Vector& predicted, const WholeCohort& cohort,
                                   const Matrix& margins) {
   Vector expected = plain_predictions(cohort, margins);
-  if (cohort.outcome == Outcome::survival) expected.array() += predicted.mean() - expected.mean();
+  if (cohort.outcome == OutcomeKind::survival)
+    expected.array() += predicted.mean() - expected.mean();
   return is_near(predicted, expected, 1e-5);
 }
 
@@ -55,14 +57,14 @@ void expect_rung(const Rung& rung, const PlainScore& plain, const WholeCohort& c
 TEST(Ladder, MatchesAPlainReferenceOnWideDataWithWeightsAndCovariates) {
   for (const WholeCohort& cohort : with_outliers(weighted_cohorts(33, 40))) {
     const TrainingSet set = cohort.on(Communicator::world());
-    const Fit fit = fit_model(set, exact());
+    const LadderFit fit = fit_ladder(set, exact().params);
     const Vector predicted = predictions_of(fit, set);
     if (!set.samples.comm.is_root()) continue;
-    const Ladder ladder = fit.ladder.value_or(Ladder());
+    const Ladder& ladder = fit.ladder;
     EXPECT_TRUE(fit.converged);
     ASSERT_EQ(each(ladder.rungs, &Rung::size), (Indices{40, 20, 10, 5, 2, 1}));
-    EXPECT_EQ(ladder.labels, cohort.labels);
-    EXPECT_EQ(ladder.values, to_list(cohort.values));
+    EXPECT_EQ(ladder.held_out.sampling_strata(), cohort.labels);
+    EXPECT_EQ(ladder.held_out.measurements(), to_list(cohort.values));
     ASSERT_EQ(ladder.fold_of, stratified_folds(cohort.labels, 5, 1, 0));
 
     const PlainLadder plain(cohort, ladder.fold_of, {20, 10, 5, 2, 1});
@@ -100,10 +102,10 @@ TEST(Ladder, MatchesAPlainReferenceOnWideDataWithWeightsAndCovariates) {
 TEST(Ladder, ChoosesThePanelOfAPlainReferenceOnTallSparseData) {
   for (const WholeCohort& cohort : with_outliers(weighted_cohorts(61, 13))) {
     const TrainingSet set = cohort.on(Communicator::world(), true);
-    const Fit fit = fit_model(set, exact(), {.top = 4});
+    const LadderFit fit = fit_ladder(set, exact().params, 4);
     const Vector predicted = predictions_of(fit, set);
     if (!set.samples.comm.is_root()) continue;
-    const Ladder ladder = fit.ladder.value_or(Ladder());
+    const Ladder& ladder = fit.ladder;
     ASSERT_EQ(each(ladder.rungs, &Rung::size), (Indices{13, 5, 4, 2, 1}));
     const PlainLadder plain(cohort, ladder.fold_of, {5, 2, 1});
     const Indices sizes{4, 2, 1};
@@ -122,10 +124,10 @@ TEST(Ladder, ChoosesThePanelOfAPlainReferenceOnTallSparseData) {
 }
 
 TEST(Ladder, FillsAVeryLargePanelFromTheDescent) {
-  const WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, 20, 1100);
+  const WholeCohort cohort = WholeCohort::of(OutcomeKind::continuous, 0, 20, 1100);
   const Fit fit =
       fit_model(cohort.on(Communicator::world()), default_setting("ladder"), {.top = 1050});
-  EXPECT_EQ(fit.ladder.value_or(Ladder()).rungs.at(1).size, 1050);
+  EXPECT_EQ(fit.column("ladder", "size").at(1), 1050);
   EXPECT_EQ(sorted(fit.order), fit.model.features());
 }
 
@@ -136,7 +138,7 @@ TEST(Ladder, GivesOneRungAloneAlsoWhenSamplesRepeat) {
     for (const Indices& lower : {Indices{}, {30}, {20, 10, 7}}) {
       const Fit fit = fit_model(set, exact(lower.empty() ? 99 : lower.back()));
       const PlainDescent plain(cohort, sequence(23), lower);
-      EXPECT_TRUE(fit.ladder && fit.ladder->rungs.empty() && fit.ladder->found_signal());
+      EXPECT_TRUE(!fit.tables.contains("ladder") && fit.not_found.empty());
       EXPECT_EQ(fit.order, plain.orders.back());
       EXPECT_TRUE(predicts(predictions_of(fit, set), cohort, plain.null + plain.margins.back()));
     }
@@ -177,19 +179,18 @@ TEST(Ladder, RunsFewerFoldsOfMoreSamplesAndKeepsGroupsWhole) {
   const auto comm = Communicator::world();
   for (const auto& [rows, folds] :
        {std::pair<Index, Index>{1200, 5}, {2000, 3}, {4950, 2}, {5000, 1}}) {
-    TrainingSet set = WholeCohort::of(Outcome::continuous, 0, rows, 6).on(comm);
+    TrainingSet set = WholeCohort::of(OutcomeKind::continuous, 0, rows, 6).on(comm);
     // Each group of ten has one response, which tells it apart.
-    set.weights.reset();
-    set.groups.emplace();
+    set.outcome.weights.clear();
     for (const Index i : sequence(comm.share_of(rows)))
-      set.groups->push_back(static_cast<int>(i / 10));
-    set.values = converted<double>(*set.groups);
-    const Ladder ladder = fit_model(set, default_setting("ladder")).ladder.value_or(Ladder());
+      set.outcome.groups.push_back(static_cast<int>(i / 10));
+    set.outcome.responses = converted<double>(set.outcome.groups);
+    const Ladder ladder = fit_ladder(set, default_setting("ladder").params).ladder;
     if (!comm.is_root()) continue;
     ASSERT_EQ(std::ssize(ladder.fold_of), rows / 5 * folds);
     for (std::size_t i = 0; i < ladder.fold_of.size(); ++i) {
       EXPECT_EQ(ladder.fold_of[i], ladder.fold_of[i - i % 10]);
-      EXPECT_EQ(ladder.values[i], ladder.values[i - i % 10]);
+      EXPECT_EQ(ladder.held_out.responses[i], ladder.held_out.responses[i - i % 10]);
     }
   }
 }
@@ -197,13 +198,13 @@ TEST(Ladder, RunsFewerFoldsOfMoreSamplesAndKeepsGroupsWhole) {
 TEST(Ladder, RunsMoreFoldsUntilEnoughGroupsAndEveryClassAreHeldOut) {
   const auto comm = Communicator::world();
   for (const auto& [groups, classes, folds] : {std::array{5, 2, 5}, {25, 2, 2}, {100, 2, 1}}) {
-    TrainingSet set = WholeCohort::of(Outcome::classes, classes, 5000, 6).on(comm);
-    set.weights.reset();
-    set.groups.emplace();
-    set.labels.clear();
+    TrainingSet set = WholeCohort::of(OutcomeKind::classes, classes, 5000, 6).on(comm);
+    set.outcome.weights.clear();
+    set.outcome.labels.clear();
     for (const Index i : sequence(comm.share_of(5000)))
-      set.labels.push_back(set.groups->emplace_back(static_cast<int>(i % groups)) % classes);
-    const Ladder ladder = fit_model(set, default_setting("ladder")).ladder.value_or(Ladder());
+      set.outcome.labels.push_back(set.outcome.groups.emplace_back(static_cast<int>(i % groups)) %
+                                   classes);
+    const Ladder ladder = fit_ladder(set, default_setting("ladder").params).ladder;
     if (comm.is_root()) {
       EXPECT_EQ(std::ssize(distinct(ladder.fold_of)), folds) << groups;
     }
@@ -238,7 +239,7 @@ TEST(Ladder, IsTheSameOnOneRankAndOnAllInAnyStorageThoughItStopsEarly) {
 
 TEST(Ladder, DoesNotDependOnTheUnitsOfAResponse) {
   const auto comm = Communicator::world();
-  const WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, 30, 50);
+  const WholeCohort cohort = WholeCohort::of(OutcomeKind::continuous, 0, 30, 50);
   const Vector expected = dense_weights(fit_model(cohort.on(comm), default_setting("ladder")), 50);
   for (const auto& [shift, factor] : {std::pair{1e6, 1.0}, {0, 1e-6}, {0, -1e12}}) {
     WholeCohort other = cohort;
@@ -260,7 +261,7 @@ TEST(Ladder, GivesTheNullModelAndNoSignalWhereThereIsNothingToLearn) {
     for (const WholeCohort& empty : {constant, cohort}) {
       const Fit fit = fit_model(empty.on(comm), default_setting("ladder"));
       EXPECT_TRUE(fit.converged && fit.order.empty()) << cohort.classes << " " << fit.order.size();
-      EXPECT_TRUE(fit.ladder && !fit.ladder->found_signal());
+      EXPECT_EQ(fit.not_found, "signal");
       EXPECT_TRUE(predictions_of(fit, empty.on(comm)).allFinite());
     }
   }
@@ -280,7 +281,7 @@ TEST(Ladder, TakesFewerSamplesThanRanksAndAClassOfOne) {
 }
 
 TEST(Ladder, BalanceAndCalibrationTakeASoftmaxModel) {
-  WholeCohort cohort = WholeCohort::of(Outcome::classes, 4, 80, 6);
+  WholeCohort cohort = WholeCohort::of(OutcomeKind::classes, 4, 80, 6);
   std::ranges::replace(cohort.labels, 3, 2);
   cohort.classes = 3;
   const TrainingSet set = cohort.on(Communicator::world());

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <vector>
 
-#include "engine/evaluate/cross_validation.h"
 #include "engine/methods/catalogue.h"
 #include "engine/models/parts.h"
+#include "engine/study/cross_validation.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/sparse_floats.h"
 
@@ -26,8 +26,8 @@ TrainingSet classes_of(const Communicator& comm, const Matrix& x, int classes, b
       my_rows(comm, 3 * x.leftCols(classes) + normal_matrix(x.rows(), classes, 2));
   TrainingSet data{is_sparse ? Samples::all_of(comm, sparse_floats(my_rows(comm, x)))
                              : distribute<float>(comm, x),
-                   std::vector<int>(scores.rows()), classes};
-  for (Index i = 0; i < scores.rows(); ++i) scores.row(i).maxCoeff(&data.labels[i]);
+                   Outcome::of_labels(std::vector<int>(scores.rows()), classes)};
+  for (Index i = 0; i < scores.rows(); ++i) scores.row(i).maxCoeff(&data.outcome.labels[i]);
   return data;
 }
 
@@ -46,7 +46,10 @@ TEST(LargeRoute, AFoldLearnsNothingFromItsHeldOutRows) {
   for (Index i = 0; i < samples; i += folds) changed.row(i) = 1e6 * x.row(i).reverse();
   for (const bool is_sparse : {false, true}) {
     const auto weights_from = [&](const Matrix& values) {
-      return dense_weights(run_fold(classes_of(comm, values, 2, is_sparse), split_of(comm, 0), default_setting("sbl"), {}).fit, genes);
+      return dense_weights(run_fold(classes_of(comm, values, 2, is_sparse), split_of(comm, 0),
+                                    default_setting("sbl"), {})
+                               .fit,
+                           genes);
     };
     EXPECT_TRUE(weights_from(x) == weights_from(changed));
   }
@@ -58,7 +61,7 @@ TEST(LargeRoute, ClassesGetTheModelsThatTheyWouldAloneAlsoAfterAStop) {
   for (const bool is_sparse : {false, true}) {
     const TrainingSet data = classes_of(comm, mostly_zeros(), 3, is_sparse);
     std::atomic<bool> flag = false;
-    Bookmarks bookmarks;
+    CheckpointState bookmarks;
     bookmarks.after_saving = [&] { flag = bookmarks.by_step.size() == 2; };
     const Control control{{}, Checkpoint(bookmarks), StopToken(flag)};
     EXPECT_EQ(error_of([&] { fit_model(data, sbl, {}, control); }), "stopped on request.");
@@ -67,10 +70,11 @@ TEST(LargeRoute, ClassesGetTheModelsThatTheyWouldAloneAlsoAfterAStop) {
     Fit fit = fit_model(data, sbl, {}, control);
 
     TrainingSet last = data;
-    last.classes = 2;
-    for (int& label : last.labels) label = label == 2 ? 1 : 0;
+    last.outcome.classes.resize(2);
+    for (int& label : last.outcome.labels) label = label == 2 ? 1 : 0;
     fit.model.parts = {fit.model.parts[2]};
-    EXPECT_TRUE(is_near(dense_weights(fit, genes), dense_weights(fit_model(last, sbl), genes), 1e-3));
+    EXPECT_TRUE(
+        is_near(dense_weights(fit, genes), dense_weights(fit_model(last, sbl), genes), 1e-3));
   }
 }
 
@@ -86,11 +90,14 @@ TEST(LargeRoute, ProblemsThatSharePassesEndWhereTheyWouldAlone) {
     std::vector<StartedProblem> problems;
     for (const Index k : sequence(4)) {
       const Design design = whole.keep(sequence({k, k == 3 ? 50 : genes - 1 - k}));
-      problems.push_back({{design, parts.family(k), prior_variances(design, 0.01)}, {Vector::Zero(design.columns()), {}}});
+      problems.push_back({{design, parts.family(k), prior_variances(design, 0.01)},
+                          {Vector::Zero(design.columns()), {}}});
     }
-    const std::vector<Posterior> together = laplace_together(whole, problems, {}, Purpose::iteration, {});
+    const std::vector<Posterior> together =
+        laplace_together(whole, problems, {}, Purpose::iteration, {});
     for (const Index k : sequence(4)) {
-      const Posterior alone = laplace(problems[k].problem, problems[k].start, {}, Purpose::iteration);
+      const Posterior alone =
+          laplace(problems[k].problem, problems[k].start, {}, Purpose::iteration);
       EXPECT_TRUE(together[k].converged);
       EXPECT_TRUE(is_near(together[k].mode.coefficients, alone.mode.coefficients, 1e-3));
       EXPECT_TRUE(is_near(together[k].determined_shares, alone.determined_shares, 1e-3));

@@ -50,7 +50,8 @@ Products products_of(const Samples& samples, int digits, Matrix& v, Matrix& whol
 TEST(LimitedMatrix, MultipliesAsAPlainOneAndExactlyAlikeInAnyStorageOnAnyRanks) {
   for (const auto [rows, columns, vectors] :
        {std::array<Index, 3>{3, 1, 1}, {33, 9, 2}, {70, 530, 7}, {2100, 20, 45}}) {
-    WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, rows, std::max<Index>(columns, 9));
+    WholeCohort cohort =
+        WholeCohort::of(OutcomeKind::continuous, 0, rows, std::max<Index>(columns, 9));
     // So far from zero, the grid computes in double.
     cohort.x.col(0).setLinSpaced(rows == 33 ? 1e6 : 5, rows == 33 ? 1e6 + 1 : 6);
     cohort.x(1, 8) = -1e4;
@@ -84,7 +85,7 @@ TEST(LimitedMatrix, MultipliesAsAPlainOneAndExactlyAlikeInAnyStorageOnAnyRanks) 
 
 TEST(IntegerMatrix, SumsTheLargestNumbersWithoutOverflow) {
   constexpr Index size = 1100;
-  WholeCohort cohort = WholeCohort::of(Outcome::continuous, 0, size, size);
+  WholeCohort cohort = WholeCohort::of(OutcomeKind::continuous, 0, size, size);
   cohort.x.setConstant(-3);
   for (const bool sparse : {false, true}) {
     const Samples samples = cohort.on(Communicator::self(), sparse).samples;

@@ -16,8 +16,8 @@ namespace cosift::test {
 namespace {
 
 std::vector<WholeCohort> survival_and_continuous(Index rows, Index columns) {
-  return {WholeCohort::of(Outcome::survival, 0, rows, columns),
-          WholeCohort::of(Outcome::continuous, 0, rows, columns)};
+  return {WholeCohort::of(OutcomeKind::survival, 0, rows, columns),
+          WholeCohort::of(OutcomeKind::continuous, 0, rows, columns)};
 }
 
 Fit fit_net(const TrainingSet& training, double alpha, const std::string& lambda) {
@@ -38,7 +38,7 @@ Matrix standardised(const Matrix& x) {
 
 // What glmnet divides the ridge part by.
 double unit_of(const WholeCohort& cohort) {
-  if (cohort.outcome == Outcome::survival) return 1;
+  if (cohort.outcome == OutcomeKind::survival) return 1;
   const Array w = cohort.weights;
   const Array y = cohort.values;
   return std::sqrt((w * (y - (w * y).mean()).square()).mean());
@@ -46,7 +46,7 @@ double unit_of(const WholeCohort& cohort) {
 
 void expect_optimal(const WholeCohort& cohort, const Fit& fit, double alpha, double lambda) {
   EXPECT_TRUE(fit.converged);
-  const LogOdds& part = fit.model.parts[0];
+  const LinearPredictor& part = fit.model.parts[0];
   const double n = real(cohort.x.rows());
   const Vector b = std_weights(fit, cohort.x.cols());
   const Vector clinical = to_vector(part.covariate_weights);
@@ -80,7 +80,7 @@ TEST(ElasticNet, MeetsTheOptimalityConditionsOfSurvivalAndResponses) {
 }
 
 TEST(ElasticNet, ConvergesWhereAGeneAlmostOrdersTheTimes) {
-  WholeCohort cohort = WholeCohort::of(Outcome::survival, 0, 150, 30);
+  WholeCohort cohort = WholeCohort::of(OutcomeKind::survival, 0, 150, 30);
   cohort.x.col(0) = normal_matrix(150, 1, 7);
   cohort.values = (normal_matrix(150, 1, 8) / 20 - cohort.x.col(0)).array().exp();
   expect_optimal(cohort, fit_net(cohort.on(Communicator::world()), 1, "0.002"), 1, 0.002);
@@ -97,7 +97,7 @@ TEST(ElasticNet, ChoosesOneLambdaForAnyRanksAndStorage) {
 }
 
 TEST(ElasticNet, TakesAResponseInAnyUnits) {
-  const WholeCohort plain = WholeCohort::of(Outcome::continuous, 0, 60, 40);
+  const WholeCohort plain = WholeCohort::of(OutcomeKind::continuous, 0, 60, 40);
   const Vector chosen = std_weights(fit_net(plain.on(Communicator::world()), 0.5, "auto"), 40);
   const Vector given = std_weights(fit_net(plain.on(Communicator::world()), 0.5, "0.1"), 40);
   for (const double unit : {1e-12, 1e12}) {
@@ -127,7 +127,7 @@ TEST(ElasticNet, SelectsNothingWhereThereIsNothingToLearn) {
 }
 
 TEST(ElasticNet, BearsAnInnerFoldWithoutEvents) {
-  WholeCohort cohort = WholeCohort::of(Outcome::survival, 0, 30, 10);
+  WholeCohort cohort = WholeCohort::of(OutcomeKind::survival, 0, 30, 10);
   cohort.labels.assign(30, 0);
   cohort.labels[4] = 1;
   const Fit fit = fit_net(cohort.on(Communicator::world()), 1, "auto");
@@ -156,7 +156,7 @@ Vector statistics_of(const ClassDifferences& found) {
 
 TEST(ScoreTests, MatchTheirDefinitions) {
   for (const WholeCohort& cohort : survival_and_continuous(70, 12)) {
-    const bool is_survival = cohort.outcome == Outcome::survival;
+    const bool is_survival = cohort.outcome == OutcomeKind::survival;
     const Array r = product(standardised(cohort.x).transpose(), standardised(cohort.values)) / 70;
     const Vector expected =
         is_survival ? cox_scores(cohort) : Vector(r * (68 / (1 - r.square())).sqrt());
@@ -177,7 +177,7 @@ TEST(ScoreTests, MatchTheirDefinitions) {
 }
 
 TEST(ScoreTests, LoseLittleByPoolingLargeRiskSets) {
-  WholeCohort cohort = WholeCohort::of(Outcome::survival, 0, 4000, 5);
+  WholeCohort cohort = WholeCohort::of(OutcomeKind::survival, 0, 4000, 5);
   cohort.values = (normal_matrix(4000, 1, 8) / 2 - cohort.x.col(0)).array().exp();
   const Array ratios = statistics_of(class_differences(cohort.on(Communicator::world())))
                            .cwiseQuotient(cox_scores(cohort));
@@ -185,7 +185,7 @@ TEST(ScoreTests, LoseLittleByPoolingLargeRiskSets) {
 }
 
 TEST(ScoreTests, PassOverGenesThatCannotTell) {
-  WholeCohort cohort = WholeCohort::of(Outcome::survival, 0, 30, 4);
+  WholeCohort cohort = WholeCohort::of(OutcomeKind::survival, 0, 30, 4);
   cohort.values.array() += 1;
   cohort.values[9] = 0;
   cohort.labels[9] = 0;
@@ -195,7 +195,7 @@ TEST(ScoreTests, PassOverGenesThatCannotTell) {
   EXPECT_EQ(found.varying, (Indices{0, 2, 3}));
   EXPECT_TRUE(found.tests[1].p == 1 && found.tests[2].p == 1 && found.tests[3].p < 1);
 
-  cohort.outcome = Outcome::continuous;
+  cohort.outcome = OutcomeKind::continuous;
   cohort.values = cohort.x.col(0);
   const ClassDifference perfect = class_differences(cohort.on(Communicator::world())).tests[0];
   EXPECT_TRUE(std::isfinite(perfect.statistic) && perfect.statistic > 1e6 && perfect.p < 1e-100);

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "engine/evaluate/cross_validation.h"
 #include "engine/matrix/correlation.h"
 #include "engine/matrix/partition.h"
 #include "engine/methods/catalogue.h"
+#include "engine/study/cross_validation.h"
 #include "io/output/task_encoding.h"
 #include "tests/support/whole_cohort.h"
 
@@ -39,7 +39,7 @@ TEST(CrossValidation, HeldOutRowsNeverChangeTheModel) {
   const auto cohort = [&] {
     TrainingSet data = training_set(comm, x, labels);
     data.covariates = {my_values(extra.cwiseSqrt())};
-    data.weights = my_values(extra);
+    data.outcome.weights = my_values(extra);
     return data;
   };
   const TrainingSet original = cohort();
@@ -49,7 +49,7 @@ TEST(CrossValidation, HeldOutRowsNeverChangeTheModel) {
   const TrainingSet changed = cohort();
   Recipe recipe{{14, 0, true, sequence(60), 30}, 10, true, true,
                 ThresholdRule::parse("youden"),  0.6};
-  for (Index j = 40; j < 60; ++j) recipe.preparation.namesakes[j] = j - 40;
+  for (Index j = 40; j < 60; ++j) recipe.preparation.first_duplicate[j] = j - 40;
   for (const Method& method : all_methods()) {
     Setting setting = default_setting(method.name);
     if (setting.params.has("iterations")) setting.params.set("iterations", "4");
@@ -65,13 +65,13 @@ TEST(CrossValidation, HeldOutRowsNeverChangeTheModel) {
 std::vector<double> numbers_of(const Fit& fit) {
   std::vector<double> numbers =
       concatenated(fit.model.baseline.times, fit.model.baseline.cumulative);
-  for (const LogOdds& part : fit.model.parts) {
+  for (const LinearPredictor& part : fit.model.parts) {
     numbers = concatenated(concatenated(numbers, part.covariate_weights),
                            {part.intercept, part.calibration.slope, part.calibration.offset});
     for (const Term& term : part.terms)
       numbers.insert(numbers.end(), {real(term.feature), term.weight, term.mean});
   }
-  if (fit.ladder) numbers = concatenated(numbers, each(fit.ladder->rungs, &Rung::loss));
+  numbers = concatenated(numbers, fit.column("ladder", "loss"));
   return concatenated(numbers, converted<double>(fit.order));
 }
 
@@ -165,9 +165,9 @@ TEST(Pipeline, RescalingACovariateOrAllWeightsChangesNoPrediction) {
   const Vector plain = probabilities(fit_model(data, default_setting("sbl")), data);
   TrainingSet rescaled = data;
   data.covariates = {my_values(extra)};
-  data.weights = my_values(extra.cwiseAbs());
+  data.outcome.weights = my_values(extra.cwiseAbs());
   rescaled.covariates = {my_values(365 * extra.array() + 1e4)};
-  rescaled.weights = my_values(1000 * extra.cwiseAbs());
+  rescaled.outcome.weights = my_values(1000 * extra.cwiseAbs());
   const Recipe recipe{.calibrate = true, .balance = true};
   for (const char* method : {"sbl", "lasso", "t-test"}) {
     const Vector expected = probabilities(fit_model(data, default_setting(method), recipe), data);
@@ -193,7 +193,7 @@ TEST(Pipeline, GoesOnFromEachSavedIteration) {
   const Matrix x = normal_matrix(50, 80, 1);
   const TrainingSet data = training_set(Communicator::world(), x, noisy_labels(x, 2));
   for (const char* method : {"sbl", "ucmaufs", "ladder"}) {
-    Bookmarks bookmarks;
+    CheckpointState bookmarks;
     std::vector<std::map<std::string, SavedState>> places;
     bookmarks.after_saving = [&] { places.push_back(bookmarks.by_step); };
     const Fit whole =
@@ -201,7 +201,7 @@ TEST(Pipeline, GoesOnFromEachSavedIteration) {
     ASSERT_GE(places.size(), 10);
     for (const std::size_t done : {1, 6, 10}) {
       std::size_t saves = 0;
-      Bookmarks resumed{places[done - 1], [&] { ++saves; }};
+      CheckpointState resumed{places[done - 1], [&] { ++saves; }};
       EXPECT_TRUE(is_near(dense_weights(fit_model(data, default_setting(method), {},
                                                   {.checkpoint = Checkpoint(resumed)}),
                                         80),
@@ -214,7 +214,7 @@ TEST(Pipeline, GoesOnFromEachSavedIteration) {
 TEST(Pipeline, LadderGoesOnForAnyOutcomeAlsoOnOtherRanks) {
   const Setting setting = default_setting("ladder");
   for (const WholeCohort& cohort : cohorts_of_each_kind(30, 45)) {
-    Bookmarks bookmarks;
+    CheckpointState bookmarks;
     std::vector<std::map<std::string, SavedState>> places;
     bookmarks.after_saving = [&] { places.push_back(bookmarks.by_step); };
     const Fit whole = fit_model(cohort.on(Communicator::world()), setting, {},
@@ -222,7 +222,7 @@ TEST(Pipeline, LadderGoesOnForAnyOutcomeAlsoOnOtherRanks) {
     ASSERT_EQ(places.size(), 9);
     for (const std::size_t done : {1, 4, 6, 9}) {
       std::size_t saves = 0;
-      Bookmarks resumed{places[done - 1], [&] { ++saves; }};
+      CheckpointState resumed{places[done - 1], [&] { ++saves; }};
       const Fit fit = fit_model(cohort.on(Communicator::self()), setting, {},
                                 {.checkpoint = Checkpoint(resumed)});
       EXPECT_TRUE(is_near(dense_weights(fit, 45), dense_weights(whole, 45), 1e-7));

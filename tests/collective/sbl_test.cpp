@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "engine/base/folds.h"
-#include "engine/evaluate/cross_validation.h"
-#include "engine/evaluate/panel.h"
 #include "engine/methods/catalogue.h"
 #include "engine/simulate/simulation.h"
+#include "engine/study/cross_validation.h"
+#include "engine/study/panel.h"
 #include "tests/support/fixtures.h"
 
 namespace cosift::test {
@@ -104,7 +104,7 @@ TEST(Panel, FindsTheEightGenesOfThePairsDesign) {
   Index right = 0;
   for (const Index seed : sequence(comm.share_of(10))) {
     const TrainingSet data = simulated(design.make(50, Params(design.params), seed + 1), {0, 500});
-    Repeat repeat{stratified_folds(data.labels, 10, 1, 0), {}};
+    Repeat repeat{stratified_folds(data.outcome.labels, 10, 1, 0), {}};
     for (int fold = 0; fold < 10; ++fold)
       repeat.folds.push_back(
           run_fold(data, Split::of(repeat.fold_of, fold), default_setting("sbl"), {}, sizes));
@@ -139,9 +139,9 @@ TEST(Sbl, RecoversThePairsDesign) {
       const Indices chosen = fit.model.features();
       const auto found =
           static_cast<double>(std::ranges::count_if(chosen, [](Index j) { return j < 8; }));
-      totals[0] +=
-          classification_scores(log_probabilities(fit.model, fresh.samples), fresh.labels, 1)
-              .metrics.at("accuracy");
+      totals[0] += classification_scores(log_probabilities(fit.model, fresh.samples),
+                                         fresh.outcome.labels, 1)
+                       .metrics.at("accuracy");
       totals[1] += 1 - found / 8;
       totals[2] += (static_cast<double>(chosen.size()) - found) / 42;
     }

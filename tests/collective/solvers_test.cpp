@@ -247,13 +247,15 @@ TEST(Preconditioner, ASubsampleBringsATallHessianWithTwinsNearTheIdentity) {
                         logistic_family(comm, noisy_labels(rows, 2)), Vector::Ones(21)};
   };
   const RidgeProblem problem = problem_of(x);
-  const auto preconditioner = precondition_by_subsample(problem, RidgePoint(problem, Vector::Zero(21)));
+  const auto preconditioner =
+      precondition_by_subsample(problem, RidgePoint(problem, Vector::Zero(21)));
   if (!preconditioner) FAIL();
   const Matrix standard = standardised_with_ones(x);
   const Matrix hessian = product(standard.transpose(), standard) / 4 + Matrix::Identity(21, 21);
   Matrix conditioned(21, 21);
   for (Index j = 0; j < 21; ++j)
-    conditioned.col(j) = preconditioner->gradient(product(hessian, preconditioner->step(Vector::Unit(21, j))));
+    conditioned.col(j) =
+        preconditioner->gradient(product(hessian, preconditioner->step(Vector::Unit(21, j))));
   // Sampling alone spreads them from 0.64 to 1.8, and the rare gene's is 2. Scaling by the diagonal
   // would leave the twins at 0.002.
   const Vector values = symmetric_eigenpairs(conditioned).values;

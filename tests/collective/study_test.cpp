@@ -19,8 +19,7 @@ Cohort cohort_for(const Matrix& x) {
   const Vector labels = noisy_labels(x, 2);
   return {.samples = x.rows(),
           .genes = x.cols(),
-          .classes = {"no", "yes"},
-          .labels = {labels.begin(), labels.end()}};
+          .outcome = {.classes = {"no", "yes"}, .labels = {labels.begin(), labels.end()}}};
 }
 
 // Only the root needs the cohort.
@@ -46,7 +45,7 @@ TEST(Study, CrossValidatesAsFitsOnTheOtherFoldsPredict) {
   for (int fold = 0; fold < 3; ++fold) {
     const Split split = Split::of(validation.repeats[0].fold_of, fold);
     const auto part = [&](const Indices& rows) {
-      return Cohort{std::ssize(rows), 30, cohort.classes, 1, pick(cohort.labels, rows)};
+      return Cohort{std::ssize(rows), 30, cohort.outcome.subset(rows)};
     };
     const Fit fit =
         run_fit({sbl}, Study::in_turn(part(split.training), whole.subset(split.training))).fit;
@@ -66,7 +65,7 @@ TEST(Study, TwoFitsRunAtOnceOnOneMatrixWithGaps) {
   const Recipe recipe{.preparation = {.impute = true}};
   // Other rows give the same gaps other means.
   const Indices later = sequence({20, 60});
-  const Cohort fewer{40, 400, cohort.classes, 1, pick(cohort.labels, later)};
+  const Cohort fewer{40, 400, cohort.outcome.subset(later)};
   const auto weights = [&](bool all_rows, const Control& control) {
     const Study study = all_rows ? Study::in_turn(cohort, samples, control)
                                  : Study::in_turn(fewer, samples.subset(later), control);
@@ -113,8 +112,8 @@ TEST(Study, ResultsCarryTheirWarnings) {
   const auto comm = Communicator::world();
   const Matrix x = normal_matrix(20, 8, 1);
   Cohort cohort = cohort_for(x);
-  cohort.labels.assign(20, 0);
-  cohort.labels[3] = cohort.labels[17] = 1;
+  cohort.outcome.labels.assign(20, 0);
+  cohort.outcome.labels[3] = cohort.outcome.labels[17] = 1;
   const Study study = Study::in_turn(cohort, distribute(comm, x));
   const Names of_fit = run_fit({default_setting("ridge")}, study).warnings;
   const Names of_select = run_select({{default_setting("variance")}}, study).warnings;
@@ -161,19 +160,19 @@ TEST(Study, RefusesOnAllRanksWhatOnlyTheRootCanSee) {
   expect(refusal({.permutations = -1}, nothing), "⟦permutations⟧ must be");
   expect(refusal({.panel_sizes = {3, 2}}, nothing), "must rise");
   expect(refusal({.settings = {}}, nothing), "no method");
-  expect(refusal({}, [](Cohort& c) { c.labels[0] = 2; }), "labels must be");
-  expect(refusal({}, [](Cohort& c) { c.groups = {1, 2}; }), "2 values for 12 samples");
-  expect(refusal({}, [](Cohort& c) { c.weights.assign(12, -1); }), "cannot be negative");
-  expect(refusal({}, [](Cohort& c) { c.weights.assign(12, NAN); }), "has nan for sample");
+  expect(refusal({}, [](Cohort& c) { c.outcome.labels[0] = 2; }), "labels must be");
+  expect(refusal({}, [](Cohort& c) { c.outcome.groups = {1, 2}; }), "2 values for 12 samples");
+  expect(refusal({}, [](Cohort& c) { c.outcome.weights.assign(12, -1); }), "cannot be negative");
+  expect(refusal({}, [](Cohort& c) { c.outcome.weights.assign(12, NAN); }), "has nan for sample");
   expect(refusal({}, [](Cohort& c) { c.genes = 0; }), "no genes");
-  expect(refusal({}, [](Cohort& c) { c.labels.assign(12, 0), c.labels[5] = 1; }),
+  expect(refusal({}, [](Cohort& c) { c.outcome.labels.assign(12, 0), c.outcome.labels[5] = 1; }),
          "only one sample");
-  expect(refusal({}, [](Cohort& c) { c.labels.resize(c.samples = 11); }), "12 rows for 11");
+  expect(refusal({}, [](Cohort& c) { c.outcome.labels.resize(c.samples = 11); }), "12 rows for 11");
 }
 
 TEST(TaskEncoding, HoldsEveryKindOfValueExactly) {
   const Fit fit{{3, {{2, 0.1, {{7, 1e-300, -0.3, NAN, 1.0 / 3}}, {0.7}, {0.9, -0.2}}}}, false, {7}};
-  const FoldOutcome fold{fit, {3, {-0.1, -INFINITY, -2.5}}, {4}};
+  const FoldResult fold{fit, {3, {-0.1, -INFINITY, -2.5}}, {4}};
   const Selection selection{{{1, 0}, {0.2, 0.3}, true, {{"objective", {2, 1}}}}, {-1}, {5}, {{}}};
   for (const TaskValue& value :
        std::vector<TaskValue>{{},
@@ -187,9 +186,9 @@ TEST(TaskEncoding, HoldsEveryKindOfValueExactly) {
     EXPECT_EQ(back.value.index(), value.index());
     EXPECT_EQ(encode(back), encode({value, "why"}));
   }
-  const FoldOutcome back = decode(encode({fold})).take<FoldOutcome>();
+  const FoldResult back = decode(encode({fold})).take<FoldResult>();
   EXPECT_EQ(back.held_out.values, fold.held_out.values);
-  const LogOdds& part = back.fit.model.parts.at(0);
+  const LinearPredictor& part = back.fit.model.parts.at(0);
   EXPECT_EQ(part.terms.at(0).mean, 1.0 / 3);
   EXPECT_TRUE(std::isnan(part.terms[0].std_error));
   EXPECT_EQ(part.calibration.offset, -0.2);

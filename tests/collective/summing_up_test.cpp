@@ -14,7 +14,7 @@ namespace {
 std::optional<double> stability_of(const std::vector<Indices>& selections, Index features) {
   FeatureTally tally;
   for (const Indices& selection : selections) {
-    LogOdds part;
+    LinearPredictor part;
     for (const Index feature : selection) part.terms.push_back({feature});
     tally.add({2, {part}});
   }
@@ -78,8 +78,8 @@ TEST(Folds, LeaveOutEachOfVeryManyGroups) {
 
 TEST(Study, RefusesMoreClassesThanTheLimit) {
   const auto cohort_of = [](Index classes) {
-    Cohort cohort{.samples = 2 * classes, .genes = 3, .classes = Names(classes, "c")};
-    for (int i = 0; i < cohort.samples; ++i) cohort.labels.push_back(i / 2);
+    Cohort cohort{.samples = 2 * classes, .genes = 3, .outcome = {.classes = Names(classes, "c")}};
+    for (int i = 0; i < cohort.samples; ++i) cohort.outcome.labels.push_back(i / 2);
     return cohort;
   };
   EXPECT_NO_THROW(plan_of(CvSpec(), cohort_of(most_classes)));

@@ -61,7 +61,7 @@ TEST(Metrics, AucCountsPairsWithTiesAsHalves) {
         won += levels[i] == levels[j] ? 0.5 : static_cast<double>(levels[i] > levels[j]);
       }
     }
-    ClassTable table{2, {}};
+    PredictionTable table{2, {}};
     for (const int level : levels) table.append(std::array{-softplus(level), -softplus(-level)});
     EXPECT_EQ(classification_scores(table, labels, 1).metrics.at("auc"), won / pairs);
     EXPECT_FALSE(classification_scores(table, std::vector<int>(40), 1).metrics.contains("auc"));
@@ -69,7 +69,7 @@ TEST(Metrics, AucCountsPairsWithTiesAsHalves) {
 }
 
 TEST(Metrics, MatchAWorkedCase) {
-  ClassTable table{2, {0.9, 0.1, 0.6, 0.4, 0.3, 0.7, 0.2, 0.8}};
+  PredictionTable table{2, {0.9, 0.1, 0.6, 0.4, 0.3, 0.7, 0.2, 0.8}};
   for (double& value : table.values) value = std::log(value);
   const Metrics metrics = classification_scores(table, std::vector{0, 0, 0, 1}, 1).metrics;
   EXPECT_DOUBLE_EQ(metrics.at("brier"), (0.01 + 0.16 + 0.49 + 0.04) / 4);
@@ -108,7 +108,7 @@ TEST(Intervals, CoverTheTruthAsOftenAsTheyClaim) {
     const std::vector<int> labels = random_classes(100, 2, seed);
     std::vector<double> noise(100);
     RandomTable(seed, Stream::simulated_values).normals(0, noise);
-    ClassTable table{2, {}};
+    PredictionTable table{2, {}};
     for (std::size_t i = 0; i < 100; ++i)
       table.append(std::array{-softplus(noise[i] + labels[i]), -softplus(-noise[i] - labels[i])});
     const Interval area = intervals_of(classification_scores(table, labels, 1), {}).at("auc");

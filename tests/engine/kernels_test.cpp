@@ -197,7 +197,11 @@ TEST(Kernels, APassByBlocksSumsValuesOrTheirSquaresForManyVectors) {
       const Matrix weights = normal_matrix(c.plain.rows(), vectors, 3);
       for (const auto kind : {transposed, squares}) {
         Matrix sums = Matrix::Zero(c.plain.cols(), vectors);
-        kernels::run_by_blocks({.kind = kind, .a = c.rows, .vectors = vectors, .weights = weights.data(), .gradient = sums.data()});
+        kernels::run_by_blocks({.kind = kind,
+                                .a = c.rows,
+                                .vectors = vectors,
+                                .weights = weights.data(),
+                                .gradient = sums.data()});
         const Matrix terms = kind == squares ? Matrix(c.plain.cwiseAbs2()) : c.plain;
         EXPECT_TRUE(is_near(sums, product(terms.transpose(), weights), 1e-12));
       }

@@ -83,13 +83,13 @@ TEST(Events, PlainValuesNeedNoHelp) {
                           {"1:PROGRESSION", "0:CENSORED"},
                           {"1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE"}}) {
     const SampleOutcomes outcomes = read_events({pair[1], pair[0], pair[1]});
-    EXPECT_EQ(outcomes.events, (Codes{0, 1, 0})) << pair[0];
+    EXPECT_EQ(outcomes.outcome.events, (Codes{0, 1, 0})) << pair[0];
     EXPECT_EQ(outcomes.event_value, pair[0]);
     EXPECT_TRUE(says(joined(outcomes.notes), {"'status'", "'" + pair[0] + "'"}));
     EXPECT_EQ(outcomes.warnings, Names());
   }
-  EXPECT_EQ(read_events({"dead", "Dead", "ALIVE", "alive"}).events, (Codes{1, 1, 0, 0}));
-  EXPECT_EQ(read_events({"1", "1.0", "0"}).events, (Codes{1, 1, 0}));
+  EXPECT_EQ(read_events({"dead", "Dead", "ALIVE", "alive"}).outcome.events, (Codes{1, 1, 0, 0}));
+  EXPECT_EQ(read_events({"1", "1.0", "0"}).outcome.events, (Codes{1, 1, 0}));
 }
 
 TEST(Events, UnclearValuesAskForTheEvent) {
@@ -117,20 +117,20 @@ TEST(Events, AColumnThatMayMarkSurvivorsAsksToo) {
     for (const Names& values : {Names{"1", "0"}, Names{"yes", "no"}}) {
       EXPECT_TRUE(says(test::error_of([&] { read_events(values, "", column); }),
                        {column, "--event-value"}));
-      EXPECT_EQ(read_events(values, values[1], column).events, (Codes{0, 1}));
+      EXPECT_EQ(read_events(values, values[1], column).outcome.events, (Codes{0, 1}));
     }
-    EXPECT_EQ(read_events({"Dead", "Alive"}, "", column).events, (Codes{1, 0}));
+    EXPECT_EQ(read_events({"Dead", "Alive"}, "", column).outcome.events, (Codes{1, 0}));
   }
   for (const char* column : {"event", "OS_STATUS", "vital_status", "dead", "node_relapse"})
-    EXPECT_EQ(read_events({"1", "0"}, "", column).events, (Codes{1, 0}));
+    EXPECT_EQ(read_events({"1", "0"}, "", column).outcome.events, (Codes{1, 0}));
 }
 
 TEST(Events, TheGivenValueDecides) {
-  EXPECT_EQ(read_events({"1", "2"}, "2").events, (Codes{0, 1}));
+  EXPECT_EQ(read_events({"1", "2"}, "2").outcome.events, (Codes{0, 1}));
   EXPECT_EQ(read_events({"1.0", "2.0"}, "2").event_value, "2.0");
-  EXPECT_EQ(read_events({"Dead", "Alive"}, "alive").events, (Codes{0, 1}));
+  EXPECT_EQ(read_events({"Dead", "Alive"}, "alive").outcome.events, (Codes{0, 1}));
   const SampleOutcomes competing = read_events({"0", "1", "2", "2", "Unknown"}, "1");
-  EXPECT_EQ(competing.events, (Codes{0, 1, 0, 0, none}));
+  EXPECT_EQ(competing.outcome.events, (Codes{0, 1, 0, 0, none}));
   EXPECT_TRUE(says(joined(competing.warnings), {"censored: 0 (1), 2 (2)"}));
   EXPECT_TRUE(says(test::error_of([] { read_events({"Dead", "Alive"}, "Daed"); }),
                    {"--event-value", "'status'", "Did you mean 'Dead'?"}));
@@ -142,13 +142,15 @@ TEST(Outcomes, MissingMarksAreCountedAndNeverCensored) {
   for (const char* mark : {"", "NA", "NaN", "[Not Available]", "[Not Applicable]", "Unknown",
                            "not reported", "'--", "."}) {
     const SampleOutcomes outcomes = read({"0", mark, "2", "3", "3"}, {"1", "1", mark, "0", "1"});
-    EXPECT_EQ(outcomes.events, (Codes{1, none, none, 0, 1})) << mark;
-    EXPECT_TRUE(outcomes.values[0] == 0 && std::isnan(outcomes.values[1]) &&
-                std::isnan(outcomes.values[2]));
+    EXPECT_EQ(outcomes.outcome.events, (Codes{1, none, none, 0, 1})) << mark;
+    EXPECT_TRUE(outcomes.outcome.measurements()[0] == 0 &&
+                std::isnan(outcomes.outcome.measurements()[1]) &&
+                std::isnan(outcomes.outcome.measurements()[2]));
     EXPECT_TRUE(says(joined(outcomes.warnings), {"2 samples", "'os'", "'status'", "s1, s2"}));
     const SampleOutcomes responses = read({"-1.5", mark, "2"}, {}, response);
-    EXPECT_EQ(responses.events, (Codes{0, none, 0}));
-    EXPECT_TRUE(responses.values[0] == -1.5 && std::isnan(responses.values[1]));
+    EXPECT_EQ(responses.outcome.sampling_strata(), (Codes{0, none, 0}));
+    EXPECT_TRUE(responses.outcome.measurements()[0] == -1.5 &&
+                std::isnan(responses.outcome.measurements()[1]));
     EXPECT_TRUE(says(joined(responses.warnings), {"1 sample ", "'os'"}));
   }
 }
@@ -160,8 +162,9 @@ TEST(Outcomes, GapsThatFollowTheEventGetAWarning) {
 }
 
 TEST(Outcomes, DecimalCommasAreReadOnlyWhereTheyAreCertain) {
-  EXPECT_EQ(read({"1,5", "1,234", "3"}, {}, response).values, (std::vector{1.5, 1.234, 3.0}));
-  EXPECT_EQ(read({"0,125", "3"}, {"1", "0"}).values, (std::vector{0.125, 3.0}));
+  EXPECT_EQ(read({"1,5", "1,234", "3"}, {}, response).outcome.measurements(),
+            (std::vector{1.5, 1.234, 3.0}));
+  EXPECT_EQ(read({"0,125", "3"}, {"1", "0"}).outcome.measurements(), (std::vector{0.125, 3.0}));
   EXPECT_TRUE(says(refusal({"1,234", "980"}, {"1", "0"}), {"'1,234'", "decimal point"}));
   EXPECT_TRUE(says(refusal({"1,5", "2.5"}, {}, response), {"'1,5'", "decimal point"}));
 }
@@ -179,7 +182,7 @@ TEST(Outcomes, BadValuesAreRefusedByName) {
 TEST(Outcomes, SomethingMustBeThereToLearn) {
   EXPECT_EQ(refusal({"0", "0"}, {"1", "0"}), "no error");
   EXPECT_EQ(refusal({"1", "2"}, {}, response), "no error");
-  EXPECT_EQ(read_events({"Alive", "Alive"}).events, (Codes{0, 0}));
+  EXPECT_EQ(read_events({"Alive", "Alive"}).outcome.events, (Codes{0, 0}));
   EXPECT_TRUE(says(refusal({"1", "2"}, {"Alive", "Alive"}), {"'status'", "no event"}));
   EXPECT_TRUE(says(refusal({"1", "2", "NA"}, {"0", "0", "1"}), {"no event"}));
   EXPECT_TRUE(says(refusal({"1", "2", "2"}, {"0", "1", "1"}), {"'os'", "outlives"}));

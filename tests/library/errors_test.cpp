@@ -46,11 +46,9 @@ struct Call {
     }
   }
 
-  Genes classify() const {
-    return fit_classifier(MPI_COMM_WORLD, block, labels, method).models.at(0).genes;
-  }
+  Genes classify() const { return fit(MPI_COMM_WORLD, block, labels, method).models.at(0).genes; }
 
-  Genes rank() const { return rank_genes(MPI_COMM_WORLD, block, method).genes; }
+  Genes rank() const { return select_genes(MPI_COMM_WORLD, block, method).genes; }
 };
 
 struct Function {

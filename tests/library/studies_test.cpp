@@ -192,15 +192,13 @@ TEST(Library, OneRankOutOfMemoryFailsAll) {
   EXPECT_TRUE(fit(MPI_COMM_WORLD, part.block(), part.labels).converged);
 }
 
-TEST(Library, TheFirstReleasesResultsKeepTheirShape) {
+TEST(Library, RanksEveryGeneBestFirst) {
   const Part part(MPI_COMM_WORLD, 2);
-  const auto [models, converged] = fit_classifier(MPI_COMM_WORLD, part.block(), part.labels);
-  const auto [order, scores, settled] = rank_genes(MPI_COMM_WORLD, part.block(), {"variance"});
-  EXPECT_TRUE(converged && settled);
-  EXPECT_EQ(models.at(0).weights,
-            fit(MPI_COMM_WORLD, part.block(), part.labels, {"sbl"}).models[0].weights);
-  EXPECT_EQ(order.size(), genes);
-  EXPECT_TRUE(std::is_sorted(scores.rbegin(), scores.rend()));
+  const GeneRanking ranking = select_genes(MPI_COMM_WORLD, part.block(), {"variance"});
+  EXPECT_TRUE(fit(MPI_COMM_WORLD, part.block(), part.labels, {"sbl"}).converged &&
+              ranking.converged);
+  EXPECT_EQ(ranking.genes.size(), genes);
+  EXPECT_TRUE(std::is_sorted(ranking.scores.rbegin(), ranking.scores.rend()));
 }
 
 }  // namespace

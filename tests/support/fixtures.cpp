@@ -82,7 +82,7 @@ std::string error_of(const std::function<void()>& work) {
 
 TrainingSet training_set(const Communicator& comm, const Matrix& x, const Vector& labels) {
   const Vector mine = my_rows(comm, labels);
-  return {distribute(comm, x), {mine.begin(), mine.end()}};
+  return {distribute(comm, x), Outcome::of_labels({mine.begin(), mine.end()})};
 }
 
 Family logistic_family(const Communicator& comm, const Vector& labels, const Vector& weights) {

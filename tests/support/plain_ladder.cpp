@@ -23,9 +23,9 @@ Matrix standardised(Matrix columns, const Vector& weights) {
 double smoothed_loss(const WholeCohort& cohort, const Matrix& margins) {
   const double rows = real(margins.rows());
   const double n = std::pow(cohort.weights.sum(), 2) / cohort.weights.squaredNorm();
-  if (cohort.outcome == Outcome::continuous)
+  if (cohort.outcome == OutcomeKind::continuous)
     return n / 2 * std::log(2 * cohort.loss(margins) / rows);
-  if (cohort.outcome == Outcome::survival) return cohort.loss(margins) * n / rows;
+  if (cohort.outcome == OutcomeKind::survival) return cohort.loss(margins) * n / rows;
   double loss = 0;
   for (Index i = 0; i < margins.rows(); ++i) {
     const Vector y = Vector::Unit(cohort.classes, cohort.labels[i]);
@@ -69,7 +69,7 @@ PlainDescent::PlainDescent(const WholeCohort& cohort, const Indices& own_rows, c
   const Index p = cohort.x.cols();
   const Index covariates = cohort.covariates.cols();
   const double limit = std::max(2.5, std::sqrt(n) / 6);
-  columns.setOnes(n, p + covariates + (cohort.outcome == Outcome::survival ? 0 : 1));
+  columns.setOnes(n, p + covariates + (cohort.outcome == OutcomeKind::survival ? 0 : 1));
   columns.leftCols(p) = standardised(cohort.x, Vector::Ones(n)).cwiseMin(limit).cwiseMax(-limit);
   for (Index j = 0; j < p; ++j) columns.col(j).array() -= columns(rows, j).mean();
   columns.middleCols(p, covariates) = standardised(cohort.covariates, Vector::Ones(n));
@@ -78,7 +78,7 @@ PlainDescent::PlainDescent(const WholeCohort& cohort, const Indices& own_rows, c
   if (own.classes > 0) {
     null.rowwise() = Eigen::RowVectorXd(class_shares(own).array().log());
     c = 1.0 / own.classes;
-  } else if (own.outcome == Outcome::continuous) {
+  } else if (own.outcome == OutcomeKind::continuous) {
     null.setConstant(own.weights.dot(own.values) / own.weights.sum());
     c = 0.5;
   }

@@ -19,7 +19,7 @@ struct Choice {
 
 std::vector<Choice> choices_of(const WholeCohort& cohort, const Matrix& margins) {
   const Index n = margins.rows();
-  const bool is_survival = cohort.outcome == Outcome::survival;
+  const bool is_survival = cohort.outcome == OutcomeKind::survival;
   std::vector<Choice> choices;
   for (Index i = 0; i < n; ++i) {
     if (cohort.weights[i] == 0 || (is_survival && cohort.labels[i] == 0)) continue;
@@ -42,7 +42,7 @@ Vector probabilities(const Choice& choice) {
 
 }  // namespace
 
-WholeCohort WholeCohort::of(Outcome outcome, int classes, Index rows, Index columns, int seed) {
+WholeCohort WholeCohort::of(OutcomeKind outcome, int classes, Index rows, Index columns, int seed) {
   WholeCohort cohort{outcome, classes, normal_matrix(rows, columns, seed).cwiseMax(0)};
   const Matrix noise = normal_matrix(rows, 3, seed + 1000);
   cohort.covariates = normal_matrix(rows, 2, seed + 2000);
@@ -53,20 +53,20 @@ WholeCohort WholeCohort::of(Outcome outcome, int classes, Index rows, Index colu
   cohort.weights /= cohort.weights.mean();
   for (Index i = 0; i < rows; ++i) {
     const Index below = (signal.array() < signal[i]).count();
-    cohort.labels.push_back(outcome == Outcome::survival
+    cohort.labels.push_back(outcome == OutcomeKind::survival
                                 ? (noise(i, 2) < 0.5 ? 1 : 0)
                                 : static_cast<int>(below * classes / rows));
   }
-  if (outcome == Outcome::survival) cohort.values = (30 * (-signal.array() / 2).exp()).floor();
-  if (outcome == Outcome::continuous) cohort.values = signal;
+  if (outcome == OutcomeKind::survival) cohort.values = (30 * (-signal.array() / 2).exp()).floor();
+  if (outcome == OutcomeKind::continuous) cohort.values = signal;
   return cohort;
 }
 
 std::vector<WholeCohort> cohorts_of_each_kind(Index rows, Index columns) {
-  return {WholeCohort::of(Outcome::classes, 2, rows, columns),
-          WholeCohort::of(Outcome::classes, 4, rows, columns),
-          WholeCohort::of(Outcome::survival, 0, rows, columns),
-          WholeCohort::of(Outcome::continuous, 0, rows, columns)};
+  return {WholeCohort::of(OutcomeKind::classes, 2, rows, columns),
+          WholeCohort::of(OutcomeKind::classes, 4, rows, columns),
+          WholeCohort::of(OutcomeKind::survival, 0, rows, columns),
+          WholeCohort::of(OutcomeKind::continuous, 0, rows, columns)};
 }
 
 WholeCohort WholeCohort::rows(const Indices& positions) const {
@@ -79,28 +79,36 @@ WholeCohort WholeCohort::rows(const Indices& positions) const {
           covariates(positions, all)};
 }
 
+Outcome WholeCohort::as_outcome() const {
+  Outcome whole =
+      outcome == OutcomeKind::classes ? Outcome::of_labels(labels, classes) : Outcome{outcome};
+  if (outcome == OutcomeKind::survival) whole.events = labels;
+  if (outcome != OutcomeKind::classes)
+    (outcome == OutcomeKind::survival ? whole.times : whole.responses) = to_list(values);
+  whole.weights = to_list(weights);
+  return whole;
+}
+
 TrainingSet WholeCohort::on(const Communicator& comm, bool sparse) const {
   TrainingSet set{sparse ? distribute_sparse(comm, x) : distribute<float>(comm, x),
-                  pick(labels, sequence(comm.share_of(x.rows()))), classes};
-  for (const auto& column : covariates.colwise())
-    set.covariates.push_back(to_list(my_rows(comm, column)));
-  set.weights = to_list(my_rows(comm, weights));
-  set.outcome = outcome;
-  set.values = to_list(my_rows(comm, values));
+                  as_outcome().subset(sequence(comm.share_of(x.rows())))};
+  for (Index c = 0; c < covariates.cols(); ++c)
+    set.covariates.push_back(to_list(my_rows(comm, covariates.col(c))));
   return set;
 }
 
 double WholeCohort::loss(const Matrix& margins) const {
-  if (outcome == Outcome::continuous) return weights.dot(Vector(margins - values).cwiseAbs2()) / 2;
+  if (outcome == OutcomeKind::continuous)
+    return weights.dot(Vector(margins - values).cwiseAbs2()) / 2;
   double total = 0;
   for (const Choice& choice : choices_of(*this, margins))
     total -= choice.weight * (choice.logs[choice.chosen] -
-                              (outcome == Outcome::survival ? std::log(choice.weight) : 0));
+                              (outcome == OutcomeKind::survival ? std::log(choice.weight) : 0));
   return total;
 }
 
 Matrix WholeCohort::residuals(const Matrix& margins) const {
-  if (outcome == Outcome::continuous) return weights.cwiseProduct(margins - values);
+  if (outcome == OutcomeKind::continuous) return weights.cwiseProduct(margins - values);
   Vector total = Vector::Zero(margins.size());
   for (const Choice& choice : choices_of(*this, margins))
     total += choice.weight * (probabilities(choice) - Vector::Unit(total.size(), choice.chosen));
@@ -108,7 +116,7 @@ Matrix WholeCohort::residuals(const Matrix& margins) const {
 }
 
 Matrix WholeCohort::hessian(const Matrix& margins) const {
-  if (outcome == Outcome::continuous) return weights.asDiagonal();
+  if (outcome == OutcomeKind::continuous) return weights.asDiagonal();
   Matrix total = Matrix::Zero(margins.size(), margins.size());
   for (const Choice& choice : choices_of(*this, margins)) {
     const Vector p = probabilities(choice);

@@ -8,7 +8,7 @@ namespace cosift::test {
 
 /// A whole cohort with any kind of outcome, and plain references for it.
 struct WholeCohort {
-  Outcome outcome;
+  OutcomeKind outcome;
   int classes;
   Matrix x;
   std::vector<int> labels = {};
@@ -18,9 +18,10 @@ struct WholeCohort {
 
   /// The outcome follows the first columns and the first of two covariates. Times have ties and
   /// zeros, half of `x` is zero, and one weight is.
-  static WholeCohort of(Outcome outcome, int classes, Index rows, Index columns, int seed = 1);
+  static WholeCohort of(OutcomeKind outcome, int classes, Index rows, Index columns, int seed = 1);
 
   WholeCohort rows(const Indices& positions) const;
+  Outcome as_outcome() const;
   /// This rank's share.
   TrainingSet on(const Communicator& comm, bool sparse = false) const;
 

@@ -1,4 +1,4 @@
-#include "engine/solvers/graph_regression.h"
+#include "engine/graph/graph_regression.h"
 
 #include "engine/matrix/gram.h"
 #include "engine/matrix/partition.h"

@@ -1,4 +1,4 @@
-#include "engine/solvers/mds.h"
+#include "engine/graph/mds.h"
 
 #include <algorithm>
 

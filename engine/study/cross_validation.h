@@ -4,29 +4,29 @@
 #include <span>
 #include <vector>
 
+#include "engine/cohort/training_set.h"
 #include "engine/evaluate/feature_tally.h"
-#include "engine/evaluate/truth.h"
+#include "engine/evaluate/outcome_scores.h"
 #include "engine/models/linear_model.h"
 #include "engine/models/method.h"
 #include "engine/models/pipeline.h"
-#include "engine/models/training_set.h"
 #include "engine/parallel/control.h"
 
 namespace cosift {
 
 /// One fold's model, and what it says of the samples that it did not see. Columns that share a
 /// name appear as the first of them.
-struct FoldOutcome {
+struct FoldResult {
   Fit fit;
-  ClassTable held_out;             ///< Predictions in sample order; on the root only.
+  PredictionTable held_out;        ///< Predictions in sample order; on the root only.
   std::vector<double> panel_hits;  ///< By panel size, the held-out samples predicted rightly.
 };
 
 /// Collective. Fits on the training samples. For each of the rising `panel_sizes` it also refits
 /// ridge on that many of the best features.
-FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
-                     const Recipe& recipe, const Indices& panel_sizes = {},
-                     const Control& control = {});
+FoldResult run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
+                    const Recipe& recipe, const Indices& panel_sizes = {},
+                    const Control& control = {});
 
 /// Collective. The metrics of a whole cross-validation, on the root.
 Metrics cross_validate(const TrainingSet& cohort, Index folds,
@@ -36,10 +36,10 @@ Metrics cross_validate(const TrainingSet& cohort, Index folds,
 /// One repeat of a cross-validation.
 struct Repeat {
   std::vector<int> fold_of;  ///< For all samples.
-  std::vector<FoldOutcome> folds;
+  std::vector<FoldResult> folds;
 
   /// Each sample's prediction, from the fold that held it out.
-  ClassTable out_of_fold() const;
+  PredictionTable out_of_fold() const;
 };
 
 struct CvSummary {
@@ -53,7 +53,7 @@ struct CvSummary {
 
 /// `tally` has the folds' models, `truth` covers all samples, and `features` is the number that
 /// could be selected.
-CvSummary summarise(std::span<const Repeat> repeats, const FeatureTally& tally, const Truth& truth,
-                    Index features);
+CvSummary summarise(std::span<const Repeat> repeats, const FeatureTally& tally,
+                    const Outcome& truth, Index features);
 
 }  // namespace cosift

@@ -1,4 +1,4 @@
-#include "engine/evaluate/panel.h"
+#include "engine/study/panel.h"
 
 #include <algorithm>
 #include <functional>
@@ -13,7 +13,7 @@ std::vector<std::pair<Index, double>> most_frequent(std::span<const Repeat> repe
   std::map<Index, std::pair<Index, Index>> tally;
   double folds = 0;
   for (const Repeat& repeat : repeats) {
-    for (const FoldOutcome& fold : repeat.folds) {
+    for (const FoldResult& fold : repeat.folds) {
       ++folds;
       Index rank = 0;
       for (const Index feature : first_of(fold.fit.order, size)) {
@@ -41,7 +41,7 @@ Panel choose_panel(std::span<const Repeat> repeats, const Indices& sizes) {
     for (const auto& [feature, frequency] : features) frequencies += frequency;
     double hits = 0;
     for (const Repeat& repeat : repeats) {
-      for (const FoldOutcome& fold : repeat.folds) hits += fold.panel_hits[k];
+      for (const FoldResult& fold : repeat.folds) hits += fold.panel_hits[k];
     }
     panel.curve.push_back({sizes[k], frequencies / real(std::max(sizes[k], std::ssize(features))),
                            hits / real(repeats.size() * repeats[0].fold_of.size())});

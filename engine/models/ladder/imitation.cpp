@@ -1,4 +1,4 @@
-#include "engine/models/imitation.h"
+#include "engine/models/ladder/imitation.h"
 
 #include <cmath>
 

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <map>
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "engine/models/linear_model.h"
+#include "engine/models/method.h"
 
 namespace cosift {
 
@@ -16,8 +14,7 @@ struct Rung {
   double slope = 0;   ///< What its margin is best multiplied by.
   double weight = 0;  ///< Its share of the model.
   double level = 1;   ///< The factor g of its priors. The first rung shows the best of its four.
-  ClassTable held_out = {};                    ///< Its predictions at that slope; on the root.
-  std::map<std::string, double> metrics = {};  ///< Of those, once they have been scored.
+  PredictionTable held_out = {};  ///< Its predictions at that slope; on the root.
 };
 
 /// Held-out losses that differ by less than this say nothing.
@@ -29,16 +26,19 @@ struct Ladder {
   double gain = 0;           ///< The null model's held-out loss less the least of the rungs'.
   Index suggested_size = 0;  ///< The smallest rung whose loss is not tellingly above the least.
   Indices rung_of = {};      ///< For each of Fit::order, the smallest rung that holds it.
-  // Of the held-out samples, in the order of the training set; on the root.
-  std::vector<int> labels = {};
+  Outcome held_out = {};     ///< Of those samples, in the order of the training set; on the root.
   std::vector<int> fold_of = {};
-  std::vector<double> values = {};
-
-  /// The held-out loss with no gene. There must be rungs.
-  double null_loss() const { return std::ranges::min(each(rungs, &Rung::loss)) + gain; }
 
   /// False only if the rungs were weighed, and none was tellingly better than the null model.
   bool found_signal() const { return rungs.empty() || gain >= telling_loss; }
 };
+
+struct LadderFit : Fit {
+  Ladder ladder;
+};
+
+/// Collective. The method's model, with all that it learned on the way.
+LadderFit fit_ladder(const TrainingSet& given, const Params& params, std::optional<Index> top = {},
+                     const Control& control = {});
 
 }  // namespace cosift

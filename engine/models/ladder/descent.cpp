@@ -1,4 +1,4 @@
-#include "engine/models/descent.h"
+#include "engine/models/ladder/descent.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,13 +16,14 @@ constexpr double least_strength = 1e-100;
 // Two classes are fitted as the difference of their two columns, whose variance is twice a
 // column's.
 double variance_factor(const TrainingSet& training) {
-  return training.classes == 2 ? 2 : 1;
+  return training.outcome.class_count() == 2 ? 2 : 1;
 }
 
 // c, about the loss's curvature at the null model.
 double curvature_constant(const TrainingSet& training) {
-  if (training.outcome == Outcome::classes) return 1 / real(training.classes);
-  return training.outcome == Outcome::survival ? 1 : 0.5;
+  if (training.outcome.kind == OutcomeKind::classes)
+    return 1 / real(training.outcome.class_count());
+  return training.outcome.kind == OutcomeKind::survival ? 1 : 0.5;
 }
 
 // A second digit takes four times the arithmetic. A tight tolerance needs it, and a small cohort
@@ -31,8 +32,10 @@ int digits_for(const TrainingSet& training, Index genes, double tolerance) {
   constexpr double tight = 1e-5;
   constexpr Index small_work = 1 << 19;
   const Index samples = training.samples.comm.sum(training.samples.local_count());
-  return tolerance < tight || samples * genes * std::max(training.classes - 1, 1) < small_work ? 2
-                                                                                               : 1;
+  return tolerance < tight ||
+                 samples * genes * std::max(training.outcome.class_count() - 1, 1) < small_work
+             ? 2
+             : 1;
 }
 
 }  // namespace
@@ -49,7 +52,8 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
   for (const Indices& rows : own_rows) {
     marks.col(count())(rows).setOnes();
     Vector weights = marks.col(count());
-    if (training.weights) weights(rows) = sample_weights(training.subset(rows));
+    if (training.samples.comm.sum(std::ssize(training.outcome.weights)) > 0)
+      weights(rows) = sample_weights(training.subset(rows));
     const Family family = joint_family(training, units.response, weights);
     const double samples = real(z_.comm().sum(std::ssize(rows)));
     fits_.push_back(

@@ -1,4 +1,4 @@
-#include "engine/models/training_set.h"
+#include "engine/cohort/training_set.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,13 +10,8 @@
 namespace cosift {
 
 TrainingSet TrainingSet::subset(std::span<const Index> positions) const {
-  TrainingSet part{samples.subset(positions), pick(labels, positions), classes, positive};
+  TrainingSet part{samples.subset(positions), outcome.subset(positions), {}, seed};
   for (const auto& column : covariates) part.covariates.push_back(pick(column, positions));
-  if (weights) part.weights = pick(*weights, positions);
-  if (groups) part.groups = pick(*groups, positions);
-  part.seed = seed;
-  part.outcome = outcome;
-  if (!values.empty()) part.values = pick(values, positions);
   return part;
 }
 
@@ -41,18 +36,17 @@ Split Split::of(std::span<const int> fold_of, int fold) {
 
 std::vector<Split> inner_splits(const TrainingSet& training, Index most) {
   const Communicator& comm = training.samples.comm;
-  const std::vector<int> labels = comm.gather(std::span(training.labels));
-  const std::vector<int> groups =
-      training.groups ? comm.gather(std::span(*training.groups)) : std::vector<int>();
+  const Outcome all = training.outcome.gathered(comm);
   const auto folds = comm.from_root(static_cast<int>(
-      std::min(most, training.groups ? std::ssize(members_of(groups)) : std::ssize(labels))));
+      std::min(most, all.groups.empty() ? all.size() : std::ssize(members_of(all.groups)))));
   if (folds < 2) {
     throw input_error(
         "a training set has only one sample or group, too few for an inner cross-validation. Use "
         "more folds or more groups.");
   }
-  const std::vector<int> fold_of = comm.scatter(
-      stratified_folds(labels, folds, training.seed, 0, groups), training.samples.local_count());
+  const std::vector<int> fold_of =
+      comm.scatter(stratified_folds(all.sampling_strata(), folds, training.seed, 0, all.groups),
+                   training.samples.local_count());
   std::vector<Split> splits;
   for (int fold = 0; fold < folds; ++fold) splits.push_back(Split::of(fold_of, fold));
   return splits;

@@ -1,8 +1,8 @@
-#include "engine/models/panels.h"
+#include "engine/models/ladder/panels.h"
 
 #include <algorithm>
 
-#include "engine/models/imitation.h"
+#include "engine/models/ladder/imitation.h"
 
 namespace cosift {
 namespace {

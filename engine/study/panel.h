@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/evaluate/cross_validation.h"
+#include "engine/study/cross_validation.h"
 
 namespace cosift {
 

@@ -1,4 +1,4 @@
-#include "engine/models/held_out_folds.h"
+#include "engine/models/ladder/held_out_folds.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,8 +7,6 @@
 
 namespace cosift {
 namespace {
-
-using Eigen::indexing::all;
 
 // Of a slope times its margins, in the response's deviations. The slope itself has no bound, since
 // the strong levels have tiny margins.
@@ -36,8 +34,8 @@ Matrix HeldOutFolds::pooled(Matrix RidgeFit::* margins) const {
   Matrix found(std::ssize(rows_), descents_.fit(0).family.columns());
   for (Index fold = 0; fold < std::ssize(splits_); ++fold) {
     const Indices& held_out = splits_[fold].held_out;
-    found(positions_in(rows_, held_out), all) =
-        response_.scale * (descents_.fit(fold).*margins)(held_out, all);
+    found(positions_in(rows_, held_out), Eigen::indexing::all) =
+        response_.scale * (descents_.fit(fold).*margins)(held_out, Eigen::indexing::all);
   }
   return found;
 }
@@ -46,10 +44,12 @@ Rung HeldOutFolds::score(double level) const {
   const Communicator& comm = samples_.samples.comm;
   const Matrix margins = pooled(&RidgeFit::margins);
   const double slope = loss_.best_slope(margins, most_deviation * response_.scale);
-  LinearModel shape{samples_.classes, {}, joint_link(samples_)};
+  LinearModel shape{samples_.outcome.class_count(), {}, joint_link(samples_)};
   std::vector<std::vector<double>> by_part;
   for (int k = 0; k < margins.cols(); ++k) {
-    shape.parts.push_back({.target = samples_.classes == 2 ? samples_.positive : k, .terms = {}});
+    shape.parts.push_back(
+        {.target = samples_.outcome.class_count() == 2 ? samples_.outcome.positive : k,
+         .terms = {}});
     by_part.push_back(to_list(Vector(null_margins_.col(k) + slope * margins.col(k))));
   }
   return {.size = descents_.fit(0).genes.size(),
@@ -70,9 +70,8 @@ Ladder HeldOutFolds::curve_of(std::vector<Rung> rungs) const {
   for (int fold = 0; fold < std::ssize(splits_); ++fold) {
     for (const Index i : positions_in(rows_, splits_[fold].held_out)) fold_of[i] = fold;
   }
-  ladder.labels = comm.gather(std::span(samples_.labels));
+  ladder.held_out = samples_.outcome.gathered(comm);
   ladder.fold_of = comm.gather(std::span(fold_of));
-  ladder.values = comm.gather(std::span(samples_.values));
   return ladder;
 }
 

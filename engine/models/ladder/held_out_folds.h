@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "engine/models/descent.h"
-#include "engine/models/held_out_loss.h"
-#include "engine/models/ladder_curve.h"
+#include "engine/models/ladder/curve.h"
+#include "engine/models/ladder/descent.h"
+#include "engine/models/ladder/held_out_loss.h"
 
 namespace cosift {
 

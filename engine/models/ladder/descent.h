@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/models/candidate.h"
+#include "engine/models/ladder/candidate.h"
 #include "engine/models/standardisation.h"
 #include "engine/parallel/control.h"
 

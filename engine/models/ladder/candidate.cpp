@@ -1,4 +1,4 @@
-#include "engine/models/candidate.h"
+#include "engine/models/ladder/candidate.h"
 
 #include <ranges>
 #include <utility>
@@ -6,8 +6,6 @@
 #include "engine/base/ranking.h"
 
 namespace cosift {
-
-using Eigen::indexing::all;
 
 Indices strongest(const Solves& solves, Index descent, Index count) {
   Indices order;
@@ -38,7 +36,7 @@ Candidate combined(const Solves& solves, Index descent, const std::vector<double
     if (factors[k] == 0) continue;
     const auto& [genes, coefficients] = solves[k][descent];
     const Indices rows = converted<Index>(pick(places, genes));
-    sum.of_genes(rows, all) += factors[k] * coefficients.of_genes;
+    sum.of_genes(rows, Eigen::indexing::all) += factors[k] * coefficients.of_genes;
     sum.of_fixed += factors[k] * coefficients.of_fixed;
   }
   return {std::move(used), std::move(sum)};

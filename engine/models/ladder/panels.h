@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/models/held_out_folds.h"
+#include "engine/models/ladder/held_out_folds.h"
 
 namespace cosift {
 

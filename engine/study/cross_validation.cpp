@@ -1,4 +1,4 @@
-#include "engine/evaluate/cross_validation.h"
+#include "engine/study/cross_validation.h"
 
 #include <algorithm>
 #include <utility>
@@ -8,12 +8,6 @@
 
 namespace cosift {
 namespace {
-
-// A fold keeps what its ladder concluded, and not the curve.
-std::optional<Ladder> conclusion_of(const std::optional<Ladder>& ladder) {
-  if (!ladder || ladder->rungs.empty()) return std::nullopt;
-  return Ladder{{}, ladder->gain, ladder->suggested_size};
-}
 
 // Collective. A panel that is no larger than the last needs no new fit.
 std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& held_out,
@@ -31,9 +25,10 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
     }
     const Fit fit =
         fit_model(training.with_features(panel), default_setting("ridge"), refit, {.stop = stop});
-    const ClassTable table = log_probabilities(fit.model, held_out.samples, held_out.covariates);
+    const PredictionTable table =
+        log_probabilities(fit.model, held_out.samples, held_out.covariates);
     hits.push_back(real(where(table.samples(), [&](Index i) {
-                          return table.best(i) == held_out.labels[i];
+                          return table.best(i) == held_out.outcome.labels[i];
                         }).size()));
   }
   training.samples.comm.sum(hits);
@@ -42,22 +37,20 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
 
 }  // namespace
 
-FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
-                     const Recipe& recipe, const Indices& panel_sizes, const Control& control) {
+FoldResult run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
+                    const Recipe& recipe, const Indices& panel_sizes, const Control& control) {
   const TrainingSet training = cohort.subset(split.training);
   const TrainingSet held_out = cohort.subset(split.held_out);
   Fit fit = fit_model(training, setting, recipe, control);
-  fit.ladder = conclusion_of(fit.ladder);
-  for (PartDetails& details : fit.details) {
-    if (details.inclusion) details.inclusion = Inclusion{details.inclusion->sets};
-  }
-  ClassTable table =
+  fit.tables.clear();
+  PredictionTable table =
       predictions(fit.model, held_out.samples, held_out.covariates).gathered(cohort.samples.comm);
   std::vector<double> hits =
       panel_hits(training, held_out, fit.order, recipe, panel_sizes, control.stop);
-  if (const Indices& namesakes = recipe.preparation.namesakes; !namesakes.empty()) {
-    fit.model.renumber(namesakes);
-    fit.order = pick(namesakes, fit.order);
+  if (const Indices& first_duplicate = recipe.preparation.first_duplicate;
+      !first_duplicate.empty()) {
+    fit.model.renumber(first_duplicate);
+    fit.order = pick(first_duplicate, fit.order);
   }
   return {std::move(fit), std::move(table), std::move(hits)};
 }
@@ -65,43 +58,38 @@ FoldOutcome run_fold(const TrainingSet& cohort, const Split& split, const Settin
 Metrics cross_validate(const TrainingSet& cohort, Index folds,
                        const std::function<Split(int)>& split_of, const Setting& setting,
                        const Recipe& recipe, const Control& control) {
-  ClassTable table{std::max(cohort.classes, 1), {}};
-  Truth truth{cohort.outcome, cohort.positive};
-  std::vector<int> fold_of;
+  Repeat repeat;
+  std::vector<int> fold_of(cohort.samples.local_count());
   for (int fold = 0; fold < folds; ++fold) {
     const Split split = split_of(fold);
-    const ClassTable predicted = run_fold(cohort, split, setting, recipe, {}, control.step(fold, folds)).held_out;
-    for (Index i = 0; i < predicted.samples(); ++i) table.append(predicted, i);
-    const Truth held_out = Truth::gathered(cohort, split.held_out);
-    truth.labels = concatenated(std::move(truth.labels), held_out.labels);
-    truth.values = concatenated(std::move(truth.values), held_out.values);
-    fold_of.resize(truth.labels.size(), fold);
+    repeat.folds.push_back(
+        {{}, run_fold(cohort, split, setting, recipe, {}, control.step(fold, folds)).held_out, {}});
+    for (const Index i : split.held_out) fold_of[i] = fold;
   }
-  return scores_of(table, truth, fold_of).metrics;
+  const Communicator& comm = cohort.samples.comm;
+  repeat.fold_of = comm.gather(std::span(fold_of));
+  return scores_of(repeat.out_of_fold(), cohort.outcome.gathered(comm), repeat.fold_of).metrics;
 }
 
-ClassTable Repeat::out_of_fold() const {
-  ClassTable table{folds.front().held_out.classes, {}};
+PredictionTable Repeat::out_of_fold() const {
+  PredictionTable table{folds.front().held_out.classes, {}};
   Indices next(folds.size());
   for (const int fold : fold_of) table.append(folds[fold].held_out, next[fold]++);
   return table;
 }
 
-CvSummary summarise(std::span<const Repeat> repeats, const FeatureTally& tally, const Truth& truth,
-                    Index features) {
+CvSummary summarise(std::span<const Repeat> repeats, const FeatureTally& tally,
+                    const Outcome& truth, Index features) {
   CvSummary summary;
   std::vector<Scores> scores;
   for (const Repeat& repeat : repeats) {
-    const ClassTable table = repeat.out_of_fold();
+    const PredictionTable table = repeat.out_of_fold();
     summary.by_repeat.push_back(
         scores.emplace_back(scores_of(table, truth, repeat.fold_of)).metrics);
-    if (truth.outcome == Outcome::classes) {
-      summary.confusion.resize(table.classes, Indices(table.classes));
-      for (Index i = 0; i < table.samples(); ++i) {
-        if (table.call(i) != no_call) ++summary.confusion[truth.labels[i]][table.call(i)];
-      }
+    if (truth.kind == OutcomeKind::classes) {
+      summary.confusion = confusion_matrix(table, truth.labels, std::move(summary.confusion));
     }
-    for (const FoldOutcome& fold : repeat.folds)
+    for (const FoldResult& fold : repeat.folds)
       summary.converged = summary.converged && fold.fit.converged;
   }
   summary.scores = mean_scores(scores);

@@ -5,9 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/folds.h"
-#include "engine/base/text.h"
-#include "engine/evaluate/truth.h"
+#include "engine/cohort/training_set.h"
 
 namespace cosift {
 
@@ -23,31 +21,20 @@ inline std::string by_number(Index number) {
 struct Cohort {
   Index samples = 0;
   Index genes = 0;  ///< That can be selected: columns that share a name count once.
-  Names classes = {};
-  int positive = 1;  ///< Meaningful with two classes.
-  /// Positions in `classes`; for survival 1 for an event and 0 otherwise; 0 for a response. A
-  /// sample whose outcome is not known is `unlabelled`.
-  std::vector<int> labels = {};
-  std::vector<int> groups = {};  ///< Samples that no fold may part.
-  std::vector<int> folds = {};   ///< The user's own, as positions in `fold_names`.
+  Outcome outcome = {};
+  std::vector<int> folds = {};  ///< The user's own, as positions in `fold_names`.
   Names fold_names = {};
-  std::vector<double> weights = {};
   Covariates covariates = {};
-  Outcome outcome = Outcome::classes;
-  std::vector<double> values = {};          ///< Times or responses.
   std::string outcome_name = "the cohort";  ///< What messages call the source of the outcome.
   NameOf sample_name = by_number;
   NameOf gene_name = by_number;
 
   Names gene_names(const Indices& columns) const;
   Indices class_sizes() const;
-  /// The samples that have an outcome.
-  Indices known() const;
-  /// Of all samples.
-  Truth truth() const { return {outcome, positive, labels, values}; }
-  Index events() const;
   /// Empty for an outcome without classes.
-  std::string class_name(int label) const { return classes.empty() ? "" : classes[label]; }
+  std::string class_name(int label) const {
+    return outcome.classes.empty() ? "" : outcome.classes[label];
+  }
 
   /// Refuses lists that do not fit the samples or the classes, and weights that make no sense.
   void check() const;

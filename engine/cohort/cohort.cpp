@@ -1,4 +1,4 @@
-#include "engine/study/cohort.h"
+#include "engine/cohort/cohort.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,52 +15,53 @@ Error bad_labels() {
 }
 
 void check_outcomes(const Cohort& cohort) {
-  const Index kinds = cohort.outcome == Outcome::classes    ? std::ssize(cohort.classes)
-                      : cohort.outcome == Outcome::survival ? 2
-                                                            : 1;
-  if (std::ranges::any_of(cohort.labels, [&](int c) { return c < unlabelled || c >= kinds; }))
-    throw cohort.outcome == Outcome::classes ? bad_labels()
-                                             : input_error("an event must be 1, or 0 if censored.");
-  if (cohort.outcome == Outcome::classes) return;
-  if (cohort.values.size() != cohort.labels.size() || !cohort.classes.empty())
-    throw input_error("this outcome needs a value for each label, and no classes.");
-  for (const Index i : cohort.known()) {
-    const double value = cohort.values[i];
-    if (std::abs(value) < largest_value && (value >= 0 || cohort.outcome != Outcome::survival))
-      continue;
+  const Outcome& outcome = cohort.outcome;
+  const auto has_none_from = [](const std::vector<int>& codes, int end) {
+    return std::ranges::all_of(codes, [&](int code) { return code >= unlabelled && code < end; });
+  };
+  if (!has_none_from(outcome.labels, outcome.class_count())) throw bad_labels();
+  if (!has_none_from(outcome.events, 2) || outcome.events.size() != outcome.times.size())
+    throw input_error("an event must be 1, or 0 if censored.");
+  if (outcome.kind == OutcomeKind::classes) return;
+  const bool is_time = outcome.kind == OutcomeKind::survival;
+  for (const Index i : outcome.known()) {
+    const double value = outcome.measurements()[i];
+    if (std::abs(value) < largest_value && (value >= 0 || !is_time)) continue;
     throw input_error("sample '{}' has the {} {}. Correct it, or leave the sample out.",
-                      cohort.sample_name(i),
-                      cohort.outcome == Outcome::survival ? "time" : "response", value);
+                      cohort.sample_name(i), is_time ? "time" : "response", value);
   }
 }
 
 void require_learnable_classes(const Cohort& cohort) {
-  if (cohort.classes.size() < 2 || std::ssize(cohort.known()) < cohort.samples ||
+  if (cohort.outcome.classes.size() < 2 || std::ssize(cohort.outcome.known()) < cohort.samples ||
       std::ranges::count(cohort.class_sizes(), 0) > 0) {
     throw bad_labels();
   }
-  if (cohort.weights.empty()) return;
-  for (const Indices& members : members_of(cohort.labels)) {
-    if (std::ranges::max(pick(cohort.weights, members)) > 0) continue;
+  if (cohort.outcome.weights.empty()) return;
+  for (const Indices& members : members_of(cohort.outcome.labels)) {
+    if (std::ranges::max(pick(cohort.outcome.weights, members)) > 0) continue;
     throw input_error(
         "⟦weights⟧ gives all of class '{}' the weight 0. Leave the class out with ⟦classes⟧.",
-        cohort.classes[cohort.labels[members[0]]]);
+        cohort.outcome.classes[cohort.outcome.labels[members[0]]]);
   }
 }
 
 void require_learnable_values(const Cohort& cohort) {
-  if (std::ssize(cohort.known()) < cohort.samples)
-    throw input_error("some samples have no outcome. Leave them out.");
-  const Truth counting = cohort.truth().subset(where(
-      cohort.samples, [&](Index i) { return cohort.weights.empty() || cohort.weights[i] > 0; }));
-  const bool is_survival = cohort.outcome == Outcome::survival;
-  if (is_survival ? std::ranges::count(counting.labels, 1) > 0
-                  : distinct(counting.values).size() > 1)
-    return;
+  const Indices known = cohort.outcome.known();
+  if (std::ssize(known) < cohort.samples) {
+    throw input_error(
+        "sample '{}' has no outcome. Correct it, or leave the sample out.",
+        cohort.sample_name(std::ranges::mismatch(known, sequence(cohort.samples)).in1 -
+                           known.begin()));
+  }
+  const Outcome counting = cohort.outcome.subset(
+      where(cohort.samples, [&](Index i) { return cohort.outcome.weight_of(i) > 0; }));
+  const bool is_survival = counting.kind == OutcomeKind::survival;
+  if (is_survival ? counting.event_count() > 0 : distinct(counting.responses).size() > 1) return;
   throw input_error("{} has {}{}, so there is nothing to learn from. Check the outcome{}.",
                     cohort.outcome_name, is_survival ? "no event" : "no two different responses",
-                    cohort.weights.empty() ? "" : " among the samples that have any weight",
-                    cohort.weights.empty() ? "" : " and ⟦weights⟧");
+                    cohort.outcome.weights.empty() ? "" : " among the samples that have any weight",
+                    cohort.outcome.weights.empty() ? "" : " and ⟦weights⟧");
 }
 
 }  // namespace
@@ -72,31 +73,26 @@ Names Cohort::gene_names(const Indices& columns) const {
 }
 
 Indices Cohort::class_sizes() const {
-  Indices sizes(classes.size());
-  for (const Index i : classes.empty() ? Indices() : known()) ++sizes[labels[i]];
+  Indices sizes(outcome.classes.size());
+  for (const int label : outcome.labels) {
+    if (label != unlabelled) ++sizes[label];
+  }
   return sizes;
 }
 
-Indices Cohort::known() const {
-  return where(std::ssize(labels), [&](Index i) { return labels[i] != unlabelled; });
-}
-
-Index Cohort::events() const {
-  return outcome == Outcome::survival ? std::ranges::count(labels, 1) : 0;
-}
-
 void Cohort::check() const {
+  const std::vector<double>& weights = outcome.weights;
   const auto require_one_each = [&](const auto& list, std::string_view what) {
     if (!list.empty() && std::ssize(list) != samples)
       throw input_error("{} has {} for {}. Give one for each.", what,
                         counted(std::ssize(list), "value"), counted(samples, "sample"));
   };
-  require_one_each(labels, "⟦labels⟧");
+  require_one_each(outcome.sampling_strata(), "⟦labels⟧");
   check_outcomes(*this);
   require_one_each(folds, "⟦own_folds⟧");
   for (const int fold : distinct(folds))
     require_within({0, std::ssize(fold_names) - 1}, fold, "each of ⟦own_folds⟧");
-  require_one_each(groups, "⟦groups⟧");
+  require_one_each(outcome.groups, "⟦groups⟧");
   const auto require_numbers = [&](const std::vector<double>& numbers, std::string_view what) {
     require_one_each(numbers, what);
     const auto bad =
@@ -111,7 +107,7 @@ void Cohort::check() const {
       throw input_error("each of ⟦covariates⟧ needs a value for every sample.");
     require_numbers(column, "⟦covariates⟧");
   }
-  if (classes.size() == 2) require_within({0, 1}, positive, "⟦positive⟧");
+  if (outcome.class_count() == 2) require_within({0, 1}, outcome.positive, "⟦positive⟧");
   if (weights.empty()) return;
   if (const auto least = std::ranges::min_element(weights); *least < 0) {
     throw input_error(
@@ -128,7 +124,8 @@ void Cohort::check_comparable() const {
 
 void Cohort::check_learnable() const {
   check_comparable();
-  outcome == Outcome::classes ? require_learnable_classes(*this) : require_learnable_values(*this);
+  outcome.kind == OutcomeKind::classes ? require_learnable_classes(*this)
+                                       : require_learnable_values(*this);
 }
 
 Names Cohort::small_classes(Index least, std::string_view consequence) const {
@@ -136,8 +133,8 @@ Names Cohort::small_classes(Index least, std::string_view consequence) const {
   Names warnings;
   for (std::size_t c = 0; c < sizes.size(); ++c) {
     if (sizes[c] >= least) continue;
-    warnings.push_back(
-        fmt::format("class '{}' has only {} samples: {}.", classes[c], sizes[c], consequence));
+    warnings.push_back(fmt::format("class '{}' has only {} samples: {}.", outcome.classes[c],
+                                   sizes[c], consequence));
   }
   return warnings;
 }
@@ -146,8 +143,8 @@ void Cohort::broadcast(const Communicator& comm) {
   const auto share = [&](auto&... members) {
     ((members = comm.from_root(std::move(members))), ...);
   };
-  share(samples, genes, positive, labels, groups, folds, weights, outcome, values);
-  classes.resize(comm.from_root(classes.size()));
+  share(samples, genes, folds);
+  outcome = outcome.from_root(comm);
   covariates.resize(comm.from_root(covariates.size()));
   std::ranges::for_each(covariates, share);
 }
@@ -158,21 +155,13 @@ TrainingSet Cohort::training_set(const Samples& rows, std::uint64_t seed) const 
   if (const Index expected = comm.from_root(samples); held != expected)
     throw input_error("the matrix has {} for {}.", counted(held, "row"),
                       counted(expected, "sample"));
-  const auto mine = [&]<class List>(const List& list) {
-    return comm.from_root(list.empty()) ? std::optional<List>()
-                                        : comm.scatter(list, rows.local_count());
-  };
-  TrainingSet data{rows, mine(labels).value_or(std::vector(rows.rows.size(), unlabelled)),
-                   comm.from_root(static_cast<int>(classes.size())), comm.from_root(positive)};
+  TrainingSet data{rows, outcome.scattered(comm, rows.local_count()), {}, seed};
+  if (data.outcome.kind == OutcomeKind::classes)
+    data.outcome.labels.resize(rows.local_count(), unlabelled);
   const std::vector<double> none;
   data.covariates.resize(comm.from_root(covariates.size()));
   for (std::size_t c = 0; c < data.covariates.size(); ++c)
     data.covariates[c] = comm.scatter(comm.is_root() ? covariates[c] : none, rows.local_count());
-  data.weights = mine(weights);
-  data.groups = mine(groups);
-  data.seed = seed;
-  data.outcome = comm.from_root(outcome);
-  data.values = mine(values).value_or(std::vector<double>());
   return data;
 }
 

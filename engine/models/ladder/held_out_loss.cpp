@@ -1,4 +1,4 @@
-#include "engine/models/held_out_loss.h"
+#include "engine/models/ladder/held_out_loss.h"
 
 #include <algorithm>
 #include <array>
@@ -20,7 +20,7 @@ HeldOutLoss::HeldOutLoss(const TrainingSet& held_out, Matrix null_margins)
                          std::max(comm_.sum(family_.weights().squaredNorm()), samples_)),
       null_margins_(std::move(null_margins)),
       smoothing_(Matrix::Zero(null_margins_.rows(), null_margins_.cols())) {
-  if (held_out.outcome != Outcome::classes) return;
+  if (held_out.outcome.kind != OutcomeKind::classes) return;
   // The targets become y + (2/n)(share − y), and share − y is the residual of the shares alone.
   const Matrix shares = family_.null_margins().transpose().replicate(smoothing_.rows(), 1);
   smoothing_ = -2 / effective_samples_ * family_.at(shares).residuals;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/cohort/training_set.h"
 #include "engine/families/family.h"
-#include "engine/models/training_set.h"
 #include "engine/solvers/line_search.h"
 
 namespace cosift {
