@@ -37,6 +37,9 @@ in_order io model cohort formats output gene_sets tables source names hdf5 text
 in_order drivers python r package commands cli report results run
 
 forbid "The engine spells no option" '(^|[" (])--[a-z][a-z-]+([ ,"]|\.[ "]|\.$)' engine
+# A resume key is stored under the command line's flags.
+forbid "Messages name an option by its marker" '"([^"]*[ (])?(--[a-z{]|-o\b)' \
+  io drivers/package drivers/run --exclude="run_key.*" --exclude=wording.cpp --exclude=memory.cpp
 forbid "The matrix knows no likelihood" '[Ll]ogistic|[Ss]oftmax|Gaussian|Cox|sigmoid' engine/matrix
 for file in engine/methods/*; do
   [[ $file == */catalogue.* ]] || grep -qE '^(Method [a-z_]+_method|Setting [a-z_]+)\(\)' "$file" ||

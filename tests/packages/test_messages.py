@@ -38,6 +38,18 @@ def test_a_name_that_looks_like_a_flag_is_quoted_as_it_is(data):
         cosift.fit(data, "--top")
 
 
+def test_a_flag_in_a_list_of_names_stays_as_it_is(data):
+    data.obs["--top"] = 1
+    with pytest.raises(cosift.InputError, match=" --top"):
+        cosift.fit(data, "nothing_like_it")
+
+
+def test_advice_holds_the_users_value(data):
+    data.obs["status"] = ["ND", *data.obs.status[1:]]
+    with pytest.warns(cosift.CosiftWarning, match="Add `missing='ND'`"):
+        cosift.fit(data, "status", classes=["sick", "fit"], top=5)
+
+
 def test_bad_data(data):
     model = cosift.Classifier()
     y = data.obs.status
