@@ -16,6 +16,8 @@ def test_the_tutorial_works_word_for_word(tmp_path):
     done = subprocess.run(["bash", "-ec", "".join(blocks("tutorial.md", "sh"))], cwd=tmp_path,
                           capture_output=True, text=True, timeout=900)
     assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
+    for line in "".join(blocks("tutorial.md", "text")).splitlines():
+        assert line in done.stdout
     outside = json.loads((tmp_path / "results/outside/summary.json").read_text())
     assert outside["results"][0]["metrics"]["auc"] > 0.8
     best = read_tsv(tmp_path / "results/sets/enrichment.tsv").groupby("list").first()
@@ -32,3 +34,12 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), (page, target)
+
+
+def test_links_to_headings_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text()):
+            text = (page.parent / (target or page.name)).read_text().lower()
+            headings = re.findall("^#+ (.*)", text, re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert anchor in anchors, (page, target, anchor)
