@@ -62,9 +62,11 @@ std::string draw_ladder(Record& record, const FitSpec& spec, const Fit& fit) {
 }  // namespace
 
 Indices rows_of_part(const Fit& fit, const std::string& table, Index part) {
-  const std::vector<double> parts = fit.column(table, "class");
-  return where(fit.tables.contains(table) ? fit.tables.at(table).rows() : 0,
-               [&](Index i) { return parts.empty() || parts[i] == real(part); });
+  if (!fit.tables.contains(table)) return {};
+  const NumberTable& numbers = fit.tables.at(table);
+  if (std::ranges::count(numbers.header, "class") == 0) return sequence(numbers.rows());
+  const std::vector<double> parts = numbers.column("class");
+  return where(numbers.rows(), [&](Index i) { return parts[i] == real(part); });
 }
 
 std::string write_method_tables(Record& record, Json& details, const FitSpec& spec, const Fit& fit,

@@ -43,13 +43,14 @@ ColumnStore::ColumnStore(Samples samples, Indices columns)
 ColumnStore ColumnStore::keep(const Indices& positions) const {
   ColumnStore kept = *this;
   kept.columns_ = pick(columns_, positions);
-  return kept.with_packing(packs_);
+  if (packs_) kept.pack_if_worthwhile();
+  return kept;
 }
 
 ColumnStore ColumnStore::with_packing(bool packs) const {
   ColumnStore same = *this;
   same.packs_ = packs;
-  if (packs) same.pack_if_worthwhile();
+  if (packs && !packs_) same.pack_if_worthwhile();
   return same;
 }
 

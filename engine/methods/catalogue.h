@@ -14,6 +14,8 @@ constexpr std::string_view default_method = "ladder";
 
 /// What ranks genes without labels unless another method is named.
 constexpr std::string_view default_selector = "ucmaufs";
+/// Refits a given panel of genes.
+constexpr std::string_view panel_method = "ridge";
 /// Gives random genes: what any ranking must beat.
 constexpr std::string_view chance_method = "random";
 /// What a ranking is shown beside.

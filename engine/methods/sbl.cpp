@@ -225,7 +225,8 @@ Fit fit_sbl(const TrainingSet& training, const Params& params, const Control& co
       options.route.curvature == Route::Curvature::lbfgs ? Matrix() : common_factors(whole);
   const Index most = batch_size(Sizes::of(whole), real(whole.comm().sum(whole.matrix().bytes())),
                                 whole.comm().size());
-  const Index batches = (parts.count() + most - 1) / most;
+  const bool may_share = options.route.solver != Route::Solver::newton && (options.route.curvature == Route::Curvature::automatic || options.route.curvature == Route::Curvature::estimate);
+  const Index batches = may_share ? (parts.count() + most - 1) / most : parts.count();
   for (Index batch = 0; batch < batches; ++batch)
     fit_classes(parts, block_of(parts.count(), batches, batch), loadings, options, control);
   return parts.fit();

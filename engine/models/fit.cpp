@@ -1,12 +1,14 @@
 #include "engine/models/fit.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace cosift {
 
 std::vector<double> NumberTable::column(const std::string& name) const {
   const Index place = std::ranges::find(header, name) - header.begin();
-  std::vector<double> numbers(place < std::ssize(header) ? rows() : 0);
+  if (place == std::ssize(header)) throw std::logic_error("a table has no column " + name);
+  std::vector<double> numbers(rows());
   for (Index i = 0; i < std::ssize(numbers); ++i) numbers[i] = values[i * header.size() + place];
   return numbers;
 }

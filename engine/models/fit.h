@@ -17,7 +17,6 @@ struct NumberTable {
 
   Index rows() const { return std::ssize(values) / std::ssize(header); }
   void add(const std::vector<double>& row) { values.insert(values.end(), row.begin(), row.end()); }
-  /// Empty if it has none of that name.
   std::vector<double> column(const std::string& name) const;
 };
 
@@ -31,11 +30,11 @@ struct Fit {
   /// The method's own, for the summary. A cross-validation gives the middle fold's.
   std::map<std::string, double> figures = {};
   /// The method's own, each written as NAME.tsv. One called "features" instead gives the rows of
-  /// features.tsv, and more columns for it.
+  /// features.tsv, and more columns for it. drivers/results/method_tables.cpp lists the few other names that are taken.
   NumberTables tables = {};
   std::string not_found = {};  ///< What it looked for in vain, if anything, such as "signal".
 
-  /// Empty if there is no such table or column.
+  /// Empty if there is no such table.
   std::vector<double> column(const std::string& table, const std::string& name) const;
   /// Adds the tables of one part of the model, with its number as their "class".
   void add_tables(Index part, const NumberTables& of_part);

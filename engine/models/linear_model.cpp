@@ -195,9 +195,4 @@ PredictionTable predictions(const LinearModel& model, const Samples& samples,
   return predictions_from(model, margins_of(model, samples, covariates));
 }
 
-PredictionTable log_probabilities(const LinearModel& model, const Samples& samples,
-                                  const Covariates& covariates) {
-  return predictions(model, samples, covariates);
-}
-
 }  // namespace cosift

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 // LAPACK. Fortran takes the length of each text after the other arguments.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -13,8 +12,6 @@ void dtrtri_(const char* triangle, const char* diagonal, const int* size, double
              const int* stride, int* status, std::size_t, std::size_t);
 void dpotri_(const char* triangle, const int* size, double* a, const int* stride, int* status,
              std::size_t);
-void dpstrf_(const char* triangle, const int* size, double* a, const int* stride, int* pivots,
-             int* rank, const double* tolerance, double* work, int* status, std::size_t);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -52,20 +49,6 @@ Matrix Cholesky::inverse_factor() const {
   int status = 0;
   if (size > 0) dtrtri_("L", "N", &size, inverse.data(), &size, &status, 1, 1);
   return inverse;
-}
-
-PivotedCholesky PivotedCholesky::of(Matrix a) {
-  const int size = static_cast<int>(a.rows());
-  const double default_tolerance = -1;
-  std::vector<int> pivots(size);
-  std::vector<double> work(2 * size);
-  int rank = 0;
-  int status = 0;
-  if (size > 0)
-    dpstrf_("L", &size, a.data(), &size, pivots.data(), &rank, &default_tolerance, work.data(),
-            &status, 1);
-  for (int& pivot : pivots) --pivot;
-  return {converted<Index>(pivots), a.leftCols(rank).triangularView<Eigen::Lower>()};
 }
 
 Matrix Cholesky::inverse() const {

@@ -32,12 +32,4 @@ class Cholesky {
   bool succeeded_ = false;
 };
 
-/// A factor L with A = LL' of a matrix that may be singular, with as many columns as its rank.
-struct PivotedCholesky {
-  Indices pivots;  ///< The row of A that each row of `lower` stands for.
-  Matrix lower;    ///< Its top square is lower triangular.
-
-  static PivotedCholesky of(Matrix a);
-};
-
 }  // namespace cosift

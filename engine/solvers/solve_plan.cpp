@@ -122,13 +122,10 @@ bool is_large(Sizes sizes) {
   return factor_size(sizes) > largest_automatic_factor;
 }
 
-// A column of a shared pass costs about a quarter of a pass. A problem that factors X'ZX goes alone
-// in any case, since all would hold those matrices at once.
+// A column of a shared pass costs about a quarter of a pass. A problem that is small enough to
+// factor goes alone in any case, since all would hold those matrices at once.
 bool repays_shared_passes(Sizes sizes, Sizes whole) {
-  const bool factors_late = whole.samples > 16 * largest_automatic_factor;
-  return is_large(whole) &&
-         sizes.features() >
-             std::max(whole.features() / 4, largest_automatic_factor / (factors_late ? 2 : 1));
+  return is_large(sizes) && sizes.features() > whole.features() / 4;
 }
 
 double batched_bytes(Sizes sizes, double ranks) {

@@ -23,7 +23,7 @@ std::vector<double> my_values(const Vector& whole) {
 Vector probabilities(const Fit& fit, const TrainingSet& data) {
   return gather_samples(
              data.samples.comm,
-             to_vector(log_probabilities(fit.model, data.samples, data.covariates).values))
+             to_vector(predictions(fit.model, data.samples, data.covariates).values))
       .array()
       .exp();
 }

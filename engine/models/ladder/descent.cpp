@@ -49,6 +49,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
       budget_(variance_factor(training) / (8 * curvature_constant(training))),
       genes_(own_rows.size()) {
   Matrix marks = Matrix::Zero(z_.local_samples(), std::ssize(own_rows));
+  const CentredGenes no_genes{};
   for (const Indices& rows : own_rows) {
     marks.col(count())(rows).setOnes();
     Vector weights = marks.col(count());
@@ -60,7 +61,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
         {.family = family,
          .offsets = {},
          .null_loss = 0,
-         .genes = {},
+         .genes = no_genes,
          .variances = {},
          .fixed_variance = variance_factor(training) * fixed_term_variance,
          .fixed_step = variance_factor(training) / (samples * curvature_constant(training)),
