@@ -1,9 +1,7 @@
 #!/bin/bash
 # Measures cosift beside its peers and prints the tables of the docs. Arguments name
 # single benchmarks (--help lists them). Run nothing else meanwhile.
-# COSIFT_BEFORE names an earlier build to run beside this one: its program, or a commit to build.
 set -euo pipefail
-[[ -f ${COSIFT_BEFORE:-} ]] && COSIFT_BEFORE=$(realpath "$COSIFT_BEFORE")
 [[ -n ${COSIFT_TEST_DATA:-} ]] && COSIFT_TEST_DATA=$(realpath -e "$COSIFT_TEST_DATA")
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -12,20 +10,6 @@ install_packages "${build_packages[@]}" "${test_packages[@]}" libsimgrid-dev chr
 install_node_tools >&2
 build -DCOSIFT_BUILD_TESTS=ON >&2
 use_local_mpi
-
-if [[ -n ${COSIFT_BEFORE:-} && ! -f $COSIFT_BEFORE ]]; then
-  if ! commit=$(git rev-parse --verify --quiet --short "$COSIFT_BEFORE^{commit}"); then
-    echo "COSIFT_BEFORE is '$COSIFT_BEFORE', which is neither a program nor a commit." >&2
-    exit 1
-  fi
-  earlier=$PWD/build/before/$commit
-  COSIFT_BEFORE=$earlier/build/bin/cosift
-  if [[ ! -f $COSIFT_BEFORE ]]; then
-    mkdir -p "$earlier"
-    git archive "$commit" | tar -x -C "$earlier"
-    (cd "$earlier" && build >&2)
-  fi
-fi
 
 # conda-forge's scikit-learn is several times as fast as Debian's, and so is the fair peer.
 if [[ -z ${COSIFT_PEER_PYTHON:-} ]]; then

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import anndata
 import numpy as np
 
-from benchmark.before import earlier_run
 from benchmark.harness import HERE, Bench, in_turn, outcome_words
 from common.program import output_of, print_table
 
@@ -22,7 +21,6 @@ class Case(NamedTuple):
     train: Path
     test: Path
     peers: dict[str, int]  # Each with its number of repeats.
-    earlier_words: tuple[str, ...] = ()
 
 
 def rows_of(bench: Bench, case: Case, repeats: int) -> list[list[object]]:
@@ -41,9 +39,6 @@ def rows_of(bench: Bench, case: Case, repeats: int) -> list[list[object]]:
         peer = json.loads(output_of([os.environ["COSIFT_PEER_PYTHON"], HERE / "sklearn_fit.py",
                                      model, case.train, case.test, count]))
         rows.append(row(f"`{model}` {peer['version']}", peer["seconds"], peer["score"]))
-    if before := earlier_run(bench, "fit", case.train, *outcome_words(case.train), "--method",
-                             "ladder", *case.earlier_words):
-        rows.append(row("The earlier build's `ladder`", before.seconds, score(before.folder)))
     return rows
 
 
@@ -67,8 +62,7 @@ def real_data(bench: Bench) -> None:
                         ("cells/pbmc3k", {LOGISTIC: 3}), ("cohorts/mice_hdl", {"RidgeCV": 5}),
                         ("cohorts/soy_yield", {"RidgeCV": 1})]:
         path = Path(public, f"{name}.h5ad")
-        words = ("--transform", "log-cpm") if LOGISTIC in peers else ()
-        table += rows_of(bench, Case(f"`{path.stem}`", *split(bench, path), peers, words), 7)
+        table += rows_of(bench, Case(f"`{path.stem}`", *split(bench, path), peers), 7)
     print_table("Real data, one core", HEADER, table)
 
 
@@ -76,8 +70,7 @@ def many_classes(bench: Bench) -> None:
     def case(name: str, design: str, rows: int, columns: int, **params: object) -> Case:
         train = bench.simulated(design, rows, columns, 0, **params)
         test = bench.simulated(design, max(rows // 4, 2000), columns, rows, **params)
-        return Case(f"{name}, {rows:,} × {columns:,}", train, test, {LOGISTIC: 1},
-                    ("--transform", "log-cpm") if design == "cells" else ())
+        return Case(f"{name}, {rows:,} × {columns:,}", train, test, {LOGISTIC: 1})
 
     cases = [case("Cells of 30 types", "cells", 20_000, 20_000),
              case("Dense, 20 classes", "clusters", 3_000, 20_000, clusters=20),

@@ -1,6 +1,5 @@
 """What a cross-validation costs, in fits."""
 
-from benchmark.before import earlier_run
 from benchmark.harness import Bench, Run, in_turn
 from common.program import print_table
 
@@ -10,7 +9,6 @@ def ten_folds(bench: Bench) -> None:
     words = ("cv", data, "--label", "label", "--method", "sbl", "--folds", 10)
     fit, cv = in_turn([lambda: bench.fit(data, "--method", "sbl", repeats=1),
                        lambda: bench.cosift(*words, repeats=1)], 5)
-    before = earlier_run(bench, *words, repeats=3)
 
     def row(name: str, run: Run, loss: float) -> list[object]:
         return [name, f"{run.seconds:.2f}", f"{run.seconds / fit.seconds:.1f}", f"{loss:.4f}",
@@ -19,5 +17,4 @@ def ten_folds(bench: Bench) -> None:
     print_table("`sbl` on 20,000 × 2,000, one core",
                 ["Work", "Seconds", "In fits", "Test or held-out log loss", "Peak memory"],
                 [row("`fit`", fit, bench.test_log_loss(fit, test)),
-                 row("`cv`, 10 folds", cv, cv.metrics["log_loss"]),
-                 *([row("`cv`, before", before, before.metrics["log_loss"])] if before else [])])
+                 row("`cv`, 10 folds", cv, cv.metrics["log_loss"])])

@@ -45,8 +45,8 @@ class Results:
         return [int(name[1:]) for name in chosen.feature]
 
 
-def cosift(*words: object, into: Path, ranks: int = 1, program: Path = BIN / "cosift") -> Results:
-    output_of([program, *words, "--quiet", "--force", "-o", into], ranks)
+def cosift(*words: object, into: Path, ranks: int = 1) -> Results:
+    output_of([BIN / "cosift", *words, "--quiet", "--force", "-o", into], ranks)
     return Results(into)
 
 
