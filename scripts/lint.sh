@@ -16,7 +16,7 @@ all_but_the_engine() {
   scripts/check_layers.sh
   clang-format-22 --dry-run --Werror "${sources[@]}" "${headers[@]}" docs/library/*.cpp
   shellcheck --external-sources .ci/run drivers/r/{configure,cleanup} "${shell_scripts[@]}"
-  "$python" -m flake8 scripts tests drivers/python/setup.py drivers/python/src
+  "$python" -m flake8 scripts tests tests/isolation/mpirun drivers/python/setup.py drivers/python/src
   "$python" -m mypy --config-file .mypy.ini scripts drivers/python/setup.py drivers/python/src/cosift
   Rscript scripts/lint.R drivers/r/R/*.R drivers/r/tests/{,*/}*.R tests/packages/*.R scripts/lint.R
   install_node_tools

@@ -1,6 +1,8 @@
 #!/bin/bash
 # Runs the tests under AddressSanitizer and UndefinedBehaviorSanitizer. Arguments go to pytest.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../tests/isolation/enter.sh"
 [[ -n ${COSIFT_TEST_DATA:-} ]] && COSIFT_TEST_DATA=$(realpath -e "$COSIFT_TEST_DATA")
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"

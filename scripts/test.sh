@@ -3,6 +3,8 @@
 # the Python and R packages' tests.
 # Tests on public cohorts run when COSIFT_TEST_DATA names their folder, and are skipped otherwise.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../tests/isolation/enter.sh"
 [[ -n ${COSIFT_TEST_DATA:-} ]] && COSIFT_TEST_DATA=$(realpath -e "$COSIFT_TEST_DATA")
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"

@@ -62,10 +62,10 @@ def first_progress(cosift, small, ranks, terminal):
     reader, writer = os.openpty() if terminal else os.pipe()
     command = cosift.command("cv", small, "--label", "label", "--repeats", 10_000, "--folds", 20,
                              "-o", cosift.new_path(), ranks=ranks)
+    # A rank looks for the terminal at its parent, so no agent may stay between it and mpirun.
+    env = {**os.environ, "TERM": "xterm", "OMPI_MCA_orte_fork_agent": "env"}
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                          stderr=writer, env={
-                              **os.environ, "TERM": "xterm"
-                          }, start_new_session=True) as process:
+                          stderr=writer, env=env, start_new_session=True) as process:
         os.close(writer)
         text = os.read(reader, 200).decode() if select.select([reader], [], [], 60)[0] else ""
         process.terminate()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import EXAMPLE, Results, assert_same_results, make_cohort, read_anndata
+from support import EXAMPLE, PROGRAM, Results, assert_same_results, make_cohort, read_anndata
 
 pytestmark = pytest.mark.with_sbl
 
@@ -41,9 +41,12 @@ def running(cosift, *words, ranks=0):
             process.terminate()
 
 
-def ranks_of(launcher):
-    return [int(pid) for file in Path(f"/proc/{launcher.pid}/task").glob("*/children")
-            for pid in file.read_text().split()]
+def ranks_of(pid):
+    """The processes of cosift among those that descend from a launcher."""
+    if Path(f"/proc/{pid}/exe").resolve() == PROGRAM.resolve():
+        return [pid]
+    return [rank for file in Path(f"/proc/{pid}/task").glob("*/children")
+            for child in file.read_text().split() for rank in ranks_of(int(child))]
 
 
 def stopped_sweep(cosift, ranks=0):
@@ -74,7 +77,7 @@ def test_a_killed_rank_loses_nothing(cosift):
                        process)
             time.sleep(chance.uniform(0, 0.02))
             with suppress(IndexError, OSError):  # The run may just have ended.
-                os.kill(chance.choice(ranks_of(process)), signal.SIGKILL)
+                os.kill(chance.choice(ranks_of(process.pid)), signal.SIGKILL)
             process.wait(60)
         assert_same_results(resumed(cosift, folder, ranks=later_ranks), whole)
         assert not (folder / "checkpoints").exists()

@@ -2,6 +2,8 @@
 # Installs the Python package in each way that users do, with the engine in build/, and tests it
 # outside the checkout. Arguments go to pytest.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 

@@ -2,6 +2,8 @@
 # Installs the R package from the checkout and from a tarball, with the engine in build/, checks
 # it, and compares it with the command line outside the checkout.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 

@@ -2,6 +2,8 @@
 # Opens each kind of report in headless Chromium and Firefox, at the widths of a desktop and a phone.
 # Usage: browser.sh [FOLDER FOR SCREENSHOTS]
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../isolation/enter.sh"
 pictures=${1:+$(realpath -m "$1")}
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"

@@ -1,6 +1,8 @@
 #!/bin/bash
 # Installs to a scratch prefix, and runs the main job and the library's example from there.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 

@@ -2,6 +2,8 @@
 # Starts a private SLURM on loopback, submits both templates, and sees signal, requeue and resume
 # through; test_launchers.py then uses it too. Needs root and a built cosift.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 

@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import shlex
+import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -173,7 +174,8 @@ def test_a_task_of_an_array_requeues_only_itself(tmp_path, template):
 def test_a_stop_needs_no_help_from_mpirun(tmp_path):
     (tmp_path / "bin").mkdir()
     # It passes on neither the signal nor the exit code.
-    script(tmp_path / "bin" / "mpirun", """trap '' USR1; /usr/bin/mpirun "$@" || exit 255""")
+    script(tmp_path / "bin" / "mpirun",
+           f"""trap '' USR1; '{shutil.which("mpirun")}' "$@" || exit 255""")
     # As if an array's task had submitted it.
     inherited = {"SLURM_ARRAY_JOB_ID": "9999", "SLURM_ARRAY_TASK_ID": "3"}
     job = submit("--ntasks=2", TEMPLATES / "mpirun.sbatch", *ENDLESS, "-o", "out",

@@ -2,6 +2,8 @@
 # Runs a fit over TCP across two network namespaces, and compares it with one on this host. Needs
 # root and a built cosift.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 

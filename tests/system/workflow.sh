@@ -1,6 +1,8 @@
 #!/bin/bash
 # Runs the Snakemake workflow. Needs a built cosift.
 set -euo pipefail
+# shellcheck source=tests/isolation/enter.sh
+source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 
