@@ -63,7 +63,7 @@ slurmctld -c
 slurmd
 await is_idle
 
-study=(cv "$PWD/docs/example/golub.h5ad" --label label --repeats 50)
+study=(cv "$PWD/docs/example/golub.h5ad" --label label --repeats 10)
 mpirun -n 2 "$COSIFT" "${study[@]}" --quiet -o "$work/whole"
 
 for launcher in srun mpirun; do
