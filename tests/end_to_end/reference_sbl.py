@@ -3,6 +3,14 @@
 import numpy as np
 from scipy.special import expit
 
+LARGEST_FACTOR = 1024
+
+
+def standardised(raw):
+    """With a column of ones."""
+    raw = raw.astype(float)
+    return np.column_stack([(raw - raw.mean(0)) / raw.std(0), np.ones(len(raw))])
+
 
 def solve(x, y, gamma):
     def objective(b):
@@ -22,7 +30,8 @@ def solve(x, y, gamma):
 
 
 def shares(x, mu, hessian, gamma, estimate):
-    if not estimate:
+    """`estimate` may be None, for the choice that `curvature=auto` makes."""
+    if not (min(x.shape) > LARGEST_FACTOR if estimate is None else estimate):
         return 1 - np.diag(np.linalg.inv(hessian)) / gamma
     z = mu * (1 - mu)
     h, c = z @ x**2, 1
@@ -31,11 +40,10 @@ def shares(x, mu, hessian, gamma, estimate):
     return gamma * c * h / (1 + gamma * c * h)
 
 
-def fit(raw, y, plain=False, estimate=False, iterations=10, prune=0.01):
+def fit(raw, y, plain=False, estimate=None, iterations=10, prune=0.01):
     """The selected columns, and their standardised weights and errors."""
-    raw = raw.astype(float)
     n, p = raw.shape
-    x = np.column_stack([(raw - raw.mean(0)) / raw.std(0), np.ones(n)])
+    x = standardised(raw)
     columns = np.arange(p)
     gamma = np.append(np.full(p, 1 if plain else min(1, 10 / p)), 100.0)
     u = np.sqrt(2 * np.log(p))
@@ -52,9 +60,25 @@ def fit(raw, y, plain=False, estimate=False, iterations=10, prune=0.01):
             keep |= abs(x.T @ left) > u * np.linalg.norm(left)
         gamma[:-1] = (abs(b) * np.sqrt(gamma / e))[:-1]
         x, gamma, columns = x[:, keep], gamma[keep], columns[keep[:-1]]
-        if not plain:
+        if not plain and x.shape[1] <= LARGEST_FACTOR:
             likeness = (x[:, :-1].T @ x[:, :-1] / n) ** 64
             gamma[:-1] = likeness @ gamma[:-1] / likeness.sum(1)
+    return finished(x, y, gamma, columns, estimate)
+
+
+def fit_ard(raw, y, iterations, estimate=None):
+    """Likewise for `ard`, with too few rounds to settle."""
+    x, columns = standardised(raw), np.arange(raw.shape[1])
+    gamma = np.append(np.ones(len(columns)), 100.0)
+    for _ in range(iterations):
+        b, mu, hessian = solve(x, y, gamma)
+        gamma[:-1] = (b * b / shares(x, mu, hessian, gamma, estimate))[:-1]
+        keep = gamma >= 1e-6
+        x, gamma, columns = x[:, keep], gamma[keep], columns[keep[:-1]]
+    return finished(x, y, gamma, columns, estimate)
+
+
+def finished(x, y, gamma, columns, estimate):
     b, mu, hessian = solve(x, y, gamma)
     errors = np.sqrt(gamma * (1 - shares(x, mu, hessian, gamma, estimate)))
     return columns, b[:-1], errors[:-1]
