@@ -49,6 +49,14 @@ def test_the_peak_is_within_the_plan(cosift, shape, words):
     assert_within_plan(cosift.results(*words, data, "--label", "label"))
 
 
+# A fit that is stopped early has kept many more genes than there are samples.
+@pytest.mark.measures_memory
+@pytest.mark.parametrize("rounds", [1, 3, 1000])
+def test_the_peak_of_a_wide_ard_is_within_the_plan(cosift, rounds):
+    assert_within_plan(cosift.fit(make_cohort(100, 60_000, FOUR), "--method", "ard", "--param",
+                                  f"iterations={rounds}"))
+
+
 @pytest.mark.measures_memory
 def test_the_plan_counts_repeats_of_survival(cosift):
     data = cosift.save(make_outcomes(20_000, 3))
