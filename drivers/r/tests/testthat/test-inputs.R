@@ -44,11 +44,12 @@ test_that("names in any encoding work", {
   odd <- x
   colnames(odd)[1:3] <- c(iconv("caf\u00e9", "UTF-8", "latin1"), "\u03b1-actin", "bad\xff")
   y <- factor(two, labels = iconv(c("sain", "l\u00e9s\u00e9"), "UTF-8", "latin1"))
-  named <- cosift(odd, y, top = 5)
+  named <- cosift(odd, y, method = "ridge")
   expect_true(all(c("caf\u00e9", "\u03b1-actin", "bad<ff>") %in% named$genes$feature))
   expect_identical(rownames(coef(named))[-1], colnames(odd))
   expect_identical(named$positive, "l\u00e9s\u00e9")
-  expect_equal(predict(named, odd[, 40:1]), predict(fit, x), ignore_attr = TRUE)
+  expect_equal(predict(named, odd[, 40:1]), predict(cosift(x, two, method = "ridge"), x),
+               ignore_attr = TRUE)
 })
 
 test_that("weights, groups and options reach the engine", {
