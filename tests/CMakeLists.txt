@@ -13,7 +13,7 @@ endfunction()
 function(test_on program)
   foreach(ranks ${ARGN})
     add_test(NAME ${program}_on_${ranks}_ranks
-      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}>)
+      COMMAND mpirun -n ${ranks} $<TARGET_FILE:${program}>)
     set_tests_properties(${program}_on_${ranks}_ranks PROPERTIES TIMEOUT 600 PROCESSORS ${ranks}
       FAIL_REGULAR_EXPRESSION "had an illegal value")  # BLAS only prints its complaints.
   endforeach()

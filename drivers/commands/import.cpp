@@ -27,7 +27,7 @@ void keep_highest_means(GenePlan& plan, const Source& source) {
     }
   }
   for (std::size_t j = 0; j < sums.size(); ++j) sums[j] /= std::max(counts[j], 1.0);
-  const Indices kept = highest_namesakes(sequence(std::ssize(sums)), plan.first_duplicate, sums);
+  const Indices kept = highest_duplicates(sequence(std::ssize(sums)), plan.first_duplicate, sums);
   plan.names = pick(plan.names, kept);
   plan.loading.sources = pick(plan.loading.sources, kept);
 }

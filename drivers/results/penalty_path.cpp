@@ -7,7 +7,7 @@ namespace cosift {
 namespace {
 
 // A chart has room for so many rows, shared by the classes.
-constexpr Index most_drawn = 8000;
+constexpr Index most_path_rows = 8000;
 
 // Adds a part's points to `table` too.
 void draw_path(Record& record, Table& table, const Fit& fit, Index part, const Cohort& cohort) {
@@ -21,7 +21,7 @@ void draw_path(Record& record, Table& table, const Fit& fit, Index part, const C
   const std::vector<double> deviances = own("path", "deviance");
   const std::vector<double> errors = own("path", "std_error");
   const std::vector<double> genes = own("path", "genes");
-  const Index stride = 1 + std::ssize(lambdas) * parts / most_drawn;
+  const Index stride = 1 + std::ssize(lambdas) * parts / most_path_rows;
   for (Index k = 0; k < std::ssize(lambdas); ++k) {
     const bool is_chosen = lambdas[k] == chosen;
     table.add(target, lambdas[k], deviances[k], errors[k], genes[k], is_chosen ? "true" : "false");
@@ -32,7 +32,7 @@ void draw_path(Record& record, Table& table, const Fit& fit, Index part, const C
   const Indices points = converted<Index>(own("path_weights", "point"));
   const Indices features = converted<Index>(own("path_weights", "feature"));
   const std::vector<double> weights = own("path_weights", "std_weight");
-  const Index weight_stride = 1 + std::ssize(points) * parts / (3 * most_drawn);
+  const Index weight_stride = 1 + std::ssize(points) * parts / (3 * most_path_rows);
   for (std::size_t k = 0; k < points.size(); ++k) {
     if (points[k] % weight_stride == 0)
       record.table("path_weights", {"class", "feature", "lambda", "std_weight", "chosen"})

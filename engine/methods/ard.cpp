@@ -70,6 +70,7 @@ Method ard_method() {
                   "The most rounds of re-estimation; from 1000, up to 1000 faster ones follow"}},
       .run = fit_ard,
       .sources = {"[Tipping 2001] Tipping ME. J Mach Learn Res 1:211-244."},
+      .memory = relevance_memory,
       .classes_only = true};
 }
 

@@ -225,7 +225,9 @@ Fit fit_sbl(const TrainingSet& training, const Params& params, const Control& co
       options.route.curvature == Route::Curvature::lbfgs ? Matrix() : common_factors(whole);
   const Index most = batch_size(Sizes::of(whole), real(whole.comm().sum(whole.matrix().bytes())),
                                 whole.comm().size());
-  const bool may_share = options.route.solver != Route::Solver::newton && (options.route.curvature == Route::Curvature::automatic || options.route.curvature == Route::Curvature::estimate);
+  const bool may_share = options.route.solver != Route::Solver::newton &&
+                         (options.route.curvature == Route::Curvature::automatic ||
+                          options.route.curvature == Route::Curvature::estimate);
   const Index batches = may_share ? (parts.count() + most - 1) / most : parts.count();
   for (Index batch = 0; batch < batches; ++batch)
     fit_classes(parts, block_of(parts.count(), batches, batch), loadings, options, control);
@@ -248,7 +250,7 @@ Memory sbl_memory(const Params& params, const Shape& shape) {
   const Sizes sizes{static_cast<Index>(shape.samples), static_cast<Index>(shape.genes)};
   const double batch =
       std::min(shape.parts, real(batch_size(sizes, shape.matrix_bytes, shape.ranks)));
-  Memory memory = usual_memory(params, shape);
+  Memory memory = relevance_memory(params, shape);
   memory.solving += (batch - 1) * batched_bytes(sizes, shape.ranks);
   return memory;
 }

@@ -30,7 +30,8 @@ struct Fit {
   /// The method's own, for the summary. A cross-validation gives the middle fold's.
   std::map<std::string, double> figures = {};
   /// The method's own, each written as NAME.tsv. One called "features" instead gives the rows of
-  /// features.tsv, and more columns for it. drivers/results/method_tables.cpp lists the few other names that are taken.
+  /// features.tsv, and more columns for it. drivers/results/method_tables.cpp lists the few other
+  /// names that are taken.
   NumberTables tables = {};
   std::string not_found = {};  ///< What it looked for in vain, if anything, such as "signal".
 

@@ -120,7 +120,8 @@ struct PredictionTable {
 std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samples& samples,
                                             const Covariates& covariates);
 
-/// For classes, the natural logarithms of the probabilities of this rank's samples, which are finite at any margin. Otherwise one column, of each sample's risk or predicted value.
+/// For classes, the natural logarithms of the probabilities of this rank's samples, which are
+/// finite at any margin. Otherwise one column, of each sample's risk or predicted value.
 PredictionTable predictions(const LinearModel& model, const Samples& samples,
                             const Covariates& covariates = {});
 

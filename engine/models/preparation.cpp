@@ -66,8 +66,8 @@ Indices best_first_of(const Indices& features, const std::vector<double>& scores
 
 }  // namespace
 
-Indices highest_namesakes(const Indices& features, const Indices& first_duplicate,
-                          const std::vector<double>& means) {
+Indices highest_duplicates(const Indices& features, const Indices& first_duplicate,
+                           const std::vector<double>& means) {
   std::vector<bool> taken(first_duplicate.size());
   Indices kept;
   for (const Index j : best_first_of(features, means)) {
@@ -84,7 +84,7 @@ Samples prepared(Samples samples, const Preparation& preparation) {
   if (preparation.first_duplicate.empty() && preparation.top_variance == 0) return samples;
   const ColumnMoments moments = column_moments(samples);
   if (!preparation.first_duplicate.empty())
-    features = highest_namesakes(features, preparation.first_duplicate, to_list(moments.mean));
+    features = highest_duplicates(features, preparation.first_duplicate, to_list(moments.mean));
   if (preparation.top_variance > 0)
     features = sorted(
         first_of(best_first_of(features, to_list(moments.deviation)), preparation.top_variance));

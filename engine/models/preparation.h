@@ -23,7 +23,7 @@ Samples prepared(Samples samples, const Preparation& preparation);
 TrainingSet prepared(TrainingSet training, const Preparation& preparation);
 
 /// Of the features with each name, the one with the highest mean; rising.
-Indices highest_namesakes(const Indices& features, const Indices& first_duplicate,
-                          const std::vector<double>& means);
+Indices highest_duplicates(const Indices& features, const Indices& first_duplicate,
+                           const std::vector<double>& means);
 
 }  // namespace cosift

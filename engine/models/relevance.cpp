@@ -1,5 +1,6 @@
 #include "engine/models/relevance.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace cosift {
@@ -45,6 +46,13 @@ PartFit RelevanceState::finish(Route route, StopToken stop) const {
   PartFit fit = PartFit::of(problem, start, route, {.stop = stop});
   fit.converged = fit.converged && converged;
   return fit;
+}
+
+Memory relevance_memory(const Params& params, const Shape& shape) {
+  Memory memory = usual_memory(params, shape);
+  const double kept_share = std::min(1.0, 2 / real(params.integer("iterations")));
+  memory.terms = std::max(memory.terms, kept_share * shape.parts * shape.genes);
+  return memory;
 }
 
 }  // namespace cosift

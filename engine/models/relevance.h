@@ -26,4 +26,7 @@ struct RelevanceState : StartedProblem {
   PartFit finish(Route route, StopToken stop) const;
 };
 
+/// Such a method keeps most genes if its parameter `iterations` stops it early.
+Memory relevance_memory(const Params& params, const Shape& shape);
+
 }  // namespace cosift

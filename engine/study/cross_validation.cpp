@@ -23,10 +23,9 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
       hits.push_back(hits.back());
       continue;
     }
-    const Fit fit =
-        fit_model(training.with_features(panel), default_setting(panel_method), refit, {.stop = stop});
-    const PredictionTable table =
-        predictions(fit.model, held_out.samples, held_out.covariates);
+    const Fit fit = fit_model(training.with_features(panel), default_setting(panel_method), refit,
+                              {.stop = stop});
+    const PredictionTable table = predictions(fit.model, held_out.samples, held_out.covariates);
     hits.push_back(real(where(table.samples(), [&](Index i) {
                           return table.best(i) == held_out.outcome.labels[i];
                         }).size()));

@@ -12,12 +12,12 @@ namespace cosift::test {
 namespace {
 
 // Just large enough for the large route, also in each of five folds.
-constexpr Index genes = 1040;
-constexpr Index samples = 1300;
-constexpr int folds = 5;
+constexpr Index large_genes = 1040;
+constexpr Index large_samples = 1300;
+constexpr int large_folds = 5;
 
 Matrix mostly_zeros() {
-  return normal_matrix(samples, genes, 1).unaryExpr([](double v) { return v < 1 ? 0 : v; });
+  return normal_matrix(large_samples, large_genes, 1).unaryExpr([](double v) { return v < 1 ? 0 : v; });
 }
 
 // A sample's class is the largest of its first genes, with some noise.
@@ -32,10 +32,10 @@ TrainingSet classes_of(const Communicator& comm, const Matrix& x, int classes, b
 }
 
 Split split_of(const Communicator& comm, Index fold) {
-  const Vector numbers = my_rows(comm, Vector::LinSpaced(samples, 0, samples - 1));
+  const Vector numbers = my_rows(comm, Vector::LinSpaced(large_samples, 0, large_samples - 1));
   std::vector<int> fold_of;
   for (const double number : numbers)
-    fold_of.push_back(static_cast<int>(std::lround(number)) % folds);
+    fold_of.push_back(static_cast<int>(std::lround(number)) % large_folds);
   return Split::of(fold_of, static_cast<int>(fold));
 }
 
@@ -43,13 +43,13 @@ TEST(LargeRoute, AFoldLearnsNothingFromItsHeldOutRows) {
   const auto comm = Communicator::world();
   const Matrix x = mostly_zeros();
   Matrix changed = x;
-  for (Index i = 0; i < samples; i += folds) changed.row(i) = 1e6 * x.row(i).reverse();
+  for (Index i = 0; i < large_samples; i += large_folds) changed.row(i) = 1e6 * x.row(i).reverse();
   for (const bool is_sparse : {false, true}) {
     const auto weights_from = [&](const Matrix& values) {
       return dense_weights(run_fold(classes_of(comm, values, 2, is_sparse), split_of(comm, 0),
                                     default_setting("sbl"), {})
                                .fit,
-                           genes);
+                           large_genes);
     };
     EXPECT_TRUE(weights_from(x) == weights_from(changed));
   }
@@ -74,7 +74,7 @@ TEST(LargeRoute, ClassesGetTheModelsThatTheyWouldAloneAlsoAfterAStop) {
     for (int& label : last.outcome.labels) label = label == 2 ? 1 : 0;
     fit.model.parts = {fit.model.parts[2]};
     EXPECT_TRUE(
-        is_near(dense_weights(fit, genes), dense_weights(fit_model(last, sbl), genes), 1e-3));
+        is_near(dense_weights(fit, large_genes), dense_weights(fit_model(last, sbl), large_genes), 1e-3));
   }
 }
 
@@ -89,7 +89,7 @@ TEST(LargeRoute, ProblemsThatSharePassesEndWhereTheyWouldAlone) {
     const Design whole = parts.design().with_packing(false);
     std::vector<StartedProblem> problems;
     for (const Index k : sequence(4)) {
-      const Design design = whole.keep(sequence({k, k == 3 ? 50 : genes - 1 - k}));
+      const Design design = whole.keep(sequence({k, k == 3 ? 50 : large_genes - 1 - k}));
       problems.push_back({{design, parts.family(k), prior_variances(design, 0.01)},
                           {Vector::Zero(design.columns()), {}}});
     }

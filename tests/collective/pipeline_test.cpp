@@ -21,9 +21,8 @@ std::vector<double> my_values(const Vector& whole) {
 }
 
 Vector probabilities(const Fit& fit, const TrainingSet& data) {
-  return gather_samples(
-             data.samples.comm,
-             to_vector(predictions(fit.model, data.samples, data.covariates).values))
+  return gather_samples(data.samples.comm,
+                        to_vector(predictions(fit.model, data.samples, data.covariates).values))
       .array()
       .exp();
 }

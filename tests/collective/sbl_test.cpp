@@ -139,9 +139,9 @@ TEST(Sbl, RecoversThePairsDesign) {
       const Indices chosen = fit.model.features();
       const auto found =
           static_cast<double>(std::ranges::count_if(chosen, [](Index j) { return j < 8; }));
-      totals[0] += classification_scores(predictions(fit.model, fresh.samples),
-                                         fresh.outcome.labels, 1)
-                       .metrics.at("accuracy");
+      totals[0] +=
+          classification_scores(predictions(fit.model, fresh.samples), fresh.outcome.labels, 1)
+              .metrics.at("accuracy");
       totals[1] += 1 - found / 8;
       totals[2] += (static_cast<double>(chosen.size()) - found) / 42;
     }

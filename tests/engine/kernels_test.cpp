@@ -190,19 +190,19 @@ TEST(Kernels, PassAndStepTakeManyRowsOfAnyLength) {
 }
 
 TEST(Kernels, APassByBlocksSumsValuesOrTheirSquaresForManyVectors) {
-  using enum kernels::PassKind;
+  using kernels::PassKind;
   const auto check = [](const Case& c) {
     if (c.rows.shift != nullptr || !kernels::takes_blocks(c.rows)) return;
     for (const Index vectors : {1, 4, 10, 35}) {
       const Matrix weights = normal_matrix(c.plain.rows(), vectors, 3);
-      for (const auto kind : {transposed, squares}) {
+      for (const auto kind : {PassKind::transposed, PassKind::squares}) {
         Matrix sums = Matrix::Zero(c.plain.cols(), vectors);
         kernels::run_by_blocks({.kind = kind,
                                 .a = c.rows,
                                 .vectors = vectors,
                                 .weights = weights.data(),
                                 .gradient = sums.data()});
-        const Matrix terms = kind == squares ? Matrix(c.plain.cwiseAbs2()) : c.plain;
+        const Matrix terms = kind == PassKind::squares ? Matrix(c.plain.cwiseAbs2()) : c.plain;
         EXPECT_TRUE(is_near(sums, product(terms.transpose(), weights), 1e-12));
       }
       if (vectors > 1) expect_pass_and_step(c, vectors);
