@@ -25,7 +25,7 @@ const Names meanings{"label-case", "missing", "not-missing"};
 // Of each pair, one that is given displaces both.
 const std::vector<Names> rivals{{"layer", "matrix"}, {"missing", "not-missing"}};
 
-struct Trial {
+struct ReadingTrial {
   Index genes = -1;  // Of the model that were found; −1 if the file did not open.
   bool may_have_layers = false;
 };
@@ -36,8 +36,9 @@ Arguments with(Arguments arguments, const Names& options, const StoredModel& sto
   return arguments;
 }
 
-Trial try_reading(const Arguments& arguments, const StoredModel& stored, const Source* held) {
-  Trial trial;
+ReadingTrial try_reading(const Arguments& arguments, const StoredModel& stored,
+                         const Source* held) {
+  ReadingTrial trial;
   try {
     DataOptions data = data_options(
         arguments, NewCohort::hints_of(stored, arguments.text_or_empty("batch-column")));
@@ -57,16 +58,16 @@ Names options_in(unsigned set, const Names& options) {
 }
 
 // A set of options is a bit for each. Returns the first of the best, in order of preference.
-std::pair<unsigned, Trial> best_set(const Arguments& arguments, const Names& options,
-                                    const StoredModel& stored, const Source* held) {
+std::pair<unsigned, ReadingTrial> best_set(const Arguments& arguments, const Names& options,
+                                           const StoredModel& stored, const Source* held) {
   unsigned preferred = 0;
   for (std::size_t k = 0; k < options.size(); ++k)
     preferred |= std::ranges::count(choices, options[k]) > 0 ? 1U << k : 0;
   auto sets = converted<unsigned>(sequence(Index{1} << options.size()));
   std::ranges::stable_sort(sets, {}, [&](unsigned set) { return std::popcount(set ^ preferred); });
-  std::pair<unsigned, Trial> best{0, {}};
+  std::pair<unsigned, ReadingTrial> best{0, {}};
   for (const unsigned set : sets) {
-    const Trial trial =
+    const ReadingTrial trial =
         try_reading(with(arguments, options_in(set, options), stored), stored, held);
     if (trial.genes > best.second.genes) best = {set, trial};
     if (trial.genes == std::ssize(stored.features)) break;
@@ -119,7 +120,7 @@ Arguments with_remembered_reading(const Context& context, const StoredModel& sto
   const Arguments arguments = with(context.arguments, always, stored);
   Names options;
   std::ranges::copy_if(concatenated(choices, last_resorts), std::back_inserter(options), is_open);
-  std::pair<unsigned, Trial> best;
+  std::pair<unsigned, ReadingTrial> best;
   if (!options.empty())
     context.comm.on_root(
         [&] { best = best_set(arguments, options, stored, data_in_memory(context.memory)); });
