@@ -22,6 +22,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # No -march: login and compute nodes differ, so the kernels choose at run time.
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${COSIFT_WERROR}>:-Werror>)
+# Only the kernels repay the time that -O3 takes to compile.
+add_compile_options("$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)

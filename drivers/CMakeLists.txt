@@ -11,7 +11,7 @@ target_precompile_headers(cosift_drivers PRIVATE <chrono> <nlohmann/json.hpp> <s
   ${common_headers})
 compile_by_folder(cosift_drivers)
 # Nothing here is hot, and JSON takes long to optimise.
-target_compile_options(cosift_drivers PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(cosift_drivers PRIVATE "$<$<CONFIG:Release>:-O1;-fno-tree-vectorize>")
 
 add_executable(cosift main.cpp)
 target_link_libraries(cosift PRIVATE cosift_drivers)
@@ -20,6 +20,6 @@ target_link_libraries(cosift PRIVATE cosift_drivers)
 file(GLOB sources CONFIGURE_DEPENDS package/*.cpp)
 add_library(cosift_package SHARED ${sources})
 target_link_libraries(cosift_package PRIVATE cosift_drivers)
-target_compile_options(cosift_package PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(cosift_package PRIVATE "$<$<CONFIG:Release>:-O1;-fno-tree-vectorize>")
 compile_by_folder(cosift_package)
 target_link_options(cosift_package PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

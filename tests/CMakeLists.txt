@@ -4,7 +4,7 @@ function(test_sources name)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   target_sources(${name} PRIVATE ${sources})
   # The references are small, and Eigen takes long to optimise.
-  target_compile_options(${name} PRIVATE -O1)
+  target_compile_options(${name} PRIVATE -O1 -fno-tree-vectorize)
   # Programs and objects can share a precompiled header only if they agree on this.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   compile_by_folder(${name})

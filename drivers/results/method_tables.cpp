@@ -32,7 +32,7 @@ std::string on_unused_room(Index cap, Index genes) {
   if (genes == 0 || genes >= cap) return "";
   return fmt::format(
       " Up to {0} were allowed, but this smaller panel did better on held-out samples; for exactly "
-      "{0} genes, use ⟦parameter⟧ rung={0}.",
+      "{0} genes, use --param rung={0}.",
       cap);
 }
 

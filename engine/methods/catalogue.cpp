@@ -52,7 +52,7 @@ void refuse_parameter_of(std::span<const Setting> settings, const std::string& n
   }
   refuse_parameter(name, known,
                    owners.empty() ? ""
-                                  : fmt::format(" That one belongs to {}: add ⟦method⟧ {}.",
+                                  : fmt::format(" That one belongs to {}: add ⟦method={}⟧.",
                                                 list_names(owners), owners[0]));
 }
 

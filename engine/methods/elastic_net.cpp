@@ -52,8 +52,8 @@ double given_lambda(const Params& params, double unit) {
   constexpr double least = 1e-7;  // Below it, the solver's tolerance is lost in rounding.
   if (params.real("lambda") >= least * unit) return params.real("lambda") / unit;
   throw input_error(
-      "lambda={:g} is as good as no penalty for this outcome. Give {:.1g} or more, or use ⟦method⟧ "
-      "ridge with a large variance.",
+      "lambda={:g} is as good as no penalty for this outcome. Give {:.1g} or more, or use "
+      "⟦method=ridge⟧ with a large variance.",
       params.real("lambda"), unit == 1 ? least : 2 * least * unit);
 }
 

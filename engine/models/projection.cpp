@@ -38,7 +38,7 @@ void require_neighbours(Index samples, Index neighbours, Index others_needed) {
   throw input_error("{} need at least {} samples, and there are {}. {}",
                     counted(neighbours, "neighbour"), others_needed + 1, samples,
                     possible > 0 ? fmt::format("Use ⟦parameter⟧ neighbours={} or fewer.", possible)
-                                 : "Use ⟦method⟧ variance.");
+                                 : "Use ⟦method=variance⟧.");
 }
 
 double row_norm_sum(const Matrix& w) {

@@ -77,7 +77,7 @@ Names review(std::span<const Setting> settings, const Recipe& recipe) {
     if (recipe.top && !setting.method->uses_top())
       warnings.push_back(fmt::format(
           "{} chooses its own number of genes, and ignores ⟦top⟧. For a panel of a given size, use "
-          "⟦method⟧ ladder.",
+          "⟦method=ladder⟧.",
           setting.method->name));
   }
   return warnings;

@@ -62,7 +62,7 @@ void compare_scales(Transferred& result, const LinearModel& model, const Observe
   result.fit.shift = median_of(shifts);
   if (is_rescaled) return;
   const std::string mend = fmt::format(
-      "If they are from another platform or batch, add ⟦rescale⟧ cohort{}; otherwise check that "
+      "If they are from another platform or batch, add ⟦rescale=cohort⟧{}; otherwise check that "
       "they were normalised as the training samples were.",
       samples < least_to_rescale ? fmt::format(", which needs {} samples", least_to_rescale) : "");
   if (const double shift = result.fit.shift.value_or(0); shift > largest_usual_shift) {
@@ -175,13 +175,13 @@ void review(const Transfer& transfer, const LinearModel& model, const Cohort& co
       (absent != distinct(absent) || !std::ranges::includes(model.features(), absent)))
     throw input_error("the absent genes must be rising features of the model.");
   if (!absent.empty() && !transfer.fill_missing_genes) {
-    throw input_error("the cohort lacks {} of the model: {}. Add them, or ⟦missing-genes⟧ mean.",
+    throw input_error("the cohort lacks {} of the model: {}. Add them, or ⟦missing-genes=mean⟧.",
                       counted(std::ssize(absent), "gene"), list_names(cohort.gene_names(absent)));
   }
   if (!transfer.rescale) {
     if (transfer.batches.empty()) return;
     throw input_error(
-        "⟦batch-column⟧ says which samples are rescaled together. Add ⟦rescale⟧ cohort.");
+        "⟦batch-column⟧ says which samples are rescaled together. Add ⟦rescale=cohort⟧.");
   }
   review_rescaling(transfer, model, cohort, warnings);
   notes.push_back(fmt::format(

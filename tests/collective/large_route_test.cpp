@@ -17,7 +17,9 @@ constexpr Index large_samples = 1300;
 constexpr int large_folds = 5;
 
 Matrix mostly_zeros() {
-  return normal_matrix(large_samples, large_genes, 1).unaryExpr([](double v) { return v < 1 ? 0 : v; });
+  return normal_matrix(large_samples, large_genes, 1).unaryExpr([](double v) {
+    return v < 1 ? 0 : v;
+  });
 }
 
 // A sample's class is the largest of its first genes, with some noise.
@@ -73,8 +75,8 @@ TEST(LargeRoute, ClassesGetTheModelsThatTheyWouldAloneAlsoAfterAStop) {
     last.outcome.classes.resize(2);
     for (int& label : last.outcome.labels) label = label == 2 ? 1 : 0;
     fit.model.parts = {fit.model.parts[2]};
-    EXPECT_TRUE(
-        is_near(dense_weights(fit, large_genes), dense_weights(fit_model(last, sbl), large_genes), 1e-3));
+    EXPECT_TRUE(is_near(dense_weights(fit, large_genes),
+                        dense_weights(fit_model(last, sbl), large_genes), 1e-3));
   }
 }
 
