@@ -73,7 +73,8 @@ TEST(SampleMatch, NearMissesStayApart) {
     EXPECT_EQ(match_samples({pair[0]}, {pair[1]}).recognised(), 0) << pair[0];
     EXPECT_EQ(match_samples({pair[1]}, {pair[0]}).recognised(), 0) << pair[0];
   }
-  EXPECT_EQ(match_samples({"t/1.bam", "t/2.bam"}, {"t/1.bam", "n/2.bam"}).rows, (Indices{0, unmatched}));
+  EXPECT_EQ(match_samples({"t/1.bam", "t/2.bam"}, {"t/1.bam", "n/2.bam"}).rows,
+            (Indices{0, unmatched}));
 }
 
 TEST(SampleMatch, EachOfManyNamesFindsItsOwn) {
