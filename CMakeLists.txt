@@ -4,7 +4,7 @@ project(cosift VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COSIFT_BUILD_TESTS "Build the tests and the kernel benchmark" OFF)
 option(COSIFT_CHARTS "Embed the report's chart libraries, which needs npm; AUTO if npm works" ON)
-option(COSIFT_UNITY "Compile each folder as one file, which halves a clean build" ON)
+option(COSIFT_UNITY "Compile each folder as one file, for a quicker clean build" ON)
 option(COSIFT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -49,6 +49,10 @@ include(scripts/package/small_libraries.cmake)
 
 set(common_headers <algorithm> <atomic> <cmath> <functional> <map> <memory> <numeric> <optional>
   <span> <variant> <vector> <fmt/format.h>)
+
+# The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON. Processors
+# that stop at SSSE3 are too few to repay its share of the build.
+set(instruction_sets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 # Most of a small file's time goes into the templates that its neighbours instantiate too.
 function(compile_by_folder target)

@@ -12,13 +12,11 @@ target_link_libraries(cosift_engine
           ${XXHASH_LIBRARY})
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
 compile_by_folder(cosift_engine)
-# The kernels keep vectors in arrays, which scalable vector types forbid. Arm uses NEON. Processors
-# that stop at SSSE3 are too few to repay its share of the build.
 set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp matrix/dense_blocks.cpp
   matrix/sparse_blocks.cpp matrix/integer_kernels.cpp matrix/integer_grid.cpp families/softmax.cpp
   matrix/row_products.cpp families/logistic.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>
-  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  COMPILE_DEFINITIONS ${instruction_sets})
 
 file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
 add_library(cosift_library SHARED ${sources})

@@ -33,6 +33,7 @@ foreach(program serial_tests collective_tests)
   target_link_libraries(${program} PRIVATE test_support)
   target_precompile_headers(${program} REUSE_FROM test_support)
 endforeach()
+set_source_files_properties(engine/kernels_test.cpp PROPERTIES COMPILE_DEFINITIONS ${instruction_sets})
 test_on(serial_tests 1)
 test_on(collective_tests 1 2 3 4)
 

@@ -64,7 +64,7 @@ TEST(LargeRoute, ClassesGetTheModelsThatTheyWouldAloneAlsoAfterAStop) {
     const TrainingSet data = classes_of(comm, mostly_zeros(), 3, is_sparse);
     std::atomic<bool> flag = false;
     CheckpointState bookmarks;
-    bookmarks.after_saving = [&] { flag = bookmarks.by_step.size() == 2; };
+    bookmarks.after_saving = [&] { flag = bookmarks.by_step.size() >= 2; };
     const Control control{{}, Checkpoint(bookmarks), StopToken(flag)};
     EXPECT_EQ(error_of([&] { fit_model(data, sbl, {}, control); }), "stopped on request.");
     flag = false;

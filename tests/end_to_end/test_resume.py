@@ -148,6 +148,8 @@ def test_one_long_fit_keeps_its_iterations(cosift):
 def test_the_memory_estimate_is_near_the_peak(cosift, command, rows, columns):
     data = cosift.simulate("cohort", "--rows", rows, "--columns", columns)
     words = ["--label", "label"] if command == "fit" else ["--param", "iterations=2"]
+    # The search for neighbours takes minutes in many dimensions of noise.
+    words += ["--param", "dimensions=5"] if command == "select" and rows > columns else []
     summary = cosift.results(command, data, *words, ranks=2).summary
     assert summary["estimated_bytes"] == pytest.approx(summary["peak_bytes"], rel=0.3)
 
