@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/cohort/cohort.h"
+#include "engine/models/linear_model.h"
 #include "io/output/table.h"
 
 namespace cosift {

@@ -38,7 +38,7 @@ def verdict_of(catalogue: Catalogue, kinds: list[str], can_mount: bool, seed: in
 
 def print_tally(verdicts: list[Verdict]) -> None:
     groups = {kind: [verdict for verdict in verdicts if verdict.kind == kind] for kind in KINDS}
-    print_table("Faults", ["Fault", "Trials", "Cut short", "During the handover", "Resumed",
+    print_table("Faults", ["Fault", "Trials", "Cut short", "During the commit", "Resumed",
                            "Failed"],
                 [[kind, len(group), sum(verdict.code != 0 for verdict in group),
                   sum(verdict.state == "between" for verdict in group),

@@ -23,7 +23,7 @@ Values normals(Index count, int seed, Index row) {
   return values;
 }
 
-struct Cohort {
+struct FollowUp {
   Values risks;
   Values times = {};
   Codes events = {};
@@ -31,8 +31,8 @@ struct Cohort {
 };
 
 // The risks are log hazard ratios, and about a third of the times are censored.
-Cohort draw_cohort(Index count, int seed) {
-  Cohort cohort{normals(count, seed, 0)};
+FollowUp draw_cohort(Index count, int seed) {
+  FollowUp cohort{normals(count, seed, 0)};
   const RandomTable random(seed, Stream::simulated_times);
   for (Index i = 0; i < count; ++i) {
     const double time = -std::log(random.uniform(i, 0)) * std::exp(-cohort.risks[i]);
@@ -45,10 +45,10 @@ Cohort draw_cohort(Index count, int seed) {
 }
 
 // The figures for this cohort are from R's survival package, version 3.5.3.
-const Cohort worked{{2, 1, 1.5, 3, 0, 1, -1, 1, 0.5, 0.5, -2, 0, 0.7, -1},
-                    {0, 1, 1, 1, 2, 3, 3, 4, 5, 5, 6, 7, 7, 9},
-                    {1, 1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 0},
-                    {0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1}};
+const FollowUp worked{{2, 1, 1.5, 3, 0, 1, -1, 1, 0.5, 0.5, -2, 0, 0.7, -1},
+                      {0, 1, 1, 1, 2, 3, 3, 4, 5, 5, 6, 7, 7, 9},
+                      {1, 1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 0},
+                      {0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1}};
 
 double variance_of(const Scores& scores, const std::string& metric) {
   const Values& shares = scores.influence.at(metric);
@@ -72,7 +72,7 @@ void expect_metric(const Scores& scores, const std::string& metric,
   }
 }
 
-double concordance_by_pairs(const Cohort& cohort, const Values& weights) {
+double concordance_by_pairs(const FollowUp& cohort, const Values& weights) {
   const auto& [risks, times, events, folds] = cohort;
   double won = 0;
   double pairs = 0;
@@ -89,7 +89,7 @@ double concordance_by_pairs(const Cohort& cohort, const Values& weights) {
 
 TEST(Concordance, CountsEveryPair) {
   for (int seed = 0; seed < 12; ++seed) {
-    Cohort cohort = draw_cohort(40, seed);
+    FollowUp cohort = draw_cohort(40, seed);
     if (seed % 2 == 0) cohort.folds.clear();
     for (double& time : cohort.times) time = seed % 3 == 0 ? time : std::floor(4 * time);
     for (double& risk : cohort.risks) risk = seed % 4 == 0 ? risk : std::round(2 * risk);
@@ -100,7 +100,7 @@ TEST(Concordance, CountsEveryPair) {
 }
 
 TEST(Concordance, MatchesTheSurvivalPackageDespiteRounding) {
-  Cohort cohort = worked;
+  FollowUp cohort = worked;
   for (std::size_t i = 0; i < cohort.times.size(); ++i) {
     cohort.times[i] *= 1 + 1e-14 * real(i);
     cohort.risks[i] += 1e-12 * real(i);
@@ -245,7 +245,7 @@ TEST(Intervals, OfRegressionCoverTheTruth) {
 }
 
 TEST(Intervals, OfConcordanceCoverTheTruth) {
-  const Cohort large = draw_cohort(200'000, 1000);
+  const FollowUp large = draw_cohort(200'000, 1000);
   const Scores truth = survival_scores(large.risks, large.times, large.events);
   const auto interval_of = [](int seed) {
     const auto [risks, times, events, folds] = draw_cohort(100, seed);
