@@ -32,7 +32,7 @@ forbid_include 'drivers/' io
 forbid_include 'hdf5\.h' drivers
 forbid_include 'boost/program_options' engine io
 forbid_include 'mpi\.h' engine io drivers --exclude-dir=parallel --exclude-dir=library
-in_order engine library study simulate methods evaluate models cohort graph solvers families matrix parallel base
+in_order engine library study simulate checks methods evaluate models cohort graph solvers families matrix parallel base
 in_order io model cohort formats output gene_sets tables source names hdf5 text
 in_order drivers python r package commands cli report results run
 

@@ -68,6 +68,17 @@ Fields given_options(const Arguments& arguments) {
   return options;
 }
 
+Json json_of(const Findings& findings) {
+  Json rows = Json::array();
+  for (const Finding& finding : findings) {
+    rows.push_back({{"kind", name_of(finding.kind)},
+                    {"subject", finding.subject},
+                    {"action", name_of(finding.action)},
+                    {"message", finding.message}});
+  }
+  return rows;
+}
+
 }  // namespace
 
 RecordedRun::RecordedRun(const Context& context, const Names& more_inputs,
@@ -121,6 +132,7 @@ void RecordedRun::finish(const std::function<void(Record&)>& write) {
     write_methods(record, arguments_);
     summary_.notes = job_.console.notes();
     summary_.warnings = job_.console.warnings();
+    summary_.details["checks"] = json_of(job_.console.findings());
     write_run_file(record.folder.file("run.h5"), record.tables);
     if (folder_)
       write_text(record.folder.file("report.html"), report_html(summary_, record.tables));

@@ -73,6 +73,15 @@ void Console::tell(const Names& notes, const Names& warnings) {
   for (const std::string& message : warnings) warn(message);
 }
 
+void Console::report(const Findings& findings) {
+  for (Finding finding : findings) {
+    warn(finding.message);
+    finding.message = terminal_.respell(finding.message);
+    if (std::ranges::count(findings_, finding.message, &Finding::message) == 0)
+      findings_.push_back(std::move(finding));
+  }
+}
+
 Progress Console::begin(std::string activity) {
   if (!is_root_ || quiet_) return {};
   clear_bar();

@@ -8,6 +8,7 @@
 
 #include "engine/base/progress.h"
 #include "engine/base/text.h"
+#include "engine/checks/finding.h"
 
 namespace cosift {
 
@@ -45,6 +46,9 @@ class Console {
   /// Both kinds of remark about some work.
   void tell(const Names& notes, const Names& warnings);
   const Names& warnings() const { return warnings_; }
+  /// Warns of each, and keeps it for the `checks` of summary.json.
+  void report(const Findings& findings);
+  const Findings& findings() const { return findings_; }
 
   /// Begins a piece of work. If it takes long it gets a bar on a terminal, and a line now and then
   /// in a log. The console must outlive the result.
@@ -61,6 +65,7 @@ class Console {
   Terminal terminal_;
   Names notes_;
   Names warnings_;
+  Findings findings_;
   std::string activity_;
   Clock::time_point began_;
   double next_show_ = 0;       // Seconds after began_.
