@@ -67,6 +67,9 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
     if (error.kind() != Error::Kind::input) recorded_->allow_resuming();
     throw;
   }
+  // The checks may have found groups, of which the plan has more to say.
+  if (comm.from_root(input_.cohort().has_found_groups))
+    comm.on_root([&] { context_.console.tell(make_plan().notes, {}); });
   return recorded_->begin_work(fingerprint(*samples_) + input_.fingerprint());
 }
 

@@ -27,8 +27,9 @@ class CohortRun {
   template <class Spec, class Result, class Write>
   void run(const std::string& activity, Spec spec, Result (*study)(const Spec&, const Study&),
            Write write) {
+    const auto make_plan = [&] { return plan_of(spec, input_.cohort()); };
+    if (!start(make_plan)) return;
     spec.recipe.preparation.first_duplicate = input_.genes().first_duplicate;
-    if (!start([&] { return plan_of(spec, input_.cohort()); })) return;
     double& bar = spec.recipe.preparation.least_value;
     if (input_.genes().loading.transform != Transform::none) bar = std::log2(1 + bar);
     const Result result = study(spec, study_for(activity));

@@ -74,7 +74,9 @@ CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse
           .genes = gene_options(arguments),
           .transform = arguments.choice<Transform>("transform", transform_names),
           .allow_missing = arguments.text_or_empty("impute") == "mean",
-          .subset = subset_options(arguments)};
+          .subset = subset_options(arguments),
+          .checks = arguments.choice<int>("checks", {"all", "none"}) == 0,
+          .independent = arguments.has("independent")};
 }
 
 Destination destination_of(const Arguments& arguments, const Names& more_inputs) {

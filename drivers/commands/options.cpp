@@ -86,6 +86,7 @@ List clinical() {
                 {"categorical", "A,B", "Covariates whose numbers are categories"},
                 {"complete-cases", "", "Leave out the samples that lack a covariate"},
                 {"group-column", "COLUMN", "Samples, such as a patient's, that no fold may part"},
+                {"independent", "", "Take all samples as unrelated, whatever the data suggest"},
                 {"weight-column", "COLUMN", "Sample weights"},
                 {"balance", "", "Predict as if the classes were equally common"},
                 {"calibrate", "", "Recalibrate the probabilities by an inner cross-validation"}});
@@ -112,7 +113,9 @@ List preprocessing() {
   return join(
       {subset(), genes(),
        under("Preprocessing",
-             {{"transform", "auto|none|log2|log-cpm|log-norm",
+             {{"checks", "all|none",
+               "Look for copies, leaks, codes for gaps and empty samples in the values", "all"},
+              {"transform", "auto|none|log2|log-cpm|log-norm",
                "log2(x + 1) of the values, of counts per million, or of counts scaled to a total "
                "near their own; auto goes by the values",
                "auto"},

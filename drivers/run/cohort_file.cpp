@@ -9,8 +9,12 @@
 #include "drivers/run/in_memory.h"
 #include "drivers/run/input_warnings.h"
 #include "engine/base/error.h"
+#include "engine/checks/cohort_checks.h"
+#include "engine/checks/gap_codes.h"
+#include "engine/checks/outcome_leaks.h"
 #include "engine/matrix/fingerprint.h"
 #include "engine/study/study.h"
+#include "io/cohort/sample_groupings.h"
 
 namespace cosift {
 namespace {
@@ -70,36 +74,46 @@ Labels column_as_labels(const InputFile& file, const Indices& rows, const std::s
                         : Labels::from_values(complete_column(file, rows, column, option));
 }
 
+// A donor's column that is a covariate, or that sets the folds, still names individuals.
+Names columns_in_use(const CohortOptions& options) {
+  return {options.labels.column,    options.outcome.time, options.outcome.event,
+          options.outcome.response, options.group_column, options.weight_column};
+}
+
 }  // namespace
 
 CohortFile::CohortFile(const Job& job, const CohortOptions& options)
-    : file_(open_samples(job, options.data, options.subset)),
-      duplicates_(options.genes.duplicates),
-      has_gene_list_(!options.genes.feature_list.empty()) {
+    : options_(options), file_(open_samples(job, options.data, options.subset)) {
   const Communicator& comm = job.comm;
   comm.on_root([&] {
     job.console.tell(file_.source().notes, {});
     choose_samples(job.console, options);
     read_clinical(options);
-    GeneOptions genes = options.genes;
-    genes.listed = list_in_memory(job.memory, "features");
-    genes_ = GenePlan::of(file_, genes);
-    job.console.tell(genes_.notes, genes_.warnings);
-    cohort_.genes = std::ssize(genes_.distinct_columns());
   });
-  Loading& loading = genes_.loading = genes_.loading.from_root(comm);
-  loading.allow_missing = options.allow_missing;
-  loading.transform = options.transform;
-  genes_.comparable = comm.from_root(genes_.comparable);
-  if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
-  genes_.first_duplicate = comm.from_root(genes_.first_duplicate);
   cohort_.samples = comm.from_root(std::ssize(rows_));
   cohort_.outcome.classes.resize(comm.from_root(cohort_.outcome.classes.size()));
   cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
   cohort_.gene_name = [this](Index j) { return genes_.names[j]; };
+  options_.genes.listed = list_in_memory(job.memory, "features");
+  plan_genes(job);
+}
+
+void CohortFile::plan_genes(const Job& job) {
+  const Communicator& comm = job.comm;
+  comm.on_root([&] {
+    genes_ = GenePlan::of(file_, options_.genes);
+    job.console.tell(genes_.notes, genes_.warnings);
+    cohort_.genes = std::ssize(genes_.distinct_columns());
+  });
+  Loading& loading = genes_.loading = genes_.loading.from_root(comm);
+  loading.allow_missing = options_.allow_missing;
+  loading.transform = options_.transform;
+  genes_.comparable = comm.from_root(genes_.comparable);
+  if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
+  genes_.first_duplicate = comm.from_root(genes_.first_duplicate);
   // A list's genes are not all that is judged. An array that is lent is copied only for a
   // transform, which the memory plan must know.
-  if (has_gene_list_ || file_.source().matrix.is_lent) settle_transform(job);
+  if (!options_.genes.feature_list.empty() || file_.source().matrix.is_lent) settle_transform(job);
 }
 
 void CohortFile::choose_samples(Console& console, const CohortOptions& options) {
@@ -193,10 +207,13 @@ Indices CohortFile::rows_of_rank(const Communicator& team) const {
 // A panel gets the transform of the file that it was chosen from, however few its genes.
 void CohortFile::settle_transform(const Job& job) {
   if (genes_.loading.transform != Transform::automatic) return;
-  const Indices& genes = has_gene_list_ ? genes_.comparable : genes_.loading.sources;
+  const Indices& genes =
+      options_.genes.feature_list.empty() ? genes_.loading.sources : genes_.comparable;
   const Indices mine = rows_of_rank(job.comm);
   const Indices rows = pick(mine, surveyed_rows(job.comm, std::ssize(mine), std::ssize(genes)));
-  const RowMatrix some = read_raw(job.comm, file_, rows, {.sources = genes});
+  RowMatrix some = read_raw(job.comm, file_, rows, {.sources = genes});
+  if (options_.checks)
+    blank_gap_codes(job.comm, some, options_.data.input.missing.real_numbers(), true);
   choose_transform(job, ValueSurvey::of(job.comm, some, sequence(some.rows())));
 }
 
@@ -211,10 +228,34 @@ void CohortFile::choose_transform(const Job& job, const ValueSurvey& values) {
   if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
 }
 
+// The outcome must be gone before the transform, whose choice and whose totals it would enter.
+RowMatrix CohortFile::read_checked(const Job& job, const Communicator& team, const Indices& rows,
+                                   const Progress& progress) {
+  RowMatrix raw = read_raw(job.comm, file_, rows, genes_.loading, progress);
+  if (!options_.checks) return raw;
+  OutcomeLeaks leaks;
+  Indices& set_aside = options_.genes.set_aside;
+  job.comm.together([&] {
+    job.console.report(blank_gap_codes(team, raw, options_.data.input.missing.real_numbers(),
+                                       options_.allow_missing));
+    if (!team.from_root(job.comm.is_root() && set_aside.empty())) return;
+    leaks = outcome_leaks(
+        Samples::all_of(team, raw), cohort_.outcome,
+        [&](Index k) { return file_.feature_names()[genes_.loading.sources[k]]; },
+        options_.data.input.read.measured);
+  });
+  job.console.report(leaks.findings);
+  if (job.comm.from_root(leaks.set_aside.empty())) return raw;
+  set_aside = pick(genes_.loading.sources, leaks.set_aside);
+  raw = {};
+  plan_genes(job);
+  return read_checked(job, team, rows, {});
+}
+
 Samples CohortFile::load_rows(const Job& job, const Communicator& team, const Indices& rows,
                               const Progress& progress) {
+  RowMatrix raw = read_checked(job, team, rows, progress);
   Loading& loading = genes_.loading;
-  RowMatrix raw = read_raw(job.comm, file_, rows, loading, progress);
   if (loading.transform == Transform::automatic)
     choose_transform(job,
                      ValueSurvey::of(team, raw, surveyed_rows(team, raw.rows(), raw.columns())));
@@ -224,10 +265,7 @@ Samples CohortFile::load_rows(const Job& job, const Communicator& team, const In
 }
 
 Samples CohortFile::read(const Job& job, const Teams& teams) {
-  if (teams.team.is_root()) {
-    cohort_.broadcast(teams.peers);
-    rows_ = teams.peers.from_root(std::move(rows_));
-  }
+  if (teams.team.is_root()) rows_ = teams.peers.from_root(std::move(rows_));
   const Progress shown = job.console.begin("reading");
   const Progress progress([&](double share) {
     job.stop.check(Communicator::self());
@@ -243,7 +281,28 @@ Samples CohortFile::read(const Job& job, const Teams& teams) {
                         ? load_shared()
                         : load_rows(job, teams.team, rows_of_rank(teams.team), progress);
   if (job.comm.is_root()) say_what_was_read(job.console);
+  if (options_.checks) samples = checked(job, teams, samples);
+  if (teams.team.is_root()) cohort_.broadcast(teams.peers);
   return samples;
+}
+
+Samples CohortFile::checked(const Job& job, const Teams& teams, const Samples& samples) {
+  const CheckSpec spec{options_.use == LabelUse::learning, options_.independent};
+  std::vector<Grouping> groupings;
+  job.comm.on_root([&] {
+    if (spec.learns) groupings = sample_groupings(file_, rows_, columns_in_use(options_));
+    std::erase_if(groupings, [&](const Grouping& grouping) {
+      return grouping.role == Grouping::Role::batch &&
+             find_name(concatenated(options_.covariates, {options_.fold_column}), grouping.subject);
+    });
+  });
+  CheckedCohort found;
+  job.comm.together([&] {
+    if (teams.number == 0) found = check_cohort(cohort_, samples, spec, std::move(groupings));
+  });
+  job.console.report(found.findings);
+  cohort_.samples = job.comm.from_root(cohort_.samples);
+  return without_samples(samples, job.comm.from_root(found.left_out));
 }
 
 void CohortFile::say_what_was_read(Console& console) const {

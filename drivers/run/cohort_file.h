@@ -34,6 +34,8 @@ struct CohortOptions {
   Transform transform = Transform::automatic;
   bool allow_missing = false;
   SubsetOptions subset = {};
+  bool checks = true;
+  bool independent = false;
 };
 
 /// The samples and genes of DATA that a command works on. Names are on the root only, and so is
@@ -49,14 +51,15 @@ class CohortFile {
   /// does so from the same ones, which spares a second reading.
   void settle_transform(const Job& job);
 
-  /// Collective. Reads this rank's rows of its team's copy.
+  /// Collective. Reads this rank's rows of its team's copy, and checks them. That may take genes
+  /// and samples from the cohort, and give it groups.
   Samples read(const Job& job, const Teams& teams);
 
   const InputFile& file() const { return file_; }
   const Cohort& cohort() const { return cohort_; }
   const GenePlan& genes() const { return genes_; }
   const std::vector<CovariateTerm>& covariates() const { return covariates_; }
-  Duplicates duplicates() const { return duplicates_; }
+  Duplicates duplicates() const { return options_.genes.duplicates; }
   /// On the root, once an automatic transform is settled.
   const std::optional<TransformChoice>& transform_choice() const { return transform_choice_; }
 
@@ -67,15 +70,18 @@ class CohortFile {
   void choose_samples(Console& console, const CohortOptions& options);
   void choose_by_outcome(Console& console, const OutcomeColumns& columns);
   void read_clinical(const CohortOptions& options);
+  void plan_genes(const Job& job);
   Indices rows_of_rank(const Communicator& team) const;
   void choose_transform(const Job& job, const ValueSurvey& values);
+  RowMatrix read_checked(const Job& job, const Communicator& team, const Indices& rows,
+                         const Progress& progress);
   Samples load_rows(const Job& job, const Communicator& team, const Indices& rows,
                     const Progress& progress);
+  Samples checked(const Job& job, const Teams& teams, const Samples& samples);
   void say_what_was_read(Console& console) const;
 
+  CohortOptions options_;
   InputFile file_;
-  Duplicates duplicates_;
-  bool has_gene_list_;
   GenePlan genes_;
   std::optional<TransformChoice> transform_choice_;
   Indices rows_;

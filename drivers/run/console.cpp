@@ -51,7 +51,8 @@ void Console::say(std::string_view line) {
 }
 
 void Console::note(const std::string& line) {
-  say(notes_.emplace_back(terminal_.respell(line)));
+  const std::string text = terminal_.respell(line);
+  if (std::ranges::count(notes_, text) == 0) say(notes_.emplace_back(text));
 }
 
 void Console::answer(std::string_view text) {

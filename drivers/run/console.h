@@ -35,7 +35,7 @@ class Console {
   /// A line of the run's summary.
   void say(std::string_view line);
 
-  /// A line about what was read, which is also kept for the report.
+  /// Prints once a line about what was read, and keeps it for the report.
   void note(const std::string& line);
   const Names& notes() const { return notes_; }
   /// Text that was asked for, which --quiet does not silence.

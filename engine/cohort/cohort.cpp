@@ -66,6 +66,17 @@ void require_learnable_values(const Cohort& cohort) {
 
 }  // namespace
 
+void Cohort::keep(const Indices& positions) {
+  samples = std::ssize(positions);
+  outcome = outcome.subset(positions);
+  for (std::vector<double>& column : covariates) column = pick(column, positions);
+  sample_name = [name_of = sample_name, positions](Index i) { return name_of(positions[i]); };
+  if (folds.empty()) return;
+  const Indices kept = converted<Index>(pick(folds, positions));
+  fold_names = pick(fold_names, distinct(kept));
+  folds = converted<int>(positions_in(distinct(kept), kept));
+}
+
 Names Cohort::gene_names(const Indices& columns) const {
   Names names;
   std::ranges::transform(columns, std::back_inserter(names), gene_name);
@@ -143,7 +154,7 @@ void Cohort::broadcast(const Communicator& comm) {
   const auto share = [&](auto&... members) {
     ((members = comm.from_root(std::move(members))), ...);
   };
-  share(samples, genes, folds);
+  share(samples, genes, folds, has_found_groups);
   outcome = outcome.from_root(comm);
   covariates.resize(comm.from_root(covariates.size()));
   std::ranges::for_each(covariates, share);

@@ -28,6 +28,10 @@ struct Cohort {
   std::string outcome_name = "the cohort";  ///< What messages call the source of the outcome.
   NameOf sample_name = by_number;
   NameOf gene_name = by_number;
+  bool has_found_groups = false;  ///< Whether the checks, and not the user, made the groups.
+
+  /// Leaves out all but some samples.
+  void keep(const Indices& positions);
 
   Names gene_names(const Indices& columns) const;
   Indices class_sizes() const;

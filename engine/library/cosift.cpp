@@ -6,6 +6,7 @@
 
 #include "engine/base/wording.h"
 #include "engine/library/arguments.h"
+#include "engine/library/checked_rows.h"
 #include "engine/study/cv.h"
 #include "engine/study/fit.h"
 #include "engine/study/predict.h"
@@ -22,6 +23,8 @@ std::string in_library_words(std::string_view message) {
                                       {"own_folds", "the folds"},
                                       {"select", "a ranking"},
                                       {"cv", "cross_validate"},
+                                      {"independent", "Checks::independent"},
+                                      {"measured", "Checks::measured"},
                                       {"horizon", "horizons"}}};
   return vocabulary.respell(message);
 }
@@ -53,6 +56,19 @@ Names texts_from_root(const Communicator& comm, Names texts) {
 Names warnings_from_root(const Communicator& comm, Names warnings) {
   std::ranges::transform(warnings, warnings.begin(), in_library_words);
   return texts_from_root(comm, warnings);
+}
+
+// With their messages before the warnings.
+template <class Result>
+Result with_findings(Result result, const Communicator& comm, const Findings& findings) {
+  Names texts;
+  for (const auto& [kind, subject, action, message] : findings)
+    texts.insert(texts.end(), {name_of(kind), subject, name_of(action), in_library_words(message)});
+  texts = texts_from_root(comm, texts);
+  for (std::size_t k = 0; k < texts.size(); k += 4)
+    result.findings.push_back({texts[k], texts[k + 1], texts[k + 2], texts[k + 3]});
+  result.warnings = concatenated(each(result.findings, &DataFinding::message), result.warnings);
+  return result;
 }
 
 Model model_from_root(const Communicator& comm, FitResult result) {
@@ -112,34 +128,40 @@ std::map<std::string, Estimate> estimates_from_root(const Communicator& comm,
   return by_name;
 }
 
-CrossValidation validation_from_root(const Samples& samples, CvResult result) {
+CrossValidation validation_from_root(const CheckedRows& rows, CvResult result) {
+  const Samples& samples = rows.samples;
   const Communicator& comm = samples.comm;
   Validation found = comm.is_root() ? std::move(result.methods[0].validation) : Validation();
   found.repeats.resize(1);
   const std::vector<FeatureUse> uses = comm.from_root(found.features);
+  Predictions predictions =
+      own_predictions(samples, found.repeats[0].predictions, found.repeats[0].survival);
+  predictions.values = rows.for_all_rows<double>(predictions.values, predictions.columns, NAN);
   return {estimates_from_root(comm, found.assessment),
-          comm.scatter(found.repeats[0].fold_of, samples.local_count()),
-          own_predictions(samples, found.repeats[0].predictions, found.repeats[0].survival),
+          rows.for_all_rows(comm.scatter(found.repeats[0].fold_of, samples.local_count()), 1, -1),
+          predictions,
           each(uses, &FeatureUse::feature),
           each(uses, &FeatureUse::frequency),
           comm.from_root(found.converged),
-          warnings_from_root(comm, result.warnings)};
+          warnings_from_root(comm, result.warnings),
+          {}};
 }
 
 }  // namespace
 
-Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
-          const MethodChoice& method) {
+Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes, const MethodChoice& method,
+          const Checks& checks) {
   return on_all_ranks<Model>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
-    const Cohort cohort = cohort_of(samples, outcomes);
+    Cohort cohort = cohort_of(samples, outcomes);
     const FitSpec spec{.setting = setting_of(ranks, method),
                        .recipe = recipe_of(method),
                        .seed = method.seed,
                        .describe_genes = false};
-    Model model = model_from_root(ranks, run_fit(spec, Study::in_turn(cohort, samples)));
+    const CheckedRows checked = CheckedRows::of(samples, cohort, checks);
+    Model model = model_from_root(ranks, run_fit(spec, Study::in_turn(cohort, checked.samples)));
     model.columns = rows.columns;
-    return model;
+    return with_findings(model, ranks, checked.findings);
   });
 }
 
@@ -160,7 +182,8 @@ Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model,
 }
 
 CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
-                               const MethodChoice& method, const FoldChoice& folds) {
+                               const MethodChoice& method, const FoldChoice& folds,
+                               const Checks& checks) {
   return on_all_ranks<CrossValidation>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
     Cohort cohort = cohort_of(samples, outcomes);
@@ -169,23 +192,31 @@ CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcom
                       .recipe = recipe_of(method),
                       .folds = {.count = folds.folds, .repeats = folds.repeats},
                       .seed = method.seed};
-    return validation_from_root(samples, run_cv(spec, Study::in_turn(cohort, samples)));
+    const CheckedRows checked = CheckedRows::of(samples, cohort, checks);
+    return with_findings(
+        validation_from_root(checked, run_cv(spec, Study::in_turn(cohort, checked.samples))), ranks,
+        checked.findings);
   });
 }
 
-GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows, const MethodChoice& method) {
+GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows, const MethodChoice& method,
+                         const Checks& checks) {
   return on_all_ranks<GeneRanking>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
-    const Cohort cohort = cohort_of(samples);
+    Cohort cohort = cohort_of(samples);
     const SelectSpec spec{.settings = {setting_of(ranks, method)},
                           .recipe = {.top = cohort.genes},
                           .seed = method.seed,
                           .describe_genes = false};
-    const SelectResult result = run_select(spec, Study::in_turn(cohort, samples));
+    const CheckedRows checked = CheckedRows::of(samples, cohort, checks);
+    const SelectResult result = run_select(spec, Study::in_turn(cohort, checked.samples));
     const Ranking& ranking = result.methods[0].selection.ranking;
-    return GeneRanking{
-        ranks.from_root(ranking.order), ranks.from_root(pick(ranking.scores, ranking.order)),
-        ranks.from_root(ranking.converged), warnings_from_root(ranks, result.warnings)};
+    return with_findings(GeneRanking{ranks.from_root(ranking.order),
+                                     ranks.from_root(pick(ranking.scores, ranking.order)),
+                                     ranks.from_root(ranking.converged),
+                                     warnings_from_root(ranks, result.warnings),
+                                     {}},
+                         ranks, checked.findings);
   });
 }
 

@@ -29,6 +29,21 @@ struct MethodChoice {
   std::uint64_t seed = 1;
 };
 
+/// The checks on the values, which run before anything is learned.
+struct Checks {
+  bool enabled = true;
+  bool independent = false;  ///< Takes all samples as unrelated, whatever the values suggest.
+  std::vector<std::int64_t> measured = {};  ///< Columns that stay if they reproduce the outcome.
+};
+
+/// What a check found, and did about it. Its message is among the warnings too.
+struct DataFinding {
+  std::string kind;
+  std::string subject;  ///< Samples are numbered from 0 over all ranks, and genes by their column.
+  std::string action;
+  std::string message;
+};
+
 /// The log-odds of one class against the rest: intercept + Σ weights[k] · x[genes[k]].
 struct ClassModel {
   int label = 0;
@@ -78,6 +93,7 @@ struct Model {
   std::int64_t columns = 0;  ///< Of the rows that it was fitted on.
   std::vector<std::string> warnings;
   std::vector<GeneLimits> limits;  ///< From `ladder`, for each of its genes.
+  std::vector<DataFinding> findings;
 };
 
 struct GeneRanking {
@@ -85,6 +101,7 @@ struct GeneRanking {
   std::vector<double> scores;       ///< In the same order.
   bool converged = false;
   std::vector<std::string> warnings;
+  std::vector<DataFinding> findings;
 };
 
 struct Predictions {
@@ -108,19 +125,22 @@ struct Estimate {
 
 struct CrossValidation {
   std::map<std::string, Estimate> metrics;  ///< Named as in `cosift cv`.
-  std::vector<int> folds;                   ///< Each sample's, from 0, in the first repeat,
-  Predictions predictions;                  ///< and what that fold's model said of it.
-  std::vector<std::int64_t> genes;          ///< Those that any fold chose, most often first.
-  std::vector<double> frequencies;          ///< Their shares of the folds.
+  /// Each sample's fold, from 0, in the first repeat, and what that fold's model said of it. An
+  /// empty sample has −1 and NaN.
+  std::vector<int> folds;
+  Predictions predictions;
+  std::vector<std::int64_t> genes;  ///< Those that any fold chose, most often first.
+  std::vector<double> frequencies;  ///< Their shares of the folds.
   bool converged = false;
   std::vector<std::string> warnings;
+  std::vector<DataFinding> findings;
 };
 
 #pragma GCC visibility push(default)
 
 /// A method without a name is `ladder`.
 Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
-          const MethodChoice& method = {});
+          const MethodChoice& method = {}, const Checks& checks = {});
 
 /// `rows` has the columns that the model was fitted on. A survival model also gives the
 /// probability of outliving each horizon.
@@ -129,11 +149,12 @@ Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model,
 
 /// The genes are chosen anew in each fold.
 CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
-                               const MethodChoice& method = {}, const FoldChoice& folds = {});
+                               const MethodChoice& method = {}, const FoldChoice& folds = {},
+                               const Checks& checks = {});
 
 /// Ranks the genes without labels.
 GeneRanking select_genes(MPI_Comm comm, const RowBlock& rows,
-                         const MethodChoice& method = {"ucmaufs"});
+                         const MethodChoice& method = {"ucmaufs"}, const Checks& checks = {});
 
 #pragma GCC visibility pop
 

@@ -103,6 +103,12 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
   if (!list.empty()) keep_listed(plan, all, options, file.path());
   keep_only(plan, all, features_where(file, options.conditions), "⟦genes-where⟧", list);
   keep_only(plan, all, shared, "⟦shared-with⟧", list);
+  for (const Index feature : options.set_aside) {
+    all[feature].clear();
+    std::erase(plan.comparable, feature);
+  }
+  if (std::ranges::count(all, "") == std::ssize(all))
+    throw input_error("no gene is left. Name those that are real measurements with ⟦measured⟧.");
   warn_of_joint_names(plan, all, file.path());
   return all;
 }

@@ -22,6 +22,7 @@ struct GeneOptions {
   std::vector<Condition> conditions = {};  ///< On the gene annotations.
   std::string shared_with = {};            ///< Another expression file, whose genes alone are used.
   const Names* listed = nullptr;           ///< The genes of `feature_list`, where that is no file.
+  Indices set_aside = {};                  ///< Features of the file that are no genes.
 };
 
 /// Which of a file's features are used, and under what names.

@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <string_view>
 #include <utility>
 
+#include "engine/checks/gap_codes.h"
 #include "io/names/name_index.h"
 #include "io/names/name_parts.h"
 #include "io/source/labels.h"
@@ -53,10 +55,6 @@ bool resembles_mark(const std::string& value) {
          (is_bracketed(value) && !has_digit(value));
 }
 
-bool is_missing_code(double number) {
-  return std::ranges::count(word_lists::missing_codes, number) > 0;
-}
-
 bool is_null(const std::string& value) {
   return lower_case(value) == "null";
 }
@@ -69,17 +67,11 @@ bool is_genotype(const std::string& value) {
 }
 
 bool may_be_mark_or_value(const std::string& value) {
-  return is_null(value) || value == "--" || value == "Na" ||
-         is_missing_code(parse_number(value).value_or(0));
+  return is_null(value) || value == "--" || value == "Na";
 }
 
 // `others` are the column's values that are surely no marks.
 bool is_value_among(const std::string& value, const Names& others, const std::string& column) {
-  if (const auto code = parse_number(value)) {
-    return std::ranges::any_of(others, [&](const std::string& other) {
-      return parse_number(other).value_or(0) < *code / 10;
-    });
-  }
   if (std::ranges::all_of(others, is_number)) return false;
   if (value == "--") return has(others, "++") || has(others, "+-") || has(others, "-+");
   return !is_null(value) || others.size() == 1 ||
@@ -97,6 +89,28 @@ struct Verdict {
   Names spared;                          // Marks that the rest of the column shows to be values.
   Names suspects;                        // Values that may be marks.
 };
+
+// Moves the numbers that stand for a gap from the `levels` to the verdict.
+void judge_numbers(const Names& kept, const Names& values, Names& levels, Verdict& verdict) {
+  if (std::ranges::none_of(levels, is_number)) return;
+  std::map<double, Index> occurrences;
+  for (const std::string& value : values) {
+    const auto number = parse_number(value);
+    if (number && !verdict.missing.contains(value)) ++occurrences[*number];
+  }
+  const std::vector<double> codes = gap_codes(occurrences);
+  // Among names, a large number is one more name.
+  const bool are_quantities = std::ranges::all_of(levels, is_number);
+  std::erase_if(levels, [&](const std::string& level) {
+    const double number = parse_number(level).value_or(0);
+    const bool is_code = std::ranges::count(codes, number) > 0 && (are_quantities || number < 0);
+    const bool may_be_code =
+        number < -100 && number == std::round(number) && looks_like_code(number);
+    if ((!is_code && !may_be_code) || is_kept(level, kept)) return false;
+    is_code ? void(verdict.missing[level]) : verdict.spared.push_back(level);
+    return is_code;
+  });
+}
 
 Verdict judge(const MissingMarks& marks, const Names& values, const std::string& column) {
   Names levels = pick(values, NameIndex(values).distinct_places());
@@ -119,10 +133,11 @@ Verdict judge(const MissingMarks& marks, const Names& values, const std::string&
       doubtful.push_back(std::move(level));
     }
   }
+  judge_numbers(marks.kept, values, others, verdict);
   for (const std::string& level : doubtful) {
     if (!is_value_among(level, others, column)) {
       verdict.missing[level];
-    } else if (is_null(level) || parse_number(level)) {
+    } else if (is_null(level)) {
       verdict.spared.push_back(level);
     }
   }
@@ -148,6 +163,14 @@ Names MissingMarks::found_in(const Annotation& column) const {
   const Verdict verdict = judge(*this, normalised(column.values()), column.name);
   for (const auto& [mark, count] : verdict.missing) marks.push_back(mark);
   return marks;
+}
+
+std::vector<double> MissingMarks::real_numbers() const {
+  std::vector<double> numbers;
+  for (const std::string& value : kept) {
+    if (const auto number = parse_number(value)) numbers.push_back(*number);
+  }
+  return numbers;
 }
 
 void MissingMarks::explain(const Annotation& column, Names& notes, Names& warnings) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "io/source/annotation.h"
 
@@ -17,6 +18,9 @@ struct MissingMarks {
 
   /// The marks that the column has.
   Names found_in(const Annotation& column) const;
+
+  /// Those of `kept` that are numbers.
+  std::vector<double> real_numbers() const;
 
   /// Names what is taken as missing in the column, and the marks that are not.
   void explain(const Annotation& column, Names& notes, Names& warnings) const;

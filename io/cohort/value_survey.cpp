@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 
+#include "engine/checks/some_values.h"
 #include "engine/matrix/partition.h"
 
 namespace cosift {
@@ -22,6 +23,25 @@ Index bin_of(double value) {
 
 double start_of(Index bin) {
   return std::bit_cast<float>(static_cast<std::uint32_t>(bin) << dropped_bits);
+}
+
+// Collective. A few samples on another scale must not settle the transform of all the others.
+Indices on_usual_scale(const Communicator& comm, const RowMatrix& matrix, const Indices& rows) {
+  std::vector<double> sizes;
+  for (const Index row : rows) {
+    double sum = 0;
+    double count = 0;
+    matrix.for_each_stored(row, [&](Index /*column*/, double value) {
+      sum += std::abs(value) < largest_surveyed ? std::abs(value) : 0;
+      count += real(std::abs(value) > 0);
+    });
+    sizes.push_back(sum / std::max(count, 1.0));
+  }
+  const double usual = median_of(comm.all_gather(std::span(sizes)));
+  const Indices kept = pick(rows, where(std::ssize(rows), [&](Index i) {
+                              return sizes[i] <= 8 * usual && 8 * sizes[i] >= usual;
+                            }));
+  return 10 * comm.sum(std::ssize(kept)) > 9 * comm.sum(std::ssize(rows)) ? kept : rows;
 }
 
 }  // namespace
@@ -42,7 +62,8 @@ Indices surveyed_rows(const Communicator& comm, Index local_count, Index genes) 
 }
 
 ValueSurvey ValueSurvey::of(const Communicator& comm, const RowMatrix& matrix,
-                            const Indices& rows) {
+                            const Indices& surveyed) {
+  const Indices rows = on_usual_scale(comm, matrix, surveyed);
   ValueSurvey survey{.samples = std::ssize(rows), .genes = matrix.columns()};
   std::vector<double> bins(2 * bins_of_a_sign);
   std::vector<double> negated_maxima(survey.genes);

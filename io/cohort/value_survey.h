@@ -29,7 +29,7 @@ struct ValueSurvey {
   std::vector<double> bins = {};  ///< The positives, in eight bins for each power of two.
 
   /// Collective.
-  static ValueSurvey of(const Communicator& comm, const RowMatrix& matrix, const Indices& rows);
+  static ValueSurvey of(const Communicator& comm, const RowMatrix& matrix, const Indices& surveyed);
 
   /// Of the positives: exact for whole numbers up to 16, and otherwise up to a ninth too low.
   double quantile(double share) const;

@@ -14,6 +14,9 @@ using Settings = RunKey::Settings;
 // The entry that holds a key's defaults, as JSON. Earlier keys have a mere word there, or none.
 constexpr const char* defaults_entry = "defaults";
 
+// What a key stands for if it does not mention the checks.
+const Settings::value_type no_checks{"--checks", "none"};
+
 Names methods_in(const Settings& settings) {
   if (!settings.contains("--method")) return {};
   Names methods = split(settings.at("--method"), ',');
@@ -50,12 +53,14 @@ Settings defaults_of(const Settings& settings) {
   }
   const Fields fields = Fields::of(own);
   for (const auto& item : fields.items) defaults[item.first] = fields.text(item.first);
+  defaults.insert(no_checks);
   return defaults;
 }
 
 // Every option that the key stands for, and each parameter under its own name.
 Settings in_force(Settings settings) {
   if (!own_defaults(settings).is_object()) settings.merge(first_defaults(settings));
+  settings.insert(no_checks);
   const Names methods = methods_in(settings);
   if (settings.erase(defaults_entry) == 0)
     settings.emplace(

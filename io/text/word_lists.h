@@ -35,9 +35,6 @@ inline const WordList missing_after_not(
 /// These only draw a warning: ND is also a normal diet.
 inline const WordList possible_missing_marks("nd, unk, unkn, tbd, undetermined, unspecified");
 
-/// GCT's -666, and what statistics packages are given for a gap.
-inline constexpr std::array missing_codes{-666.0, -999.0, -9999.0};
-
 /// Beside these, `null` is a genotype.
 inline const WordList genotype_words("wt, het, hom, ko, fl, knockout, present");
 inline const WordList genotype_parts("wild, zygo, flox, null, +/, /+, -/-");
@@ -183,6 +180,25 @@ inline const WordList loom_gene_titles("Gene, var_names, gene_names, Accession, 
 /// How those of any other HDF5 file begin.
 inline const WordList hdf5_sample_prefixes("sample, barcode, obs_names, cell_id");
 inline const WordList hdf5_gene_prefixes("gene, feature, probe, symbol, var_names");
+
+/// The words of a title over the individuals or specimens that samples come from,
+inline const WordList individuals(
+    "donor, patient, subject, subj, usubj, individual, indiv, ind, participant, person, "
+    "volunteer, case, pid, mouse, rat, animal, sample, specimen, biopsy, orig");
+
+/// or over their batches, perhaps with the step that made them.
+inline const WordList batches(
+    "batch, plate, site, date, run, lane, chip, slide, flowcell, center, centre, hospital, "
+    "institution, lab, laboratory, study, cohort, dataset, platform, instrument, operator");
+inline const WordList batch_steps(
+    "processing, processed, scan, seq, sequencing, extraction, rna, dna, hybridization, "
+    "hybridisation, collection, library, prep, tissue, source, clinical, recruitment, array, ms, "
+    "acquisition, experiment, sample, of, sentrix, submission");
+
+/// These say nothing in such a title.
+inline const WordList id_words(
+    "id, ids, ident, identifier, barcode, bcr, name, number, num, no, nr, code, uuid, submitter, "
+    "ch");
 
 // Names of samples --------------------------------------------------------------------------------
 

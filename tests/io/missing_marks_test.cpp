@@ -70,6 +70,27 @@ TEST(MissingMarks, TheRestOfTheColumnSettlesADoubt) {
   EXPECT_TRUE(is_gap({"-666", "-999", "40"}));
 }
 
+TEST(MissingMarks, ANumberFarFromAllOthersIsACode) {
+  const Names ages{"35", "41", "44", "52", "58", "67", "85"};
+  for (const char* code : {"999", "9999.0", "-9", "-1", "-2147483648", "888", "5000"})
+    EXPECT_TRUE(is_gap(concatenated({code, code}, ages))) << code;
+  EXPECT_TRUE(is_gap(concatenated({"999"}, ages)));
+  EXPECT_TRUE(is_gap(concatenated({"998", "999", "-9"}, ages)));
+  EXPECT_TRUE(is_gap({"9", "9", "0", "1"}));
+  EXPECT_TRUE(is_gap({"99", "99", "1", "2", "3", "4"}));
+
+  for (const char* value : {"99", "0", "120"})
+    EXPECT_FALSE(is_gap(concatenated({value, value}, ages))) << value;
+  for (const Names& values : std::vector<Names>{{"5000", "35", "41", "44", "52", "58"},
+                                                {"1000", "1000", "0", "1", "10", "100"},
+                                                {"-1", "-1", "0", "1", "2", "3", "4"},
+                                                {"999", "999", "12", "340", "810"},
+                                                {"999", "999", "990", "991"},
+                                                {"99", "99", "1", "2", "X"},
+                                                {"9", "9", "0", "1", "2"}})
+    EXPECT_FALSE(is_gap(values)) << values[0] << ' ' << values[2];
+}
+
 TEST(MissingMarks, TheUserOverridesBothWays) {
   EXPECT_TRUE(is_gap({"Equivocal", "a", "b"}, {.added = {"equivocal"}}));
   EXPECT_TRUE(is_gap({"99.0", "1"}, {.added = {"99"}}));

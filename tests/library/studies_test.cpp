@@ -51,6 +51,35 @@ void expect_part_of(const Predictions& mine, const Predictions& all, const Part&
     EXPECT_NEAR(mine.values[k], all.values.at(part.first * all.columns + k), 1e-7);
 }
 
+TEST(Library, ChecksTheValues) {
+  Part part(MPI_COMM_WORLD, 2);
+  for (int i = 0; i < part.count; ++i) {
+    // Each sample is measured twice, the last gene is the class, and the first sample is empty.
+    const int sample = part.first + i;
+    std::mt19937 random(sample % (samples / 2));
+    for (int j = 0; j < genes; ++j) {
+      const double value = j == genes - 1 ? part.labels[i] : std::normal_distribution()(random);
+      part.values[i * genes + j] = sample == 0 ? 0 : value;
+    }
+  }
+  const CrossValidation checked =
+      cross_validate(MPI_COMM_WORLD, part.block(), part.labels, {"ridge"});
+  std::vector<std::string> actions;
+  for (const DataFinding& finding : checked.findings) actions.push_back(finding.action);
+  EXPECT_EQ(actions, (std::vector<std::string>{"set_aside", "left_out", "grouped"}));
+  EXPECT_LT(checked.metrics.at("auc").value, 0.8);
+  EXPECT_EQ(checked.folds.size(), part.count);
+  for (int i = 0; i < part.count; ++i) {
+    EXPECT_EQ(checked.folds[i] == -1, part.first + i == 0);
+    EXPECT_EQ(std::isnan(checked.predictions.values.at(2 * i)), part.first + i == 0);
+  }
+
+  const Model trusting = fit(MPI_COMM_WORLD, part.block(), part.labels, {"ridge"},
+                             {.independent = true, .measured = {genes - 1}});
+  EXPECT_EQ(trusting.findings.size(), 1);
+  EXPECT_EQ(trusting.models.at(0).genes.at(0), genes - 1);
+}
+
 TEST(Library, PredictsByTheModelsWeights) {
   const Part part(MPI_COMM_WORLD, 2);
   const Model model = fit(MPI_COMM_WORLD, part.block(), part.labels);

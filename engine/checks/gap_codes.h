@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/checks/finding.h"
+#include "engine/matrix/samples.h"
+
+namespace cosift {
+
+/// Whether a number is written as codes for a gap are: 99, 9998, −666, or R's integer NA.
+bool looks_like_code(double value);
+
+/// Of some different values, each with how often it occurs, those that stand for a gap because they
+/// lie far from all the others.
+std::vector<double> gap_codes(const std::map<double, Index>& occurrences);
+
+struct GapCode {
+  double value;
+  std::string cause;  ///< What a message says of it.
+};
+
+/// Collective. Such values of a matrix that no transform has changed, and zero among intensities.
+std::vector<GapCode> matrix_gap_codes(const Communicator& comm, const RowMatrix& matrix);
+
+/// Collective. Makes those missing, but for the `real_values`. Refuses them if missing values are
+/// not allowed.
+Findings blank_gap_codes(const Communicator& comm, RowMatrix& matrix,
+                         const std::vector<double>& real_values, bool allows_missing);
+
+}  // namespace cosift

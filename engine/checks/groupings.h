@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/checks/finding.h"
+#include "engine/cohort/outcome.h"
+
+namespace cosift {
+
+/// A way in which the samples fall into sets, that the run was not told to use.
+struct Grouping {
+  /// What its name says that the sets are. The last two say nothing, so the values must.
+  enum class Role : std::uint8_t { individual, batch, name_stem, unknown };
+
+  std::string source;  ///< Such as "column 'donor'".
+  std::string subject;
+  Role role;
+  std::vector<int> codes;  ///< For each sample, or `unlabelled`.
+
+  std::vector<Indices> sets() const;
+};
+
+/// The share of the outcome's variance that lies between the sets, beyond what chance puts there.
+/// It is 1 if each set has one outcome, and near 0 if the sets have nothing to do with it.
+double nesting(const std::vector<Indices>& sets, const Outcome& outcome);
+
+/// A finding if the outcome, or one of its classes, cannot be told apart from the sets.
+Findings confounding(const Grouping& batches, const Outcome& outcome);
+
+}  // namespace cosift

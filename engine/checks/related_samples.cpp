@@ -1,0 +1,208 @@
+#include "engine/checks/related_samples.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+#include <unordered_map>
+
+#include "engine/checks/near_copies.h"
+#include "engine/checks/some_values.h"
+
+namespace cosift {
+namespace {
+
+using Sets = std::vector<Indices>;
+
+class Individuals {
+ public:
+  explicit Individuals(Index samples) : samples_(samples), sets_(samples) {}
+
+  /// Returns the sets that joined any samples which were apart.
+  Sets join(const Sets& related) {
+    Sets news;
+    for (const Indices& set : related) {
+      const auto is_apart = [&](Index i) { return sets_.find_set(i) != sets_.find_set(set[0]); };
+      if (std::ranges::any_of(set, is_apart)) news.push_back(set);
+      for (const Index i : set) sets_.union_set(set[0], i);
+    }
+    return news;
+  }
+
+  /// Numbered in order of first appearance.
+  std::vector<int> codes() {
+    std::vector<int> of_leader(samples_, unlabelled);
+    std::vector<int> numbers;
+    int next = 0;
+    for (Index i = 0; i < samples_; ++i) {
+      int& number = of_leader[sets_.find_set(i)];
+      if (number == unlabelled) number = next++;
+      numbers.push_back(number);
+    }
+    return numbers;
+  }
+
+ private:
+  Index samples_;
+  boost::disjoint_sets_with_storage<> sets_;
+};
+
+Sets with_several(Sets sets) {
+  std::erase_if(sets, [](const Indices& set) { return set.size() < 2; });
+  return sets;
+}
+
+// Whether two samples of a set are nearer to each other than to another sample of the same class.
+bool are_alike(const Sets& sets, const Grouping& grouping, const std::vector<int>& strata,
+               const Sketches& sketches) {
+  const Index count = sketches.points.cols();
+  std::vector<double> ratios;
+  for (const Indices& set : pick(sets, evenly_spaced(sequence(std::ssize(sets)), 200))) {
+    for (Index step = 1; step < count; ++step) {
+      const Index other = (set[1] + step) % count;
+      if (grouping.codes[other] == grouping.codes[set[1]] || strata[other] != strata[set[1]])
+        continue;
+      const double apart = sketches.distance(set[0], other);
+      ratios.push_back(apart > 0 ? sketches.distance(set[0], set[1]) / apart : 1);
+      break;
+    }
+  }
+  constexpr Index least_sets = 6;
+  return std::ssize(ratios) >= least_sets && median_of(ratios) < 0.8;
+}
+
+// A donor's cells are of many types, and a model of the types learns little from knowing the donor.
+bool are_individuals(const Grouping& grouping, const Outcome& outcome, const Sketches& sketches) {
+  const Sets all = grouping.sets();
+  const Sets sets = with_several(all);
+  if (sets.empty()) return false;
+  std::vector<double> sizes;
+  for (const Indices& set : sets) sizes.push_back(real(set.size()));
+  const double usual_size = median_of(sizes);
+  const double nested = nesting(all, outcome);
+  const std::vector<int> strata = outcome.sampling_strata();
+  const bool has_replicates =
+      all.size() >= 5 && usual_size <= 12 && std::ranges::any_of(sets, [&](const Indices& set) {
+        return distinct(pick(strata, set)).size() < set.size();
+      });
+  if (grouping.role == Grouping::Role::individual) return nested >= 0.5 || has_replicates;
+  // Larger sets may be subtypes, or the arms of an experiment.
+  const bool is_plausible = grouping.role == Grouping::Role::name_stem
+                                ? usual_size <= 30 && (nested >= 0.5 || has_replicates)
+                                : usual_size <= 4 && nested >= 0.9;
+  return is_plausible && are_alike(sets, grouping, strata, sketches);
+}
+
+Sets copies_of(const Sketches& sketches, const Outcome& outcome) {
+  Individuals near(outcome.size());
+  near.join(near_copies(sketches.points));
+  Sets sets = with_several(members_of(near.codes()));
+  // A tight set that makes up much of a class is what the class looks like.
+  const std::vector<int> strata = outcome.sampling_strata();
+  std::unordered_map<int, Index> sizes;
+  for (const int stratum : strata) ++sizes[stratum];
+  std::erase_if(sets, [&](const Indices& set) {
+    const std::vector<int> own = pick(strata, set);
+    return std::ranges::any_of(distinct(own), [&](int stratum) {
+      const Index count = std::ranges::count(own, stratum);
+      return count == sizes[stratum] || count > std::max<Index>(2, sizes[stratum] / 3);
+    });
+  });
+
+  Individuals copies(outcome.size());
+  copies.join(sets);
+  std::vector<std::pair<std::uint64_t, Index>> prints;
+  for (const std::uint64_t print : sketches.prints) prints.emplace_back(print, prints.size());
+  std::ranges::sort(prints);
+  for (std::size_t k = 1; k < prints.size(); ++k) {
+    if (prints[k].first != 0 && prints[k].first == prints[k - 1].first)
+      copies.join({{prints[k - 1].second, prints[k].second}});
+  }
+  return with_several(members_of(copies.codes()));
+}
+
+// "6 samples in 3 sets (a, b; c, d; …)".
+std::string describe_sets(const Sets& sets, const Cohort& cohort) {
+  Index samples = 0;
+  for (const Indices& set : sets) samples += std::ssize(set);
+  Names examples;
+  for (const Indices& set : first_of(sets, 3)) {
+    Names names;
+    std::ranges::transform(set, std::back_inserter(names), cohort.sample_name);
+    examples.push_back(list_names(names, 3));
+  }
+  if (sets.size() > examples.size()) examples.emplace_back("…");
+  return fmt::format("{} samples in {} ({})", samples, counted(std::ssize(sets), "set"),
+                     fmt::join(examples, "; "));
+}
+
+void require_fair_folds(const Sets& sets, const std::string& cause, const Cohort& cohort) {
+  for (const Indices& set : cohort.folds.empty() ? Sets() : sets) {
+    for (const Index i : set) {
+      if (cohort.folds[i] == cohort.folds[set[0]]) continue;
+      throw input_error(
+          "{}, and ⟦own_folds⟧ puts '{}' and '{}' in different folds, which would flatter the "
+          "model. Correct the folds, or add ⟦independent⟧ if the samples are unrelated.",
+          cause, cohort.sample_name(set[0]), cohort.sample_name(i));
+    }
+  }
+}
+
+void require_two_of_each_class(const std::vector<int>& groups, const std::string& cause,
+                               const Outcome& outcome) {
+  for (const Indices& members : members_of(outcome.labels)) {
+    const bool were_apart = outcome.groups.empty()
+                                ? members.size() > 1
+                                : distinct(pick(outcome.groups, members)).size() > 1;
+    if (!were_apart || distinct(pick(groups, members)).size() > 1) continue;
+    throw input_error(
+        "{}. That leaves one individual in the class '{}', so nothing can tell the class from the "
+        "individual. Leave the class out, or add ⟦independent⟧ to take all samples as unrelated.",
+        cause, outcome.classes[outcome.labels[members[0]]]);
+  }
+}
+
+}  // namespace
+
+Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& groupings,
+                               const Sketches& sketches) {
+  const Outcome& outcome = cohort.outcome;
+  Individuals individuals(cohort.samples);
+  individuals.join(members_of(outcome.groups));
+  Findings findings;
+  bool has_joined = false;
+  const auto join = [&](const Sets& related, const std::string& subject, const std::string& how) {
+    const Sets sets = individuals.join(related);
+    if (sets.empty()) return;
+    has_joined = true;
+    const std::string cause = fmt::format("{} {}", describe_sets(sets, cohort), how);
+    require_fair_folds(sets, cause, cohort);
+    require_two_of_each_class(individuals.codes(), cause, outcome);
+    findings.push_back({Finding::Kind::related_samples,
+                        subject.empty() ? cohort.sample_name(sets[0][0]) : subject,
+                        Finding::Action::grouped,
+                        cause + ". Each set stays together in every fold, and counts as one. Add "
+                                "⟦independent⟧ if the samples are unrelated."});
+  };
+  for (const Grouping& grouping : groupings) {
+    if (grouping.role == Grouping::Role::batch || !are_individuals(grouping, outcome, sketches))
+      continue;
+    // With a value for each class, a column such as `patient` may merely say who is ill.
+    if (const Sets sets = grouping.sets();
+        std::ssize(sets) > std::max(2, outcome.class_count()) ||
+        2 * std::ranges::count(grouping.codes, unlabelled) > cohort.samples) {
+      join(sets, grouping.subject,
+           fmt::format("each come from one individual, going by {}{}", grouping.source,
+                       grouping.role == Grouping::Role::individual ? "" : " and their values"));
+    } else {
+      findings = concatenated(findings, confounding(grouping, outcome));
+    }
+  }
+  join(copies_of(sketches, outcome), "", "are copies or near copies of one another");
+  if (!has_joined) return findings;
+  cohort.outcome.groups = individuals.codes();
+  cohort.has_found_groups = true;
+  return findings;
+}
+
+}  // namespace cosift
