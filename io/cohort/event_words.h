@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -21,5 +22,19 @@ bool are_synonyms(const std::string& a, const std::string& b);
 
 /// Whether a yes in a column of this name could well mean that there was no event.
 bool may_mark_survivors(const std::string& column);
+
+/// Whether a value in words, such as Died of Disease or 0:LIVING, tells of an event or of none.
+std::optional<bool> tells_of_event(const std::string& value);
+
+/// Whether a yes is the event, if the column's name is plain: dead, is_alive, censored.
+std::optional<bool> sense_of_flag(const std::string& column);
+
+/// Whether only the dead have a value in a column of this name: days_to_death.
+bool is_detail_of_death(const std::string& column);
+
+enum class Endpoint : std::uint8_t { unnamed, death, disease, recovery };
+
+/// What a column's name or a value speaks of.
+Endpoint endpoint_of(const std::string& text);
 
 }  // namespace cosift

@@ -9,10 +9,14 @@
 #include <string_view>
 
 #include "engine/base/error.h"
+#include "engine/checks/survival_columns.h"
+#include "io/cohort/event_witnesses.h"
 #include "io/cohort/event_words.h"
+#include "io/names/name_parts.h"
 #include "io/source/labels.h"
 #include "io/text/records.h"
 #include "io/text/spelling.h"
+#include "io/text/word_list.h"
 
 namespace cosift {
 
@@ -43,7 +47,20 @@ std::vector<double> read_numbers(const InputFile& file, const std::string& colum
   return numbers;
 }
 
+void refuse_written_dates(const InputFile& file, const std::string& column) {
+  const WordList shapes("9-9-9, 9/9/9, 9.9.9, 9-a-9");
+  const Names texts = file.column(column);
+  const auto date = std::ranges::find_if(
+      texts, [&](const std::string& text) { return shapes.starts(shape_of(text)); });
+  if (date == texts.end()) return;
+  throw input_error(
+      "column '{}' holds dates: sample '{}' has '{}'. ⟦time⟧ is the length of follow-up: subtract "
+      "the date on which each sample's began.",
+      column, file.sample_names()[date - texts.begin()], *date);
+}
+
 std::vector<double> read_times(const InputFile& file, const std::string& column, Names& notes) {
+  refuse_written_dates(file, column);
   const std::vector<double> times = read_numbers(
       file, column, "⟦time⟧", " A time is the length of follow-up, in any unit.", notes);
   const Indices negative = where(std::ssize(times), [&](Index i) { return times[i] < 0; });
@@ -111,6 +128,10 @@ void read_events(const InputFile& file, const OutcomeColumns& columns, SampleOut
                                                            : static_cast<int>(code == event));
   if (event == Labels::none) return;
   outcomes.event_value = status.classes[event];
+  if (columns.event_value.empty()) {
+    require_uncontradicted(file, columns.event, outcomes.outcome.events,
+                           /*is_answer=*/!tells_of_event(outcomes.event_value).has_value());
+  }
   const Indices others = where(std::ssize(status.classes), [&](Index k) { return k != event; });
   outcomes.notes.push_back(
       fmt::format("In column '{}' the event is '{}'.", columns.event, outcomes.event_value));
@@ -173,6 +194,7 @@ SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& column
       if (std::isnan(outcome.times[i])) outcome.events[i] = unlabelled;
       if (outcome.events[i] == unlabelled) outcome.times[i] = NAN;
     }
+    require_follow_up_times(outcome, fmt::format("column '{}'", columns.time));
   }
   const Indices missing =
       where(outcome.size(), [&](Index i) { return std::isnan(outcome.measurements()[i]); });

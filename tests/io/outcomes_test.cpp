@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "drivers/run/wording.h"
@@ -23,17 +24,20 @@ constexpr int none = Labels::none;
 const OutcomeColumns survival{.time = "os", .event = "status"};
 const OutcomeColumns response{.response = "os"};
 
-// Reads the columns os and `columns.event` from a sample sheet.
-SampleOutcomes read(const Names& numbers, Names events, const OutcomeColumns& columns = survival) {
+// Reads the columns os, `columns.event` and `other` from a sample sheet.
+SampleOutcomes read(const Names& numbers, Names events, const OutcomeColumns& columns = survival,
+                    const std::string& other = "other", Names others = {}) {
+  others.resize(numbers.size());
   events.resize(numbers.size());
   const std::string stem = fmt::format("{}outcomes{}", testing::TempDir(), getpid());
   std::ofstream matrix(stem + ".tsv");
   std::ofstream sheet(stem + ".sheet");
   matrix << "sample\tg1\tg2\n";
-  sheet << "sample\tos\t" << (columns.event.empty() ? "status" : columns.event) << '\n';
+  sheet << "sample\tos\t" << (columns.event.empty() ? "status" : columns.event) << '\t' << other
+        << '\n';
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     matrix << fmt::format("s{}\t1\t2\n", i);
-    sheet << fmt::format("s{}\t{}\t{}\n", i, numbers[i], events[i]);
+    sheet << fmt::format("s{}\t{}\t{}\t{}\n", i, numbers[i], events[i], others[i]);
   }
   matrix.close();
   sheet.close();
@@ -136,6 +140,89 @@ TEST(Events, TheGivenValueDecides) {
                    {"--event-value", "'status'", "Did you mean 'Dead'?"}));
   EXPECT_TRUE(says(test::error_of([] { read_events({"Dead", "Deceased", "Alive"}, "Dead"); }),
                    {"'Deceased'", "Spell them alike"}));
+}
+
+// Twelve samples, in turn.
+Names cycled(const Names& values) {
+  Names all;
+  for (std::size_t i = 0; i < 12; ++i) all.push_back(values[i % values.size()]);
+  return all;
+}
+
+// Of a flag that is 1, 0, 1, 0 and so on.
+std::string beside(const std::string& flag, const std::string& other, const Names& values,
+                   const std::string& event_value = "") {
+  return test::error_of([&] {
+    read(cycled({"1"}), cycled({"1", "0"}), {"os", flag, event_value}, other, cycled(values));
+  });
+}
+
+TEST(Events, AFlagThatAnotherColumnContradictsIsRefused) {
+  for (const auto& [other, values] : std::vector<std::pair<std::string, Names>>{
+           {"vital", {"Living", "Died of Disease", "Living", "Died of Other Causes"}},
+           {"OS_STATUS", {"0:LIVING", "1:DECEASED"}},
+           {"last_seen", {"NED", "DOD", "Alive with disease", "NA"}},
+           {"state", {"censored", "event"}},
+           {"is_dead", {"FALSE", "TRUE"}},
+           {"alive", {"yes", "no"}},
+           {"censored", {"1", "0"}},
+           {"days_to_death", {"NA", "310", "", "25"}},
+           {"DateOfDeath", {"", "2020-03-01"}}}) {
+    for (const char* flag : {"overall_survival", "status"}) {
+      EXPECT_TRUE(says(beside(flag, other, values), {flag, other, "--event-value"}));
+      for (const char* value : {"0", "1"})
+        EXPECT_EQ(beside(flag, other, values, value), "no error");
+    }
+    EXPECT_EQ(beside("status", other, {values[1], values[0]}), "no error") << other;
+  }
+  Names one_slip = cycled({"Alive", "Dead"});
+  one_slip[0] = "Dead";
+  EXPECT_TRUE(says(beside("status", "vital", one_slip), {"'Alive'", "--event-value"}));
+  EXPECT_TRUE(says(beside("pfs", "course", {"no progression", "progressed"}), {"--event-value"}));
+}
+
+TEST(Events, AnotherEndpointIsNoContradiction) {
+  for (const char* flag : {"relapse", "PFI", "discharged"})
+    EXPECT_EQ(beside(flag, "vital", {"Alive", "Dead"}), "no error") << flag;
+  EXPECT_EQ(beside("dead", "relapse", {"0", "1"}), "no error");
+  EXPECT_EQ(beside("OS_event", "course", {"no relapse", "relapse"}), "no error");
+  EXPECT_EQ(beside("status", "vital", {"Alive", "Alive", "Alive", "Dead"}), "no error");
+  EXPECT_EQ(beside("status", "smoker", {"no", "yes"}), "no error");
+  EXPECT_EQ(beside("status", "days_to_death", {"12", "40"}), "no error");
+  EXPECT_NO_THROW(
+      read(cycled({"1"}), cycled({"Dead", "Alive"}), survival, "censor", cycled({"1", "0"})));
+}
+
+TEST(Outcomes, DatesAreNoTimes) {
+  const auto of = [](const Names& times) { return refusal(cycled(times), cycled({"1", "0"})); };
+  for (const Names& dates : std::vector<Names>{{"2015-03-01", "2019-11-30 00:00:00"},
+                                               {"3/1/2015", "11/30/2019"},
+                                               {"01-Mar-15", "30-Nov-19"},
+                                               {"20150301", "20191130"},
+                                               {"201503", "201911"},
+                                               {"1032015", "30112019"},
+                                               {"42064", "43799.5"},
+                                               {"16495", "18230"},
+                                               {"1425168000", "1575072000"},
+                                               {"1.425e18", "1.575e18"},
+                                               {"2015", "2019"},
+                                               {"2015.2", "2019.9"}})
+    EXPECT_TRUE(says(of(dates), {"'os'", "dates", "subtract"})) << dates[0];
+  // A long study with an early event, mice, ages in years and in days, and seconds.
+  for (const Names& times : std::vector<Names>{{"400", "4800", "5100", "5300"},
+                                               {"610", "980"},
+                                               {"1826", "2015"},
+                                               {"61", "94"},
+                                               {"22000", "34000"},
+                                               {"86400", "150000000"}})
+    EXPECT_EQ(of(times), "no error") << times[0];
+}
+
+TEST(Outcomes, ZerosThatFillOneSidesGapsAreRefused) {
+  const Names events = cycled({"1", "0"});
+  EXPECT_TRUE(says(refusal(cycled({"30", "0"}), events), {"'os'", "0 for 6 of the 6 censored"}));
+  EXPECT_TRUE(says(refusal(cycled({"0", "30"}), events), {"6 samples with the event"}));
+  EXPECT_EQ(refusal(cycled({"30", "0", "20", "50"}), events), "no error");
 }
 
 TEST(Outcomes, MissingMarksAreCountedAndNeverCensored) {
