@@ -7,7 +7,6 @@
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/source/memory_matrix.h"
-#include "io/tables/name_kinds.h"
 
 namespace cosift::package {
 namespace {
@@ -25,16 +24,6 @@ void refuse_nul(const Texts& texts) {
     if (text.find('\0') != std::string::npos)
       throw input_error("a name that begins '{}' holds a NUL character. Rename it.", text.c_str());
   }
-}
-
-// A data frame often has clinical columns beside its genes, and one may give the outcome away.
-Names warnings_of_columns(const Data& data, const std::string& name) {
-  Names suspects;
-  std::ranges::copy_if(data.genes, std::back_inserter(suspects), is_annotation_name);
-  if (suspects.empty()) return {};
-  return {fmt::format(
-      "took these columns of '{}' for genes: {}. Drop them, or give them as ⟦covariates⟧.", name,
-      list_names(suspects))};
 }
 
 std::string text_of(const Annotation& column, double number) {
@@ -100,7 +89,10 @@ Source source_of(const Communicator& comm, const Data& data, const std::string& 
     source.sample_names = cosift::Annotation::numbered("s", samples);
     if (comm.size() > 1) source.own_samples = {first, first + data.matrix.rows};
     if (!comm.is_root()) return;
-    source.warnings = warnings_of_columns(data, name);
+    if (!data.text_columns.empty()) {
+      source.notes.push_back(
+          fmt::format("Columns read as annotations: {}.", list_names(data.text_columns)));
+    }
     source.sample_columns = annotations_of(data.sample_columns, samples, "sample", name);
     if (data.samples.empty()) return;
     require_length(data.samples.size(), samples, "the list of sample names", "sample", name);

@@ -73,6 +73,7 @@ struct Data {
   Texts genes = {};
   std::vector<Annotation> sample_columns = {};
   std::vector<Annotation> gene_columns = {};
+  Texts text_columns = {};  ///< Of a frame: those taken for annotations only as they hold text.
 };
 
 /// The caller's names for options ("threads") and commands ("cosift cv"), where they are not the

@@ -136,10 +136,11 @@ void define_inputs(py::module_& module) {
       .def(py::init(&sparse_matrix), py::keep_alive<1, 2>(), py::keep_alive<1, 3>());
   using Annotations = std::vector<Annotation>;
   py::class_<Data>(module, "Data")
-      .def(py::init<std::string, Matrix, Texts, Texts, Annotations, Annotations>(),
+      .def(py::init<std::string, Matrix, Texts, Texts, Annotations, Annotations, Texts>(),
            py::keep_alive<1, 3>());
 }
 
+// A Request empties its Data, and a Call its Request: the annotations of many cells are large.
 void define_call(py::module_& module) {
   using Lists = std::map<std::string, Texts>;
   using WithoutGil = py::call_guard<py::gil_scoped_release>;
@@ -148,14 +149,27 @@ void define_call(py::module_& module) {
       .value("lines", Request::Progress::lines)
       .value("bar", Request::Progress::bar);
   py::class_<Request>(module, "Request")
-      .def(py::init<std::string, Lists, Words, std::optional<Data>, Files, Lists, bool,
-                    Request::Progress, std::optional<int>, std::string>(),
+      .def(py::init([](std::string command, Lists options, Words words, Data* data, Files earlier,
+                       Lists lists, bool wants_predictions_only, Request::Progress progress,
+                       std::optional<int> communicator, std::string class_type) {
+             return Request{std::move(command),
+                            std::move(options),
+                            std::move(words),
+                            data == nullptr ? std::nullopt : std::optional(std::move(*data)),
+                            std::move(earlier),
+                            std::move(lists),
+                            wants_predictions_only,
+                            progress,
+                            communicator,
+                            std::move(class_type)};
+           }),
            py::keep_alive<1, 5>());
   py::class_<Call>(module, "Call")
-      .def(py::init([](const Request& request, bool at_once) {
-             return without_gil([&] { return std::make_unique<Call>(request, at_once); });
-           }),
-           py::keep_alive<1, 2>())
+      .def(
+          py::init([](Request& request, bool at_once) {
+            return without_gil([&] { return std::make_unique<Call>(std::move(request), at_once); });
+          }),
+          py::keep_alive<1, 2>())
       .def("wait_for", &Call::wait_for, WithoutGil())
       .def("stop", &Call::stop)
       .def("news", &Call::news)

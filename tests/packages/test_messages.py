@@ -59,7 +59,7 @@ def test_bad_data(data):
     corrupt.indices[-1] = 999
     for x, labels, words in [
         (gaps, y, "sample 's2', gene 'g7'. Add `impute='mean'`"),
-        (data.to_df().join(data.obs.site), y, "no expression values: site"),
+        (data.to_df().astype({"g3": str}), y, "not as real numbers: g3"),
         (data.X, y[1:], "one value for each of the 90 samples"),
         (data.X, ["a"] * 90, "only one class"),
         (data.to_df().rename(columns={"g1": "g\0"}), y, "NUL"),
@@ -83,11 +83,6 @@ def test_a_warning_points_at_the_callers_line(data):
     with pytest.warns(cosift.CosiftWarning, match="Give `log_transform='log2'`") as caught:
         cosift.Classifier().fit(np.exp(3 * data.X[:, :10]).round(), data.obs.status)
     assert caught[0].filename == __file__
-
-
-def test_clinical_columns_are_not_taken_for_genes_in_silence(data):
-    with pytest.warns(cosift.CosiftWarning, match="for genes: age"):
-        cosift.fit(data.to_df().join(data.obs[["status", "age"]]), "status")
 
 
 def test_users_text_stays_text_in_a_notebook_and_a_report(data, tmp_path):

@@ -3,7 +3,8 @@
 # A study is a cohort with the options that name its columns.
 new_study <- function(x, name, options, naming, assay, usual_assay = NULL) {
   where <- options[["where"]]
-  wanted <- c(unlist(Filter(is.character, naming)), names(where) %||% sub("=.*", "", where))
+  wanted <- c(unlist(Filter(is.character, naming)), names(where) %||% sub("=.*", "", where),
+              options[["annotation"]])
   cohort <- cohort_of(x, name, wanted, assay, usual_assay)
   list(cohort = cohort, options = c(options, list(DATA = name, layer = cohort$assay)))
 }
@@ -35,10 +36,17 @@ require_one_each <- function(values, cohort, argument) {
   }
   is_numbered <- is.data.frame(values) && .row_names_info(values) < 0
   names <- if (length(dim(values)) < 2) names(values) else if (!is_numbered) rownames(values)
-  if (!is.null(names) && setequal(names, cohort$samples) && any(names != cohort$samples)) {
+  if (is_in_other_order(names, cohort$samples)) {
     refuse("`", argument, "` names the samples of `", cohort$name, "` in another order. ",
            "Put them in the same order.")
   }
+}
+
+# Numbers that only overlap may be the row numbers of two tables.
+is_in_other_order <- function(names, samples) {
+  if (is.null(names) || is.null(samples)) return(FALSE)
+  misplaced <- names[which(names != samples & names %in% samples)]
+  length(misplaced) > 0 && (setequal(names, samples) || !all(grepl("^[0-9]+$", misplaced)))
 }
 
 # Adds a column under a name that is free, and has the option name it.

@@ -74,10 +74,12 @@ of_table <- function(x, name, wanted) {
            "a SummarizedExperiment. Its class is ", class(x)[1], ".")
   }
   is_frame <- is.data.frame(x)
-  taken <- which(colnames(x) %in% wanted)
+  is_wanted <- seq_len(ncol(x)) %in% which(colnames(x) %in% wanted)
+  texts <- if (is_frame) which(!is_wanted & vapply(x, is_text, NA, USE.NAMES = FALSE))
+  taken <- sort(c(which(is_wanted), texts))
   cohort <- list(
     kind = if (is_frame) "data frame" else "matrix", has_genes_in_rows = FALSE,
-    positions = setdiff(seq_len(ncol(x)), taken),
+    positions = setdiff(seq_len(ncol(x)), taken), text_columns = colnames(x)[texts],
     samples = if (!is_frame || .row_names_info(x) > 0) rownames(x),
     sample_columns = lapply(stats::setNames(taken, colnames(x)[taken]),
                             function(j) if (is_frame) x[[j]] else unname(x[, j]))
@@ -95,11 +97,19 @@ of_table <- function(x, name, wanted) {
 
 could_be_gene <- function(column) (is.numeric(column) || is.logical(column)) && NCOL(column) == 1
 
+# Not one with mostly numbers as text, which may be a gene.
+is_text <- function(column) {
+  if (could_be_gene(column) || !is_plain_column(column)) return(FALSE)
+  if (!is.character(column)) return(TRUE)
+  some <- as_utf8(utils::head(column[!is.na(column)], 1000))
+  !isTRUE(mean(!is.na(suppressWarnings(as.numeric(some)))) >= 0.5)
+}
+
 frame_values <- function(columns, size, name) {
   is_gene <- vapply(columns, could_be_gene, NA)
   if (!all(is_gene)) {
-    refuse("these columns of `", name, "` hold no expression values: ",
-           listed(names(columns)[!is_gene]), ". Drop them, or name them in `y` or `covariates`.")
+    refuse("these columns of `", name, "` are not numeric: ", listed(names(columns)[!is_gene]),
+           ". Convert genes with as.numeric(), and annotations with factor().")
   }
   structure(as.double(unlist(columns, use.names = FALSE)), dim = c(size, length(columns)))
 }

@@ -1,9 +1,10 @@
 # The studies: a fit, cross-validation, a ranking without labels, and enrichment.
 
 cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
-                   weights = NULL, groups = NULL, params = NULL, assay = NULL, threads = NULL) {
-  options <- c(further_options(...),
-               list(method = method, top = top, param = params, threads = threads))
+                   weights = NULL, groups = NULL, independent = FALSE, params = NULL, assay = NULL,
+                   threads = NULL) {
+  options <- c(further_options(...), list(method = method, top = top, param = params,
+                                          threads = threads, independent = if_set(independent)))
   study <- supervised_study(x, y, family, options, covariates, assay,
                             list(`weight-column` = weights, `group-column` = groups))
   new_fit(run_supervised("fit", study), study, match.call())
@@ -11,9 +12,11 @@ cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., covariat
 
 cv.cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., nfolds = NULL,
                       foldid = NULL, times = NULL, covariates = NULL, weights = NULL,
-                      groups = NULL, params = NULL, assay = NULL, threads = NULL) {
+                      groups = NULL, independent = FALSE, params = NULL, assay = NULL,
+                      threads = NULL) {
   options <- c(further_options(...), list(method = method, top = top, param = params,
-                                          threads = threads, folds = nfolds, horizon = times))
+                                          threads = threads, folds = nfolds, horizon = times,
+                                          independent = if_set(independent)))
   study <- supervised_study(
     x, y, family, options, covariates, assay,
     list(`weight-column` = weights, `group-column` = groups, `fold-column` = foldid)

@@ -44,7 +44,8 @@ engine_data <- function(cohort) {
     matrix = engine_matrix(cohort$values, cohort$has_genes_in_rows),
     samples = as_utf8(cohort$samples), genes = as_utf8(cohort$genes),
     sample_columns = engine_columns(cohort$sample_columns),
-    gene_columns = engine_columns(cohort$gene_columns)
+    gene_columns = engine_columns(cohort$gene_columns),
+    text_columns = as_utf8(cohort$text_columns)
   )
 }
 

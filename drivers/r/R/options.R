@@ -50,6 +50,8 @@ further_options <- function(...) {
   options
 }
 
+if_set <- function(flag) if (!isFALSE(flag)) flag
+
 no_further_options <- function(...) {
   options <- further_options(...)
   if (length(options) > 0) refuse("`", ...names()[1], "` has no use here.")

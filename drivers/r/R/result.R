@@ -9,7 +9,7 @@ new_result <- function(reply, class, call, levels = NULL) {
   result <- c(tables, list(
     metrics = metrics_of(c(summary$results, summary$controls)), outcome = summary$outcome,
     classes = in_level_order(names(summary$classes), levels), positive = summary$positive,
-    summary = summary, files = reply$files, call = call
+    checks = checks_of(summary$checks), summary = summary, files = reply$files, call = call
   ))
   if (length(result$classes) > 0) {
     for (column in intersect(c("predicted", "label"), names(result[["predictions"]]))) {
@@ -17,6 +17,11 @@ new_result <- function(reply, class, call, levels = NULL) {
     }
   }
   structure(result, class = c(class, "cosift_result"))
+}
+
+checks_of <- function(findings) {
+  columns <- stats::setNames(nm = c("kind", "subject", "action", "message"))
+  list2DF(lapply(columns, function(column) vapply(findings, `[[`, "", column)))
 }
 
 metrics_of <- function(entries) {

@@ -8,7 +8,8 @@ and least squares for a continuous outcome. There is no penalty to choose.
 }
 \usage{
 cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
-       weights = NULL, groups = NULL, params = NULL, assay = NULL, threads = NULL)
+       weights = NULL, groups = NULL, independent = FALSE, params = NULL, assay = NULL,
+       threads = NULL)
 }
 \arguments{
 \item{x}{A matrix, sparse matrix or data frame of samples by genes; or an \code{ExpressionSet} or
@@ -27,6 +28,7 @@ cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
 \item{weights}{A weight for each sample, or a column's name.}
 \item{groups}{For each sample a group, such as its patient, that no fold may part; or a column's
   name.}
+\item{independent}{Whether to take all samples as unrelated, whatever the data suggest.}
 \item{params}{A named list of the method's parameters.}
 \item{assay}{The name or number of the assay to use. By default it is the first, which a message
   says if there are several.}
@@ -42,7 +44,7 @@ cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
   and with \code{family = "cox"} any two. Only right-censored times are taken.}
 }
 Samples whose outcome is \code{NA}, or a mark such as \code{"unknown"}, are left out with a
-warning. Values go with the samples by position.
+warning. Values go with the samples by position, and names in another order are refused.
 }
 \section{Options}{
 Any option of the command \command{cosift fit} is an argument, with \code{_} or \code{.} for a
@@ -61,7 +63,11 @@ dash. These are the commonest.
 \item{\code{classes}, \code{where}}{Only some samples, as in
   \code{where = list(tissue = c("blood", "marrow"))}.}
 \item{\code{complete_cases = TRUE}}{Leaves out the samples that lack a covariate.}
-\item{\code{event_value}}{Which status is the event, where that is not plain.}
+\item{\code{event_value}}{Which status is the event, where that is not plain or another column
+  contradicts it.}
+\item{\code{measured}}{Columns to keep as genes, though they look like annotations or the outcome.}
+\item{\code{missing}, \code{not_missing}}{Values that mark a gap, and real values that look as if
+  they did.}
 \item{\code{threshold}, \code{calibrate}, \code{balance}}{Where two classes are cut, Platt's
   calibration, and predicting as if the classes were equally common.}
 \item{\code{seed}}{The seed of everything random, 1 by default. \code{set.seed} has no effect.}
@@ -75,6 +81,7 @@ line writes is a data frame in it.
 \item{covariates, markers, sets, path}{Where they apply: the covariates' effects, each class's
   markers, the credible sets of \code{susie}, and a lasso's path.}
 \item{outcome, classes, positive}{What it predicts.}
+\item{checks}{A row for each finding about the data, with what was done.}
 \item{summary}{The command line's \file{summary.json}.}
 }
 \note{

@@ -9,10 +9,11 @@ The first method is then fitted on all samples, for \code{predict} and \code{coe
 \usage{
 cv.cosift(x, y, family = NULL, method = NULL, top = NULL, ..., nfolds = NULL,
           foldid = NULL, times = NULL, covariates = NULL, weights = NULL,
-          groups = NULL, params = NULL, assay = NULL, threads = NULL)
+          groups = NULL, independent = FALSE, params = NULL, assay = NULL, threads = NULL)
 }
 \arguments{
-\item{x, y, family, top, covariates, weights, groups, assay, threads}{As in \code{\link{cosift}}.}
+\item{x, y, family, top, covariates, weights, groups, independent, assay, threads}{As
+  in \code{\link{cosift}}.}
 \item{method}{One or more of \link{cosift_methods}, which are compared on the same folds. The
   default is \code{"ladder"}.}
 \item{...}{The options of \code{\link{cosift}}, and \code{repeats}, \code{permutations} (for a
@@ -29,6 +30,7 @@ A list of the class \code{cv.cosift}.
 \item{predictions}{The held-out predictions.}
 \item{genes}{The share of folds that chose each gene.}
 \item{fit}{The first method's fit on all samples.}
+\item{checks}{A row for each finding about the data, with what was done.}
 \item{summary}{The command line's \file{summary.json}.}
 }
 \examples{

@@ -90,7 +90,8 @@ Request request_of(const list& given) {
                   texts_of(data["samples"]),
                   texts_of(data["genes"]),
                   annotations_of(data["sample_columns"]),
-                  annotations_of(data["gene_columns"])};
+                  annotations_of(data["gene_columns"]),
+                  texts_of(data["text_columns"])};
   return request;
 }
 

@@ -58,6 +58,7 @@ class Estimator(BaseEstimator):
             for name, value in self.get_params(deep=False).items()
             if name not in self._own_parameters
         }
+        options["independent"] = options.get("independent") or None
         if options["log_transform"] is None:
             options["log_transform"] = "none"
         if self.random_state is not None and not isinstance(self.random_state, numbers.Integral):

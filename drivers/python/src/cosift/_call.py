@@ -47,7 +47,7 @@ class Call:
                 for name, value in self.options.items()
                 if value is not None
             }
-            for name in ("covariates", "categorical"):
+            for name in ("covariates", "categorical", "measured", "missing", "not_missing"):
                 if options.get(name) == []:
                     del options[name]
         if comm is not None:

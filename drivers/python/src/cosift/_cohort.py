@@ -26,6 +26,7 @@ class Cohort:
     sample_columns: dict[str, pd.Series] = field(default_factory=dict)
     gene_columns: dict[str, pd.Series] = field(default_factory=dict)
     layer: str | None = None
+    text_columns: list[str] = field(default_factory=list)
 
     def annotate(self, name: str, values: Any) -> str:
         """Adds a value for each sample, and returns the free name that it got."""
@@ -41,11 +42,21 @@ class Cohort:
         self.sample_columns[name] = pd.Series(values)
         return name
 
-    def keep_annotations(self, names: Sequence[str]) -> None:
+    def keep_annotations(self, names: Sequence[str]) -> dict[str, pd.Series]:
+        """Returns the others."""
         wanted = {name.lower() for name in names}
-        self.sample_columns = {
-            name: column for name, column in self.sample_columns.items() if name.lower() in wanted
+        return {
+            name: self.sample_columns.pop(name)
+            for name in list(self.sample_columns)
+            if name.lower() not in wanted
         }
+
+    def add_unused(self, columns: dict[str, pd.Series]) -> None:
+        """For the checks, which look for donors and batches. A name in use keeps its values."""
+        taken = {name.lower() for name in self.sample_columns}
+        self.sample_columns.update(
+            {name: column for name, column in columns.items() if name.lower() not in taken}
+        )
 
     def class_type(self, label: str | None) -> str:
         """The NumPy type of a column of classes; empty if they are text."""
@@ -62,6 +73,7 @@ class Cohort:
             self.genes,
             [_annotation(*item) for item in self.sample_columns.items()],
             [_annotation(*item) for item in self.gene_columns.items()],
+            self.text_columns,
         )
 
 
@@ -115,6 +127,8 @@ def cohort_of(
         [name not in annotations and name.lower() not in loosely for name in names], dtype=bool
     )
     is_frame = isinstance(data, pd.DataFrame)
+    texts = [j for j in _text_positions(data) if is_gene[j]] if is_frame else []
+    is_gene[texts] = False
     if is_gene.all():
         genes, others = data, pd.DataFrame()
     elif is_frame:
@@ -130,7 +144,22 @@ def cohort_of(
         [names[j] for j in np.flatnonzero(is_gene)],
         _names(data.index) if is_frame else None,
         columns_of(others.set_axis([names[j] for j in np.flatnonzero(~is_gene)], axis=1)),
+        text_columns=[names[j] for j in texts],
     )
+
+
+def _text_positions(frame: pd.DataFrame) -> list[int]:
+    """Not those with mostly numbers as text, which may be genes and are refused later."""
+
+    def is_text(column: pd.Series) -> bool:
+        if column.dtype.kind in "mM" or isinstance(column.dtype, pd.CategoricalDtype):
+            return True
+        some = column.dropna().iloc[:1000]
+        return bool(some.empty or pd.to_numeric(some, errors="coerce").notna().mean() < 0.5)
+
+    types = frame.dtypes.tolist()
+    wordy = {dtype for dtype in set(types) if not is_numeric_dtype(dtype)}
+    return [j for j, dtype in enumerate(types) if dtype in wordy and is_text(frame.iloc[:, j])]
 
 
 def columns_of(frame: pd.DataFrame) -> dict[str, pd.Series]:
@@ -173,6 +202,8 @@ def _names(index: pd.Index) -> list[str] | None:
 
 
 def _annotation(name: str, column: pd.Series) -> _engine.Annotation:
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
     dtype = column.dtype
     if is_numeric_dtype(dtype) and dtype.kind == "f":
         kind = _engine.Kind.single if dtype.itemsize <= 4 else _engine.Kind.real

@@ -73,6 +73,7 @@ class Data:
         genes: list[str],
         sample_columns: list[Annotation],
         gene_columns: list[Annotation],
+        text_columns: list[str],
         /,
     ) -> None: ...
 

@@ -11,15 +11,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from . import _engine
 from ._call import DEFAULT_METHOD
-from ._cohort import Cohort
+from ._cohort import Cohort, columns_of
 from ._columns import Columns
 from ._errors import InputError
 from ._linear import LinearEstimator
+from ._order import by_position, require_same_order
 from ._result import PathLike, Result, frame_of
 from ._text import text_of, texts_of
 
@@ -40,6 +42,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
     duplicates : "max-mean", "mean" or "sum", for genes that share a name.
     min_samples, min_value, top_variance : keep the genes above a value in so many samples, or the
         most variable.
+    measured : columns of X to keep as genes, though they look like annotations or the outcome.
+    missing, not_missing : values that mark a gap, and real values that look as if they did.
+    independent : take all samples as unrelated, whatever the data suggest.
     balance : predict as if the classes were equally common.
     calibrate : recalibrate the probabilities by an inner cross-validation.
     threshold : where two classes are cut: a probability of `positive` (by default `classes_[1]`),
@@ -76,6 +81,10 @@ class Classifier(ClassifierMixin, LinearEstimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        measured: Sequence[str] | None = None,
+        missing: Sequence[Any] | None = None,
+        not_missing: Sequence[Any] | None = None,
+        independent: bool = False,
         balance: bool = False,
         calibrate: bool = False,
         threshold: float | str | None = None,
@@ -97,6 +106,10 @@ class Classifier(ClassifierMixin, LinearEstimator):
             min_samples=min_samples,
             min_value=min_value,
             top_variance=top_variance,
+            measured=measured,
+            missing=missing,
+            not_missing=not_missing,
+            independent=independent,
             random_state=random_state,
             n_jobs=n_jobs,
             comm=comm,
@@ -108,8 +121,18 @@ class Classifier(ClassifierMixin, LinearEstimator):
         self.positive = positive
 
     def predict(self, X: Any, covariates: Any = None) -> NDArray[Any]:
+        """The class of each sample, or None for one that gets no call, as an empty one does."""
         calls = self._predict(self._new_cohort(X, covariates))["calls"]
-        return self.classes_.take(np.argsort(self._places)[calls])
+        classes = self.classes_.take(np.argsort(self._places)[calls])
+        if (calls < 0).any():
+            classes = classes.astype(object)
+            classes[calls < 0] = None
+        return classes
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, among the samples that get a call."""
+        y, predicted, weights = self._scored(X, y, sample_weight)
+        return float(accuracy_score(y, predicted, sample_weight=weights))
 
     def predict_log_proba(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
         logs = self._predict(self._new_cohort(X, covariates))["predictions"]
@@ -146,13 +169,16 @@ class Classifier(ClassifierMixin, LinearEstimator):
             )
         self._classes_given = classes
         # In scikit-learn every value of y is a class, whatever it looks like.
-        options.update(not_missing=names or None, label_case="keep")
+        others = [] if self.not_missing is None else texts_of(self.not_missing)
+        options.update(not_missing=names + others, label_case="keep")
         if len(names) == 2 and self.positive is None:
             options["positive"] = names[1]
 
     def _adopt(self, image: bytes, name: str, columns: Columns) -> _engine.Model:
         model = super()._adopt(image, name, columns)
-        self.classes_ = self.__dict__.pop("_classes_given", _stored_classes(model))
+        given = self.__dict__.pop("_classes_given", _stored_classes(model))
+        # A class is gone if all its samples were left out.
+        self.classes_ = given[[text_of(label).strip() in model["classes"] for label in given]]
         self._places = [model["classes"].index(text_of(label).strip()) for label in self.classes_]
         rows, sign = self._places, 1
         if len(rows) == 2:
@@ -170,6 +196,11 @@ class Regressor(RegressorMixin, LinearEstimator):
 
     def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
         return self._predict(self._new_cohort(X, covariates))["predictions"]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R², among the samples that get a prediction."""
+        y, predicted, weights = self._scored(X, y, sample_weight)
+        return float(r2_score(y, predicted, sample_weight=weights))
 
     def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
         values = _column(y)
@@ -199,6 +230,10 @@ class Survival(LinearEstimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        measured: Sequence[str] | None = None,
+        missing: Sequence[Any] | None = None,
+        not_missing: Sequence[Any] | None = None,
+        independent: bool = False,
         event_value: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -217,6 +252,10 @@ class Survival(LinearEstimator):
             min_samples=min_samples,
             min_value=min_value,
             top_variance=top_variance,
+            measured=measured,
+            missing=missing,
+            not_missing=not_missing,
+            independent=independent,
             random_state=random_state,
             n_jobs=n_jobs,
             comm=comm,
@@ -236,6 +275,7 @@ class Survival(LinearEstimator):
 
     def score(self, X: Any, y: Any, covariates: Any = None) -> float:
         """Harrell's concordance."""
+        require_same_order(X=X, y=y, covariates=covariates)
         cohort = self._new_cohort(X, covariates)
         outcome = dict(self._add_outcome(cohort, y), event_value=self.event_value)
         result = Result(self._predict(cohort, True, **outcome))
@@ -243,7 +283,7 @@ class Survival(LinearEstimator):
         return np.nan if concordance is None else float(concordance)
 
     def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
-        table = pd.DataFrame(y).infer_objects()
+        table = by_position(y)
         names = [text_of(name).lower() for name in table.columns]
         is_flag = [dtype == bool for dtype in table.dtypes]
         if "time" in names and "event" in names:
@@ -256,10 +296,15 @@ class Survival(LinearEstimator):
             raise InputError(f"y needs the columns time and event, and has: {', '.join(names)}.")
         if table.iloc[:, order].isna().any(axis=None):
             raise InputError("Input y contains NaN. Leave out the samples that have no outcome.")
-        return {
-            name: cohort.annotate(name, table.iloc[:, k])
-            for name, k in zip(("time", "event"), order)
+        # The engine reads the flag's name, and any other column that tells of the event.
+        options = {
+            role: cohort.annotate(
+                role if names[k].isdecimal() else text_of(table.columns[k]), table.iloc[:, k]
+            )
+            for role, k in zip(("time", "event"), order)
         }
+        cohort.add_unused(columns_of(table.drop(columns=table.columns[order])))
+        return options
 
 
 def load(path: PathLike) -> Classifier | Regressor | Survival:

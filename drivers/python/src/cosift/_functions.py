@@ -61,6 +61,7 @@ def fit(
     method: str = DEFAULT_METHOD,
     top: int | None = None,
     covariates: Sequence[str] | None = None,
+    independent: bool = False,
     params: Mapping[str, Any] | None = None,
     n_jobs: int | None = None,
     comm: Any = None,
@@ -72,9 +73,10 @@ def fit(
     `data` is an AnnData, a DataFrame of samples by genes, or the path of a file that the command
     line reads. The outcome is named by `label` (classes), by `time` and `event` (survival), or by
     `response` (continuous). `top` caps the genes, and `params` are the method's. With `comm`, an
-    mpi4py communicator, each rank passes its own rows. Any other option of `cosift fit` is a
-    keyword, such as `transform="none"` or `where={"tissue": "blood"}`; `groups` and `weights`
-    name columns, and `features` may be a list of genes.
+    mpi4py communicator, each rank passes its own rows. `independent` takes all samples as
+    unrelated, whatever the data suggest. Any other option of `cosift fit` is a keyword, such as
+    `transform="none"` or `where={"tissue": "blood"}`; `groups` and `weights` name columns, and
+    `features` may be a list of genes.
     """
     return Fit(
         _study(
@@ -91,6 +93,7 @@ def fit(
                 method=method,
                 top=top,
                 covariates=covariates,
+                independent=independent or None,
                 params=params,
                 n_jobs=n_jobs,
             ),
@@ -108,6 +111,7 @@ def cv(
     method: str | Sequence[str] = DEFAULT_METHOD,
     top: int | None = None,
     covariates: Sequence[str] | None = None,
+    independent: bool = False,
     params: Mapping[str, Any] | None = None,
     folds: int | str | None = None,
     n_jobs: int | None = None,
@@ -135,6 +139,7 @@ def cv(
                 method=method,
                 top=top,
                 covariates=covariates,
+                independent=independent or None,
                 params=params,
                 folds=folds,
                 n_jobs=n_jobs,
@@ -272,6 +277,7 @@ def _call_on(
     if isinstance(data, (str, os.PathLike)):
         return Call(command, dict(options, DATA=data), words=_WORDS, lists=lists)
     columns = [text.split("=")[0] for text in texts_of(options.get("where") or [])]
+    columns += texts_of(options.get("annotation") or [])
     for name in _COLUMN_OPTIONS:
         value = options.get(name)
         if value is None:

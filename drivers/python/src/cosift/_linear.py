@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils.validation import assert_all_finite, check_is_fitted
+from sklearn.utils.validation import assert_all_finite, check_consistent_length, check_is_fitted
 
 from . import _engine, _ranks
 from ._base import Estimator
@@ -17,6 +17,7 @@ from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, cohort_of, columns_of, layers_of, with_shape
 from ._columns import Columns
 from ._errors import InputError
+from ._order import by_position, require_same_order
 from ._result import PathLike, Result
 
 Self = TypeVar("Self", bound="LinearEstimator")
@@ -45,6 +46,10 @@ class LinearEstimator(Estimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        measured: Sequence[str] | None = None,
+        missing: Sequence[Any] | None = None,
+        not_missing: Sequence[Any] | None = None,
+        independent: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
         comm: Any = None,
@@ -61,6 +66,10 @@ class LinearEstimator(Estimator):
         self.min_samples = min_samples
         self.min_value = min_value
         self.top_variance = top_variance
+        self.measured = measured
+        self.missing = missing
+        self.not_missing = not_missing
+        self.independent = independent
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.comm = comm
@@ -89,11 +98,14 @@ class LinearEstimator(Estimator):
                 raise InputError(
                     f"{type(self).__name__} requires y to be passed, but the target y is None."
                 )
+            require_same_order(
+                X=X, y=y, sample_weight=sample_weight, groups=groups, covariates=covariates
+            )
             X = with_shape(X)
             columns = Columns.of(X)
             in_x = columns.chosen(self.covariates)
             cohort = cohort_of(X, in_x)
-            cohort.keep_annotations(in_x)
+            unused = cohort.keep_annotations(in_x)
             options = self._options()
             options["covariates"] = in_x + _add_covariates(cohort, covariates)
             options["categorical"] = columns.chosen(self.categorical)
@@ -103,6 +115,7 @@ class LinearEstimator(Estimator):
                 options["sample_weight"] = cohort.annotate("sample_weight", weights)
             if groups is not None:
                 options["groups"] = cohort.annotate("groups", groups)
+            cohort.add_unused(unused)
         _ranks.require_same_options({name: [] for name in options}, comm)
         _leave_out_weightless(cohort, options, comm)
         self._settle_outcome(cohort, options, comm)
@@ -156,10 +169,22 @@ class LinearEstimator(Estimator):
         return cohort_of(X, [*self._covariate_columns, *annotations], layer, names)
 
     def _new_cohort(self, X: Any, covariates: Any) -> Cohort:
+        require_same_order(X=X, covariates=covariates)
         cohort = self._matched(X)
         cohort.keep_annotations(self._covariate_columns)
         _add_covariates(cohort, covariates)
         return cohort
+
+    def _scored(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any, Any]:
+        """The outcomes, predictions and weights of the samples that get a prediction."""
+        require_same_order(X=X, y=y, sample_weight=sample_weight)
+        predicted = self.predict(X)
+        check_consistent_length(predicted, y, sample_weight)
+        known = ~pd.isna(predicted)
+        if known.all():
+            return y, predicted, sample_weight
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return np.asarray(y)[known], predicted[known].tolist(), weights
 
     def _predict(self, cohort: Cohort, is_scored: bool = False, **options: Any) -> _engine.Reply:
         call = Call("predict", dict(options, MODEL="model", layer=cohort.layer), cohort)
@@ -188,7 +213,7 @@ def _leave_out_weightless(cohort: Cohort, options: dict[str, Any], comm: Any) ->
 def _add_covariates(cohort: Cohort, covariates: Any) -> list[str]:
     if covariates is None:
         return []
-    table = pd.DataFrame(covariates).infer_objects()
+    table = by_position(covariates)
     if isinstance(table.columns, pd.RangeIndex):
         table = table.add_prefix("covariate")
     for name, column in columns_of(table).items():

@@ -70,7 +70,7 @@ def _of_frame(genes: pd.DataFrame) -> Any:
     ]
     if wordy:
         raise InputError(
-            f"these columns hold no expression values: {', '.join(wordy[:10])}. Drop them, or name "
-            "them as the outcome or as `covariates`."
+            f"these columns hold numbers, but not as real numbers: {', '.join(wordy[:10])}. "
+            "Convert genes with `pd.to_numeric`, and annotations with `.astype('category')`."
         )
     return genes.to_numpy(dtype=float, na_value=np.nan)

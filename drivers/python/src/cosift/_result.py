@@ -64,6 +64,12 @@ class Result:
         )
 
     @property
+    def checks(self) -> pd.DataFrame:
+        """A row for each finding about the data."""
+        columns = ["kind", "subject", "action", "message"]
+        return pd.DataFrame(self.summary["checks"], columns=columns)
+
+    @property
     def methods_paragraph(self) -> str:
         """For a paper, with its references."""
         return self._files.get("methods.txt", b"").decode(errors="replace")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,7 @@ class Selector(SelectorMixin, Estimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        measured: Sequence[str] | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
         comm: Any = None,
@@ -61,6 +62,7 @@ class Selector(SelectorMixin, Estimator):
         self.min_samples = min_samples
         self.min_value = min_value
         self.top_variance = top_variance
+        self.measured = measured
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.comm = comm
@@ -70,14 +72,14 @@ class Selector(SelectorMixin, Estimator):
         comm = self.comm if comm is None else comm
         with _ranks.agreeing(comm):
             X = with_shape(X)
-            call = Call("select", self._options(), cohort := cohort_of(X))
+            call = Call("select", self._options(), cohort_of(X))
         self.result_ = Result(self._run(call, comm))
         self._keep_columns(Columns.of(X))
         self.genes_ = self.result_.features
         ranked = self.genes_[self.genes_["method"] == self.genes_["method"].iloc[0]].set_index(
             "feature"
         )
-        by_column = ranked.reindex(pd.Index(cohort.genes).str.strip())
+        by_column = ranked.reindex(pd.Index(self._columns.names).str.strip())
         self.scores_: NDArray[np.float64] = by_column["score"].to_numpy(dtype=float)
         self.ranking_: NDArray[np.float64] = by_column["rank"].to_numpy(dtype=float)
         return self

@@ -9,6 +9,8 @@ import numpy as np
 
 def text_of(value: Any) -> str:
     """As the command line would read it from an AnnData file."""
+    if type(value) in (str, int):  # First, for the names and annotations of a million cells.
+        return str(value)
     if isinstance(value, (bool, np.bool_)):
         return "TRUE" if value else "FALSE"
     if isinstance(value, (float, np.floating)):

@@ -69,7 +69,7 @@ test_that("bad input is refused in R's terms", {
   expect_refusal(cosift(t(x), two), "transpose")
   expect_refusal(cosift(x, rev(setNames(two, rownames(x)))), "another order")
   expect_refusal(cosift(x, two, covariates = clinic[90:1, ]), "another order")
-  expect_refusal(cosift(cbind(clinic, x), two), "no expression values: sex")
+  expect_refusal(cosift(data.frame(x, g0 = c("n.d.", 2:90)), two), "not numeric: g0")
   expect_refusal(cosift(x[, 1], two), "must be a matrix")
   expect_refusal(cosift(x, two, top = 0), "`top`")
   expect_refusal(cosift(x, two, transfrom = "log2"), "transform")
