@@ -88,7 +88,8 @@ double step_after(std::span<const ProjectionForest::Neighbour> list, Index k) {
   return real(k) * std::log(list[k].squared_distance / list[k - 1].squared_distance) / 2;
 }
 
-std::vector<Indices> isolated_sets(const ProjectionForest& forest, Index count) {
+// One for each sample whose nearest few are `ratio` times nearer than the next.
+std::vector<Indices> isolated_sets(const ProjectionForest& forest, Index count, double ratio) {
   std::vector<double> steps;
   std::vector<double> reaches;
   for (const Index i : evenly_spaced(sequence(count), 200)) {
@@ -108,8 +109,8 @@ std::vector<Indices> isolated_sets(const ProjectionForest& forest, Index count) 
     const auto list = forest.of(i);
     for (Index k = std::ssize(list) - 1; k > 0; --k) {
       const double beyond = std::min<double>(list[k].squared_distance, reach);
-      const bool is_half_as_far = 4 * list[k - 1].squared_distance < beyond;
-      if (!is_half_as_far || list[k - 1].squared_distance == 0 || step_after(list, k) < least_step)
+      const bool is_near = ratio * ratio * list[k - 1].squared_distance < beyond;
+      if (!is_near || list[k - 1].squared_distance == 0 || step_after(list, k) < least_step)
         continue;
       Indices& set = sets.emplace_back(1, i);
       for (const auto& neighbour : list.first(k)) set.push_back(neighbour.sample);
@@ -127,9 +128,11 @@ std::vector<Indices> near_copies(const Sketches::Points& points) {
   ProjectionForest forest(points);
   // A few trees show whether there are copies, and only then do more look for all of them.
   for (Index tree = 0; tree < std::clamp<Index>(10'000 / count, 1, 8); ++tree) forest.add_tree();
-  if (isolated_sets(forest, count).empty()) return {};
+  if (isolated_sets(forest, count, 2).empty()) return {};
   for (Index tree = 0; tree < 24; ++tree) forest.add_tree();
-  return isolated_sets(forest, count);
+  // Where few samples have a partner, the design has no replicates, and a pair must be nearer.
+  const std::vector<Indices> sets = isolated_sets(forest, count, 2);
+  return 10 * std::ssize(sets) >= count ? sets : isolated_sets(forest, count, 3);
 }
 
 }  // namespace cosift

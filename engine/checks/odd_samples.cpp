@@ -56,7 +56,10 @@ std::vector<double> outlying_ratios(std::vector<double> values, double least_rat
 Findings other_scales(const std::vector<SampleScale>& scales, const NameOf& name_of) {
   // Natural and binary logarithms differ by a factor of 1.44.
   const std::vector<double> sizes = outlying_ratios(each(scales, &SampleScale::size), 1.4);
-  const std::vector<double> spreads = outlying_ratios(each(scales, &SampleScale::spread), 3);
+  // An inbred line's genotypes have no spread.
+  const bool may_be_genotypes = median_of(each(scales, &SampleScale::size)) <= 2;
+  const std::vector<double> spreads =
+      outlying_ratios(each(scales, &SampleScale::spread), may_be_genotypes ? INFINITY : 3);
   const std::vector<double> counts = outlying_ratios(each(scales, &SampleScale::count), 10);
   Names names;
   Names reasons;

@@ -93,11 +93,8 @@ bool are_individuals(const Grouping& grouping, const Outcome& outcome, const Ske
   return is_plausible && are_alike(sets, grouping, strata, sketches);
 }
 
-Sets copies_of(const Sketches& sketches, const Outcome& outcome) {
-  Individuals near(outcome.size());
-  near.join(near_copies(sketches.points));
-  Sets sets = with_several(members_of(near.codes()));
-  // A tight set that makes up much of a class is what the class looks like.
+// A set of like samples that makes up over this share of a class is what the class looks like.
+Sets within_classes(Sets sets, const Outcome& outcome, double share) {
   const std::vector<int> strata = outcome.sampling_strata();
   std::unordered_map<int, Index> sizes;
   for (const int stratum : strata) ++sizes[stratum];
@@ -105,12 +102,17 @@ Sets copies_of(const Sketches& sketches, const Outcome& outcome) {
     const std::vector<int> own = pick(strata, set);
     return std::ranges::any_of(distinct(own), [&](int stratum) {
       const Index count = std::ranges::count(own, stratum);
-      return count == sizes[stratum] || count > std::max<Index>(2, sizes[stratum] / 3);
+      return count == sizes[stratum] || real(count) > std::max(2.0, share * real(sizes[stratum]));
     });
   });
+  return sets;
+}
 
+Sets copies_of(const Sketches& sketches, const Outcome& outcome) {
+  Individuals near(outcome.size());
+  near.join(near_copies(sketches.points));
   Individuals copies(outcome.size());
-  copies.join(sets);
+  copies.join(within_classes(with_several(members_of(near.codes())), outcome, 0.34));
   std::vector<std::pair<std::uint64_t, Index>> prints;
   for (const std::uint64_t print : sketches.prints) prints.emplace_back(print, prints.size());
   std::ranges::sort(prints);
@@ -187,13 +189,16 @@ Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& grou
   for (const Grouping& grouping : groupings) {
     if (grouping.role == Grouping::Role::batch || !are_individuals(grouping, outcome, sketches))
       continue;
+    const Sets sets = grouping.sets();
     // With a value for each class, a column such as `patient` may merely say who is ill.
-    if (const Sets sets = grouping.sets();
-        std::ssize(sets) > std::max(2, outcome.class_count()) ||
-        2 * std::ranges::count(grouping.codes, unlabelled) > cohort.samples) {
+    const bool may_be_outcome = std::ssize(sets) <= std::max(2, outcome.class_count()) &&
+                                2 * std::ranges::count(grouping.codes, unlabelled) < cohort.samples;
+    if (grouping.role != Grouping::Role::individual) {
+      join(within_classes(with_several(sets), outcome, 1), grouping.subject,
+           fmt::format("are replicates, going by {} and their values", grouping.source));
+    } else if (!may_be_outcome) {
       join(sets, grouping.subject,
-           fmt::format("each come from one individual, going by {}{}", grouping.source,
-                       grouping.role == Grouping::Role::individual ? "" : " and their values"));
+           fmt::format("each come from one individual, going by {}", grouping.source));
     } else {
       findings = concatenated(findings, confounding(grouping, outcome));
     }

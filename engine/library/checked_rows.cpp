@@ -2,6 +2,7 @@
 
 #include "engine/checks/gap_codes.h"
 #include "engine/checks/outcome_leaks.h"
+#include "engine/checks/survival_columns.h"
 
 namespace cosift {
 
@@ -10,6 +11,7 @@ CheckedRows CheckedRows::of(Samples samples, Cohort& cohort, const Checks& check
   if (!comm.from_root(checks.enabled)) return {samples, {}};
   const bool learns = comm.from_root(cohort.outcome.size() > 0);
   comm.on_root([&] { learns ? cohort.check_learnable() : cohort.check_comparable(); });
+  comm.on_root([&] { require_follow_up_times(cohort.outcome, "the outcome"); });
   if (const auto codes = matrix_gap_codes(comm, samples.matrix); !codes.empty())
     throw input_error("{}. Impute it, or turn the checks off if it is real.", codes[0].cause);
 

@@ -11,21 +11,6 @@ namespace cosift {
 
 namespace {
 
-// Clinicians' shorthand: dead of disease or of other causes; no evidence of, or alive with,
-// disease.
-const WordList other_words_for_dead("dod, doc, dwd, expired");
-const WordList other_words_for_alive("ned, awd, survived, survivor, surviving");
-
-// A flag's name may have these beside the word that gives its sense.
-const WordList flag_fillers("is, has, was, patient, status, flag, indicator, os");
-const WordList details_of_events("date, day, days, months, year, years, time, age, cause");
-
-// How the words for each endpoint begin. A name with several is of the one that comes first.
-const WordList recovery_stems("recover, discharg, respon, healed, cure, engraft, resol, clear");
-const WordList disease_stems(
-    "relaps, recur, progress, metast, pfs, pfi, dfs, dfi, rfs, efs, dmfs, diseasefree, free");
-const WordList death_stems("dea, died, deceas, alive, living, vital, mortal, overall, os, dss");
-
 struct Synonyms {
   EventWord meaning;
   const WordList* words;
@@ -79,8 +64,8 @@ std::optional<bool> tells_of_event(const std::string& value) {
     return said->meaning.is_event;
   const Names words = words_of(text);
   if (words.empty()) return std::nullopt;
-  if (other_words_for_dead.has(words[0])) return true;
-  if (other_words_for_alive.has(words[0])) return false;
+  if (word_lists::other_words_for_dead.has(words[0])) return true;
+  if (word_lists::other_words_for_alive.has(words[0])) return false;
   // Only these keep their sense whatever follows, which `relapse free` does not.
   const auto said = look_up(words[0]);
   if (!said || endpoint_of(words[0]) != Endpoint::death) return std::nullopt;
@@ -89,14 +74,15 @@ std::optional<bool> tells_of_event(const std::string& value) {
 
 std::optional<bool> sense_of_flag(const std::string& column) {
   Names words = words_of(column);
-  std::erase_if(words, [](const std::string& word) { return flag_fillers.has(word); });
+  std::erase_if(words, [](const std::string& word) { return word_lists::flag_fillers.has(word); });
   if (words.size() == 2 && words[1] == "event") words.pop_back();
   return words.size() == 1 ? tells_of_event(words[0]) : std::nullopt;
 }
 
 bool is_detail_of_death(const std::string& column) {
   const Names words = words_of(column);
-  return details_of_events.has_any(words) && std::ranges::any_of(words, [](const auto& word) {
+  return word_lists::details_of_events.has_any(words) &&
+         std::ranges::any_of(words, [](const auto& word) {
            return endpoint_of(word) == Endpoint::death && tells_of_event(word) == true;
          });
 }
@@ -106,10 +92,11 @@ Endpoint endpoint_of(const std::string& text) {
   const auto has = [&](const WordList& stems) {
     return std::ranges::any_of(words, [&](const std::string& word) { return stems.starts(word); });
   };
-  if (has(recovery_stems)) return Endpoint::recovery;
-  if (has(disease_stems)) return Endpoint::disease;
-  return has(death_stems) || other_words_for_dead.has_any(words) ? Endpoint::death
-                                                                 : Endpoint::unnamed;
+  if (has(word_lists::recovery_stems)) return Endpoint::recovery;
+  if (has(word_lists::disease_stems)) return Endpoint::disease;
+  return has(word_lists::death_stems) || word_lists::other_words_for_dead.has_any(words)
+             ? Endpoint::death
+             : Endpoint::unnamed;
 }
 
 }  // namespace cosift

@@ -8,6 +8,7 @@
 #include "engine/base/error.h"
 #include "io/formats/formats.h"
 #include "io/tables/non_genes.h"
+#include "io/tables/table_annotations.h"
 #include "io/text/lines.h"
 #include "io/text/readable.h"
 
@@ -61,6 +62,8 @@ Source open_source(const std::string& file, const ReadOptions& options) {
         file);
   }
   set_aside_non_genes(source, options);
+  // The reader of text tables has done so already.
+  if (!source.goes_by_sheet) set_aside_by_name(source, options);
   if (source.samples() == 0 || (source.features() == 0 && options.needs_values)) {
     throw input_error("'{}' has {} and {}. Check how it was filtered before it was saved.", file,
                       counted(source.samples(), "sample"), counted(source.features(), "gene"));

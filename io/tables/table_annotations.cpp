@@ -245,6 +245,27 @@ Indices genes_among(const Indices& features, const Names& names, const ReadOptio
   return kept;
 }
 
+std::string doubt_of_annotation(const std::string& name) {
+  return fmt::format(
+      "took the numbers of '{0}' for an annotation, going by its name. Confirm that with "
+      "⟦annotation={1}⟧, or use them as expression values with ⟦measured={1}⟧.",
+      name, shell_word(name));
+}
+
+Annotation feature_as_annotation(const Source& source, Index feature, const std::string& name) {
+  return {name, [whole = Source{"", source.matrix, source.samples_in}, feature] {
+            const RowMatrix column = whole.read(sequence(whole.samples()), {feature});
+            const Indices only{0};
+            Names texts;
+            for (Index i = 0; i < column.rows(); ++i) {
+              double value = 0;
+              column.read(i, only, &value);
+              texts.push_back(std::isnan(value) ? "" : number_text(value));
+            }
+            return texts;
+          }};
+}
+
 // Of columns of days or reads among logarithms, whatever they are called.
 void warn_of_whole_numbers(const Indices& genes, const NumberTable& table,
                            const ReadOptions& options, Names& warnings) {
@@ -299,10 +320,7 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
           return is_number(value) || is_missing(value);
         }))
       return;
-    source.warnings.push_back(fmt::format(
-        "took the numbers of '{0}' for an annotation, going by its name. Confirm that with "
-        "⟦annotation={1}⟧, or use them as expression values with ⟦measured={1}⟧.",
-        text.name, shell_word(text.name)));
+    source.warnings.push_back(doubt_of_annotation(text.name));
   };
   for (Index k = declared.text_rows; k < std::ssize(table.text_rows()); ++k)
     check(table.text_rows()[k]);
@@ -325,6 +343,27 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
                     "⟦annotation={1}⟧; if not, ⟦measured={1}⟧.",
                     name, shell_word(name)));
   }
+}
+
+void set_aside_by_name(Source& source, const ReadOptions& options) {
+  const Names names = source.feature_names.values();
+  Indices kept;
+  Indices annotations;
+  for (Index j = 0; j < std::ssize(names); ++j) {
+    const bool is_annotation =
+        has_in_any_case(options.annotations, names[j]) ||
+        (is_annotation_name(names[j]) && !is_known_feature(names[j], options));
+    (is_annotation ? annotations : kept).push_back(j);
+  }
+  if (kept.empty()) return;
+  for (const Index j : annotations) {
+    if (!is_said_annotation(names[j], options))
+      source.warnings.push_back(doubt_of_annotation(names[j]));
+    if (!source.own_samples && !has_in_any_case(names_of(source.sample_columns), names[j]))
+      source.sample_columns.push_back(feature_as_annotation(source, j, names[j]));
+  }
+  kept = genes_among(kept, names, options, source.warnings);
+  if (kept.size() < names.size()) keep_features(source, kept);
 }
 
 void set_aside_by_content(Source& source, const NumberTable& table, const ReadOptions& options,

@@ -24,4 +24,8 @@ void warn_of_doubts(Source& source, const NumberTable& table, const TableLayout&
 void set_aside_by_content(Source& source, const NumberTable& table, const ReadOptions& options,
                           const std::string& file);
 
+/// For a matrix that is no text table: sets aside the features that a table's would be by their
+/// names. Those that are surely annotations become the samples', unless ranks hold the rows.
+void set_aside_by_name(Source& source, const ReadOptions& options);
+
 }  // namespace cosift

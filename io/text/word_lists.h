@@ -74,6 +74,23 @@ inline const WordList survivor_titles("survival, survive, live");
 /// or has one of these words.
 inline const WordList negations("no, not, non, without");
 
+/// Clinicians' shorthand: dead of disease or of other causes; no evidence of, or alive with,
+/// disease.
+inline const WordList other_words_for_dead("dod, doc, dwd, expired");
+inline const WordList other_words_for_alive("ned, awd, survived, survivor, surviving");
+
+/// A flag's name may have these beside the word that gives its sense.
+inline const WordList flag_fillers("is, has, was, patient, status, flag, indicator, os");
+inline const WordList details_of_events("date, day, days, months, year, years, time, age, cause");
+
+/// How the words for each endpoint begin. A name with several is of the one that comes first.
+inline const WordList recovery_stems(
+    "recover, discharg, respon, healed, cure, engraft, resol, clear");
+inline const WordList disease_stems(
+    "relaps, recur, progress, metast, pfs, pfi, dfs, dfi, rfs, efs, dmfs, diseasefree, free");
+inline const WordList death_stems(
+    "dea, died, deceas, alive, living, vital, mortal, overall, os, dss");
+
 // Rows and columns that hold no expression values -------------------------------------------------
 
 /// None of these is a gene's symbol.
