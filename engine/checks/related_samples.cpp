@@ -89,7 +89,7 @@ bool are_individuals(const Grouping& grouping, const Outcome& outcome, const Ske
   // Larger sets may be subtypes, or the arms of an experiment.
   const bool is_plausible = grouping.role == Grouping::Role::name_stem
                                 ? usual_size <= 30 && (nested >= 0.5 || has_replicates)
-                                : usual_size <= 4 && nested >= 0.9;
+                                : std::ranges::max(sizes) <= 5 && nested >= 0.9;
   return is_plausible && are_alike(sets, grouping, strata, sketches);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/checks/some_values.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/matrix/partition.h"
 
@@ -29,6 +30,7 @@ Matrix values_on_root(const Samples& samples, const Indices& positions, const In
 }
 
 double median_of(std::vector<double> values) {
+  if (values.empty()) return NAN;
   const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;

@@ -12,7 +12,7 @@ Indices evenly_spaced(const Indices& positions, Index most);
 /// with its values of the root's rising `genes`.
 Matrix values_on_root(const Samples& samples, const Indices& positions, const Indices& genes);
 
-/// The lower median. There must be a value.
+/// The lower median, or NaN of no values.
 double median_of(std::vector<double> values);
 
 }  // namespace cosift

@@ -104,7 +104,7 @@ class Cosift:
 
 
 def as_anndata(x, labels):
-    obs = pd.DataFrame({"label": labels}, index=[f"s{i}" for i in range(len(x))])
+    obs = pd.DataFrame({"label": labels}, index=[f"s{i}" for i in range(x.shape[0])])
     var = pd.DataFrame(index=[f"g{j}" for j in range(x.shape[1])])
     return anndata.AnnData(x, obs=obs, var=var, dtype=x.dtype)
 
