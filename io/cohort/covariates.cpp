@@ -7,6 +7,7 @@
 
 #include "engine/base/error.h"
 #include "io/source/labels.h"
+#include "io/text/digit_groups.h"
 #include "io/text/records.h"
 #include "io/text/shell_word.h"
 
@@ -31,11 +32,11 @@ Names gapless_column(const InputFile& file, const Indices& rows, const std::stri
                                   list_names(marks)));
 }
 
-// 10 338, 10'338 or 1,234.
+// 10 338, 10'338 or 1,234; or 1,234.5 among numbers that are written otherwise.
 bool is_grouped_number(const std::string& level) {
   std::string digits = case_folded(level);
   std::erase_if(digits, [](char c) { return c == ' ' || c == '\''; });
-  return is_number(digits);
+  return is_number(digits) || proven_group_mark(level);
 }
 
 // "61 years". A few such levels are doses or time points.
@@ -94,7 +95,7 @@ Names complete_column(const InputFile& file, const Indices& rows, const std::str
 std::vector<double> numeric_column(const InputFile& file, const Indices& rows,
                                    const std::string& column, std::string_view option) {
   constexpr double largest = 1e100;
-  const Names texts = gapless_column(file, rows, column, option);
+  const Names texts = with_plain_numbers(gapless_column(file, rows, column, option));
   const bool has_commas = has_decimal_commas(texts);
   std::vector<double> numbers;
   for (const std::string& text : texts) {
@@ -115,7 +116,8 @@ std::vector<CovariateTerm> covariate_terms(const InputFile& file, const Indices&
   std::vector<CovariateTerm> terms;
   for (const std::string& column : columns) {
     if (!find_name(categorical, column) &&
-        is_numeric(distinct(gapless_column(file, rows, column, "⟦covariates⟧")), column) &&
+        is_numeric(with_plain_numbers(distinct(gapless_column(file, rows, column, "⟦covariates⟧"))),
+                   column) &&
         !file.annotation(column).is_categorical) {
       terms.push_back({column, ""});
       continue;

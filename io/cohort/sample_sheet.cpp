@@ -13,6 +13,7 @@
 #include "io/formats/cls_file.h"
 #include "io/formats/open_source.h"
 #include "io/formats/preamble.h"
+#include "io/text/digit_groups.h"
 #include "io/text/spelling.h"
 
 namespace cosift {
@@ -29,9 +30,10 @@ TextTable annotations_of(const std::string& file) {
   return table;
 }
 
-// In place of the matrix's own annotations of the same names.
-void add_columns(const TextTable& table, const Indices& rows, const std::string& file,
-                 Source& source) {
+// In place of the matrix's own annotations of the same names. `as_read` is the table before it was
+// turned or merged.
+void add_columns(const TextTable& table, const TextTable& as_read, const Indices& rows,
+                 const std::string& file, Source& source) {
   Names replaced;
   std::erase_if(source.sample_columns, [&](const Annotation& own) {
     if (std::ranges::count(table.header, own.name) == 0) return false;
@@ -44,11 +46,13 @@ void add_columns(const TextTable& table, const Indices& rows, const std::string&
   }
   for (std::size_t c = 0; c < table.header.size(); ++c) {
     if (table.header[c].empty()) continue;
+    const Names column = with_plain_numbers(table.columns[c], as_read.has_decimal_commas);
     Names values;
     values.reserve(rows.size());
-    for (const Index row : rows)
-      values.push_back(row == SampleMatch::none ? "" : table.columns[c][row]);
+    for (const Index row : rows) values.push_back(row == SampleMatch::none ? "" : column[row]);
     source.sample_columns.push_back(Annotation::of(table.header[c], std::move(values)));
+    source.sample_columns.back().is_categorical =
+        std::ranges::count(as_read.categorical, table.header[c]) > 0;
   }
 }
 
@@ -109,7 +113,7 @@ SampleSheet::SampleSheet(std::string file, std::string id_column, Names in_use, 
 
 TextTable SampleSheet::transposed(const TextTable& table, Names& notes) const {
   notes.push_back(fmt::format("{} has its samples in columns, and was read turned round.", file_));
-  TextTable other{concatenated({table.header[0]}, table.columns[0]), {}};
+  TextTable other{concatenated({table.header[0]}, table.columns[0]), {}, table.has_decimal_commas};
   other.columns.resize(other.header.size());
   for (std::size_t c = 1; c < table.header.size(); ++c) {
     other.columns[0].push_back(table.header[c]);
@@ -167,7 +171,7 @@ void SampleSheet::join_by_position(Source& source, const Names& samples,
     source.notes.push_back(fmt::format("{} gave its {} by position, as the column '{}'.", file_,
                                        counted(height, "label"), title));
   }
-  add_columns(table_, sequence(height), file_, source);
+  add_columns(table_, table_, sequence(height), file_, source);
 }
 
 void SampleSheet::join_by_id(const TextTable& table, Source& source, const Names& samples,
@@ -190,10 +194,10 @@ void SampleSheet::join_by_id(const TextTable& table, Source& source, const Names
   report(ids.match, title, samples, file_,
          std::ssize(table.columns[0]) - ids.match.matched - repeats.count(), source);
   if (repeats.count() == 0) {
-    add_columns(table, ids.match.rows, file_, source);
+    add_columns(table, table_, ids.match.rows, file_, source);
   } else {
-    add_columns(repeats.merged(table, in_use_, marks_, file_, source.notes), ids.match.rows, file_,
-                source);
+    add_columns(repeats.merged(table, in_use_, marks_, file_, source.notes), table_, ids.match.rows,
+                file_, source);
   }
 }
 

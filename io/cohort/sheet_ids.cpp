@@ -12,6 +12,7 @@
 #include "io/names/name_parts.h"
 #include "io/names/row_numbers.h"
 #include "io/tables/name_kinds.h"
+#include "io/text/digit_groups.h"
 #include "io/text/shell_word.h"
 
 namespace cosift {
@@ -27,13 +28,15 @@ Index count_distinct(const Names& column) {
 }
 
 bool holds_numbers(const Names& column) {
-  return std::ranges::all_of(
-      column, [](const std::string& value) { return is_number(value) || is_missing(value); });
+  return std::ranges::all_of(column, [](const std::string& value) {
+    return is_number(value) || is_missing(value) || proven_group_mark(value);
+  });
 }
 
 bool holds_fractions(const Names& column) {
   return holds_numbers(column) && std::ranges::any_of(column, [](const std::string& value) {
-           return std::fmod(parse_number(value).value_or(0), 1) != 0;
+           return std::fmod(parse_number(value).value_or(parse_decimal_comma(value).value_or(0)),
+                            1) != 0;
          });
 }
 

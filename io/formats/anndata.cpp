@@ -41,10 +41,15 @@ Names read_categorical(const Node& codes, const Node& categories) {
   return values;
 }
 
+// AnnData 0.7 keeps the levels apart. So does SeuratDisk, but without an attribute that says so.
+bool has_levels_apart(const Node& frame, const std::string& name) {
+  return frame.has("__categories") && frame.child("__categories").has(name);
+}
+
 Names read_column(const Node& frame, const std::string& name) {
   const Node node = frame.child(name);
   if (node.has("codes")) return read_categorical(node.child("codes"), node.child("categories"));
-  if (frame.has("__categories") && frame.child("__categories").has(name))
+  if (has_levels_apart(frame, name))
     return read_categorical(node, frame.child("__categories/" + name));
   return read_values(node);
 }
@@ -66,8 +71,8 @@ Index frame_length(const Node& frame) {
 }
 
 Annotation column_of(const Node& frame, const std::string& name) {
-  const bool is_categorical = frame.has(name) && (frame.child(name).has("codes") ||
-                                                  frame.child(name).has_attribute("categories"));
+  const bool is_categorical =
+      frame.has(name) && (frame.child(name).has("codes") || has_levels_apart(frame, name));
   return {name,
           [frame, name] {
             return require_length(read_column(frame, name), frame.child(name), frame_length(frame));

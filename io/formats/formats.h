@@ -15,7 +15,8 @@ Source open_anndata(const hdf5::Node& root, const ReadOptions& options);
 /// Cell Ranger's feature-barcode matrices, in both layouts. Nothing if this is neither.
 std::optional<Source> open_tenx(const hdf5::Node& root);
 Source open_tenx_group(const hdf5::Node& group);
-/// Its folder of a Matrix Market file and two lists of names, or that file.
+/// Its folder of a Matrix Market file and two lists of names, or that file. Also the like
+/// from STARsolo and Parse Biosciences.
 Source open_tenx_folder(const std::string& path, const ReadOptions& options);
 Source open_loom(const hdf5::Node& root, const ReadOptions& options);
 /// The dataset that --matrix names, with the lists of names beside it.

@@ -68,7 +68,7 @@ Source open_source(const std::string& file, const ReadOptions& options) {
   if (!options.layer.empty() && !source.format.ends_with(" layer " + options.layer)) {
     throw input_error("'{}' is {}, which has no layers. Leave ⟦layer⟧ out.", file, source.format);
   }
-  if (!options.matrix.empty() && source.format == "10x MTX")
+  if (!options.matrix.empty() && source.format.ends_with(" MTX"))
     throw input_error("'{}' is a folder with one matrix. Leave ⟦matrix⟧ out.", file);
   if (options.samples_in && source.samples_in != *options.samples_in) {
     throw input_error("'{}' is {}, which has its samples in {}. Leave ⟦samples-in⟧ out.", file,

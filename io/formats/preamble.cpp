@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "io/text/word_lists.h"
+
 namespace cosift {
 
 namespace {
@@ -41,6 +43,23 @@ Preamble gct_preamble(Lines& lines) {
   return preamble;
 }
 
+// PLINK's genotypes, also after R has numbered the rows or dropped some of the first columns.
+std::optional<Preamble> plink_preamble(const TableHead& head) {
+  const Names first = first_of(head.header, 8);
+  if (first_of(first, 6) == Names{"CHR", "SNP", "(C)M", "POS", "COUNTED", "ALT"}) {
+    Preamble transposed{"PLINK", layout_of(head, 6)};
+    transposed.layout.name_column = 1;
+    return transposed;
+  }
+  const Indices pedigree =
+      where(std::ssize(first), [&](Index c) { return word_lists::pedigree_titles.has(first[c]); });
+  const Index ids = std::ranges::find(first, "IID") - first.begin();
+  if (ids == std::ssize(first) || pedigree.size() < 2) return std::nullopt;
+  Preamble preamble{"PLINK", layout_of(head, pedigree.back() + 1), SamplesIn::rows};
+  preamble.layout.name_column = ids;
+  return preamble;
+}
+
 Preamble delimited_preamble(Lines& lines) {
   const TableHead head = TableHead::read(lines);
   const Names& header = head.header;
@@ -50,10 +69,11 @@ Preamble delimited_preamble(Lines& lines) {
     return {"featureCounts", layout_of(head, 6)};
   if (lower_case(header[0]) == "hugo_symbol" || second == "entrez_gene_id")
     return {"cBioPortal", layout_of(head, second == "entrez_gene_id" ? 2 : 1)};
+  if (std::optional<Preamble> plink = plink_preamble(head)) return std::move(*plink);
   return {head.delimiter == '\t'  ? "TSV"
           : head.delimiter == ' ' ? "a table with spaces"
                                   : "CSV",
-          layout_of(head, 1), false};
+          layout_of(head, 1), std::nullopt};
 }
 
 enum class Kind : std::uint8_t { delimited, gct_1_2, gct_1_3, geo_soft, geo_series };

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/source/annotation.h"
+#include "io/source/source.h"
 #include "io/text/number_table.h"
 
 namespace cosift {
@@ -15,7 +15,7 @@ namespace cosift {
 struct Preamble {
   std::string format;
   TableLayout layout;
-  bool has_genes_in_rows = true;
+  std::optional<SamplesIn> samples_in = SamplesIn::columns;  ///< If the format says.
   std::optional<std::pair<Index, Index>> shape = {};
   /// The annotations of the samples that the table turns out to have.
   std::function<std::vector<Annotation>(const Names& samples)> sample_columns = {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -12,6 +13,8 @@
 #include "io/tables/name_kinds.h"
 #include "io/text/foreign_formats.h"
 #include "io/text/records.h"
+#include "io/text/table_head.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -55,29 +58,44 @@ fs::path only_matrix_in(const fs::path& folder) {
                                   : "a folder in it that has one: " + list_names(inner, 5));
 }
 
-// GEO puts a sample's name before each of the three: GSM1_matrix.mtx.gz, GSM1_barcodes.tsv.gz.
-std::string list_beside(const fs::path& matrix, const Names& kinds) {
+// How the lists beside a matrix may be named, with {} for their kind; the likeliest first. GEO puts
+// a sample's name before each: GSM1_matrix.mtx.gz, GSM1_barcodes.tsv.gz.
+Names list_patterns(const fs::path& matrix, bool is_of_genes) {
   const std::string name = matrix.filename();
   const std::string stem = name.substr(0, name.rfind(".mtx"));
-  const auto word = stem.rfind("matrix");
   Names patterns{stem + "_{}", stem + ".{}"};
-  if (word != std::string::npos)
-    patterns.insert(patterns.begin(), stem.substr(0, word) + "{}" + stem.substr(word + 6));
-  if (matrices_in(matrix.parent_path()).size() <= 1) patterns.emplace_back("{}");
-  const auto spelled = [](std::string pattern, const std::string& kind) {
-    return pattern.replace(pattern.rfind("{}"), 2, kind);
-  };
-  for (const std::string& pattern : patterns) {
+  for (const std::string& kind : word_lists::matrix_kinds) {
+    const auto at = stem.rfind(kind);
+    if (at == std::string::npos) continue;
+    patterns.insert(kind == "matrix" ? patterns.begin() : patterns.end(),
+                    stem.substr(0, at) + "{}" + stem.substr(at + kind.size()));
+  }
+  // Several samples may share a list of genes, but not one of cells.
+  if (is_of_genes || matrices_in(matrix.parent_path()).size() <= 1) patterns.emplace_back("{}");
+  return patterns;
+}
+
+std::string list_name(std::string pattern, const std::string& kind) {
+  return pattern.replace(pattern.rfind("{}"), 2, kind);
+}
+
+std::optional<std::string> find_list(const fs::path& matrix, const Names& kinds, bool is_of_genes) {
+  for (const std::string& pattern : list_patterns(matrix, is_of_genes)) {
     for (const std::string& kind : kinds) {
-      for (const char* suffix : {".tsv", ".tsv.gz", ".txt", ".txt.gz"}) {
-        const fs::path file = matrix.parent_path() / (spelled(pattern, kind) + suffix);
+      for (const char* suffix : {".tsv", ".tsv.gz", ".txt", ".txt.gz", ".csv", ".csv.gz"}) {
+        const fs::path file = matrix.parent_path() / (list_name(pattern, kind) + suffix);
         if (std::error_code ignored; fs::exists(file, ignored)) return file;
       }
     }
   }
+  return std::nullopt;
+}
+
+std::string list_beside(const fs::path& matrix, const Names& kinds, bool is_of_genes) {
+  if (const auto file = find_list(matrix, kinds, is_of_genes)) return *file;
   throw input_error(
-      "'{}' holds no names, and has no {}.tsv or {}.tsv.gz beside it. Put that there.",
-      matrix.string(), spelled(patterns[0], kinds[0]), spelled(patterns[0], kinds[0]));
+      "'{0}' holds no names, and has no {1}.tsv or {1}.tsv.gz beside it. Put that there.",
+      matrix.string(), list_name(list_patterns(matrix, is_of_genes)[0], kinds[0]));
 }
 
 // R and pandas write the lists with spaces or commas unless they are told otherwise.
@@ -194,13 +212,57 @@ void name_features(Source& source, std::vector<Names> columns, const std::string
   source.feature_names = source.feature_columns[named_by];
 }
 
+// Parse Biosciences has tables with headers in place of the lists, and its cells in rows.
+Source open_parse_folder(const fs::path& matrix, const std::string& cell_file,
+                         const ReadOptions& options) {
+  const std::string gene_file = list_beside(matrix, {"all_genes", "genes"}, true);
+  TextTable cells = TextTable::read(cell_file, /*keeps_marks=*/true);
+  TextTable genes = TextTable::read(gene_file);
+  const Indices shape = matrix_market_shape(matrix);
+  Source source{"Parse MTX", {}, SamplesIn::rows};
+  if (shape != Indices{std::ssize(cells.columns[0]), std::ssize(genes.columns[0])}) {
+    throw input_error(
+        "'{}' is {} by {}, but '{}' lists {} and '{}' lists {}. Check that all three are whole, "
+        "and from one run.",
+        matrix.string(), shape[0], shape[1], cell_file,
+        counted(std::ssize(cells.columns[0]), "cell"), gene_file,
+        counted(std::ssize(genes.columns[0]), "gene"));
+  }
+  source.matrix = matrix_market(matrix, options.progress, source.warnings);
+  const Names& ids = genes.columns[require_name(genes.header, "gene_id", "column", gene_file)];
+  const Index named_by = require_name(genes.header, "gene_name", "column", gene_file);
+  Names& symbols = genes.columns[named_by];
+  const Indices nameless = where(std::ssize(ids), [&](Index j) { return symbols[j].empty(); });
+  for (const Index j : nameless) symbols[j] = ids[j];
+  if (!nameless.empty()) {
+    source.notes.push_back(fmt::format("Named {} by ID, for want of a symbol.",
+                                       counted(std::ssize(nameless), "gene")));
+  }
+  for (std::size_t c = 0; c < genes.header.size(); ++c)
+    source.feature_columns.push_back(Annotation::of(genes.header[c], std::move(genes.columns[c])));
+  source.feature_names = source.feature_columns[named_by];
+  const Index barcodes = find_name(cells.header, "bc_wells").value_or(0);
+  for (Index c = 0; c < std::ssize(cells.header); ++c) {
+    Annotation column = Annotation::of(cells.header[c], std::move(cells.columns[c]));
+    if (c == barcodes) {
+      source.sample_names = std::move(column);
+    } else if (!column.name.empty()) {
+      source.sample_columns.push_back(std::move(column));
+    }
+  }
+  return source;
+}
+
 }  // namespace
 
 Source open_tenx_folder(const std::string& path, const ReadOptions& options) {
   const fs::path matrix = fs::is_directory(path) ? only_matrix_in(path) : fs::path(path);
+  if (const auto cells = find_list(matrix, {"cell_metadata"}, false);
+      cells && !find_list(matrix, {"barcodes"}, false))
+    return open_parse_folder(matrix, *cells, options);
   const Indices shape = matrix_market_shape(matrix);
-  const std::string feature_file = list_beside(matrix, {"features", "genes"});
-  const std::string barcode_file = list_beside(matrix, {"barcodes"});
+  const std::string feature_file = list_beside(matrix, {"features", "genes"}, true);
+  const std::string barcode_file = list_beside(matrix, {"barcodes"}, false);
   Source source{"10x MTX", {}, SamplesIn::columns};
   const Index most_lines = std::ranges::max(shape) + 1;
   std::vector<Names> features = read_list(feature_file, 3, most_lines, source.warnings);

@@ -11,9 +11,11 @@
 #include "engine/base/error.h"
 #include "io/formats/formats.h"
 #include "io/formats/preamble.h"
+#include "io/tables/column_blocks.h"
 #include "io/tables/orientation.h"
 #include "io/tables/table_annotations.h"
 #include "io/tables/table_names.h"
+#include "io/text/digit_groups.h"
 
 namespace cosift {
 
@@ -22,28 +24,26 @@ namespace {
 std::vector<Annotation> as_annotations(std::span<const NumberTable::Text> texts,
                                        bool decimal_comma) {
   std::vector<Annotation> annotations;
-  for (auto [name, values] : texts) {
-    for (std::string& value : values) {
-      const auto number = decimal_comma && value.find(',') != std::string::npos
-                              ? parse_decimal_comma(value)
-                              : std::nullopt;
-      if (number) value = number_text(*number);
-    }
-    annotations.push_back(Annotation::of(name, std::move(values)));
-  }
+  for (const auto& [name, values] : texts)
+    annotations.push_back(Annotation::of(name, with_plain_numbers(values, decimal_comma)));
   return annotations;
 }
 
 // What each row and column is, as far as the first rows tell.
-TableLayout settled_layout(Lines& lines, const Preamble& preamble, const ReadOptions& options,
+TableLayout settled_layout(Lines& lines, Preamble& preamble, const ReadOptions& options,
                            Names& warnings) {
-  TableLayout layout = preamble.layout;
-  const std::vector<Names> rows = layout.peek_rows(lines);
+  const std::vector<Names> rows = preamble.layout.peek_rows(lines);
   Names first_names;
   for (const Names& row : rows) first_names.push_back(row[0]);
+  if (!preamble.samples_in &&
+      choose_column_block(preamble.layout, first_names, options, lines.file(), preamble.notes)) {
+    preamble.samples_in = SamplesIn::columns;
+    if (!options.layer.empty()) preamble.format += " layer " + options.layer;
+  }
+  TableLayout layout = preamble.layout;
   mark_annotations(layout, first_names, options);
   layout.examine(rows);
-  if (preamble.has_genes_in_rows) return layout;
+  if (preamble.samples_in) return layout;
   require_header(lines, layout, rows, options, warnings);
   find_name_column(layout, rows, options, lines.file(), warnings);
   return layout;
@@ -102,28 +102,29 @@ std::pair<Side, std::vector<Annotation>> describe_rows(Source& source, const Num
 
 Source open_text_matrix(const std::string& file, const ReadOptions& options) {
   Lines lines(TextOrigin::of(file, options.matrix));
-  const Preamble preamble = Preamble::read(lines);
+  Preamble preamble = Preamble::read(lines);
+  const auto& worksheet = lines.origin().worksheet;
+  if (worksheet) preamble.format = fmt::format("Excel worksheet '{}'", worksheet->name);
   Names warnings;
   const TableLayout layout = settled_layout(lines, preamble, options, warnings);
   const auto table =
       std::make_shared<const NumberTable>(lines, layout, options.spool_folder, options.progress);
   require_claimed_shape(preamble, *table, file);
-  const auto& worksheet = lines.origin().worksheet;
-  Source source{worksheet ? fmt::format("Excel worksheet '{}'", worksheet->name) : preamble.format,
+  Source source{preamble.format,
                 {std::ssize(table->row_names()),
                  std::ssize(table->column_names()),
                  "",
                  table->is_exact_in_float() ? 4 : 8,
                  {},
                  std::bind_front(&NumberTable::read, table)},
-                SamplesIn::columns};
+                preamble.samples_in.value_or(SamplesIn::columns)};
   source.notes = preamble.notes;
   source.warnings = std::move(warnings);
   source.goes_by_sheet = true;
   auto [rows, of_rows] = describe_rows(source, *table, layout, options, file);
   std::vector<Annotation> of_columns = as_annotations(table->text_rows(), layout.decimal_comma);
   const Side columns{source.matrix.columns, table->column_names(), "", names_of(of_columns)};
-  if (rows.length > 0 && columns.length > 0 && (!preamble.has_genes_in_rows || options.samples_in))
+  if (rows.length > 0 && columns.length > 0 && (!preamble.samples_in || options.samples_in))
     orient(source, rows, columns, options, file);
 
   source.feature_names = Annotation::of(rows.title, rows.names);
@@ -153,6 +154,12 @@ Source open_text_matrix(const std::string& file, const ReadOptions& options) {
         fmt::format("Rows read as annotations: {}.", list_names(columns.annotation_names)));
   if (lines.ended_abruptly() && layout.end_marker.empty())
     source.notes.emplace_back("The last line has no line end: check that the file is whole.");
+  if (layout.group_mark) {
+    source.notes.push_back(fmt::format("Thousands are separated by {}.",
+                                       layout.group_mark == ','   ? "commas"
+                                       : layout.group_mark == '.' ? "points"
+                                                                  : "spaces or apostrophes"));
+  }
   if (layout.points_may_group && !worksheet) {
     source.warnings.push_back(
         fmt::format("'{}' has whole numbers below 1000, and others like 1.234, which were read as "

@@ -16,6 +16,7 @@
 #include "io/names/name_parts.h"
 #include "io/names/row_numbers.h"
 #include "io/text/records.h"
+#include "io/text/spelling.h"
 #include "io/text/word_lists.h"
 
 namespace cosift {
@@ -65,20 +66,25 @@ void rejoin_names(Rows& rows, const Known& known) {
   }
 }
 
+// cosift's own tables add one to some names. A list that was typed has the names as they are.
+std::string without_apostrophe(const std::string& text, const Known& known) {
+  if (!text.starts_with('\'')) return text;
+  const std::string rest = text.substr(1);
+  return needs_apostrophe(rest) && (known.contains(rest) || !known.contains(text)) ? rest : text;
+}
+
 Rows read_rows(const std::string& file, const Known& known) {
   Lines lines(file);
   const char delimiter = delimiter_of(lines.peek(50));
   Records records(lines, delimiter);
   Rows rows;
   for (Fields fields; records.next(fields);) {
-    if (fields[0].starts_with('#') || (rows.empty() && fields[0].starts_with("sep="))) continue;
+    if ((fields[0].starts_with('#') && !known.contains(fields[0])) ||
+        (rows.empty() && fields[0].starts_with("sep=")))
+      continue;
     Names& row = rows.emplace_back();
-    for (const std::string_view field : fields) {
-      const std::string text = lines.text(field);
-      // cosift's own tables put an apostrophe before a name that a spreadsheet would run.
-      row.push_back(text.starts_with('\'') && text.find_first_of("=+-@") == 1 ? text.substr(1)
-                                                                              : text);
-    }
+    for (const std::string_view field : fields)
+      row.push_back(without_apostrophe(lines.text(field), known));
     while (row.size() > 1 && row.back().empty()) row.pop_back();
   }
   if (delimiter == ',') rejoin_names(rows, known);

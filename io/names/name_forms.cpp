@@ -36,17 +36,27 @@ Names words_from(const std::string& plain, const WordList& starts) {
   return {};
 }
 
-// Folded, with its folders. Empty if there is no extension to take off.
+// Unlike 12/2019 or WT/KO.
+bool is_surely_a_path(const std::string& name) {
+  return name.find('\\') != nowhere || name.starts_with('/') || name.starts_with("./") ||
+         name.starts_with("../") || name.starts_with("~/") || name.find(":/") == 1;
+}
+
+// Folded, with its folders. Empty if nothing shows it to be a file's name.
 std::string without_extensions(const std::string& name) {
-  if (name.find('.') == nowhere) return "";
+  const bool is_path = is_surely_a_path(name);
+  if (!is_path && name.find('.') == nowhere) return "";
   std::string path = case_folded(name);
   std::ranges::replace(path, '\\', '/');
+  if (is_path && path.ends_with('/')) path.pop_back();
+  // Bruker's and Agilent's runs are folders. Outside a path, S1.d may be the fourth replicate.
+  if (is_path && path.ends_with(".d")) path.resize(path.size() - 2);
   const std::size_t whole = path.size();
   for (std::size_t dot = path.rfind('.');
        dot != nowhere && word_lists::file_extensions.has(std::string_view(path).substr(dot + 1));
        dot = path.rfind('.'))
     path.resize(dot);
-  return path.size() < whole ? path : "";
+  return is_path || path.size() < whole ? path : "";
 }
 
 std::string last_part(const std::string& path) {

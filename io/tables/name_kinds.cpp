@@ -76,6 +76,7 @@ bool may_be_annotation_name(std::string_view name) {
 
 FeatureName kind_of_feature_name(std::string_view name) {
   if (is_reagent(name)) return FeatureName::symbol;
+  if (word_lists::pedigree_titles.has(name)) return FeatureName::clinical_word;
   const Names words = real_words(name);
   if (words.size() > 1) {
     if (may_be_annotation_name(name)) return FeatureName::annotation;

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/names/name_parts.h"
 #include "io/source/source_subset.h"
 #include "io/tables/name_kinds.h"
 #include "io/text/shell_word.h"
@@ -18,7 +19,22 @@ namespace {
 
 constexpr std::string_view gene_type = "Gene Expression";
 
-// Nothing unless the column marks some features as genes.
+// MaxQuant's decoys and contaminants, whose type is the title of the column that marks them.
+Names protein_types(const Source& source) {
+  Names types;
+  for (const Annotation& column : source.feature_columns) {
+    if (!word_lists::false_protein_titles.has(alphanumeric_key(column.name))) continue;
+    const Names marks = column.values();
+    if (std::ranges::count(marks, "-") > 0) continue;  // A strand.
+    types.resize(marks.size());
+    for (std::size_t j = 0; j < marks.size(); ++j) {
+      if (marks[j] == "+" && types[j].empty()) types[j] = column.name;
+    }
+  }
+  return types;
+}
+
+// Empty for a feature of no known type. A column of types counts if it marks some as genes.
 Names feature_types(const Source& source) {
   for (const std::string& name : word_lists::feature_type_titles) {
     const auto found = find_name(names_of(source.feature_columns), name);
@@ -26,7 +42,7 @@ Names feature_types(const Source& source) {
     Names types = source.feature_columns[*found].values();
     if (std::ranges::count(types, gene_type) > 0) return types;
   }
-  return {};
+  return protein_types(source);
 }
 
 bool looks_like_antibody(const std::string& name) {

@@ -223,7 +223,8 @@ NameChoice choose_names(const std::vector<NumberTable::Text>& texts, const Table
                         const ReadOptions& options) {
   const NumberTable::Text& first = texts[0];
   if (first.values.empty()) return {};
-  if (layout.name_column > 0) return {0, false, "the first column holds values"};
+  if (layout.name_column > 0)
+    return {0, false, layout.is_text[0] ? "" : "the first column holds values"};
   if (texts.size() > 1 && layout.is_text[1] && has_names_second(first, texts[1], options))
     return {1, !first.name.empty(), "the first column numbers the rows"};
   const auto find_other = [&](auto suits) -> std::optional<Index> {

@@ -4,6 +4,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <cstring>
 #include <filesystem>
 #include <utility>
@@ -20,6 +22,27 @@ namespace {
 constexpr unsigned chunk_bytes = 1 << 16;
 constexpr std::size_t longest_line = 128'000'000;
 constexpr std::size_t most_peeked_bytes = 16'000'000;
+// Tables pack to no less than about a hundredth, even if nearly all their values are 0.
+constexpr Index most_unpacked_ratio = 500;
+constexpr Index unpacked_bytes_allowed = 50'000'000;
+
+// Counts the fields of a growing line, by each delimiter that it may have.
+class FieldCount {
+ public:
+  bool is_too_large(std::string_view line) {
+    if (std::ssize(line) < most_table_columns) return false;
+    const std::string_view added = line.substr(seen_);
+    for (std::size_t k = 0; k < 3; ++k) delimiters_[k] += std::ranges::count(added, "\t,;"[k]);
+    for (std::size_t k = std::max<std::size_t>(seen_, 1); k < line.size(); ++k)
+      delimiters_[3] += Index{line[k] == ' '} & Index{line[k - 1] != ' '};
+    seen_ = line.size();
+    return std::ranges::max(delimiters_) >= most_table_columns;
+  }
+
+ private:
+  std::array<Index, 4> delimiters_{};
+  std::size_t seen_ = 0;
+};
 
 // The place of the # in book.xlsx#Name, or the path's end.
 std::size_t end_of_file_in(const std::string& path) {
@@ -49,6 +72,9 @@ Lines::Lines(TextOrigin origin) : origin_(std::move(origin)) {
   if (origin_.worksheet) return;
   stream_.reset(gzopen(file().c_str(), "rbe"), gzclose);
   if (!stream_) throw input_error("cannot open '{}': {}.", file(), std::strerror(errno));
+  std::error_code ignored;
+  const auto size = std::min<std::uintmax_t>(std::filesystem::file_size(file(), ignored), 1e15);
+  bytes_left_ = std::max(unpacked_bytes_allowed, most_unpacked_ratio * static_cast<Index>(size));
   fill();
   require_text(file(), buffer_);
   if (buffer_.starts_with("\xEF\xBB\xBF")) begin_ = 3;
@@ -68,6 +94,13 @@ Index Lines::read_chunk(char* out) {
         "'{}' is truncated or damaged near line {}: it cannot be read to its end. Copy or download "
         "it again.",
         file(), number_ + 1 + std::ranges::count(buffer_, '\n'));
+  }
+  bytes_left_ -= count;
+  if (bytes_left_ < 0) {
+    throw input_error(
+        "'{}' unpacks to over {} MB and over {} times its size, the limit for a gzip file. If it "
+        "is a table, unpack it with gunzip.",
+        file(), unpacked_bytes_allowed / 1'000'000, most_unpacked_ratio);
   }
   return count;
 }
@@ -91,11 +124,16 @@ bool Lines::fill() {
 }
 
 std::optional<std::string_view> Lines::line_at(std::size_t offset) {
+  FieldCount fields;
   for (std::size_t searched = 0;;) {
     const std::string_view rest =
         std::string_view(buffer_).substr(std::min(begin_ + offset, buffer_.size()));
-    if (const auto end = rest.find('\n', searched); end != std::string_view::npos)
-      return rest.substr(0, end);
+    const auto end = rest.find('\n', searched);
+    if (fields.is_too_large(rest.substr(0, end))) {
+      refuse_as_too_wide(
+          number_ + 1 + std::ranges::count(std::string_view(buffer_).substr(begin_, offset), '\n'));
+    }
+    if (end != std::string_view::npos) return rest.substr(0, end);
     searched = rest.size();
     if (searched > longest_line) {
       throw input_error("'{}' has a line of over 128 MB after line {}. Check that it is a table.",
@@ -136,6 +174,13 @@ double Lines::share_read() const {
 void Lines::refuse(std::string_view problem) const {
   throw input_error("'{}', {} {}: {}", file(), origin_.worksheet ? "row" : "line", number_,
                     problem);
+}
+
+void Lines::refuse_as_too_wide(Index line) const {
+  throw input_error(
+      "'{}', line {}: there are over {} million columns, the limit for a table. Transpose the "
+      "table, or save it as .h5ad.",
+      file(), line, most_table_columns / 1'000'000);
 }
 
 std::string Lines::text(std::string_view field) const {

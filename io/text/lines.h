@@ -12,6 +12,9 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace cosift {
 
+/// Of any table. A field takes tens of bytes in memory, and may take one in the file.
+inline constexpr Index most_table_columns = 3'000'000;
+
 /// Where some lines come from, so that they can be read again.
 struct TextOrigin {
   std::string file;
@@ -46,6 +49,8 @@ class Lines {
 
   /// An input error about that line.
   [[noreturn]] void refuse(std::string_view problem) const;
+  /// For a row that has over `most_table_columns`, and begins on the given line.
+  [[noreturn]] void refuse_as_too_wide(Index line) const;
   /// A field of that line as a name or label. Refuses bytes that are not UTF-8.
   std::string text(std::string_view field) const;
 
@@ -57,6 +62,7 @@ class Lines {
   TextOrigin origin_;
   std::shared_ptr<gzFile_s> stream_;
   std::size_t worksheet_read_ = 0;
+  Index bytes_left_ = 0;  // That a gzip may still unpack to.
   std::string buffer_;
   std::size_t begin_ = 0;
   Index number_ = 0;

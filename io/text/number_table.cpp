@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "io/text/digit_groups.h"
 
 namespace cosift {
 
@@ -26,9 +27,9 @@ bool may_have_thousands(std::string_view field) {
          !field.starts_with("0") && !field.starts_with("-0");
 }
 
-std::optional<double> parse_cell(std::string_view field, bool decimal_comma) {
+std::optional<double> parse_cell(std::string_view field, const TableLayout& layout) {
   double value = 0;
-  if (!decimal_comma) {
+  if (!layout.decimal_comma) {
     const auto [stop, status] = std::from_chars(field.data(), field.data() + field.size(), value);
     if (status == std::errc() && stop == field.data() + field.size()) return value;
   }
@@ -36,7 +37,8 @@ std::optional<double> parse_cell(std::string_view field, bool decimal_comma) {
   if (is_missing(field)) return NAN;
   if (const std::string lower = lower_case(field); lower == "inf" || lower == "-inf")
     return lower == "inf" ? INFINITY : -INFINITY;
-  return decimal_comma ? parse_decimal_comma(field) : parse_number(field);
+  if (layout.group_mark) return parse_grouped(field, *layout.group_mark);
+  return layout.decimal_comma ? parse_decimal_comma(field) : parse_number(field);
 }
 
 // 1 234 567, with any of the spaces or apostrophes that spreadsheets put there.
@@ -51,6 +53,22 @@ bool has_spaced_thousands(std::string_view field) {
     return std::min(field.find_first_not_of(digits), field.size()) == 3;
   }
   return false;
+}
+
+bool is_number_in_any_style(const std::string& field) {
+  return is_number(field) || has_spaced_thousands(field) || proven_group_mark(field);
+}
+
+std::optional<char> group_mark_in(const std::vector<Names>& rows,
+                                  const std::vector<bool>& is_text) {
+  Names marked;
+  for (const Names& row : rows) {
+    for (std::size_t c = 1; c < is_text.size(); ++c) {
+      if (!is_text[c] && row[c].find_first_not_of("0123456789") != std::string::npos)
+        marked.push_back(row[c]);
+    }
+  }
+  return common_group_mark(marked);
 }
 
 // Whether cells such as 1.846 stand among many such as 350, and among none such as 1846 or 1.85.
@@ -83,7 +101,8 @@ std::vector<Names> TableLayout::peek_rows(Lines& lines) const {
     rows.push_back(split_fields(line, head.delimiter));
   rows.erase(rows.begin(), rows.begin() + std::min(text_rows, std::ssize(rows)));
   std::erase_if(rows, [&](const Names& row) {
-    return row.size() < is_text.size() || std::none_of(row.begin() + 1, row.end(), is_number);
+    return row.size() < is_text.size() ||
+           std::none_of(row.begin() + 1, row.end(), is_number_in_any_style);
   });
   return rows;
 }
@@ -93,8 +112,7 @@ void TableLayout::examine(const std::vector<Names>& rows) {
   for (const Names& row : rows) {
     for (std::size_t c = 1; c < is_text.size(); ++c) {
       if (!is_missing(row[c]))
-        text_lead[c] +=
-            parse_cell(row[c], false) || is_number(row[c]) || has_spaced_thousands(row[c]) ? -1 : 1;
+        text_lead[c] += parse_cell(row[c], *this) || is_number_in_any_style(row[c]) ? -1 : 1;
     }
   }
   bool has_point = false;
@@ -108,7 +126,9 @@ void TableLayout::examine(const std::vector<Names>& rows) {
     }
   }
   if (head.delimiter == ';' && !has_point) decimal_comma = true;
-  points_may_group = has_point && may_be_counts_with_points(rows, is_text);
+  group_mark = group_mark_in(rows, is_text);
+  if (group_mark && group_mark != ' ') decimal_comma = group_mark == '.';
+  points_may_group = !group_mark && has_point && may_be_counts_with_points(rows, is_text);
 }
 
 template <class Visit>
@@ -128,8 +148,7 @@ bool NumberTable::parse(const Lines& lines, const Fields& fields,
                         std::vector<double>& numbers) const {
   Indices texts;
   for (Index j = 0; j < std::ssize(numbers); ++j) {
-    const std::optional<double> value =
-        parse_cell(fields[number_fields_[j]], layout_.decimal_comma);
+    const std::optional<double> value = parse_cell(fields[number_fields_[j]], layout_);
     numbers[j] = value.value_or(NAN);
     if (!value) texts.push_back(j);
   }
@@ -157,7 +176,8 @@ NumberTable::NumberTable(Lines& lines, TableLayout layout, const std::string& sp
   const Names& header = layout_.head.header;
   const Indices text_fields =
       concatenated({layout_.name_column}, where(std::ssize(header), [&](Index c) {
-                     return layout_.is_text[c] && c != layout_.name_column;
+                     return layout_.is_text[c] && c != layout_.name_column &&
+                            !std::ranges::binary_search(layout_.skipped, c);
                    }));
   number_fields_ = where(std::ssize(header), [&](Index c) { return !layout_.is_text[c]; });
   column_names_ = pick(header, number_fields_);
@@ -263,9 +283,7 @@ RowMatrix NumberTable::read_as(const Indices& rows, const Indices& columns, bool
   for (Index line = 0; line < header_line_; ++line) lines.next();
   for_each_row(lines, [&](const Fields& fields) {
     if (lines.number() == row_lines_[rows[done]]) {
-      store([&](Index j) {
-        return parse_cell(fields[number_fields_[j]], layout_.decimal_comma).value_or(NAN);
-      });
+      store([&](Index j) { return parse_cell(fields[number_fields_[j]], layout_).value_or(NAN); });
     }
     return done < height;
   });

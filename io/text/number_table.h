@@ -20,15 +20,17 @@ struct TableLayout {
   TableHead head;
   std::vector<bool> is_text;  ///< For each column.
   Index name_column = 0;      ///< The one of those that holds the rows' names.
+  Indices skipped = {};       ///< Those of them that are not kept, in order.
   Index text_rows = 0;        ///< So many rows at the top hold text, whatever they look like.
   std::function<bool(std::string_view name)> is_text_row = {};  ///< And so do these.
   std::string end_marker = {};  ///< If not empty, the line that must end the table, in lower case.
   bool decimal_comma = false;
-  bool points_may_group = false;  ///< Whether 1.846 seems to be a thousand and more.
+  std::optional<char> group_mark = {};  ///< What separates thousands, if some number proves it.
+  bool points_may_group = false;        ///< Whether 1.846 seems to be a thousand and more.
 
   /// The first whole rows with numbers among the coming lines.
   std::vector<Names> peek_rows(Lines& lines) const;
-  /// From those, marks the columns that are mostly text and finds the decimal mark.
+  /// From those, marks the columns that are mostly text and finds how numbers are written.
   void examine(const std::vector<Names>& rows);
 };
 

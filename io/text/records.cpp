@@ -31,6 +31,8 @@ class QuotedRow {
     return ended_;
   }
 
+  Index size() const { return std::ssize(fields_); }
+
   Names finish() {
     csv_fini(&parser_, end_field, end_row, this);
     return std::move(fields_);
@@ -75,6 +77,7 @@ bool Records::next(Fields& fields) {
     } else if (!trim(*line).empty()) {
       QuotedRow row(delimiter_);
       for (const Index first = lines_.number(); !row.add_line(*line);) {
+        if (row.size() > most_table_columns) lines_.refuse_as_too_wide(first);
         line = lines_.next();
         if (!line || lines_.number() > first + most_lines_a_row) {
           throw input_error("'{}', line {}: a quote is opened and not closed. Close or remove it.",

@@ -76,6 +76,12 @@ std::string meaning_of(const std::string& value) {
   return number && std::abs(*number) < largest_exact ? number_text(*number) : case_folded(value);
 }
 
+bool needs_apostrophe(std::string_view text) {
+  const std::size_t first = text.find_first_not_of("' \t\r\n");
+  return first != std::string_view::npos && text.find_first_of("=+-@") == first &&
+         !parse_number(trim(text.substr(first)));
+}
+
 bool has_decimal_commas(const Names& values) {
   return std::ranges::any_of(values, proves_decimal_comma) &&
          std::ranges::none_of(

@@ -24,6 +24,10 @@ std::string case_folded(std::string_view text);
 /// Equal for the spellings of one number, and for texts that fold alike.
 std::string meaning_of(const std::string& value);
 
+/// Whether cosift's tables put an apostrophe before the text: if a spreadsheet would run it as a
+/// formula, or if it looks as though it had been given one for that reason.
+bool needs_apostrophe(std::string_view text);
+
 /// Whether a column's commas can only be decimal marks.
 bool has_decimal_commas(const Names& values);
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
 
 #include "engine/base/error.h"
+#include "io/text/word_lists.h"
 
 namespace cosift {
 
@@ -20,6 +20,11 @@ constexpr Index lines_examined = 300;
 
 bool is_comment(const Names& row) {
   return !row.empty() && (row[0].starts_with('#') || row[0].starts_with('!'));
+}
+
+// QIIME 2's lines below the header, such as #q2:types.
+bool is_directive(std::string_view first_field) {
+  return trim(first_field).starts_with("#q2:");
 }
 
 Index filled(const Names& row) {
@@ -87,9 +92,13 @@ Reading best_reading(const Names& lines, const std::string& file) {
 // A header can be written as a comment, as NumPy and QIIME do.
 bool is_commented_header(const Reading& reading, const Names& lines, std::size_t k) {
   const Names& row = reading.rows[k];
-  if (k + 1 >= lines.size() || is_comment(reading.rows[k + 1]) || filled(row) < reading.width)
-    return false;
+  if (k + 1 >= lines.size() || filled(row) < reading.width) return false;
   const Names& next = reading.rows[k + 1];
+  if (word_lists::commented_titles.has(row[0])) {
+    // cBioPortal's first line may look the same, but has more such lines below it.
+    return !is_comment(next) || is_directive(next[0]) || filled(next) < reading.width;
+  }
+  if (is_comment(next)) return is_directive(next[0]);
   const bool alone = k == 0 || std::ssize(reading.rows[k - 1]) != reading.width;
   return (alone && !lines[k].starts_with("# ")) ||
          2 * std::ranges::count_if(next, is_number) > std::ssize(next);
@@ -138,6 +147,7 @@ TableHead TableHead::read(Lines& lines) {
 
 bool TableHead::check_row(const Lines& lines, Fields& fields, bool may_be_short) const {
   const auto is_blank = [](std::string_view field) { return trim(field).empty(); };
+  if (is_directive(fields[0])) return false;
   if (fields[0].starts_with('#') &&
       (fields.size() != header.size() || std::all_of(fields.begin() + 1, fields.end(), is_blank)))
     return false;
@@ -156,9 +166,15 @@ TextTable TextTable::read(const std::string& file, bool keeps_marks) {
   constexpr Index most_cells = 100'000'000;
   Lines lines(file);
   const TableHead head = TableHead::read(lines);
-  TextTable table{head.header, std::vector<Names>(head.header.size())};
+  TextTable table{head.header, std::vector<Names>(head.header.size()), head.delimiter == ';'};
   Records records(lines, head.delimiter);
   for (Fields fields; records.next(fields);) {
+    if (trim(fields[0]) == "#q2:types") {
+      for (std::size_t c = 1; c < std::min(fields.size(), head.header.size()); ++c) {
+        if (lower_case(trim(fields[c])) == "categorical")
+          table.categorical.push_back(head.header[c]);
+      }
+    }
     if (!head.check_row(lines, fields, /*may_be_short=*/true)) continue;
     if (std::ssize(table.columns[0]) * std::ssize(fields) > most_cells)
       lines.refuse(
@@ -166,10 +182,7 @@ TextTable TextTable::read(const std::string& file, bool keeps_marks) {
           "needed.");
     for (std::size_t c = 0; c < fields.size(); ++c) {
       const std::string text = lines.text(fields[c]);
-      const bool has_comma = head.delimiter == ';' && text.find(',') != std::string::npos;
-      const std::optional<double> number = has_comma ? parse_decimal_comma(text) : std::nullopt;
-      const bool is_gap = !keeps_marks && is_missing(text);
-      table.columns[c].push_back(number ? number_text(*number) : is_gap ? "" : text);
+      table.columns[c].push_back(!keeps_marks && is_missing(text) ? "" : text);
     }
   }
   return table;

@@ -24,6 +24,8 @@ struct TableHead {
 struct TextTable {
   Names header;
   std::vector<Names> columns;
+  bool has_decimal_commas = false;  ///< As is usual with semicolons between the fields.
+  Names categorical = {};           ///< The columns that QIIME's line of types declares so.
 
   /// With `keeps_marks`, NA and its like stay as they are.
   static TextTable read(const std::string& file, bool keeps_marks = false);

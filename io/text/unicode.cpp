@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <utility>
@@ -29,6 +30,18 @@ utf8proc_int32_t code_point_of(std::string_view name) {
   return stop == end && utf8proc_codepoint_valid(code) ? code : 0;
 }
 
+// The UTF-16 unit of an escape at the start of the text, or zero.
+utf8proc_int32_t escaped_unit(std::string_view text) {
+  if (text.size() < 7 || !text.starts_with("_x") || text[6] != '_') return 0;
+  std::uint16_t unit = 0;
+  return std::from_chars(&text[2], &text[6], unit, 16).ptr == &text[6] ? unit : 0;
+}
+
+void append_character(std::string& text, utf8proc_int32_t code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
+}
+
 }  // namespace
 
 std::string without_entities(std::string_view text) {
@@ -43,9 +56,25 @@ std::string without_entities(std::string_view text) {
       plain += text[k];
       continue;
     }
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    plain.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
+    append_character(plain, code);
     k += length;
+  }
+  return plain;
+}
+
+std::string without_workbook_escapes(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    utf8proc_int32_t code = escaped_unit(text);
+    std::size_t length = 7;
+    if (code >> 10 == 0xD800 >> 10) {  // The first of a surrogate pair.
+      const utf8proc_int32_t second = escaped_unit(text.substr(length));
+      if (second >> 10 == 0xDC00 >> 10) code = 0x10000 + ((code & 0x3FF) << 10) + (second & 0x3FF);
+      length *= 2;
+    }
+    const bool is_escape = code != 0 && utf8proc_codepoint_valid(code);
+    is_escape ? append_character(plain, code) : plain.push_back(text[0]);
+    text.remove_prefix(is_escape ? length : 1);
   }
   return plain;
 }

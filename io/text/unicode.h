@@ -13,4 +13,7 @@ std::optional<std::string> composed(std::string_view text);
 /// The text with XML's entities, such as &#233; and &amp;, as characters. Any other & stays.
 std::string without_entities(std::string_view text);
 
+/// The text with a workbook's escapes, such as _x000D_ and _x005F_, as characters.
+std::string without_workbook_escapes(std::string_view text);
+
 }  // namespace cosift

@@ -85,7 +85,7 @@ inline const WordList annotations(
     "batch, age, sex, gender, stage, grade, time, fold, weight, patient, cluster, bmi, event, "
     "survival, censored, purity, description, length, width, start, end, position, chr, "
     "chromosome, strand, entrez, entrezid, entrezgene, total, totals, sum, mean, median, "
-    "average, variance, stdev");
+    "average, variance, stdev, phenotype");
 
 /// These say so only beside one of those, or with other evidence.
 inline const WordList weak_annotations(
@@ -111,6 +111,9 @@ inline const WordList clinical(
     "weeks, months, years, yrs, death, followup, futime, fustat, relapse, recurrence, dose, "
     "height, smoking, ploidy, cellularity");
 
+/// What PLINK writes before the variants, spelled exactly so.
+inline const WordList pedigree_titles("FID, IID, SID, PAT, MAT, SEX, PHENOTYPE");
+
 /// What a row of sums is called, and no gene.
 inline const WordList sums(
     "assigned, unassigned, mapped, unmapped, aligned, unaligned, library, reads, counts, depth, "
@@ -130,12 +133,43 @@ inline const WordList read_tallies(
 /// Cell Ranger's column, and scanpy's copy of it.
 inline const WordList feature_type_titles("feature_type, feature_types");
 
+/// MaxQuant's columns in which a + marks a row that is no protein of the sample.
+inline const WordList false_protein_titles(
+    "reverse, decoy, potentialcontaminant, contaminant, onlyidentifiedbysite");
+
 /// How antibodies are named, spelled exactly so.
 inline const WordList antibody_parts("TotalSeq");
 inline const WordList antibody_prefixes("ADT_");
 inline const WordList antibody_suffixes("_ADT, -ADT");
 
+// Several columns for each sample -----------------------------------------------------------------
+
+/// What stands before or after a sample's name in the title of its values, the best first.
+inline const WordList abundances(
+    "ratio h/l normalized, lfq intensity, maxlfq intensity, reporter intensity corrected, "
+    "reporter intensity, intensity, ibaq, spectral count, read count, readcount, expected count, "
+    "counts, count, tpm, fpkm, rpkm, cpm");
+
+/// The same for the other columns that MaxQuant and FragPipe have for each sample.
+inline const WordList other_measures(
+    "peptides, unique peptides, razor + unique peptides, sequence coverage, identification type, "
+    "ms/ms count, reporter intensity count, top3, ratio h/l, ratio h/l count, ratio h/l iso-count, "
+    "ratio h/l type, ratio h/l variability [%], unique spectral count, total spectral count, "
+    "unique intensity, total intensity, maxlfq unique intensity, maxlfq total intensity");
+
+/// In place of a sample's name, these make it a column about all samples.
+inline const WordList block_summaries(
+    ", peptides, peptide, all, combined, combinedtotal, total, sum, mean, median, average, max, "
+    "min");
+
+/// Only the tables of those programs have one of these, here with only its letters.
+inline const WordList protein_titles(
+    "proteinids, majorityproteinids, leadingrazorprotein, leadingproteins, proteinid");
+
 // Titles of columns -------------------------------------------------------------------------------
+
+/// QIIME's, which only look like comments.
+inline const WordList commented_titles("#SampleID, #Sample ID, #OTUID, #OTU ID");
 
 inline const WordList sample_title_prefixes("sample, patient, cell, barcode, subject, donor, obs");
 inline const WordList gene_title_prefixes(
@@ -184,6 +218,13 @@ inline const WordList loom_gene_titles("Gene, var_names, gene_names, Accession, 
 inline const WordList hdf5_sample_prefixes("sample, barcode, obs_names, cell_id");
 inline const WordList hdf5_gene_prefixes("gene, feature, probe, symbol, var_names");
 
+/// What Cell Ranger, Parse Biosciences and STARsolo call the .mtx files that share lists of names.
+inline const WordList matrix_kinds(
+    "matrix, count_matrix, DGE, unspliced, spliced, ambiguous, UniqueAndMult-EM, "
+    "UniqueAndMult-Uniform, UniqueAndMult-PropUnique, UniqueAndMult-Rescue, umiDedup-Exact, "
+    "umiDedup-NoDedup, umiDedup-1MM_All, umiDedup-1MM_Directional, umiDedup-1MM_CR, "
+    "umiDedup-1MM_Directional_UMItools");
+
 // Names of samples --------------------------------------------------------------------------------
 
 /// These prove a name to be a sample's,
@@ -194,14 +235,14 @@ inline const WordList sample_accession_prefixes("gsm, srr, err, ach-");
 
 /// These only suggest it.
 inline const WordList sample_name_prefixes("gsm, tcga, gtex, srr, err, sample, patient, cell");
-inline const WordList sample_name_suffixes(".bam, .cel");
+inline const WordList sample_name_suffixes(".bam, .cel, .raw, .mzml, .wiff");
 
 /// What is looked for within a longer name, with dots for punctuation.
 inline const WordList embedded_accessions("gsm, srr, err, drr, srx");
 inline const WordList embedded_barcodes("tcga., target., gtex.");
 inline const WordList file_extensions(
     "bam, sam, cram, fastq, fq, sra, cel, idat, gpr, rcc, txt, tsv, csv, tab, sf, h5, gz, bz2, "
-    "zip, count, counts, results, htseq");
+    "zip, count, counts, results, htseq, raw, wiff, wiff2, mzml, mzxml, mgf, dia, htrms, fcs");
 
 /// What aligners and counting programs add to a file's name.
 inline const WordList pipeline_suffixes(

@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "io/text/cell_format.h"
+#include "io/text/unicode.h"
 #include "io/text/zipped_xml.h"
 
 namespace cosift {
@@ -61,10 +63,7 @@ struct Merge {
 };
 
 std::string as_field(std::string text) {
-  constexpr std::string_view escaped_return = "_x000D_";
-  for (auto at = text.find(escaped_return); at != std::string::npos;
-       at = text.find(escaped_return, at))
-    text.replace(at, escaped_return.size(), escaped_return.size(), '\r');
+  if (text.find("_x") != std::string::npos) text = without_workbook_escapes(text);
   std::erase(text, '\r');
   std::ranges::replace_if(text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   if (text.find('"') == std::string::npos) return std::string(trim(text));
@@ -189,7 +188,42 @@ struct Cell {
   Index style = -1;
   RichText content = {};
   bool has_formula = false;
+  bool has_result = false;
 };
+
+// A program that cannot calculate stores 0 for each formula, and asks for the workbook to be
+// calculated when it is opened. Some ask that and store true results, of which a few may be 0.
+class FormulaResults {
+ public:
+  void add(const Cell& cell) {
+    const std::string& result = cell.content.text;
+    for (Line* line : {&rows_[cell.row], &columns_[cell.column]}) {
+      line->row = std::min(line->row, cell.row);
+      line->has_value = line->has_value || (!result.empty() && parse_number(result) != 0.0);
+    }
+  }
+
+  // The first row of a whole column of formulas without a value, or of a row if they run across.
+  std::optional<Index> uncalculated_row() const {
+    for (const auto& [place, line] : rows_.size() >= columns_.size() ? columns_ : rows_) {
+      if (!line.has_value) return line.row;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Line {
+    Index row = most_rows;
+    bool has_value = false;
+  };
+
+  std::map<Index, Line> rows_;
+  std::map<Index, Line> columns_;
+};
+
+bool is_set(std::string_view attribute) {
+  return attribute == "1" || attribute == "true";
+}
 
 class Workbook {
  public:
@@ -215,6 +249,7 @@ class Workbook {
     Grid cells;
     Cell cell;
     std::vector<Merge> merges;
+    FormulaResults formulas;
     const auto open = [&](const XmlTag& tag) {
       cell.content.open(tag);
       const std::string_view place = tag.attribute("r");
@@ -230,14 +265,17 @@ class Workbook {
     const auto close = [&](std::string_view name, const std::string& text) {
       cell.content.close(name, text);
       if (name == "v") cell.content.text = text;
+      if (name == "v" || name == "is") cell.has_result = true;
       if (name == "f") cell.has_formula = true;
       if (name != "c") return;
       const std::string field = field_of(cell, tab);
       if (!field.empty() && !cells.add(cell.row, cell.column, field))
         archive_.refuse_damaged("a cell is out of place");
       if (cells.most_text_bytes() > most_bytes) archive_.refuse_too_large();
+      if (cell.has_formula && awaits_calculation_) formulas.add(cell);
     };
     archive_.parse(tab.part, {open, close});
+    if (const auto row = formulas.uncalculated_row()) refuse_formula(tab, *row);
     if (!merges.empty()) cells = cells.unmerged(std::move(merges));
     if (cells.most_text_bytes() > most_bytes) archive_.refuse_too_large();
     return cells;
@@ -267,10 +305,11 @@ class Workbook {
   void read_tabs(std::map<std::string, std::string> parts) {
     const auto open = [&](const XmlTag& tag) {
       if (tag.name == "workbookPr" && !tag.attribute("date1904").empty())
-        counts_from_1904_ = tag.attribute("date1904") == "1" || tag.attribute("date1904") == "true";
+        counts_from_1904_ = is_set(tag.attribute("date1904"));
+      if (tag.name == "calcPr") awaits_calculation_ = is_set(tag.attribute("fullCalcOnLoad"));
       if (tag.name != "sheet") return;
       if (auto part = parts.extract(std::string(tag.attribute("id")))) {
-        tabs_.push_back({std::string(tag.attribute("name")), part.mapped(),
+        tabs_.push_back({without_workbook_escapes(tag.attribute("name")), part.mapped(),
                          tag.attribute("state").empty() || tag.attribute("state") == "visible"});
       }
     };
@@ -303,14 +342,17 @@ class Workbook {
     archive_.parse(part, {open});
   }
 
+  [[noreturn]] void refuse_formula(const Tab& tab, Index row) const {
+    throw input_error(
+        "'{}', worksheet '{}', row {}: a formula was never calculated, so its result is not "
+        "stored. Open the workbook in a spreadsheet program, recalculate it, and save it.",
+        file_, tab.name, row + 1);
+  }
+
   std::string field_of(const Cell& cell, const Tab& tab) const {
     const std::string& value = cell.content.text;
-    if (value.empty() && cell.has_formula && cell.type != "str") {
-      throw input_error(
-          "'{}', worksheet '{}', row {}: a formula has no stored result. Open the workbook in a "
-          "spreadsheet program, and save it.",
-          file_, tab.name, cell.row + 1);
-    }
+    if (value.empty() && cell.has_formula && !(cell.type == "str" && cell.has_result))
+      refuse_formula(tab, cell.row);
     if (value.empty()) return "";
     if (cell.type == "b") return value == "0" || value == "false" ? "FALSE" : "TRUE";
     if (cell.type == "d") return as_field(value.substr(0, value.find('T')));
@@ -333,6 +375,7 @@ class Workbook {
   std::vector<std::uint32_t> string_bounds_{0};
   std::vector<CellFormat> styles_;
   bool counts_from_1904_ = false;
+  bool awaits_calculation_ = false;
 };
 
 }  // namespace

@@ -89,6 +89,29 @@ def test_cells_as_other_programs_write_them(cosift):
     assert imported(cosift, path).to_df().to_dict() == {"TP53": {"s1": 2, "s2": 1.1}}
 
 
+def test_escaped_characters_are_decoded_once(cosift):
+    names = {"a_x0020_b": "a b", "_x00e9__xD83D__xDE00_": "é😀", "c_x005F_x0041_": "c_x0041_",
+             "d_x12_": "d_x12_", "e_xD83D_": "e_xD83D_", "f_x00G1_": "f_x00G1_"}
+    cells = [f'<c t="inlineStr"><is><t>{name}</t></is></c>' for name in ("gene", "s1", "s2")]
+    rows = [f'<row><c t="s"><v>{k}</v></c><c><v>1</v></c><c><v>2</v></c></row>'
+            for k in range(len(names))]
+    path = with_rows(cosift, "<row>", *cells, "</row>", *rows,
+                     strings="".join(f"<si><t>{name}</t></si>" for name in names))
+    assert list(imported(cosift, path).var_names) == list(names.values())
+
+
+def test_zeros_that_stand_for_formulas_are_refused(cosift):
+    """openpyxl asks for a calculation on loading, as XlsxWriter does."""
+    def with_results(*rows):
+        cell = '<c t="inlineStr"><is><t>{}</t></is></c>'.format
+        return with_rows(cosift, "<row>", *map(cell, ("gene", "s1", "s2")), "</row>", *(
+            f"<row>{cell(f'g{j}')}<c><f>A</f><v>{a}</v></c><c><f>B</f><v>{b}</v></c></row>"
+            for j, (a, b) in enumerate(rows)))
+
+    assert "row 2: a formula was never" in cosift.error("inspect", with_results((1, 0), (2, 0)))
+    assert imported(cosift, with_results((0, 0), (2, 3))).X.tolist() == [[0, 2], [0, 3]]
+
+
 def claiming_a_gigabyte(cosift):
     path = book(cosift, Data=TABLE)
     with zipfile.ZipFile(path, "a") as archive:
@@ -106,6 +129,7 @@ def other_zip(cosift):
 @pytest.mark.parametrize("make, cause", [
     (lambda cosift: book(cosift, Data=[*TABLE, ["C", "=B2+B3", 1]]), "row 4: a formula"),
     (lambda cosift: book(cosift, Data=[*TABLE, ["C", "#DIV/0!", 1]]), "row 4: '#DIV/0!'"),
+    (lambda cosift: with_rows(cosift, '<row><c t="str"><f>A</f></c></row>'), "row 1: a formula"),
     (claiming_a_gigabyte, "over 500 MB"), (other_zip, "not an .xlsx workbook"),
     (lambda cosift: with_rows(cosift, '<row><c><v>1</v></c><c r="XFD1"><v>1</v></c></row>',
                               "<row><c><v>1</v></c></row>" * 40_000), "over 500 MB"),
