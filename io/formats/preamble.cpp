@@ -45,15 +45,16 @@ Preamble gct_preamble(Lines& lines) {
 
 // PLINK's genotypes, also after R has numbered the rows or dropped some of the first columns.
 std::optional<Preamble> plink_preamble(const TableHead& head) {
-  const Names first = first_of(head.header, 8);
-  if (first_of(first, 6) == Names{"CHR", "SNP", "(C)M", "POS", "COUNTED", "ALT"}) {
+  Names first = first_of(head.header, 8);
+  for (std::string& title : first) title = lower_case(title);
+  if (first_of(first, 6) == Names{"chr", "snp", "(c)m", "pos", "counted", "alt"}) {
     Preamble transposed{"PLINK", layout_of(head, 6)};
     transposed.layout.name_column = 1;
     return transposed;
   }
   const Indices pedigree =
       where(std::ssize(first), [&](Index c) { return word_lists::pedigree_titles.has(first[c]); });
-  const Index ids = std::ranges::find(first, "IID") - first.begin();
+  const Index ids = std::ranges::find(first, "iid") - first.begin();
   if (ids == std::ssize(first) || pedigree.size() < 2) return std::nullopt;
   Preamble preamble{"PLINK", layout_of(head, pedigree.back() + 1), SamplesIn::rows};
   preamble.layout.name_column = ids;

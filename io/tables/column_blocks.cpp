@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <iterator>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -72,10 +73,28 @@ std::vector<ColumnBlock> blocks_in(const Names& header) {
   for (const std::string& name : word_lists::abundances) blocks.push_back({dotted(name), true});
   for (const std::string& name : word_lists::other_measures)
     blocks.push_back({dotted(name), false});
-  for (Index c = 1; c < std::ssize(header); ++c) add_to_block(blocks, c, header[c]);
+  for (Index c = 0; c < std::ssize(header); ++c) add_to_block(blocks, c, header[c]);
   for (ColumnBlock& block : blocks) block.drop_summed_channels();
   std::erase_if(blocks, [](const ColumnBlock& block) { return block.columns.empty(); });
   return blocks;
+}
+
+bool is_title_of_proteins(const std::string& title) {
+  return word_lists::protein_titles.has(alphanumeric_key(title));
+}
+
+// Perseus writes the values first, and the names after them.
+std::optional<Index> column_of_names(const std::vector<ColumnBlock>& blocks, const Names& header,
+                                     const Names& first_names) {
+  const auto is_first = [](const ColumnBlock& block) { return block.columns[0] == 0; };
+  const bool begins_with_values = std::ranges::any_of(blocks, is_first);
+  if (!begins_with_values && 2 * distinct(first_names).size() > first_names.size()) return 0;
+  auto found = std::ranges::find_if(header, is_title_of_proteins);
+  if (found == header.end())
+    found =
+        std::ranges::find_if(header, [](const auto& title) { return side_of_title(title) < 0; });
+  if (found != header.end()) return found - header.begin();
+  return begins_with_values ? std::nullopt : std::optional<Index>(0);
 }
 
 // Whether a program of proteomics wrote the table, or it is mostly blocks of the same samples.
@@ -86,9 +105,7 @@ bool is_made_of(const std::vector<ColumnBlock>& blocks, const Names& header) {
   for (const ColumnBlock& block : blocks) {
     if (2 * match_samples_exactly(samples, block.samples).matched > std::ssize(samples)) ++alike;
   }
-  const bool is_of_proteins = std::ranges::any_of(first_of(header, 50), [](const auto& title) {
-    return word_lists::protein_titles.has(alphanumeric_key(title));
-  });
+  const bool is_of_proteins = std::ranges::any_of(header, is_title_of_proteins);
   if (is_of_proteins && (alike > 1 || blocks[0].measure.find("lfq") != std::string::npos))
     return true;
   return alike > 1 && 2 * alike * std::ssize(samples) > std::ssize(header);
@@ -114,6 +131,8 @@ bool choose_column_block(TableLayout& layout, const Names& first_names, const Re
   const std::vector<ColumnBlock> blocks = blocks_in(header);
   if (!is_made_of(blocks, header) || has_samples_in_rows(header, first_names, options))
     return false;
+  const std::optional<Index> names = column_of_names(blocks, header, first_names);
+  if (!names) return false;
   // A sheet may list the columns by their whole titles.
   const auto listed_in = [&](const ColumnBlock& block) {
     return match_samples_exactly(pick(header, block.columns), options.known_samples).matched;
@@ -128,6 +147,7 @@ bool choose_column_block(TableLayout& layout, const Names& first_names, const Re
                                   : blocks[require_name(measures, options.layer, "layer", file)];
   const bool keeps_titles = listed_in(chosen) > 0;
 
+  layout.name_column = *names;
   layout.is_text.assign(header.size(), true);
   for (const ColumnBlock& block : blocks) {
     if (&block != &chosen) std::ranges::copy(block.columns, std::back_inserter(layout.skipped));

@@ -76,7 +76,10 @@ bool may_be_annotation_name(std::string_view name) {
 
 FeatureName kind_of_feature_name(std::string_view name) {
   if (is_reagent(name)) return FeatureName::symbol;
-  if (word_lists::pedigree_titles.has(name)) return FeatureName::clinical_word;
+  // Mat and sid are genes.
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  if (std::ranges::all_of(name, is_capital) && word_lists::pedigree_titles.has(lower_case(name)))
+    return FeatureName::clinical_word;
   const Names words = real_words(name);
   if (words.size() > 1) {
     if (may_be_annotation_name(name)) return FeatureName::annotation;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <cstring>
 #include <filesystem>
 #include <utility>
@@ -22,9 +21,10 @@ namespace {
 constexpr unsigned chunk_bytes = 1 << 16;
 constexpr std::size_t longest_line = 128'000'000;
 constexpr std::size_t most_peeked_bytes = 16'000'000;
-// Tables pack to no less than about a hundredth, even if nearly all their values are 0.
+// The ratio of a gzip is judged as it is read, so that a huge table in a small file takes no
+// memory.
 constexpr Index most_unpacked_ratio = 500;
-constexpr Index unpacked_bytes_allowed = 50'000'000;
+constexpr Index unpacked_bytes_allowed = 10'000'000;
 
 // Counts the fields of a growing line, by each delimiter that it may have.
 class FieldCount {
@@ -72,9 +72,6 @@ Lines::Lines(TextOrigin origin) : origin_(std::move(origin)) {
   if (origin_.worksheet) return;
   stream_.reset(gzopen(file().c_str(), "rbe"), gzclose);
   if (!stream_) throw input_error("cannot open '{}': {}.", file(), std::strerror(errno));
-  std::error_code ignored;
-  const auto size = std::min<std::uintmax_t>(std::filesystem::file_size(file(), ignored), 1e15);
-  bytes_left_ = std::max(unpacked_bytes_allowed, most_unpacked_ratio * static_cast<Index>(size));
   fill();
   require_text(file(), buffer_);
   if (buffer_.starts_with("\xEF\xBB\xBF")) begin_ = 3;
@@ -95,8 +92,9 @@ Index Lines::read_chunk(char* out) {
         "it again.",
         file(), number_ + 1 + std::ranges::count(buffer_, '\n'));
   }
-  bytes_left_ -= count;
-  if (bytes_left_ < 0) {
+  unpacked_ += count;
+  if (unpacked_ > unpacked_bytes_allowed &&
+      unpacked_ > most_unpacked_ratio * gzoffset(stream_.get())) {
     throw input_error(
         "'{}' unpacks to over {} MB and over {} times its size, the limit for a gzip file. If it "
         "is a table, unpack it with gunzip.",

@@ -62,7 +62,7 @@ class Lines {
   TextOrigin origin_;
   std::shared_ptr<gzFile_s> stream_;
   std::size_t worksheet_read_ = 0;
-  Index bytes_left_ = 0;  // That a gzip may still unpack to.
+  Index unpacked_ = 0;
   std::string buffer_;
   std::size_t begin_ = 0;
   Index number_ = 0;

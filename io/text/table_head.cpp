@@ -22,9 +22,9 @@ bool is_comment(const Names& row) {
   return !row.empty() && (row[0].starts_with('#') || row[0].starts_with('!'));
 }
 
-// QIIME 2's lines below the header, such as #q2:types.
+// Lines that describe the header above them: QIIME 2's #q2:types, and Perseus's #!{Type}.
 bool is_directive(std::string_view first_field) {
-  return trim(first_field).starts_with("#q2:");
+  return trim(first_field).starts_with("#q2:") || first_field.starts_with("#!{");
 }
 
 Index filled(const Names& row) {
@@ -92,13 +92,13 @@ Reading best_reading(const Names& lines, const std::string& file) {
 // A header can be written as a comment, as NumPy and QIIME do.
 bool is_commented_header(const Reading& reading, const Names& lines, std::size_t k) {
   const Names& row = reading.rows[k];
-  if (k + 1 >= lines.size() || filled(row) < reading.width) return false;
+  if (k + 1 >= lines.size() || filled(row) < 2) return false;
   const Names& next = reading.rows[k + 1];
-  if (word_lists::commented_titles.has(row[0])) {
-    // cBioPortal's first line may look the same, but has more such lines below it.
-    return !is_comment(next) || is_directive(next[0]) || filled(next) < reading.width;
-  }
-  if (is_comment(next)) return is_directive(next[0]);
+  if (is_comment(next) && is_directive(next[0])) return true;
+  // cBioPortal's first line may look like QIIME's, but has more such lines below it.
+  if (word_lists::commented_titles.has(row[0]))
+    return !is_comment(next) || filled(next) < filled(row);
+  if (is_comment(next) || filled(row) < reading.width) return false;
   const bool alone = k == 0 || std::ssize(reading.rows[k - 1]) != reading.width;
   return (alone && !lines[k].starts_with("# ")) ||
          2 * std::ranges::count_if(next, is_number) > std::ssize(next);

@@ -111,8 +111,8 @@ inline const WordList clinical(
     "weeks, months, years, yrs, death, followup, futime, fustat, relapse, recurrence, dose, "
     "height, smoking, ploidy, cellularity");
 
-/// What PLINK writes before the variants, spelled exactly so.
-inline const WordList pedigree_titles("FID, IID, SID, PAT, MAT, SEX, PHENOTYPE");
+/// What PLINK writes before the variants, in capitals.
+inline const WordList pedigree_titles("fid, iid, sid, pat, mat, sex, phenotype");
 
 /// What a row of sums is called, and no gene.
 inline const WordList sums(

@@ -67,6 +67,14 @@ def test_maxquant_gives_one_block_without_its_decoys(cosift):
     read_as(cosift, values[:-3], *tsv(cosift, from_r))
 
 
+def test_perseus_writes_the_names_last(cosift):
+    values = table(corner="Protein IDs")
+    lines = values.add_prefix("LFQ intensity ").assign(**{"Protein IDs": values.index}).to_csv(
+        sep="\t", index=False).splitlines(keepends=True)
+    lines.insert(1, "#!{Type}" + "E\t" * 12 + "T\n")
+    read_as(cosift, values, *text("".join(lines), cosift.folder))
+
+
 @pytest.mark.parametrize("corner, titles", [
     ("Protein ID", ["{} MaxLFQ Intensity", "{} Intensity", "{} Unique Spectral Count"]),
     ("gene_id", ["{}_count", "{}_FPKM"])])
@@ -206,6 +214,13 @@ def test_odd_names_read_back_from_a_result(cosift):
     (b"gene\ts1\ng1\t1\ng2", b"\t", "line 3: there are over 3 million columns"),
     (b"gene", b" a", "over 3 million columns"), (b"gene,s1\ng1,1\n", b"\n", "over 500 times")])
 def test_a_small_gzip_of_a_huge_table_is_refused_at_once(cosift, small, head, unit, cause):
-    path = text(gzip.compress(head + unit * (52_000_000 // len(unit))), cosift.folder)
+    path = text(gzip.compress(head + unit * (20_000_000 // len(unit))), cosift.folder)
     for words in path, [small, "--samples", *path]:
         assert cause in cosift.error("inspect", *words, wrapper=["prlimit", f"--as={5 * 10**8}"])
+
+
+def test_a_large_gzip_of_nearly_all_zeros_is_read(cosift):
+    header = "gene" + "".join(f",s{i}" for i in range(3000))
+    rows = (f"\ng{j}" + ",0" * j + ",1" + ",0" * (2999 - j) for j in range(2000))
+    path = text(gzip.compress((header + "".join(rows)).encode()), cosift.folder)
+    assert "2000: g0" in cosift.run("inspect", *path).stdout
