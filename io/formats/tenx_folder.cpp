@@ -84,7 +84,7 @@ std::optional<std::string> find_list(const fs::path& matrix, const Names& kinds,
     for (const std::string& kind : kinds) {
       for (const char* suffix : {".tsv", ".tsv.gz", ".txt", ".txt.gz", ".csv", ".csv.gz"}) {
         const fs::path file = matrix.parent_path() / (list_name(pattern, kind) + suffix);
-        if (std::error_code ignored; fs::exists(file, ignored)) return file;
+        if (std::error_code ignored; fs::exists(file, ignored)) return file.string();
       }
     }
   }

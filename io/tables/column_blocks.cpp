@@ -54,7 +54,8 @@ void add_to_block(std::vector<ColumnBlock>& blocks, Index column, const std::str
     if (key == block.measure) return;
     if (key.size() <= size + 1 || (best != nullptr && best->measure.size() >= size)) continue;
     const bool begins = key[size] == '.' && key.starts_with(block.measure);
-    if (!begins && !(key[key.size() - size - 1] == '.' && key.ends_with(block.measure))) continue;
+    const bool ends = key[key.size() - size - 1] == '.' && key.ends_with(block.measure);
+    if (!begins && !ends) continue;
     best = &block;
     leads = begins;
   }
