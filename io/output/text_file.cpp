@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "io/text/spelling.h"
 
 namespace cosift {
 namespace {
@@ -33,8 +34,7 @@ void write_text(const StagedFile& file, std::string_view text) {
 }
 
 std::string tsv_field(std::string_view text) {
-  const std::string_view content = trim(text);
-  const bool formula = content.find_first_of("=+-@") == 0 && !parse_number(content);
+  const bool formula = needs_apostrophe(text);
   const bool quoted = text.find_first_of("\t\r\n\"") != std::string_view::npos;
   std::string field = quoted ? "\"" : "";
   if (formula) field += '\'';

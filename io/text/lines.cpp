@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <filesystem>
 #include <utility>
@@ -20,6 +21,28 @@ namespace {
 constexpr unsigned chunk_bytes = 1 << 16;
 constexpr std::size_t longest_line = 128'000'000;
 constexpr std::size_t most_peeked_bytes = 16'000'000;
+// The ratio of a gzip is judged as it is read, so that a huge table in a small file takes no
+// memory.
+constexpr Index most_unpacked_ratio = 500;
+constexpr Index unpacked_bytes_allowed = 10'000'000;
+
+// Counts the fields of a growing line, by each delimiter that it may have.
+class FieldCount {
+ public:
+  bool is_too_large(std::string_view line) {
+    if (std::ssize(line) < most_table_columns) return false;
+    const std::string_view added = line.substr(seen_);
+    for (std::size_t k = 0; k < 3; ++k) delimiters_[k] += std::ranges::count(added, "\t,;"[k]);
+    for (std::size_t k = std::max<std::size_t>(seen_, 1); k < line.size(); ++k)
+      delimiters_[3] += Index{line[k] == ' '} & Index{line[k - 1] != ' '};
+    seen_ = line.size();
+    return std::ranges::max(delimiters_) >= most_table_columns;
+  }
+
+ private:
+  std::array<Index, 4> delimiters_{};
+  std::size_t seen_ = 0;
+};
 
 // The place of the # in book.xlsx#Name, or the path's end.
 std::size_t end_of_file_in(const std::string& path) {
@@ -69,6 +92,14 @@ Index Lines::read_chunk(char* out) {
         "it again.",
         file(), number_ + 1 + std::ranges::count(buffer_, '\n'));
   }
+  unpacked_ += count;
+  if (unpacked_ > unpacked_bytes_allowed &&
+      unpacked_ > most_unpacked_ratio * gzoffset(stream_.get())) {
+    throw input_error(
+        "'{}' unpacks to over {} MB and over {} times its size, the limit for a gzip file. If it "
+        "is a table, unpack it with gunzip.",
+        file(), unpacked_bytes_allowed / 1'000'000, most_unpacked_ratio);
+  }
   return count;
 }
 
@@ -91,11 +122,16 @@ bool Lines::fill() {
 }
 
 std::optional<std::string_view> Lines::line_at(std::size_t offset) {
+  FieldCount fields;
   for (std::size_t searched = 0;;) {
     const std::string_view rest =
         std::string_view(buffer_).substr(std::min(begin_ + offset, buffer_.size()));
-    if (const auto end = rest.find('\n', searched); end != std::string_view::npos)
-      return rest.substr(0, end);
+    const auto end = rest.find('\n', searched);
+    if (fields.is_too_large(rest.substr(0, end))) {
+      refuse_as_too_wide(
+          number_ + 1 + std::ranges::count(std::string_view(buffer_).substr(begin_, offset), '\n'));
+    }
+    if (end != std::string_view::npos) return rest.substr(0, end);
     searched = rest.size();
     if (searched > longest_line) {
       throw input_error("'{}' has a line of over 128 MB after line {}. Check that it is a table.",
@@ -136,6 +172,13 @@ double Lines::share_read() const {
 void Lines::refuse(std::string_view problem) const {
   throw input_error("'{}', {} {}: {}", file(), origin_.worksheet ? "row" : "line", number_,
                     problem);
+}
+
+void Lines::refuse_as_too_wide(Index line) const {
+  throw input_error(
+      "'{}', line {}: there are over {} million columns, the limit for a table. Transpose the "
+      "table, or save it as .h5ad.",
+      file(), line, most_table_columns / 1'000'000);
 }
 
 std::string Lines::text(std::string_view field) const {
