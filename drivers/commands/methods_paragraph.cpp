@@ -153,7 +153,17 @@ void describe_model(Names& sentences, const Arguments& arguments, const Record& 
              "figures of the calls."}});
 }
 
-void describe_folds(Names& sentences, const Arguments& arguments) {
+// Zero unless some have several samples. They may have been found in the data, with no option.
+Index repeated_groups(const Cohort& cohort) {
+  const Index groups = std::ssize(distinct(cohort.outcome.groups));
+  return groups < std::ssize(cohort.outcome.groups) ? groups : 0;
+}
+
+std::string group_name(const Arguments& arguments) {
+  return arguments.has("group-column") ? arguments.text("group-column") : "individual";
+}
+
+void describe_folds(Names& sentences, const Arguments& arguments, const Cohort& cohort) {
   const FoldSpec folds = folds_of(arguments);
   sentences.push_back(fmt::format(
       "Performance was estimated by {}{}, with all steps learned anew in each training fold.",
@@ -162,14 +172,20 @@ void describe_folds(Names& sentences, const Arguments& arguments) {
       : folds.leave_one_out ? "leave-one-out cross-validation"
                             : fmt::format("{}-fold cross-validation", folds.count),
       folds.repeats > 1 ? fmt::format(", repeated {} times", folds.repeats) : ""));
+  if (repeated_groups(cohort) > 0)
+    sentences.push_back(fmt::format(
+        "Samples of one {} stayed in one fold, and counted as one unit.", group_name(arguments)));
   describe(sentences, arguments,
-           {{"group-column",
-             "Samples of one {} stayed in one fold, and counted as one unit in the intervals."},
-            {"inner-folds",
+           {{"inner-folds",
              "Each training fold chose its setting by its own {}-fold cross-validation."}});
   if (arguments.text_or_empty("permutations") != "0")
-    describe(sentences, arguments,
-             {{"permutations", "The p-value is from {} permutations of the outcome."}});
+    describe(
+        sentences, arguments,
+        {{"permutations",
+          cohort.covariates.empty()
+              ? "The p-value is from {} permutations of the outcome."
+              : "The p-value of the gain over the covariates alone is from {} permutations of the "
+                "outcome among samples for which the covariates predict about the same."}});
 }
 
 std::string describe_intervals(OutcomeKind outcome) {
@@ -189,8 +205,10 @@ std::string describe_tests(const Cohort& cohort, bool is_adjusted) {
   const Names adjusted{"the logistic score test", "the same test", "the t of their coefficient"};
   const auto kind = static_cast<int>(cohort.outcome.kind);
   return fmt::format(
-      "Single genes were tested by {}{}, with false discovery rates [Benjamini 1995].", alone[kind],
-      is_adjusted ? ", and beside the covariates by " + adjusted[kind] : "");
+      "Single genes were tested by {}{}. A p-value below 0.05 was raised to that of the score's "
+      "saddlepoint approximation where that was larger, before false discovery rates were computed "
+      "[Benjamini 1995].",
+      alone[kind], is_adjusted ? ", and beside the covariates by " + adjusted[kind] : "");
 }
 
 }  // namespace
@@ -206,13 +224,18 @@ void write_methods(Record& record, const Arguments& arguments) {
   describe_methods(sentences, arguments, summary);
   describe(sentences, arguments, {{"grid", "These values were tried in their place: {}."}});
   describe_model(sentences, arguments, record);
-  if (summary.command == "cv" || summary.nested) describe_folds(sentences, arguments);
+  if (summary.command == "cv" || summary.nested) describe_folds(sentences, arguments, cohort);
   const ResultEntry& main = summary.nested ? *summary.nested : summary.results.at(0);
-  if (record.tables.contains("metrics") &&
+  if (main.details.contains("intervals") &&
       main.metrics.contains(metrics_for(cohort.outcome.kind)[0]))
     sentences.push_back(describe_intervals(cohort.outcome.kind));
   if (summary.command == "fit")
     sentences.push_back(describe_tests(cohort, arguments.has("covariates")));
+  if (summary.command == "fit" && repeated_groups(cohort) > 0)
+    sentences.push_back(
+        fmt::format("Each {} counted once in these tests; where the outcome varied mostly within "
+                    "them, the test was the t of their own differences.",
+                    group_name(arguments)));
   describe(sentences, arguments,
            {{"panel-sizes",
              "Panels of the sizes {} were refitted by ridge regression in each fold, and a size "

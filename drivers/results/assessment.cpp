@@ -14,6 +14,13 @@ std::string figure(const std::string& metric, double value) {
                           : fmt::format("{:.{}f}", value, metric == "selected" ? 1 : 3);
 }
 
+std::string with_bounds(const Interval& interval, const char* name) {
+  const auto [estimate, low, high] = interval;
+  return interval.has_bounds()
+             ? fmt::format("{:.2f} ({}{:.2f} to {:.2f})", estimate, name, low, high)
+             : fmt::format("{:.2f}", estimate);
+}
+
 const Names rates{"sensitivity", "specificity", "ppv", "npv"};
 
 void record_classes(Record& record, ResultEntry& entry, const Assessment& assessment,
@@ -60,7 +67,7 @@ void record_assessment(Record& record, ResultEntry& entry, const Assessment& ass
                        const PredictionTable& predictions, const Cohort& cohort) {
   const std::string& method = entry.method;
   for (const auto& [metric, interval] : assessment.intervals) {
-    entry.details["intervals"][metric] = {interval.low, interval.high};
+    if (interval.has_bounds()) entry.details["intervals"][metric] = {interval.low, interval.high};
     record.table("metrics", {"metric", "method", "estimate", "low", "high"})
         .add(metric, method, interval.estimate, interval.low, interval.high);
   }
@@ -83,8 +90,7 @@ void say_rates(Console& console, const std::string& method, const Assessment& as
   Names parts;
   for (const std::string& rate : rates) {
     if (!assessment.intervals.contains(rate)) continue;
-    const auto [estimate, low, high] = assessment.intervals.at(rate);
-    parts.push_back(fmt::format("{} {:.2f} ({:.2f} to {:.2f})", rate, estimate, low, high));
+    parts.push_back(rate + " " + with_bounds(assessment.intervals.at(rate), ""));
   }
   if (!parts.empty())
     console.say(fmt::format("{} for {}: {}.", method,
@@ -98,9 +104,8 @@ std::string describe(const Assessment& assessment) {
                                       {"concordance", "a concordance"},
                                       {"r2", "an R²"}}) {
     if (!assessment.intervals.contains(metric)) continue;
-    const auto [estimate, low, high] = assessment.intervals.at(metric);
-    parts.push_back(
-        fmt::format("{} of {:.2f} (95% interval {:.2f} to {:.2f})", words, estimate, low, high));
+    parts.push_back(fmt::format("{} of {}", words,
+                                with_bounds(assessment.intervals.at(metric), "95% interval ")));
   }
   if (const auto assigned = assessment.metrics.find("assigned");
       assigned != assessment.metrics.end() && assigned->second < 1 && !parts.empty()) {
@@ -110,6 +115,8 @@ std::string describe(const Assessment& assessment) {
             : fmt::format(" among the {:.3g}% of samples that it called", 100 * assigned->second);
   }
   if (parts.empty()) return "no score, since no two outcomes could be compared";
+  if (!assessment.intervals.begin()->second.has_bounds())
+    parts.back() += ", from too few groups for an interval";
   return parts.size() == 1 ? parts[0] : parts[0] + " and " + parts[1];
 }
 

@@ -71,7 +71,7 @@ void write_covariates(Record& record, Json& details, const FitResult& result,
       // A softmax's weight is no log-odds against the rest.
       add("with genes", with_genes, model.link != Link::softmax);
       add("without genes", alone, true);
-      if (std::isnan(alone.std_error)) undetermined.push_back(name);
+      if (std::isnan(alone.weight)) undetermined.push_back(name);
     }
   }
   table.write_tsv(record.folder.file("covariates.tsv"));

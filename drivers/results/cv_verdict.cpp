@@ -27,6 +27,14 @@ const std::string& name_of(const ValidatedMethod& method) {
   return method.setting.method->name;
 }
 
+bool has_genes(const ValidatedMethod& method) {
+  return method.setting.method != covariates_alone().method;
+}
+
+double score_of(const ValidatedMethod& method, const std::string& metric) {
+  return method.validation.assessment.metrics.at(metric);
+}
+
 std::string on_lead(const CvResult& result, const PrimaryMetric& primary) {
   Names clear;
   Names unclear;
@@ -36,6 +44,8 @@ std::string on_lead(const CvResult& result, const PrimaryMetric& primary) {
     const auto [lead, low, high] = *method.deficit;
     if (lead <= tied_scores) {
       tied.push_back(name_of(method));
+    } else if (!method.deficit->has_bounds()) {
+      unclear.push_back(fmt::format("{} ({:.2g})", name_of(method), lead));
     } else {
       (low > 0 ? clear : unclear)
           .push_back(fmt::format("{} ({:.2g}, 95% interval {:.2g} to {:.2g})", name_of(method),
@@ -51,56 +61,92 @@ std::string on_lead(const CvResult& result, const PrimaryMetric& primary) {
   return text;
 }
 
-// The p of the best method's score against each shuffle's best. All methods get the same shuffles.
-std::optional<double> p_of_the_best(const CvResult& result, const std::string& metric,
+// Of those with genes. It is null only if none has the metric.
+const ValidatedMethod* best_with_genes(const CvResult& result, const std::string& metric) {
+  const ValidatedMethod* best = nullptr;
+  for (const ValidatedMethod& method : result.methods) {
+    if (!has_genes(method) || !method.validation.assessment.metrics.contains(metric)) continue;
+    if (best == nullptr || score_of(method, metric) > score_of(*best, metric) + tied_scores)
+      best = &method;
+  }
+  return best;
+}
+
+// The p of the best score against each shuffle's best. All methods get the same shuffles.
+std::optional<double> p_of_the_best(const CvResult& result, const std::string& metric, double best,
                                     Index shuffles) {
-  const double bar =
-      result.methods[result.best].validation.assessment.metrics.at(metric) - tied_scores;
   std::vector<bool> as_good(shuffles);
   for (const ValidatedMethod& method : result.methods) {
+    if (!has_genes(method)) continue;
     if (!method.permutations || !method.permutations->null.contains(metric)) return std::nullopt;
     const std::vector<double>& null = method.permutations->null.at(metric);
     if (std::ssize(null) != shuffles) return std::nullopt;
-    for (Index k = 0; k < shuffles; ++k) as_good[k] = as_good[k] || null[k] >= bar;
+    for (Index k = 0; k < shuffles; ++k) as_good[k] = as_good[k] || null[k] >= best - tied_scores;
   }
   return real(std::ranges::count(as_good, true) + 1) / real(shuffles + 1);
 }
 
-std::string on_permutations(const CvResult& result, const std::string& metric, double own,
-                            Index shuffles) {
-  const double p = p_of_the_best(result, metric, shuffles).value_or(own);
+// What the permutations may show, in each form that a verdict needs.
+struct Claim {
+  const char* shown;
+  const char* not_shown;
+  const char* as_clause;
+};
+
+constexpr Claim beats_chance{"It beats chance", "It does not clearly beat chance",
+                             "it beats chance"};
+constexpr Claim genes_add{"The genes add to the covariates",
+                          "The genes do not clearly add to the covariates",
+                          "the genes add to the covariates"};
+
+std::string on_permutations(const Claim& claim, bool leads, double own, double p, Index shuffles) {
   const double least = 1 / real(shuffles + 1);
-  const char* finding = "It does not clearly beat chance";
-  if (p <= accepted_p) {
-    finding = "It beats chance";
-  } else if (p <= least) {
-    finding = "No shuffle did as well, but there were too few to show that it beats chance";
+  std::string finding = claim.not_shown;
+  if (leads && p <= accepted_p) {
+    finding = claim.shown;
+  } else if (leads && p <= least) {
+    finding = fmt::format("No shuffle did as well, but there were too few to show that {}",
+                          claim.as_clause);
   }
   return fmt::format(
-      " {}: p = {:.2g}{}. With {}, p cannot go below 1/{} = {:.2g}.", finding, own,
+      " {}: p = {:.2g}{}{}. With {}, p cannot go below 1/{} = {:.2g}.", finding, own,
       p > own ? fmt::format(", or {:.2g} allowing for the choice of the best method", p) : "",
+      !leads && p <= accepted_p ? ", but the covariates alone score as well" : "",
       counted(shuffles, "permutation"), shuffles + 1, least);
 }
 
 std::string on_chance(const CvSpec& spec, const CvResult& result, const PrimaryMetric& primary) {
-  const ValidatedMethod& best = result.methods[result.best];
   const std::string& metric = primary.metric;
-  if (best.permutations && best.permutations->p.contains(metric))
-    return on_permutations(result, metric, best.permutations->p.at(metric), spec.permutations);
-  const Intervals& intervals = best.validation.assessment.intervals;
-  if (!intervals.contains(metric)) return "";
+  const ValidatedMethod* best = best_with_genes(result, metric);
+  if (best == nullptr) return "";
+  const ValidatedMethod& last = result.methods.back();
+  const bool is_adjusted = !has_genes(last);
+  const Interval gain = last.deficit.value_or(Interval{0, 0, 0});
+  if (best->permutations && best->permutations->p.contains(metric)) {
+    const double own = best->permutations->p.at(metric);
+    return on_permutations(
+        is_adjusted ? genes_add : beats_chance, !is_adjusted || gain.estimate > tied_scores, own,
+        p_of_the_best(result, metric, score_of(*best, metric), spec.permutations).value_or(own),
+        spec.permutations);
+  }
+  const Intervals& intervals = best->validation.assessment.intervals;
+  if (!intervals.contains(metric) || !intervals.at(metric).has_bounds()) return "";
+  if (is_adjusted) {
+    return gain.low > tied_scores
+               ? " The genes appear to add to the covariates; --permutations tests that."
+               : fmt::format(" {}.", genes_add.not_shown);
+  }
   return intervals.at(metric).low > primary.chance
              ? fmt::format(
                    " It appears to beat chance, as the {}'s interval lies above {}; "
                    "--permutations tests that.",
                    primary.words, primary.chance)
-             : fmt::format(" It does not clearly beat chance, which gives {}.", primary.chance);
+             : fmt::format(" {}, which gives {}.", beats_chance.not_shown, primary.chance);
 }
 
 std::string on_genes(const CvResult& result, const Cohort& cohort) {
   const ValidatedMethod& best = result.methods[result.best];
-  const bool has_genes = best.setting.method != covariates_alone().method;
-  const ValidatedMethod& method = has_genes ? best : result.methods.front();
+  const ValidatedMethod& method = has_genes(best) ? best : result.methods.front();
   Indices steadiest;
   for (const FeatureUse& use : method.validation.features) {
     if (use.frequency >= 0.5) steadiest.push_back(use.feature);

@@ -67,7 +67,7 @@ void draw_weights(Record& record, const FitResult& result, const Cohort& cohort)
                  {"class", "feature", "std_weight", "std_error", "difference", "evidence"})
           .add(cohort.class_name(part.target), cohort.gene_name(term.feature), term.std_weight,
                term.std_error, difference_of(result, part, term),
-               -std::log10(std::max(tests[term.feature].p, 1e-300)));
+               -std::log10(tests[term.feature].p));
     }
   }
 }

@@ -34,6 +34,9 @@ void show_genes(Console& console, const Fit& fit, const Cohort& cohort) {
           figure(term.std_error), fmt::format("{:.3f}", std::exp(term.std_weight)));
     }
   }
+  if (has_errors && distinct(cohort.outcome.groups).size() < cohort.outcome.groups.size())
+    console.note(
+        "A gene's std_error takes the samples of a group as independent, and so may be too small.");
   if (table.size() > 1) console.say("The strongest:\n" + aligned_table(table, has_classes ? 2 : 1));
 }
 

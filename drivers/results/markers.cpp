@@ -6,7 +6,7 @@
 namespace cosift {
 
 void write_markers(Record& record, const FitResult& result, const Cohort& cohort) {
-  const ClassDifferences& differences = result.differences;
+  const GeneTests& differences = result.differences;
   if (differences.by_class.empty()) return;
   Table& table = record.table(
       "markers", {"feature", "class", "rank", "difference", "statistic", "p", "q", "std_weight"});
@@ -24,6 +24,11 @@ void write_markers(Record& record, const FitResult& result, const Cohort& cohort
   }
   table.write_tsv(record.folder.file("markers.tsv"));
   record.console.say("Highest in each class, from markers.tsv:\n" + aligned_table(said, 2));
+  if (differences.untested.empty()) return;
+  record.console.note(fmt::format(
+      "Too few groups have {} to test the markers. markers.tsv lists the genes that are raised in "
+      "each of those groups, whatever their q; they may not hold in other groups.",
+      list_names(pick(cohort.outcome.classes, differences.untested), 5)));
 }
 
 }  // namespace cosift

@@ -20,17 +20,27 @@ namespace cosift {
 
 using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
+namespace {
+
+double reportable(double p) {
+  constexpr double least_p = 1e-300;
+  return std::max(p, least_p);
+}
+
+}  // namespace
+
 double f_tail(double f, double numerator_freedom, double denominator_freedom) {
   const double x = numerator_freedom * f;
-  return x > denominator_freedom
-             ? boost::math::ibeta(denominator_freedom / 2, numerator_freedom / 2,
-                                  denominator_freedom / (denominator_freedom + x), InDouble())
-             : boost::math::ibetac(numerator_freedom / 2, denominator_freedom / 2,
-                                   x / (denominator_freedom + x), InDouble());
+  return reportable(x > denominator_freedom
+                        ? boost::math::ibeta(denominator_freedom / 2, numerator_freedom / 2,
+                                             denominator_freedom / (denominator_freedom + x),
+                                             InDouble())
+                        : boost::math::ibetac(numerator_freedom / 2, denominator_freedom / 2,
+                                              x / (denominator_freedom + x), InDouble()));
 }
 
 double t_tails(double t, double freedom) {
-  return std::isinf(freedom) ? std::erfc(std::abs(t) / std::numbers::sqrt2)
+  return std::isinf(freedom) ? reportable(std::erfc(std::abs(t) / std::numbers::sqrt2))
                              : f_tail(t * t, 1, freedom);
 }
 
@@ -39,7 +49,7 @@ double t_quantile(double share, double freedom) {
 }
 
 double chi_square_tail(double statistic, double freedom) {
-  return boost::math::gamma_q(freedom / 2, statistic / 2, InDouble());
+  return reportable(boost::math::gamma_q(freedom / 2, statistic / 2, InDouble()));
 }
 
 // Boost's distribution factors each term into primes, which takes minutes over all of GO.
@@ -57,7 +67,7 @@ double hypergeometric_tail(Index hits, Index marked, Index drawn, Index total) {
     term *= static_cast<long double>((marked - k) * (drawn - k)) /
             ((k + 1) * (total - marked - drawn + k + 1));
   }
-  return std::min(1.0, static_cast<double>(tail));
+  return reportable(std::min(1.0, static_cast<double>(tail)));
 }
 
 std::vector<double> benjamini_hochberg(const std::vector<double>& p) {

@@ -6,6 +6,8 @@
 
 namespace cosift {
 
+// No tail is below 1e-300, so that none reads as 0.
+
 /// The chance that F with the given degrees of freedom exceeds `f`.
 double f_tail(double f, double numerator_freedom, double denominator_freedom);
 

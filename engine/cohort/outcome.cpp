@@ -51,15 +51,25 @@ Outcome Outcome::shuffled(std::uint64_t seed, Index number) const {
   // Each outcome goes by the first sample that has it, so that a group of one outcome is known.
   const std::vector<int> strata = sampling_strata();
   std::map<std::pair<int, double>, int> first_with;
+  // The samples of a group that share an outcome may be replicates, so they move as one unit.
+  std::map<std::pair<int, int>, Index> unit_with;
+  Indices unit_of;
   std::vector<int> codes;
-  for (int i = 0; i < size(); ++i)
-    codes.push_back(
+  std::vector<int> unit_groups;
+  for (int i = 0; i < size(); ++i) {
+    const int code =
         first_with.try_emplace({strata[i], measurements().empty() ? 0 : measurements()[i]}, i)
-            .first->second);
-  codes = shuffled_labels(codes, groups, seed, number);
+            .first->second;
+    const auto [unit, is_new] =
+        unit_with.try_emplace({groups.empty() ? i : groups[i], code}, std::ssize(codes));
+    unit_of.push_back(unit->second);
+    if (is_new) codes.push_back(code);
+    if (is_new && !groups.empty()) unit_groups.push_back(groups[i]);
+  }
+  codes = shuffled_labels(codes, unit_groups, seed, number);
   // A patient's measurements differ a little, so shuffling within leaves the link to the data.
-  if (kind != OutcomeKind::classes) codes = traded_among_groups(codes, groups, seed, number);
-  Outcome moved = subset(converted<Index>(codes));
+  if (kind != OutcomeKind::classes) codes = traded_among_groups(codes, unit_groups, seed, number);
+  Outcome moved = subset(converted<Index>(pick(codes, unit_of)));
   moved.weights = weights;
   moved.groups = groups;
   return moved;

@@ -7,17 +7,18 @@
 
 #include "engine/base/algebra.h"
 #include "engine/base/folds.h"
+#include "engine/base/significance.h"
+#include "engine/models/sample_groups.h"
 
 namespace cosift {
 
 namespace {
 
-constexpr double z = 1.959963984540054;
-
 // The independent units: groups of samples, or each sample alone.
 class Units {
  public:
   Units(const Scores& scores, std::span<const int> groups) : groups_(members_of(groups)) {
+    if (groups_.size() == groups.size()) groups_.clear();
     const auto called = scores.bases.find("accuracy");
     for (const Indices& members : members_of(scores.labels)) {
       const int label = scores.labels[members[0]];
@@ -31,6 +32,12 @@ class Units {
   }
 
   bool are_groups() const { return !groups_.empty(); }
+  bool are_too_few() const { return are_groups() && std::ssize(groups_) < least_groups; }
+  /// How many errors an interval reaches to each side. The error among groups is itself uncertain.
+  double reach() const {
+    return are_groups() && !are_too_few() ? t_quantile(0.975, real(groups_.size() - 1))
+                                          : 1.959963984540054;
+  }
   /// For each class that occurs, how many hold a sample of it that a metric counts.
   const std::map<int, double>& by_class(const std::string& metric) const {
     return metric == "balanced_accuracy" ? called_by_class_ : by_class_;
@@ -79,7 +86,7 @@ Array errors_of(const std::string& metric, std::vector<double> influence,
   return units.totals(influence);
 }
 
-Interval wilson(double share, double trials) {
+Interval wilson(double share, double trials, double z) {
   const double pull = z * z / trials;
   const double half =
       z * std::sqrt(std::max(share * (1 - share), 0.0) / trials + pull / trials / 4);
@@ -88,25 +95,25 @@ Interval wilson(double share, double trials) {
 }
 
 // Symmetric in the logarithm, as the error of a mean of squares nearly is.
-Interval of_positive(double value, double error) {
-  const double factor = value > 0 ? std::exp(z * error / value) : 1;
+Interval of_positive(double value, double margin) {
+  const double factor = value > 0 ? std::exp(margin / value) : 1;
   return {value, value / factor, value * factor};
 }
 
-Interval of_r2(double value, double error) {
-  const Interval unexplained = of_positive(1 - value, error);
+Interval of_r2(double value, double margin) {
+  const Interval unexplained = of_positive(1 - value, margin);
   return {value, std::min(value, 1 - unexplained.high), std::max(value, 1 - unexplained.low)};
 }
 
 // Symmetric in Fisher's z.
-Interval of_correlation(double r, double error) {
+Interval of_correlation(double r, double margin) {
   if (1 - std::abs(r) < 1e-12) return {r, r, r};
-  const double half = z * error / (1 - r * r);
+  const double half = margin / (1 - r * r);
   return {r, std::min(r, std::tanh(std::atanh(r) - half)),
           std::max(r, std::tanh(std::atanh(r) + half))};
 }
 
-// How a metric's standard error gives its interval, or null if the metric is a share.
+// How a metric's margin of error gives its interval, or null if the metric is a share.
 auto rule_for(const std::string& metric) -> Interval (*)(double, double) {
   if (is_loss(metric)) return of_positive;
   if (metric == "r2") return of_r2;
@@ -133,7 +140,7 @@ double usual_variance(const std::string& metric, double value, const Scores& sco
 
 // The true values from which the estimate is within z deviations. Their variance is the usual one,
 // scaled to the measured one as far as that rests on enough units: near 1 it rests on a few pairs.
-Interval score_interval(double value, const Array& errors,
+Interval score_interval(double value, const Array& errors, double z,
                         const std::function<double(double)>& usual) {
   constexpr double prior_units = 5;
   const double variance = errors.square().sum();
@@ -154,23 +161,25 @@ Interval score_interval(double value, const Array& errors,
 }
 
 // Wilson's, with as many trials as would give the measured variance. For independent samples those
-// are the samples of the base.
+// are the samples of the base. Groups that are too few to measure it are one trial each.
 Interval of_share(double value, const std::vector<double>& influence, const std::vector<bool>& base,
                   const Units& units) {
   const double least = units.holding(base);
   const double variance = units.totals(influence).square().sum() *
                           std::pow(units.are_groups() ? small_sample_factor(least) : 1, 2);
   const double most = real(std::ranges::count(base, true));
-  return wilson(value, variance > 1e-20 ? std::min(value * (1 - value) / variance, most) : least);
+  const bool is_measured = variance > 1e-20 && (!units.are_groups() || least >= least_groups);
+  return wilson(value, is_measured ? std::min(value * (1 - value) / variance, most) : least,
+                units.reach());
 }
 
 // Likewise; a score that is about perfect has no variance to go by.
-Interval of_concordance(double value, const Array& errors, Index events) {
+Interval of_concordance(double value, const Array& errors, Index events, double z) {
   const double units = real(errors.size());
   const double variance = errors.square().sum();
   const double fallback = std::min(units, 2 * real(std::max<Index>(events, 1)));
   const double trials = variance > 1e-20 ? value * (1 - value) / variance : fallback;
-  return wilson(value, (1 - value) * units < 1 ? std::min(trials, fallback) : trials);
+  return wilson(value, (1 - value) * units < 1 ? std::min(trials, fallback) : trials, z);
 }
 
 // Each class's average precision is about as sure as a share of its members.
@@ -182,7 +191,12 @@ Interval of_precision(const Scores& scores, const Units& units) {
     inverses += 1 / size;
     ++terms;
   }
-  return wilson(scores.metrics.at("pr_auc"), terms * terms / inverses);
+  return wilson(scores.metrics.at("pr_auc"), terms * terms / inverses, units.reach());
+}
+
+Intervals without_bounds(Intervals intervals) {
+  for (auto& [name, interval] : intervals) interval.low = interval.high = NAN;
+  return intervals;
 }
 
 }  // namespace
@@ -222,17 +236,18 @@ Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index 
     }
     const Array errors = errors_of(name, influence, scores.labels, units);
     if (const auto rule = rule_for(name)) {
-      intervals[name] = rule(value, errors.matrix().norm());
+      intervals[name] = rule(value, units.reach() * errors.matrix().norm());
     } else if (is_by_class(name)) {
-      intervals[name] = score_interval(value, errors, [&, &metric = name](double truth) {
-        return usual_variance(metric, truth, scores, units);
-      });
+      intervals[name] =
+          score_interval(value, errors, units.reach(), [&, &metric = name](double truth) {
+            return usual_variance(metric, truth, scores, units);
+          });
     } else {
-      intervals[name] = of_concordance(value, errors, events);
+      intervals[name] = of_concordance(value, errors, events, units.reach());
     }
   }
   if (scores.metrics.contains("pr_auc")) intervals["pr_auc"] = of_precision(scores, units);
-  return intervals;
+  return units.are_too_few() ? without_bounds(intervals) : intervals;
 }
 
 Intervals paired_differences(const Scores& a, const Scores& b, std::span<const int> groups) {
@@ -242,10 +257,10 @@ Intervals paired_differences(const Scores& a, const Scores& b, std::span<const i
     if (!b.influence.contains(name)) continue;
     std::ranges::transform(influence, b.influence.at(name), influence.begin(), std::minus());
     const double difference = a.metrics.at(name) - b.metrics.at(name);
-    const double half = z * errors_of(name, influence, a.labels, units).matrix().norm();
+    const double half = units.reach() * errors_of(name, influence, a.labels, units).matrix().norm();
     differences[name] = {difference, difference - half, difference + half};
   }
-  return differences;
+  return units.are_too_few() ? without_bounds(differences) : differences;
 }
 
 }  // namespace cosift

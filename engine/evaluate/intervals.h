@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <span>
 #include <string>
@@ -13,6 +14,9 @@ struct Interval {
   double estimate;
   double low;
   double high;
+
+  /// Too few groups give none, and both ends are then NaN.
+  bool has_bounds() const { return !std::isnan(low); }
 };
 
 using Intervals = std::map<std::string, Interval>;

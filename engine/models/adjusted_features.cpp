@@ -1,5 +1,6 @@
 #include "engine/models/adjusted_features.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -30,6 +31,21 @@ AdjustedFeatures::AdjustedFeatures(const Design& design, Vector weights)
   }));
   explained_ = explained(positions_, Eigen::indexing::all);
   lengths_ = left(positions_).sqrt();
+}
+
+void AdjustedFeatures::for_each_block(
+    const Indices& some, const std::function<void(const RowMajorMatrix&)>& visit) const {
+  constexpr Index block_rows = 32;
+  const Design kept = design_.with_packing(false).keep(pick(positions_, some));
+  const Matrix slopes = root_ * explained_(some, Eigen::indexing::all).transpose();
+  const Array scales = unexplained()(some).rsqrt();
+  for (Index first = 0; first < terms_.rows(); first += block_rows) {
+    RowMajorMatrix block(std::min(block_rows, terms_.rows() - first), kept.features());
+    kept.copy_block({first, first + block.rows()}, {0, block.cols()}, block.data());
+    block -= terms_.middleRows(first, block.rows()) * slopes;
+    block.array().rowwise() *= scales.transpose();
+    visit(block);
+  }
 }
 
 AdjustedFeatures::Response AdjustedFeatures::against(const Vector& weighted_response) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/families/family.h"
 
 namespace cosift {
@@ -16,6 +18,14 @@ class AdjustedFeatures {
   const Indices& positions() const { return positions_; }
   /// The dimensions that were projected out.
   Index rank() const { return root_.cols(); }
+
+  /// Of each, the share of its variance that is left.
+  Array unexplained() const { return lengths_.square() / real(design_.samples()); }
+
+  /// Gives some of them, which must rise, for a few of this rank's samples at a time. Each has a
+  /// variance of one, if the weights are 1.
+  void for_each_block(const Indices& some,
+                      const std::function<void(const RowMajorMatrix&)>& visit) const;
 
   struct Response {
     Vector correlations;

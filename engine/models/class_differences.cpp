@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/base/ranking.h"
 #include "engine/base/significance.h"
 #include "engine/matrix/moments.h"
 #include "engine/models/parts.h"
@@ -35,7 +34,7 @@ ClassDifference welch(const ClassMoments& a, const ClassMoments& b, Index j) {
   return {t, f_tail(t * t, 1, freedom)};
 }
 
-double f_statistic(const std::vector<ClassMoments>& classes, double samples, Index j) {
+ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples, Index j) {
   double between = 0;
   double within = 0;
   for (const ClassMoments& c : classes) {
@@ -43,14 +42,10 @@ double f_statistic(const std::vector<ClassMoments>& classes, double samples, Ind
     within += c.squares[j];
   }
   const double k = real(classes.size());
-  if (between == 0 || samples <= k) return 0;
-  return between / (k - 1) / (std::max(within, least_variance_share * between) / (samples - k));
-}
-
-ClassDifference one_way(const std::vector<ClassMoments>& classes, double samples, Index j) {
-  const double f = f_statistic(classes, samples, j);
-  const double k = real(classes.size());
-  return f == 0 ? ClassDifference() : ClassDifference{f, f_tail(f, k - 1, samples - k)};
+  if (between == 0 || samples <= k) return {};
+  const double f =
+      between / (k - 1) / (std::max(within, least_variance_share * between) / (samples - k));
+  return {f, f_tail(f, k - 1, samples - k)};
 }
 
 // `spread` is the sum of squares of all samples.
@@ -62,36 +57,6 @@ ClassMoments rest_of(const ClassMoments& own, double samples, const Array& sprea
       spread - own.squares - own.count * own.mean.square() - rest.count * rest.mean.square();
   rest.squares = (rest.squares > rounding * spread).select(rest.squares, 0).eval();
   return rest;
-}
-
-void add_q(std::vector<ClassDifference>& tests, const Indices& varying) {
-  const std::vector<double> q = benjamini_hochberg(each(pick(tests, varying), &ClassDifference::p));
-  for (std::size_t k = 0; k < q.size(); ++k) tests[varying[k]].q = q[k];
-}
-
-// Welch's t is fooled by a small class whose few values happen to be alike, and Student's by one
-// outlier in it. So a marker must pass both.
-std::vector<Marker> markers_of(const ClassMoments& own, const ClassMoments& rest,
-                               std::vector<ClassDifference> tests, const Indices& varying) {
-  constexpr double largest_q = 0.05;
-  constexpr Index most = 50;
-  const std::vector<ClassMoments> both{own, rest};
-  for (const Index j : varying) {
-    // Student's has more degrees of freedom, so its p is larger only if its statistic is smaller.
-    if (f_statistic(both, own.count + rest.count, j) >= std::pow(tests[j].statistic, 2)) continue;
-    const ClassDifference pooled = one_way(both, own.count + rest.count, j);
-    if (pooled.p > tests[j].p)
-      tests[j] = {std::copysign(std::sqrt(pooled.statistic), tests[j].statistic), pooled.p};
-  }
-  add_q(tests, varying);
-  const Indices raised = where(std::ssize(tests), [&](Index j) {
-    return tests[j].statistic > 0 && tests[j].q <= largest_q;
-  });
-  const std::vector<double> statistics = each(pick(tests, raised), &ClassDifference::statistic);
-  std::vector<Marker> markers;
-  for (const Index j : pick(raised, first_of(best_first(statistics), most)))
-    markers.push_back({j, tests[j]});
-  return markers;
 }
 
 // Collective.
@@ -137,13 +102,10 @@ ClassDifferences between_classes(const TrainingSet& training) {
   }
   if (training.outcome.class_count() == 2 || !training.is_described) return found;
   found.by_class.assign(training.outcome.class_count(), std::vector<ClassDifference>(columns));
-  found.markers.resize(training.outcome.class_count());
   for (std::size_t k = 0; k < classes.size() && classes.size() > 1; ++k) {
     const ClassMoments rest = rest_of(classes[k], total, spread);
     std::vector<ClassDifference>& tests = found.by_class[present[k]];
     for (const Index j : found.varying) tests[j] = welch(classes[k], rest, j);
-    add_q(tests, found.varying);
-    found.markers[present[k]] = markers_of(classes[k], rest, tests, found.varying);
   }
   return found;
 }
@@ -160,23 +122,27 @@ std::vector<std::vector<ClassDifference>> by_score_tests(TrainingSet training, I
         score_tests(design, part_family(training, part, units.response));
     std::vector<ClassDifference>& by_column = by_part.emplace_back(units.features.mean.size());
     for (std::size_t k = 0; k < tests.size(); ++k) by_column[varying[k]] = tests[k];
-    add_q(by_column, varying);
   }
   return by_part;
 }
 
 }  // namespace
 
+void add_q(std::vector<ClassDifference>& tests, const Indices& varying) {
+  const std::vector<double> q = benjamini_hochberg(each(pick(tests, varying), &ClassDifference::p));
+  for (std::size_t k = 0; k < q.size(); ++k) tests[varying[k]].q = q[k];
+}
+
 ClassDifferences class_differences(const TrainingSet& training) {
   ClassDifferences found;
   if (training.outcome.kind == OutcomeKind::classes) {
     found = between_classes(training);
-    add_q(found.tests, found.varying);
   } else {
     TrainingSet plain = training;
     plain.covariates.clear();
     found.tests = by_score_tests(plain, found.varying)[0];
   }
+  add_q(found.tests, found.varying);
   if (training.is_described && !training.covariates.empty())
     found.adjusted = by_score_tests(training, found.varying);
   return found;

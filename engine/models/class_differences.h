@@ -16,12 +16,6 @@ struct ClassDifference {
   double q = 1;  ///< Benjamini-Hochberg, over the features in use that vary.
 };
 
-/// A feature that is surely higher in a class than in the rest.
-struct Marker {
-  Index feature;
-  ClassDifference test;  ///< The weaker of Welch's t and Student's.
-};
-
 struct ClassDifferences {
   Indices varying;
   std::vector<ClassDifference> tests;  ///< For each column of the input.
@@ -29,7 +23,6 @@ struct ClassDifferences {
       against_rest;  ///< By class and column: its mean minus the others'.
   /// By class and column, Welch's t against the rest. Only for a described set of several classes.
   std::vector<std::vector<ClassDifference>> by_class = {};
-  std::vector<std::vector<Marker>> markers = {};  ///< Likewise by class, the clearest first.
   /// By part of a model and column, the score_tests beside the covariates. Only for a described set
   /// that has some.
   std::vector<std::vector<ClassDifference>> adjusted = {};
@@ -39,8 +32,12 @@ struct ClassDifferences {
   double difference(Index feature, int positive) const;
 };
 
-/// Collective. One pass over the samples for classes, and a few otherwise. Weights play no
-/// part.
+/// Sets q from p, over the columns that vary.
+void add_q(std::vector<ClassDifference>& tests, const Indices& varying);
+
+/// Collective. The textbook tests, which are enough to rank genes; gene_tests has p-values to
+/// report. One pass over the samples for classes, and a few otherwise. Weights and groups play no
+/// part, and only `tests` has q.
 ClassDifferences class_differences(const TrainingSet& training);
 
 }  // namespace cosift

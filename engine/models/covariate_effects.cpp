@@ -5,6 +5,8 @@
 #include "engine/base/significance.h"
 #include "engine/models/null_model.h"
 #include "engine/models/parts.h"
+#include "engine/models/sample_groups.h"
+#include "engine/models/score_tests.h"
 
 namespace cosift {
 
@@ -19,6 +21,14 @@ double error_factor(const Design& design, const Family& family) {
 LinearPredictor from_root(const Communicator& comm, const LinearPredictor& part) {
   return {comm.from_root(part.target), comm.from_root(part.intercept), comm.from_root(part.terms),
           comm.from_root(part.covariate_weights)};
+}
+
+// Collective. The cluster-robust error of each fixed term.
+Vector sandwich_errors(const Design& design, const Family& family, const NullModel& model,
+                       const SampleGroups& groups, double freedom) {
+  const Matrix influence = groups.totals(score_shares(design, family, model))
+                               .lazyProduct(model.root.lazyProduct(model.root.transpose()).eval());
+  return influence.colwise().norm() * std::sqrt(real(groups.count()) / freedom);
 }
 
 struct Errors {
@@ -71,7 +81,8 @@ Errors posterior_errors(const TrainingSet& training, LinearPredictor part, int n
 CovariateEffect CovariateEffect::of(double weight, double std_error, double freedom) {
   if (!std::isfinite(std_error) || std_error <= 0 || freedom <= 0) return {weight};
   const double half = t_quantile(0.975, freedom) * std_error;
-  return {weight, std_error, weight - half, weight + half, t_tails(weight / std_error, freedom)};
+  return {weight, std_error, weight - half, weight + half, t_tails(weight / std_error, freedom),
+          1,      freedom};
 }
 
 CovariateEffects effects_alone(const TrainingSet& training) {
@@ -79,22 +90,32 @@ CovariateEffects effects_alone(const TrainingSet& training) {
   const Standardisation units = Standardisation::of(contrasted);
   const Design design = units.design(contrasted);
   const Indices varying = units.covariates.varying();
+  const SampleGroups groups(training);
   CovariateEffects effects;
   for (int part = 0; part < part_count(training); ++part) {
     const Family family = part_family(contrasted, part, units.response);
     const NullModel model = NullModel::of(design, family);
     const bool has_noise = family.traits().has_noise_scale;
-    const double freedom =
+    double freedom =
         has_noise ? weighted_samples(design.comm(), family) - real(model.root.cols()) : INFINITY;
     const double noise =
         has_noise ? std::sqrt(2 * model.loss.value / freedom) : error_factor(design, family);
+    const Vector plain = noise * model.root.rowwise().norm();
+    Vector errors = plain;
+    if (groups.repeat() && model.root.cols() > 0) {
+      freedom = groups.count() < least_groups ? 0 : real(groups.count() - model.root.cols());
+      if (freedom > 0)
+        errors = plain.cwiseMax(sandwich_errors(design, family, model, groups, freedom));
+    }
     std::vector<CovariateEffect>& of_part = effects.emplace_back(training.covariates.size());
     Index term = design.fixed_terms() - std::ssize(varying);
     for (const Index c : varying) {
       const double unit = units.response.scale / units.covariates.deviation[c];
-      if (model.determines(term))
-        of_part[c] = CovariateEffect::of(unit * model.coefficients[term],
-                                         unit * noise * model.root.row(term).norm(), freedom);
+      if (model.determines(term)) {
+        of_part[c] =
+            CovariateEffect::of(unit * model.coefficients[term], unit * errors[term], freedom);
+        of_part[c].inflation = errors[term] / plain[term];
+      }
       ++term;
     }
   }
@@ -114,9 +135,10 @@ CovariateEffects effects_with_genes(const TrainingSet& training, const LinearMod
     for (Index c = 0; c < std::ssize(weights); ++c) {
       const Index reference = training.references.empty() ? no_reference : training.references[c];
       if (reference == c) continue;
-      of_part[c] =
-          CovariateEffect::of(weights[c] - (reference == no_reference ? 0 : weights[reference]),
-                              std::isnan(alone[k][c].std_error) ? NAN : errors[c], freedom);
+      of_part[c] = CovariateEffect::of(
+          weights[c] - (reference == no_reference ? 0 : weights[reference]),
+          std::isnan(alone[k][c].std_error) ? NAN : alone[k][c].inflation * errors[c],
+          std::min(freedom, alone[k][c].freedom));
     }
   }
   return effects;

@@ -6,14 +6,16 @@
 
 #include "engine/base/significance.h"
 #include "engine/models/adjusted_features.h"
-#include "engine/models/null_model.h"
 
 namespace cosift {
 
 namespace {
 
-// Covariates that order the events perfectly give margins without end.
-constexpr double largest_margin = 300;
+Vector hazards_of(const Loss& loss) {
+  // Covariates that order the events perfectly give margins without end.
+  constexpr double largest_margin = 300;
+  return loss.margins.array().min(largest_margin).max(-largest_margin).exp();
+}
 
 // Collective.
 std::vector<ClassDifference> correlation_tests(const Design& design, const Family& family) {
@@ -79,11 +81,26 @@ Array informations(const Design& design, const Family& family, const Loss& null)
   const auto* cox = std::get_if<Cox>(&family.likelihood());
   if (cox == nullptr) return design.weighted_squares(family.curvatures(null));
   return design.weighted_squares((null.residuals + cox->events).cwiseMax(0)).array() -
-         squared_risk_means(design, *cox,
-                            null.margins.array().min(largest_margin).max(-largest_margin).exp());
+         squared_risk_means(design, *cox, hazards_of(null));
 }
 
 }  // namespace
+
+Matrix score_shares(const Design& design, const Family& family, const NullModel& null) {
+  Matrix terms = fixed_terms_of(design);
+  const auto* cox = std::get_if<Cox>(&family.likelihood());
+  if (cox == nullptr) return -(null.loss.residuals.col(0).asDiagonal() * terms);
+  const Vector hazards = cox->weights.cwiseProduct(hazards_of(null.loss));
+  const Vector totals = risk_set_totals(*cox, hazards);
+  for (auto term : terms.colwise()) {
+    const Vector means = risk_set_totals(*cox, hazards.cwiseProduct(term)).cwiseQuotient(totals);
+    for (Index i = 0; i < term.size(); ++i) {
+      const Index set = cox->last_set[i];
+      term[i] = set < 0 ? 0 : cox->weights[i] * cox->events[i] * (term[i] - means[set]);
+    }
+  }
+  return terms - null.curved_terms;
+}
 
 std::vector<ClassDifference> score_tests(const Design& design, const Family& family) {
   constexpr double rounding = 1e-10;

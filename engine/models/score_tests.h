@@ -4,6 +4,7 @@
 
 #include "engine/families/family.h"
 #include "engine/models/class_differences.h"
+#include "engine/models/null_model.h"
 
 namespace cosift {
 
@@ -11,5 +12,9 @@ namespace cosift {
 /// of its coefficient for a response, and otherwise by the score's z. The family has one column and
 /// no weights. It leaves q to the caller.
 std::vector<ClassDifference> score_tests(const Design& design, const Family& family);
+
+/// Collective. Each of this rank's samples' share in the scores of the fixed terms. They are
+/// R's score residuals, times the weights.
+Matrix score_shares(const Design& design, const Family& family, const NullModel& null);
 
 }  // namespace cosift

@@ -14,12 +14,13 @@ std::vector<int> groups_of(const Cohort& cohort) {
   return cohort.outcome.subset(cohort.outcome.known()).groups;
 }
 
+constexpr int risk_group_count = 3;
+
 RiskGroups thirds(const std::vector<double>& risks, const Outcome& truth,
                   std::span<const int> fold_of) {
-  constexpr int count = 3;
-  const std::vector<int> group_of = risk_groups(risks, count, fold_of);
-  RiskGroups groups{{}, log_rank_p(truth.times, truth.events, group_of)};
-  for (int group = 0; group < count; ++group) {
+  const std::vector<int> group_of = risk_groups(risks, risk_group_count, fold_of);
+  RiskGroups groups{{}, fold_of.empty() ? log_rank_of_thirds(risks, truth, {}) : std::nullopt};
+  for (int group = 0; group < risk_group_count; ++group) {
     const Outcome members =
         truth.subset(where(std::ssize(risks), [&](Index i) { return group_of[i] == group; }));
     groups.curves.push_back(kaplan_meier(members.times, members.events));
@@ -28,6 +29,14 @@ RiskGroups thirds(const std::vector<double>& risks, const Outcome& truth,
 }
 
 }  // namespace
+
+std::optional<double> log_rank_of_thirds(const std::vector<double>& risks, const Outcome& truth,
+                                         std::span<const int> fold_of) {
+  Indices counted = truth.groups.empty() ? sequence(truth.size()) : Indices();
+  for (const Indices& group : members_of(truth.groups)) counted.push_back(group[0]);
+  return log_rank_p(pick(truth.times, counted), pick(truth.events, counted),
+                    pick(risk_groups(risks, risk_group_count, fold_of), counted));
+}
 
 Assessment Assessment::of(const Scores& scores, std::vector<Indices> confusion,
                           const Cohort& cohort, const PredictionTable& predictions,

@@ -13,8 +13,13 @@ namespace cosift {
 /// The samples in thirds by their predicted risk.
 struct RiskGroups {
   std::vector<std::vector<SurvivalStep>> curves;  ///< Lowest risk first; empty for an empty group.
-  std::optional<double> log_rank_p;
+  std::optional<double> log_rank_p;  ///< A cross-validation has it only from permutations.
 };
+
+/// The log-rank test of those thirds, on the first sample of each group. For cross-validated risks,
+/// which depend on each other's outcomes, it is a statistic and no p-value.
+std::optional<double> log_rank_of_thirds(const std::vector<double>& risks, const Outcome& truth,
+                                         std::span<const int> fold_of);
 
 /// How well some predictions did.
 struct Assessment {

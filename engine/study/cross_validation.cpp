@@ -54,9 +54,9 @@ FoldResult run_fold(const TrainingSet& cohort, const Split& split, const Setting
   return {std::move(fit), std::move(table), std::move(hits)};
 }
 
-Metrics cross_validate(const TrainingSet& cohort, Index folds,
-                       const std::function<Split(int)>& split_of, const Setting& setting,
-                       const Recipe& recipe, const Control& control) {
+Repeat predict_held_out(const TrainingSet& cohort, Index folds,
+                        const std::function<Split(int)>& split_of, const Setting& setting,
+                        const Recipe& recipe, const Control& control) {
   Repeat repeat;
   std::vector<int> fold_of(cohort.samples.local_count());
   for (int fold = 0; fold < folds; ++fold) {
@@ -65,9 +65,17 @@ Metrics cross_validate(const TrainingSet& cohort, Index folds,
         {{}, run_fold(cohort, split, setting, recipe, {}, control.step(fold, folds)).held_out, {}});
     for (const Index i : split.held_out) fold_of[i] = fold;
   }
-  const Communicator& comm = cohort.samples.comm;
-  repeat.fold_of = comm.gather(std::span(fold_of));
-  return scores_of(repeat.out_of_fold(), cohort.outcome.gathered(comm), repeat.fold_of).metrics;
+  repeat.fold_of = cohort.samples.comm.gather(std::span(fold_of));
+  return repeat;
+}
+
+Metrics cross_validate(const TrainingSet& cohort, Index folds,
+                       const std::function<Split(int)>& split_of, const Setting& setting,
+                       const Recipe& recipe, const Control& control) {
+  const Repeat repeat = predict_held_out(cohort, folds, split_of, setting, recipe, control);
+  return scores_of(repeat.out_of_fold(), cohort.outcome.gathered(cohort.samples.comm),
+                   repeat.fold_of)
+      .metrics;
 }
 
 PredictionTable Repeat::out_of_fold() const {

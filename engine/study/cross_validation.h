@@ -28,11 +28,6 @@ FoldResult run_fold(const TrainingSet& cohort, const Split& split, const Setting
                     const Recipe& recipe, const Indices& panel_sizes = {},
                     const Control& control = {});
 
-/// Collective. The metrics of a whole cross-validation, on the root.
-Metrics cross_validate(const TrainingSet& cohort, Index folds,
-                       const std::function<Split(int)>& split_of, const Setting& setting,
-                       const Recipe& recipe, const Control& control);
-
 /// One repeat of a cross-validation.
 struct Repeat {
   std::vector<int> fold_of;  ///< For all samples.
@@ -41,6 +36,16 @@ struct Repeat {
   /// Each sample's prediction, from the fold that held it out.
   PredictionTable out_of_fold() const;
 };
+
+/// Collective. On the root, a whole cross-validation without its models.
+Repeat predict_held_out(const TrainingSet& cohort, Index folds,
+                        const std::function<Split(int)>& split_of, const Setting& setting,
+                        const Recipe& recipe, const Control& control);
+
+/// Collective. The metrics of that, on the root.
+Metrics cross_validate(const TrainingSet& cohort, Index folds,
+                       const std::function<Split(int)>& split_of, const Setting& setting,
+                       const Recipe& recipe, const Control& control);
 
 struct CvSummary {
   Scores scores;  ///< Means over repeats, with stability and selected over all folds.

@@ -14,6 +14,9 @@ std::vector<Setting> compared(const CvSpec& spec, bool has_covariates) {
   return has_covariates ? concatenated(spec.settings, {covariates_alone()}) : spec.settings;
 }
 
+// Added to a method's own. Raise it when the shuffles change, so that saved ones are done again.
+constexpr int shuffles_revision = 1000;
+
 // Its folds, then its permutations.
 void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& spec,
                const TrainingSet& data, const FoldPlan& plan) {
@@ -30,8 +33,9 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
     const auto run = [&, k](const Control& control) {
       return plan.run_permutation(data, k, setting, spec.recipe, control);
     };
-    tasks.push_back(
-        {.name = fmt::format("{}-permutation{}", method, k + 1), .run = run, .revision = revision});
+    tasks.push_back({.name = fmt::format("{}-permutation{}", method, k + 1),
+                     .run = run,
+                     .revision = revision + shuffles_revision});
   }
 }
 
@@ -52,6 +56,47 @@ PermutationTest permutation_test(const Metrics& observed, std::span<const Metric
     test.p[metric] = real(as_good + 1) / real(shuffles.size() + 1);
   }
   return test;
+}
+
+// Each shuffle as the covariates' real score, plus what the genes added to them in that shuffle.
+std::vector<Metrics> on_top_of(const Metrics& real_alone, std::span<const Metrics> shuffles,
+                               std::span<const Metrics> alone) {
+  std::vector<Metrics> moved(shuffles.size());
+  for (std::size_t k = 0; k < shuffles.size(); ++k) {
+    for (const auto& [metric, value] : shuffles[k]) {
+      if (real_alone.contains(metric) && alone[k].contains(metric))
+        moved[k][metric] = real_alone.at(metric) + value - alone[k].at(metric);
+    }
+  }
+  return moved;
+}
+
+void test_risk_groups(Validation& validation, std::span<const Metrics> shuffles,
+                      const Outcome& truth) {
+  std::optional<RiskGroups>& groups = validation.assessment.risk_groups;
+  if (!groups) return;
+  const OutOfFold& first = validation.repeats[0];
+  const auto observed = log_rank_of_thirds(first.predictions.values, truth, first.fold_of);
+  if (!observed) return;
+  const double bar = *observed * (1 + tied_scores);
+  const auto as_clear = std::ranges::count_if(
+      shuffles, [&](const Metrics& shuffle) { return shuffle.at("log_rank") <= bar; });
+  groups->log_rank_p = real(as_clear + 1) / real(shuffles.size() + 1);
+}
+
+// `shuffles` are by method. With covariates, the tests are of what the genes add to them.
+void add_permutation_tests(CvResult& result, const std::vector<std::vector<Metrics>>& shuffles,
+                           const Cohort& cohort) {
+  const bool is_adjusted = !cohort.covariates.empty();
+  const Metrics& last = result.methods.back().validation.assessment.metrics;
+  for (std::size_t k = 0; k + (is_adjusted ? 1 : 0) < result.methods.size(); ++k) {
+    ValidatedMethod& method = result.methods[k];
+    method.permutations =
+        permutation_test(method.validation.assessment.metrics,
+                         is_adjusted ? on_top_of(last, shuffles[k], shuffles.back()) : shuffles[k],
+                         metrics_for(cohort.outcome.kind));
+    if (!is_adjusted) test_risk_groups(method.validation, shuffles[k], cohort.outcome);
+  }
 }
 
 // What each fold's models chose for themselves.
@@ -105,14 +150,10 @@ void find_best(CvResult& result, const std::vector<Scores>& scores, const Cohort
 
 // `scores` are those of the earlier methods: all of the first's, and the main one of the others.
 void add_method(CvResult& result, std::vector<Scores>& scores, const Setting& setting,
-                const CvSpec& spec, const Cohort& cohort, const FinishedFolds::Summed& folds,
-                std::span<const Metrics> shuffles) {
+                const CvSpec& spec, const Cohort& cohort, const FinishedFolds::Summed& folds) {
   const auto& [repeats, summary] = folds;
   ValidatedMethod method{setting, Validation::of(repeats, summary, cohort, spec.horizons)};
   note_choices(method, repeats, result.warnings);
-  if (spec.permutations > 0)
-    method.permutations =
-        permutation_test(summary.scores.metrics, shuffles, metrics_for(cohort.outcome.kind));
   if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
     method.panel = choose_panel(repeats, spec.panel_sizes);
   if (result.methods.empty()) {
@@ -174,19 +215,20 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
   for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan);
   const Index tasks_a_method = plan.fits() + spec.permutations;
   FinishedFolds folds(leaders_of(spec), spec.horizons);
-  std::vector<Metrics> shuffles;
+  std::vector<std::vector<Metrics>> shuffles(settings.size());
   std::vector<Scores> scores;
   study.run_tasks(tasks)(sequence(std::ssize(tasks)), [&](Index k, const TaskResult& done) {
     if (k % tasks_a_method < plan.fits()) {
       folds.add(std::get<FoldResult>(done.value));
     } else {
-      shuffles.push_back(std::get<Metrics>(done.value));
+      shuffles[k / tasks_a_method].push_back(std::get<Metrics>(done.value));
     }
     if ((k + 1) % tasks_a_method != 0) return;
     add_method(result, scores, settings[k / tasks_a_method], spec, study.cohort,
-               folds.sum_up(plan, study.cohort), shuffles);
-    shuffles.clear();
+               folds.sum_up(plan, study.cohort));
   });
+  if (spec.permutations > 0 && !result.methods.empty())
+    add_permutation_tests(result, shuffles, study.cohort);
   find_best(result, scores, study.cohort);
   return result;
 }

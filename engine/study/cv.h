@@ -30,7 +30,8 @@ struct CvSpec {
   std::uint64_t seed = 1;
 };
 
-/// The whole cross-validation again with shuffled outcomes.
+/// The whole cross-validation again with shuffled outcomes. With covariates it tests what the genes
+/// add: a shuffle's value is the covariates' real one, plus the genes' gain in that shuffle.
 struct PermutationTest {
   std::map<std::string, std::vector<double>> null;  ///< By metric, a value for each shuffle.
   Metrics p;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/models/sample_groups.h"
+
 namespace cosift {
 namespace {
 
@@ -25,9 +27,6 @@ bool has_inner_folds(const FitSpec& spec) {
 Names cautions(const FitSpec& spec, const Cohort& cohort) {
   Names warnings = ignored_by({&spec.setting, 1}, cohort);
   if (const auto own = spec.setting.method->cautions) add_warnings(warnings, own(cohort));
-  if (!cohort.outcome.groups.empty() && !has_inner_folds(spec))
-    warnings.push_back(fmt::format("{} has no inner folds here, and so ignores ⟦groups⟧.",
-                                   spec.setting.method->name));
   return warnings;
 }
 
@@ -42,10 +41,12 @@ StudyPlan plan_of(const FitSpec& spec, const Cohort& cohort) {
   plan.notes = check_learning({&spec.setting, 1}, spec.recipe, cohort);
   spec.setting.method->require_sample_count(cohort.samples);
   add_warnings(plan.warnings, cautions(spec, cohort));
-  if (distinct(cohort.outcome.groups).size() < cohort.outcome.groups.size())
-    plan.notes.emplace_back(
-        "Standard errors and p-values take the samples of a group as independent, and so are too "
-        "small.");
+  if (const Index groups = std::ssize(distinct(cohort.outcome.groups));
+      groups < std::ssize(cohort.outcome.groups) && spec.describe_genes)
+    plan.notes.push_back(fmt::format(
+        "The p-values count the {} as independent, and not the {} samples.{}",
+        counted(groups, "group"), cohort.samples,
+        groups < least_groups ? " So few groups can show little, and give no interval." : ""));
   if (spec.seed != FitSpec().seed && !has_inner_folds(spec) &&
       !spec.setting.method->is_unsupervised())
     plan.notes.push_back(fmt::format("{} is not random here, so ⟦seed⟧ does not change the model.",
@@ -80,7 +81,7 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
   study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
     result.profile = GeneProfile::of(ready, ready.samples.comm.from_root(result.fit.order),
                                      genes_by_class(result.fit.model));
-    result.differences = class_differences(ready);
+    result.differences = gene_tests(ready);
     if (ready.covariates.empty()) return;
     result.covariates_alone = effects_alone(ready);
     result.covariates_with_genes =

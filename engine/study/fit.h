@@ -4,8 +4,8 @@
 
 #include "engine/evaluate/gene_profile.h"
 #include "engine/methods/catalogue.h"
-#include "engine/models/class_differences.h"
 #include "engine/models/covariate_effects.h"
+#include "engine/models/gene_tests.h"
 #include "engine/study/study.h"
 
 namespace cosift {
@@ -22,7 +22,7 @@ struct FitSpec {
 struct FitResult {
   Fit fit = {};
   GeneProfile profile = {};  ///< Of the selected genes.
-  ClassDifferences differences = {};
+  GeneTests differences = {};
   CovariateEffects covariates_alone = {};
   CovariateEffects covariates_with_genes = {};
   Names warnings = {};

@@ -4,6 +4,10 @@
 #include <utility>
 
 #include "engine/evaluate/intervals.h"
+#include "engine/methods/catalogue.h"
+#include "engine/models/sample_groups.h"
+#include "engine/study/assessment.h"
+#include "engine/study/matched_shuffle.h"
 
 namespace cosift {
 namespace {
@@ -34,20 +38,34 @@ void require_events(const FoldSpec& spec, const Cohort& cohort, int folds) {
                                            : "Merge some folds of ⟦own_folds⟧.");
 }
 
+// Collective. On the root, which has all the outcomes. What the covariates explain of them stays.
+Outcome shuffle_of(const Outcome& all, const TrainingSet& data, std::uint64_t seed, Index number,
+                   StopToken stop) {
+  const Communicator& team = data.samples.comm;
+  if (data.covariates.empty()) return team.is_root() ? all.shuffled(seed, number) : Outcome();
+  const Fit alone = fit_model(data, covariates_alone(), {}, {.stop = stop});
+  const PredictionTable expected =
+      predictions(alone.model, data.samples, data.covariates).gathered(team);
+  return team.is_root() ? shuffled_among_alike(all, expected, seed, number) : Outcome();
+}
+
 }  // namespace
 
 Names notes_on_intervals(const Cohort& cohort) {
   const Index units = units_of(cohort);
+  if (units < cohort.samples && units < least_groups) {
+    return {fmt::format("The samples come from {}, too few for an interval, which needs {}.",
+                        counted(units, "group"), least_groups)};
+  }
   if (units < cohort.samples) {
-    return {fmt::format(
-        "The intervals count the {} of ⟦groups⟧ as independent, and not the {} samples.",
-        counted(units, "group"), cohort.samples)};
+    return {fmt::format("The intervals count the {} as independent, and not the {} samples.",
+                        counted(units, "group"), cohort.samples)};
   }
   if (!cohort.outcome.groups.empty() || cohort.folds.empty()) return {};
   return {
       "⟦own_folds⟧ sets only the folds, so the intervals take every sample as independent. If a "
-      "patient has several, add ⟦groups⟧: the predictions stay the same, and the intervals then "
-      "count patients."};
+      "patient has several, add ⟦groups⟧. The intervals then count patients, and any inner folds "
+      "keep each patient's samples together, which can change the predictions."};
 }
 
 FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t seed, Names& warnings)
@@ -141,7 +159,7 @@ Split FoldPlan::split(const Samples& samples, Index fit) const {
 Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const Setting& setting,
                                   const Recipe& recipe, const Control& control) const {
   const Communicator& team = data.samples.comm;
-  const Outcome all = team.is_root() ? cohort_.outcome.shuffled(seed_, number) : Outcome();
+  const Outcome all = shuffle_of(cohort_.outcome, data, seed_, number, control.stop);
   TrainingSet shuffled = data;
   shuffled.outcome = all.scattered(team, data.samples.local_count());
   std::vector<Scores> scores;
@@ -149,9 +167,13 @@ Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const S
     const std::vector<int> fold_of = team.scatter(
         team.is_root() ? folds_of(all, repeat) : std::vector<int>(), data.samples.local_count());
     const auto split_of = [&](int fold) { return Split::of(fold_of, fold); };
-    scores.push_back({cross_validate(shuffled, folds_, split_of, setting, recipe,
-                                     control.step(repeat, repeats_)),
-                      {}});
+    const Repeat found = predict_held_out(shuffled, folds_, split_of, setting, recipe,
+                                          control.step(repeat, repeats_));
+    const PredictionTable table = found.out_of_fold();
+    Metrics metrics = scores_of(table, all, found.fold_of).metrics;
+    if (repeat == 0 && all.kind == OutcomeKind::survival)
+      metrics["log_rank"] = log_rank_of_thirds(table.values, all, found.fold_of).value_or(1);
+    scores.push_back({std::move(metrics), {}});
   }
   return mean_scores(scores).metrics;
 }

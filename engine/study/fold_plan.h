@@ -37,7 +37,8 @@ class FoldPlan {
   /// Collective within a team. This rank's part of the samples of one of the fits.
   Split split(const Samples& samples, Index fit) const;
 
-  /// Collective within a team. The mean metrics over the repeats with shuffled outcomes.
+  /// Collective within a team. The mean metrics over the repeats with shuffled outcomes, and for
+  /// survival the first one's `log_rank`.
   Metrics run_permutation(const TrainingSet& data, Index number, const Setting& setting,
                           const Recipe& recipe, const Control& control) const;
 

@@ -7,6 +7,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize, special, stats
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("COSIFT_PROGRAM", ROOT / "build" / "bin" / "cosift"))
@@ -157,6 +158,32 @@ def assert_same_results(actual, expected):
                                       with_gaps(expected.table(name)), rtol=1e-6)
     for ours, theirs in zip(actual.summary["results"], expected.summary["results"], strict=True):
         assert ours["metrics"] == pytest.approx(theirs["metrics"])
+
+
+def saddlepoint_p(gene, residuals):
+    """Twice the tail of the score if the residuals are drawn at random, with no bins or tables."""
+    x, r = gene - gene.mean(), np.asarray(residuals) - np.mean(residuals)
+    terms = np.outer(x, r) * np.sign(x @ r) / (np.linalg.norm(x) * r.std())
+    score = np.trace(terms)
+
+    def moment(t, power):
+        return (special.softmax(t * terms, axis=1) * terms ** power).sum(axis=1)
+
+    t = optimize.brentq(lambda t: moment(t, 1).sum() - score, 0, 1000)
+    w = np.sqrt(2 * (t * score - special.logsumexp(t * terms, axis=1, b=1 / len(r)).sum()))
+    v = t * np.sqrt((moment(t, 2) - moment(t, 1) ** 2).sum())
+    return 2 * stats.norm.sf(w + np.log(v / w) / w)
+
+
+def assert_confirmed(p, textbook, saddlepoint_of=None):
+    """From 0.05 up p is the textbook's. Below that it is the larger of that and the saddlepoint's,
+    which `saddlepoint_of` gives for a position; without it, it is no less than the textbook's."""
+    for j, (ours, plain) in enumerate(zip(p, textbook, strict=True)):
+        assert ours >= plain * (1 - 1e-5)
+        if plain >= 0.05:
+            assert ours == pytest.approx(plain, rel=1e-5)
+        elif saddlepoint_of:
+            assert np.log(ours) == pytest.approx(np.log(max(plain, saddlepoint_of(j))), rel=0.04)
 
 
 def benjamini_hochberg(p):

@@ -7,7 +7,7 @@ import scipy.sparse
 from scipy import stats
 
 from reference_r import run_r
-from support import as_anndata, benjamini_hochberg
+from support import assert_confirmed, as_anndata, benjamini_hochberg
 
 SURVIVAL = "--time", "time", "--event", "event"
 RESPONSE = "--response", "y"
@@ -162,8 +162,9 @@ def assert_ranked_by(run, statistics, p):
     genes = table.feature.str[1:].astype(int)
     assert set(genes) == set(np.argsort(-np.abs(statistics))[:5])
     np.testing.assert_allclose(table.statistic, statistics[genes], rtol=1e-8)
-    np.testing.assert_allclose(table.p, p[genes], rtol=1e-6)
-    np.testing.assert_allclose(table.q, benjamini_hochberg(p)[genes], rtol=1e-6)
+    assert_confirmed(table.p, p[genes])
+    assert (table.q.values >= benjamini_hochberg(p)[genes] * (1 - 1e-6)).all()
+    assert table.q.min() < 1e-4
 
 
 def test_the_concordance_of_cv_follows_from_its_predictions(cosift):

@@ -63,7 +63,7 @@ def test_survival_is_scored_within_folds_beside_the_covariates_alone(cosift, coh
         assert result["metrics"]["concordance"] == pytest.approx(
             concordance(table[table.method == method]))
     assert results["covariates"]["paired_differences"]["concordance"]["high"] < 0
-    assert results["ladder"]["log_rank_p"] < 1e-4
+    assert "log_rank_p" not in results["ladder"]
     events = table[table.method == "ladder"].groupby("fold").event.sum()
     assert events.max() - events.min() <= 1
     assert_same_results(cosift.results(*words, "--teams", 1, ranks=3), run)

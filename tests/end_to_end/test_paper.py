@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 from reference_r import run_r
-from support import assert_same_results, benjamini_hochberg, make_cohort, make_outcomes
+from support import (assert_confirmed, assert_same_results, benjamini_hochberg, make_cohort,
+                     make_outcomes, saddlepoint_p)
 
 OUTCOMES = {"classes": ["--label", "label"], "survival": ["--time", "time", "--event", "event"],
             "continuous": ["--response", "y"]}
@@ -84,8 +85,13 @@ def test_adjusted_p_values_are_those_of_r(cosift, outcome, classes, test):
     features = fit(cosift, data, outcome, *COVARIATES, "--method", "ridge",
                    ranks=classes).table("features")
     ours = features[features["class"].isin(["", "b"])].set_index("feature").loc[data.var_names]
-    np.testing.assert_allclose(ours.adjusted_p, peer, rtol=1e-5)
-    np.testing.assert_allclose(ours.adjusted_q, benjamini_hochberg(peer), rtol=1e-5)
+    residuals = in_r(data, outcome, f"""data.frame(r = residuals(model(c('age', 'site')),
+        '{"martingale" if outcome == "survival" else "response"}'))""").r.values
+    terms = np.c_[np.ones(150), data.obs.age, data.obs.site == "y", data.obs.site == "z"]
+    left = data.X - terms @ np.linalg.lstsq(terms, data.X, rcond=None)[0]
+    genes = np.where(left.var(axis=0) < 0.95 * data.X.var(axis=0), left, data.X)
+    assert_confirmed(ours.adjusted_p, peer, lambda j: saddlepoint_p(genes[:, j], residuals))
+    np.testing.assert_allclose(ours.adjusted_q, benjamini_hochberg(ours.adjusted_p.values))
     assert ours.adjusted_statistic.g0 > 0 > ours.adjusted_statistic.g1 or classes == 3
 
 
@@ -109,12 +115,12 @@ def test_each_class_has_its_own_test_and_its_markers(cosift):
         own = (data.obs.label == name).values
         peer = stats.ttest_ind(data.X[own].astype(float), data.X[~own].astype(float),
                                equal_var=False)
-        q = benjamini_hochberg(peer.pvalue)
-        np.testing.assert_allclose(ours[["class_statistic", "class_p", "class_q"]].T,
-                                   [peer.statistic, peer.pvalue, q], rtol=1e-6)
+        np.testing.assert_allclose(ours.class_statistic, peer.statistic, rtol=1e-6)
+        assert_confirmed(ours.class_p, peer.pvalue, lambda j: saddlepoint_p(data.X[:, j], own))
+        q = benjamini_hochberg(ours.class_p.values)
+        np.testing.assert_allclose(ours.class_q, q, rtol=1e-6)
         student = stats.ttest_ind(data.X[own].astype(float), data.X[~own].astype(float))
-        weaker = np.where(student.pvalue > peer.pvalue, student.statistic, peer.statistic)
-        q = benjamini_hochberg(np.maximum(student.pvalue, peer.pvalue))
+        weaker = np.minimum(student.statistic, peer.statistic)
         order = np.argsort(-weaker)
         raised = order[(weaker[order] > 0) & (q[order] <= 0.05)]
         found = markers[markers["class"] == name]
@@ -186,7 +192,6 @@ def test_the_path_and_lambda_1se_are_those_of_cv_glmnet(cosift, outcome, family)
     (["fit", "--method", "susie", "--top", 5], "ignores --top"),
     (["fit", "--method", "lasso", "--param", "lambda=0.1", "--param", "inner_folds=3"],
      "ignored: inner_folds"),
-    (["fit", "--group-column", "site"], "ignores --group-column"),
     (["fit", "--method", "t-test", "--weight-column", "w"], "ignores --weight-column"),
     (["cv", "--method", "variance", "--covariates", "age"], "ignores --covariates"),
     (["cv", "--folds", 4, "--fold-column", "site"], "--folds is ignored"),
@@ -195,7 +200,7 @@ def test_the_path_and_lambda_1se_are_those_of_cv_glmnet(cosift, outcome, family)
     (["sweep", "--method", "variance", "--grid", "top=5", "--inner-folds", 3],
      "ignores --inner-folds"),
     (["fit", "--method", "lasso", "--group-column", "site"], None),
-    (["fit", "--group-column", "site", "--calibrate"], None)])
+    (["fit", "--group-column", "site"], None)])
 @pytest.mark.with_sbl
 def test_an_option_that_is_ignored_draws_a_warning(cosift, words, warning):
     run = cosift.results(*words, cosift.save(cohort()), "--label", "label")

@@ -12,7 +12,8 @@ function metricPanels(view) {
     return {
       title: { text: metric, subtitle: [...meaning, " "].slice(0, Math.max(2, meaning.length)), subtitleFontSize: 10 },
       data: dataOf(view.rows.filter((row) => row.metric === metric), ({ method, estimate, low, high }) => ({
-        key: labels.keyOf(method), tip: `${method}: ${brief(estimate)} (${brief(low)} to ${brief(high)})`,
+        key: labels.keyOf(method),
+        tip: `${method}: ${brief(estimate)}${low === null ? "" : ` (${brief(low)} to ${brief(high)})`}`,
       })),
       width: room - labels.width - 26, height: { step: labels.step + 4 },
       encoding: { y: labels.channel("key"), color, ...TIP },
@@ -104,12 +105,13 @@ const CURVES = {
 };
 const SHUFFLES = {
   title: "Permutation null", width: HALF, panels: shufflePanels,
-  caption: "The score of the whole pipeline with shuffled outcomes. The line is its score with the real ones.",
+  caption: "The score of the whole pipeline with shuffled outcomes. The line is its score with the real ones. " +
+    "With covariates, a shuffle shows their real score plus what the genes added to them in it.",
 };
 
 /** @type {Record<string, Chart>} */
 const SCORE_CHARTS = {
-  metrics: { table: "metrics", title: "Metrics", width: WHOLE, panels: metricPanels, caption: "Estimates with 95% intervals." },
+  metrics: { table: "metrics", title: "Metrics", width: WHOLE, panels: metricPanels, caption: "Estimates, with 95% intervals unless there are too few groups." },
   roc: {
     ...CURVES, table: "roc", title: "ROC curve",
     panels: curvePanels(["false_rate", "false positive rate"], ["true_rate", "true positive rate"], { hasDiagonal: true }),
