@@ -181,6 +181,22 @@ std::vector<PairedTests> test_groups(const TrainingSet& set, const SampleGroups&
   return paired;
 }
 
+// Each list alone would give one false discovery in 20 runs, and all together would let a class
+// without signal ride on the others'. So q is the larger of the two.
+void add_q_by_part(std::vector<TestList>& by_part, const Indices& varying) {
+  std::vector<double> p;
+  for (TestList& tests : by_part) {
+    add_q(tests, varying);
+    for (const Index j : varying) p.push_back(tests[j].p);
+  }
+  if (by_part.size() < 2) return;
+  const std::vector<double> q = benjamini_hochberg(p);
+  auto next = q.begin();
+  for (TestList& tests : by_part) {
+    for (const Index j : varying) tests[j].q = std::max(tests[j].q, *next++);
+  }
+}
+
 // For want of a test: the genes that are raised in each of the groups, and beyond chance in those.
 Indices raised_in_each(const PairedTests& paired, const Indices& varying) {
   TestList within(paired.tests.size());
@@ -211,9 +227,7 @@ void add_markers(GeneTests& found, const TrainingSet& set, const std::vector<Tes
     std::vector<double> statistics;
     for (const Index j : raised) {
       const double student = r[j] * std::sqrt(freedom / std::max(1 - r[j] * r[j], 1e-12));
-      const double own = (is_untested ? of_samples[c] : tests)[j].statistic;
-      // Pairs can show a difference that is lost among the samples.
-      statistics.push_back(paired[c].groups >= least_groups ? own : std::min(own, student));
+      statistics.push_back(std::min(of_samples[c][j].statistic, student));
     }
     std::vector<Marker>& markers = found.markers.emplace_back();
     for (const Index k : first_of(best_first(statistics), most))
@@ -230,13 +244,12 @@ GeneTests gene_tests(const TrainingSet& training) {
   const SampleGroups groups(set);
   GeneTests found{groups.repeat() ? class_differences(without_covariates(set))
                                   : independent_tests(set)};
-  const std::vector<TestList> of_samples =
-      groups.repeat() ? found.by_class : std::vector<TestList>();
+  const std::vector<TestList> of_samples = found.by_class;
   const std::vector<PairedTests> paired =
       groups.repeat() ? test_groups(set, groups, found) : std::vector<PairedTests>(part_count(set));
   add_q(found.tests, found.varying);
-  for (TestList& tests : found.by_class) add_q(tests, found.varying);
-  for (TestList& tests : found.adjusted) add_q(tests, found.varying);
+  add_q_by_part(found.by_class, found.varying);
+  add_q_by_part(found.adjusted, found.varying);
   if (!found.by_class.empty()) add_markers(found, set, of_samples, paired);
   return found;
 }

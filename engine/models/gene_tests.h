@@ -9,7 +9,7 @@ namespace cosift {
 /// A feature that is surely higher in a class than in the rest.
 struct Marker {
   Index feature;
-  ClassDifference test;  ///< The class's own, with the weaker of its statistic and Student's t.
+  ClassDifference test;  ///< The class's p and q, with the weaker of Welch's t and Student's.
 };
 
 struct GeneTests : ClassDifferences {

@@ -73,6 +73,16 @@ struct RunningDifferences {
   }
 };
 
+// How many samples are worth one, because those that share a group and an outcome are alike. It is
+// the genes' mean ratio of the differences' variance to `expected` times their own.
+double design_effect(const RunningDifferences& differences, const Vector& deviations,
+                     double expected) {
+  const auto varies = deviations.array() > 0;
+  if (differences.count < 2 || !varies.any()) return 1;
+  const double ratios = varies.select(differences.squares / deviations.array().square(), 0).sum();
+  return std::max(ratios / real(varies.count() * (differences.count - 1)) / expected, 1.0);
+}
+
 // Collective. `deviations` are the genes' own within the groups, and zero for those left out.
 Matrix within_deviates(const Samples& samples, const SampleGroups& groups, const Matrix& residuals,
                        const Vector& deviations) {
@@ -145,8 +155,14 @@ std::vector<PairedTests> paired_tests(const TrainingSet& training, const SampleG
 
   std::vector<PairedTests> by_part;
   for (Index part = 0; part < parts; ++part) {
-    PairedTests found{std::vector<ClassDifference>(columns), deviates.col(part),
-                      std::vector<bool>(columns), running[part].count};
+    const double samples = pairs.sizes().sum();
+    const double expected = set.samples.comm.sum(differences.col(part).squaredNorm()) /
+                            real(std::max<Index>(running[part].count, 1)) * samples /
+                            (samples - real(pairs.count()));
+    PairedTests found{
+        std::vector<ClassDifference>(columns),
+        deviates.col(part) / std::sqrt(design_effect(running[part], deviations, expected)),
+        std::vector<bool>(columns), running[part].count};
     for (const Index j : where(columns, [&](Index k) { return deviations[k] > 0; })) {
       found.tests[j] = running[part].test(j, deviations[j]);
       found.is_raised[j] = running[part].least[j] > negligible_share * deviations[j];

@@ -14,12 +14,16 @@ std::vector<Setting> compared(const CvSpec& spec, bool has_covariates) {
   return has_covariates ? concatenated(spec.settings, {covariates_alone()}) : spec.settings;
 }
 
-// Added to a method's own. Raise it when the shuffles change, so that saved ones are done again.
-constexpr int shuffles_revision = 1000;
+// Added to a method's own, so that shuffles which were saved in an earlier form are done again.
+int shuffles_revision(const Cohort& cohort) {
+  const bool is_as_ever = cohort.covariates.empty() && cohort.outcome.groups.empty() &&
+                          cohort.outcome.kind != OutcomeKind::survival;
+  return is_as_ever ? 0 : 1000;
+}
 
 // Its folds, then its permutations.
 void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& spec,
-               const TrainingSet& data, const FoldPlan& plan) {
+               const TrainingSet& data, const FoldPlan& plan, int of_shuffles) {
   const std::string& method = setting.method->name;
   const int revision = setting.method->revision;
   for (Index k = 0; k < plan.fits(); ++k) {
@@ -35,7 +39,7 @@ void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& s
     };
     tasks.push_back({.name = fmt::format("{}-permutation{}", method, k + 1),
                      .run = run,
-                     .revision = revision + shuffles_revision});
+                     .revision = revision + of_shuffles});
   }
 }
 
@@ -212,7 +216,8 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
   const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
   const std::vector<Setting> settings = compared(spec, !data.covariates.empty());
   std::vector<Task> tasks;
-  for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan);
+  const int of_shuffles = study.world.from_root(shuffles_revision(study.cohort));
+  for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan, of_shuffles);
   const Index tasks_a_method = plan.fits() + spec.permutations;
   FinishedFolds folds(leaders_of(spec), spec.horizons);
   std::vector<std::vector<Metrics>> shuffles(settings.size());

@@ -40,10 +40,12 @@ void require_events(const FoldSpec& spec, const Cohort& cohort, int folds) {
 
 // Collective. On the root, which has all the outcomes. What the covariates explain of them stays.
 Outcome shuffle_of(const Outcome& all, const TrainingSet& data, std::uint64_t seed, Index number,
-                   StopToken stop) {
+                   const Recipe& recipe, StopToken stop) {
   const Communicator& team = data.samples.comm;
   if (data.covariates.empty()) return team.is_root() ? all.shuffled(seed, number) : Outcome();
-  const Fit alone = fit_model(data, covariates_alone(), {}, {.stop = stop});
+  const Fit alone =
+      fit_model(data, covariates_alone(), {.preparation = {.impute = recipe.preparation.impute}},
+                {.stop = stop});
   const PredictionTable expected =
       predictions(alone.model, data.samples, data.covariates).gathered(team);
   return team.is_root() ? shuffled_among_alike(all, expected, seed, number) : Outcome();
@@ -159,7 +161,7 @@ Split FoldPlan::split(const Samples& samples, Index fit) const {
 Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const Setting& setting,
                                   const Recipe& recipe, const Control& control) const {
   const Communicator& team = data.samples.comm;
-  const Outcome all = shuffle_of(cohort_.outcome, data, seed_, number, control.stop);
+  const Outcome all = shuffle_of(cohort_.outcome, data, seed_, number, recipe, control.stop);
   TrainingSet shuffled = data;
   shuffled.outcome = all.scattered(team, data.samples.local_count());
   std::vector<Scores> scores;

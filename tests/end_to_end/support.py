@@ -160,11 +160,11 @@ def assert_same_results(actual, expected):
         assert ours["metrics"] == pytest.approx(theirs["metrics"])
 
 
-def saddlepoint_p(gene, residuals):
+def saddlepoint_p(gene, residuals, fixed_terms=1):
     """Twice the tail of the score if the residuals are drawn at random, with no bins or tables."""
     x, r = gene - gene.mean(), np.asarray(residuals) - np.mean(residuals)
     terms = np.outer(x, r) * np.sign(x @ r) / (np.linalg.norm(x) * r.std())
-    score = np.trace(terms)
+    score = np.trace(terms) * np.sqrt(1 - fixed_terms / len(x))
 
     def moment(t, power):
         return (special.softmax(t * terms, axis=1) * terms ** power).sum(axis=1)
@@ -183,7 +183,8 @@ def assert_confirmed(p, textbook, saddlepoint_of=None):
         if plain >= 0.05:
             assert ours == pytest.approx(plain, rel=1e-5)
         elif saddlepoint_of:
-            assert np.log(ours) == pytest.approx(np.log(max(plain, saddlepoint_of(j))), rel=0.04)
+            expected = max(plain, saddlepoint_of(j))
+            assert np.log(ours) == pytest.approx(np.log(expected), rel=0.04), (ours, expected)
 
 
 def benjamini_hochberg(p):

@@ -7,7 +7,7 @@ import scipy.sparse
 from scipy import stats
 
 from reference_r import run_r
-from support import assert_confirmed, as_anndata, benjamini_hochberg
+from support import assert_confirmed, as_anndata, benjamini_hochberg, saddlepoint_p
 
 SURVIVAL = "--time", "time", "--event", "event"
 RESPONSE = "--response", "y"
@@ -144,7 +144,9 @@ def test_t_test_ranks_survival_by_the_score_test(cosift, sparse, ranks):
     if sparse:
         data.X = scipy.sparse.csr_matrix(data.X)
     run = fit(cosift, data, *SURVIVAL, "--method", "t-test", "--top", 5, ranks=ranks)
-    assert_ranked_by(run, z, 2 * stats.norm.sf(np.abs(z)))
+    residuals = run_r("""data.frame(r = residuals(survival::coxph(
+        survival::Surv(time, event) ~ 1, obs, ties = "breslow")))""", obs=data.obs).r.values
+    assert_ranked_by(run, data, z, 2 * stats.norm.sf(np.abs(z)), residuals)
 
 
 def test_t_test_ranks_a_response_by_the_correlation_test(cosift):
@@ -154,17 +156,18 @@ def test_t_test_ranks_a_response_by_the_correlation_test(cosift):
         data.frame(t = sapply(tests, `[[`, "statistic"), p = sapply(tests, `[[`, "p.value"))
         """, x=data.X, obs=data.obs)
     run = fit(cosift, data, *RESPONSE, "--method", "t-test", "--top", 5, ranks=2)
-    assert_ranked_by(run, peer.t.values, peer.p.values)
+    assert_ranked_by(run, data, peer.t.values, peer.p.values, data.obs.y.values)
 
 
-def assert_ranked_by(run, statistics, p):
+def assert_ranked_by(run, data, statistics, p, residuals):
     table = run.table("features")
     genes = table.feature.str[1:].astype(int)
     assert set(genes) == set(np.argsort(-np.abs(statistics))[:5])
     np.testing.assert_allclose(table.statistic, statistics[genes], rtol=1e-8)
-    assert_confirmed(table.p, p[genes])
-    assert (table.q.values >= benjamini_hochberg(p)[genes] * (1 - 1e-6)).all()
-    assert table.q.min() < 1e-4
+    x = data.to_df().values.astype(float)
+    assert_confirmed(table.p, p[genes], lambda k: saddlepoint_p(x[:, genes[k]], residuals))
+    p[genes] = table.p
+    np.testing.assert_allclose(table.q, benjamini_hochberg(p)[genes], rtol=1e-6)
 
 
 def test_the_concordance_of_cv_follows_from_its_predictions(cosift):

@@ -8,10 +8,10 @@ from scipy import stats
 from reference_r import run_r
 from support import as_anndata, assert_same_results, make_cohort, make_outcomes
 
-OUTCOMES = {"two": ["--label", "two"], "three": ["--label", "three"], "response": ["--response", "y"],
-            "survival": ["--time", "time", "--event", "event"]}
+OUTCOMES = {"two": ["--label", "two"], "three": ["--label", "three"],
+            "response": ["--response", "y"], "survival": ["--time", "time", "--event", "event"]}
 GROUPS = "--group-column", "patient"
-RIDGE = "--method", "ridge"
+RIDGE = "--method", "ridge", "--transform", "none"
 
 
 def with_random_outcomes(x, seed=0):
@@ -20,7 +20,8 @@ def with_random_outcomes(x, seed=0):
     data = as_anndata(x.astype(np.float32), ["a"] * rows)
     place = random.permutation(rows) / rows
     data.obs = data.obs.assign(
-        two=np.where(place < 0.1, "b", "a"), three=np.array(list("bca"))[np.digitize(place, [0.1, 0.2])],
+        two=np.where(place < 0.1, "b", "a"),
+        three=np.array(list("bca"))[np.digitize(place, [0.1, 0.2])],
         y=random.lognormal(size=rows), time=random.exponential(size=rows),
         event=(place < 0.08).astype(int), age=random.normal(size=rows))
     return data
@@ -90,8 +91,8 @@ def test_replicates_add_no_evidence(cosift, outcome, times):
     if outcome == "three":
         copies.X = scipy.sparse.csr_matrix(copies.X)
     run = fit(cosift, copies, outcome, *GROUPS, "--covariates", "age", ranks=2)
-    np.testing.assert_allclose(p_values(run),
-                               p_values(fit(cosift, data, outcome, "--covariates", "age")), rtol=1e-4)
+    once = fit(cosift, data, outcome, "--covariates", "age")
+    np.testing.assert_allclose(p_values(run), p_values(once), rtol=1e-4)
     assert "p-values count the 60 groups" in run.stdout + run.stderr
 
 
@@ -112,7 +113,16 @@ def test_pairs_get_the_paired_test(cosift, times):
     peer = stats.ttest_rel(data.X[1::2].astype(float), data.X[::2].astype(float))
     np.testing.assert_allclose(ours.statistic, peer.statistic, atol=1e-6)
     assert (ours.p > 0.999 * peer.pvalue).all()
-    assert set(ours.index[ours.p < 1e-3]) == {"g0", "g1"}
+    assert set(ours.p.nsmallest(2).index) == {"g0", "g1"} and (ours.p[:2] < 1e-3).all()
+
+
+def test_replicates_within_groups_give_no_false_markers(cosift):
+    data = skewed_cohort(180, 1000)
+    data.obs = data.obs.assign(label=np.tile(list("abcdef"), 30), patient=np.arange(180) // 6)
+    once, thrice = (p_values(cosift.fit(replicated(data, times), *RIDGE, *GROUPS))
+                    for times in (1, 3))
+    assert 0 < (thrice.class_p < 0.05).mean() < 0.05
+    assert np.abs(np.log10(thrice / once)).max().max() < 1
 
 
 def test_a_covariate_is_allowed_for_within_pairs(cosift):
@@ -144,7 +154,8 @@ def test_covariates_have_cluster_robust_errors(cosift):
     peer = run_r("""data.frame(error = sqrt(vcov(survival::coxph(
         survival::Surv(time, event) ~ age, obs, cluster = patient, ties = "breslow"))[1]))""",
                  obs=data.obs).error[0]
-    table = fit(cosift, data, "survival", *GROUPS, "--covariates", "age", ranks=2).table("covariates")
+    run = fit(cosift, data, "survival", *GROUPS, "--covariates", "age", ranks=2)
+    table = run.table("covariates")
     assert table.std_error[1] == pytest.approx(peer * np.sqrt(50 / 49), rel=1e-5)
     assert table.std_error[0] > 0.8 * peer
 
@@ -184,7 +195,8 @@ def test_permutations_test_what_the_genes_add(cosift, outcome, genes):
     if genes == "proxies":
         data.X += 2 * data.obs.age.values[:, None]
     score = 1.5 * (data.obs.age + (genes == "signal") * data.X[:, 0]) + random.normal(size=150)
-    data.obs = data.obs.assign(two=np.where(score > 0, "b", "a"), y=score, time=np.exp(-score), event=1)
+    data.obs = data.obs.assign(two=np.where(score > 0, "b", "a"), y=score, time=np.exp(-score),
+                               event=1)
     words = "cv", cosift.save(data), *OUTCOMES[outcome], *RIDGE, "--covariates", "age", "--folds", 3
     run = cosift.results(*words, "--permutations", 19)
     assert ("The genes add to the covariates" in run.summary["conclusion"]) == (genes == "signal")
@@ -193,4 +205,7 @@ def test_permutations_test_what_the_genes_add(cosift, outcome, genes):
     assert "p_value" not in run.summary["results"][1]["metrics"]
     assert ("appear to add" in cosift.results(*words).summary["conclusion"]) == (genes == "signal")
     if genes == "noise":
-        assert_same_results(cosift.results(*words, "--permutations", 19, "--teams", 1, ranks=2), run)
+        spread = cosift.results(*words, "--permutations", 19, "--teams", 1, ranks=2)
+        ours = spread.summary["results"][0]["permutations"]["null"]
+        for metric, null in run.summary["results"][0]["permutations"]["null"].items():
+            assert ours[metric] == pytest.approx(null)

@@ -37,6 +37,11 @@ def fit(cosift, data, outcome, *words, **options):
     return cosift.results("fit", cosift.save(data), *OUTCOMES[outcome], *words, **options)
 
 
+def q_by_class(features, column):
+    within = features.groupby("class")[column].transform(lambda p: benjamini_hochberg(p.values))
+    return np.maximum(within, benjamini_hochberg(features[column].values))
+
+
 def in_r(data, outcome, code, target="b"):
     return run_r(f"target <- '{target}'; model <- {MODELS[outcome]}; {code}",
                  samples=data.to_df().join(data.obs))
@@ -90,8 +95,8 @@ def test_adjusted_p_values_are_those_of_r(cosift, outcome, classes, test):
     terms = np.c_[np.ones(150), data.obs.age, data.obs.site == "y", data.obs.site == "z"]
     left = data.X - terms @ np.linalg.lstsq(terms, data.X, rcond=None)[0]
     genes = np.where(left.var(axis=0) < 0.95 * data.X.var(axis=0), left, data.X)
-    assert_confirmed(ours.adjusted_p, peer, lambda j: saddlepoint_p(genes[:, j], residuals))
-    np.testing.assert_allclose(ours.adjusted_q, benjamini_hochberg(ours.adjusted_p.values))
+    assert_confirmed(ours.adjusted_p, peer, lambda j: saddlepoint_p(genes[:, j], residuals, 4))
+    np.testing.assert_allclose(features.adjusted_q, q_by_class(features, "adjusted_p"))
     assert ours.adjusted_statistic.g0 > 0 > ours.adjusted_statistic.g1 or classes == 3
 
 
@@ -110,15 +115,16 @@ def test_each_class_has_its_own_test_and_its_markers(cosift):
     data = make_cohort(90, 30, ("a", "b", "c", "a"))
     run = cosift.fit(data, "--method", "ridge")
     markers = run.table("markers")
-    for name, rows in run.table("features").groupby("class"):
+    features = run.table("features")
+    np.testing.assert_allclose(features.class_q, q_by_class(features, "class_p"))
+    for name, rows in features.groupby("class"):
         ours = rows.set_index("feature").loc[data.var_names]
         own = (data.obs.label == name).values
         peer = stats.ttest_ind(data.X[own].astype(float), data.X[~own].astype(float),
                                equal_var=False)
         np.testing.assert_allclose(ours.class_statistic, peer.statistic, rtol=1e-6)
         assert_confirmed(ours.class_p, peer.pvalue, lambda j: saddlepoint_p(data.X[:, j], own))
-        q = benjamini_hochberg(ours.class_p.values)
-        np.testing.assert_allclose(ours.class_q, q, rtol=1e-6)
+        q = ours.class_q.values
         student = stats.ttest_ind(data.X[own].astype(float), data.X[~own].astype(float))
         weaker = np.minimum(student.statistic, peer.statistic)
         order = np.argsort(-weaker)

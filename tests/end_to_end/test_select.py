@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from support import assert_confirmed, as_anndata, benjamini_hochberg, make_cohort, read_anndata, read_tsv
+from support import (as_anndata, assert_confirmed, benjamini_hochberg,
+                     make_cohort, read_anndata, read_tsv)
 
 METHODS = "ucmaufs,mds-aufs,urafs,udfs,ndfs,jelsr,variance,laplacian,random"
 
