@@ -5,6 +5,7 @@
 #include "drivers/results/fit_tables.h"
 #include "drivers/results/views.h"
 #include "drivers/run/in_memory.h"
+#include "drivers/run/input_warnings.h"
 
 namespace cosift {
 namespace {
@@ -15,15 +16,33 @@ FitSpec fit_spec_of(const Arguments& arguments) {
   return {settings.front(), recipe_of(arguments), seed_of(arguments)};
 }
 
-StoredModel stored_model(const Setting& setting, const Fit& fit, const CohortFile& input) {
+struct ProfiledFit : FitResult {
+  TrainingProfile training = {};
+};
+
+// Collective. Only the root's team has the model, so the others' profiles are of no use.
+ProfiledFit run_profiled_fit(const FitSpec& spec, const Study& study) {
+  ProfiledFit result{run_fit(spec, study)};
+  study.world.together([&] {
+    result.training = TrainingProfile::of(result.fit.model, study.cohort, study.samples,
+                                          spec.recipe.preparation.first_duplicate);
+  });
+  return result;
+}
+
+StoredModel stored_model(const Setting& setting, const ProfiledFit& result,
+                         const CohortFile& input) {
   StoredModel stored{setting.method->name,
                      json_text(Fields::of(setting.params).json(), -1),
                      input.cohort().outcome.classes,
                      {},
                      {}};
-  stored.adopt(fit.model, input.genes(), input.file().feature_names());
+  stored.adopt(result.fit.model, result.training, input.genes(), input.file().feature_names());
   stored.covariates = input.covariates();
   stored.duplicates = input.duplicates();
+  // No transform is chosen for such values unless the user asks for it.
+  stored.had_small_values = stored.transform != Transform::none && !input.transform_choice() &&
+                            has_small_fractions(input.file().source());
   return stored;
 }
 
@@ -31,14 +50,14 @@ void execute_fit(const Context& context) {
   FitSpec spec = fit_spec_of(context.arguments);
   CohortRun job(context, {spec.setting}, review(spec), CohortOptions::LabelUse::learning);
   spec.references = reference_levels(job.input().covariates());
-  job.run(
-      "fitting", spec, run_fit,
-      [&](Record& record, const FitSpec& /*spec*/, const FitResult& result, const Cohort& cohort) {
-        StoredModel stored = stored_model(spec.setting, result.fit, job.input());
-        stored.reading = reading_to_remember(context.arguments);
-        if (context.memory != nullptr) stored.class_type = context.memory->class_type;
-        write_fit(record, spec, result, cohort, stored);
-      });
+  job.run("fitting", spec, run_profiled_fit,
+          [&](Record& record, const FitSpec& /*spec*/, const ProfiledFit& result,
+              const Cohort& cohort) {
+            StoredModel stored = stored_model(spec.setting, result, job.input());
+            stored.reading = reading_to_remember(context.arguments);
+            if (context.memory != nullptr) stored.class_type = context.memory->class_type;
+            write_fit(record, spec, result, cohort, stored);
+          });
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <string>
 
@@ -9,7 +10,6 @@
 #include "drivers/results/views.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/in_memory.h"
-#include "drivers/run/input_warnings.h"
 #include "drivers/run/new_cohort.h"
 #include "drivers/run/sample_overlap.h"
 #include "engine/matrix/fingerprint.h"
@@ -66,6 +66,12 @@ StoredModel model_of(const Context& context, const std::string& file) {
   return stored;
 }
 
+Rescale rescale_of(const Arguments& arguments) {
+  if (!arguments.has("rescale")) return Rescale::unsaid;
+  return arguments.choice<int>("rescale", {"none", "cohort"}) == 1 ? Rescale::cohort
+                                                                   : Rescale::none;
+}
+
 NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredModel& stored) {
   const std::string batch_column = arguments.text_or_empty("batch-column");
   return {.data = data_options(arguments, NewCohort::hints_of(stored, batch_column)),
@@ -74,7 +80,7 @@ NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredMode
           .genes = gene_options(arguments),
           .subset =
               subset_options(arguments, distinct(each(stored.covariates, &CovariateTerm::column))),
-          .rescale = arguments.choice<int>("rescale", {"none", "cohort"}) == 1,
+          .rescale = rescale_of(arguments),
           .batch_column = batch_column,
           .fill_missing_genes = arguments.choice<int>("missing-genes", {"refuse", "mean"}) == 1};
 }
@@ -89,18 +95,19 @@ void execute_predict(const Context& context) {
   const StoredModel stored = model_of(context, model_file);
   const NewCohort input(
       context, new_cohort_options(with_remembered_reading(context, stored), stored), stored);
-  const PredictSpec spec{stored.model, horizons_of(arguments), input.transfer()};
-  context.comm.on_root([&] {
-    context.console.tell(plan_of(spec, input.cohort()).notes, {});
-    check_model_origin(context.console, model_file, input.cohort(), input.file().path());
-  });
-  const Samples samples = input.read(context);
+  PredictSpec spec{stored.model, horizons_of(arguments), input.transfer()};
+  context.comm.on_root([&] { context.console.tell(plan_of(spec, input.cohort()).notes, {}); });
+  const auto [samples, empty] = input.read(context);
+  spec.empty = empty;
   const bool is_bare = context.memory != nullptr && context.memory->wants_predictions_only;
   recorded.begin_work(is_bare ? 0 : fingerprint(samples));
   const PredictResult result = run_predict(spec, Study::in_turn(input.cohort(), samples));
   context.console.tell({}, result.warnings);
-  if (stored.transform == Transform::none)
-    check_logarithms(context, samples, stored.model, result.fit);
+  context.console.report(result.findings);
+  context.comm.on_root([&] {
+    if (std::ranges::count(result.findings, Finding::Kind::seen_in_training, &Finding::kind) == 0)
+      check_model_origin(context.console, model_file, input.cohort(), input.file().path());
+  });
   if (is_bare) {
     context.memory->predictions = result;
     return;
@@ -134,8 +141,9 @@ Command predict_command() {
               "Fill missing values with the training means (default: as in training)"}},
             options::under(
                 "Another platform",
-                {{"rescale", "cohort",
-                  "Map each gene to its training mean and deviation, by these samples' own"},
+                {{"rescale", "cohort|none",
+                  "Map each gene to its training mean and deviation, by these samples' own; or "
+                  "predict them as they are, even where their scale would be refused"},
                  {"batch-column", "COLUMN", "Rescale each of these batches on its own"},
                  {"missing-genes", "mean", "Give an absent or constant gene its training mean"}}),
             options::input(),

@@ -25,7 +25,6 @@ void write_predictions(Record& record, const PredictionColumns& columns,
     add_cells(out, row).end_row();
   }
   out.finish();
-  list_samples(record, columns, result, labels);
 }
 
 std::string describe_calls(const PredictionTable& table, Calling calling, const Cohort& cohort) {
@@ -83,6 +82,23 @@ Names stored_steps(const StoredModel& stored, const CohortFit& fit) {
   return sentences;
 }
 
+// For the samples that were predicted.
+void sum_up_predicted(Record& record, ResultEntry& entry, const PredictSpec& spec,
+                      const PredictResult& result, const Cohort& cohort, const Names& labels) {
+  std::string sentence = describe_calls(result.predictions, spec.model.calling, cohort);
+  if (result.assessment) {
+    record_assessment(record, entry, *result.assessment, result.predictions, cohort);
+    record.console.say(metrics_table({{entry.method, entry.metrics}}));
+    say_rates(record.console, entry.method, *result.assessment, cohort);
+    sentence += fmt::format(" The model had {}.", describe(*result.assessment));
+    if (cohort.outcome.kind == OutcomeKind::classes)
+      sentence += fmt::format(" It made {}.",
+                              counted(wrong_calls(result.predictions, cohort), "wrong call"));
+  }
+  record.conclude(sentence);
+  list_samples(record, {cohort, spec.horizons}, result, labels);
+}
+
 }  // namespace
 
 void write_predict(Record& record, const PredictSpec& spec, const PredictResult& result,
@@ -95,18 +111,12 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
   record.choices = stored_steps(stored, result.fit);
   const Calling calling = spec.model.calling;
   if (calling.has_threshold()) record.note_threshold(entry, calling.threshold);
-  std::string sentence = describe_calls(result.predictions, calling, cohort);
-  if (result.assessment) {
-    record_assessment(record, entry, *result.assessment, result.predictions, cohort);
-    record.console.say(metrics_table({{entry.method, entry.metrics}}));
-    say_rates(record.console, entry.method, *result.assessment, cohort);
-    sentence += fmt::format(" The model had {}.", describe(*result.assessment));
-    if (cohort.outcome.kind == OutcomeKind::classes)
-      sentence += fmt::format(" It made {}.",
-                              counted(wrong_calls(result.predictions, cohort), "wrong call"));
-  }
-  record.conclude(sentence);
   write_predictions(record, {cohort, spec.horizons}, result, labels);
+  PredictResult shown = result;
+  shown.predictions = rows_of(result.predictions, result.predicted);
+  if (!spec.horizons.empty()) shown.survival = rows_of(result.survival, result.predicted);
+  sum_up_predicted(record, entry, spec, shown, part_of(cohort, result.predicted),
+                   labels.empty() ? labels : pick(labels, result.predicted));
 }
 
 }  // namespace cosift

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/models/rescaling.h"
 #include "io/cohort/value_survey.h"
 #include "io/names/name_parts.h"
 #include "io/text/shell_word.h"
@@ -45,13 +44,12 @@ struct ValueSizes {
   }
 };
 
-// A few weak genes have small values on any scale, so the file's others get a say.
-bool has_large_values(const Source& source) {
+ValueSizes first_samples_of(const Source& source) {
   constexpr Index samples_examined = 10;
-  const Index readable = source.own_samples ? source.own_samples->end : source.samples();
-  const RowMatrix some =
-      source.read(sequence(std::min(readable, samples_examined)), sequence(source.features()));
-  return ValueSizes::of(some, largest_logarithm).largest > largest_logarithm;
+  const Range readable = source.own_samples.value_or(Range{0, source.samples()});
+  return ValueSizes::of(
+      source.read(first_of(sequence(readable), samples_examined), sequence(source.features())),
+      INFINITY);
 }
 
 // Without numbers, as in ctrl1.
@@ -90,36 +88,32 @@ bool names_controls(const std::string& name, const std::string& other) {
 Samples load_with_warnings(const Job& job, const Communicator& team, const InputFile& file,
                            const Indices& my_rows, Loading& loading, RowMatrix raw,
                            std::string_view mend) {
-  if (loading.transform == Transform::none)
-    return load(job.comm, team, file, my_rows, loading, std::move(raw));
-  const ValueSizes sizes = ValueSizes::of(raw, largest_logarithm).pooled(job.comm);
+  const bool are_logged =
+      loading.transform != Transform::none && look_like_logarithms(job.comm, file.source(), raw);
   Samples samples = load(job.comm, team, file, my_rows, loading, std::move(raw));
-  job.comm.on_root([&] {
-    if (!sizes.are_logarithms()) return;
-    if (std::ssize(loading.sources) < file.source().features() && has_large_values(file.source()))
-      return;
+  if (are_logged) {
     job.console.warn(fmt::format(
         "the values of '{}' look like logarithms already: they have fractions, and none is above "
-        "{:.3g}. The transform {} takes their logarithm again. {}",
-        file.path(), sizes.largest, name_of(loading.transform), mend));
-  });
+        "{}. The transform {} takes their logarithm again. {}",
+        file.path(), largest_logarithm, name_of(loading.transform), mend));
+  }
   return samples;
 }
 
-void check_logarithms(const Job& job, const Samples& samples, const LinearModel& model,
-                      const CohortFit& fit) {
-  constexpr double least_count = 100;
-  const double largest = ValueSizes::of(samples.matrix, INFINITY).pooled(job.comm).largest;
-  const bool was_logarithmic = std::ranges::all_of(trained_genes(model), [](const auto& gene) {
-    return std::abs(gene.mean) + 3 * gene.deviation <= largest_logarithm;
+bool look_like_logarithms(const Communicator& comm, const Source& source, const RowMatrix& raw) {
+  const ValueSizes sizes = ValueSizes::of(raw, largest_logarithm).pooled(comm);
+  bool do_look = false;
+  comm.on_root([&] {
+    // A few weak genes have small values on any scale, so the file's others get a say.
+    do_look = sizes.are_logarithms() && (raw.columns() == source.features() ||
+                                         first_samples_of(source).largest <= largest_logarithm);
   });
-  if (fit.shift.value_or(0) <= largest_usual_shift || largest < least_count || !was_logarithmic)
-    return;
-  job.console.warn(fmt::format(
-      "the values, up to {:.4g}, look like raw counts or intensities, and the model's training "
-      "values like logarithms. Rescaling does not mend that: normalise them as the training "
-      "samples were, or fit on raw values.",
-      largest));
+  return do_look;
+}
+
+bool has_small_fractions(const Source& source) {
+  const ValueSizes sizes = first_samples_of(source);
+  return sizes.has_fractions && sizes.largest <= 100;
 }
 
 void check_positive(Console& console, const Names& classes, int positive) {

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "drivers/run/job.h"
-#include "engine/study/transfer.h"
 #include "io/cohort/loading.h"
 
 namespace cosift {
@@ -16,9 +15,12 @@ Samples load_with_warnings(const Job& job, const Communicator& team, const Input
                            const Indices& my_rows, Loading& loading, RowMatrix raw,
                            std::string_view mend);
 
-/// Collective. Warns if a model of logarithms was given values that are not.
-void check_logarithms(const Job& job, const Samples& samples, const LinearModel& model,
-                      const CohortFit& fit);
+/// Collective. On the root, whether the values that were read from some of a file's features look
+/// like logarithms.
+bool look_like_logarithms(const Communicator& comm, const Source& source, const RowMatrix& raw);
+
+/// Whether a file's first samples have fractions, and nothing above a percentage.
+bool has_small_fractions(const Source& source);
 
 /// Warns if the positive one of two classes, chosen by default, is named like the controls.
 void check_positive(Console& console, const Names& classes, int positive);

@@ -1,8 +1,11 @@
 #include "drivers/run/new_cohort.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "drivers/run/input_warnings.h"
+#include "engine/checks/unmeasured.h"
 
 namespace cosift {
 
@@ -21,7 +24,8 @@ void require_own_outcome(const NewCohortOptions& options, OutcomeKind of_model) 
 }  // namespace
 
 NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const StoredModel& stored)
-    : file_(open_samples(job, with_levels(options.data, stored.classes, stored.covariates),
+    : stored_(stored),
+      file_(open_samples(job, with_levels(options.data, stored.classes, stored.covariates),
                          options.subset)),
       cohort_{.genes = std::ssize(stored.features),
               .outcome = {stored.model.outcome(), stored.classes, stored.model.parts[0].target},
@@ -29,8 +33,10 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
               .gene_name = [&stored](Index j) { return stored.features[j]; }},
       transfer_{.rescale = options.rescale, .fill_missing_genes = options.fill_missing_genes} {
   job.comm.on_root([&] {
-    const GenePlan plan = stored.plan_for(file_, options.genes, options.fill_missing_genes);
+    const ModelPlan plan = stored.plan_for(file_, options.genes, options.fill_missing_genes);
     transfer_.absent = plan.absent;
+    transfer_.profile = plan.profile;
+    for (const CovariateTerm& term : stored.covariates) transfer_.covariates.push_back(term.name());
     loading_ = plan.loading;
     rows_ = sequence(file_.source().samples());
     require_own_outcome(options, cohort_.outcome.kind);
@@ -58,6 +64,8 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
   cohort_.samples = job.comm.from_root(std::ssize(rows_));
   loading_ = loading_.from_root(job.comm);
   transfer_.absent = job.comm.from_root(transfer_.absent);
+  if (!job.comm.is_root()) transfer_.profile = stored.profile;
+  transfer_.profile.genes = job.comm.from_root(transfer_.profile.genes);
 }
 
 void NewCohort::read_labels(Console& console, const LabelOptions& options) {
@@ -88,13 +96,80 @@ void NewCohort::read_labels(Console& console, const LabelOptions& options) {
   }
 }
 
-Samples NewCohort::read(const Job& job) const {
+// A cell may lack all of a panel's genes, so the rest of its row is read too.
+Indices NewCohort::empty_rows(const RowMatrix& raw, const Indices& rows) const {
+  const Source& source = file_.source();
+  const bool zeros_fail = scales_samples(loading_.transform) ||
+                          are_zeros_a_failure(transfer_.profile, source.features());
+  const auto is_empty = [&](const RowMatrix& matrix, Index i) {
+    if (!is_blank_row(matrix, i)) return false;
+    Index gaps = 0;
+    matrix.for_each_stored(i, [&](Index /*column*/, double value) { gaps += value == 0 ? 0 : 1; });
+    return zeros_fail || gaps == matrix.columns();
+  };
+  const Indices suspects = where(raw.rows(), [&](Index i) { return is_empty(raw, i); });
+  Indices empty;
+  for (const Range block : row_blocks(source, {0, std::ssize(suspects)})) {
+    const Indices some = pick(suspects, sequence(block));
+    const RowMatrix whole = source.read(pick(rows, some), sequence(source.features()));
+    for (Index k = 0; k < whole.rows(); ++k) {
+      if (is_empty(whole, k)) empty.push_back(some[k]);
+    }
+  }
+  return empty;
+}
+
+// Loading would refuse these values, though no prediction rests on them: those of an empty sample,
+// and those of the genes that only the checks read.
+RowMatrix NewCohort::without_harmless_gaps(RowMatrix raw, const Indices& empty) const {
+  const Index model_columns = cohort_.genes - std::ssize(transfer_.absent);
+  const Indices others =
+      where(raw.columns(), [&](Index j) { return loading_.targets[j] >= model_columns; });
+  const double least = loading_.transform == Transform::none ? -largest_value : 0;
+  const auto is_refused = [&](double value) {
+    return std::isnan(value) ? !loading_.allow_missing : value < least || value >= largest_value;
+  };
+  std::vector<double> values(others.size());
+  for (Index i = 0; i < raw.rows(); ++i) {
+    const bool is_empty = std::ranges::binary_search(empty, i);
+    if (!others.empty()) raw.read(i, others, values.data());
+    if (!is_empty && std::ranges::none_of(values, is_refused)) continue;
+    if (raw.is_borrowed()) raw = raw.packed(sequence(raw.rows()), sequence(raw.columns()));
+    raw.for_each_stored(i, [&](Index j, auto& value) {
+      if (is_empty || (loading_.targets[j] >= model_columns && is_refused(value))) value = 0;
+    });
+  }
+  return raw;
+}
+
+void NewCohort::check_logarithms(const Job& job, const RowMatrix& raw) const {
+  if (loading_.transform == Transform::none || stored_.had_small_values) return;
+  const bool are_logged = look_like_logarithms(job.comm, file_.source(), raw);
+  job.comm.on_root([&] {
+    if (!are_logged) return;
+    // A file with only a panel's genes may have none that is high.
+    const bool is_sure =
+        scales_samples(loading_.transform) || 2 * file_.source().features() >= stored_.columns;
+    job.console.report({wrong_kind_of_values(
+        is_sure ? transfer_.rescale : Rescale::none,
+        fmt::format("the values of '{}' look like logarithms already, being small and with "
+                    "fractions, and the model's transform {} takes their logarithm again",
+                    file_.path(), name_of(loading_.transform)))});
+  });
+}
+
+NewSamples NewCohort::read(const Job& job) const {
   const Communicator& comm = job.comm;
   const Indices rows = comm.scatter(rows_, comm.share_of(cohort_.samples).size());
   Loading loading = loading_;
-  return load_with_warnings(job, comm, file_, rows, loading,
-                            read_raw(comm, file_, rows, loading, job.console.begin("reading")),
-                            "The model applies it: give the same kind of values as in training.");
+  RowMatrix raw = read_raw(comm, file_, rows, loading, job.console.begin("reading"));
+  Indices empty;
+  comm.agree([&] {
+    empty = empty_rows(raw, rows);
+    raw = without_harmless_gaps(std::move(raw), empty);
+  });
+  check_logarithms(job, raw);
+  return {load(comm, comm, file_, rows, loading, std::move(raw)), empty};
 }
 
 ReadOptions NewCohort::hints_of(const StoredModel& stored, const std::string& batch_column) {

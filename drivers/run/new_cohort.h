@@ -14,9 +14,14 @@ struct NewCohortOptions {
   OutcomeColumns outcome = {};
   GeneOptions genes = {};
   SubsetOptions subset = {};
-  bool rescale = false;
+  Rescale rescale = Rescale::unsaid;
   std::string batch_column = {};
   bool fill_missing_genes = false;
+};
+
+struct NewSamples {
+  Samples samples;
+  Indices empty;  ///< As a PredictSpec has them.
 };
 
 /// The samples of DATA as a stored model needs them: its genes, its covariates and its outcome.
@@ -27,8 +32,8 @@ class NewCohort {
   NewCohort(const NewCohort&) = delete;
   NewCohort& operator=(const NewCohort&) = delete;
 
-  /// Collective. This rank's rows.
-  Samples read(const Job& job) const;
+  /// Collective. This rank's rows. Refuses logarithms that the model would transform again.
+  NewSamples read(const Job& job) const;
 
   const InputFile& file() const { return file_; }
   /// On the root. A sample whose class the model lacks is unlabelled.
@@ -42,7 +47,11 @@ class NewCohort {
 
  private:
   void read_labels(Console& console, const LabelOptions& options);
+  Indices empty_rows(const RowMatrix& raw, const Indices& rows) const;
+  RowMatrix without_harmless_gaps(RowMatrix raw, const Indices& empty) const;
+  void check_logarithms(const Job& job, const RowMatrix& raw) const;
 
+  const StoredModel& stored_;
   InputFile file_;
   Loading loading_;
   Indices rows_;

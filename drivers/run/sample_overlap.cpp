@@ -111,16 +111,11 @@ void check_model_origin(Console& console, const fs::path& model, const Cohort& c
   const bool is_scored = cohort.outcome.size() > 0;
   const Overlap overlap = overlap_with(
       model, cohort, is_scored ? cohort.outcome.known() : sequence(cohort.samples), data);
-  const std::string effect = fmt::format("its {} here are optimistic. ⟦cv⟧ gives fair ones.",
-                                         is_scored ? "scores" : "predictions");
-  if (overlap == Overlap::certain) {
-    console.warn("the model was fitted on some or all of these samples, so " + effect);
-  } else if (overlap == Overlap::in_names && is_scored) {
-    console.note(
-        "The model was fitted on another file, with sample names like these. If that had the same "
-        "samples, " +
-        effect);
-  }
+  if (overlap != Overlap::certain) return;
+  console.report({{Finding::Kind::seen_in_training, "the cohort", Finding::Action::warned,
+                   fmt::format("the model was fitted on some or all of these samples, so its {} "
+                               "here are optimistic. ⟦cv⟧ gives fair ones.",
+                               is_scored ? "scores" : "predictions")}});
 }
 
 }  // namespace cosift

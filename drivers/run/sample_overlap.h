@@ -19,7 +19,8 @@ void note_samples(Tables& tables, const Cohort& cohort, const std::string& data)
 void check_list_origin(Console& console, const std::filesystem::path& list, bool is_result,
                        const Cohort& cohort, const std::string& data);
 
-/// Warns if a model is applied to samples that it was fitted on.
+/// Warns if a model is applied to samples with the names of those that it was fitted on. It does
+/// not know their values if they were normalised anew, or if it is of an older release.
 void check_model_origin(Console& console, const std::filesystem::path& model, const Cohort& cohort,
                         const std::string& data);
 

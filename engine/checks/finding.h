@@ -22,7 +22,7 @@ struct Finding {
     zero_filled_genes,
     early_horizon
   };
-  enum class Action : std::uint8_t { warned, grouped, set_aside, left_out, made_missing, no_call };
+  enum class Action : std::uint8_t { warned, grouped, set_aside, left_out, made_missing, uncalled };
 
   Kind kind;
   std::string subject;  ///< The name of the column, gene or sample, or of the first few.

@@ -103,6 +103,7 @@ std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samp
 }
 
 double BaselineHazard::survival(double time, double risk) const {
+  if (std::isnan(risk)) return risk;
   const Index passed = std::ranges::upper_bound(times, time) - times.begin();
   return passed == 0 ? 1 : std::exp(-std::exp(std::log(cumulative[passed - 1]) + risk));
 }

@@ -60,11 +60,14 @@ ObservedMoments ObservedMoments::of(const Samples& samples) {
     moments.mean.push_back(mean);
     squares.push_back(zeros[j] * mean * mean);
   }
+  moments.zeros = zeros;
   for_each_value(samples, [&](Index j, double value) {
     const double offset = value - moments.mean[j];
+    moments.zeros[j] += value == 0 ? 1 : 0;
     if (!std::isnan(value)) squares[j] += offset * offset;
   });
   comm.sum(squares);
+  comm.sum(moments.zeros);
   for (Index j = 0; j < columns; ++j)
     moments.deviation.push_back(least[j] < -negated_most[j] ? std::sqrt(squares[j] / count) : 0);
   return moments;

@@ -22,6 +22,7 @@ struct ObservedMoments {
   std::vector<double> mean;  ///< NaN for a column without a value.
   /// With divisor n and gaps at the mean, as in training. Exactly zero for a constant column.
   std::vector<double> deviation;
+  std::vector<double> zeros;  ///< How many of its values are.
 
   /// Collective.
   static ObservedMoments of(const Samples& samples);

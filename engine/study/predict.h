@@ -14,15 +14,24 @@ struct PredictSpec {
   LinearModel model;
   std::vector<double> horizons = {};  ///< Times for survival probabilities.
   Transfer transfer = {};
+  /// The rising positions of this rank's empty samples, if the matrix has too few of their genes
+  /// to tell.
+  std::optional<Indices> empty = {};
 };
 
 struct PredictResult {
-  PredictionTable predictions = {};           ///< Log probabilities, risks or values.
+  /// Log probabilities, risks or values. An empty sample has NaN and no call.
+  PredictionTable predictions = {};
   PredictionTable survival = {};              ///< A column for each horizon.
   std::optional<Assessment> assessment = {};  ///< If any sample has an outcome.
   CohortFit fit = {};
   Names warnings = {};
+  Findings findings = {};
+  Indices predicted = {};  ///< The samples that are not empty. Only these are assessed.
 };
+
+/// Some of a cohort's samples. The cohort must outlive the result.
+Cohort part_of(const Cohort& cohort, const Indices& samples);
 
 StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort);
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "engine/base/params.h"
+#include "engine/checks/unmeasured.h"
 #include "engine/models/rescaling.h"
 
 namespace cosift {
@@ -49,34 +51,20 @@ Indices uninformative(const LinearModel& model, const ObservedMoments& moments, 
   return columns;
 }
 
-void compare_scales(Transferred& result, const LinearModel& model, const ObservedMoments& moments,
-                    Index samples, bool is_rescaled) {
-  constexpr double largest_usual_spread = 4;
+std::optional<double> shift_of(const LinearModel& model, const ObservedMoments& moments) {
   std::vector<double> shifts;
-  std::vector<double> spreads;
   for (const TrainedGene& gene : trained_genes(model)) {
-    if (!(gene.deviation > 0)) continue;
-    shifts.push_back(std::abs(moments.mean[gene.feature] - gene.mean) / gene.deviation);
-    spreads.push_back(moments.deviation[gene.feature] / gene.deviation);
+    if (gene.deviation > 0)
+      shifts.push_back(std::abs(moments.mean[gene.feature] - gene.mean) / gene.deviation);
   }
-  result.fit.shift = median_of(shifts);
-  if (is_rescaled) return;
-  const std::string mend = fmt::format(
-      "If they are from another platform or batch, add ⟦rescale=cohort⟧{}; otherwise check that "
-      "they were normalised as the training samples were.",
-      samples < least_to_rescale ? fmt::format(", which needs {} samples", least_to_rescale) : "");
-  if (const double shift = result.fit.shift.value_or(0); shift > largest_usual_shift) {
-    result.warnings.push_back(fmt::format(
-        "the samples are not on the model's scale: a typical gene's mean has shifted by {:.3g} "
-        "training standard deviations, so the predictions cannot be trusted. {}",
-        shift, mend));
-  } else if (const double spread = median_of(spreads).value_or(0);
-             spread > largest_usual_spread && samples >= least_to_rescale) {
-    result.warnings.push_back(fmt::format(
-        "the samples are not on the model's scale: a typical gene's standard deviation is {:.3g} "
-        "times that of training, so the predictions are too extreme. {}",
-        spread, mend));
+  return median_of(shifts);
+}
+
+TrainingProfile without_columns(TrainingProfile profile, const Indices& rising) {
+  for (ReferenceGene& gene : profile.genes) {
+    if (std::ranges::binary_search(rising, gene.column)) gene.column = ReferenceGene::absent;
   }
+  return profile;
 }
 
 void report_filled(Transferred& result, const LinearModel& model, const Cohort& cohort,
@@ -178,7 +166,7 @@ void review(const Transfer& transfer, const LinearModel& model, const Cohort& co
     throw input_error("the cohort lacks {} of the model: {}. Add them, or ⟦missing-genes=mean⟧.",
                       counted(std::ssize(absent), "gene"), list_names(cohort.gene_names(absent)));
   }
-  if (!transfer.rescale) {
+  if (transfer.rescale != Rescale::cohort) {
     if (transfer.batches.empty()) return;
     throw input_error(
         "⟦batch-column⟧ says which samples are rescaled together. Add ⟦rescale=cohort⟧.");
@@ -197,14 +185,28 @@ Transferred transferred(const Transfer& transfer, const LinearModel& model, cons
   const PresentModel present = PresentModel::of(model, transfer.absent, samples.matrix.columns());
   const Covariates covariates = cohort.training_set(samples, 0).covariates;
   const Index count = samples.comm.sum(samples.local_count());
+  if (count == 0) return {{std::max(model.classes, 1), {}}};
   const ObservedMoments moments = ObservedMoments::of(samples);
-  Indices held =
-      uninformative(present.model, moments,
-                    (transfer.rescale || transfer.fill_missing_genes) && count >= least_to_rescale);
+  const bool rescales = transfer.rescale == Rescale::cohort;
+  const bool fills = rescales || transfer.fill_missing_genes;
+  const TrainingProfile profile = transfer.profile.is_measured
+                                      ? transfer.profile
+                                      : TrainingProfile::inferred_from(present.model);
+  Indices held = uninformative(present.model, moments, fills && count >= least_to_rescale);
+  Indices zeroed = zero_filled_columns(present.model, profile, moments, count);
+  const Indices unmeasured = distinct(concatenated(held, zeroed));
+  const auto is_filled = [&](Index j) { return fills && moments.deviation[j] == 0; };
+  std::ranges::copy_if(zeroed, std::back_inserter(held), is_filled);
+  std::erase_if(zeroed, is_filled);
+  held = distinct(std::move(held));
+
   const LinearModel informed = held_at_means(present.model, held);
-  Transferred result{predictions(informed, samples, covariates)};
-  compare_scales(result, informed, moments, count, transfer.rescale);
-  if (transfer.rescale) {
+  Transferred result{
+      .predictions = predictions(informed, samples, covariates),
+      .fit = {shift_of(informed, moments)},
+      .findings = compare_with_training(without_columns(profile, unmeasured), transfer.covariates,
+                                        transfer.rescale, cohort, samples)};
+  if (rescales) {
     for (const Indices& batch : local_batches(transfer, samples)) {
       const Indices more =
           predict_rescaled(result.predictions, informed, samples, covariates, batch);
@@ -212,7 +214,12 @@ Transferred transferred(const Transfer& transfer, const LinearModel& model, cons
     }
   }
   result.fit.filled = sorted(concatenated(transfer.absent, pick(present.features, held)));
-  samples.comm.on_root([&] { report_filled(result, model, cohort, transfer); });
+  samples.comm.on_root([&] {
+    report_filled(result, model, cohort, transfer);
+    if (!zeroed.empty())
+      result.findings.push_back(
+          zero_filled_finding(cohort.gene_names(pick(present.features, zeroed))));
+  });
   return result;
 }
 

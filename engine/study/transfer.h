@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/checks/outside_training.h"
 #include "engine/cohort/cohort.h"
 #include "engine/models/linear_model.h"
 
@@ -10,8 +11,8 @@ namespace cosift {
 
 /// How a model is carried over to a cohort that was measured otherwise than its training samples.
 struct Transfer {
-  /// Maps each gene from the cohort's own mean and deviation to those of training.
-  bool rescale = false;
+  /// `cohort` maps each gene from the cohort's own mean and deviation to those of training.
+  Rescale rescale = Rescale::unsaid;
   /// On the root, to rescale each batch on its own: each sample's position in `batch_names`.
   std::vector<int> batches = {};
   Names batch_names = {};
@@ -20,13 +21,10 @@ struct Transfer {
   /// The rising features of the model that the cohort lacks. The matrix has no columns for them,
   /// and the later features move up.
   Indices absent = {};
+  /// With the matrix's columns for its genes. Unless it was measured, one is inferred.
+  TrainingProfile profile = {};
+  Names covariates = {};  ///< What messages call them.
 };
-
-/// The fewest samples whose means and deviations are worth using.
-constexpr Index least_to_rescale = 10;
-
-/// Beyond this shift, a model's calls cannot be trusted.
-constexpr double largest_usual_shift = 2;
 
 /// How a cohort's genes compare with the training samples'.
 struct CohortFit {
@@ -41,6 +39,7 @@ struct Transferred {
   PredictionTable predictions;  ///< Of this rank's samples.
   CohortFit fit = {};
   Names warnings = {};
+  Findings findings = {};
 };
 
 /// Refuses what cannot be done, and adds what the user should know. The cohort's genes are named by
@@ -48,7 +47,8 @@ struct Transferred {
 void review(const Transfer& transfer, const LinearModel& model, const Cohort& cohort, Names& notes,
             Names& warnings);
 
-/// Collective. The warnings are on the root, which must have the cohort.
+/// Collective. Refuses samples that are not on the model's scale. The warnings and findings are on
+/// the root, which must have the cohort.
 Transferred transferred(const Transfer& transfer, const LinearModel& model, const Cohort& cohort,
                         const Samples& samples);
 

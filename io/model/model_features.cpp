@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "engine/base/error.h"
 #include "io/names/gene_lists.h"
@@ -61,6 +62,10 @@ class FeatureLookup {
     const std::string sides = fmt::format("the model to '{}'", file);
     id_match_.report(used_ids_, sides, plan.notes, plan.warnings);
     name_match_.report(used_names_, sides, plan.notes, plan.warnings);
+  }
+
+  Indices named_exactly(const std::string& name) const {
+    return !name.empty() && by_name_.contains(name) ? by_name_.at(name) : Indices();
   }
 
   std::string doubts(const Names& absent) const { return name_match_.doubts(absent); }
@@ -168,11 +173,43 @@ void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& f
                   list_names(uncounted, 5)));
 }
 
+// Adds the profile's other genes to the features that are read, as far as the file has them.
+TrainingProfile profile_on_columns(const StoredModel& stored, const GenePlan& plan,
+                                   const FeatureLookup& lookup, std::map<Index, Index>& target_of) {
+  const Index features = std::ssize(stored.features);
+  const bool merges = stored.duplicates == Duplicates::mean || stored.duplicates == Duplicates::sum;
+  TrainingProfile profile = stored.profile;
+  Index next_column = std::ssize(plan.names);
+  for (ReferenceGene& gene : profile.genes) {
+    const Index feature = std::exchange(gene.column, ReferenceGene::absent);
+    if (feature < features) {
+      if (!std::ranges::binary_search(plan.absent, feature))
+        gene.column = feature - positions_in(plan.absent, {feature})[0];
+      continue;
+    }
+    const Indices found = lookup.named_exactly(stored.other_genes[feature - features]);
+    if (found.empty() || (found.size() > 1 && !merges) ||
+        std::ranges::any_of(found, [&](Index j) { return target_of.contains(j); }))
+      continue;
+    gene.column = next_column++;
+    for (const Index j : found) target_of[j] = gene.column;
+  }
+  return profile;
+}
+
 }  // namespace
 
-void StoredModel::adopt(LinearModel fitted, const GenePlan& plan, const Names& file_ids) {
+void StoredModel::adopt(LinearModel fitted, TrainingProfile measured, const GenePlan& plan,
+                        const Names& file_ids) {
   const Indices used = fitted.features();
-  fitted.renumber(converted<Index>(places_among(used, std::ssize(plan.names))));
+  const auto renumbered = converted<Index>(places_among(used, std::ssize(plan.names)));
+  fitted.renumber(renumbered);
+  profile = std::move(measured);
+  for (ReferenceGene& gene : profile.genes) {
+    const Index place = renumbered[gene.column];
+    if (place < 0) other_genes.push_back(plan.names[gene.column]);
+    gene.column = place < 0 ? std::ssize(used) + std::ssize(other_genes) - 1 : place;
+  }
   model = std::move(fitted);
   features = pick(plan.names, used);
   columns = std::ssize(file_ids);
@@ -191,21 +228,21 @@ void StoredModel::adopt(LinearModel fitted, const GenePlan& plan, const Names& f
   }
 }
 
-GenePlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options,
-                               bool may_lack) const {
+ModelPlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options,
+                                bool may_lack) const {
   const Names& ids = file.feature_names();
   const Subset usable = features_where(file, options.conditions);
-  GenePlan plan{.names = {},
-                .loading = {{},
-                            {},
-                            duplicates == Duplicates::mean,
-                            transform,
-                            {},
-                            impute,
-                            /*always_wide=*/true,
-                            target_total},
-                .notes = usable.notes,
-                .warnings = usable.warnings};
+  ModelPlan plan{{.names = {},
+                  .loading = {{},
+                              {},
+                              duplicates == Duplicates::mean,
+                              transform,
+                              {},
+                              impute,
+                              /*always_wide=*/true,
+                              target_total},
+                  .notes = usable.notes,
+                  .warnings = usable.warnings}};
   const ListedGenes named = options.feature_map.empty()
                                 ? ListedGenes{ids}
                                 : mapped_names(ids, options.feature_map, file.path());
@@ -233,6 +270,7 @@ GenePlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options
     refuse_absent(file, absent, std::ssize(features), lookup.doubts(absent));
   }
   lookup.report(plan, file.path());
+  plan.profile = profile_on_columns(*this, plan, lookup, target_of);
   for (const auto& [source, target] : target_of) {
     plan.loading.sources.push_back(source);
     plan.loading.targets.push_back(target);

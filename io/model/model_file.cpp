@@ -128,6 +128,83 @@ void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
   for (std::size_t k = 0; k < options.size(); ++k) stored.reading[options[k]] = values[k];
 }
 
+void write_usual(const hdf5::Output& group, const std::vector<UsualValues>& usual) {
+  group.array("mean", each(usual, &UsualValues::mean));
+  group.array("deviation", each(usual, &UsualValues::deviation));
+  group.array("low", each(usual, &UsualValues::low));
+  group.array("high", each(usual, &UsualValues::high));
+}
+
+std::vector<UsualValues> read_usual(const hdf5::Node& group, std::size_t count) {
+  const auto numbers = [&](const char* name) { return finite_numbers(group.child(name), count); };
+  const auto mean = numbers("mean"), deviation = numbers("deviation");
+  const auto low = numbers("low"), high = numbers("high");
+  std::vector<UsualValues> usual;
+  for (std::size_t k = 0; k < count; ++k) {
+    require_sound(deviation[k] >= 0 && low[k] <= high[k], group);
+    usual.push_back({mean[k], deviation[k], low[k], high[k]});
+  }
+  return usual;
+}
+
+std::vector<float> flattened(const SampleMemory& memory) {
+  std::vector<float> numbers;
+  for (const Sketch& sketch : memory) {
+    numbers.insert(numbers.end(), sketch.sums.begin(), sketch.sums.end());
+    numbers.push_back(sketch.radius);
+  }
+  return numbers;
+}
+
+SampleMemory read_memory(const hdf5::Node& node) {
+  constexpr std::size_t width = Sketch::most_sums + 1;
+  SampleMemory memory(node.checked_size() / width);
+  const auto numbers = converted<float>(finite_numbers(node, width * memory.size()));
+  for (std::size_t k = 0; k < memory.size(); ++k) {
+    std::copy_n(&numbers[k * width], Sketch::most_sums, memory[k].sums.begin());
+    memory[k].radius = numbers[k * width + Sketch::most_sums];
+    require_sound(k == 0 || memory[k - 1].sums[0] <= memory[k].sums[0], node);
+  }
+  return memory;
+}
+
+void write_profile(const hdf5::Output& group, const StoredModel& stored) {
+  const TrainingProfile& profile = stored.profile;
+  group.attribute("has_fractions", Index{profile.has_fractions})
+      .attribute("has_blank_samples", Index{profile.has_blank_samples})
+      .attribute("had_small_values", Index{stored.had_small_values});
+  group.array("other_genes", stored.other_genes);
+  group.array("feature", each(profile.genes, &ReferenceGene::column));
+  group.array("zero_share", each(profile.genes, &ReferenceGene::zero_share));
+  group.array("influence", each(profile.genes, &ReferenceGene::influence));
+  write_usual(group, each(profile.genes, &ReferenceGene::usual));
+  write_usual(group.group("covariates"), profile.covariates);
+  group.array("sketches", flattened(profile.by_all_genes));
+  group.array("strongest_sketches", flattened(profile.by_strongest));
+}
+
+void read_profile(const hdf5::Node& group, StoredModel& stored) {
+  const auto flag = [&](const char* name) { return group.integer_attributes(name) == Indices{1}; };
+  stored.had_small_values = flag("had_small_values");
+  stored.other_genes = group.child("other_genes").texts();
+  stored.profile = {.covariates = read_usual(group.child("covariates"), stored.covariates.size()),
+                    .is_measured = true,
+                    .has_fractions = flag("has_fractions"),
+                    .has_blank_samples = flag("has_blank_samples"),
+                    .by_all_genes = read_memory(group.child("sketches")),
+                    .by_strongest = read_memory(group.child("strongest_sketches"))};
+  const Indices features = group.child("feature").numbers<Index>();
+  const auto usual = read_usual(group, features.size());
+  const auto zero_shares = finite_numbers(group.child("zero_share"), features.size());
+  const auto influences = finite_numbers(group.child("influence"), features.size());
+  require_sound(distinct(features).size() == features.size(), group);
+  const Index known = std::ssize(stored.features) + std::ssize(stored.other_genes);
+  for (std::size_t k = 0; k < features.size(); ++k) {
+    require_sound(features[k] >= 0 && features[k] < known && usual[k].deviation > 0, group);
+    stored.profile.genes.push_back({features[k], usual[k], zero_shares[k], influences[k]});
+  }
+}
+
 void read_link(const hdf5::Node& root, LinearModel& model) {
   // Version 1 has only logistic models.
   if (root.integer_attributes("format_version")[0] == 1) return;
@@ -163,6 +240,7 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   root.array("classes", stored.classes);
   root.array("features", stored.features);
   write_preprocessing(root, stored);
+  if (stored.profile.is_measured) write_profile(root.group("profile"), stored);
   if (!model.limits.empty()) {
     const std::vector<Limits> limits = model.limits_by_column(std::ssize(stored.features));
     root.array("low", each(limits, &Limits::low));
@@ -198,6 +276,7 @@ StoredModel read_model(const hdf5::Node& root) {
                      root.child("features").texts(),
                      {}};
   read_preprocessing(root, stored);
+  if (root.has("profile")) read_profile(root.child("profile"), stored);
   for (const Index columns : root.integer_attributes("columns")) stored.columns = columns;
   require_sound(stored.columns >= 0 && stored.columns <= INT32_MAX, root);
   stored.class_type = root.text_attribute("class_type");

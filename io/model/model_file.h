@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/checks/training_profile.h"
 #include "engine/models/linear_model.h"
 #include "io/cohort/covariates.h"
 #include "io/cohort/gene_plan.h"
@@ -21,6 +22,12 @@ struct FeatureSource {
   std::string id;     ///< Its name in the training file.
   Index occurrence;   ///< Which of the features with that ID, from 0,
   Index occurrences;  ///< and how many there were.
+};
+
+/// How to read a file for a model. The matrix has the columns of `names`, and then those of the
+/// profile's other genes.
+struct ModelPlan : GenePlan {
+  TrainingProfile profile = {};  ///< With the matrix's columns.
 };
 
 /// All that `predict` needs. The model's features are positions in `features`.
@@ -41,13 +48,20 @@ struct StoredModel {
   std::map<std::string, std::string> reading = {};
   Index columns = 0;  ///< Of the training data, for data without names. Zero in older models.
   std::string class_type = {};  ///< What a package's classes were, if not text: "int64", "bool".
+  /// Its columns are positions in `features`, continued by `other_genes`. Older models have none.
+  TrainingProfile profile = {};
+  Names other_genes = {};
+  /// Whether the transform was applied to values as small as logarithms.
+  bool had_small_values = false;
 
-  /// Takes the model on the plan's columns, and keeps only the features that it uses.
-  void adopt(LinearModel fitted, const GenePlan& plan, const Names& file_ids);
+  /// Takes the model and the profile on the plan's columns, and keeps only the features that they
+  /// use.
+  void adopt(LinearModel fitted, TrainingProfile measured, const GenePlan& plan,
+             const Names& file_ids);
 
   /// How to read those of the model's features that a file has, under the options' map and
   /// conditions. Unless `may_lack`, refuses a file that lacks some.
-  GenePlan plan_for(const InputFile& file, const GeneOptions& options, bool may_lack) const;
+  ModelPlan plan_for(const InputFile& file, const GeneOptions& options, bool may_lack) const;
 };
 
 void write_model(const StagedFile& file, const StoredModel& stored);
