@@ -74,7 +74,9 @@ SampleStanding standing_of(const std::vector<double>& values, const TrainingProf
     influence += gene.influence;
     if (value >= gene.usual.low && value <= gene.usual.high) continue;
     excesses.push_back(gene.usual.excess(value));
-    standing.weighted_excess += gene.influence * excesses.back();
+    // A gene that is often zero has a long tail, of which training may have seen little.
+    if (!profile.is_measured || gene.zero_share <= 0.25)
+      standing.weighted_excess += gene.influence * excesses.back();
   }
   if (influence > 0) standing.weighted_excess /= influence;
   if (2 * std::ssize(excesses) > standing.genes) {
@@ -177,8 +179,8 @@ class StandingReview {
     const auto large_genes = std::ranges::count_if(profile_.genes, [](const ReferenceGene& gene) {
       return gene.column != ReferenceGene::absent && gene.usual.mean > top_of_logarithms;
     });
-    const bool had_counts =
-        profile_.is_measured && !profile_.has_fractions && highest > top_of_logarithms;
+    const bool had_counts = profile_.is_measured && !profile_.has_fractions &&
+                            highest > std::clamp(3 * largest, 10.0, top_of_logarithms);
     const bool had_large = 4 * large_genes > present && 2 * present > genes && can_refuse() &&
                            present >= many_genes &&
                            (present > profile_.strongest_count() || present == genes);
@@ -198,19 +200,15 @@ class StandingReview {
   // The fewer the samples, the further out most of them can be by chance.
   double cohort_bar() const { return 2 / std::sqrt(real(count())); }
 
-  double typical_weighted_excess() const {
-    return lower_median_of(each(standings_, &SampleStanding::weighted_excess));
-  }
-
   std::optional<Finding> platform() const {
-    if (count() < least_for_a_platform || typical_weighted_excess() == 0 ||
-        typical([](const SampleStanding& standing) { return standing.clear_excess(); }) <=
-            cohort_bar())
+    if (count() < least_for_a_platform || typical([](const SampleStanding& standing) {
+                                            return standing.clear_excess();
+                                          }) <= cohort_bar())
       return std::nullopt;
     return refusal_or_finding(
         can_refuse() ? rescale_ : Rescale::none, Finding::Kind::other_platform, "the cohort",
-        fmt::format("the samples are not on the model's scale: in a typical one, most genes lie "
-                    "{:.2g} or more standard deviations beyond their usual range in training",
+        fmt::format("the samples are not on the model's scale: most genes lie beyond their usual "
+                    "range in training, typically by {:.2g} standard deviations",
                     lower_median_of(each(standings_, &SampleStanding::typical_excess))),
         fmt::format("Check that they were normalised as the training samples were. If they are "
                     "from another platform, with a like mix of outcomes, give ⟦rescale=cohort⟧{}.",
@@ -221,11 +219,11 @@ class StandingReview {
 
   std::optional<Finding> single_samples() const {
     // One sample of a skewed gene often lies a few deviations out, but a whole cohort does not.
-    const double weighted_bar = typical_weighted_excess() > 1 + 2 * cohort_bar() ? 1 : 5;
+    const bool are_all_out =
+        lower_median_of(each(standings_, &SampleStanding::weighted_excess)) > 1 + 2 * cohort_bar();
     const Indices outside = where(count(), [&](Index i) {
-      const SampleStanding& standing = standings_[i];
-      return standing.weighted_excess > weighted_bar ||
-             (standing.weighted_excess > 0 && standing.clear_excess() > 2);
+      return standings_[i].weighted_excess > (are_all_out ? 1 : 5) ||
+             standings_[i].clear_excess() > 2;
     });
     if (outside.empty()) return std::nullopt;
     const std::string names = some_samples(cohort_, outside);

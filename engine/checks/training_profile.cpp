@@ -32,16 +32,33 @@ std::vector<ReferenceGene> strongest_references(const LinearModel& model) {
   return genes;
 }
 
-// Collective. Evenly spaced among the genes that are most often measured, since zeros and gaps say
-// little of a sample or a platform.
+// Collective. For each column, the fewer of the samples that are not at zero and not at its top.
+std::vector<double> telling_counts(const Samples& samples) {
+  const auto for_each_value = [&](auto visit) {
+    for (const Index row : samples.rows) samples.matrix.for_each_stored(row, visit);
+  };
+  std::vector<double> counts(samples.matrix.columns());
+  std::vector<double> negated_top(counts.size(), INFINITY);
+  std::vector<double> at_top(counts.size());
+  for_each_value([&](Index j, double value) {
+    if (!(std::abs(value) > 0)) return;
+    ++counts[j];
+    negated_top[j] = std::min(negated_top[j], -value);
+  });
+  samples.comm.sum(counts);
+  samples.comm.min(negated_top);
+  for_each_value([&](Index j, double value) { at_top[j] += value == -negated_top[j] ? 1 : 0; });
+  samples.comm.sum(at_top);
+  const double all = real(samples.comm.sum(samples.local_count()));
+  for (std::size_t j = 0; j < counts.size(); ++j) counts[j] = std::min(counts[j], all - at_top[j]);
+  return counts;
+}
+
+// Collective. Evenly spaced among the genes that say most of a sample or a platform: zeros, gaps
+// and a mark that nearly all samples have say little.
 Indices other_references(const Samples& samples, const Indices& taken,
                          const Indices& first_duplicate) {
-  std::vector<double> measured(samples.matrix.columns());
-  for (const Index row : samples.rows) {
-    samples.matrix.for_each_stored(
-        row, [&](Index j, double value) { measured[j] += std::abs(value) > 0 ? 1 : 0; });
-  }
-  samples.comm.sum(measured);
+  std::vector<double> measured = telling_counts(samples);
   for (const Index j : taken) measured[j] = 0;
   for (Index j = 0; j < std::ssize(first_duplicate); ++j) {
     if (first_duplicate[j] != j) measured[j] = measured[first_duplicate[j]] = 0;
@@ -181,7 +198,7 @@ double UsualValues::excess(double value) const {
 
 TrainingProfile TrainingProfile::of(const LinearModel& model, const Cohort& cohort,
                                     const Samples& samples, const Indices& first_duplicate) {
-  constexpr Index samples_to_choose_genes = 100;
+  constexpr Index samples_to_choose_genes = 50;
   const Communicator& comm = samples.comm;
   const std::vector<int> strata =
       comm.scatter(cohort.outcome.sampling_strata(), samples.local_count());

@@ -34,26 +34,28 @@ Finding no_call_for_empty(const Cohort& cohort, const Indices& empty) {
 
 Indices zero_filled_columns(const LinearModel& model, const TrainingProfile& profile,
                             const ObservedMoments& moments, Index count) {
+  // A gene that some class lacks more often may be lacking in a whole cohort.
+  constexpr double largest_share = 0.1;
   std::map<Index, double> known_shares;
   for (const ReferenceGene& gene : profile.genes) {
     if (profile.is_measured) known_shares[gene.column] = gene.zero_share;
   }
-  const bool had_no_zeros =
-      std::ranges::all_of(profile.genes, [](const auto& gene) { return gene.zero_share == 0; });
+  // Among counts of cells, or genotypes, any gene may be zero in a sample.
+  const auto never_zero = std::ranges::count(profile.genes, 0.0, &ReferenceGene::zero_share);
+  const bool are_zeros_rare = 4 * never_zero > 3 * std::ssize(profile.genes);
   Indices columns;
   for (const TrainedGene& gene : trained_genes(model)) {
     const double zeros = moments.zeros[gene.feature];
     if (zeros == 0 || !(gene.deviation > 0)) continue;
     const double from_zero = std::abs(gene.mean) / gene.deviation;
-    // By Cantelli's inequality, a gene two deviations from zero has at most a fifth of zeros.
-    const double share = known_shares.contains(gene.feature) ? known_shares.at(gene.feature)
-                         : had_no_zeros && from_zero > 2     ? 0.2
-                                                             : 1;
-    // A gene that some class mostly lacks may be lacking in a whole cohort.
-    const bool is_always_zero = zeros == real(count) && share <= 0.25 &&
-                                std::pow(std::max(share, 0.05), real(count)) < 1e-6;
-    // As where cohorts from two platforms were joined.
-    const bool is_often_zero = from_zero > 8 && 4 * zeros >= real(count);
+    // Of other genes only the moments are known, which tell little unless zero is far away.
+    const double share = known_shares.contains(gene.feature)    ? known_shares.at(gene.feature)
+                         : from_zero > (are_zeros_rare ? 3 : 8) ? largest_share
+                                                                : 1;
+    const bool is_always_zero = zeros == real(count) && share <= largest_share &&
+                                std::pow(std::max(share, 0.03), real(count)) < 1e-7;
+    // As in one sample, or where cohorts from two platforms were joined.
+    const bool is_often_zero = are_zeros_rare && from_zero > 8 && 4 * zeros >= real(count);
     if (is_always_zero || is_often_zero) columns.push_back(gene.feature);
   }
   return columns;

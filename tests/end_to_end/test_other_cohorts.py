@@ -65,14 +65,16 @@ def test_shift_and_rescaling_follow_their_definitions(cosift, words):
     assert_same_scores(rescaled, predict(cosift, fit, mapped))
 
 
-def test_only_a_shifted_or_stretched_cohort_draws_a_warning(cosift):
+def test_only_a_shifted_or_stretched_cohort_is_refused(cosift):
     fit, new = cosift.fit(make_cohort(), "--method", "ridge"), make_cohort(seed=1)
     alike = predict(cosift, fit, new)
     assert alike.stderr == "" and alike.summary["shift"] < 0.5
     assert predict(cosift, fit, new[:1].copy()).stderr == ""
-    for x, cause in [(new.X + 3, "has shifted by"), (new.X * 6, "times that of training")]:
-        [warning] = predict(cosift, fit, with_values(new, x), ranks=2).summary["warnings"]
-        assert cause in warning and "--rescale cohort" in warning
+    for x in (new.X + 3, new.X * 6):
+        data = cosift.save(with_values(new, x))
+        assert "--rescale cohort" in cosift.error("predict", fit.folder, data, "-o", "out", ranks=2)
+        [warning] = predict(cosift, fit, data, "--rescale", "none").summary["warnings"]
+        assert "not on the model's scale" in warning
 
 
 @pytest.mark.untransformed
@@ -184,7 +186,8 @@ def test_breast_cancer_models_cross_platforms_once_rescaled(cosift, public, name
     first, second = (public / "cohorts" / f"breast_{name}.h5ad" for name in names)
     fit = cosift.fit(first, "--method", "ladder", "--shared-with", second)
     assert fit.summary["features"] == 254
-    plain = predict(cosift, fit, second, "--label", "label")
+    assert "--rescale cohort" in cosift.error("predict", fit.folder, second, "-o", "out")
+    plain = predict(cosift, fit, second, "--label", "label", "--rescale", "none")
     assert plain.summary["shift"] > 2 and "--rescale" in plain.stderr
     rescaled = predict(cosift, fit, second, "--label", "label", *RESCALE)
     assert rescaled.stderr == "" and rescaled.metrics["accuracy"] >= 0.85
@@ -195,6 +198,12 @@ def test_a_lymphoma_model_needs_no_rescaling_on_its_own_platform(cosift, public)
     fit = cosift.results("fit", public / "cohorts" / "dlbcl_chop.h5ad", *outcome)
     run = predict(cosift, fit, public / "cohorts" / "dlbcl_rchop.h5ad", *outcome)
     assert run.stderr == "" and run.summary["shift"] < 1 and run.metrics["concordance"] > 0.62
+
+
+def test_blood_cells_of_another_study_draw_no_advice_to_rescale(cosift, public):
+    first, second = (public / "cells" / f"{name}.h5ad" for name in ("zheng_facs", "pbmc3k"))
+    fit = cosift.fit(first, "--method", "t-test", "--top", 30, "--shared-with", second)
+    assert predict(cosift, fit, second).stderr == ""
 
 
 def test_the_page_works_word_for_word(cosift, public):

@@ -74,11 +74,11 @@ def test_a_class_that_training_lacked_is_not_another_platform(cosift):
     assert "other_platform" not in found(predict(cosift, fit, new))
 
 
-def test_genes_that_a_panel_does_not_use_may_hold_anything(cosift):
+def test_genes_that_a_panel_does_not_use_may_be_unmeasured(cosift):
     fit, new = cosift.fit(logs(0), *PANEL), logs(1)
     expected = predict(cosift, fit, new).table("predictions")
-    for filler in (np.nan, 0, -50):
-        new.X[:, 3:] = filler
+    for genes, filler in (slice(3, 20), -50), (slice(3, None), np.nan), (slice(3, None), 0):
+        new.X[:, genes] = filler
         run = predict(cosift, fit, new, ranks=2)
         assert run.stderr == "" and run.table("predictions").equals(expected)
 

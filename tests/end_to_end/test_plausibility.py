@@ -28,20 +28,21 @@ def test_logarithms_of_logarithms(cosift, transform):
     fit = cosift.fit(cohort("linear"), *words, "--features", "weak.txt", ranks=2)
     assert fit.stderr == ""
     assert cosift.results("predict", fit.folder, cosift.save(cohort("linear", 1))).stderr == ""
-    assert "logarithms already" in cosift.results(
-        "predict", fit.folder, cosift.save(cohort("logs", 1)), ranks=2).stderr
+    assert "logarithms already" in cosift.error(
+        "predict", fit.folder, cosift.save(cohort("logs", 1)), "-o", "out", ranks=2)
 
 
 @pytest.mark.parametrize("scale", ["counts", "linear"])
 def test_raw_values_for_a_model_of_logarithms(cosift, scale):
     fit = cosift.fit(cohort("logs"), "--method", "ridge")
-    for words in ([], ["--rescale", "cohort"]):
-        run = cosift.results("predict", fit.folder, cosift.save(cohort(scale, 1)), *words, ranks=2)
-        assert "raw counts or intensities" in run.stderr
+    words = "predict", fit.folder, cosift.save(cohort(scale, 1))
+    assert "raw counts or intensities" in cosift.error(*words, "-o", "out", ranks=2)
+    assert "raw counts or intensities" in cosift.results(*words, "--rescale", "cohort").stderr
     linear = cosift.fit(cohort("linear"), "--method", "ridge")
     deeper = cohort(scale, 1)
     deeper.X *= 5
-    assert "raw counts" not in cosift.results("predict", linear.folder, cosift.save(deeper)).stderr
+    assert "raw counts" not in cosift.results("predict", linear.folder, cosift.save(deeper),
+                                              "--rescale", "none").stderr
 
 
 @pytest.mark.parametrize("classes, warns", [

@@ -19,7 +19,8 @@
 \item{newx}{Any kind of \code{x}, or one sample as a vector.}
 \item{type}{What to give; see \sQuote{Value}.}
 \item{...}{Options of the command \command{cosift predict}: \code{rescale = "cohort"} and
-  \code{missing_genes = "mean"} for another platform, \code{threshold}, \code{unassigned} and
+  \code{missing_genes = "mean"} for another platform, \code{rescale = "none"} to predict samples
+  whose scale would be refused, \code{threshold}, \code{unassigned} and
   \code{impute}. \code{coef} takes none.}
 \item{times}{The times for survival probabilities. It implies \code{type = "survival"}.}
 \item{covariates}{The model's covariates, unless they are columns of \code{newx}.}

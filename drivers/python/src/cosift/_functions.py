@@ -186,7 +186,7 @@ def predict(
     """Applies a model to new samples, whose genes are matched by name.
 
     Name their outcome as in `fit` to have the predictions scored. The options are those of `cosift
-    predict`.
+    predict`. Samples on another scale are refused unless `rescale` is "cohort" or "none".
     """
     if isinstance(model, (str, os.PathLike)):
         model = load(model)
