@@ -54,7 +54,7 @@ Sketch Sketch::of(std::span<const double> standardised) {
   return sketch;
 }
 
-SampleMemory memory_of(std::vector<Sketch> sketches, Index genes) {
+SampleMemory memory_of(std::vector<Sketch> sketches, Index genes, bool has_fractions) {
   if (sums_for(genes) < 2) return {};
   // Two unrelated samples are this near once in 10¹⁰ times.
   const auto by_chance = static_cast<float>(1.75 * std::pow(1e-10, 1 / real(sums_for(genes))));
@@ -63,7 +63,7 @@ SampleMemory memory_of(std::vector<Sketch> sketches, Index genes) {
   std::ranges::stable_sort(sketches, {}, first_sum);
   const Index count = std::ssize(sketches);
   for (Index i = 0; i < count; ++i) {
-    float nearest = 2;
+    float nearest = has_fractions ? 2 : 0;
     for (const Index step : {-1, 1}) {
       for (Index k = i + step; k >= 0 && k < count; k += step) {
         if (std::abs(first_sum(sketches[k]) - first_sum(sketches[i])) >= nearest) break;

@@ -22,9 +22,9 @@ struct Sketch {
 /// Sketches in rising order of their first sum.
 using SampleMemory = std::vector<Sketch>;
 
-/// Gives each sketch, which is of so many genes, a radius that another sample won't be in by
-/// chance.
-SampleMemory memory_of(std::vector<Sketch> sketches, Index genes);
+/// Gives each sketch, which is of so many genes, a radius that no other sample is in by chance.
+/// Whole numbers are not rounded, so theirs is the least.
+SampleMemory memory_of(std::vector<Sketch> sketches, Index genes, bool has_fractions);
 
 bool remembers(const SampleMemory& memory, const Sketch& sketch);
 

@@ -154,7 +154,7 @@ void remember_samples(TrainingProfile& profile, const std::vector<ProfiledValues
       for (Index j = 0; j < genes; ++j) values[j] = columns[j][i];
       if (individuality.tells_apart(values)) sketches.push_back(sketcher(values));
     }
-    return memory_of(std::move(sketches), genes);
+    return memory_of(std::move(sketches), genes, profile.has_fractions);
   };
   profile.by_all_genes = memory_by(std::ssize(columns));
   // Relatives share the genotypes of a few strong loci.

@@ -107,20 +107,34 @@ class Classifier(ClassifierMixin, LinearEstimator):
         self.threshold = threshold
         self.positive = positive
 
-    def predict(self, X: Any, covariates: Any = None) -> NDArray[Any]:
-        calls = self._predict(self._new_cohort(X, covariates))["calls"]
-        return self.classes_.take(np.argsort(self._places)[calls])
+    def predict(
+        self, X: Any, covariates: Any = None, *, rescale: str | None = None
+    ) -> NDArray[Any]:
+        """The classes, with None for an empty sample.
 
-    def predict_log_proba(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
-        logs = self._predict(self._new_cohort(X, covariates))["predictions"]
+        Samples on another scale than in training are refused, unless `rescale` is "cohort" or
+        "none", as in `cosift predict`.
+        """
+        calls = self._predict(self._new_cohort(X, covariates), rescale=rescale)["calls"]
+        classes = self.classes_.take(np.argsort(self._places)[calls])
+        return np.where(calls < 0, np.array(None), classes) if (calls < 0).any() else classes
+
+    def predict_log_proba(
+        self, X: Any, covariates: Any = None, *, rescale: str | None = None
+    ) -> NDArray[np.float64]:
+        logs = self._predict(self._new_cohort(X, covariates), rescale=rescale)["predictions"]
         return logs.reshape(-1, len(self._places))[:, self._places]
 
-    def predict_proba(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
-        return np.asarray(np.exp(self.predict_log_proba(X, covariates)))
+    def predict_proba(
+        self, X: Any, covariates: Any = None, *, rescale: str | None = None
+    ) -> NDArray[np.float64]:
+        return np.asarray(np.exp(self.predict_log_proba(X, covariates, rescale=rescale)))
 
-    def decision_function(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
+    def decision_function(
+        self, X: Any, covariates: Any = None, *, rescale: str | None = None
+    ) -> NDArray[np.float64]:
         """The log-odds of the second of two classes, or the log probability of each of more."""
-        logs = self.predict_log_proba(X, covariates)
+        logs = self.predict_log_proba(X, covariates, rescale=rescale)
         return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs
 
     def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
@@ -168,8 +182,10 @@ class Classifier(ClassifierMixin, LinearEstimator):
 class Regressor(RegressorMixin, LinearEstimator):
     """Selects the genes that predict a continuous outcome. The rest is as in `Classifier`."""
 
-    def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
-        return self._predict(self._new_cohort(X, covariates))["predictions"]
+    def predict(
+        self, X: Any, covariates: Any = None, *, rescale: str | None = None
+    ) -> NDArray[np.float64]:
+        return self._predict(self._new_cohort(X, covariates), rescale=rescale)["predictions"]
 
     def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
         values = _column(y)
@@ -224,14 +240,18 @@ class Survival(LinearEstimator):
         )
         self.event_value = event_value
 
-    def predict(self, X: Any, covariates: Any = None) -> NDArray[np.float64]:
+    def predict(
+        self, X: Any, covariates: Any = None, *, rescale: str | None = None
+    ) -> NDArray[np.float64]:
         """The risk: the log hazard ratio to a sample at the training means."""
-        return self._predict(self._new_cohort(X, covariates))["predictions"]
+        return self._predict(self._new_cohort(X, covariates), rescale=rescale)["predictions"]
 
-    def predict_survival(self, X: Any, times: Any, covariates: Any = None) -> NDArray[np.float64]:
+    def predict_survival(
+        self, X: Any, times: Any, covariates: Any = None, *, rescale: str | None = None
+    ) -> NDArray[np.float64]:
         """The probability of surviving past each of the times, as samples by times."""
         distinct, places = np.unique(np.atleast_1d(times), return_inverse=True)
-        reply = self._predict(self._new_cohort(X, covariates), horizon=distinct)
+        reply = self._predict(self._new_cohort(X, covariates), horizon=distinct, rescale=rescale)
         return reply["survival"].reshape(-1, len(distinct))[:, places]
 
     def score(self, X: Any, y: Any, covariates: Any = None) -> float:
