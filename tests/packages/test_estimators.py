@@ -173,3 +173,17 @@ def test_survival_takes_each_usual_form_of_y(data):
     assert (np.argsort(early) == np.argsort(-expected.predict(data.X))).all()
     with pytest.raises(cosift.InputError):
         cosift.Survival().fit(data.X, np.c_[event, time])
+
+
+def test_predictions_are_checked_against_training(data):
+    x = data.to_df()
+    model = cosift.Classifier("ridge").fit(x, data.obs.status)
+    with pytest.warns(cosift.CosiftWarning, match="It knows the values of 3 of 3"):
+        model.predict(x[:3].set_axis(["a", "b", "c"]))
+    with pytest.raises(cosift.InputError, match="`rescale='none'`"):
+        model.predict(x + 9)
+    np.testing.assert_allclose(model.predict_proba(x + 9, rescale="cohort"), model.predict_proba(x),
+                               atol=1e-4)
+    assert len(model.predict(x + 9, rescale="none")) == len(x)
+    x.iloc[1] = 0
+    assert model.predict(x)[1] is None and np.isnan(model.predict_proba(x)[1]).all()
