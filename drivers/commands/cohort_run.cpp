@@ -47,6 +47,7 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   StudyPlan plan;
   comm.on_root([&] { plan = make_plan(); });
   context_.console.tell(plan.notes, plan.warnings);
+  context_.console.report(plan.findings);
   std::optional<Index> teams;
   if (context_.arguments.has("teams")) teams = context_.arguments.integer("teams", {1, 1'000'000});
   if (!recorded_) input_.settle_transform(context_);

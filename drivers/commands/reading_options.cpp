@@ -35,13 +35,14 @@ options::List options::input() {
       {{"samples", "TABLE", "A sample sheet or GEO series, joined by ID; or a CLS file"},
        {"id-column", "COLUMN", "The sheet's IDs (default: the column that matches best)"},
        {"samples-in", "rows|columns", "The orientation, where nothing else settles it"},
-       {"layer", "NAME", "A layer of AnnData or loom, or raw"},
+       {"layer", "NAME", "A layer of AnnData or loom, or raw; or a table's block of columns"},
        {"matrix", "PATH", "The dataset in a plain HDF5 file, or the worksheet"},
        {"feature-column", "COLUMN", "The gene annotation that names the genes"},
        {"annotation", "A,B", "Rows or columns of a table that hold no expression values"},
-       {"measured", "A,B", "Ones that do, though they look like annotations"},
+       {"measured", "A,B", "Ones that do, though they look like annotations or like the outcome"},
        {"missing", "A,B", "More values that mean a sample's annotation is missing"},
-       {"not-missing", "A,B", "Real values that look like marks for missing, such as unknown"},
+       {"not-missing", "A,B",
+        "Real values that look like marks for missing, such as unknown or 999"},
        {"label-case", "merge|keep", "For labels, levels and groups that differ only in case"}});
 }
 

@@ -54,7 +54,7 @@ CheckedCohort check_cohort(Cohort& cohort, const Samples& samples, const CheckSp
   comm.on_root([&] {
     if (!odd.empty.empty()) {
       const Indices positions = kept_of({0, cohort.samples}, odd.empty);
-      cohort.keep(positions);
+      cohort = cohort.subset(positions);
       for (Grouping& grouping : groupings) grouping.codes = pick(grouping.codes, positions);
     }
     if (!spec.learns) return;

@@ -183,7 +183,11 @@ std::vector<GapCode> matrix_gap_codes(const Communicator& comm, const RowMatrix&
     for (const Occurrence& seen : extreme_values(comm, matrix))
       occurrences[seen.value] =
           seen.is_in_one_gene && !looks_like_code(seen.value) ? 1 : seen.count;
-    for (const double code : gap_codes(occurrences)) found[code] = occurrences[code];
+    // In one sample's few counts, the largest may be 999 by chance.
+    const bool is_small = comm.sum(matrix.rows()) * matrix.columns() < 1000;
+    for (const double code : gap_codes(occurrences)) {
+      if (!is_small || code < 0 || occurrences[code] > 1) found[code] = occurrences[code];
+    }
   }
   // Counts per million stop at a million.
   if (const Index zeros = largest > 1e6 ? zeros_among_intensities(comm, matrix) : 0; zeros > 0)

@@ -66,15 +66,17 @@ void require_learnable_values(const Cohort& cohort) {
 
 }  // namespace
 
-void Cohort::keep(const Indices& positions) {
-  samples = std::ssize(positions);
-  outcome = outcome.subset(positions);
-  for (std::vector<double>& column : covariates) column = pick(column, positions);
-  sample_name = [name_of = sample_name, positions](Index i) { return name_of(positions[i]); };
-  if (folds.empty()) return;
+Cohort Cohort::subset(const Indices& positions) const {
+  Cohort part = *this;
+  part.samples = std::ssize(positions);
+  part.outcome = outcome.subset(positions);
+  for (std::vector<double>& column : part.covariates) column = pick(column, positions);
+  part.sample_name = [name_of = sample_name, positions](Index i) { return name_of(positions[i]); };
+  if (folds.empty()) return part;
   const Indices kept = converted<Index>(pick(folds, positions));
-  fold_names = pick(fold_names, distinct(kept));
-  folds = converted<int>(positions_in(distinct(kept), kept));
+  part.fold_names = pick(fold_names, distinct(kept));
+  part.folds = converted<int>(positions_in(distinct(kept), kept));
+  return part;
 }
 
 Names Cohort::gene_names(const Indices& columns) const {

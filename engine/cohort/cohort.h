@@ -30,9 +30,7 @@ struct Cohort {
   NameOf gene_name = by_number;
   bool has_found_groups = false;  ///< Whether the checks, and not the user, made the groups.
 
-  /// Leaves out all but some samples.
-  void keep(const Indices& positions);
-
+  Cohort subset(const Indices& positions) const;
   Names gene_names(const Indices& columns) const;
   Indices class_sizes() const;
   /// Empty for an outcome without classes.

@@ -6,14 +6,18 @@
 
 namespace cosift {
 
+void require_no_gap_code(const Samples& samples) {
+  if (const auto codes = matrix_gap_codes(samples.comm, samples.matrix); !codes.empty())
+    throw input_error("{}. Impute it, or turn the checks off if it is real.", codes[0].cause);
+}
+
 CheckedRows CheckedRows::of(Samples samples, Cohort& cohort, const Checks& checks) {
   const Communicator comm = samples.comm;
   if (!comm.from_root(checks.enabled)) return {samples, {}};
   const bool learns = comm.from_root(cohort.outcome.size() > 0);
   comm.on_root([&] { learns ? cohort.check_learnable() : cohort.check_comparable(); });
   comm.on_root([&] { require_follow_up_times(cohort.outcome, "the outcome"); });
-  if (const auto codes = matrix_gap_codes(comm, samples.matrix); !codes.empty())
-    throw input_error("{}. Impute it, or turn the checks off if it is real.", codes[0].cause);
+  require_no_gap_code(samples);
 
   Names measured;
   for (const Index column : checks.measured) measured.push_back(cohort.gene_name(column));

@@ -8,6 +8,9 @@
 
 namespace cosift {
 
+/// Collective. The library cannot impute.
+void require_no_gap_code(const Samples& samples);
+
 /// The caller's rows, as the checks leave them.
 struct CheckedRows {
   Samples samples;

@@ -24,9 +24,13 @@ std::string in_library_words(std::string_view message) {
                                       {"select", "a ranking"},
                                       {"cv", "cross_validate"},
                                       {"independent", "Checks::independent"},
-                                      {"measured", "Checks::measured"},
                                       {"horizon", "horizons"}}};
-  return vocabulary.respell(message);
+  return replace_markers(message, [](const std::string& name, std::string_view value) {
+    if (name == "measured") return std::string("Checks::measured");
+    if (name == "rescale")
+      return std::string(value == "none" ? "Checks{false}" : "them rescaled gene by gene");
+    return vocabulary.respell(value.empty() ? marker(name) : fmt::format("⟦{}={}⟧", name, value));
+  });
 }
 
 // Error is not exported, so callers get the standard's types.
@@ -97,6 +101,13 @@ Model model_from_root(const Communicator& comm, FitResult result) {
   return model;
 }
 
+std::shared_ptr<const void> profile_from_root(const Communicator& comm, TrainingProfile profile) {
+  const auto share = [&](auto&... members) { ((members = comm.from_root(members)), ...); };
+  share(profile.genes, profile.covariates, profile.is_measured, profile.has_fractions,
+        profile.has_blank_samples, profile.by_all_genes, profile.by_strongest);
+  return std::make_shared<const TrainingProfile>(std::move(profile));
+}
+
 Predictions own_predictions(const Samples& samples, const PredictionTable& predictions,
                             const PredictionTable& survival) {
   const bool has_classes = predictions.classes > 1;
@@ -159,25 +170,36 @@ Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes, const M
                        .seed = method.seed,
                        .describe_genes = false};
     const CheckedRows checked = CheckedRows::of(samples, cohort, checks);
-    Model model = model_from_root(ranks, run_fit(spec, Study::in_turn(cohort, checked.samples)));
+    const FitResult result = run_fit(spec, Study::in_turn(cohort, checked.samples));
+    Model model = model_from_root(ranks, result);
     model.columns = rows.columns;
+    model.training =
+        profile_from_root(ranks, TrainingProfile::of(result.fit.model, cohort, checked.samples));
     return with_findings(model, ranks, checked.findings);
   });
 }
 
 Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model,
-                    const std::vector<double>& horizons) {
+                    const std::vector<double>& horizons, const Checks& checks) {
   return on_all_ranks<Predictions>(comm, [&](const Communicator& ranks) {
     const Samples samples = samples_of(ranks, rows);
     if (rows.columns != model.columns)
       throw input_error("the model was fitted on {} columns, and these rows have {}.",
                         model.columns, rows.columns);
-    const PredictSpec spec{linear_model_of(ranks, model, horizons), horizons};
+    PredictSpec spec{linear_model_of(ranks, model, horizons), horizons};
+    if (ranks.min(checks.enabled && model.training ? 1 : 0) == 1) {
+      require_no_gap_code(samples);
+      spec.transfer.profile = *std::static_pointer_cast<const TrainingProfile>(model.training);
+    } else {
+      spec.transfer.rescale = Rescale::none;
+    }
     Cohort cohort = cohort_of(samples);
     cohort.outcome.classes.resize(spec.model.classes);
     cohort.outcome.kind = spec.model.outcome();
     const PredictResult result = run_predict(spec, Study::in_turn(cohort, samples));
-    return own_predictions(samples, result.predictions, result.survival);
+    Predictions predictions = own_predictions(samples, result.predictions, result.survival);
+    predictions.warnings = warnings_from_root(ranks, result.warnings);
+    return with_findings(predictions, ranks, result.findings);
   });
 }
 

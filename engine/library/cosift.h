@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -94,6 +95,8 @@ struct Model {
   std::vector<std::string> warnings;
   std::vector<GeneLimits> limits;  ///< From `ladder`, for each of its genes.
   std::vector<DataFinding> findings;
+  /// What `predict` checks new samples against. Without it, they are taken on trust.
+  std::shared_ptr<const void> training;
 };
 
 struct GeneRanking {
@@ -107,6 +110,8 @@ struct GeneRanking {
 struct Predictions {
   int columns = 0;             ///< One a class; otherwise one, then one for each horizon.
   std::vector<double> values;  ///< Sample after sample: probabilities, or a risk or a response.
+  std::vector<std::string> warnings = {};
+  std::vector<DataFinding> findings = {};
 };
 
 /// Stratified folds.
@@ -143,9 +148,10 @@ Model fit(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,
           const MethodChoice& method = {}, const Checks& checks = {});
 
 /// `rows` has the columns that the model was fitted on. A survival model also gives the
-/// probability of outliving each horizon.
+/// probability of outliving each horizon. An empty sample gets NaN. Samples on another scale than
+/// in training are refused, unless the checks are off.
 Predictions predict(MPI_Comm comm, const RowBlock& rows, const Model& model,
-                    const std::vector<double>& horizons = {});
+                    const std::vector<double>& horizons = {}, const Checks& checks = {});
 
 /// The genes are chosen anew in each fold.
 CrossValidation cross_validate(MPI_Comm comm, const RowBlock& rows, const Outcomes& outcomes,

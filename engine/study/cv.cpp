@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "engine/checks/early_horizons.h"
 #include "engine/study/finished_folds.h"
 
 namespace cosift {
@@ -187,12 +188,12 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
       concatenated(check_learning(spec.settings, spec.recipe, cohort), notes_on_intervals(cohort));
   add_warnings(warnings, ignored_by(spec.settings, cohort));
   check_horizons(spec.horizons, cohort.outcome.kind);
-  if (cohort.outcome.kind == OutcomeKind::survival) {
-    double last = 0;
-    for (Index i = 0; i < cohort.samples; ++i)
-      last = std::max(last, cohort.outcome.events[i] * cohort.outcome.times[i]);
-    add_warnings(warnings, late_horizons(spec.horizons, last));
-  }
+  const Outcome& outcome = cohort.outcome;
+  const std::vector<double> event_times =
+      pick(outcome.times,
+           where(std::ssize(outcome.events), [&](Index i) { return outcome.events[i] == 1; }));
+  if (!event_times.empty())
+    add_warnings(warnings, late_horizons(spec.horizons, std::ranges::max(event_times)));
   if (cohort.outcome.kind != OutcomeKind::classes && !spec.panel_sizes.empty()) {
     throw input_error(
         "⟦panel-sizes⟧ scores by accuracy, so it is for classes. ⟦fit⟧ with ladder gives the loss "
@@ -207,7 +208,8 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
   return {{tasks, tasks, std::ssize(settings) * plan.repeats() * cohort.samples, plan.repeats(),
            plan.fits() * leaders_of(spec)},
           warnings,
-          notes};
+          notes,
+          early_horizons(spec.horizons, event_times)};
 }
 
 CvResult run_cv(const CvSpec& spec, const Study& study) {

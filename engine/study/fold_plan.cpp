@@ -19,7 +19,10 @@ Index units_of(const Cohort& cohort) {
 
 int fold_count(const FoldSpec& spec, const Cohort& cohort) {
   if (!cohort.folds.empty()) return static_cast<int>(cohort.fold_names.size());
-  return static_cast<int>(spec.leave_one_out ? units_of(cohort) : spec.count);
+  const Index units = units_of(cohort);
+  // The user chose the count without knowing of groups that the checks found.
+  const bool is_each_alone = spec.leave_one_out || (cohort.has_found_groups && units < spec.count);
+  return static_cast<int>(is_each_alone ? units : spec.count);
 }
 
 // Risks are compared within a fold, so each needs an event and a sample to compare it with.
@@ -88,6 +91,8 @@ FoldPlan::FoldPlan(const FoldSpec& spec, const Cohort& cohort, std::uint64_t see
     throw input_error("{} folds need as many {}, and there are {}. Set ⟦folds⟧ to {} or less.",
                       folds_, cohort.outcome.groups.empty() ? "samples" : "groups", units, units);
   }
+  if (folds_ < spec.count && !are_given && !spec.leave_one_out)
+    warnings.push_back(fmt::format("with only {0} individuals, there are {0} folds.", folds_));
   if (cohort.outcome.kind == OutcomeKind::survival) require_events(spec, cohort, folds_);
   if (are_given || !cohort.outcome.groups.empty()) check_given_folds(warnings);
   const Indices sizes = cohort.class_sizes();

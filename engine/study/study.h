@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/checks/finding.h"
 #include "engine/cohort/cohort.h"
 #include "engine/evaluate/outcome_scores.h"
 #include "engine/study/task.h"
@@ -27,6 +28,7 @@ struct StudyPlan {
   Workload workload = {};
   Names warnings = {};
   Names notes = {};  ///< Advice.
+  Findings findings = {};
 };
 
 /// What a spec is run on. The ranks form teams, each with one copy of the samples. Results are on

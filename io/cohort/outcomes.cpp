@@ -14,6 +14,7 @@
 #include "io/cohort/event_words.h"
 #include "io/names/name_parts.h"
 #include "io/source/labels.h"
+#include "io/text/digit_groups.h"
 #include "io/text/records.h"
 #include "io/text/spelling.h"
 #include "io/text/word_list.h"
@@ -26,7 +27,7 @@ std::vector<double> read_numbers(const InputFile& file, const std::string& colum
                                  std::string_view option, std::string_view other_mend,
                                  Names& notes) {
   constexpr double largest = 1e100;
-  const Names texts = file.column(column);
+  const Names texts = with_plain_numbers(file.column(column));
   const bool has_commas = has_decimal_commas(texts);
   if (has_commas) notes.push_back(fmt::format("Column '{}' has decimal commas.", column));
   std::vector<double> numbers;
