@@ -39,7 +39,7 @@ ScoreDistribution::ScoreDistribution(const Communicator& comm, const Vector& res
 // Hermite's cubic between two nodes, and the tangent beyond the last.
 ScoreDistribution::Derivatives ScoreDistribution::phi(double u) const {
   const double place = nodes_a_side + (nodes_a_side + 1) * u / (std::abs(u) + unit_);
-  if (!(place > 0 && place < 2 * nodes_a_side)) {
+  if (place <= 0 || place >= 2 * nodes_a_side) {
     const Node& last = u < 0 ? nodes_.front() : nodes_.back();
     return {last.value + last.slope * (u - last.u), last.slope, 0};
   }
