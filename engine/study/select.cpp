@@ -38,7 +38,7 @@ void describe(SelectResult& result, const SelectSpec& spec, const TrainingSet& d
       genes.clusters =
           cluster_samples(data.samples.with_features(genes.top), *spec.clusters, data.seed, stop);
   }
-  if (data.outcome.class_count() > 0) result.differences = class_differences(labelled_part(data));
+  if (data.outcome.class_count() > 0) result.differences = gene_tests(labelled_part(data));
 }
 
 void add_warnings_about(SelectResult& result, const SelectSpec& spec, const Cohort& cohort) {

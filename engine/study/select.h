@@ -6,7 +6,7 @@
 
 #include "engine/evaluate/gene_profile.h"
 #include "engine/methods/catalogue.h"
-#include "engine/models/class_differences.h"
+#include "engine/models/gene_tests.h"
 #include "engine/study/study.h"
 
 namespace cosift {
@@ -37,7 +37,7 @@ struct SelectResult {
   // The rest is for a cohort with classes.
   std::vector<RankedGenes> controls = {};
   std::optional<Selection> all_genes = {};
-  ClassDifferences differences = {};
+  GeneTests differences = {};
   Names warnings = {};
 };
 

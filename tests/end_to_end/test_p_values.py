@@ -76,6 +76,14 @@ def test_the_tail_of_a_rare_gene_is_near_the_exact_one(cosift):
                                np.log(np.maximum(exact, welch)), rtol=0.2)
 
 
+def test_select_gives_the_p_values_of_fit(cosift):
+    data = skewed_cohort(100, 50)
+    run = cosift.results("select", cosift.save(data), *OUTCOMES["two"], "--method", "variance",
+                         "--transform", "none")
+    np.testing.assert_allclose(run.table("features").sort_values("feature").p,
+                               p_values(fit(cosift, data, "two")).p)
+
+
 def test_no_p_value_reads_as_zero(cosift):
     data = make_cohort(4000, 3)
     data.X[::2, 0] += 20
