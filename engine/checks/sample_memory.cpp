@@ -22,12 +22,20 @@ constexpr std::uint64_t signs_of_gene(std::uint64_t gene) {
   return bits ^ (bits >> 31U);
 }
 
-// The largest difference of a sum, or any that reaches `enough`.
-float sketch_distance(const Sketch& a, const Sketch& b, float enough) {
+float sketch_distance(const Sketch& a, const Sketch& b) {
   float largest = 0;
-  for (int k = Sketch::most_sums - 1; k >= 0 && largest < enough; --k)
+  for (int k = 0; k < Sketch::most_sums; ++k)
     largest = std::max(largest, std::abs(a.sums[k] - b.sums[k]));
   return largest;
+}
+
+// Whether their distance is below `radius`. A count compiles to vector code, and a maximum does
+// not.
+bool are_sketches_within(const Sketch& a, const Sketch& b, float radius) {
+  int near = 0;
+  for (int k = 0; k < Sketch::most_sums; ++k)
+    near += std::abs(a.sums[k] - b.sums[k]) < radius ? 1 : 0;
+  return near == Sketch::most_sums;
 }
 
 float first_sum(const Sketch& sketch) {
@@ -67,8 +75,9 @@ SampleMemory memory_of(std::vector<Sketch> sketches, Index genes, bool has_fract
     for (const Index step : {-1, 1}) {
       for (Index k = i + step; k >= 0 && k < count; k += step) {
         if (std::abs(first_sum(sketches[k]) - first_sum(sketches[i])) >= nearest) break;
-        const float distance = sketch_distance(sketches[i], sketches[k], nearest);
-        if (distance > of_copies) nearest = std::min(nearest, distance);
+        if (!are_sketches_within(sketches[i], sketches[k], nearest)) continue;
+        const float distance = sketch_distance(sketches[i], sketches[k]);
+        if (distance > of_copies) nearest = distance;
       }
     }
     // Where samples crowd, as cells of one type do, the radius shrinks faster than their distance.
@@ -84,7 +93,7 @@ bool remembers(const SampleMemory& memory, const Sketch& sketch) {
   const auto last =
       std::ranges::upper_bound(memory, first_sum(sketch) + widest_radius, {}, first_sum);
   return std::any_of(first, last, [&](const Sketch& known) {
-    return sketch_distance(known, sketch, known.radius) < known.radius;
+    return are_sketches_within(known, sketch, known.radius);
   });
 }
 
