@@ -68,7 +68,7 @@ SampleMemory memory_of(std::vector<Sketch> sketches, Index genes, bool has_fract
   const auto by_chance = static_cast<float>(1.75 * std::pow(1e-10, 1 / real(sums_for(genes))));
   constexpr float of_copies = 1e-3F;
   constexpr float of_float_rounding = 1e-5F;
-  std::ranges::stable_sort(sketches, {}, first_sum);
+  std::ranges::sort(sketches, {}, first_sum);
   const Index count = std::ssize(sketches);
   for (Index i = 0; i < count; ++i) {
     float nearest = has_fractions ? 2 : 0;
