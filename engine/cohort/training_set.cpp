@@ -36,13 +36,15 @@ Split Split::of(std::span<const int> fold_of, int fold) {
 
 std::vector<Split> inner_splits(const TrainingSet& training, Index most) {
   const Communicator& comm = training.samples.comm;
-  const Outcome all = training.outcome.gathered(comm);
+  Outcome all = training.outcome.gathered(comm);
+  // So it is when one of two donors is held out. The outer estimate is fair all the same.
+  if (members_of(all.groups).size() == 1) all.groups.clear();
   const auto folds = comm.from_root(static_cast<int>(
       std::min(most, all.groups.empty() ? all.size() : std::ssize(members_of(all.groups)))));
   if (folds < 2) {
     throw input_error(
-        "a training set has only one sample or group, too few for an inner cross-validation. Use "
-        "more folds or more groups.");
+        "a training set has only one sample, too few for an inner cross-validation. Use more "
+        "folds.");
   }
   const std::vector<int> fold_of =
       comm.scatter(stratified_folds(all.sampling_strata(), folds, training.seed, 0, all.groups),

@@ -42,7 +42,7 @@ struct Split {
 };
 
 /// Collective. Stratified folds within a training set: `most`, or as many as it has samples or
-/// groups. Refuses a set that cannot be split.
+/// groups. A set that is all one group is split by its samples.
 std::vector<Split> inner_splits(const TrainingSet& training, Index most);
 
 }  // namespace cosift

@@ -59,8 +59,10 @@ Outcome shuffle_of(const Outcome& all, const TrainingSet& data, std::uint64_t se
 Names notes_on_intervals(const Cohort& cohort) {
   const Index units = units_of(cohort);
   if (units < cohort.samples && units < least_groups) {
-    return {fmt::format("The samples come from {}, too few for an interval, which needs {}.",
-                        counted(units, "group"), least_groups)};
+    return {
+        fmt::format("The samples come from {}, too few for an interval, which needs {}.{}",
+                    counted(units, "group"), least_groups,
+                    units == 2 ? " Each model learns from one, so any inner folds part it." : "")};
   }
   if (units < cohort.samples) {
     return {fmt::format("The intervals count the {} as independent, and not the {} samples.",

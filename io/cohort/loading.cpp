@@ -200,9 +200,10 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
                    "'{}' has {} (NaN or infinity), the first at sample '{}', gene '{}'. Add "
                    "⟦impute=mean⟧, or remove those samples or genes.");
   }
-  negative.refuse(world, team, file, "negative value",
-                  "'{}' has {}, the first at sample '{}', gene '{}'. A logarithm needs counts or "
-                  "intensities: give ⟦transform=none⟧ for values that are already on a log scale.");
+  negative.refuse(
+      world, team, file, "negative value",
+      "'{}' has {}, the first at sample '{}', gene '{}'. A logarithm needs counts or "
+      "intensities: fit with ⟦transform=none⟧ on values that are already on a log scale.");
 
   if (loading.transform == Transform::log_cpm) loading.target_total = million;
   if (loading.transform == Transform::log_norm && loading.target_total == 0)

@@ -128,6 +128,14 @@ def test_few_individuals_get_fewer_folds_and_one_to_a_class_is_refused(cosift):
     assert found(cosift.cv(data, *RIDGE)) == [("outcome_is_batch", "donor", "warned")]
 
 
+def test_two_donors_are_cross_validated_without_an_interval(cosift):
+    data = logs(80)
+    data.obs["donor"] = np.arange(80) % 2
+    two = cosift.cv(data, "--group-column", "donor", "--folds", 2, ranks=2)
+    assert two.metrics["auc"] > 0.9 and "intervals" not in two.summary["results"][0]
+    assert "too few for an interval" in two.stdout
+
+
 def test_own_folds_that_part_copies_are_refused(cosift):
     data = repeated(2, 0.1)
     data.obs["part"] = np.arange(48) % 4

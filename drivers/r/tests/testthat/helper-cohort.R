@@ -17,3 +17,10 @@ expect_same_model <- function(a, b) expect_equal(coef(a), coef(b), tolerance = 1
 expect_refusal <- function(code, words) {
   expect_error(code, words, fixed = TRUE, class = "cosift_error")
 }
+
+# Predicting the training samples draws a warning, and must draw nothing else.
+expect_only_seen <- function(code) {
+  testthat::expect_silent(withCallingHandlers(code, warning = function(w) {
+    if (grepl("was fitted on", conditionMessage(w))) invokeRestart("muffleWarning")
+  }))
+}

@@ -35,7 +35,7 @@ test_that("the assay of a SummarizedExperiment is said, and remembered", {
   chosen <- cosift(experiment, "two", top = 5, assay = "logs")
   expect_same_model(chosen, fit)
   stored <- read_cosift(write_cosift(chosen, tempfile(fileext = ".h5")))
-  expect_equal(expect_silent(predict(stored, experiment)), predict(fit, x))
+  expect_equal(expect_only_seen(predict(stored, experiment)), predict(fit, x))
   expect_message(predict(stored, x), "logs")
   expect_refusal(cosift(experiment, "two", assay = "counts"), "reversed, logs")
 })

@@ -41,7 +41,7 @@ test_that("survival probabilities follow the hazard ratio", {
 
 test_that("genes are found by name, for any number of samples", {
   all <- predict(fit, x)
-  expect_equal(expect_silent(predict(fit, cbind(other = 0, x[, 40:1]))), all)
+  expect_equal(expect_only_seen(predict(fit, cbind(other = 0, x[, 40:1]))), all)
   expect_equal(predict(fit, x[7, , drop = FALSE]), all[7, , drop = FALSE])
   expect_equal(predict(fit, data.frame(x, two, amount)), all)
   expect_equal(c(predict(fit, x[7, 40:1])), all[[7]])
@@ -53,7 +53,7 @@ test_that("unnamed genes go by position", {
   bare <- cosift(unname(x), two, top = 5)
   expect_identical(rownames(coef(bare))[2:3], c("V1", "V2"))
   expected <- unname(predict(fit, x))
-  expect_equal(unname(expect_silent(predict(bare, unname(x)))), expected)
+  expect_equal(unname(expect_only_seen(predict(bare, unname(x)))), expected)
   expect_equal(unname(predict(bare, as.data.frame(unname(x))[40:1])), expected)
   expect_warning(predict(bare, x), "same order")
   expect_warning(predict(fit, unname(x)), "same order")
