@@ -6,6 +6,7 @@
 #include "drivers/results/views.h"
 #include "drivers/run/in_memory.h"
 #include "drivers/run/input_warnings.h"
+#include "engine/checks/gap_codes.h"
 
 namespace cosift {
 namespace {
@@ -55,6 +56,7 @@ void execute_fit(const Context& context) {
               const Cohort& cohort) {
             StoredModel stored = stored_model(spec.setting, result, job.input());
             stored.reading = reading_to_remember(context.arguments);
+            stored.gap_codes = gap_codes_in(context.console.findings());
             if (context.memory != nullptr) stored.class_type = context.memory->class_type;
             write_fit(record, spec, result, cohort, stored);
           });

@@ -1,5 +1,7 @@
 #include "drivers/run/new_cohort.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -106,7 +108,8 @@ Indices NewCohort::empty_rows(const RowMatrix& raw, const Indices& rows) const {
   const auto is_empty = [&](const RowMatrix& matrix, Index i) {
     if (!is_blank_row(matrix, i)) return false;
     Index gaps = 0;
-    matrix.for_each_stored(i, [&](Index /*column*/, double value) { gaps += value == 0 ? 0 : 1; });
+    matrix.for_each_stored(
+        i, [&](Index /*column*/, double value) { gaps += Index{std::isnan(value)}; });
     return zeros_fail || gaps == matrix.columns();
   };
   const Indices suspects = where(raw.rows(), [&](Index i) { return is_empty(raw, i); });
@@ -160,12 +163,32 @@ void NewCohort::check_logarithms(const Job& job, const RowMatrix& raw) const {
   });
 }
 
+void NewCohort::blank_codes(const Job& job, RowMatrix& raw) const {
+  // A few samples may not show by themselves what stands for a gap.
+  std::vector<double> codes = stored_.gap_codes;
+  std::erase_if(codes, [&](double code) { return std::ranges::count(real_numbers_, code) > 0; });
+  if (!codes.empty()) {
+    job.comm.agree([&] { raw = with_blanks(raw, codes); });
+    job.console.note(
+        fmt::format("As in training, {} in the matrix means missing.", fmt::join(codes, " or ")));
+  }
+  if (matrix_gap_codes(job.comm, raw).empty()) return;
+  // No prediction rests on the genes that only the checks read.
+  const Index model_columns = cohort_.genes - std::ssize(transfer_.absent);
+  RowMatrix used = raw.packed(sequence(raw.rows()), where(raw.columns(), [&](Index j) {
+                                return loading_.targets[j] < model_columns;
+                              }));
+  const Findings findings = blank_gap_codes(job.comm, used, real_numbers_, loading_.allow_missing);
+  job.console.report(findings);
+  if (!findings.empty()) raw = with_blanks(raw, gap_codes_in(findings));
+}
+
 NewSamples NewCohort::read(const Job& job) const {
   const Communicator& comm = job.comm;
   const Indices rows = comm.scatter(rows_, comm.share_of(cohort_.samples).size());
   Loading loading = loading_;
   RowMatrix raw = read_raw(comm, file_, rows, loading, job.console.begin("reading"));
-  job.console.report(blank_gap_codes(comm, raw, real_numbers_, loading.allow_missing));
+  blank_codes(job, raw);
   Indices empty;
   comm.agree([&] {
     empty = empty_rows(raw, rows);

@@ -49,6 +49,7 @@ class NewCohort {
   void read_labels(Console& console, const LabelOptions& options);
   Indices empty_rows(const RowMatrix& raw, const Indices& rows) const;
   RowMatrix without_harmless_gaps(RowMatrix raw, const Indices& empty) const;
+  void blank_codes(const Job& job, RowMatrix& raw) const;
   void check_logarithms(const Job& job, const RowMatrix& raw) const;
 
   const StoredModel& stored_;

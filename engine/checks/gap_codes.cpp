@@ -13,17 +13,14 @@
 namespace cosift {
 namespace {
 
-// Fewer different values than these may be the doses of a design, with any steps between them.
-constexpr Index least_measured_values = 5;
-
 // As a float32 shows it.
 std::string code_text(double value) {
-  return value == std::round(value) ? fmt::format("{:.0f}", value + 0.0)
-                                    : fmt::format("{:.7g}", value);
+  return value == std::round(value) && std::abs(value) < 1e15 ? fmt::format("{:.0f}", value + 0.0)
+                                                              : fmt::format("{:.7g}", value);
 }
 
 // `others` rise. A value that looks like a code need be neither as far off nor repeated.
-bool is_far(double value, Index count, std::span<const double> others) {
+bool is_far(double value, Index count, Index total, std::span<const double> others) {
   const bool is_code = looks_like_code(value);
   if (others.size() < 2) {
     return is_code && value < -100 && (others.empty() || others[0] > value / 10);
@@ -32,15 +29,16 @@ bool is_far(double value, Index count, std::span<const double> others) {
   const double spread = std::max(
       {others.back() - others.front(), std::abs(others.front()) / 2, std::abs(others.back()) / 2});
   if (is_code && (count > 1 || value < 0 || value > 100)) {
-    const bool may_be_measured = std::abs(value) < 10 || (value < 0 && others.front() < 0);
+    const bool may_be_measured = value < 0 ? others.front() < 0 : value < 10;
     if (gap >= (may_be_measured ? 5 : 1.5) * spread) return true;
-    // No genotype is 9, however near to 2 that is.
-    if (value == 9 && count >= 100 && std::ranges::equal(others, std::array{0, 1, 2})) return true;
   }
-  if (value == 0 || std::ssize(others) < least_measured_values) return false;
+  if (value == 0 || others.size() < 5) return false;
   const bool is_lone_negative = value < 0 && others.front() >= 0 && value == std::round(value);
-  if (is_lone_negative && (count > 1 || is_code)) return gap >= 1.25 * (others[4] - others[0]);
-  return count > 1 && gap >= 10 * spread;
+  if (is_lone_negative && (count > 1 || is_code))
+    return gap >= 1.25 * (others[4] - others[0]) || others.back() >= -50 * value;
+  // A few levels may be doses, and a common value the day on which a study ended.
+  const bool may_be_designed = others.size() < 10 || 4 * count >= total;
+  return count > 1 && gap >= (may_be_designed ? 1000 : 10) * spread;
 }
 
 // Collective. Whether the least or the largest value is worth a closer look, and the largest.
@@ -126,24 +124,6 @@ Index zeros_among_intensities(const Communicator& comm, const RowMatrix& matrix)
   return large >= least_values && 100 * comm.sum(small) < large ? comm.sum(zeros) : 0;
 }
 
-RowMatrix with_blanks(RowMatrix matrix, const std::vector<double>& codes) {
-  const Indices columns = sequence(matrix.columns());
-  if (matrix.is_sparse() && std::ranges::count(codes, 0) > 0) {
-    const RowMatrix dense = RowMatrix::allocate<double>(matrix.rows(), matrix.columns());
-    for (Index i = 0; i < matrix.rows(); ++i)
-      matrix.read(i, columns, &dense.values<double>()[i * matrix.columns()]);
-    matrix = dense;
-  } else if (matrix.is_borrowed()) {
-    matrix = matrix.packed(sequence(matrix.rows()), columns);
-  }
-  for (Index i = 0; i < matrix.rows(); ++i) {
-    matrix.for_each_stored(i, [&](Index /*column*/, auto& value) {
-      if (std::ranges::count(codes, value) > 0) value = NAN;
-    });
-  }
-  return matrix;
-}
-
 }  // namespace
 
 bool looks_like_code(double value) {
@@ -155,7 +135,7 @@ bool looks_like_code(double value) {
   return digits[0] >= '6' && digits[0] < '9' && same == digits.size() && same > 1;
 }
 
-std::vector<double> gap_codes(const std::map<double, Index>& occurrences) {
+std::vector<double> gap_codes(const std::map<double, Index>& occurrences, Index total) {
   std::vector<double> values;
   values.reserve(occurrences.size());
   for (const auto& entry : occurrences) values.push_back(entry.first);
@@ -167,7 +147,9 @@ std::vector<double> gap_codes(const std::map<double, Index>& occurrences) {
       const std::span<const double> others(values.begin() + low, values.end() - high);
       std::vector<double> codes(values.begin(), values.begin() + low);
       codes.insert(codes.end(), values.end() - high, values.end());
-      const auto is_code = [&](double code) { return is_far(code, occurrences.at(code), others); };
+      const auto is_code = [&](double code) {
+        return is_far(code, occurrences.at(code), total, others);
+      };
       if (!codes.empty() && std::ranges::all_of(codes, is_code)) return codes;
     }
   }
@@ -183,10 +165,15 @@ std::vector<GapCode> matrix_gap_codes(const Communicator& comm, const RowMatrix&
     for (const Occurrence& seen : extreme_values(comm, matrix))
       occurrences[seen.value] =
           seen.is_in_one_gene && !looks_like_code(seen.value) ? 1 : seen.count;
+    // No genotype is 9, however near to 2 that is.
+    if (std::ranges::equal(occurrences, std::array{0, 1, 2, 9}, {},
+                           [](const auto& entry) { return entry.first; }) &&
+        occurrences[9] > 2)
+      found[9] = occurrences[9];
     // In one sample's few counts, the largest may be 999 by chance.
-    const bool is_small = comm.sum(matrix.rows()) * matrix.columns() < 1000;
-    for (const double code : gap_codes(occurrences)) {
-      if (!is_small || code < 0 || occurrences[code] > 1) found[code] = occurrences[code];
+    const Index total = comm.sum(matrix.rows()) * matrix.columns();
+    for (const double code : gap_codes(occurrences, total)) {
+      if (total >= 1000 || code < 0 || occurrences[code] > 1) found[code] = occurrences[code];
     }
   }
   // Counts per million stop at a million.
@@ -203,6 +190,26 @@ std::vector<GapCode> matrix_gap_codes(const Communicator& comm, const RowMatrix&
                  : "far from all its other values, so it seems to stand for a missing value")});
   }
   return codes;
+}
+
+RowMatrix with_blanks(RowMatrix matrix, const std::vector<double>& codes) {
+  const Indices columns = sequence(matrix.columns());
+  if (matrix.is_sparse() && std::ranges::count(codes, 0) > 0) {
+    const RowMatrix dense = RowMatrix::allocate<double>(matrix.rows(), matrix.columns());
+    for (Index i = 0; i < matrix.rows(); ++i)
+      matrix.read(i, columns, &dense.values<double>()[i * matrix.columns()]);
+    matrix = dense;
+  } else if (matrix.is_borrowed()) {
+    matrix = matrix.packed(sequence(matrix.rows()), columns);
+  }
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    matrix.for_each_stored(i, [&](Index /*column*/, auto& value) {
+      // The model and the file may hold a code in different precisions.
+      for (const double code : codes)
+        value = value == code || value == static_cast<float>(code) ? NAN : value;
+    });
+  }
+  return matrix;
 }
 
 Findings blank_gap_codes(const Communicator& comm, RowMatrix& matrix,
@@ -225,6 +232,15 @@ Findings blank_gap_codes(const Communicator& comm, RowMatrix& matrix,
   }
   if (!codes.empty()) matrix = with_blanks(matrix, codes);
   return findings;
+}
+
+std::vector<double> gap_codes_in(const Findings& findings) {
+  std::vector<double> codes;
+  for (const Finding& finding : findings) {
+    if (finding.kind == Finding::Kind::gap_code)
+      codes.push_back(parse_number(finding.subject).value_or(NAN));
+  }
+  return codes;
 }
 
 }  // namespace cosift

@@ -11,8 +11,9 @@ namespace cosift {
 
 /// A way in which the samples fall into sets, that the run was not told to use.
 struct Grouping {
-  /// What its name says that the sets are. The last two say nothing, so the values must.
-  enum class Role : std::uint8_t { individual, batch, name_stem, unknown };
+  /// What its name says that the sets are. `suspected` ones may be individuals, if the values
+  /// agree.
+  enum class Role : std::uint8_t { individual, batch, suspected, unknown };
 
   std::string source;  ///< Such as "column 'donor'".
   std::string subject;

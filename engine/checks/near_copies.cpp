@@ -122,17 +122,31 @@ std::vector<Indices> isolated_sets(const ProjectionForest& forest, Index count, 
 
 }  // namespace
 
-std::vector<Indices> near_copies(const Sketches::Points& points) {
+std::vector<Indices> near_copies(const Sketches::Points& points,
+                                 const std::function<bool(const Indices&)>& is_of_one_outcome) {
   const Index count = points.cols();
   if (count < 4) return {};
   ProjectionForest forest(points);
+  // The more samples have a partner, the surer that the design has replicates, and the less near
+  // they need be. A dozen sets or fewer may be subtypes.
+  const auto search = [&] {
+    std::vector<Indices> loose = isolated_sets(forest, count, 1.25);
+    const Index isolated = std::ssize(loose);
+    std::erase_if(loose, [&](const Indices& set) {
+      return 12 * std::ssize(set) >= count || !is_of_one_outcome(set);
+    });
+    const std::vector<Indices> near = isolated_sets(forest, count, 2);
+    if (2 * std::ssize(loose) >= count && 5 * std::ssize(loose) >= 4 * isolated)
+      return concatenated(loose, near);
+    return 10 * std::ssize(near) >= count ? near : isolated_sets(forest, count, 3);
+  };
   // A few trees show whether there are copies, and only then do more look for all of them.
   for (Index tree = 0; tree < std::clamp<Index>(10'000 / count, 1, 8); ++tree) forest.add_tree();
-  if (isolated_sets(forest, count, 2).empty()) return {};
-  for (Index tree = 0; tree < 24; ++tree) forest.add_tree();
-  // Where few samples have a partner, the design has no replicates, and a pair must be nearer.
-  const std::vector<Indices> sets = isolated_sets(forest, count, 2);
-  return 10 * std::ssize(sets) >= count ? sets : isolated_sets(forest, count, 3);
+  if (isolated_sets(forest, count, 2).empty() &&
+      10 * std::ssize(isolated_sets(forest, count, 1.25)) < count)
+    return {};
+  for (Index tree = 0; tree < 16; ++tree) forest.add_tree();
+  return search();
 }
 
 }  // namespace cosift

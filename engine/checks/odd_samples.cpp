@@ -8,9 +8,6 @@
 namespace cosift {
 namespace {
 
-// Fewer values than these say little about a sample, and a small panel may well be all zeros.
-constexpr double least_values_of_sample = 20;
-
 // Of a sample's values that are neither zero nor missing.
 struct SampleScale {
   double count = 0;
@@ -34,8 +31,13 @@ SampleScale scale_of(std::span<T> stored) {
   const double count = nonzero;
   const double size = row.abs().sum() / count;
   const double variance = squares / count - std::pow(row.sum() / count, 2);
-  // What is left of a constant is rounding.
-  return {count, size, variance > 1e-4 * size * size ? std::sqrt(variance) : 0};
+  if (variance > 1e-3 * size * size) return {count, size, std::sqrt(variance)};
+  // That difference has lost its digits.
+  const double first = *std::ranges::find_if(stored, [](T value) { return value != 0; });
+  const Array offsets = (row != 0).select(row.template cast<double>() - first, 0);
+  return {count, size,
+          std::sqrt(
+              std::max(0.0, offsets.square().sum() / count - std::pow(offsets.sum() / count, 2)))};
 }
 
 // For each sample its ratio to the median, or 1 unless that is both beyond `least_ratio` and far
@@ -53,7 +55,8 @@ std::vector<double> outlying_ratios(std::vector<double> values, double least_rat
   return values;
 }
 
-Findings other_scales(const std::vector<SampleScale>& scales, const NameOf& name_of) {
+Findings other_scales(const std::vector<SampleScale>& scales, double least_values,
+                      const NameOf& name_of) {
   // Natural and binary logarithms differ by a factor of 1.44.
   const std::vector<double> sizes = outlying_ratios(each(scales, &SampleScale::size), 1.4);
   // An inbred line's genotypes have no spread.
@@ -64,7 +67,7 @@ Findings other_scales(const std::vector<SampleScale>& scales, const NameOf& name
   Names names;
   Names reasons;
   for (Index i = 0; i < std::ssize(scales); ++i) {
-    const bool is_judged = scales[i].count >= least_values_of_sample;
+    const bool is_judged = scales[i].count >= least_values;
     const std::string reason =
         counts[i] < 1 ? fmt::format("has only {:.0f} values that are not zero", scales[i].count)
         : is_judged && sizes[i] != 1 ? fmt::format("has {:.2g} times the usual size", sizes[i])
@@ -92,11 +95,14 @@ OddSamples odd_samples(const Samples& samples, const NameOf& name_of) {
   if (scales.empty()) return {};
 
   const double genes = real(samples.matrix.columns());
-  const double usual_count = median_of(each(scales, &SampleScale::count));
-  const bool are_marks = median_of(each(scales, &SampleScale::spread)) == 0;
+  const std::vector<SampleScale> filled =
+      pick(scales, where(std::ssize(scales), [&](Index i) { return scales[i].count > 0; }));
+  const double usual_count = median_of(each(filled, &SampleScale::count));
+  const bool are_marks = median_of(each(filled, &SampleScale::spread)) == 0;
+  // Fewer values say little about a sample, and a few sparse genes may well be all zeros.
+  const double least_values = usual_count == genes && !are_marks ? 12 : 20;
   // A tumour may have none of the mutations that are listed.
-  const bool is_judged =
-      usual_count >= least_values_of_sample && (!are_marks || 4 * usual_count >= genes);
+  const bool is_judged = usual_count >= least_values && (!are_marks || 4 * usual_count >= genes);
   const auto is_empty = [&](Index i) {
     const bool is_constant = scales[i].count == genes && scales[i].spread == 0 && !are_marks;
     return (scales[i].is_all_missing && !samples.matrix.is_sparse()) ||
@@ -105,7 +111,8 @@ OddSamples odd_samples(const Samples& samples, const NameOf& name_of) {
   OddSamples odd{where(std::ssize(scales), is_empty), {}};
   const Indices others = where(std::ssize(scales), std::not_fn(is_empty));
   if (is_judged && !are_marks)
-    odd.findings = other_scales(pick(scales, others), [&](Index i) { return name_of(others[i]); });
+    odd.findings = other_scales(pick(scales, others), least_values,
+                                [&](Index i) { return name_of(others[i]); });
   if (odd.empty.empty()) return odd;
   Names names;
   std::ranges::transform(odd.empty, std::back_inserter(names), name_of);

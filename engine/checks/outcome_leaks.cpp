@@ -19,6 +19,7 @@ struct Match {
   double evidence = 0;  // −ln of the chance that shuffled values match as well.
   bool is_exact = true;
   bool has_few_levels = false;
+  bool may_be_count = false;  // Of a marker, unless the other features are no counts.
 };
 
 double log_factorial(Index count) {
@@ -62,6 +63,7 @@ class Probe {
 
   std::optional<Match> match(const Values& x) const {
     if (const auto coded = codes_strata(x)) return coded;
+    if (const auto staged = refines_classes(x)) return staged;
     for (const Indices& members : ordered_) {
       if (const auto ordered = keeps_order(x, members)) return ordered;
     }
@@ -94,6 +96,24 @@ class Probe {
                  true};
   }
 
+  // A stage that is 0 in the controls, or the number of a subtype.
+  std::optional<Match> refines_classes(const Values& x) const {
+    if (outcome_.kind != OutcomeKind::classes) return {};
+    std::vector<std::pair<double, int>> levels;
+    for (Index i = 0; i < std::ssize(x); ++i) {
+      const auto level = std::ranges::find(levels, x[i], &std::pair<double, int>::first);
+      if (level != levels.end() && level->second != outcome_.labels[i]) return {};
+      if (level != levels.end() || std::isnan(x[i])) continue;
+      if (x[i] != std::round(x[i]) || levels.size() >= std::min(x.size() / 3, 4 * strata_.size()))
+        return {};
+      levels.emplace_back(x[i], outcome_.labels[i]);
+    }
+    if (levels.size() <= strata_.size()) return {};
+    return Match{log_orders(converted<double>(outcome_.labels)) -
+                     real(levels.size()) * std::log(real(strata_.size())),
+                 false, true, true};
+  }
+
   // In any unit, on any scale, rounded or not. A gene would need a correlation of 0.999.
   std::optional<Match> keeps_order(const Values& x, const Indices& members) const {
     constexpr Index least_samples = 8;
@@ -104,16 +124,20 @@ class Probe {
     Index pairs = 0;
     Index rising = 0;
     Index falling = 0;
+    Index untied = 0;
     for (Index a = 1; a < count; ++a) {
       for (Index b = 0; b < a; ++b) {
         const double step = y[members[a]] - y[members[b]];
         const double product = step * (x[members[a]] - x[members[b]]);
         pairs += Index{step != 0 && !std::isnan(product)};
+        untied += Index{step == 0 && std::abs(x[members[a]] - x[members[b]]) > 0};
         rising += Index{product > 0};
         falling += Index{product < 0};
       }
       if (real(std::min(rising, falling)) > allowed) return {};
     }
+    // A marker varies among the samples of one dose, however well it parts the doses.
+    if (20 * untied > count * (count - 1)) return {};
     // A mutation may well part the high responses from the low ones.
     const Index strays = std::min(rising, falling);
     if (pairs == 0 || 4 * (rising + falling) < 3 * pairs ||
@@ -145,11 +169,10 @@ class Probe {
 struct OtherFeatures {
   Index varying = 0;
   Index with_few_levels = 0;
-  bool are_all_codes = false;  // As genotypes and marks are.
+  std::set<double> codes;  // If all have the same few values, as genotypes and marks do.
 
   OtherFeatures(const Matrix& screened, const Indices& suspects) {
     constexpr std::size_t most_codes = 5;
-    std::set<double> codes;
     for (Index j = 0; j < screened.rows(); ++j) {
       if (std::ranges::binary_search(suspects, j)) continue;
       Values values(screened.row(j).begin(), screened.row(j).end());
@@ -159,7 +182,12 @@ struct OtherFeatures {
       with_few_levels += Index{levels.size() == 2 || levels.size() == 3};
       if (codes.size() <= most_codes) codes.insert(levels.begin(), levels.end());
     }
-    are_all_codes = codes.size() <= most_codes;
+    if (codes.size() > most_codes) codes.clear();
+  }
+
+  bool have_values_of(const Vector& feature) const {
+    return std::ranges::all_of(feature,
+                               [&](double x) { return std::isnan(x) || codes.contains(x); });
   }
 };
 
@@ -206,9 +234,10 @@ OutcomeLeaks outcome_leaks(const Samples& samples, const Outcome& outcome, const
     const Index rivals = match.has_few_levels ? others.with_few_levels : others.varying;
     const std::string name = name_of(columns[k]);
     if (match.evidence < std::log(100 * real(rivals) + 10) || find_name(measured, name)) continue;
-    if (others.are_all_codes && !match.is_exact) continue;
+    const bool is_like_codes = others.have_values_of(screened.row(passed[k]));
     const bool is_unlike_others =
-        !others.are_all_codes && (match.is_exact || 50 * rivals <= others.varying);
+        !is_like_codes && (match.is_exact || 50 * rivals <= others.varying);
+    if (!is_unlike_others && !match.is_exact && (is_like_codes || match.may_be_count)) continue;
     if (is_unlike_others) leaks.set_aside.push_back(columns[k]);
     leaks.findings.push_back(leak_finding(name, match, is_unlike_others));
   }

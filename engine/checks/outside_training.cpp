@@ -235,6 +235,40 @@ class StandingReview {
   std::vector<SampleStanding> standings_;
 };
 
+// Collective. A whole cohort shows a shift that is too small to see in any one sample. A cohort of
+// one class may have one too, so it is no reason to refuse.
+std::optional<Finding> cohort_shift(const TrainingProfile& profile, const Samples& samples) {
+  constexpr Index least_genes = 10;
+  const Index genes = std::ssize(profile.genes);
+  std::vector<double> sums(2 * genes);
+  ReferenceReader read(profile.genes, samples.matrix);
+  for (const Index row : samples.rows) {
+    const std::vector<double>& values = read(row);
+    for (Index j = 0; j < genes; ++j) {
+      sums[j] += std::isnan(values[j]) ? 0 : values[j];
+      sums[genes + j] += std::isnan(values[j]) ? 0 : 1;
+    }
+  }
+  samples.comm.sum(sums);
+  const Index others = genes - profile.strongest_count();
+  std::vector<double> shifts;
+  for (Index j = others >= least_genes ? genes - others : 0; j < genes; ++j) {
+    const UsualValues& usual = profile.genes[j].usual;
+    const double count = sums[genes + j];
+    if (count < least_to_rescale || sums[j] == 0) continue;
+    shifts.push_back(std::abs(sums[j] / count - usual.mean) / usual.deviation -
+                     1 / std::sqrt(count));
+  }
+  if (!profile.is_measured || std::ssize(shifts) < least_genes || median_of(shifts) <= 1)
+    return std::nullopt;
+  return Finding{
+      Finding::Kind::other_platform, "the cohort", Finding::Action::warned,
+      fmt::format("the typical gene's mean lies over {:.2g} standard deviations from that of "
+                  "training. Unless the samples are of one unusual class, the probabilities are "
+                  "off: check that they were normalised as the training samples were.",
+                  median_of(shifts))};
+}
+
 // A smaller unit cannot take a positive number many deviations down, so there the ratio counts.
 double covariate_excess(const UsualValues& usual, double value) {
   const bool is_small = value > 0 && value < usual.low;
@@ -287,6 +321,7 @@ Findings compare_with_training(const TrainingProfile& profile, const Names& cova
                                Rescale rescale, const Cohort& cohort, const Samples& samples) {
   std::vector<SampleStanding> standings = local_standings(profile, samples);
   standings = samples.comm.gather(std::span(standings));
+  const std::optional<Finding> shift = cohort_shift(profile, samples);
   Findings findings;
   const auto add = [&](const std::optional<Finding>& finding) {
     if (finding) findings.push_back(*finding);
@@ -295,6 +330,7 @@ Findings compare_with_training(const TrainingProfile& profile, const Names& cova
     if (standings.empty()) return;
     const StandingReview review(profile, rescale, cohort, std::move(standings));
     add(review.scale());
+    if (findings.empty() && rescale != Rescale::cohort) add(shift);
     for (std::size_t c = 0; c < covariates.size() && c < profile.covariates.size(); ++c)
       add(review_covariate(covariates[c], profile.covariates[c], cohort.covariates[c], rescale,
                            cohort));

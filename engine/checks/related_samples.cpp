@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
+#include <map>
 #include <unordered_map>
 
 #include "engine/checks/near_copies.h"
@@ -52,23 +53,28 @@ Sets with_several(Sets sets) {
   return sets;
 }
 
-// Whether two samples of a set are nearer to each other than to another sample of the same class.
-bool are_alike(const Sets& sets, const Grouping& grouping, const std::vector<int>& strata,
-               const Sketches& sketches) {
-  const Index count = sketches.points.cols();
-  std::vector<double> ratios;
-  for (const Indices& set : pick(sets, evenly_spaced(sequence(std::ssize(sets)), 200))) {
-    for (Index step = 1; step < count; ++step) {
-      const Index other = (set[1] + step) % count;
-      if (grouping.codes[other] == grouping.codes[set[1]] || strata[other] != strata[set[1]])
-        continue;
-      const double apart = sketches.distance(set[0], other);
-      ratios.push_back(apart > 0 ? sketches.distance(set[0], set[1]) / apart : 1);
-      break;
-    }
-  }
+// Whether the sets of a class differ much more than their samples would make them, by an F ratio.
+bool are_alike(const Sets& sets, const Outcome& outcome, const Sketches& sketches) {
   constexpr Index least_sets = 6;
-  return std::ssize(ratios) >= least_sets && median_of(ratios) < 0.8;
+  if (std::ssize(sets) < least_sets || sketches.points.cols() == 0) return false;
+  const auto squares_of = [&](const Indices& members) {
+    const Sketches::Points own = sketches.points(Eigen::indexing::all, members);
+    return double{(own.colwise() - own.rowwise().mean()).squaredNorm()};
+  };
+  double within = 0;
+  Index samples = 0;
+  std::map<int, Indices> classes;
+  for (const Indices& set : sets) {
+    within += squares_of(set);
+    samples += std::ssize(set);
+    Indices& members = classes[outcome.labels.empty() ? 0 : outcome.labels[set[0]]];
+    members.insert(members.end(), set.begin(), set.end());
+  }
+  double between = -within;
+  for (const auto& entry : classes) between += squares_of(entry.second);
+  const Index freedom = std::ssize(sets) - std::ssize(classes);
+  return 2 * freedom >= least_sets &&
+         between / real(freedom) > 2.5 * within / real(samples - std::ssize(sets));
 }
 
 // A donor's cells are of many types, and a model of the types learns little from knowing the donor.
@@ -78,19 +84,18 @@ bool are_individuals(const Grouping& grouping, const Outcome& outcome, const Ske
   if (sets.empty()) return false;
   std::vector<double> sizes;
   for (const Indices& set : sets) sizes.push_back(real(set.size()));
-  const double usual_size = median_of(sizes);
   const double nested = nesting(all, outcome);
+  if (grouping.role != Grouping::Role::individual) {
+    // Larger sets of an unknown kind may be subtypes, or the arms of an experiment.
+    return (grouping.role == Grouping::Role::suspected || std::ranges::max(sizes) <= 5) &&
+           nested >= 0.9 && are_alike(sets, outcome, sketches);
+  }
   const std::vector<int> strata = outcome.sampling_strata();
-  const bool has_replicates =
-      all.size() >= 5 && usual_size <= 12 && std::ranges::any_of(sets, [&](const Indices& set) {
-        return distinct(pick(strata, set)).size() < set.size();
-      });
-  if (grouping.role == Grouping::Role::individual) return nested >= 0.5 || has_replicates;
-  // Larger sets may be subtypes, or the arms of an experiment.
-  const bool is_plausible = grouping.role == Grouping::Role::name_stem
-                                ? usual_size <= 30 && (nested >= 0.5 || has_replicates)
-                                : std::ranges::max(sizes) <= 5 && nested >= 0.9;
-  return is_plausible && are_alike(sets, grouping, strata, sketches);
+  const auto has_replicates = [&](const Indices& set) {
+    return distinct(pick(strata, set)).size() < set.size();
+  };
+  return nested >= 0.5 ||
+         (all.size() >= 5 && median_of(sizes) <= 12 && std::ranges::any_of(sets, has_replicates));
 }
 
 // A set of like samples that makes up over this share of a class is what the class looks like.
@@ -110,7 +115,12 @@ Sets within_classes(Sets sets, const Outcome& outcome, double share) {
 
 Sets copies_of(const Sketches& sketches, const Outcome& outcome) {
   Individuals near(outcome.size());
-  near.join(near_copies(sketches.points));
+  const auto is_of_one_outcome = [&](const Indices& set) {
+    return outcome.labels.empty() ? distinct(pick(outcome.measurements(), set)).size() == 1
+                                  : distinct(pick(outcome.labels, set)).size() == 1;
+  };
+  if (sketches.genes >= Sketches::least_genes)
+    near.join(near_copies(sketches.points, is_of_one_outcome));
   Individuals copies(outcome.size());
   copies.join(within_classes(with_several(members_of(near.codes())), outcome, 0.34));
   std::vector<std::pair<std::uint64_t, Index>> prints;
@@ -187,6 +197,9 @@ Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& grou
                                 "⟦independent⟧ if the samples are unrelated."});
   };
   for (const Grouping& grouping : groupings) {
+    // Once the individuals are known, any fact about them would look like another set of them.
+    if (grouping.role != Grouping::Role::individual && (has_joined || !outcome.groups.empty()))
+      break;
     if (grouping.role == Grouping::Role::batch || !are_individuals(grouping, outcome, sketches))
       continue;
     const Sets sets = grouping.sets();
@@ -195,7 +208,8 @@ Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& grou
                                 2 * std::ranges::count(grouping.codes, unlabelled) < cohort.samples;
     if (grouping.role != Grouping::Role::individual) {
       join(within_classes(with_several(sets), outcome, 1), grouping.subject,
-           fmt::format("are replicates, going by {} and their values", grouping.source));
+           fmt::format("each seem to come from one individual, going by {} and their values",
+                       grouping.source));
     } else if (!may_be_outcome) {
       join(sets, grouping.subject,
            fmt::format("each come from one individual, going by {}", grouping.source));

@@ -8,7 +8,8 @@
 
 namespace cosift {
 
-/// Joins the samples of one individual, and copies of one sample, in the cohort's groups. Refuses
+/// Joins the samples of one individual, and copies of one sample, in the cohort's groups. The
+/// `groupings` come in the order of their roles. Refuses
 /// a cohort whose own folds part them, or in which a class is left with one individual.
 Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& groupings,
                                const Sketches& sketches);

@@ -9,7 +9,6 @@
 namespace cosift {
 namespace {
 
-constexpr Index least_sketched_values = 20;
 using Sums = Eigen::Array<double, Sketches::size, 1>;
 
 struct SketchWeights {
@@ -46,12 +45,21 @@ SketchWeights sketch_weights(const Samples& samples, Index count) {
   return {samples.comm.from_root(made.means), samples.comm.from_root(made.weights)};
 }
 
-// Returns how many of the values are not zero.
+// Few values, or mostly zeros, can be those of another sample by chance.
 template <class T>
-Index add_row(const RowMatrix& matrix, Index row, std::span<T> values, const SketchWeights& by,
-              Sums& sums) {
-  int nonzero = 0;
-  for (const T value : values) nonzero += int{std::abs(value) > 0};
+bool are_telling(std::span<T> values) {
+  Index nonzero = 0;
+  Index fractions = 0;
+  return std::ranges::any_of(values, [&](T value) {
+    nonzero += Index{std::abs(value) > 0};
+    fractions += Index{value > std::floor(value)};
+    return nonzero >= 20 || fractions >= Sketches::least_genes;
+  });
+}
+
+template <class T>
+void add_row(const RowMatrix& matrix, Index row, std::span<T> values, const SketchWeights& by,
+             Sums& sums) {
   if (!matrix.is_sparse()) {
     const Eigen::Map<const Eigen::ArrayX<T>> x(values.data(), std::ssize(values));
     const Eigen::Map<const Array> weights(by.weights.data(), x.size());
@@ -60,19 +68,17 @@ Index add_row(const RowMatrix& matrix, Index row, std::span<T> values, const Ske
       double* out = sums.data();
       for (Index k = 0; k < width; ++k) out[k] += x[first + k] * weights[first + k];
     }
-    if (!sums.hasNaN()) return nonzero;
+    if (!sums.hasNaN()) return;
     sums.setZero();
   }
   matrix.for_each_stored(row, [&](Index j, double value) {
     sums[j % Sketches::size] += (std::isnan(value) ? by.means[j] : value) * by.weights[j];
   });
-  return nonzero;
 }
 
 }  // namespace
 
 Sketches Sketches::of(const Samples& samples) {
-  if (std::ssize(samples.features) < least_sketched_values) return {};
   const Communicator& comm = samples.comm;
   const Index count = comm.sum(samples.local_count());
   const SketchWeights by = sketch_weights(samples, count);
@@ -83,17 +89,18 @@ Sketches Sketches::of(const Samples& samples) {
   Points points(size, count <= most_points ? samples.local_count() : 0);
   for (Index i = 0; i < samples.local_count(); ++i) {
     Sums sums = Sums::Zero();
-    Index nonzero = 0;
+    bool is_telling = false;
     samples.matrix.with_row(samples.rows[i], [&](auto values) {
-      nonzero = add_row(samples.matrix, samples.rows[i], values, by, sums);
+      add_row(samples.matrix, samples.rows[i], values, by, sums);
+      is_telling = are_telling(values);
     });
-    prints.push_back(nonzero < least_sketched_values ? 0
-                                                     : fingerprint(std::as_bytes(entries(sums))));
+    prints.push_back(is_telling ? fingerprint(std::as_bytes(entries(sums))) : 0);
     if (points.cols() > 0) points.col(i) = (sums - centre).cast<float>();
   }
   const std::vector<float> all = comm.gather(entries(points));
   return {comm.gather(std::span(prints)),
-          Eigen::Map<const Points>(all.data(), size, std::ssize(all) / size)};
+          Eigen::Map<const Points>(all.data(), size, std::ssize(all) / size),
+          std::ssize(samples.features)};
 }
 
 }  // namespace cosift

@@ -14,16 +14,17 @@ struct Sketches {
   static constexpr int size = 64;
   /// Beyond this the root, which holds the points, would keep the other ranks waiting.
   static constexpr Index most_points = 50'000;
+  /// With fewer, samples are near each other by chance.
+  static constexpr Index least_genes = 12;
   using Points = Eigen::Matrix<float, size, Eigen::Dynamic>;
 
   /// Equal for equal samples, and zero for a sample whose few values could recur by chance.
   std::vector<std::uint64_t> prints;
   Points points;  ///< A column for each sample, or none.
+  Index genes = 0;
 
-  /// Collective. On the root; empty if the genes are too few to tell samples apart.
+  /// Collective. On the root.
   static Sketches of(const Samples& samples);
-
-  double distance(Index a, Index b) const { return (points.col(a) - points.col(b)).norm(); }
 };
 
 }  // namespace cosift

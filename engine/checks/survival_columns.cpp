@@ -55,15 +55,17 @@ bool ends_in_a_year(double time) {
   return time > 1e6 && time < 32e6 && is_calendar_year(std::fmod(time, 1e4));
 }
 
-// Empty unless all are dates, written in one way.
+// Empty unless nearly all are dates, written in one way.
 std::string_view form_of_dates(const std::vector<double>& times) {
-  if (std::ranges::all_of(times, is_calendar_year)) return "calendar years";
-  if (std::ranges::all_of(times, is_year_and_month)) return "yyyymm";
-  if (std::ranges::all_of(times, is_year_month_and_day)) return "yyyymmdd";
-  if (std::ranges::all_of(times, ends_in_a_year)) return "ddmmyyyy or mmddyyyy";
+  const auto nearly_all = [&](auto is_date) {
+    return 20 * std::ranges::count_if(times, is_date) >= 19 * std::ssize(times);
+  };
+  if (nearly_all(is_calendar_year)) return "calendar years";
+  if (nearly_all(is_year_and_month)) return "yyyymm";
+  if (nearly_all(is_year_month_and_day)) return "yyyymmdd";
+  if (nearly_all(ends_in_a_year)) return "ddmmyyyy or mmddyyyy";
   for (const Calendar& calendar : calendars) {
-    if (std::ranges::all_of(times, std::bind_front(&Calendar::holds, calendar)))
-      return calendar.description;
+    if (nearly_all(std::bind_front(&Calendar::holds, calendar))) return calendar.description;
   }
   return {};
 }

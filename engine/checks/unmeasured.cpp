@@ -11,7 +11,11 @@ namespace cosift {
 bool is_blank_row(const RowMatrix& matrix, Index row) {
   bool is_blank = true;
   matrix.with_row(row, [&](auto values) {
-    is_blank = std::ranges::none_of(values, [](double value) { return std::abs(value) > 0; });
+    double first = std::ssize(values) < matrix.columns() ? 0 : NAN;
+    is_blank = std::ranges::none_of(values, [&](double value) {
+      if (std::isnan(first)) first = value;
+      return std::abs(value - first) > 0;
+    });
   });
   return is_blank;
 }
@@ -27,9 +31,11 @@ bool are_zeros_a_failure(const TrainingProfile& profile, Index genes) {
 Finding no_call_for_empty(const Cohort& cohort, const Indices& empty) {
   Names names;
   for (const Index i : empty) names.push_back(cohort.sample_name(i));
-  return {Finding::Kind::empty_sample, list_names(names), Finding::Action::uncalled,
-          fmt::format("made no prediction for {}, with only zeros or missing values: {}.",
-                      counted(std::ssize(empty), "empty sample"), list_names(names))};
+  return {
+      Finding::Kind::empty_sample, list_names(names), Finding::Action::uncalled,
+      fmt::format(
+          "made no prediction for {}, whose values are all zero, all missing or all the same: {}.",
+          counted(std::ssize(empty), "empty sample"), list_names(names))};
 }
 
 Indices zero_filled_columns(const LinearModel& model, const TrainingProfile& profile,

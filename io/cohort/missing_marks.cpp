@@ -98,7 +98,7 @@ void judge_numbers(const Names& kept, const Names& values, Names& levels, Verdic
     const auto number = parse_number(value);
     if (number && !verdict.missing.contains(value)) ++occurrences[*number];
   }
-  const std::vector<double> codes = gap_codes(occurrences);
+  const std::vector<double> codes = gap_codes(occurrences, std::ssize(values));
   // Among names, a large number is one more name.
   const bool are_quantities = std::ranges::all_of(levels, is_number);
   std::erase_if(levels, [&](const std::string& level) {

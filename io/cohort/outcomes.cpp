@@ -149,7 +149,7 @@ void read_events(const InputFile& file, const OutcomeColumns& columns, SampleOut
 }
 
 // A column such as days_to_death has no time for the living, and the others alone mislead.
-void warn_of_one_sided_times(const OutcomeColumns& columns, SampleOutcomes& outcomes) {
+void check_one_sided_times(const OutcomeColumns& columns, SampleOutcomes& outcomes) {
   std::array<Index, 2> all{};
   std::array<Index, 2> lacking{};
   for (std::size_t i = 0; i < outcomes.outcome.events.size(); ++i) {
@@ -159,10 +159,14 @@ void warn_of_one_sided_times(const OutcomeColumns& columns, SampleOutcomes& outc
   }
   for (const int event : {0, 1}) {
     if (2 * lacking[event] <= all[event] || 2 * lacking[1 - event] >= all[1 - event]) continue;
-    outcomes.warnings.push_back(fmt::format(
+    const std::string problem = fmt::format(
         "column '{}' has no time for {} of the {} samples {} the event, so the results will be "
         "biased. Give one column with the time of the event or else of the last follow-up.",
-        columns.time, lacking[event], all[event], event == 1 ? "with" : "without"));
+        columns.time, lacking[event], all[event], event == 1 ? "with" : "without");
+    if (5 * lacking[event] >= 4 * all[event] && lacking[event] >= 3)
+      throw input_error("{} If a real time was taken as missing, name it with ⟦not-missing⟧.",
+                        problem);
+    outcomes.warnings.push_back(problem);
   }
 }
 
@@ -190,7 +194,7 @@ SampleOutcomes read_outcomes(const InputFile& file, const OutcomeColumns& column
     }
     outcome.times = read_times(file, columns.time, outcomes.notes);
     read_events(file, columns, outcomes);
-    warn_of_one_sided_times(columns, outcomes);
+    check_one_sided_times(columns, outcomes);
     for (std::size_t i = 0; i < outcome.times.size(); ++i) {
       if (std::isnan(outcome.times[i])) outcome.events[i] = unlabelled;
       if (outcome.events[i] == unlabelled) outcome.times[i] = NAN;

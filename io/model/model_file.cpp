@@ -174,6 +174,7 @@ void write_profile(const hdf5::Output& group, const StoredModel& stored) {
       .attribute("has_blank_samples", Index{profile.has_blank_samples})
       .attribute("had_small_values", Index{stored.had_small_values});
   group.array("other_genes", stored.other_genes);
+  group.array("gap_codes", stored.gap_codes);
   group.array("feature", each(profile.genes, &ReferenceGene::column));
   group.array("zero_share", each(profile.genes, &ReferenceGene::zero_share));
   group.array("influence", each(profile.genes, &ReferenceGene::influence));
@@ -187,6 +188,7 @@ void read_profile(const hdf5::Node& group, StoredModel& stored) {
   const auto flag = [&](const char* name) { return group.integer_attributes(name) == Indices{1}; };
   stored.had_small_values = flag("had_small_values");
   stored.other_genes = group.child("other_genes").texts();
+  stored.gap_codes = group.child("gap_codes").numbers<double>();
   stored.profile = {.covariates = read_usual(group.child("covariates"), stored.covariates.size()),
                     .is_measured = true,
                     .has_fractions = flag("has_fractions"),

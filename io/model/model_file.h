@@ -53,6 +53,7 @@ struct StoredModel {
   Names other_genes = {};
   /// Whether the transform was applied to values as small as logarithms.
   bool had_small_values = false;
+  std::vector<double> gap_codes = {};  ///< The values that stood for gaps in the training matrix.
 
   /// Takes the model and the profile on the plan's columns, and keeps only the features that they
   /// use.

@@ -235,21 +235,25 @@ inline const WordList hdf5_gene_prefixes("gene, feature, probe, symbol, var_name
 /// The words of a title over the individuals or specimens that samples come from,
 inline const WordList individuals(
     "donor, patient, subject, subj, usubj, individual, indiv, ind, participant, person, "
-    "volunteer, case, pid, mouse, rat, animal, sample, specimen, biopsy, orig");
+    "volunteer, case, pid, mouse, rat, animal, sample, specimen, biopsy, orig, pt, library");
 
 /// or over their batches, perhaps with the step that made them.
 inline const WordList batches(
     "batch, plate, site, date, run, lane, chip, slide, flowcell, center, centre, hospital, "
-    "institution, lab, laboratory, study, cohort, dataset, platform, instrument, operator");
+    "institution, lab, laboratory, study, cohort, dataset, platform, instrument, operator, pool, "
+    "plex, tmt, tss, sentrix");
 inline const WordList batch_steps(
     "processing, processed, scan, seq, sequencing, extraction, rna, dna, hybridization, "
     "hybridisation, collection, library, prep, tissue, source, clinical, recruitment, array, ms, "
-    "acquisition, experiment, sample, of, sentrix, submission");
+    "acquisition, experiment, sample, of, submission");
 
 /// These say nothing in such a title.
 inline const WordList id_words(
     "id, ids, ident, identifier, barcode, bcr, name, number, num, no, nr, code, uuid, submitter, "
-    "ch");
+    "ch, label, tag, host, unique");
+
+/// With one of these, the title is over kinds of sample.
+inline const WordList kind_words("type, subtype, group, class, status, strain, condition");
 
 /// What Cell Ranger, Parse Biosciences and STARsolo call the .mtx files that share lists of names.
 inline const WordList matrix_kinds(

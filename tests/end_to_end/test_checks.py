@@ -90,7 +90,8 @@ def test_tight_classes_and_few_dimensions_are_no_copies(cosift):
         assert not found(cosift.fit(data, *RIDGE))
 
 
-@pytest.mark.parametrize("column", ["donor", "PATIENT_ID", "MouseID", "orig.ident", "Spender"])
+@pytest.mark.parametrize("column", ["donor", "PATIENT_ID", "MouseID", "orig.ident", "Spender",
+                                    "host_subject_id", "patients", "donor_age"])
 def test_a_column_of_individuals_makes_the_groups(cosift, column):
     data = repeated(3, 0.5)
     data.obs[column] = [f"D{i // 3}" for i in range(72)]
@@ -99,13 +100,36 @@ def test_a_column_of_individuals_makes_the_groups(cosift, column):
     assert folds_of_individuals(checked, 3) == 1
 
 
-@pytest.mark.parametrize("pattern", ["m{}_{}", "m{}.rep{}", "TCGA-A1-00{:02}-01A-{}1R"])
+@pytest.mark.parametrize("pattern", [
+    "m{}_{}", "m{}.replicate{}.CEL", "m{}r{}", "rep{1}_m{0}", "TCGA-A1-00{:02}-01A-{}1R"])
 def test_names_make_the_groups(cosift, pattern):
     data = repeated(3, 0.5)
     data.obs_names = [pattern.format(i // 3, i % 3) for i in range(72)]
     checked = cosift.cv(data, *RIDGE)
     assert found(checked) == [("related_samples", "sample names", "grouped")]
     assert folds_of_individuals(checked, 3) == 1
+
+
+def test_a_column_of_names_and_the_barcodes_of_cells_make_the_groups(cosift):
+    data = repeated(3, 0.8)
+    data.obs["MouseID"] = [f"{300 + i // 3}_{i % 3}" for i in range(72)]
+    assert found(cosift.cv(data, *RIDGE)) == [("related_samples", "MouseID", "grouped")]
+    cells = repeated(40, 2, individuals=12)
+    cells.obs_names = [f"D{i // 40}_AC{i}" for i in range(480)]
+    assert folds_of_individuals(cosift.cv(cells, *RIDGE), 40) == 1
+
+
+@pytest.mark.parametrize("noise, columns", [(0.4, 2000), (0.02, 15), (0, 15)])
+def test_noisy_replicates_and_those_of_a_small_panel_are_found(cosift, noise, columns):
+    checked = cosift.cv(repeated(3, noise, individuals=40, columns=columns), *RIDGE)
+    assert kinds(checked) == ["related_samples"] and checked.metrics["auc"] < 0.75
+
+
+def test_a_word_for_the_controls_names_no_individual(cosift):
+    data = logs()
+    data.obs["patient"] = ["healthy"] * 24 + [f"P{i}" for i in range(24)]
+    data.obs["sample"] = ["normal"] * 24 + ["primary", "metastasis"] * 12
+    assert not found(cosift.cv(data, *RIDGE))
 
 
 def test_sets_that_are_no_individuals_or_that_leak_nothing(cosift):
@@ -161,6 +185,8 @@ def test_a_code_with_an_error_is_set_aside_and_a_marker_is_not(cosift):
     is_tumour = (data.obs.label == "tumour").to_numpy()
     assert kinds(cosift.fit(with_feature(data, is_tumour ^ (np.arange(48) == 5)), *RIDGE)) == [
         "outcome_in_genes"]
+    stage = is_tumour * (1 + np.arange(48) % 4)
+    assert found(cosift.fit(with_feature(data, stage), *RIDGE))[0][2] == "set_aside"
     for marker in data.X[:, 9] + 50 * is_tumour, data.X[:, 9] * is_tumour:
         assert "outcome_in_genes" not in kinds(cosift.fit(with_feature(data, marker), *RIDGE))
 
@@ -171,6 +197,30 @@ def test_among_genotypes_a_perfect_variant_stays_with_a_warning(cosift):
     checked = cosift.fit(with_feature(data, data.obs.label == "tumour"), *RIDGE)
     assert found(checked) == [("outcome_in_genes", "extra", "warned")]
     assert "extra" in checked.weights
+    unlike = with_feature(data, 100 * (data.obs.label == "tumour"))
+    assert found(cosift.fit(unlike, *RIDGE)) == [("outcome_in_genes", "extra", "set_aside")]
+
+
+def test_a_marker_that_parts_the_doses_stays(cosift):
+    data = logs()
+    data.obs["dose"] = np.array([0, 6, 24])[np.arange(48) % 3]
+    data.X[:, 9] += 5 * (np.arange(48) % 3)
+    words = "fit", cosift.save(data), "--response", "dose", *RIDGE
+    assert not found(cosift.results(*words))
+    words = "fit", cosift.save(with_feature(data, np.log1p(data.obs.dose))), *words[2:]
+    assert found(cosift.results(*words)) == [("outcome_in_genes", "extra", "set_aside")]
+
+
+@pytest.mark.parametrize("end, is_code", [(365, False), (9999, True)])
+def test_the_end_of_a_study_is_no_gap_and_a_code_in_its_place_is_refused(cosift, end, is_code):
+    data = logs()
+    data.obs["event"] = np.arange(48) % 2
+    data.obs["time"] = np.where(data.obs.event, 1 + np.arange(48) // 2, end)
+    words = "fit", cosift.save(data), "--time", "time", "--event", "event", *RIDGE
+    if is_code:
+        assert "no time for 24 of the 24" in cosift.error(*words, "-o", "o")
+    else:
+        assert cosift.results(*words).summary["samples"] == 48
 
 
 SURVIVAL, RESPONSE = ("--time", "time", "--event", "event"), ("--response", "y")
@@ -217,6 +267,31 @@ def test_a_code_in_the_matrix_is_a_gap(cosift, code, form):
     assert "gap_code" not in kinds(real)
 
 
+@pytest.mark.parametrize("code, kind", [(-9, "genotypes"), (9, "genotypes"), (-1, "counts")])
+def test_a_code_among_whole_numbers_is_a_gap(cosift, code, kind):
+    random = np.random.default_rng(7)
+    data = counts()
+    if kind == "genotypes":
+        data.X = random.binomial(2, 0.3, data.shape).astype(float)
+    data.X[random.random(data.shape) < 0.05] = code
+    assert f"the value {code} in" in refusal(cosift, data)
+    imputed = cosift.fit(data, *RIDGE, "--impute", "mean")
+    assert imputed.summary["transform"] == ("none" if kind == "genotypes" else "log-norm")
+
+
+def test_a_model_remembers_what_stood_for_a_gap(cosift):
+    data = logs()
+    data.X = 2 ** (data.X + 10)
+    data.X[::7, :3] = 0
+    model = cosift.fit(data, *RIDGE, "--impute", "mean").folder
+    data.X = np.minimum(data.X, 9e5)
+    alone = data[:1].copy()
+    plain = alone.copy()
+    plain.X[plain.X == 0] = np.nan
+    assert_same_results(*(cosift.results("predict", model, cosift.save(new))
+                          for new in (alone, plain)))
+
+
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
 def test_zeros_are_gaps_among_intensities_and_not_among_counts(cosift, form):
     data = logs()
@@ -256,6 +331,23 @@ def test_an_empty_sample_is_left_out(cosift, make, value, words):
     assert found(checked) == [("empty_sample", "s17", "left_out")]
     assert_same_results(checked, cosift.cv(data[data.obs_names != "s17"].copy(), "--folds", 3,
                                            *words, ranks=3))
+
+
+def test_values_that_vary_little_are_not_all_the_same(cosift):
+    data = logs()
+    data.X = np.random.default_rng(11).normal(1000, 1, data.shape).astype(np.float32)
+    assert not found(cosift.fit(data, *RIDGE))
+
+
+def test_predict_gives_a_constant_sample_no_call_and_warns_of_a_shifted_cohort(cosift):
+    data = logs(200, 200)
+    model = cosift.fit(data[::2].copy(), *RIDGE).folder
+    new = data[1::2].copy()
+    new.X[3] = 4
+    assert found(cosift.results("predict", model, cosift.save(new))) == [
+        ("empty_sample", "s7", "no_call")]
+    new.X += 0.9
+    assert "other_platform" in kinds(cosift.results("predict", model, cosift.save(new)))
 
 
 def test_a_sample_without_mutations_is_not_empty(cosift):

@@ -13,9 +13,9 @@ from support import ROOT, Cosift, Results, assert_same_results, make_cohort, mak
 EARLIER = ROOT / "tests" / "fixtures" / "earlier_defaults"
 COUNTS = EARLIER / "counts.tsv", "--label", "label"
 STOPPED = {
-    "cv": (("cv", *COUNTS, "--folds", 4), "--method sbl, --transform none"),
+    "cv": (("cv", *COUNTS, "--folds", 4), "--checks none, --method sbl, --transform none"),
     "select": (("select", *COUNTS, "--method", "variance,ucmaufs", "--top", 5),
-               "--transform none, --param ucmaufs.dimensions=5"),
+               "--checks none, --transform none, --param ucmaufs.dimensions=5"),
 }
 
 

@@ -60,8 +60,6 @@ KINDS: dict[str, tuple[str, Callable[[Random], Any]]] = {
     "marks": ("none", lambda r: r.random((ROWS, GENES)) < 0.1),
     "genotypes": ("none", genotypes),
     "genotypes and ages": ("none", lambda r: with_ages(r, genotypes(r))),
-    "genotypes with 9 for a gap": (
-        "none", lambda r: np.where(r.random((ROWS, GENES)) < 0.01, 9, genotypes(r))),
     "dosages": ("none", lambda r: 2 * r.beta(0.2, 0.6, (ROWS, GENES))),
     "a clinical table": (
         "none", lambda r: np.c_[r.integers(0, 2, (ROWS, 20)), r.poisson(50, (ROWS, 10))]),

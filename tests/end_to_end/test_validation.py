@@ -73,9 +73,10 @@ def test_methods_share_folds_and_their_figures_follow_from_the_predictions(cosif
 def test_own_folds_and_leaving_one_out(cosift):
     data = clinical(24)
     path = cosift.save(data)
-    assert list(cosift.cv(path, "--fold-column", "site").table("predictions").fold) == list(
-        data.obs.site)
-    assert cosift.cv(path, "--folds", "loo").table("predictions").fold.nunique() == 24
+    own = cosift.cv(path, "--fold-column", "site", "--independent")
+    assert list(own.table("predictions").fold) == list(data.obs.site)
+    alone = cosift.cv(path, "--folds", "loo", "--independent")
+    assert alone.table("predictions").fold.nunique() == 24
     assert cosift.cv(path, "--leave-one-out", "--group-column", "patient").table(
         "predictions").fold.nunique() == 6
 
