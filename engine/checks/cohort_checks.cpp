@@ -55,6 +55,12 @@ CheckedCohort check_cohort(Cohort& cohort, const Samples& samples, const CheckSp
     if (!odd.empty.empty()) {
       const Indices positions = kept_of({0, cohort.samples}, odd.empty);
       cohort = cohort.subset(positions);
+      const Indices sizes = cohort.class_sizes();
+      if (const auto lost = std::ranges::find(sizes, 0); lost != sizes.end()) {
+        throw input_error(
+            "the class '{}' has only empty samples. Leave it out, or mend its values.",
+            cohort.outcome.classes[lost - sizes.begin()]);
+      }
       for (Grouping& grouping : groupings) grouping.codes = pick(grouping.codes, positions);
     }
     if (!spec.learns) return;

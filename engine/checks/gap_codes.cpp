@@ -105,18 +105,25 @@ std::vector<Occurrence> extreme_values(const Communicator& comm, const RowMatrix
   return listed();
 }
 
-// Collective. The zeros, if nearly all other values are in the thousands. Counts never are.
-Index zeros_among_intensities(const Communicator& comm, const RowMatrix& matrix) {
+// Collective. The zeros, if nearly all other values are at least `floor`. Counts never are. A
+// sample with nothing but zeros is another matter.
+Index zeros_among_intensities(const Communicator& comm, const RowMatrix& matrix, float floor) {
   Index small = 0;
   Index large = 0;
-  Index zeros = matrix.rows() * matrix.columns();
+  Index zeros = 0;
   for (Index i = 0; i < matrix.rows(); ++i) {
     matrix.with_row(i, [&](auto values) {
+      int own_small = 0;
+      int own_large = 0;
+      int nonzero = 0;
       for (const auto value : values) {
-        zeros -= Index{value != 0};
-        small += Index{value != 0} & Index{value < 1000};
-        large += Index{value >= 1000};
+        nonzero += int{value != 0};
+        own_small += int{value != 0} & int{value < floor};
+        own_large += int{value >= floor};
       }
+      small += own_small;
+      large += own_large;
+      zeros += nonzero > 0 ? matrix.columns() - nonzero : 0;
     });
   }
   constexpr Index least_values = 20;
@@ -176,9 +183,11 @@ std::vector<GapCode> matrix_gap_codes(const Communicator& comm, const RowMatrix&
       if (total >= 1000 || code < 0 || occurrences[code] > 1) found[code] = occurrences[code];
     }
   }
-  // Counts per million stop at a million.
-  if (const Index zeros = largest > 1e6 ? zeros_among_intensities(comm, matrix) : 0; zeros > 0)
-    found[0] = zeros;
+  // Counts per million stop at a million. Its logarithm is 20.
+  if (largest > 1e6 || (largest > 20 && largest < 45)) {
+    const Index zeros = zeros_among_intensities(comm, matrix, largest > 1e6 ? 1000 : 10);
+    if (zeros > 0) found[0] = zeros;
+  }
   std::vector<GapCode> codes;
   for (const auto& [code, count] : found) {
     codes.push_back(
@@ -186,7 +195,8 @@ std::vector<GapCode> matrix_gap_codes(const Communicator& comm, const RowMatrix&
          fmt::format(
              "the matrix has the value {} in {}, {}", code_text(code), counted(count, "place"),
              code == 0
-                 ? "among intensities that reach the millions, so zero means not measured"
+                 ? "among intensities in the millions or their logarithms, so zero means not "
+                   "measured"
                  : "far from all its other values, so it seems to stand for a missing value")});
   }
   return codes;

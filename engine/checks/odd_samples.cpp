@@ -70,9 +70,9 @@ Findings other_scales(const std::vector<SampleScale>& scales, double least_value
     const bool is_judged = scales[i].count >= least_values;
     const std::string reason =
         counts[i] < 1 ? fmt::format("has only {:.0f} values that are not zero", scales[i].count)
-        : is_judged && sizes[i] != 1 ? fmt::format("has {:.2g} times the usual size", sizes[i])
+        : is_judged && sizes[i] != 1 ? fmt::format("has {:.3g} times the usual size", sizes[i])
         : is_judged && spreads[i] != 1
-            ? fmt::format("has {:.2g} times the usual spread", spreads[i])
+            ? fmt::format("has {:.3g} times the usual spread", spreads[i])
             : "";
     if (reason.empty()) continue;
     names.push_back(name_of(i));

@@ -301,6 +301,8 @@ def test_zeros_are_gaps_among_intensities_and_not_among_counts(cosift, form):
                     for layout, mark in ((form, 0), (np.asarray, np.nan)))
     words = *RIDGE, "--impute", "mean", "--transform", "log2"
     assert_same_results(cosift.fit(zeros, *words), cosift.fit(plain, *words))
+    zeros.X = form(np.where(gaps, 0, data.X + 14))
+    assert "the value 0 in" in refusal(cosift, zeros)
     data.X = np.floor(2 ** (5 * (data.X - 6))) * ~gaps
     assert data.X.max() > 1e6 and "gap_code" not in kinds(cosift.fit(data, *RIDGE))
 
@@ -331,6 +333,12 @@ def test_an_empty_sample_is_left_out(cosift, make, value, words):
     assert found(checked) == [("empty_sample", "s17", "left_out")]
     assert_same_results(checked, cosift.cv(data[data.obs_names != "s17"].copy(), "--folds", 3,
                                            *words, ranks=3))
+
+
+def test_a_class_of_empty_samples_is_refused(cosift):
+    data = logs()
+    data.X[:24] = 0
+    assert "the class 'normal' has only empty samples" in refusal(cosift, data, ranks=2)
 
 
 def test_values_that_vary_little_are_not_all_the_same(cosift):
