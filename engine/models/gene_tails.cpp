@@ -33,14 +33,25 @@ void GeneHistograms::add(const Samples& samples, const Vector& centres, const Ve
       add_to_histogram(of(places[k]), -shifts[k] * scales[k], zeros[k]);
     return;
   }
-  constexpr Index genes_in_cache = 512;
-  Array values(genes_in_cache);
-  for (Index first = 0; first < shifts.size(); first += genes_in_cache) {
-    const Index count = std::min(genes_in_cache, shifts.size() - first);
-    for (const Index row : samples.rows) {
-      matrix.read(row, std::span(used).subspan(first, count), values.data());
-      for (Index k = first; k < first + count; ++k)
-        add_to_histogram(of(places[k]), (values[k - first] - shifts[k]) * scales[k]);
+  // A tile's histograms stay in the first cache, and its rows in the second.
+  constexpr Index tile_genes = 48;
+  constexpr Index tile_rows = 256;
+  using Tile = Eigen::Array<double, Eigen::Dynamic, 1, 0, tile_genes>;
+  for (Index top = 0; top < samples.local_count(); top += tile_rows) {
+    const Index height = std::min(tile_rows, samples.local_count() - top);
+    for (Index first = 0; first < shifts.size(); first += tile_genes) {
+      const Index count = std::min(tile_genes, shifts.size() - first);
+      Tile values(count);
+      for (const Index row : std::span(samples.rows).subspan(top, height)) {
+        matrix.read(row, std::span(used).subspan(first, count), values.data());
+        values = (values - shifts.segment(first, count)) * scales.segment(first, count);
+        const Tile slots = histogram_place(values, width);
+        for (Index k = 0; k < count; ++k) {
+          ValueBin& bin = bins_[places[first + k] * width + static_cast<Index>(slots[k])];
+          ++bin.count;
+          bin.sum += values[k];
+        }
+      }
     }
   }
 }

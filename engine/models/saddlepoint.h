@@ -16,12 +16,19 @@ struct ValueBin {
   double sum = 0;
 };
 
-/// Adds a value some number of times. The bins widen away from 0, so that a few hold any outlier.
-inline void add_to_histogram(std::span<ValueBin> bins, double value, double times = 1) {
+/// Its whole part is the bin of a value, or of each of an array. The bins widen away from 0, so
+/// that a few hold any outlier.
+template <class Values>
+Values histogram_place(const Values& value, Index bins) {
+  using std::abs;
   // No edge is at a round number, where rounding would choose the bin of a gene's whole numbers.
   constexpr double centre = 0.0123456789;
-  const double place = (value - centre) / (std::abs(value - centre) + 3);
-  ValueBin& bin = bins[static_cast<Index>((place + 1) * 0.499999 * real(std::ssize(bins)))];
+  return ((value - centre) / (abs(value - centre) + 3) + 1) * (0.499999 * real(bins));
+}
+
+/// Adds a value some number of times.
+inline void add_to_histogram(std::span<ValueBin> bins, double value, double times = 1) {
+  ValueBin& bin = bins[static_cast<Index>(histogram_place(value, std::ssize(bins)))];
   bin.count += times;
   bin.sum += times * value;
 }
