@@ -200,10 +200,12 @@ Finding leak_finding(const std::string& name, const Match& match, bool is_set_as
                         "⟦measured={}⟧.",
                         cause, name)};
   }
-  return {Finding::Kind::outcome_in_genes, name, Finding::Action::warned,
-          fmt::format("{}. It was kept, since other features have values like its own. Remove it "
-                      "if it is a copy of the outcome, or confirm it with ⟦measured={}⟧.",
-                      cause, name)};
+  return {
+      Finding::Kind::outcome_in_genes, name, Finding::Action::warned,
+      fmt::format(
+          "{}. It was kept, since nothing else sets it apart from the other features. Remove it "
+          "if it is a copy of the outcome, or confirm it with ⟦measured={}⟧.",
+          cause, name)};
 }
 
 }  // namespace
@@ -234,7 +236,8 @@ OutcomeLeaks outcome_leaks(const Samples& samples, const Outcome& outcome, const
     const Index rivals = match.has_few_levels ? others.with_few_levels : others.varying;
     const std::string name = name_of(columns[k]);
     if (match.evidence < std::log(100 * real(rivals) + 10) || find_name(measured, name)) continue;
-    const bool is_like_codes = others.have_values_of(screened.row(passed[k]));
+    const bool is_like_codes =
+        others.varying == 0 || others.have_values_of(screened.row(passed[k]));
     const bool is_unlike_others =
         !is_like_codes && (match.is_exact || 50 * rivals <= others.varying);
     if (!is_unlike_others && !match.is_exact && (is_like_codes || match.may_be_count)) continue;

@@ -107,8 +107,6 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
     all[feature].clear();
     std::erase(plan.comparable, feature);
   }
-  if (std::ranges::count(all, "") == std::ssize(all))
-    throw input_error("no gene is left. Name those that are real measurements with ⟦measured⟧.");
   warn_of_joint_names(plan, all, file.path());
   return all;
 }

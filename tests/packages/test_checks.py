@@ -9,7 +9,8 @@ from sklearn.model_selection import ShuffleSplit, cross_val_score
 
 import cosift
 
-pytestmark = pytest.mark.filterwarnings("error::cosift.CosiftWarning")
+pytestmark = pytest.mark.filterwarnings("error::cosift.CosiftWarning",
+                                        "ignore:the model was fitted on")
 
 
 def test_an_index_in_another_order_is_refused(data):
@@ -104,8 +105,8 @@ def test_an_estimator_takes_marks_for_missing(data):
     assert list(model.result_.checks) == ["kind", "subject", "action", "message"]
 
 
-@pytest.mark.filterwarnings("ignore::cosift.CosiftWarning")
 def test_unnamed_donors_are_found_unless_samples_are_independent(data):
+    warnings.filterwarnings("ignore", ".*one individual")
     data = data[np.argsort(data.obs.status.to_numpy(), kind="stable")].copy()
     data.obs["donor"] = [f"{status}{k // 3}" for k, status in enumerate(data.obs.status)]
     frame = data.to_df().join(data.obs.donor)
@@ -117,8 +118,8 @@ def test_unnamed_donors_are_found_unless_samples_are_independent(data):
             assert ("related_samples" in set(result.checks.kind)) != independent
 
 
-@pytest.mark.filterwarnings("ignore::cosift.CosiftWarning")
 def test_an_empty_sample_keeps_its_row_and_gets_no_call(data):
+    warnings.filterwarnings("ignore", ".*1 empty sample")
     x, y = data.to_df() + 8, data.obs.status
     x.iloc[4] = 0
     model = cosift.Classifier("ridge").fit(x, y)

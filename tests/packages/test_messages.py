@@ -17,7 +17,7 @@ import cosift
     ({"label": "status", "balance": "yes"}, "`balance` must be true or false"),
     ({"label": "status", "params": {"rungs": 1}}, "rungs"),
     ({"label": "status", "method": "sbl,ladder"}, "Compare several with cosift.cv"),
-    ({"label": "status", "transform": "log2"}, "give `transform='none'`"),
+    ({"label": "status", "transform": "log2"}, "fit with `transform='none'`"),
     ({"label": "status", "params": {"prune": 0.1}}, "add `method='sbl'`"),
     ({"label": "status", "layer": "counts"}, "no layer 'counts'"),
     ({"label": "status", "features": ["g1", "gone"]}, "lacks 1 of the 2 genes"),
