@@ -13,7 +13,8 @@ namespace cosift {
 
 std::string Syntax::usage() const {
   std::string text = "cosift " + command;
-  for (const std::string& operand : operands) text.append(" ").append(operand);
+  for (const std::string& operand : operands)
+    text.append(" ").append(operand).append(operand == "DATA" ? "..." : "");
   for (const OptionSpec& option : options) {
     if (option.use == OptionSpec::Use::required)
       text += fmt::format(" {} {}", in_command_words(marker(option.name)), option.value_name);

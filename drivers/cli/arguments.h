@@ -29,7 +29,7 @@ struct OptionSpec {
 /// What a command accepts.
 struct Syntax {
   std::string command;
-  Names operands;  ///< "DATA": all are required.
+  Names operands;  ///< "DATA": all are required, and there may be several DATA.
   std::vector<OptionSpec> options;
   bool shows_usage = true;  ///< In errors. A package has no command line to show.
 

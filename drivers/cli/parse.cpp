@@ -106,6 +106,10 @@ OptionValues parse_command_line(const Syntax& syntax, const Names& words) {
   OptionValues values;
   for (const po::option& word : parsed) {
     if (word.position_key >= std::ssize(syntax.operands)) {
+      if (!syntax.operands.empty() && syntax.operands.back() == "DATA") {
+        values["DATA"].push_back(word.value.front());
+        continue;
+      }
       throw input_error("'{}' was not expected. Usage: {}", word.value.front(), syntax.usage());
     }
     if (word.position_key >= 0) {

@@ -87,6 +87,7 @@ void convert(const Context& context) {
       context,
       data_options(context.arguments, {.spool_folder = output.staged().path.parent_path()}),
       subset_options(context.arguments));
+  output.require_other_than(file.files());
   if (context.arguments.has("label")) file.annotation(context.arguments.text("label"));
   const GenePlan plan = plan_of(context, file);
   context.console.tell(concatenated(file.source().notes, plan.notes), plan.warnings);

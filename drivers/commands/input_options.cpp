@@ -50,7 +50,9 @@ SubsetOptions subset_options(const Arguments& arguments, Names covariates) {
         "⟦covariates⟧ when it is fitted, or leave this out.");
   return {conditions_of(arguments, "where", /*needs_values=*/true),
           conditions_of(arguments, "genes-where", /*needs_values=*/false),
-          arguments.has("complete-cases") ? covariates : Names()};
+          arguments.has("complete-cases") ? covariates : Names(),
+          arguments.text_or_empty("pseudobulk") == "none" ? Names() : arguments.list("pseudobulk"),
+          !arguments.is_given("pseudobulk")};
 }
 
 GeneOptions gene_options(const Arguments& arguments) {
@@ -83,7 +85,7 @@ Destination destination_of(const Arguments& arguments, const Names& more_inputs)
   Names inputs;
   for (const char* name : {"DATA", "samples", "features", "feature-map", "shared-with", "GENES",
                            "background", "config"}) {
-    if (arguments.has(name)) inputs.push_back(arguments.text(name));
+    inputs = concatenated(inputs, arguments.all(name));
   }
   return {arguments.text("output"), concatenated(inputs, more_inputs), arguments.has("force"),
           arguments.has("resume")};

@@ -42,6 +42,8 @@ void describe_preparation(Names& sentences, const Arguments& arguments, const Re
            {{"where", "Only samples with {} were used."},
             {"complete-cases", "Samples that lacked a covariate were left out."},
             {"genes-where", "Only genes annotated with {} were used."}});
+  if (arguments.text_or_empty("pseudobulk") != "none")
+    describe(sentences, arguments, {{"pseudobulk", "The cells' counts were summed by {}."}});
   for (const auto& [option, text] : {std::pair("feature-map", "Genes were renamed by {}."),
                                      {"features", "Only the genes listed in {} were used."},
                                      {"shared-with", "Only the genes shared with {} were used."}}) {

@@ -98,7 +98,8 @@ List subset() {
       {{"where", "COLUMN=A,B", "Use only the samples with these values; repeatable", "",
         Use::repeatable},
        {"genes-where", "COLUMN[=A,B]",
-        "Use only the genes that this gene annotation marks; repeatable", "", Use::repeatable}});
+        "Use only the genes that this gene annotation marks; repeatable", "", Use::repeatable},
+       {"pseudobulk", "A,B", "Sum the counts of the cells that share these annotations; or none"}});
 }
 
 List genes() {

@@ -59,10 +59,13 @@ DataOptions data_options(const Arguments& arguments, ReadOptions hints) {
     if (arguments.has(option)) read.sample_columns.push_back(arguments.text(option));
   }
   read.sample_columns = concatenated(read.sample_columns, arguments.list("covariates"));
-  return {arguments.text("DATA"),
+  Names not_data;
+  for (const char* option : {"samples", "features", "feature-map", "config"})
+    not_data = concatenated(not_data, arguments.all(option));
+  return {arguments.all("DATA"),
           {read, arguments.text_or_empty("samples"), arguments.text_or_empty("id-column"),
            arguments.text_or_empty("feature-column"), missing_marks(arguments),
-           letter_case(arguments), arguments.syntax().command == "import"}};
+           letter_case(arguments), arguments.syntax().command == "import", not_data}};
 }
 
 LabelOptions label_options(const Arguments& arguments) {

@@ -50,8 +50,10 @@ RunKey key_of(const Arguments& arguments, const std::vector<Setting>& methods) {
 
 Fields given_options(const Arguments& arguments) {
   Fields options;
-  for (const std::string& operand : arguments.syntax().operands)
-    options.items.emplace_back(lower_case(operand), arguments.text(operand));
+  for (const std::string& operand : arguments.syntax().operands) {
+    auto& item = options.items.emplace_back(lower_case(operand), arguments.text(operand));
+    if (arguments.all(operand).size() > 1) item.second = arguments.all(operand);
+  }
   for (const OptionSpec& option : arguments.syntax().options) {
     if (!arguments.has(option.name)) continue;
     Fields::Value& value =

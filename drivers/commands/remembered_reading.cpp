@@ -20,8 +20,8 @@ namespace {
 const Names choices{"matrix", "layer", "feature-column", "annotation", "measured"};
 // These settle doubts, and are used only where the new file leaves the same doubt.
 const Names last_resorts{"samples-in", "id-column"};
-// These say what the samples' annotations mean, and have no bearing on the genes.
-const Names meanings{"label-case", "missing", "not-missing"};
+// These say what the samples' annotations mean or make a sample, and have no bearing on the genes.
+const Names meanings{"label-case", "missing", "not-missing", "pseudobulk"};
 // Of each pair, one that is given displaces both.
 const std::vector<Names> rivals{{"layer", "matrix"}, {"missing", "not-missing"}};
 
@@ -43,7 +43,7 @@ ReadingTrial try_reading(const Arguments& arguments, const StoredModel& stored,
     DataOptions data = data_options(
         arguments, NewCohort::hints_of(stored, arguments.text_or_empty("batch-column")));
     data.input.read.in_memory = held;
-    const InputFile file(Communicator::self(), data.path, data.input);
+    const InputFile file(Communicator::self(), data.paths, data.input);
     trial = {0, file.format().starts_with("AnnData") || file.format().starts_with("loom")};
     trial.genes = std::ssize(stored.plan_for(file, gene_options(arguments), true).names);
   } catch (const Error&) {
@@ -104,6 +104,7 @@ std::map<std::string, std::string> reading_to_remember(const Arguments& argument
   for (const std::string& option : concatenated(concatenated(choices, last_resorts), meanings)) {
     if (arguments.is_given(option)) reading[option] = arguments.text(option);
   }
+  if (arguments.text_or_empty("pseudobulk") == "none") reading.erase("pseudobulk");
   return reading;
 }
 
@@ -128,7 +129,7 @@ Arguments with_remembered_reading(const Context& context, const StoredModel& sto
   const Names used = concatenated(options_in(set, options), always);
   if (best.second.genes >= 0 || options.empty()) {
     tell(context.console, used, options_in(~set, options), best.second.may_have_layers, stored,
-         arguments.text("DATA"));
+         list_names(arguments.all("DATA"), 1));
   }
   return with(arguments, used, stored);
 }

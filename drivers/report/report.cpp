@@ -86,6 +86,17 @@ std::string command_line(const Summary& summary) {
   return line;
 }
 
+std::string input_name(const Summary& summary) {
+  const std::string operand = summary.command == "enrich" ? "genes" : "data";
+  Names paths{summary.options.text(operand)};
+  for (const auto& [name, value] : summary.options.items) {
+    if (const auto* several = std::get_if<Names>(&value); several != nullptr && name == operand)
+      paths = *several;
+  }
+  for (std::string& path : paths) path = std::filesystem::path(path).filename();
+  return list_names(paths, 2);
+}
+
 std::string title_of(const std::string& command) {
   const std::map<std::string, std::string> titles{{"fit", "Selected genes"},
                                                   {"cv", "Cross-validation"},
@@ -108,11 +119,10 @@ std::string report_html(const Summary& summary, const Tables& tables) {
   mustache::list sections;
   for (const Listing& listing : listings_of(summary, tables, catalogue, table_bytes))
     sections.push_back(section_of(listing));
-  const std::string input = summary.options.text(summary.command == "enrich" ? "genes" : "data");
   const std::string seed = summary.options.text("seed");
   const mustache::object page{
       {"title", title_of(summary.command)},
-      {"input", std::filesystem::path(input).filename().string()},
+      {"input", input_name(summary)},
       {"notes", list_of(summary.notes)},
       {"conclusion", summary.conclusion},
       {"has_warnings", !summary.warnings.empty()},

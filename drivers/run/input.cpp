@@ -21,7 +21,7 @@ DataOptions with_levels(DataOptions options, const Names& classes,
 InputFile open_input(const Job& job, DataOptions options) {
   options.input.read.progress = job.console.begin("opening");
   options.input.read.in_memory = data_in_memory(job.memory);
-  InputFile file(job.comm, options.path, options.input);
+  InputFile file(job.comm, options.paths, options.input);
   job.console.tell({}, file.source().warnings);
   return file;
 }

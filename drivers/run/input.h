@@ -14,7 +14,7 @@ namespace cosift {
 
 /// DATA, and how it is read.
 struct DataOptions {
-  std::string path;
+  Names paths;
   InputOptions input;
 };
 

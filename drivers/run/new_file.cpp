@@ -42,6 +42,12 @@ NewFile::NewFile(const Destination& destination)
   for (const std::string& input : destination.inputs) atomic_commit::require_complete(input);
 }
 
+void NewFile::require_other_than(const Names& inputs) const {
+  Destination wider = destination_;
+  wider.inputs = inputs;
+  free_name(wider);
+}
+
 void NewFile::commit() {
   free_name(destination_);
   staging_.commit();

@@ -16,6 +16,8 @@ class NewFile {
   void require_space(Index bytes) const;
   /// Refuses a name that was taken meanwhile.
   void commit();
+  /// Refuses to replace one of these, such as a file in a folder of data.
+  void require_other_than(const Names& inputs) const;
 
  private:
   Destination destination_;

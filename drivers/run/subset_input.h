@@ -11,11 +11,13 @@ namespace cosift {
 struct SubsetOptions {
   std::vector<Condition> samples = {};
   std::vector<Condition> genes = {};
-  Names complete = {};  ///< Samples that lack any of these annotations are left out.
+  Names complete = {};         ///< Samples that lack any of these annotations are left out.
+  Names pseudobulk = {};       ///< The chosen cells are summed by these annotations.
+  bool is_remembered = false;  ///< Whether a model asks for that, and not the user.
 };
 
-/// Collective. The file as if it held only the chosen samples. It keeps all its genes, since
-/// a sample's total covers them.
+/// Collective. The file as if it held only the chosen samples, or their sums. It keeps all its
+/// genes, since a sample's total covers them.
 InputFile open_samples(const Job& job, DataOptions data, const SubsetOptions& subset);
 
 /// Collective. The same with only the chosen genes too.

@@ -38,6 +38,12 @@ Findings uneven_weights(const Cohort& cohort) {
   return {};
 }
 
+bool stays_together(const Grouping& grouping, const Outcome& outcome) {
+  return !outcome.groups.empty() && std::ranges::all_of(grouping.sets(), [&](const Indices& set) {
+    return distinct(pick(outcome.groups, set)).size() == 1;
+  });
+}
+
 }  // namespace
 
 CheckedCohort check_cohort(Cohort& cohort, const Samples& samples, const CheckSpec& spec,
@@ -70,6 +76,10 @@ CheckedCohort check_cohort(Cohort& cohort, const Samples& samples, const CheckSp
       if (grouping.role == Grouping::Role::batch) add(confounding(grouping, cohort.outcome));
     }
     if (relates) add(group_related_samples(cohort, groupings, sketches));
+    for (const Grouping& grouping : groupings) {
+      if (grouping.role == Grouping::Role::file && !stays_together(grouping, cohort.outcome))
+        add(confounding(grouping, cohort.outcome));
+    }
   });
   return checked;
 }

@@ -12,8 +12,8 @@ namespace cosift {
 /// A way in which the samples fall into sets, that the run was not told to use.
 struct Grouping {
   /// What its name says that the sets are. `suspected` ones may be individuals, if the values
-  /// agree.
-  enum class Role : std::uint8_t { individual, batch, suspected, unknown };
+  /// agree. A `file` may be an individual or a batch.
+  enum class Role : std::uint8_t { individual, batch, file, suspected, unknown };
 
   std::string source;  ///< Such as "column 'donor'".
   std::string subject;

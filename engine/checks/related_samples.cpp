@@ -85,6 +85,13 @@ bool are_individuals(const Grouping& grouping, const Outcome& outcome, const Ske
   std::vector<double> sizes;
   for (const Indices& set : sets) sizes.push_back(real(set.size()));
   const double nested = nesting(all, outcome);
+  if (grouping.role == Grouping::Role::file) {
+    // No fold can hold out a class's only file, which is then reported as a batch.
+    return nested >= 0.8 && all.size() > 2 &&
+           std::ranges::all_of(members_of(outcome.labels), [&](const Indices& members) {
+             return distinct(pick(grouping.codes, members)).size() > 1;
+           });
+  }
   if (grouping.role != Grouping::Role::individual) {
     // Larger sets of an unknown kind may be subtypes, or the arms of an experiment.
     return (grouping.role == Grouping::Role::suspected || std::ranges::max(sizes) <= 5) &&
@@ -148,6 +155,21 @@ std::string describe_sets(const Sets& sets, const Cohort& cohort) {
                      fmt::join(examples, "; "));
 }
 
+// Where a donor's many cells share its outcome, the donor is the sample.
+std::string pseudobulk_advice(const Grouping& grouping, const Outcome& outcome) {
+  constexpr Index many_cells = 20;
+  const Sets sets = grouping.sets();
+  const bool are_cells = std::ranges::count_if(grouping.codes, [](int code) {
+                           return code != unlabelled;
+                         }) >= many_cells * std::ssize(sets);
+  if (!are_cells || !grouping.source.starts_with("column") || nesting(sets, outcome) < 1 - 1e-9)
+    return {};
+  return fmt::format(
+      " The outcome is the same throughout each set: if these are cells, ⟦pseudobulk={}⟧ sums each "
+      "set's counts into one sample.",
+      grouping.subject);
+}
+
 void require_fair_folds(const Sets& sets, const std::string& cause, const Cohort& cohort) {
   for (const Indices& set : cohort.folds.empty() ? Sets() : sets) {
     for (const Index i : set) {
@@ -183,7 +205,8 @@ Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& grou
   individuals.join(members_of(outcome.groups));
   Findings findings;
   bool has_joined = false;
-  const auto join = [&](const Sets& related, const std::string& subject, const std::string& how) {
+  const auto join = [&](const Sets& related, const std::string& subject, const std::string& how,
+                        const std::string& advice = {}) {
     const Sets sets = individuals.join(related);
     if (sets.empty()) return;
     has_joined = true;
@@ -193,8 +216,10 @@ Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& grou
     findings.push_back({Finding::Kind::related_samples,
                         subject.empty() ? cohort.sample_name(sets[0][0]) : subject,
                         Finding::Action::grouped,
-                        cause + ". Each set stays together in every fold, and counts as one. Add "
-                                "⟦independent⟧ if the samples are unrelated."});
+                        cause +
+                            ". Each set stays together in every fold, and counts as one. Add "
+                            "⟦independent⟧ if the samples are unrelated." +
+                            advice});
   };
   for (const Grouping& grouping : groupings) {
     // Once the individuals are known, any fact about them would look like another set of them.
@@ -206,13 +231,17 @@ Findings group_related_samples(Cohort& cohort, const std::vector<Grouping>& grou
     // With a value for each class, a column such as `patient` may merely say who is ill.
     const bool may_be_outcome = std::ssize(sets) <= std::max(2, outcome.class_count()) &&
                                 2 * std::ranges::count(grouping.codes, unlabelled) < cohort.samples;
-    if (grouping.role != Grouping::Role::individual) {
+    if (grouping.role == Grouping::Role::file) {
+      join(sets, grouping.subject, "each come from one file, and the outcome goes with the file",
+           pseudobulk_advice(grouping, outcome));
+    } else if (grouping.role != Grouping::Role::individual) {
       join(within_classes(with_several(sets), outcome, 1), grouping.subject,
            fmt::format("each seem to come from one individual, going by {} and their values",
                        grouping.source));
     } else if (!may_be_outcome) {
       join(sets, grouping.subject,
-           fmt::format("each come from one individual, going by {}", grouping.source));
+           fmt::format("each come from one individual, going by {}", grouping.source),
+           pseudobulk_advice(grouping, outcome));
     } else {
       findings = concatenated(findings, confounding(grouping, outcome));
     }

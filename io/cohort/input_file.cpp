@@ -10,7 +10,9 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "io/cohort/joined_files.h"
 #include "io/cohort/sample_sheet.h"
+#include "io/formats/data_files.h"
 #include "io/formats/open_source.h"
 #include "io/text/word_lists.h"
 
@@ -50,35 +52,50 @@ void make_shareable(StoredMatrix& matrix) {
 
 }  // namespace
 
-InputFile::InputFile(const Communicator& comm, std::string path, InputOptions options)
-    : path_(std::move(path)),
+std::vector<FilePart> InputFile::open_on_root(const Names& paths, InputOptions& options) {
+  const Names in_use = options.read.sample_columns;
+  std::optional<SampleSheet> sheet;
+  if (!options.sheet.empty())
+    sheet.emplace(options.sheet, options.id_column, in_use, missing_).inform(options.read);
+  Names passed_over;
+  files_ =
+      options.read.in_memory != nullptr ? paths : data_files(paths, options.not_data, passed_over);
+  JoinedFiles joined;
+  if (files_ == Names{path_}) {
+    source_ = open_source(path_, options.read);
+    name_features_by(source_, options.feature_column, path_);
+  } else {
+    joined = join_files(files_, options.read, options.feature_column);
+    source_ = std::move(joined.source);
+    source_.warnings = concatenated(passed_over, source_.warnings);
+    options.sheet_keys.emplace_back(file_annotation);
+  }
+  sample_names_ = normalised(source_.sample_names.values());
+  feature_names_ = normalised(source_.feature_names.values());
+  if (sheet) {
+    if (!joined.parts.empty()) sheet->tell_apart(sample_names_, short_names(files_));
+    sheet->join(source_, sample_names_, options.sheet_keys, path_);
+  }
+  judge_columns(in_use, options.copies_all_columns);
+  Names dates;
+  std::ranges::copy_if(feature_names_, std::back_inserter(dates), looks_like_date);
+  if (!dates.empty()) {
+    source_.warnings.push_back(
+        fmt::format("{} in '{}' look like dates: {}. A spreadsheet may have changed symbols such "
+                    "as SEPT2 and MARCH1; restore them.",
+                    counted(std::ssize(dates), "gene name"), path_, list_names(dates, 30)));
+  }
+  return std::move(joined.parts);
+}
+
+InputFile::InputFile(const Communicator& comm, const Names& paths, InputOptions options)
+    : path_(paths.size() == 1 ? paths[0] : fmt::format("{} … {}", paths.front(), paths.back())),
       sheet_(options.sheet),
       missing_(options.missing),
       letter_case_(options.letter_case) {
   // The root goes first, and tells the others what the sheet settled.
-  comm.on_root([&] {
-    const Names in_use = options.read.sample_columns;
-    std::optional<SampleSheet> sheet;
-    if (!options.sheet.empty())
-      sheet.emplace(options.sheet, options.id_column, in_use, missing_).inform(options.read);
-    source_ = open_source(path_, options.read);
-    if (!options.feature_column.empty() && options.feature_column != source_.feature_names.name) {
-      source_.feature_names = source_.feature_columns[require_name(
-          names_of(source_.feature_columns), options.feature_column, "gene annotation", path_)];
-    }
-    sample_names_ = normalised(source_.sample_names.values());
-    feature_names_ = normalised(source_.feature_names.values());
-    if (sheet) sheet->join(source_, sample_names_, path_);
-    judge_columns(in_use, options.copies_all_columns);
-    Names dates;
-    std::ranges::copy_if(feature_names_, std::back_inserter(dates), looks_like_date);
-    if (!dates.empty()) {
-      source_.warnings.push_back(
-          fmt::format("{} in '{}' look like dates: {}. A spreadsheet may have changed symbols such "
-                      "as SEPT2 and MARCH1; restore them.",
-                      counted(std::ssize(dates), "gene name"), path_, list_names(dates, 30)));
-    }
-  });
+  std::vector<FilePart> parts;
+  comm.on_root([&] { parts = open_on_root(paths, options); });
   if (comm.shares_memory()) {
     comm.on_root([&] { make_shareable(source_.matrix); });
     Source shared = comm.shared_from_root(source_);
@@ -93,6 +110,11 @@ InputFile::InputFile(const Communicator& comm, std::string path, InputOptions op
     options.read.known_samples =
         split(comm.from_root(fmt::format("{}", fmt::join(options.read.known_samples, "\n"))), '\n');
   }
+  parts = parts_from_root(comm, std::move(parts));
+  if (!parts.empty()) {
+    if (!comm.is_root()) source_.matrix = stacked_files(std::move(parts), options.read);
+    return;
+  }
   const Indices shape = comm.from_root(Indices{source_.samples(), source_.features()});
   comm.agree([&] {
     if (!comm.is_root()) source_ = open_source(path_, options.read);
@@ -101,6 +123,12 @@ InputFile::InputFile(const Communicator& comm, std::string path, InputOptions op
                         path_);
     }
   });
+}
+
+void InputFile::replace_samples(Source source) {
+  source_ = std::move(source);
+  written_columns_ = source_.sample_columns;
+  if (!sample_names_.empty()) sample_names_ = source_.sample_names.values();
 }
 
 std::string InputFile::format() const {

@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/parallel/communicator.h"
 #include "io/cohort/missing_marks.h"
+#include "io/cohort/stacked_files.h"
 #include "io/source/source.h"
 #include "io/text/spelling.h"
 
@@ -19,15 +20,21 @@ struct InputOptions {
   MissingMarks missing = {};
   LetterCase letter_case = LetterCase::refuse;
   bool copies_all_columns = false;  ///< Whether the run passes on even those not in use.
+  Names not_data = {};              ///< Other inputs of the run, which may lie in a folder of data.
+  Names sheet_keys = {};  ///< Annotations whose values a sheet may list, in place of the samples.
 };
 
-/// An expression file that all ranks have open. Only the root holds the names and the sheet.
+/// An expression file, or several as one, that all ranks can read. Only the root holds the names
+/// and the sheet.
 class InputFile {
  public:
   /// Collective.
-  InputFile(const Communicator& comm, std::string path, InputOptions options);
+  InputFile(const Communicator& comm, const Names& paths, InputOptions options);
 
+  /// For messages.
   const std::string& path() const { return path_; }
+  /// On the root.
+  const Names& files() const { return files_; }
   const Source& source() const { return source_; }
   const Names& sample_names() const { return sample_names_; }
   const Names& feature_names() const { return feature_names_; }
@@ -47,12 +54,18 @@ class InputFile {
   /// Hides all but some rising samples and features. All ranks must give the same. In subset.cpp.
   void narrow(const Indices& samples, const Indices& features);
 
+  /// Puts other samples of the same features in the file's place. Their missing values are empty.
+  void replace_samples(Source source);
+
  private:
+  // Returns the parts, if there are several files.
+  std::vector<FilePart> open_on_root(const Names& paths, InputOptions& options);
   Index position_of(const std::string& name) const;
   // Blanks the missing values, and says what is doubtful in the columns that matter.
   void judge_columns(const Names& in_use, bool copies_all);
 
   std::string path_;
+  Names files_;
   std::string sheet_;
   Source source_;
   Names sample_names_;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "engine/checks/sketches.h"
+#include "io/cohort/joined_files.h"
 #include "io/names/name_parts.h"
 #include "io/text/word_lists.h"
 
@@ -18,6 +19,7 @@ using Role = Grouping::Role;
 
 // `donor_id` names individuals, and `donor_age` may tell them apart.
 Role role_of_column(const std::string& name) {
+  if (name == file_annotation) return Role::file;
   Names words = words_of(name);
   for (std::string& word : words) {
     word.erase(word.find_last_not_of("0123456789") + 1);

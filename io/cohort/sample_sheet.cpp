@@ -3,16 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
+#include "io/cohort/joined_files.h"
 #include "io/cohort/repeated_rows.h"
 #include "io/cohort/sheet_ids.h"
 #include "io/formats/cls_file.h"
 #include "io/formats/open_source.h"
 #include "io/formats/preamble.h"
+#include "io/source/labels.h"
 #include "io/text/digit_groups.h"
 #include "io/text/spelling.h"
 
@@ -30,13 +36,10 @@ TextTable annotations_of(const std::string& file) {
   return table;
 }
 
-// In place of the matrix's own annotations of the same names. `as_read` is the table before it was
-// turned or merged.
-void add_columns(const TextTable& table, const TextTable& as_read, const Indices& rows,
-                 const std::string& file, Source& source) {
+void drop_replaced(Source& source, const Names& titles, const std::string& file) {
   Names replaced;
   std::erase_if(source.sample_columns, [&](const Annotation& own) {
-    if (std::ranges::count(table.header, own.name) == 0) return false;
+    if (std::ranges::count(titles, own.name) == 0) return false;
     replaced.push_back(own.name);
     return true;
   });
@@ -44,6 +47,13 @@ void add_columns(const TextTable& table, const TextTable& as_read, const Indices
     source.notes.push_back(fmt::format("Columns of {} that replace the matrix's own: {}.", file,
                                        list_names(replaced)));
   }
+}
+
+// In place of the matrix's own annotations of the same names. `as_read` is the table before it was
+// turned or merged.
+void add_columns(const TextTable& table, const TextTable& as_read, const Indices& rows,
+                 const std::string& file, Source& source) {
+  drop_replaced(source, table.header, file);
   for (std::size_t c = 0; c < table.header.size(); ++c) {
     if (table.header[c].empty()) continue;
     const Names column = with_plain_numbers(table.columns[c], as_read.has_decimal_commas);
@@ -140,7 +150,85 @@ void SampleSheet::inform(ReadOptions& options) const {
   options.known_samples = concatenated(std::move(options.known_samples), ids);
 }
 
-void SampleSheet::join(Source& source, const Names& samples, const std::string& matrix_file) const {
+void SampleSheet::tell_apart(const Names& samples, const Names& files) {
+  const std::optional<Index> column = find_name(table_.header, file_annotation);
+  if (!column) return;
+  const std::unordered_set<std::string_view> known(samples.begin(), samples.end());
+  std::unordered_map<std::string, std::string> spellings;
+  for (const std::string& file : files) spellings[file.substr(0, file.find('.'))] = file;
+  // A name without its ending counts only if it tells the files apart.
+  if (spellings.size() < files.size()) spellings.clear();
+  for (const std::string& file : files) spellings[file] = file;
+  // Other columns may hold numbers that some samples have for names, so only the best is changed.
+  std::pair<Index, Names> best;
+  Index most = 0;
+  for (Index c = 0; c < std::ssize(table_.columns); ++c) {
+    Names ids = table_.columns[c];
+    for (std::size_t r = 0; r < ids.size(); ++r) {
+      const auto file = spellings.find(table_.columns[*column][r]);
+      if (file != spellings.end() && known.contains(name_in_file(file->second, ids[r])))
+        ids[r] = name_in_file(file->second, ids[r]);
+    }
+    const Index matches = std::ranges::count_if(
+        distinct(ids), [&](const std::string& id) { return known.contains(id); });
+    if (matches <= most || (!id_column_.empty() && find_name(table_.header, id_column_) != c))
+      continue;
+    most = matches;
+    best = {c, std::move(ids)};
+  }
+  // With one row for each file, the sheet describes the files.
+  if (most > 0 && !repeated_names(table_.columns[*column]).empty())
+    table_.columns[best.first] = std::move(best.second);
+}
+
+void SampleSheet::join(Source& source, const Names& samples, const Names& keys,
+                       const std::string& matrix_file) const {
+  try {
+    Source joined = source;
+    join_samples(joined, samples, matrix_file);
+    source = std::move(joined);
+  } catch (const Error&) {
+    if (by_position_ || std::ranges::none_of(keys, [&](const std::string& key) {
+          return join_by_key(source, key, matrix_file);
+        }))
+      throw;
+  }
+}
+
+bool SampleSheet::join_by_key(Source& source, const std::string& key,
+                              const std::string& matrix_file) const {
+  const std::optional<Index> own = find_name(names_of(source.sample_columns), key);
+  if (!own) return false;
+  const Annotation column = source.sample_columns[*own];
+  const auto levels =
+      std::make_shared<const Labels>(Labels::from_values(marks_.known_values(column)));
+  Source joined;
+  try {
+    join_samples(joined, levels->classes, matrix_file);
+  } catch (const Error&) {
+    return false;
+  }
+  source.notes.push_back(fmt::format(
+      "{} lists the values of '{}', and each sample gets the row of its own.", file_, column.name));
+  source.notes = concatenated(source.notes, joined.notes);
+  source.warnings = concatenated(source.warnings, joined.warnings);
+  std::erase_if(joined.sample_columns,
+                [&](const Annotation& added) { return find_name({key}, added.name).has_value(); });
+  drop_replaced(source, names_of(joined.sample_columns), file_);
+  for (Annotation& added : joined.sample_columns) {
+    added.values = [levels, of_level = added.values()] {
+      Names values;
+      for (const int code : levels->codes)
+        values.push_back(code == Labels::none ? "" : of_level[code]);
+      return values;
+    };
+    source.sample_columns.push_back(std::move(added));
+  }
+  return true;
+}
+
+void SampleSheet::join_samples(Source& source, const Names& samples,
+                               const std::string& matrix_file) const {
   source.notes = concatenated(source.notes, notes_);
   source.warnings = concatenated(source.warnings, warnings_);
   if (by_position_) {

@@ -20,10 +20,18 @@ class SampleSheet {
   void inform(ReadOptions& options) const;
 
   /// Adds the sheet's columns to `source`, in place of any with the same name, and notes what
-  /// matched. Refuses a sheet that matches nothing.
-  void join(Source& source, const Names& samples, const std::string& matrix_file) const;
+  /// matched. A sheet that lists no samples may list the values of one of the annotations `keys`,
+  /// such as the files. Refuses a sheet that matches nothing.
+  void join(Source& source, const Names& samples, const Names& keys,
+            const std::string& matrix_file) const;
+
+  /// If the sheet has a column `file`, gives the IDs that repeat between `files` the names that
+  /// they have among the `samples`.
+  void tell_apart(const Names& samples, const Names& files);
 
  private:
+  void join_samples(Source& source, const Names& samples, const std::string& matrix_file) const;
+  bool join_by_key(Source& source, const std::string& key, const std::string& matrix_file) const;
   void join_by_position(Source& source, const Names& samples, const std::string& matrix_file) const;
   void join_by_id(const TextTable& table, Source& source, const Names& samples,
                   const std::string& matrix_file) const;

@@ -14,7 +14,7 @@ namespace {
 
 InputFile open_other(const std::string& path, Names known) {
   try {
-    return {Communicator::self(), path, {.read = {.known_features = std::move(known)}}};
+    return {Communicator::self(), {path}, {.read = {.known_features = std::move(known)}}};
   } catch (const Error& error) {
     throw Error(error.kind(),
                 fmt::format("⟦shared-with⟧: {} Reading options do not apply to this file; if it "

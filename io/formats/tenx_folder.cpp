@@ -1,3 +1,5 @@
+#include "io/formats/tenx_folder.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,27 +24,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In order, without the copies that macOS hides beside them.
-Names files_in(const fs::path& folder) {
-  Names names;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-    if (const std::string name = entry.path().filename(); !name.starts_with('.'))
-      names.push_back(name);
-  }
-  return sorted(names);
-}
-
-// A file that was unpacked beside its gzip counts once.
-Names matrices_in(const fs::path& folder) {
-  const Names all = files_in(folder);
-  return pick(all, where(std::ssize(all), [&](Index k) {
-                return all[k].ends_with(".mtx") ||
-                       (all[k].ends_with(".mtx.gz") &&
-                        !std::ranges::binary_search(all, fs::path(all[k]).stem().string()));
-              }));
-}
-
 fs::path only_matrix_in(const fs::path& folder) {
   const Names found = matrices_in(folder);
   if (found.size() == 1) return folder / found[0];
@@ -51,11 +32,11 @@ fs::path only_matrix_in(const fs::path& folder) {
                       list_names(found, 5));
   }
   refuse_foreign_folder(folder);
-  Names inner = files_in(folder);
-  std::erase_if(inner, [&](const std::string& name) { return matrices_in(folder / name).empty(); });
-  throw input_error("'{}' is a folder with no matrix.mtx. Name {}.", folder.string(),
-                    inner.empty() ? "a file, or a folder that Cell Ranger wrote"
-                                  : "a folder in it that has one: " + list_names(inner, 5));
+  throw input_error(
+      "'{}' is a folder with no matrix.mtx, and no file or folder of data. Name a file, or a "
+      "folder "
+      "that Cell Ranger wrote.",
+      folder.string());
 }
 
 // How the lists beside a matrix may be named, with {} for their kind; the likeliest first. GEO puts
@@ -254,6 +235,36 @@ Source open_parse_folder(const fs::path& matrix, const std::string& cell_file,
 }
 
 }  // namespace
+
+Names files_in(const fs::path& folder) {
+  Names names;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    if (const std::string name = entry.path().filename(); !name.starts_with('.'))
+      names.push_back(name);
+  }
+  return sorted(names);
+}
+
+Names matrices_in(const fs::path& folder) {
+  const Names all = files_in(folder);
+  return pick(all, where(std::ssize(all), [&](Index k) {
+                return all[k].ends_with(".mtx") ||
+                       (all[k].ends_with(".mtx.gz") &&
+                        !std::ranges::binary_search(all, fs::path(all[k]).stem().string()));
+              }));
+}
+
+Names matrices_of_own_cells(const fs::path& folder) {
+  const Names matrices = matrices_in(folder);
+  Names lists;
+  for (const std::string& name : matrices) {
+    const auto list = find_list(folder / name, {"barcodes", "cell_metadata"}, false);
+    if (!list) return {};
+    lists.push_back(*list);
+  }
+  return repeated_names(lists).empty() ? matrices : Names();
+}
 
 Source open_tenx_folder(const std::string& path, const ReadOptions& options) {
   const fs::path matrix = fs::is_directory(path) ? only_matrix_in(path) : fs::path(path);

@@ -73,7 +73,7 @@ def test_mistakes_get_one_message(cosift, small, ranks, words, expected):
     (["--folds"], "--folds"),
     (["--folds", "--quiet"], "--folds"),
     (["--label", "other"], "given twice"),
-    (["extra.h5ad"], "'extra.h5ad' was not expected"),
+    (["extra.h5ad"], "'extra.h5ad'"),
     (["--config", "absent.ini"], "'absent.ini'"),
 ])
 @pytest.mark.with_sbl

@@ -27,6 +27,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     ReadOptions options;
     sheet.inform(options);
     Source source{};
-    sheet.join(source, ids, "matrix");
+    sheet.join(source, ids, {}, "matrix");
   });
 }

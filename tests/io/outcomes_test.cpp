@@ -41,7 +41,7 @@ SampleOutcomes read(const Names& numbers, Names events, const OutcomeColumns& co
   }
   matrix.close();
   sheet.close();
-  const InputFile file(Communicator::self(), stem + ".tsv", {.sheet = stem + ".sheet"});
+  const InputFile file(Communicator::self(), {stem + ".tsv"}, {.sheet = stem + ".sheet"});
   std::filesystem::remove(stem + ".tsv");
   std::filesystem::remove(stem + ".sheet");
   return read_outcomes(file, columns);

@@ -2,19 +2,29 @@
 
 # A study is a cohort with the options that name its columns.
 new_study <- function(x, name, options, naming, assay, usual_assay = NULL) {
+  if (is.character(x) && is.null(dim(x)) && length(x) > 0) {
+    paths <- vapply(x, as_path, "", name, USE.NAMES = FALSE)
+    return(list(cohort = list(name = name, are_files = TRUE),
+                options = c(options, list(DATA = paths, layer = assay))))
+  }
   where <- options[["where"]]
   wanted <- c(unlist(Filter(is.character, naming)), names(where) %||% sub("=.*", "", where),
-              options[["annotation"]])
+              options[["annotation"]], options[["pseudobulk"]])
   cohort <- cohort_of(x, name, wanted, assay, usual_assay)
   list(cohort = cohort, options = c(options, list(DATA = name, layer = cohort$assay)))
 }
 
+# Only the engine reads files, so R knows nothing of their samples and genes.
+in_files <- function(cohort) isTRUE(cohort$are_files)
+
 names_columns <- function(value, cohort, most = 1) {
   is.character(value) && is.null(dim(value)) && length(value) <= most &&
-    (length(value) != cohort$size || all(value %in% names(cohort$sample_columns)))
+    (in_files(cohort) || length(value) != cohort$size ||
+       all(value %in% names(cohort$sample_columns)))
 }
 
 column_named <- function(cohort, column, argument) {
+  if (in_files(cohort)) return(NULL)
   columns <- names(cohort$sample_columns)
   if (!column %in% columns) {
     refuse("`", argument, "` names '", column, "', which is no column of `", cohort$name, "`. ",
@@ -29,6 +39,10 @@ column_named <- function(cohort, column, argument) {
 
 # Values are matched to samples by position, so names that say otherwise are refused.
 require_one_each <- function(values, cohort, argument) {
+  if (in_files(cohort)) {
+    refuse("`", cohort$name, "` names files, so `", argument, "` must name their annotations. ",
+           "`samples` adds those of a sample sheet.")
+  }
   if (NROW(values) != cohort$size) {
     is_turned <- !cohort$has_genes_in_rows && NROW(values) == length(cohort$genes)
     refuse("`", argument, "` is for ", NROW(values), " samples, and `", cohort$name, "` has ",

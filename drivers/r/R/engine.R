@@ -19,7 +19,8 @@ run_engine <- function(command, options, cohort = NULL, earlier = list(),
   if (command == "predict") words[c("label", "response", "time", "event")] <- "newy"
   request <- list(
     command = command, options = Map(option_texts, options, names(options)), words = words,
-    data = if (!is.null(cohort)) engine_data(cohort), earlier = earlier, lists = lists,
+    data = if (!is.null(cohort) && !in_files(cohort)) engine_data(cohort),
+    earlier = earlier, lists = lists,
     wants_predictions_only = wants_predictions_only,
     shows_bar = (interactive() || isatty(stderr())) && !isTRUE(getOption("knitr.in.progress"))
   )

@@ -59,6 +59,7 @@ no_further_options <- function(...) {
 
 # A list, or `params` as a named vector, gives NAME=A,B for each of its items.
 option_texts <- function(value, name) {
+  if (name == "DATA") return(value)
   if (name %in% path_options) return(as_path(value, chartr("-", "_", name)))
   if (!is.null(names(value)) && (is.list(value) || name %in% c("param", "where", "genes-where"))) {
     joined <- function(item) paste(gsub(",", "\\,", as_texts(item), fixed = TRUE), collapse = ",")

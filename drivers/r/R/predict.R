@@ -19,7 +19,16 @@ predict.cosift <- function(object, newx,
   for (note in grep("^Read ", strsplit(reply$printed, "\n")[[1]], value = TRUE, invert = TRUE)) {
     message(note)
   }
-  predictions_as(type, reply, object, study$cohort, times)
+  cohort <- study$cohort
+  summed_by <- options[["pseudobulk"]] %||% object$model$reading[["pseudobulk"]] %||% "none"
+  if (in_files(cohort) || !identical(summed_by, "none")) {
+    # Only the engine's table names the samples that it has read or made.
+    whole <- run_engine("predict", study$options, cohort, object$files["model.h5"],
+                        said = reply$warnings)
+    cohort$samples <- whole$tables$predictions$sample
+    cohort$size <- length(cohort$samples)
+  }
+  predictions_as(type, reply, object, cohort, times)
 }
 
 require_suitable <- function(type, outcome, times) {
@@ -86,10 +95,13 @@ prediction_study <- function(fit, newx, options, covariates, batch, assay, newy 
   if (length(needed) == 0 && length(covariates) > 0) refuse("the model has no `covariates`.")
   # Like any gene that the model does not use, text such as the outcome does no harm.
   texts <- if (is.data.frame(newx)) names(newx)[!vapply(newx, could_be_gene, NA)]
-  study <- new_study(newx, "newx", c(options, MODEL = "model"), list(needed, batch, newy, texts),
-                     assay, fit$model$reading[["layer"]])
+  summed_by <- unlist(strsplit(fit$model$reading[["pseudobulk"]] %||% "", ","))
+  study <- new_study(newx, "newx", c(options, MODEL = "model"),
+                     list(needed, batch, newy, texts, summed_by), assay,
+                     fit$model$reading[["layer"]])
   study <- with_covariates(study, covariates)
   study$options[["covariates"]] <- NULL
+  if (in_files(study$cohort)) return(with_column(study, "batch-column", batch))
   absent <- setdiff(needed, as_utf8(names(study$cohort$sample_columns)))
   if (length(absent) > 0) {
     refuse("the model needs the covariates ", listed(absent), ". Give them as columns of ",

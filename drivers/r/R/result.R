@@ -37,10 +37,12 @@ metrics_of <- function(entries) {
 new_fit <- function(reply, study, call) {
   fit <- new_result(reply, "cosift", call, study$levels)
   cohort <- study$cohort
-  fit$input <- cohort[c("genes", "positions", "has_gene_names")]
-  fit$input$empty_y <- study$empty_y
-  # The weights are then on the new names.
-  fit$input$is_renamed <- any(c("feature-column", "feature-map") %in% names(study$options))
+  if (!in_files(cohort)) {
+    fit$input <- cohort[c("genes", "positions", "has_gene_names")]
+    fit$input$empty_y <- study$empty_y
+    # The weights are then on the new names.
+    fit$input$is_renamed <- any(c("feature-column", "feature-map") %in% names(study$options))
+  }
   fit$model <- stored_model(reply$files$model.h5, "model.h5", training_genes(fit))
   fit
 }

@@ -34,6 +34,11 @@ cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
   says if there are several.}
 \item{threads}{The number of cores to use. By default it is one.}
 }
+\section{Files}{
+\code{x} may be the paths of files or folders, which are read as one cohort with the genes that all
+have. \code{y} then names an annotation of classes, unless \code{family} says otherwise, or the
+time and the status. The annotation \code{file} names each sample's file.
+}
 \section{Outcomes}{
 \describe{
 \item{A factor}{Classes. Unused levels are no classes, and the order of the others is kept. Of
@@ -62,6 +67,8 @@ dash. These are the commonest.
   those that share a name are collapsed: \code{"max-mean"}, \code{"mean"} or \code{"sum"}.}
 \item{\code{classes}, \code{where}}{Only some samples, as in
   \code{where = list(tissue = c("blood", "marrow"))}.}
+\item{\code{pseudobulk}}{The annotations by which cells' counts are summed into samples, as in
+  \code{pseudobulk = "donor"}. The model sums new cells too, unless it is given \code{"none"}.}
 \item{\code{complete_cases = TRUE}}{Leaves out the samples that lack a covariate.}
 \item{\code{event_value}}{Which status is the event, where that is not plain or another column
   contradicts it.}

@@ -70,8 +70,9 @@ def fit(
 ) -> Fit:
     """Selects genes and fits a model on all samples.
 
-    `data` is an AnnData, a DataFrame of samples by genes, or the path of a file that the command
-    line reads. The outcome is named by `label` (classes), by `time` and `event` (survival), or by
+    `data` is an AnnData, a DataFrame of samples by genes, or the path of a file or folder that the
+    command line reads, or a list of such paths. `pseudobulk` names the annotations by which cells
+    are summed. The outcome is named by `label` (classes), by `time` and `event` (survival), or by
     `response` (continuous). `top` caps the genes, and `params` are the method's. With `comm`, an
     mpi4py communicator, each rank passes its own rows. `independent` takes all samples as
     unrelated, whatever the data suggest. Any other option of `cosift fit` is a keyword, such as
@@ -267,6 +268,11 @@ def _take_lists(options: dict[str, Any], names: Iterable[str]) -> dict[str, list
     return lists
 
 
+def _are_paths(data: Any) -> bool:
+    items = data if isinstance(data, (list, tuple)) else [data]
+    return bool(items) and all(isinstance(item, (str, os.PathLike)) for item in items)
+
+
 def _call_on(
     command: str,
     data: Any,
@@ -274,10 +280,11 @@ def _call_on(
     read: Callable[[Any, list[str], str | None], Cohort] = cohort_of,
 ) -> Call:
     lists = _take_lists(options, ["features"])
-    if isinstance(data, (str, os.PathLike)):
+    if _are_paths(data):
         return Call(command, dict(options, DATA=data), words=_WORDS, lists=lists)
     columns = [text.split("=")[0] for text in texts_of(options.get("where") or [])]
     columns += texts_of(options.get("annotation") or [])
+    columns += texts_of(options.get("pseudobulk") or [])
     for name in _COLUMN_OPTIONS:
         value = options.get(name)
         if value is None:

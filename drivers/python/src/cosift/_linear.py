@@ -16,7 +16,7 @@ from ._base import Estimator
 from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, cohort_of, columns_of, layers_of, with_shape
 from ._columns import Columns
-from ._errors import InputError
+from ._errors import InputError, warn
 from ._order import by_position, require_same_order
 from ._result import PathLike, Result
 
@@ -140,6 +140,7 @@ class LinearEstimator(Estimator):
         self._keep_columns(columns)
         self._image = image
         self._layer = model["reading"].get("layer")
+        self._pseudobulk = model["reading"].get("pseudobulk")
         self._covariate_columns = model["covariate_columns"]
         parts = len(model["targets"])
         self.coef_ = model["weights"].reshape(parts, -1)
@@ -166,7 +167,8 @@ class LinearEstimator(Estimator):
         if layer is None and self._layer in layers_of(X):
             layer = self._layer
         names = self._columns.names_for(X, type(self).__name__)
-        return cohort_of(X, [*self._covariate_columns, *annotations], layer, names)
+        summed_by = self._pseudobulk.split(",") if self._pseudobulk else []
+        return cohort_of(X, [*self._covariate_columns, *summed_by, *annotations], layer, names)
 
     def _new_cohort(self, X: Any, covariates: Any) -> Cohort:
         require_same_order(X=X, covariates=covariates)
@@ -187,7 +189,14 @@ class LinearEstimator(Estimator):
         return np.asarray(y)[known], predicted[known].tolist(), weights
 
     def _predict(self, cohort: Cohort, is_scored: bool = False, **options: Any) -> _engine.Reply:
-        call = Call("predict", dict(options, MODEL="model", layer=cohort.layer), cohort)
+        # An estimator answers for each row, so it cannot sum them as the model's training did.
+        if self._pseudobulk:
+            warn(
+                f"the model was fitted on cells summed by {self._pseudobulk}, and each row is "
+                "taken as such a sum. For cells, use cosift.predict, which sums them."
+            )
+        options.update(MODEL="model", layer=cohort.layer, pseudobulk="none")
+        call = Call("predict", options, cohort)
         call.earlier = {"model.h5": self._image}
         call.wants_predictions_only = not is_scored
         reply = self._run(call)
