@@ -62,10 +62,11 @@ DataOptions data_options(const Arguments& arguments, ReadOptions hints) {
   Names not_data;
   for (const char* option : {"samples", "features", "feature-map", "config"})
     not_data = concatenated(not_data, arguments.all(option));
-  return {arguments.all("DATA"),
-          {read, arguments.text_or_empty("samples"), arguments.text_or_empty("id-column"),
-           arguments.text_or_empty("feature-column"), missing_marks(arguments),
-           letter_case(arguments), arguments.syntax().command == "import", not_data}};
+  return {
+      arguments.all("DATA"),
+      {read, arguments.text_or_empty("samples"), arguments.text_or_empty("id-column"),
+       arguments.text_or_empty("feature-column"), missing_marks(arguments), letter_case(arguments),
+       arguments.syntax().command == "import", not_data, arguments.list("pseudobulk")}};
 }
 
 LabelOptions label_options(const Arguments& arguments) {

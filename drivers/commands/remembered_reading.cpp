@@ -42,7 +42,9 @@ ReadingTrial try_reading(const Arguments& arguments, const StoredModel& stored,
   try {
     DataOptions data = data_options(
         arguments, NewCohort::hints_of(stored, arguments.text_or_empty("batch-column")));
-    data.input.read.in_memory = held;
+    ReadOptions& read = data.input.read;
+    read.in_memory = held;
+    read.sample_columns = concatenated(read.sample_columns, data.input.sheet_keys);
     const InputFile file(Communicator::self(), data.paths, data.input);
     trial = {0, file.format().starts_with("AnnData") || file.format().starts_with("loom")};
     trial.genes = std::ssize(stored.plan_for(file, gene_options(arguments), true).names);

@@ -42,7 +42,6 @@ InputFile open_samples(const Job& job, DataOptions data, const SubsetOptions& su
   ReadOptions& read = data.input.read;
   const Names in_use = read.sample_columns;
   read.sample_columns = concatenated(read.sample_columns, subset.pseudobulk);
-  data.input.sheet_keys = subset.pseudobulk;
   read.sample_columns = concatenated(read.sample_columns, each(subset.samples, &Condition::column));
   read.annotations = concatenated(read.annotations, each(subset.genes, &Condition::column));
   // What is asked for by name is a real value, even if it looks like a mark for missing.

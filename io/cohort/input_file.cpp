@@ -50,6 +50,19 @@ void make_shareable(StoredMatrix& matrix) {
   };
 }
 
+JoinedFiles join_or_explain(const Names& files, const Names& paths, const InputOptions& options) {
+  try {
+    return join_files(files, options.read, options.feature_column);
+  } catch (const Error& error) {
+    if (files == paths || error.kind() != Error::Kind::input) throw;
+    throw input_error(
+        "{} All data in '{}' is read as one cohort: if that file is no part of it, name the "
+        "others, or "
+        "give it as ⟦samples⟧ if it is the sample sheet.",
+        error.what(), list_names(paths, 3));
+  }
+}
+
 }  // namespace
 
 std::vector<FilePart> InputFile::open_on_root(const Names& paths, InputOptions& options) {
@@ -64,8 +77,14 @@ std::vector<FilePart> InputFile::open_on_root(const Names& paths, InputOptions& 
   if (files_ == Names{path_}) {
     source_ = open_source(path_, options.read);
     name_features_by(source_, options.feature_column, path_);
+    // A model of several files may be asked about one.
+    if (options.read.in_memory == nullptr && find_name(in_use, file_annotation) &&
+        !find_name(names_of(source_.sample_columns), file_annotation)) {
+      source_.sample_columns.push_back(
+          Annotation::of(file_annotation, Names(source_.samples(), short_names(files_)[0])));
+    }
   } else {
-    joined = join_files(files_, options.read, options.feature_column);
+    joined = join_or_explain(files_, paths, options);
     source_ = std::move(joined.source);
     source_.warnings = concatenated(passed_over, source_.warnings);
     options.sheet_keys.emplace_back(file_annotation);

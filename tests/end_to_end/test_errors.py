@@ -19,9 +19,11 @@ def test_files_that_cannot_be_read(cosift, small, ranks):
     (cosift.folder / "noise.h5ad").write_bytes(np.random.default_rng(0).bytes(5000))
     (cosift.folder / "empty.h5ad").touch()
     h5py.File(cosift.folder / "bare.h5ad", "w").close()
+    (cosift.folder / "hollow").mkdir()
     for name, cause in [("absent.h5ad", "No such file"), ("cut.h5ad", "truncated"),
                         ("noise.h5ad", "not an HDF5 file"), ("empty.h5ad", "is empty"),
-                        ("bare.h5ad", "not AnnData"), (".", "is a folder")]:
+                        ("bare.h5ad", "not AnnData"), ("hollow", "is a folder"),
+                        (".", "read as one cohort")]:
         message = cosift.error(*FIT, name, ranks=ranks)
         assert f"'{name}'" in message and cause in message
     assert not (cosift.folder / "out").exists()

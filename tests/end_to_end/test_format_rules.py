@@ -122,7 +122,8 @@ def test_a_faulty_matrix_market_file(cosift, body, kind, cause):
 
 def test_a_folder_says_what_it_lacks_or_offers(cosift):
     folder = tenx_folder(counts(), cosift.folder, "A_")[0]
-    assert "Joined 1 file: run." in cosift.run("inspect", cosift.folder).stdout
+    assert "give it as --samples" in cosift.error("inspect", cosift.folder)
+    assert "Joined 1 file: run." in cosift.run("inspect", ".", "--samples", "sheet.csv").stdout
     tenx_folder(counts(), cosift.folder, "B_")
     assert "A_matrix.mtx.gz, B_matrix.mtx.gz" in cosift.run("inspect", folder, ranks=2).stdout
     (folder / "B_barcodes.tsv.gz").rename(folder / "barcodes.tsv.gz")

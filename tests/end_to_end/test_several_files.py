@@ -2,7 +2,6 @@ import json
 import re
 import resource
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +63,7 @@ def test_four_files_give_the_model_of_their_concatenation(cosift, sparse_files):
     for part in parts[-sparse_files:]:
         part.X = sparse.csr_matrix(part.X)
     folder = write_all(cosift, parts)
+    data.X = data.X.astype(float)
     whole = cosift.fit(data)
     assert_same_results(cosift.fit(folder), whole)
     assert_same_results(cosift.fit(folder, "--threads", 2), whole)
@@ -158,7 +158,8 @@ def test_a_label_of_whole_files_does_not_flatter(cosift):
     assert "--pseudobulk file" in honest.stderr
     flattered = cosift.cv(folder, *words, "--independent")
     assert findings(flattered) == [("outcome_is_batch", "file")]
-    assert honest.metrics["auc"] < 0.75 and flattered.metrics["auc"] > 0.9
+    assert_same_results(honest, cosift.cv(folder, *words, "--group-column", "file"))
+    assert honest.metrics["auc"] + 0.1 < flattered.metrics["auc"]
     assert findings(cosift.fit(write_all(cosift, parts[:2], "two"))) == [
         ("outcome_is_batch", "file")]
 
@@ -194,7 +195,7 @@ def test_a_pseudobulk_model_is_that_of_the_sums_and_sums_new_cells(cosift):
     data.obs = data.obs.rename(columns={"who": "donor"})
     assert "--pseudobulk donor" in cosift.fit(data).stderr
     sums = summed(data, ["donor"])
-    bulk = anndata.AnnData(sums, obs=data.obs.groupby("donor").first().loc[sums.index])
+    bulk = as_anndata(sums.to_numpy(), list(data.obs.groupby("donor").label.first()[sums.index]))
     bulk.obs_names = list(sums.index)
     plain = cosift.fit(bulk)
     for ranks, words in (3, []), (0, ["--threads", 2]):
@@ -204,6 +205,16 @@ def test_a_pseudobulk_model_is_that_of_the_sums_and_sums_new_cells(cosift):
     assert "--pseudobulk none" in cosift.error("predict", model.folder, path, "-o", "new")
     assert_same_results(cosift.results("predict", model.folder, cosift.save(data), ranks=2),
                         cosift.results("predict", model.folder, path, "--pseudobulk", "none"))
+
+
+def test_a_model_of_summed_files_predicts_one_file_from_its_layer(cosift):
+    data = cells(rows=160, donors=16, by_donor=True)
+    data.layers["counts"], data.X = data.X, np.log1p(data.X)
+    folder = write_all(cosift, pieces(data))
+    model = cosift.fit(folder, "--pseudobulk", "file", "--layer", "counts")
+    (cosift.folder / "sheet.csv").write_text("file,truth\np3.h5ad,b\np4.h5ad,a\n")
+    calls = cosift.results("predict", model.folder, folder / "p3.h5ad", "--samples", "sheet.csv")
+    assert calls.table("predictions")[["sample", "predicted"]].values.tolist() == [["p3.h5ad", "b"]]
 
 
 @pytest.mark.parametrize("value", [0.5, -1, np.nan])

@@ -21,16 +21,8 @@ family_name <- function(family) {
 # `outcome` is classes, continuous or survival, or NULL to let y decide.
 with_outcome <- function(study, y, outcome = NULL, argument = "y") {
   if (length(y) == 0) refuse("`", argument, "` is empty. Give an outcome for each sample.")
+  if (in_files(study$cohort)) return(with_outcome_in_files(study, y, outcome, argument))
   columns <- if (names_columns(y, study$cohort, most = 2)) y
-  if (!is.null(columns) && in_files(study$cohort)) {
-    outcome <- outcome %||% if (length(columns) == 2) "survival" else "classes"
-    options <- list(classes = "label", continuous = "response", survival = c("time", "event"))
-    if (length(columns) != length(options[[outcome]])) {
-      refuse("`", argument, "` must name one column, or for survival the time and the status.")
-    }
-    study$options[options[[outcome]]] <- columns
-    return(study)
-  }
   if (!is.null(columns)) {
     y <- lapply(stats::setNames(nm = columns), column_named, cohort = study$cohort, argument)
     y <- if (length(y) == 1) y[[1]] else list2DF(y)
@@ -52,6 +44,19 @@ with_outcome <- function(study, y, outcome = NULL, argument = "y") {
   }
   if (is.null(columns)) return(with_values(study, option, argument, y))
   study$options[[option]] <- columns
+  study
+}
+
+with_outcome_in_files <- function(study, columns, outcome, argument) {
+  if (!names_columns(columns, study$cohort, most = 2)) {
+    require_one_each(columns, study$cohort, argument)
+  }
+  outcome <- outcome %||% if (length(columns) == 2) "survival" else "classes"
+  options <- list(classes = "label", continuous = "response", survival = c("time", "event"))
+  if (length(columns) != length(options[[outcome]])) {
+    refuse("`", argument, "` must name one column, or for survival the time and the status.")
+  }
+  study$options[options[[outcome]]] <- columns
   study
 }
 
