@@ -23,6 +23,15 @@ std::unique_ptr<RecordedRun> claim(const Context& context, const std::vector<Set
   return std::make_unique<RecordedRun>(context, Names(), settings);
 }
 
+void require_totals(const Arguments& arguments, Transform transform) {
+  if (arguments.text_or_empty("totals") != "panel" || scales_samples(transform)) return;
+  throw input_error(
+      "⟦totals=panel⟧ is for counts that are divided by a total, and ⟦transform={}⟧ takes none. "
+      "Leave it "
+      "out, or give raw counts with ⟦transform=log-norm⟧.",
+      name_of(transform));
+}
+
 }  // namespace
 
 CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, const Names& warnings,
@@ -32,6 +41,14 @@ CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, cons
       recorded_(claim(context, settings_, warnings)),
       input_(context, cohort_options(context.arguments, use)) {
   const Arguments& arguments = context.arguments;
+  if (arguments.has("include") && arguments.has("folds")) {
+    context.comm.on_root([&] {
+      const GenePlan& genes = input_.genes();
+      if (genes.included_file.empty()) return;
+      check_list_origin(context.console, genes.included_file, genes.included_is_result,
+                        input_.cohort(), input_.file().path(), "include");
+    });
+  }
   if (!arguments.has("features") || !arguments.has("folds") ||
       use != CohortOptions::LabelUse::learning ||
       list_in_memory(context.memory, "features") != nullptr)
@@ -53,6 +70,7 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   if (!recorded_) input_.settle_transform(context_);
   const RunLayout layout = lay_out(comm, input_, settings_, comm.from_root(plan.workload), teams);
   if (!recorded_) {
+    require_totals(context_.arguments, input_.genes().loading.transform);
     context_.console.answer(fmt::format(
         "{}: {} and {}.\n{}\n", input_.file().path(), counted(input_.cohort().samples, "sample"),
         counted(input_.genes().loading.columns(), "gene"), layout.description));
@@ -68,6 +86,7 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
     if (error.kind() != Error::Kind::input) recorded_->allow_resuming();
     throw;
   }
+  require_totals(context_.arguments, input_.genes().loading.transform);
   // The checks may have found groups, of which the plan has more to say.
   if (comm.from_root(input_.cohort().has_found_groups))
     comm.on_root([&] { context_.console.tell(make_plan().notes, {}); });

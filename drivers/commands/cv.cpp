@@ -58,6 +58,7 @@ Command cv_command() {
                        {"panel-sizes", "FROM:TO",
                         "Score panels of these sizes, and write the best as panel.tsv"}},
                       options::folds(),
+                      options::panel(/*with_totals=*/true),
                       options::clinical(),
                       options::input(),
                       options::preprocessing(),

@@ -25,8 +25,12 @@ struct ProfiledFit : FitResult {
 ProfiledFit run_profiled_fit(const FitSpec& spec, const Study& study) {
   ProfiledFit result{run_fit(spec, study)};
   study.world.together([&] {
-    result.training = TrainingProfile::of(result.fit.model, study.cohort, study.samples,
-                                          spec.recipe.preparation.first_duplicate);
+    const LinearModel& model = result.fit.model;
+    const Samples seen = study.samples.comm.from_root(model.panel_total > 0)
+                             ? on_panel_of(model, {study.samples, {}}, {}).samples
+                             : study.samples;
+    result.training =
+        TrainingProfile::of(model, study.cohort, seen, spec.recipe.preparation.first_duplicate);
   });
   return result;
 }
@@ -71,6 +75,7 @@ Command fit_command() {
        options::join({options::training_labels(),
                       {options::method("NAME", "The method"), options::param(), options::top(),
                        threshold_option(), options::seed()},
+                      options::panel(/*with_totals=*/true),
                       options::clinical(),
                       options::input(),
                       options::preprocessing(),

@@ -1,5 +1,7 @@
 #include "drivers/commands/input_options.h"
 
+#include <filesystem>
+
 namespace cosift {
 namespace {
 
@@ -54,10 +56,15 @@ SubsetOptions subset_options(const Arguments& arguments, Names covariates) {
 }
 
 GeneOptions gene_options(const Arguments& arguments) {
-  return {arguments.text_or_empty("feature-map"), arguments.text_or_empty("features"),
+  return {arguments.text_or_empty("feature-map"),
+          arguments.text_or_empty("features"),
           arguments.choice<Duplicates>("duplicates", duplicates_names),
           conditions_of(arguments, "genes-where", /*needs_values=*/false),
-          arguments.text_or_empty("shared-with")};
+          arguments.text_or_empty("shared-with"),
+          nullptr,
+          {},
+          arguments.text_or_empty("exclude"),
+          arguments.list("include")};
 }
 
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use) {
@@ -85,6 +92,9 @@ Destination destination_of(const Arguments& arguments, const Names& more_inputs)
                            "background", "config"}) {
     if (arguments.has(name)) inputs.push_back(arguments.text(name));
   }
+  if (std::error_code ignored;
+      std::filesystem::is_regular_file(arguments.text_or_empty("include"), ignored))
+    inputs.push_back(arguments.text("include"));
   return {arguments.text("output"), concatenated(inputs, more_inputs), arguments.has("force"),
           arguments.has("resume")};
 }

@@ -92,6 +92,16 @@ List clinical() {
                 {"calibrate", "", "Recalibrate the probabilities by an inner cross-validation"}});
 }
 
+List panel(bool with_totals) {
+  List list{{"include", "LIST", "Genes that the panel must have: A,B or a file that lists them"},
+            {"exclude", "PATTERN", "A regular expression for names that may not be chosen"}};
+  if (with_totals)
+    list.push_back({"totals", "all|panel",
+                    "With --top, panel normalises by the panel's own genes, for an assay that "
+                    "measures no others"});
+  return under("The panel", list);
+}
+
 List subset() {
   return under(
       "Part of DATA",

@@ -38,6 +38,7 @@ List genes();
 List preprocessing();
 /// Covariates, weights, groups, balance and calibration.
 List clinical();
+List panel(bool with_totals);
 /// -o and --force, for a folder or for one file.
 List result_folder();
 List anndata_file();

@@ -35,6 +35,7 @@ Command select_command() {
              options::classes(),
              {"clusters", "N", "Cluster the samples on the chosen genes, and write clusters.tsv"},
              options::seed()},
+            options::panel(/*with_totals=*/false),
             options::input(),
             options::preprocessing(),
             options::running(),

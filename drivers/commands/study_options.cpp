@@ -114,6 +114,7 @@ Recipe recipe_of(const Arguments& arguments) {
   if (arguments.has("threshold"))
     recipe.threshold = ThresholdRule::parse(arguments.text("threshold"));
   recipe.unassigned = least_probability_of(arguments);
+  recipe.panel_totals = arguments.choice<int>("totals", {"all", "panel"}) == 1;
   Preparation& preparation = recipe.preparation;
   if (arguments.has("impute"))
     preparation.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;

@@ -65,14 +65,14 @@ OptionValues Language::options_of(const std::map<std::string, Texts>& arguments,
       throw input_error("unknown argument '{}'.{}", name, did_you_mean(name, names));
     if (values.contains(option->name))
       throw input_error("⟦{}⟧ is given twice, under two names. Give it once.", option->name);
-    const bool is_list = option->value_name.find_first_of(",:") != std::string::npos;
+    const bool holds_names = option->value_name == "A,B" || option->value_name == "LIST";
+    const bool is_list = holds_names || option->value_name.find_first_of(",:") != std::string::npos;
     if (option->use == OptionSpec::Use::repeatable) {
       if (!given.empty()) values[option->name] = given;
     } else if (given.empty() || given == Texts{""}) {
       throw input_error("⟦{}⟧ is empty. Give it a value, or leave it out.", option->name);
     } else if (is_list) {
-      values[option->name] = {
-          comma_joined(given, option->value_name == "A,B" && option->name != "method")};
+      values[option->name] = {comma_joined(given, holds_names && option->name != "method")};
     } else if (given.size() > 1) {
       throw input_error("⟦{}⟧ takes one value, and has {}.", option->name, given.size());
     } else if (!option->is_flag()) {

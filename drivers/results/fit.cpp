@@ -70,6 +70,11 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
     sentence += fmt::format(" It calls {} from a probability of {:.3g}.",
                             cohort.outcome.classes[cohort.outcome.positive], calling.threshold);
   }
+  if (stored.has_panel_totals) {
+    entry.details["panel_total"] = stored.target_total;
+    sentence += fmt::format(" Its weights apply to {}, with totals over these genes alone.",
+                            formula_of(stored.transform, stored.target_total));
+  }
   record.conclude(sentence);
   if (!fit.tables.contains("sets")) show_genes(record.console, fit, cohort);
   write_features(record, result, cohort, stored.method);

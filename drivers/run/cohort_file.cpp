@@ -14,6 +14,7 @@
 #include "engine/checks/outcome_leaks.h"
 #include "engine/matrix/fingerprint.h"
 #include "engine/study/study.h"
+#include "io/cohort/panel_genes.h"
 #include "io/cohort/sample_groupings.h"
 
 namespace cosift {
@@ -102,6 +103,7 @@ void CohortFile::plan_genes(const Job& job) {
   const Communicator& comm = job.comm;
   comm.on_root([&] {
     genes_ = GenePlan::of(file_, options_.genes);
+    if (!options_.genes.included.empty()) find_included(genes_, file_, options_.genes);
     job.console.tell(genes_.notes, genes_.warnings);
     cohort_.genes = std::ssize(genes_.distinct_columns());
   });
@@ -111,6 +113,7 @@ void CohortFile::plan_genes(const Job& job) {
   genes_.comparable = comm.from_root(genes_.comparable);
   if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
   genes_.first_duplicate = comm.from_root(genes_.first_duplicate);
+  genes_.included = comm.from_root(genes_.included);
   // A list's genes are not all that is judged. An array that is lent is copied only for a
   // transform, which the memory plan must know.
   if (!options_.genes.feature_list.empty() || file_.source().matrix.is_lent) settle_transform(job);
@@ -259,6 +262,18 @@ Samples CohortFile::load_rows(const Job& job, const Communicator& team, const In
   if (loading.transform == Transform::automatic)
     choose_transform(job,
                      ValueSurvey::of(team, raw, surveyed_rows(team, raw.rows(), raw.columns())));
+  if (scales_samples(loading.transform)) {
+    // A cell type may have genes of its own, so this takes more samples than the transform does.
+    constexpr Index times_as_many = 32;
+    const Indices some =
+        surveyed_rows(team, raw.rows(), std::ssize(loading.counted) / times_as_many + 1);
+    genes_.count_shares =
+        loading.counted == loading.sources
+            ? count_shares_of(team, raw, some)
+            : count_shares_of(
+                  team, read_raw(job.comm, file_, pick(rows, some), {.sources = loading.counted}),
+                  sequence(std::ssize(some)));
+  }
   return load_with_warnings(
       job, team, file_, rows, loading, std::move(raw),
       "Give ⟦transform=none⟧, unless they are small values on a linear scale.");
@@ -343,6 +358,7 @@ std::uint64_t CohortFile::fingerprint() const {
   add(outcome.weights);
   if (outcome.kind != OutcomeKind::classes) add(outcome.measurements());
   std::ranges::for_each(cohort_.covariates, add);
+  if (!genes_.included.empty()) add(genes_.included);
   return print;
 }
 

@@ -9,6 +9,7 @@
 #include "drivers/run/input_warnings.h"
 #include "engine/checks/gap_codes.h"
 #include "engine/checks/unmeasured.h"
+#include "engine/cohort/panel_totals.h"
 
 namespace cosift {
 
@@ -39,6 +40,7 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
   job.comm.on_root([&] {
     const ModelPlan plan = stored.plan_for(file_, options.genes, options.fill_missing_genes);
     transfer_.absent = plan.absent;
+    transfer_.may_lack_genes = true;
     transfer_.profile = plan.profile;
     for (const CovariateTerm& term : stored.covariates) transfer_.covariates.push_back(term.name());
     loading_ = plan.loading;
@@ -195,7 +197,11 @@ NewSamples NewCohort::read(const Job& job) const {
     raw = without_harmless_gaps(std::move(raw), empty);
   });
   check_logarithms(job, raw);
-  return {load(comm, comm, file_, rows, loading, std::move(raw)), empty};
+  Samples samples = load(comm, comm, file_, rows, loading, std::move(raw));
+  // Loading sums the features of one name, and a panel's total has their mean.
+  if (stored_.has_panel_totals && loading.average)
+    samples = by_panel_totals(samples, samples.features, loading.target_total);
+  return {samples, empty};
 }
 
 ReadOptions NewCohort::hints_of(const StoredModel& stored, const std::string& batch_column) {

@@ -83,10 +83,11 @@ void note_samples(Tables& tables, const Cohort& cohort, const std::string& data)
 }
 
 void check_list_origin(Console& console, const fs::path& list, bool is_result, const Cohort& cohort,
-                       const std::string& data) {
-  constexpr std::string_view mend =
+                       const std::string& data, std::string_view option) {
+  const std::string mend = fmt::format(
       "the estimate is optimistic: the held-out samples helped to choose the genes. Let each fold "
-      "choose its own, with ⟦top⟧ or ⟦panel-sizes⟧ in place of ⟦features⟧, or use another cohort.";
+      "choose its own, with ⟦top⟧ or ⟦panel-sizes⟧ in place of ⟦{}⟧, or use another cohort.",
+      option);
   const Overlap overlap = overlap_with(list, cohort, cohort.outcome.known(), data);
   const bool is_own = list.filename() == "panel.tsv" || list.filename() == "features.tsv";
   if (overlap == Overlap::certain && is_own) {

@@ -24,6 +24,7 @@ Selection Selection::of(const TrainingSet& data, const Setting& setting, const R
   const TrainingSet ready = prepared(data, recipe.preparation);
   Selection selection{rank_features(ready.samples, setting, {}, seed, control)};
   Ranking& ranking = selection.ranking;
+  ranking.put_first(recipe.preparation.included_among(ready.samples.features));
   if (comm.sum(std::ssize(ranking.plane)) > 0) {
     std::vector<double> plane;
     const Indices shown = even_sample(comm, data.outcome.labels, most_points, data.seed);

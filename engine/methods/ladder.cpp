@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/error.h"
 #include "engine/evaluate/outcome_scores.h"
 #include "engine/matrix/integer_matrix.h"
 #include "engine/models/ladder/panels.h"
@@ -174,10 +175,41 @@ bool has_one_class(const TrainingSet& training) {
                   std::ranges::count(training.outcome.labels, first)) == 0;
 }
 
+// Collective. One on the training part of each fold, and the last on all samples.
+Descents descents_for(const TrainingSet& training, const Standardisation& units,
+                      const std::vector<Split>& splits, const Params& params, StopToken stop) {
+  return {training, units,
+          concatenated(each(splits, &Split::training), {sequence(training.samples.local_count())}),
+          params.real("tolerance"), stop};
+}
+
+// Collective. These folds helped to choose the genes, and so flatter them. The slope may therefore
+// fall below the one that the panel earned, but not rise above it.
+Fit refit_panel(const TrainingSet& panel, const Params& params, Fit chosen, StopToken stop) {
+  const TrainingSet training = without_weightless(panel);
+  const Standardisation units = Standardisation::of(training);
+  const std::vector<Split> splits = folds_to_run(training);
+  Descents descents = descents_for(training, units, splits, params, stop);
+  const HeldOutFolds held_out(training, units.response, splits, descents);
+  descents.step_to(std::ssize(units.features.varying()), panel_level, {.stop = stop});
+  const Rung rung = held_out.score(panel_level);
+  const double earned =
+      training.samples.comm.from_root(to_vector(chosen.column("ladder", "weight"))
+                                          .dot(to_vector(chosen.column("ladder", "slope"))));
+  const Candidate sum =
+      combined({descents.candidates()}, descents.count() - 1, {std::min(earned, rung.slope)});
+  chosen.model = model_of(training, units, descents, sum);
+  if (sum.genes.empty() && chosen.tables.contains("features"))
+    chosen.tables.at("features").values.clear();
+  chosen.converged = chosen.converged && descents.converged();
+  chosen.figures["gain_on_panel_totals"] = held_out.curve_of({rung}).gain;
+  return chosen;
+}
+
 // Puts what the ladder learned into the fit's figures and tables.
-Fit fit_and_describe(const TrainingSet& training, const Params& params, std::optional<Index> top,
+Fit fit_and_describe(const TrainingSet& training, const Params& params, const PanelRequest& request,
                      const Control& control) {
-  LadderFit fit = fit_ladder(training, params, top, control);
+  LadderFit fit = fit_ladder(training, params, request, control);
   const Ladder& ladder = fit.ladder;
   if (!ladder.found_signal()) fit.not_found = "signal";
   if (training.is_described) {
@@ -221,6 +253,14 @@ Names ladder_warnings(const Fit& fit, const Params& params, std::optional<Index>
         "leave it out.",
         counted(*top, "gene")));
   }
+  if (fit.not_found.empty() && fit.figures.contains("gain_on_panel_totals")) {
+    const double loss = to_vector(fit.column("ladder", "weight")).dot(losses.matrix());
+    if (2 * fit.figures.at("gain_on_panel_totals") <
+        losses.minCoeff() + fit.figures.at("gain") - loss)
+      warnings.emplace_back(
+          "the panel's own totals cancel most of its signal, as happens when its genes rise and "
+          "fall together. Add some steady, well expressed genes with ⟦include⟧.");
+  }
   return concatenated(warnings, warnings_of_empty_parts(fit, params, top, cohort));
 }
 
@@ -243,19 +283,22 @@ Memory ladder_memory(const Params& /*params*/, const Shape& shape) {
 
 }  // namespace
 
-LadderFit fit_ladder(const TrainingSet& given, const Params& params, std::optional<Index> top,
+LadderFit fit_ladder(const TrainingSet& given, const Params& params, const PanelRequest& request,
                      const Control& control) {
   const TrainingSet training = without_weightless(given);
   const Standardisation units =
       Standardisation::of(has_one_class(training) ? training.with_features({}) : training);
   const Index genes = std::ssize(units.features.varying());
-  const Index most = std::min(top.value_or(genes), genes);
+  const Index most = std::min(request.top.value_or(genes), genes);
   const Index rung = params.integer("rung");
+  const bool needs_panel = request.is_refitted || !request.included.empty();
+  if (rung > 0 && needs_panel) {
+    throw input_error(
+        "⟦{}⟧ is for the panel of ⟦top⟧, which the parameter rung replaces. Leave rung out.",
+        request.is_refitted ? "totals=panel" : "include");
+  }
   const std::vector<Split> splits = rung > 0 ? std::vector<Split>() : folds_to_run(training);
-  Descents descents(
-      training, units,
-      concatenated(each(splits, &Split::training), {sequence(training.samples.local_count())}),
-      params.real("tolerance"), control.stop);
+  Descents descents = descents_for(training, units, splits, params, control.stop);
   if (rung > 0) {
     const Solves solves =
         descend(descents, solve_sizes(genes, std::min(rung, most)), control, [](double) {});
@@ -271,10 +314,14 @@ LadderFit fit_ladder(const TrainingSet& given, const Params& params, std::option
   weigh(training.samples.comm, rungs);
   const std::vector<double> factors = factors_of(rungs);
   std::vector<Rung> curve = by_size(std::move(rungs));
-  if (most == genes)
+  if (most == genes && (!needs_panel || genes == 0))
     return result_of(training, units, descents, solves, factors, held_out.curve_of(curve));
 
-  const Panels panels = Panels::of(descents, held_out, solves, factors, most, control.stop);
+  const Indices varying = units.features.varying();
+  const Indices included = where(
+      genes, [&](Index k) { return std::ranges::binary_search(request.included, varying[k]); });
+  const Panels panels =
+      Panels::of(descents, held_out, solves, factors, most, included, control.stop);
   std::erase_if(curve, [&](const Rung& scored) { return scored.size <= most; });
   for (Rung& above : curve) above.weight = 0;
   return result_of(training, units, descents, panels.solves, factors_of(panels.rungs),
@@ -298,7 +345,8 @@ Method ladder_method() {
       .memory = ladder_memory,
       .warnings = ladder_warnings,
       .has_inner_folds = [](const Params& params) { return params.integer("rung") == 0; },
-      .revision = 2};
+      .revision = 2,
+      .refit = refit_panel};
 }
 
 }  // namespace cosift

@@ -23,7 +23,8 @@ Method ridge_method() {
                       "Prior variance of each standardised weight"}},
           .run = fit_all_genes,
           .sources = {"[Hoerl 1970] Hoerl AE, Kennard RW. Technometrics 12:55-67."},
-          .memory = ridge_memory};
+          .memory = ridge_memory,
+          .keeps_all_genes = true};
 }
 
 }  // namespace cosift

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/base/ranking.h"
+#include "engine/cohort/panel_totals.h"
 #include "engine/families/logistic.h"
 
 namespace cosift {
@@ -78,7 +79,10 @@ class LimitedRow {
 std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samples& samples,
                                             const Covariates& covariates) {
   const std::size_t parts = model.parts.size();
-  LimitedRow row(model, samples.matrix);
+  const RowMatrix matrix =
+      model.panel_total > 0 ? by_panel_totals(samples, model.features(), model.panel_total).matrix
+                            : samples.matrix;
+  LimitedRow row(model, matrix);
   std::vector weights(parts, std::vector<double>(samples.matrix.columns()));
   std::vector<double> intercepts = each(model.parts, &LinearPredictor::intercept);
   for (std::size_t k = 0; k < parts; ++k) {

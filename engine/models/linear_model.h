@@ -78,6 +78,8 @@ struct LinearModel {
   BaselineHazard baseline = {};     ///< For survival.
   Calling calling = {};             ///< For classes.
   std::vector<Limits> limits = {};  ///< Of all its features, or of none.
+  /// If not zero, each sample is first scaled to this total over the model's own features.
+  double panel_total = 0;
 
   OutcomeKind outcome() const;
 

@@ -15,6 +15,11 @@ Ranking Ranking::of(const Samples& samples, const Indices& scored, std::span<con
   return ranking;
 }
 
+void Ranking::put_first(const Indices& features) {
+  std::ranges::stable_partition(order,
+                                [&](Index j) { return std::ranges::binary_search(features, j); });
+}
+
 Names warnings_of_empty_parts(const Fit& fit, const Params& /*params*/,
                               std::optional<Index> /*top*/, const Cohort& cohort) {
   const bool is_alone = cohort.covariates.empty();

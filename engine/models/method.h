@@ -27,13 +27,22 @@ struct Ranking {
 
   /// From the scores of the `scored` features. The others in use follow with zero.
   static Ranking of(const Samples& samples, const Indices& scored, std::span<const double> scores);
+
+  /// Moves some rising features to the front. Their scores stay.
+  void put_first(const Indices& features);
+};
+
+/// What is asked of a method that chooses a panel.
+struct PanelRequest {
+  std::optional<Index> top = {};  ///< The most features.
+  Indices included = {};          ///< Rising features that come first, unless they are constant.
+  bool is_refitted = false;       ///< Whether the method's `refit` follows.
 };
 
 // The kinds of method. All are collective.
 using Classifier = Fit (*)(const TrainingSet&, const Params&, const Control&);
-/// It uses at most `top` features, and gives their order itself.
-using PanelFitter = Fit (*)(const TrainingSet&, const Params&, std::optional<Index> top,
-                            const Control&);
+/// It gives the order of its features itself.
+using PanelFitter = Fit (*)(const TrainingSet&, const Params&, const PanelRequest&, const Control&);
 using LabelledRanker = Ranking (*)(const TrainingSet&);
 using UnlabelledRanker = Ranking (*)(const Samples&, const Params&, std::uint64_t seed,
                                      const Control&);
@@ -66,6 +75,10 @@ struct Method {
   bool (*has_inner_folds)(const Params& params) = nullptr;
   /// Rises with each release that changes its results, so that no resumed run mixes two forms.
   int revision = 1;
+  /// Collective. Fits the features of `chosen` again, on other values. Otherwise ridge does.
+  Fit (*refit)(const TrainingSet& panel, const Params& params, Fit chosen,
+               StopToken stop) = nullptr;
+  bool keeps_all_genes = false;
 
   /// Whether it may keep every gene unless it is given a panel's size.
   bool fits_panels() const { return std::holds_alternative<PanelFitter>(run); }

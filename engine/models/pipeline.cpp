@@ -1,9 +1,12 @@
 #include "engine/models/pipeline.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "engine/cohort/panel_totals.h"
 #include "engine/models/calibration.h"
 #include "engine/models/ridge_model.h"
 
@@ -11,8 +14,14 @@ namespace cosift {
 
 namespace {
 
-Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
-                     const Control& control) {
+Indices used_among(Indices order, const LinearModel& model) {
+  const Indices used = model.features();
+  std::erase_if(order, [&](Index j) { return !std::ranges::binary_search(used, j); });
+  return order;
+}
+
+Fit choose_and_fit(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
+                   const Control& control) {
   control.stop.check(raw.samples.comm);
   const TrainingSet training = prepared(raw, recipe.preparation);
   const Method& method = *setting.method;
@@ -21,16 +30,37 @@ Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recip
     fit.order = fit.model.strongest_first();
     return fit;
   }
+  const Indices included = recipe.preparation.included_among(training.samples.features);
   if (const auto* fit_panel = std::get_if<PanelFitter>(&method.run))
-    return (*fit_panel)(training, setting.params, recipe.top, control);
-  const Ranking ranking = method.is_unsupervised()
-                              ? rank_features(training.samples, setting, {}, training.seed, control)
-                              : std::get<LabelledRanker>(method.run)(training);
+    return (*fit_panel)(training, setting.params, {recipe.top, included, recipe.panel_totals},
+                        control);
+  Ranking ranking = method.is_unsupervised()
+                        ? rank_features(training.samples, setting, {}, training.seed, control)
+                        : std::get<LabelledRanker>(method.run)(training);
+  ranking.put_first(included);
   Fit fit =
       fit_ridge(training.with_features(first_of(ranking.order, recipe.top.value_or(default_top))),
                 1, {.stop = control.stop});
-  fit.order = first_of(ranking.order, std::ssize(fit.model.features()));
+  fit.order = used_among(ranking.order, fit.model);
   fit.converged = fit.converged && ranking.converged;
+  return fit;
+}
+
+Fit fit_uncalibrated(const TrainingSet& raw, const Setting& setting, const Recipe& recipe,
+                     const Control& control) {
+  Fit fit = choose_and_fit(raw, setting, recipe, control);
+  if (!recipe.panel_totals || fit.model.features().empty()) return fit;
+  const double total = fit.model.panel_total = panel_total_for(raw.samples, fit.model.features());
+  const TrainingSet panel = on_panel_of(fit.model, raw, recipe);
+  if (const auto refit = setting.method->refit) {
+    fit = refit(panel, setting.params, std::move(fit), control.stop);
+  } else {
+    Fit ridge = fit_ridge(panel, 1, {.stop = control.stop});
+    fit.model = std::move(ridge.model);
+    fit.converged = fit.converged && ridge.converged;
+  }
+  fit.order = used_among(fit.order, fit.model);
+  fit.model.panel_total = fit.order.empty() ? 0 : total;
   return fit;
 }
 
@@ -99,6 +129,13 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
     model.calling.threshold = learned_threshold(*recipe.threshold, training, margins[0]);
   }
   return fit;
+}
+
+TrainingSet on_panel_of(const LinearModel& model, TrainingSet training, const Recipe& recipe) {
+  const Communicator comm = training.samples.comm;
+  const Indices panel = comm.from_root(model.features());
+  training.samples = by_panel_totals(training.samples, panel, comm.from_root(model.panel_total));
+  return prepared(std::move(training), {.impute = recipe.preparation.impute});
 }
 
 LinearModel without_adjustments(LinearModel model, const TrainingSet& training,

@@ -23,6 +23,9 @@ struct Recipe {
   bool balance = false;           ///< Predict as if the classes were equally common.
   std::optional<ThresholdRule> threshold = {};  ///< For two classes.
   double unassigned = 0;  ///< There is no call unless some class has this probability.
+  /// Fit the chosen features again, normalised by their own total. The values must be scaled
+  /// counts' logarithms.
+  bool panel_totals = false;
 
   bool has_inner_folds() const { return calibrate || (threshold && threshold->is_learned()); }
 };
@@ -30,6 +33,9 @@ struct Recipe {
 /// Collective. The model of any method that takes the outcome.
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe = {},
               const Control& control = {});
+
+/// Collective. The samples as the root's model, which has a `panel_total`, was fitted on them.
+TrainingSet on_panel_of(const LinearModel& model, TrainingSet training, const Recipe& recipe);
 
 /// Collective. What the method itself fitted, from the root's model by a recipe.
 LinearModel without_adjustments(LinearModel model, const TrainingSet& training,

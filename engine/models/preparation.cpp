@@ -77,17 +77,26 @@ Indices highest_duplicates(const Indices& features, const Indices& first_duplica
   return sorted(kept);
 }
 
+Indices Preparation::included_among(Indices features) const {
+  std::erase_if(features, [&](Index j) {
+    return !std::ranges::binary_search(included, first_duplicate.empty() ? j : first_duplicate[j]);
+  });
+  return features;
+}
+
 Samples prepared(Samples samples, const Preparation& preparation) {
   Indices& features = samples.features;
-  if (preparation.least_samples > 0) features = expressed_features(samples, preparation);
+  const auto keep = [&](Indices passed) {
+    features = distinct(concatenated(std::move(passed), preparation.included_among(features)));
+  };
+  if (preparation.least_samples > 0) keep(expressed_features(samples, preparation));
   if (preparation.impute) samples.matrix = with_gaps_filled(samples);
   if (preparation.first_duplicate.empty() && preparation.top_variance == 0) return samples;
   const ColumnMoments moments = column_moments(samples);
   if (!preparation.first_duplicate.empty())
     features = highest_duplicates(features, preparation.first_duplicate, to_list(moments.mean));
   if (preparation.top_variance > 0)
-    features = sorted(
-        first_of(best_first_of(features, to_list(moments.deviation)), preparation.top_variance));
+    keep(first_of(best_first_of(features, to_list(moments.deviation)), preparation.top_variance));
   return samples;
 }
 

@@ -14,6 +14,11 @@ struct Preparation {
   /// For each column, the first one with its name; or empty. Of those, the highest mean is kept.
   Indices first_duplicate = {};
   Index top_variance = 0;  ///< If not zero, only this many features are kept.
+  /// Rising columns that a panel must have, each the first of its name. No filter drops them.
+  Indices included = {};
+
+  /// Those of some features that bear the name of an included one.
+  Indices included_among(Indices features) const;
 };
 
 /// Collective. Training samples as a Preparation leaves them. The matrix that they came from is not

@@ -14,7 +14,8 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
                                const Indices& order, const Recipe& recipe, const Indices& sizes,
                                StopToken stop) {
   const Recipe refit{.preparation = {.impute = recipe.preparation.impute},
-                     .balance = recipe.balance};
+                     .balance = recipe.balance,
+                     .panel_totals = recipe.panel_totals};
   std::vector<double> hits;
   Index last = -1;
   for (const Index size : sizes) {

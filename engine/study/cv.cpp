@@ -179,6 +179,10 @@ Names review(const CvSpec& spec) {
     require_within(panel_size_range, size, "each size in ⟦panel-sizes⟧");
   if (spec.panel_sizes != distinct(spec.panel_sizes))
     throw input_error("⟦panel-sizes⟧ must rise. Sort them, and give each once.");
+  if (const Index included = std::ssize(spec.recipe.preparation.included);
+      !spec.panel_sizes.empty() && spec.panel_sizes[0] < included)
+    throw input_error("⟦include⟧ names {0} genes, so start ⟦panel-sizes⟧ at {0} or more.",
+                      included);
   return review(spec.settings, spec.recipe);
 }
 

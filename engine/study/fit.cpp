@@ -1,6 +1,7 @@
 #include "engine/study/fit.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "engine/models/sample_groups.h"
@@ -28,6 +29,20 @@ Names cautions(const FitSpec& spec, const Cohort& cohort) {
   Names warnings = ignored_by({&spec.setting, 1}, cohort);
   if (const auto own = spec.setting.method->cautions) add_warnings(warnings, own(cohort));
   return warnings;
+}
+
+Names warnings_of_left_out(const Fit& fit, const Preparation& preparation, const Cohort& cohort) {
+  const Indices used = fit.model.features();
+  const Indices& first = preparation.first_duplicate;
+  Indices lacking;
+  std::ranges::set_difference(preparation.included,
+                              first.empty() ? used : sorted(pick(first, used)),
+                              std::back_inserter(lacking));
+  if (lacking.empty()) return {};
+  return {fmt::format(
+      "the model lacks {} of ⟦include⟧, since {}: {}.", counted(std::ssize(lacking), "gene"),
+      used.empty() ? "it has no gene at all" : "a gene that is constant can get no weight",
+      list_names(cohort.gene_names(lacking)))};
 }
 
 }  // namespace
@@ -76,6 +91,8 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
     note_convergence(result.warnings, spec.setting, result.fit.converged);
     add_warnings(result.warnings, spec.setting.method->warnings(result.fit, spec.setting.params,
                                                                 spec.recipe.top, study.cohort));
+    add_warnings(result.warnings,
+                 warnings_of_left_out(result.fit, spec.recipe.preparation, study.cohort));
   });
   if (!spec.describe_genes) return result;
   study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
@@ -84,9 +101,11 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
     result.differences = gene_tests(ready);
     if (ready.covariates.empty()) return;
     result.covariates_alone = effects_alone(ready);
-    result.covariates_with_genes =
-        effects_with_genes(ready, without_adjustments(result.fit.model, ready, spec.recipe),
-                           result.covariates_alone, study.stop);
+    const bool has_panel_total = ready.samples.comm.from_root(result.fit.model.panel_total > 0);
+    result.covariates_with_genes = effects_with_genes(
+        has_panel_total ? on_panel_of(result.fit.model, data, spec.recipe) : ready,
+        without_adjustments(result.fit.model, ready, spec.recipe), result.covariates_alone,
+        study.stop);
   });
   return result;
 }

@@ -33,6 +33,24 @@ TaskResults on_demand(const std::vector<Task>& tasks, const Communicator& comm,
   };
 }
 
+void check_panel_options(const Method& method, const Recipe& recipe) {
+  if (recipe.panel_totals && recipe.top.value_or(0) < 2)
+    throw input_error("⟦totals=panel⟧ needs a panel of two genes or more. Give its size as ⟦top⟧.");
+  const Index included = std::ssize(recipe.preparation.included);
+  if (!method.uses_top() && (recipe.panel_totals || (included > 0 && !method.keeps_all_genes))) {
+    throw input_error(
+        "{} takes no panel size, and cannot honour ⟦{}⟧. Use ⟦method=ladder⟧ with ⟦top⟧.",
+        method.name, recipe.panel_totals ? "totals=panel" : "include");
+  }
+  if (included > 0 && method.fits_panels() && !recipe.top)
+    throw input_error("⟦include⟧ names genes that a panel must have. Give its size as ⟦top⟧.");
+  if (method.uses_top() && included > recipe.top.value_or(default_top)) {
+    throw input_error(
+        "⟦include⟧ names {} genes, and ⟦top⟧, which counts them too, is {}. Raise it.", included,
+        recipe.top.value_or(default_top));
+  }
+}
+
 }  // namespace
 
 Study Study::in_turn(const Cohort& cohort, const Samples& samples, const Control& control) {
@@ -72,6 +90,7 @@ Names review(std::span<const Setting> settings, const Recipe& recipe) {
   require_within({0, gene_counts.most}, recipe.preparation.least_samples, "⟦min-samples⟧");
   Names warnings;
   for (const Setting& setting : settings) {
+    check_panel_options(*setting.method, recipe);
     if (setting.method->review != nullptr)
       add_warnings(warnings, setting.method->review(setting.params));
     if (recipe.top && !setting.method->uses_top())

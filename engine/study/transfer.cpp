@@ -162,7 +162,7 @@ void review(const Transfer& transfer, const LinearModel& model, const Cohort& co
   if (!absent.empty() &&
       (absent != distinct(absent) || !std::ranges::includes(model.features(), absent)))
     throw input_error("the absent genes must be rising features of the model.");
-  if (!absent.empty() && !transfer.fill_missing_genes) {
+  if (!absent.empty() && !transfer.fill_missing_genes && !transfer.may_lack_genes) {
     throw input_error("the cohort lacks {} of the model: {}. Add them, or ⟦missing-genes=mean⟧.",
                       counted(std::ssize(absent), "gene"), list_names(cohort.gene_names(absent)));
   }

@@ -23,7 +23,8 @@ struct Transfer {
   Indices absent = {};
   /// With the matrix's columns for its genes. Unless it was measured, one is inferred.
   TrainingProfile profile = {};
-  Names covariates = {};  ///< What messages call them.
+  Names covariates = {};        ///< What messages call them.
+  bool may_lack_genes = false;  ///< Whether absent genes, and only those, get their mean unasked.
 };
 
 /// How a cohort's genes compare with the training samples'.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "io/cohort/panel_genes.h"
 #include "io/cohort/shared_genes.h"
 #include "io/names/gene_lists.h"
 #include "io/names/gene_names.h"
@@ -103,6 +104,8 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
   if (!list.empty()) keep_listed(plan, all, options, file.path());
   keep_only(plan, all, features_where(file, options.conditions), "⟦genes-where⟧", list);
   keep_only(plan, all, shared, "⟦shared-with⟧", list);
+  if (!options.excluded.empty())
+    keep_only(plan, all, not_excluded(all, options.excluded), "⟦exclude⟧", list);
   for (const Index feature : options.set_aside) {
     all[feature].clear();
     std::erase(plan.comparable, feature);

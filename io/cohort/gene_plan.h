@@ -23,6 +23,8 @@ struct GeneOptions {
   std::string shared_with = {};            ///< Another expression file, whose genes alone are used.
   const Names* listed = nullptr;           ///< The genes of `feature_list`, where that is no file.
   Indices set_aside = {};                  ///< Features of the file that are no genes.
+  std::string excluded = {};  ///< A regular expression for the names that are not used.
+  Names included = {};        ///< Genes that a panel must have, or one file that lists them.
 };
 
 /// Which of a file's features are used, and under what names.
@@ -35,6 +37,11 @@ struct GenePlan {
   bool list_is_result = false;  ///< As ListedGenes has it.
   Names notes = {};
   Names warnings = {};
+  Indices included = {};            ///< As Preparation has them.
+  std::string included_file = {};   ///< If a file listed them,
+  bool included_is_result = false;  ///< and as ListedGenes has it.
+  /// For each of the loading's `counted`, about its share of all counts. Reading fills it in.
+  std::vector<double> count_shares = {};
 
   static GenePlan of(const InputFile& file, const GeneOptions& options);
 

@@ -205,7 +205,8 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
       "'{}' has {}, the first at sample '{}', gene '{}'. A logarithm needs counts or "
       "intensities: fit with ⟦transform=none⟧ on values that are already on a log scale.");
 
-  if (loading.transform == Transform::log_cpm) loading.target_total = million;
+  if (loading.transform == Transform::log_cpm && loading.target_total == 0)
+    loading.target_total = million;
   if (loading.transform == Transform::log_norm && loading.target_total == 0)
     loading.target_total = world.from_root(target_total_for(team.gather(std::span(totals))));
   const bool wide = team.sum(Index{matrix.is_double() ? 1 : 0}) > 0 || is_small;

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/models/rescaling.h"
 #include "io/names/gene_lists.h"
 #include "io/names/gene_names.h"
 
@@ -129,8 +131,9 @@ std::string column_hint(const InputFile& file, const Names& absent) {
 }
 
 // The totals cover the genes that they covered in training, under their IDs or their names.
-void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& file,
-                    const Names& names) {
+// Returns the positions of those that the file lacks.
+Indices choose_counted(GenePlan& plan, const Names& in_training, const InputFile& file,
+                       const Names& names) {
   const Names& ids = file.feature_names();
   GeneMatch match(in_training, ids);
   const Names* matched = &ids;
@@ -141,12 +144,12 @@ void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& f
     }
   }
   std::unordered_set<std::string_view> in_total;
-  Names uncounted;
-  for (const std::string& id : in_training) {
-    if (match.has(id) || id.empty()) {
-      in_total.insert(match.of(id));
+  Indices uncounted;
+  for (Index k = 0; k < std::ssize(in_training); ++k) {
+    if (match.has(in_training[k]) || in_training[k].empty()) {
+      in_total.insert(match.of(in_training[k]));
     } else {
-      uncounted.push_back(id);
+      uncounted.push_back(k);
     }
   }
   if (match.count() == 0) {
@@ -157,20 +160,62 @@ void choose_counted(GenePlan& plan, const Names& in_training, const InputFile& f
   }
   plan.loading.counted =
       where(std::ssize(ids), [&](Index j) { return in_total.contains((*matched)[j]); });
-  if (uncounted.empty()) return;
-  // A total over a panel's own genes says nothing of a sample's depth.
-  if (plan.loading.transform == Transform::log_norm && 5 * in_total.size() < in_training.size()) {
+  return uncounted;
+}
+
+double sum_of(const std::vector<double>& shares) {
+  return std::accumulate(shares.begin(), shares.end(), 0.0);
+}
+
+// A total over a few genes says nothing of a sample's depth. One over most of the counts does, once
+// it is scaled to their part of the target.
+void allow_for_uncounted(GenePlan& plan, const StoredModel& stored, const Indices& uncounted,
+                         const InputFile& file) {
+  const Names lacking = pick(stored.counted, uncounted);
+  const bool knows_shares = sum_of(stored.count_shares) > 0;
+  const double lost =
+      knows_shares ? sum_of(pick(stored.count_shares, uncounted)) / sum_of(stored.count_shares)
+                   : real(lacking.size()) / real(stored.counted.size());
+  const std::string cause = fmt::format(
+      "'{}' lacks {} of the {} that the samples' totals cover ({}){}", file.path(), lacking.size(),
+      counted(std::ssize(stored.counted), "gene"), list_names(lacking, 5),
+      knows_shares ? fmt::format(", which held {:.3g}% of the training counts", 100 * lost) : "");
+  // Most genes hold few counts, so their number must be far lower to mean as much.
+  if (lost >= (knows_shares ? 0.5 : 0.8)) {
     throw input_error(
-        "the model divides each sample's counts by their total over {}, and '{}' has only {} of "
-        "those, so its predictions would be wrong. Give all the measured genes, or fit the model "
-        "again with ⟦shared-with⟧ this file.",
-        counted(std::ssize(in_training), "gene"), file.path(), in_total.size());
+        "{}, so its predictions would be wrong.{} Give all the measured genes, or fit the model "
+        "again "
+        "with ⟦shared-with⟧ this file.{}",
+        cause, column_hint(file, lacking),
+        stored.has_panel_totals
+            ? ""
+            : " For an assay that measures only a panel, fit with ⟦top⟧ and ⟦totals=panel⟧.");
   }
-  plan.warnings.push_back(
-      fmt::format("'{}' lacks {} of the {} that the samples' totals cover ({}), so its values come "
-                  "out too high.",
-                  file.path(), uncounted.size(), counted(std::ssize(in_training), "gene"),
-                  list_names(uncounted, 5)));
+  if (knows_shares) plan.loading.target_total *= 1 - lost;
+  plan.warnings.push_back(cause + (knows_shares ? ". The totals allow for that share."
+                                                : ", so its values come out too high."));
+}
+
+void plan_totals(GenePlan& plan, const StoredModel& stored, const InputFile& file,
+                 const Names& names) {
+  Indices uncounted;
+  if (stored.has_panel_totals) {
+    plan.loading.counted = plan.loading.sources;
+    uncounted = where(std::ssize(stored.sources), [&](Index k) {
+      return std::ranges::binary_search(plan.absent, stored.sources[k].feature);
+    });
+  } else {
+    uncounted = choose_counted(plan, stored.counted, file, names);
+  }
+  if (!uncounted.empty()) allow_for_uncounted(plan, stored, uncounted, file);
+}
+
+// Files of counts seldom have the same genes, as each drops those that it saw too little of.
+bool can_spare(const StoredModel& stored, const Indices& absent) {
+  double lead = 0;
+  for (const TrainedGene& gene : trained_genes(stored.model))
+    lead += std::ranges::binary_search(absent, gene.feature) ? -gene.influence : gene.influence;
+  return !stored.count_shares.empty() && lead > 0;
 }
 
 // Adds the profile's other genes to the features that are read, as far as the file has them.
@@ -217,6 +262,7 @@ void StoredModel::adopt(LinearModel fitted, TrainingProfile measured, const Gene
   target_total = plan.loading.target_total;
   impute = plan.loading.allow_missing;
   counted = pick(file_ids, plan.loading.counted);
+  count_shares = plan.count_shares;
   const Positions by_id = positions_of(file_ids);
   Index feature = 0;
   for (const Indices& parts : plan.sources_of(used)) {
@@ -225,6 +271,17 @@ void StoredModel::adopt(LinearModel fitted, TrainingProfile measured, const Gene
       sources.push_back({feature, file_ids[j], positions_in(places, {j})[0], std::ssize(places)});
     }
     ++feature;
+  }
+  if (model.panel_total == 0) return;
+  // From here on, loading does the scaling.
+  has_panel_totals = true;
+  target_total = std::exchange(model.panel_total, 0);
+  counted = each(sources, &FeatureSource::id);
+  count_shares.clear();
+  for (const Indices& parts : plan.sources_of(used)) {
+    for (const Index k : positions_in(plan.loading.counted, parts))
+      count_shares.push_back(plan.count_shares[k] /
+                             (plan.loading.average ? real(parts.size()) : 1));
   }
 }
 
@@ -265,17 +322,18 @@ ModelPlan StoredModel::plan_for(const InputFile& file, const GeneOptions& option
     }
     found.empty() ? plan.absent.push_back(k) : plan.names.push_back(features[k]);
   }
-  if (!plan.absent.empty() && (!may_lack || plan.names.empty())) {
-    const Names absent = pick(features, plan.absent);
+  const Names absent = pick(features, plan.absent);
+  if (!absent.empty() && plan.names.empty())
     refuse_absent(file, absent, std::ssize(features), lookup.doubts(absent));
-  }
   lookup.report(plan, file.path());
   plan.profile = profile_on_columns(*this, plan, lookup, target_of);
   for (const auto& [source, target] : target_of) {
     plan.loading.sources.push_back(source);
     plan.loading.targets.push_back(target);
   }
-  if (scales_samples(transform)) choose_counted(plan, counted, file, names);
+  if (scales_samples(transform)) plan_totals(plan, *this, file, names);
+  if (!absent.empty() && !may_lack && !can_spare(*this, plan.absent))
+    refuse_absent(file, absent, std::ssize(features), lookup.doubts(absent));
   return plan;
 }
 

@@ -70,7 +70,9 @@ void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
   root.attribute("transform", name_of(stored.transform))
       .attribute("duplicates", duplicates_names[static_cast<int>(stored.duplicates)])
       .attribute("impute", std::string(stored.impute ? "mean" : "none"));
-  if (stored.transform == Transform::log_norm)
+  if (stored.has_panel_totals) root.attribute("totals", std::string("panel"));
+  if (!stored.count_shares.empty()) root.array("total_shares", stored.count_shares);
+  if (stored.transform == Transform::log_norm || stored.has_panel_totals)
     root.array("target_total", std::vector{stored.target_total});
   root.array("total_features", stored.counted);
   const hdf5::Output sources = root.group("sources");
@@ -98,7 +100,8 @@ void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
   require_sound(stored.transform <= Transform::log_norm && stored.duplicates <= Duplicates::sum,
                 root);
   if (stored.transform == Transform::log_cpm) stored.target_total = million;
-  if (stored.transform == Transform::log_norm) {
+  stored.has_panel_totals = root.text_attribute("totals") == "panel";
+  if (stored.transform == Transform::log_norm || stored.has_panel_totals) {
     stored.target_total = finite_numbers(root.child("target_total"), 1)[0];
     require_sound(stored.target_total >= 1 && stored.target_total <= million, root);
   }
@@ -106,6 +109,11 @@ void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
   stored.counted = root.child("total_features").texts();
   const hdf5::Node sources = root.child("sources");
   const Names ids = sources.child("id").texts();
+  if (root.has("total_shares"))
+    stored.count_shares = finite_numbers(root.child("total_shares"), stored.counted.size());
+  require_sound(
+      !stored.has_panel_totals || (scales_samples(stored.transform) && stored.counted == ids),
+      root);
   const auto features = finite_numbers(sources.child("feature"), ids.size());
   const auto occurrence = finite_numbers(sources.child("occurrence"), ids.size());
   const auto occurrences = finite_numbers(sources.child("occurrences"), ids.size());

@@ -54,6 +54,10 @@ struct StoredModel {
   /// Whether the transform was applied to values as small as logarithms.
   bool had_small_values = false;
   std::vector<double> gap_codes = {};  ///< The values that stood for gaps in the training matrix.
+  /// For each of `counted`, its share of the training counts. Older models have none.
+  std::vector<double> count_shares = {};
+  /// Whether totals cover the model's own features alone. `counted` then has the IDs of `sources`.
+  bool has_panel_totals = false;
 
   /// Takes the model and the profile on the plan's columns, and keeps only the features that they
   /// use.
@@ -61,7 +65,8 @@ struct StoredModel {
              const Names& file_ids);
 
   /// How to read those of the model's features that a file has, under the options' map and
-  /// conditions. Unless `may_lack`, refuses a file that lacks some.
+  /// conditions. Unless `may_lack`, refuses a file that lacks some, except for a model of
+  /// counts that keeps most of its weight.
   ModelPlan plan_for(const InputFile& file, const GeneOptions& options, bool may_lack) const;
 };
 

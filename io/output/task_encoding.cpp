@@ -61,7 +61,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaselineHazard, times, cumulative)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calling, threshold, least_probability)
 // Version 2 has no limits.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinearModel, classes, parts, link, baseline,
-                                                calling, limits)
+                                                calling, limits, panel_total)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictionTable, classes, values, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NumberTable, header, values)
 

@@ -102,7 +102,7 @@ TEST(Ladder, MatchesAPlainReferenceOnWideDataWithWeightsAndCovariates) {
 TEST(Ladder, ChoosesThePanelOfAPlainReferenceOnTallSparseData) {
   for (const WholeCohort& cohort : with_outliers(weighted_cohorts(61, 13))) {
     const TrainingSet set = cohort.on(Communicator::world(), true);
-    const LadderFit fit = fit_ladder(set, exact().params, 4);
+    const LadderFit fit = fit_ladder(set, exact().params, {.top = 4});
     const Vector predicted = predictions_of(fit, set);
     if (!set.samples.comm.is_root()) continue;
     const Ladder& ladder = fit.ladder;

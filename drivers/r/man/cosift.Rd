@@ -56,6 +56,10 @@ dash. These are the commonest.
   too.}
 \item{\code{impute = "mean"}}{Fills missing values of \code{x}, which are otherwise refused.}
 \item{\code{features}}{The names of the genes to use.}
+\item{\code{include}, \code{exclude}}{Genes that the panel of \code{top} must have, and a regular
+  expression for names that may not be chosen.}
+\item{\code{totals = "panel"}}{Normalises counts by the total of the chosen genes, for an assay that
+  measures no others.}
 \item{\code{top_variance}, \code{min_samples}, \code{min_value}}{Filters that are learned from the
   training samples.}
 \item{\code{feature_column}, \code{duplicates}}{The gene annotation that names the genes, and how

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "engine/models/method.h"
@@ -38,7 +37,7 @@ struct LadderFit : Fit {
 };
 
 /// Collective. The method's model, with all that it learned on the way.
-LadderFit fit_ladder(const TrainingSet& given, const Params& params, std::optional<Index> top = {},
-                     const Control& control = {});
+LadderFit fit_ladder(const TrainingSet& given, const Params& params,
+                     const PanelRequest& request = {}, const Control& control = {});
 
 }  // namespace cosift

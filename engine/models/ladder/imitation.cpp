@@ -41,7 +41,7 @@ Matrix target_of(const Communicator& comm, const RidgeFit& model) {
 // A pivoted Cholesky factorisation of G + penalty·I, with G = Z'WZ, whose first columns are those
 // of the fixed terms. It needs only the pivots' columns of G.
 Indices imitating_genes(const LimitedMatrix& z, const Matrix& fixed_terms, const RidgeFit& model,
-                        Index count, StopToken stop) {
+                        Index count, const Indices& included, StopToken stop) {
   const CentredGenes& shortlist = model.genes;
   const Communicator& comm = z.comm();
   const Vector& weights = model.family.weights();
@@ -67,6 +67,11 @@ Indices imitating_genes(const LimitedMatrix& z, const Matrix& fixed_terms, const
   for (Index done = basis.cols(); done < factor.cols(); ++done) {
     stop.check(comm);
     Array gains = left.rowwise().squaredNorm().array() / diagonal.max(penalty);
+    if (chosen.size() < included.size()) {
+      const Array own = gains(included);
+      gains.setConstant(-1);
+      gains(included) = own;
+    }
     gains(chosen).setConstant(-1);
     const Index pivot = chosen.emplace_back(comm.from_root(best_of(entries(gains), 1)[0]));
     const double root = std::sqrt(diagonal[pivot]);

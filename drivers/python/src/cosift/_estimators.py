@@ -42,6 +42,10 @@ class Classifier(ClassifierMixin, LinearEstimator):
     duplicates : "max-mean", "mean" or "sum", for genes that share a name.
     min_samples, min_value, top_variance : keep the genes above a value in so many samples, or the
         most variable.
+    include, exclude : genes that the panel of `top` must have, and a regular expression for names
+        that may not be chosen.
+    totals : "panel" normalises counts by the total of the chosen genes, for an assay that measures
+        no others. `coef_` then applies to those values.
     measured : columns of X to keep as genes, though they look like annotations or the outcome.
     missing, not_missing : values that mark a gap, and real values that look as if they did.
     independent : take all samples as unrelated, whatever the data suggest.
@@ -81,6 +85,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        include: Sequence[str] | None = None,
+        exclude: str | None = None,
+        totals: str | None = None,
         measured: Sequence[str] | None = None,
         missing: Sequence[Any] | None = None,
         not_missing: Sequence[Any] | None = None,
@@ -106,6 +113,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
             min_samples=min_samples,
             min_value=min_value,
             top_variance=top_variance,
+            include=include,
+            exclude=exclude,
+            totals=totals,
             measured=measured,
             missing=missing,
             not_missing=not_missing,
@@ -241,6 +251,9 @@ class Survival(LinearEstimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        include: Sequence[str] | None = None,
+        exclude: str | None = None,
+        totals: str | None = None,
         measured: Sequence[str] | None = None,
         missing: Sequence[Any] | None = None,
         not_missing: Sequence[Any] | None = None,
@@ -263,6 +276,9 @@ class Survival(LinearEstimator):
             min_samples=min_samples,
             min_value=min_value,
             top_variance=top_variance,
+            include=include,
+            exclude=exclude,
+            totals=totals,
             measured=measured,
             missing=missing,
             not_missing=not_missing,

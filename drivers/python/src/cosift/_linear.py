@@ -46,6 +46,9 @@ class LinearEstimator(Estimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        include: Sequence[str] | None = None,
+        exclude: str | None = None,
+        totals: str | None = None,
         measured: Sequence[str] | None = None,
         missing: Sequence[Any] | None = None,
         not_missing: Sequence[Any] | None = None,
@@ -66,6 +69,9 @@ class LinearEstimator(Estimator):
         self.min_samples = min_samples
         self.min_value = min_value
         self.top_variance = top_variance
+        self.include = include
+        self.exclude = exclude
+        self.totals = totals
         self.measured = measured
         self.missing = missing
         self.not_missing = not_missing

@@ -47,6 +47,8 @@ class Selector(SelectorMixin, Estimator):
         min_samples: int | None = None,
         min_value: float | None = None,
         top_variance: int | None = None,
+        include: Sequence[str] | None = None,
+        exclude: str | None = None,
         measured: Sequence[str] | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -62,6 +64,8 @@ class Selector(SelectorMixin, Estimator):
         self.min_samples = min_samples
         self.min_value = min_value
         self.top_variance = top_variance
+        self.include = include
+        self.exclude = exclude
         self.measured = measured
         self.random_state = random_state
         self.n_jobs = n_jobs

@@ -64,6 +64,16 @@ test_that("weights, groups and options reach the engine", {
   expect_identical(c(nrow(given$genes), given$summary$options$seed), c(30L, 100000L))
 })
 
+test_that("a panel takes genes to include and exclude, and its own totals", {
+  counts <- round(20 * 2^x)
+  panel <- suppressWarnings(cosift(counts, two, method = "t-test", top = 5, transform = "log-norm",
+                                   include = c("g20", "g21"), exclude = "^g1$", totals = "panel"))
+  genes <- panel$genes$feature
+  expect_true(all(c("g20", "g21") %in% genes) && !"g1" %in% genes)
+  expect_equal(suppressWarnings(predict(panel, counts[, genes])),
+               suppressWarnings(predict(panel, counts)))
+})
+
 test_that("bad input is refused in R's terms", {
   expect_refusal(cosift(replace(x, 5, NA), two), "`impute='mean'`")
   expect_refusal(cosift(t(x), two), "transpose")
