@@ -102,6 +102,13 @@ void describe_methods(Names& sentences, const Arguments& arguments, const Summar
     ranks = ranks || (method.uses_top() && !is_panel);
   }
   sentences.push_back(fmt::format("Genes were chosen by {}.", fmt::join(methods, "; and by ")));
+  const bool sweeps_top = std::ranges::any_of(arguments.all("grid"), [](const std::string& axis) {
+    return split(split(axis, '=')[0], '.').back() == "top";
+  });
+  if (caps && arguments.is_given("top") && !sweeps_top)
+    sentences.push_back(
+        fmt::format("A panel of at most {} genes was chosen to imitate the whole model.",
+                    arguments.text("top")));
   if (arguments.has("include"))
     sentences.push_back(fmt::format("Some genes were required in advance ({}).",
                                     file_name(arguments.text("include"))));
@@ -110,13 +117,6 @@ void describe_methods(Names& sentences, const Arguments& arguments, const Summar
   if (arguments.text_or_empty("totals") == "panel")
     sentences.emplace_back(
         "The final model was fitted on counts normalised by the total of the chosen genes.");
-  const bool sweeps_top = std::ranges::any_of(arguments.all("grid"), [](const std::string& axis) {
-    return split(split(axis, '=')[0], '.').back() == "top";
-  });
-  if (caps && arguments.is_given("top") && !sweeps_top)
-    sentences.push_back(
-        fmt::format("A panel of at most {} genes was chosen to imitate the whole model.",
-                    arguments.text("top")));
   if (!ranks) return;
   sentences.push_back(fmt::format(
       "{} of a ranking were kept{}.",

@@ -72,7 +72,7 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
   }
   if (stored.has_panel_totals) {
     entry.details["panel_total"] = stored.target_total;
-    sentence += fmt::format(" Its weights apply to {}, with totals over these genes alone.",
+    sentence += fmt::format(" The model takes {}, with totals over its own genes alone.",
                             formula_of(stored.transform, stored.target_total));
   }
   record.conclude(sentence);

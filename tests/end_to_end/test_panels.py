@@ -48,7 +48,8 @@ def test_cv_and_select_include_and_exclude(cosift):
     words = "--top", 5, "--include", "wanted.txt", "--exclude", "^g[0-2]$"
     used = cosift.cv(cells(), *words, "--folds", 3).table("features").set_index("feature")
     assert (used.frequency[["g30", "g31"]] == 1).all() and not {"g0", "g1", "g2"} & set(used.index)
-    ranked = genes_of(cosift.results("select", cosift.save(cells()), "--method", "variance", *words))
+    path = cosift.save(cells())
+    ranked = genes_of(cosift.results("select", path, "--method", "variance", *words))
     assert set(ranked[:2]) == {"g30", "g31"} and len(ranked) == 57
 
 
@@ -140,12 +141,10 @@ def test_panel_totals_are_the_same_on_any_ranks_and_storage(cosift):
 
 def test_genes_that_rise_together_draw_a_warning(cosift):
     data = cells(types=2)
-    data.X[:, :9] = data.X[:, 10:19]
-    data.X[:, 10:19] = cells(seed=1).X[:, 10:19]
-    data.X[::2, :9] *= 2
-    words = "--top", 4, "--totals", "panel"
-    assert "cancel most" in cosift.fit(data, *words).stderr
-    assert "warning" not in cosift.fit(data, *words, "--include", "g59").stderr
+    data.X[::2, 10:20] *= 3
+    words = "--top", 4, "--totals", "panel", "--exclude"
+    assert "cancel most" in cosift.fit(data, *words, "^g(.|[2-5].)$").stderr
+    assert "warning" not in cosift.fit(data, *words, "^g(.|[2-4].)$", "--include", "g59").stderr
 
 
 def test_absent_genes_are_judged_by_their_counts_and_their_weight(cosift):
@@ -171,7 +170,7 @@ def test_a_model_without_shares_goes_by_the_number_of_genes(cosift):
     fit = cosift.fit(cells(), "--top", 8)
     with h5py.File(fit.folder / "model.h5", "r+") as model:
         del model["total_shares"]
-    assert "too high" in predict(cosift, fit, cells(seed=1)[:, :30]).stderr
+    assert "too high" in predict(cosift, fit, cells(seed=1)[:, np.r_[:50, 59]]).stderr
     assert "--totals panel" in cosift.error(
         "predict", fit.folder, cosift.save(cells()[:, genes_of(fit)].copy()), "-o", "out")
 
