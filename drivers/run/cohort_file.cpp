@@ -81,6 +81,10 @@ Names columns_in_use(const CohortOptions& options) {
           options.outcome.response, options.group_column, options.weight_column};
 }
 
+bool is_narrowed_by_name(const GeneOptions& genes) {
+  return !genes.feature_list.empty() || !genes.excluded.empty();
+}
+
 }  // namespace
 
 CohortFile::CohortFile(const Job& job, const CohortOptions& options)
@@ -116,7 +120,7 @@ void CohortFile::plan_genes(const Job& job) {
   genes_.included = comm.from_root(genes_.included);
   // A list's genes are not all that is judged. An array that is lent is copied only for a
   // transform, which the memory plan must know.
-  if (!options_.genes.feature_list.empty() || file_.source().matrix.is_lent) settle_transform(job);
+  if (is_narrowed_by_name(options_.genes) || file_.source().matrix.is_lent) settle_transform(job);
 }
 
 void CohortFile::choose_samples(Console& console, const CohortOptions& options) {
@@ -211,7 +215,7 @@ Indices CohortFile::rows_of_rank(const Communicator& team) const {
 void CohortFile::settle_transform(const Job& job) {
   if (genes_.loading.transform != Transform::automatic) return;
   const Indices& genes =
-      options_.genes.feature_list.empty() ? genes_.loading.sources : genes_.comparable;
+      is_narrowed_by_name(options_.genes) ? genes_.comparable : genes_.loading.sources;
   const Indices mine = rows_of_rank(job.comm);
   const Indices rows = pick(mine, surveyed_rows(job.comm, std::ssize(mine), std::ssize(genes)));
   RowMatrix some = read_raw(job.comm, file_, rows, {.sources = genes});

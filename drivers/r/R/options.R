@@ -22,7 +22,6 @@ glmnet_advice <- local({
            "or the method \"lasso\" or \"ridge\"."),
     advice(c("dfmax", "pmax"), "`top` caps the genes."),
     advice("penalty-factor", "What must stay in the model goes in `covariates`."),
-    advice("exclude", "`features` names the genes to use."),
     advice("parallel", "`threads` is the number of cores to use."),
     advice(c("type-measure", "keep"), "cv.cosift() gives all metrics and held-out predictions."),
     advice(c("standardize", "intercept"), "Genes are always centred and scaled for the fit."),
@@ -42,6 +41,9 @@ further_options <- function(...) {
     name <- names(options)[k]
     if (name %in% names(glmnet_advice)) {
       refuse("`", given[k], "` is glmnet's argument, and not cosift's. ", glmnet_advice[[name]])
+    }
+    if (name == "exclude" && !is.character(options[[k]] %||% "")) {
+      refuse("`exclude` takes a regular expression for names, and not positions as in glmnet.")
     }
     if (name %in% names(r_words)) refuse("in R, `", given[k], "` is `", r_words[[name]], "`.")
     if (name == "newdata") refuse("the new samples go in `newx`.")

@@ -69,6 +69,7 @@ test_that("a panel takes genes to include and exclude, and its own totals", {
   panel <- suppressWarnings(cosift(counts, two, method = "t-test", top = 5, transform = "log-norm",
                                    include = c("g20", "g21"), exclude = "^g1$", totals = "panel"))
   genes <- panel$genes$feature
+  expect_refusal(cosift(x, two, exclude = 3), "regular expression")
   expect_true(all(c("g20", "g21") %in% genes) && !"g1" %in% genes)
   expect_equal(suppressWarnings(predict(panel, counts[, genes])),
                suppressWarnings(predict(panel, counts)))
