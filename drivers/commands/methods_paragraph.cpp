@@ -111,6 +111,14 @@ void describe_methods(Names& sentences, const Arguments& arguments, const Summar
     sentences.push_back(
         fmt::format("A panel of at most {} genes was chosen to imitate the whole model.",
                     arguments.text("top")));
+  if (arguments.has("include"))
+    sentences.push_back(fmt::format("Some genes were required in advance ({}).",
+                                    file_name(arguments.text("include"))));
+  describe(sentences, arguments,
+           {{"exclude", "Genes whose names matched '{}' could not be chosen."}});
+  if (arguments.text_or_empty("totals") == "panel")
+    sentences.emplace_back(
+        "The final model was fitted on counts normalised by the total of the chosen genes.");
   if (!ranks) return;
   sentences.push_back(fmt::format(
       "{} of a ranking were kept{}.",

@@ -14,6 +14,7 @@
 #include "engine/checks/outcome_leaks.h"
 #include "engine/matrix/fingerprint.h"
 #include "engine/study/study.h"
+#include "io/cohort/panel_genes.h"
 #include "io/cohort/sample_groupings.h"
 
 namespace cosift {
@@ -80,6 +81,10 @@ Names columns_in_use(const CohortOptions& options) {
           options.outcome.response, options.group_column, options.weight_column};
 }
 
+bool is_narrowed_by_name(const GeneOptions& genes) {
+  return !genes.feature_list.empty() || !genes.excluded.empty();
+}
+
 }  // namespace
 
 CohortFile::CohortFile(const Job& job, const CohortOptions& options)
@@ -102,6 +107,7 @@ void CohortFile::plan_genes(const Job& job) {
   const Communicator& comm = job.comm;
   comm.on_root([&] {
     genes_ = GenePlan::of(file_, options_.genes);
+    if (!options_.genes.included.empty()) find_included(genes_, file_, options_.genes);
     job.console.tell(genes_.notes, genes_.warnings);
     cohort_.genes = std::ssize(genes_.distinct_columns());
   });
@@ -111,9 +117,10 @@ void CohortFile::plan_genes(const Job& job) {
   genes_.comparable = comm.from_root(genes_.comparable);
   if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
   genes_.first_duplicate = comm.from_root(genes_.first_duplicate);
+  genes_.included = comm.from_root(genes_.included);
   // A list's genes are not all that is judged. An array that is lent is copied only for a
   // transform, which the memory plan must know.
-  if (!options_.genes.feature_list.empty() || file_.source().matrix.is_lent) settle_transform(job);
+  if (is_narrowed_by_name(options_.genes) || file_.source().matrix.is_lent) settle_transform(job);
 }
 
 void CohortFile::choose_samples(Console& console, const CohortOptions& options) {
@@ -208,7 +215,7 @@ Indices CohortFile::rows_of_rank(const Communicator& team) const {
 void CohortFile::settle_transform(const Job& job) {
   if (genes_.loading.transform != Transform::automatic) return;
   const Indices& genes =
-      options_.genes.feature_list.empty() ? genes_.loading.sources : genes_.comparable;
+      is_narrowed_by_name(options_.genes) ? genes_.comparable : genes_.loading.sources;
   const Indices mine = rows_of_rank(job.comm);
   const Indices rows = pick(mine, surveyed_rows(job.comm, std::ssize(mine), std::ssize(genes)));
   RowMatrix some = read_raw(job.comm, file_, rows, {.sources = genes});
@@ -259,6 +266,18 @@ Samples CohortFile::load_rows(const Job& job, const Communicator& team, const In
   if (loading.transform == Transform::automatic)
     choose_transform(job,
                      ValueSurvey::of(team, raw, surveyed_rows(team, raw.rows(), raw.columns())));
+  if (scales_samples(loading.transform)) {
+    // A cell type may have genes of its own, so this takes more samples than the transform does.
+    constexpr Index times_as_many = 32;
+    const Indices some =
+        surveyed_rows(team, raw.rows(), std::ssize(loading.counted) / times_as_many + 1);
+    genes_.count_shares =
+        loading.counted == loading.sources
+            ? count_shares_of(team, raw, some)
+            : count_shares_of(
+                  team, read_raw(job.comm, file_, pick(rows, some), {.sources = loading.counted}),
+                  sequence(std::ssize(some)));
+  }
   return load_with_warnings(
       job, team, file_, rows, loading, std::move(raw),
       "Give ⟦transform=none⟧, unless they are small values on a linear scale.");
@@ -343,6 +362,7 @@ std::uint64_t CohortFile::fingerprint() const {
   add(outcome.weights);
   if (outcome.kind != OutcomeKind::classes) add(outcome.measurements());
   std::ranges::for_each(cohort_.covariates, add);
+  if (!genes_.included.empty()) add(genes_.included);
   return print;
 }
 
