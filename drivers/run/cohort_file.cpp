@@ -31,8 +31,14 @@ std::string response_hint(const Labels& labels) {
              : "";
 }
 
-void require_learnable(const Labels& labels, const std::string& column, const std::string& file,
-                       LabelUse use) {
+Names classes_of_size(const Labels& labels, Index least, Index most) {
+  const Indices sizes = labels.class_sizes();
+  return pick(labels.classes, where(std::ssize(sizes), [&](Index c) {
+                return sizes[c] >= least && sizes[c] <= most;
+              }));
+}
+
+void require_learnable(const Labels& labels, const std::string& column, const std::string& file) {
   if (labels.classes.size() < 2) {
     throw input_error(
         "column '{}' of '{}' gives {}, and at least two are needed. Check ⟦label⟧ and ⟦classes⟧.",
@@ -48,24 +54,51 @@ void require_learnable(const Labels& labels, const std::string& column, const st
         column, file, labels.classes.size(), list_names(labels.classes, 3), most_classes,
         response_hint(labels));
   }
-  const Indices sizes = labels.class_sizes();
-  const Names lone =
-      pick(labels.classes, where(std::ssize(sizes), [&](Index c) { return sizes[c] == 1; }));
-  if (lone.size() > 2 && 2 * lone.size() > sizes.size()) {
+  const Names lone = classes_of_size(labels, 1, 1);
+  if (lone.size() > 2 && 2 * lone.size() > labels.classes.size() &&
+      10 * lone.size() > labels.labelled().size()) {
     throw input_error(
         "column '{}' of '{}' has {} different values, most of them on only one sample ({}). It "
         "looks like an ID or a measurement: give ⟦label⟧ a column of classes.{}",
-        column, file, sizes.size(), list_names(lone, 3), response_hint(labels));
+        column, file, labels.classes.size(), list_names(lone, 3), response_hint(labels));
   }
-  if (!lone.empty() && use == LabelUse::learning) {
+}
+
+// The values of a donor's ID, or of an age, come a few times each. Rare classes hold few samples.
+bool is_thinly_spread(const Labels& labels, Index lone) {
+  constexpr Index few = 4;
+  const Index samples = std::ssize(labels.labelled());
+  Index among_few = 0;
+  for (const Index size : labels.class_sizes()) among_few += size <= few ? size : 0;
+  return (std::ssize(labels.classes) > few && 2 * among_few > samples) ||
+         (!response_hint(labels).empty() && lone > 2 && 100 * lone > samples);
+}
+
+Labels without_lone_classes(Console& console, const Labels& labels, const std::string& column,
+                            const std::string& file) {
+  const Names lone = classes_of_size(labels, 1, 1);
+  if (lone.empty()) return labels;
+  const std::string problem = fmt::format(
+      "only one sample has the class '{}'{}", lone[0],
+      lone.size() > 1 ? fmt::format(" (likewise {})", list_names(std::span(lone).subspan(1))) : "");
+  if (is_thinly_spread(labels, std::ssize(lone))) {
     throw input_error(
-        "in column '{}' of '{}', only one sample has the class '{}'{}. A class needs at least "
-        "two: choose the others with ⟦classes⟧.{}",
-        column, file, lone[0],
-        lone.size() > 1 ? fmt::format(" (likewise {})", list_names(std::span(lone).subspan(1)))
-                        : "",
+        "column '{}' of '{}' has {} different values on {} samples, and {}. It looks like an ID or "
+        "a "
+        "measurement: give ⟦label⟧ a column of classes, or choose some with ⟦classes⟧.{}",
+        column, file, labels.classes.size(), labels.labelled().size(), problem,
         response_hint(labels));
   }
+  const Names others = classes_of_size(labels, 2, std::ssize(labels.codes));
+  if (others.size() < 2) {
+    throw input_error(
+        "in column '{}' of '{}', {}, and a model needs two classes of at least two samples. Check "
+        "⟦label⟧ and ⟦classes⟧.",
+        column, file, problem);
+  }
+  console.warn(fmt::format("left out {}: in column '{}' {}, and a class needs at least two.",
+                           counted(std::ssize(lone), "sample"), column, problem));
+  return labels.restricted_to(others, "⟦classes⟧");
 }
 
 Labels column_as_labels(const InputFile& file, const Indices& rows, const std::string& column,
@@ -133,10 +166,11 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
     if (options.outcome.kind() != OutcomeKind::classes) choose_by_outcome(console, options.outcome);
     return;
   }
-  const Labels labels = chosen_labels(options.labels, file_);
-  require_learnable(labels, column, file_.path(), options.use);
-  if (const std::string hint = response_hint(labels);
-      !hint.empty() && options.use == LabelUse::learning)
+  const bool learns = options.use == LabelUse::learning;
+  const Labels given = chosen_labels(options.labels, file_);
+  require_learnable(given, column, file_.path());
+  const Labels labels = learns ? without_lone_classes(console, given, column, file_.path()) : given;
+  if (const std::string hint = response_hint(labels); !hint.empty() && learns)
     console.warn(fmt::format("column '{}' has {} different numbers, each taken as a class.{}",
                              column, labels.classes.size(), hint));
   cohort_.outcome.classes = labels.classes;
@@ -151,8 +185,7 @@ void CohortFile::choose_samples(Console& console, const CohortOptions& options) 
   }
   if (options.positive.empty())
     check_positive(console, cohort_.outcome.classes, cohort_.outcome.positive);
-  const bool learns = options.use == LabelUse::learning;
-  if (const Index count = std::ranges::count(labels.codes, unlabelled);
+  if (const Index count = std::ranges::count(given.codes, unlabelled);
       count > 0 && !is_restricted) {
     console.warn(fmt::format("{} {} with no value in column '{}'.",
                              learns ? "left out" : "used but did not score",

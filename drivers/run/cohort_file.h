@@ -17,7 +17,7 @@ namespace cosift {
 
 /// What makes a cohort of a file. An annotation that is not used has an empty name.
 struct CohortOptions {
-  /// For learning, unlabelled samples are left out and a class needs two samples.
+  /// For learning, unlabelled samples are left out, and so is a class of one sample.
   enum class LabelUse : bool { learning, scoring };
 
   DataOptions data;
