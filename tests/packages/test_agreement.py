@@ -98,7 +98,8 @@ def test_a_saved_result_is_the_programs_folder(program, data, command, options, 
             assert (tmp_path / "saved" / table.name).read_text() == table.read_text()
             pd.testing.assert_frame_equal(
                 result.tables[table.stem].replace("", np.nan).apply(pd.to_numeric, errors="ignore"),
-                pd.read_csv(table, sep="\t"), check_dtype=False)
+                pd.read_csv(table, sep="\t").set_axis(result.tables[table.stem].index),
+                check_dtype=False)
         assert result.summary["results"] == expected.summary["results"]
     program.run("report", tmp_path / "saved")
     with pytest.raises(cosift.InputError, match="already holds a run. Add `force`"):

@@ -2,10 +2,11 @@
 
 `Classifier`, `Regressor`, `Survival` and `Selector` are scikit-learn estimators. `fit`, `cv`,
 `select`, `predict` and `enrich` take an AnnData and the names of its columns, and return a
-`Result`.
+`Result`. `annotate` writes a model's predictions to an AnnData.
 """
 
 from . import _engine
+from ._annotate import annotate
 from ._errors import CosiftWarning, InputError
 from ._estimators import Classifier, Regressor, Survival, load
 from ._functions import Fit, cv, enrich, fit, predict, select
@@ -22,6 +23,7 @@ __all__ = [
     "Result",
     "Selector",
     "Survival",
+    "annotate",
     "cv",
     "enrich",
     "fit",

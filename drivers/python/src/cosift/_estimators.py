@@ -22,7 +22,7 @@ from ._columns import Columns
 from ._errors import InputError
 from ._linear import LinearEstimator
 from ._order import by_position, require_same_order
-from ._result import PathLike, Result, frame_of
+from ._result import PathLike, Result, frame_of, indexed
 from ._text import text_of, texts_of
 
 
@@ -341,7 +341,7 @@ def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
         covariates=stored["covariate_columns"] or None,
     )
     estimator._adopt(image, name, Columns.of_stored(stored))
-    estimator.genes_ = frame_of(stored["terms"])
+    estimator.genes_ = indexed(frame_of(stored["terms"]))
     return estimator
 
 

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from . import _engine, _ranks
 from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, cohort_of, is_anndata
 from ._errors import InputError
 from ._estimators import Classifier, Regressor, Survival, estimator_of, load
-from ._result import PathLike, Result
+from ._result import PathLike, Result, samples_of
 from ._text import is_single, texts_of
 
 _COLUMN_OPTIONS = (
@@ -79,7 +81,7 @@ def fit(
     `features` may be a list of genes.
     """
     return Fit(
-        _study(
+        *_study(
             "fit",
             data,
             comm,
@@ -125,7 +127,7 @@ def cv(
     on the same folds.
     """
     return Result(
-        _study(
+        *_study(
             "cv",
             data,
             comm,
@@ -163,7 +165,7 @@ def select(
 ) -> Result:
     """Ranks genes without labels. A `label` only scores the ranking. The rest is as in `fit`."""
     return Result(
-        _study(
+        *_study(
             "select",
             data,
             comm,
@@ -193,15 +195,20 @@ def predict(
     Name their outcome as in `fit` to have the predictions scored. The options are those of `cosift
     predict`. Samples on another scale are refused unless `rescale` is "cohort" or "none".
     """
-    if isinstance(model, (str, os.PathLike)):
-        model = load(model)
-    elif isinstance(model, Fit):
-        model = model.model
-    elif not isinstance(model, (Classifier, Regressor, Survival)):
-        raise InputError("`model` must be a result of cosift.fit, a fitted estimator or a path.")
+    model = estimator_in(model)
     call = _call_on("predict", data, dict(options, MODEL="model"), model._matched)
     call.earlier = _files_of(model)
-    return Result(call.run(progress=progress))
+    return Result(call.run(progress=progress), samples_of(data))
+
+
+def estimator_in(model: Any) -> Classifier | Regressor | Survival:
+    if isinstance(model, (str, os.PathLike)):
+        return load(model)
+    if isinstance(model, Fit):
+        return model.model
+    if not isinstance(model, (Classifier, Regressor, Survival)):
+        raise InputError("`model` must be a result of cosift.fit, a fitted estimator or a path.")
+    return model
 
 
 def enrich(
@@ -297,11 +304,11 @@ def _call_on(
 
 def _study(
     command: str, data: Any, comm: Any, progress: bool, options: dict[str, Any]
-) -> _engine.Reply:
+) -> tuple[_engine.Reply, pd.Index | None]:
     with _ranks.agreeing(comm):
         if command != "select" and all(
             options[name] is None for name in ("label", "time", "event", "response")
         ):
             raise InputError("name the outcome: `label`, or `time` with `event`, or `response`.")
         call = _call_on(command, data, options)
-    return call.run(comm, progress)
+    return call.run(comm, progress), samples_of(data, comm)

@@ -1,6 +1,7 @@
 """Python's values as the text that the engine's options and annotations are."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -16,6 +17,11 @@ def text_of(value: Any) -> str:
     if isinstance(value, (float, np.floating)):
         return str(value + 0 if value == 0 else value).removesuffix(".0")
     return os.fsdecode(value) if isinstance(value, (bytes, os.PathLike)) else str(value)
+
+
+def name_of(value: Any) -> str:
+    """A sample, gene or class as the engine's results spell it."""
+    return unicodedata.normalize("NFC", text_of(value)).strip()
 
 
 def is_single(value: Any) -> bool:
