@@ -147,6 +147,14 @@ void describe_model(Names& sentences, const Arguments& arguments, const Record& 
     if (rule.is_learned()) sentences.push_back(describe_choice(rule));
   }
   sentences = concatenated(sentences, record.choices);
+  if (arguments.text_or_empty("unassigned") == "atypical") {
+    sentences.push_back(fmt::format(
+        "Samples whose cosine with the training mean of their likeliest class, on the classes' "
+        "leading genes, was below {} times that class's median were left unassigned, and out of "
+        "the figures of the calls.",
+        least_typicality));
+    return;
+  }
   describe(sentences, arguments,
            {{"unassigned",
              "Samples with no class probability of {} or more were left unassigned, and out of the "

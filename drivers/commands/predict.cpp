@@ -54,6 +54,7 @@ StoredModel model_of(const Context& context, const std::string& file) {
   if (arguments.has("impute"))
     stored.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;
   stored.model.calling.least_probability = least_probability_of(arguments);
+  stored.model.calling.withholds_atypical = withholds_atypical(arguments);
   if (!arguments.has("threshold")) return stored;
   const ThresholdRule rule = ThresholdRule::parse(arguments.text("threshold"));
   if (rule.is_learned()) {

@@ -93,11 +93,20 @@ OptionSpec threshold_option() {
 }
 
 OptionSpec unassigned_option() {
-  return {"unassigned", "P", "Make no call where no class has this probability"};
+  return {"unassigned", "P|atypical",
+          "Make no call where no class has this probability, or for a sample that is unlike its "
+          "likeliest class"};
+}
+
+bool withholds_atypical(const Arguments& arguments) {
+  return arguments.text_or_empty("unassigned") == "atypical";
 }
 
 double least_probability_of(const Arguments& arguments) {
-  return arguments.has("unassigned") ? arguments.real("unassigned", {1e-6, 1}) : 0;
+  if (!arguments.has("unassigned") || withholds_atypical(arguments)) return 0;
+  if (const std::string text = arguments.text("unassigned"); !parse_number(text))
+    throw input_error("⟦unassigned⟧ takes a probability or 'atypical', not '{}'.", text);
+  return arguments.real("unassigned", {1e-6, 1});
 }
 
 std::vector<double> horizons_of(const Arguments& arguments) {
@@ -114,6 +123,7 @@ Recipe recipe_of(const Arguments& arguments) {
   if (arguments.has("threshold"))
     recipe.threshold = ThresholdRule::parse(arguments.text("threshold"));
   recipe.unassigned = least_probability_of(arguments);
+  recipe.withholds_atypical = withholds_atypical(arguments);
   Preparation& preparation = recipe.preparation;
   if (arguments.has("impute"))
     preparation.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;

@@ -23,7 +23,8 @@ void settle_method_defaults(Arguments& arguments);
 
 OptionSpec threshold_option();
 OptionSpec unassigned_option();
-/// 0 without --unassigned.
+bool withholds_atypical(const Arguments& arguments);
+/// 0 unless --unassigned gives a probability.
 double least_probability_of(const Arguments& arguments);
 
 std::vector<double> horizons_of(const Arguments& arguments);

@@ -102,8 +102,8 @@ Source source_of(const Communicator& comm, const Data& data, const std::string& 
 }
 
 Frame frame_of(const Table& table) {
-  const Names counts{"rank", "rung",    "size",  "group",  "set",
-                     "fold", "overlap", "event", "repeat", "cluster"};
+  const Names counts{"rank",    "rung",  "size",   "group",   "set",     "fold",
+                     "overlap", "event", "repeat", "cluster", "atypical"};
   Frame frame;
   for (Index c = 0; c < std::ssize(table.header()); ++c) {
     Column& column = frame.emplace_back(Column{table.header()[c]});

@@ -1,4 +1,5 @@
 #include "drivers/results/assessment.h"
+#include "drivers/results/atypical.h"
 #include "drivers/results/predictions.h"
 #include "drivers/results/sample_list.h"
 #include "drivers/results/views.h"
@@ -42,7 +43,7 @@ std::string describe_calls(const PredictionTable& table, Calling calling, const 
                          ? fmt::format("Predicted {}: {}", samples, describe_classes(predicted))
                          : fmt::format("Predicted {}, in {} of the {} classes", samples,
                                        distinct(predicted.codes).size(), table.classes);
-  if (calling.least_probability > 0)
+  if (calling.withholds())
     text += fmt::format(", and {} unassigned", table.samples() - std::ssize(predicted.codes));
   if (table.classes == 2)
     text += ". The positive class is " + cohort.outcome.classes[cohort.outcome.positive];
@@ -86,6 +87,7 @@ Names stored_steps(const StoredModel& stored, const CohortFit& fit) {
 void sum_up_predicted(Record& record, ResultEntry& entry, const PredictSpec& spec,
                       const PredictResult& result, const Cohort& cohort, const Names& labels) {
   std::string sentence = describe_calls(result.predictions, spec.model.calling, cohort);
+  record_atypical(record, entry, result.predictions, cohort);
   if (result.assessment) {
     record_assessment(record, entry, *result.assessment, result.predictions, cohort);
     record.console.say(metrics_table({{entry.method, entry.metrics}}));
@@ -111,7 +113,8 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
   record.choices = stored_steps(stored, result.fit);
   const Calling calling = spec.model.calling;
   if (calling.has_threshold()) record.note_threshold(entry, calling.threshold);
-  write_predictions(record, {cohort, spec.horizons}, result, labels);
+  write_predictions(record, {cohort, spec.horizons, spec.model.typicality.is_learned()}, result,
+                    labels);
   PredictResult shown = result;
   shown.predictions = rows_of(result.predictions, result.predicted);
   if (!spec.horizons.empty()) shown.survival = rows_of(result.survival, result.predicted);

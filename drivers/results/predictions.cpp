@@ -1,5 +1,6 @@
 #include "drivers/results/predictions.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace cosift {
@@ -7,6 +8,8 @@ namespace cosift {
 Names PredictionColumns::header() const {
   Names header{"sample", cohort.outcome.kind == OutcomeKind::survival ? "risk" : "predicted"};
   for (const std::string& name : cohort.outcome.classes) header.push_back("p_" + name);
+  if (cohort.outcome.kind == OutcomeKind::classes) header.emplace_back("confidence");
+  if (has_typicality) header.insert(header.end(), {"typicality", "atypical"});
   for (const double time : horizons) header.push_back("survival_" + number_text(time));
   return header;
 }
@@ -18,6 +21,12 @@ std::vector<Cell> PredictionColumns::row(Index sample, const PredictionTable& pr
     const int call = predictions.call(sample);
     cells.emplace_back(call == no_call ? "" : cohort.outcome.classes[call]);
     for (const double value : predictions.of(sample)) cells.emplace_back(std::exp(value));
+    cells.emplace_back(std::exp(std::ranges::max(predictions.of(sample))));
+    if (!has_typicality) return cells;
+    const double typicality = predictions.typicality_of(sample);
+    cells.emplace_back(typicality);
+    cells.emplace_back(
+        std::isnan(typicality) ? NAN : static_cast<double>(predictions.is_atypical(sample)));
     return cells;
   }
   cells.emplace_back(predictions.values[sample]);

@@ -13,6 +13,7 @@ namespace cosift {
 struct PredictionColumns {
   const Cohort& cohort;
   std::vector<double> horizons;
+  bool has_typicality = false;
 
   /// The sample, and what was predicted.
   Names header() const;

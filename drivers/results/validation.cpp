@@ -3,6 +3,7 @@
 #include <string>
 
 #include "drivers/results/assessment.h"
+#include "drivers/results/atypical.h"
 #include "drivers/results/cuts.h"
 
 namespace cosift {
@@ -11,7 +12,7 @@ ValidationWriter::ValidationWriter(Record& record, const Cohort& cohort,
                                    const std::vector<double>& horizons)
     : record_(record),
       cohort_(cohort),
-      columns_{cohort, horizons},
+      columns_{cohort, horizons, cohort.outcome.class_count() > 2},
       predictions_(record.folder.file("predictions.tsv"),
                    concatenated(concatenated(columns_.header(), {"method", "repeat", "fold"}),
                                 columns_.truth_header())),
@@ -28,6 +29,10 @@ void ValidationWriter::add(ResultEntry& entry, const Validation& validation) {
       note_cut(record_, table, 0,
                fmt::format("It is of the first of {} repeats; predictions.tsv has all.", repeats));
   }
+  if (!validation.features.empty())
+    record_atypical(record_, entry, validation.repeats[0].predictions, cohort_,
+                    fmt::format(" held out from {}{}", entry.method,
+                                validation.repeats.size() > 1 ? " in the first repeat" : ""));
   Index number = 0;
   for (const OutOfFold& repeat : validation.repeats)
     add_predictions(entry.method, ++number, repeat);

@@ -18,9 +18,10 @@ void normalise_logs(std::span<double> logs) {
 }
 
 int call_of(const LinearModel& model, const PredictionTable& table, Index sample) {
-  const auto [threshold, least_probability] = model.calling;
+  const auto [threshold, least_probability, withholds_atypical] = model.calling;
   const int likeliest = table.best(sample);
   if (std::exp(table.of(sample)[likeliest]) < least_probability) return no_call;
+  if (withholds_atypical && table.is_atypical(sample)) return no_call;
   if (!model.calling.has_threshold()) return likeliest;
   const int positive = model.parts[0].target;
   return std::exp(table.of(sample)[positive]) >= threshold ? positive : 1 - positive;
@@ -144,6 +145,7 @@ std::vector<Limits> LinearModel::limits_by_column(Index columns) const {
 
 void LinearModel::renumber(const Indices& new_number) {
   for (Limits& of_feature : limits) of_feature.feature = new_number[of_feature.feature];
+  for (TypicalGene& gene : typicality.genes) gene.feature = new_number[gene.feature];
   for (LinearPredictor& part : parts) {
     for (Term& term : part.terms) term.feature = new_number[term.feature];
   }
@@ -152,10 +154,14 @@ void LinearModel::renumber(const Indices& new_number) {
 void PredictionTable::append(const PredictionTable& from, Index sample) {
   append(from.of(sample));
   if (!from.calls.empty()) calls.push_back(from.calls[sample]);
+  if (from.typicality.empty()) return;
+  typicality.resize(samples(), NAN);
+  typicality.back() = from.typicality_of(sample);
 }
 
 PredictionTable PredictionTable::gathered(const Communicator& comm) const {
-  return {classes, comm.gather(std::span(values)), comm.gather(std::span(calls))};
+  return {classes, comm.gather(std::span(values)), comm.gather(std::span(calls)),
+          comm.gather(std::span(typicality))};
 }
 
 int PredictionTable::best(Index sample) const {

@@ -63,12 +63,32 @@ struct BaselineHazard {
 struct Calling {
   double threshold = NAN;  ///< Of two classes, the probability from which the positive is called.
   double least_probability = 0;  ///< There is no call unless some class has this much.
+  bool withholds_atypical = false;
 
   bool has_threshold() const { return !std::isnan(threshold); }
-  bool is_default() const { return !has_threshold() && least_probability == 0; }
+  bool withholds() const { return least_probability > 0 || withholds_atypical; }
+  bool is_default() const { return !has_threshold() && !withholds(); }
 };
 
 constexpr int no_call = -1;
+
+struct TypicalGene {
+  Index feature = 0;
+  std::vector<double> class_means;  ///< Of its standardised and limited values.
+};
+
+/// What the classes looked like in training, for telling whether a sample is like its call.
+struct Typicality {
+  std::vector<TypicalGene> genes = {};  ///< Rising, and each with a weight in the model.
+  /// For each class, the median cosine between its samples and its mean; zero if there is none.
+  std::vector<double> usual_cosines = {};
+  double limit = 0;  ///< Of a standardised value's size.
+
+  bool is_learned() const { return !usual_cosines.empty(); }
+};
+
+/// Below this a sample is atypical.
+constexpr double least_typicality = 0.6;
 
 /// One part for each class if there are more than two, and otherwise one in all.
 struct LinearModel {
@@ -78,6 +98,7 @@ struct LinearModel {
   BaselineHazard baseline = {};     ///< For survival.
   Calling calling = {};             ///< For classes.
   std::vector<Limits> limits = {};  ///< Of all its features, or of none.
+  Typicality typicality = {};       ///< No checkpoint holds it: it is learned after the fit.
 
   OutcomeKind outcome() const;
 
@@ -94,8 +115,9 @@ struct LinearModel {
 /// A value for each sample and class.
 struct PredictionTable {
   int classes = 2;
-  std::vector<double> values;   ///< Sample after sample.
-  std::vector<int> calls = {};  ///< For each sample; empty if all are the likeliest class.
+  std::vector<double> values;           ///< Sample after sample.
+  std::vector<int> calls = {};          ///< For each sample; empty if all are the likeliest class.
+  std::vector<double> typicality = {};  ///< Samples past its end have none.
 
   Index samples() const { return std::ssize(values) / classes; }
   std::span<double> of(Index sample) {
@@ -105,12 +127,17 @@ struct PredictionTable {
     return std::span(values).subspan(sample * classes, classes);
   }
   void append(std::span<const double> row) { values.insert(values.end(), row.begin(), row.end()); }
-  /// Adds a sample of another table, with its call.
+  /// Adds a sample of another table, with its call and typicality.
   void append(const PredictionTable& from, Index sample);
   /// The class with the largest value; the first of those that are equal to rounding.
   int best(Index sample) const;
   /// A class, or no_call.
   int call(Index sample) const { return calls.empty() ? best(sample) : calls[sample]; }
+  /// NaN if it has none.
+  double typicality_of(Index sample) const {
+    return sample < std::ssize(typicality) ? typicality[sample] : NAN;
+  }
+  bool is_atypical(Index sample) const { return typicality_of(sample) < least_typicality; }
 
   /// Collective. The samples of all ranks, on the root.
   PredictionTable gathered(const Communicator& comm) const;

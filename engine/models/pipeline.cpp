@@ -88,6 +88,7 @@ Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe&
         out_of_fold(training, setting, recipe, control.between(share, 1).named("calibration"));
   if (recipe.calibrate) calibrate(model, training, margins);
   model.calling.least_probability = recipe.unassigned;
+  model.calling.withholds_atypical = recipe.withholds_atypical;
   for (LinearPredictor& part : model.parts) {
     const auto [slope, offset] = part.calibration;
     const double shift = recipe.balance ? balancing_shift(training, part.target, model.link) : 0;

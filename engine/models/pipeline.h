@@ -22,7 +22,8 @@ struct Recipe {
   bool calibrate = false;         ///< For classes, as is `balance`.
   bool balance = false;           ///< Predict as if the classes were equally common.
   std::optional<ThresholdRule> threshold = {};  ///< For two classes.
-  double unassigned = 0;  ///< There is no call unless some class has this probability.
+  double unassigned = 0;            ///< There is no call unless some class has this probability.
+  bool withholds_atypical = false;  ///< Nor for an atypical sample.
 
   bool has_inner_folds() const { return calibrate || (threshold && threshold->is_learned()); }
 };

@@ -78,6 +78,7 @@ LinearModel held_at_means(LinearModel model, const Indices& features) {
     return std::ranges::binary_search(features, of_feature.feature);
   };
   std::erase_if(model.limits, is_held);
+  std::erase_if(model.typicality.genes, is_held);
   for (LinearPredictor& part : model.parts) {
     for (const Term& term : part.terms) {
       if (is_held(term)) part.intercept += term.weight * term.mean;

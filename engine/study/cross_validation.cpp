@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/evaluate/intervals.h"
+#include "engine/evaluate/typicality.h"
 #include "engine/methods/catalogue.h"
 
 namespace cosift {
@@ -34,16 +35,18 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
   return hits;
 }
 
-}  // namespace
-
-FoldResult run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
-                    const Recipe& recipe, const Indices& panel_sizes, const Control& control) {
+FoldResult fit_and_predict(const TrainingSet& cohort, const Split& split, const Setting& setting,
+                           const Recipe& recipe, const Indices& panel_sizes, const Control& control,
+                           bool needs_typicality) {
   const TrainingSet training = cohort.subset(split.training);
   const TrainingSet held_out = cohort.subset(split.held_out);
   Fit fit = fit_model(training, setting, recipe, control);
   fit.tables.clear();
+  if (needs_typicality) fit.model.typicality = learn_typicality(fit.model, training);
   PredictionTable table =
-      predictions(fit.model, held_out.samples, held_out.covariates).gathered(cohort.samples.comm);
+      predictions_with_typicality(fit.model, held_out.samples, held_out.covariates)
+          .gathered(cohort.samples.comm);
+  fit.model.typicality = {};
   std::vector<double> hits =
       panel_hits(training, held_out, fit.order, recipe, panel_sizes, control.stop);
   if (const Indices& first_duplicate = recipe.preparation.first_duplicate;
@@ -54,6 +57,14 @@ FoldResult run_fold(const TrainingSet& cohort, const Split& split, const Setting
   return {std::move(fit), std::move(table), std::move(hits)};
 }
 
+}  // namespace
+
+FoldResult run_fold(const TrainingSet& cohort, const Split& split, const Setting& setting,
+                    const Recipe& recipe, const Indices& panel_sizes, const Control& control) {
+  return fit_and_predict(cohort, split, setting, recipe, panel_sizes, control,
+                         /*needs_typicality=*/true);
+}
+
 Repeat predict_held_out(const TrainingSet& cohort, Index folds,
                         const std::function<Split(int)>& split_of, const Setting& setting,
                         const Recipe& recipe, const Control& control) {
@@ -61,8 +72,9 @@ Repeat predict_held_out(const TrainingSet& cohort, Index folds,
   std::vector<int> fold_of(cohort.samples.local_count());
   for (int fold = 0; fold < folds; ++fold) {
     const Split split = split_of(fold);
-    repeat.folds.push_back(
-        {{}, run_fold(cohort, split, setting, recipe, {}, control.step(fold, folds)).held_out, {}});
+    FoldResult done = fit_and_predict(cohort, split, setting, recipe, {}, control.step(fold, folds),
+                                      recipe.withholds_atypical);
+    repeat.folds.push_back({{}, std::move(done.held_out), {}});
     for (const Index i : split.held_out) fold_of[i] = fold;
   }
   repeat.fold_of = cohort.samples.comm.gather(std::span(fold_of));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/evaluate/typicality.h"
 #include "engine/models/sample_groups.h"
 
 namespace cosift {
@@ -81,6 +82,7 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
   study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
     result.profile = GeneProfile::of(ready, ready.samples.comm.from_root(result.fit.order),
                                      genes_by_class(result.fit.model));
+    result.fit.model.typicality = learn_typicality(result.fit.model, data);
     result.differences = gene_tests(ready);
     if (ready.covariates.empty()) return;
     result.covariates_alone = effects_alone(ready);

@@ -33,6 +33,8 @@ PredictionTable with_empty_rows(const PredictionTable& table, const std::vector<
   Index next = 0;
   for (const int flag : is_empty) {
     all.append(flag == 0 ? table.of(next) : std::span(nothing));
+    if (!table.typicality.empty())
+      all.typicality.push_back(flag == 0 ? table.typicality[next] : NAN);
     all.calls.push_back(flag == 0 ? table.call(next++) : no_call);
   }
   return all;
@@ -59,6 +61,14 @@ StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
   check_horizons(spec.horizons, model.outcome());
   check_calling(model.calling.has_threshold(), model.calling.least_probability, model.outcome(),
                 model.classes);
+  if (model.calling.withholds_atypical) {
+    require_classes_for_typicality(model.classes);
+    if (!model.typicality.is_learned()) {
+      throw input_error(
+          "⟦unassigned=atypical⟧ needs to know what the classes look like, and this model is from "
+          "an earlier release. Run ⟦fit⟧ again.");
+    }
+  }
   if (cohort.outcome.kind == OutcomeKind::classes &&
       std::ssize(cohort.outcome.classes) != model.classes) {
     throw input_error("the model has {} classes, and the cohort {}.", model.classes,

@@ -93,6 +93,7 @@ Names check_learning(std::span<const Setting> settings, const Recipe& recipe,
                       recipe.calibrate ? "calibrate" : "balance");
   check_calling(recipe.threshold.has_value(), recipe.unassigned, cohort.outcome.kind,
                 std::ssize(cohort.outcome.classes));
+  if (recipe.withholds_atypical) require_classes_for_typicality(cohort.outcome.class_count());
   Names notes;
   if (std::ranges::count(settings, default_setting().method, &Setting::method) > 0) return notes;
   for (const Setting& setting : settings) {
@@ -119,6 +120,12 @@ void check_calling(bool has_threshold, double least_probability, OutcomeKind out
         "value between those.",
         least_probability, classes, 1 / real(classes));
   }
+}
+
+void require_classes_for_typicality(Index classes) {
+  if (classes >= 3) return;
+  throw input_error("⟦unassigned=atypical⟧ is for three or more classes. Leave it out{}.",
+                    classes == 2 ? ", or give a probability" : "");
 }
 
 Names ignored_by(std::span<const Setting> settings, const Cohort& cohort) {

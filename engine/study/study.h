@@ -76,6 +76,9 @@ Names check_learning(std::span<const Setting> settings, const Recipe& recipe, co
 void check_calling(bool has_threshold, double least_probability, OutcomeKind outcome,
                    Index classes);
 
+/// Refuses to withhold the calls of atypical samples among fewer than three classes.
+void require_classes_for_typicality(Index classes);
+
 /// Warnings of what the cohort has and some method leaves unused.
 Names ignored_by(std::span<const Setting> settings, const Cohort& cohort);
 

@@ -8,6 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/base/params.h"
 #include "engine/checks/unmeasured.h"
+#include "engine/evaluate/typicality.h"
 #include "engine/models/rescaling.h"
 
 namespace cosift {
@@ -98,9 +99,11 @@ Indices predict_rescaled(PredictionTable& table, const LinearModel& model, const
   Covariates own;
   for (const std::vector<double>& values : covariates) own.push_back(pick(values, batch));
   const PredictionTable scores =
-      predictions(rescaled(held_at_means(model, held), moments), members, own);
+      predictions_with_typicality(rescaled(held_at_means(model, held), moments), members, own);
   for (Index i = 0; i < scores.samples(); ++i)
     std::ranges::copy(scores.of(i), table.of(batch[i]).begin());
+  for (Index i = 0; i < std::ssize(scores.typicality); ++i)
+    table.typicality[batch[i]] = scores.typicality[i];
   return held;
 }
 
@@ -202,7 +205,7 @@ Transferred transferred(const Transfer& transfer, const LinearModel& model, cons
 
   const LinearModel informed = held_at_means(present.model, held);
   Transferred result{
-      .predictions = predictions(informed, samples, covariates),
+      .predictions = predictions_with_typicality(informed, samples, covariates),
       .fit = {shift_of(informed, moments)},
       .findings = compare_with_training(without_columns(profile, unmeasured), transfer.covariates,
                                         transfer.rescale, cohort, samples)};

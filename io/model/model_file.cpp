@@ -207,6 +207,31 @@ void read_profile(const hdf5::Node& group, StoredModel& stored) {
   }
 }
 
+void write_typicality(const hdf5::Output& group, const Typicality& typicality) {
+  std::vector<double> means;
+  for (const TypicalGene& gene : typicality.genes)
+    means.insert(means.end(), gene.class_means.begin(), gene.class_means.end());
+  group.array("feature", each(typicality.genes, &TypicalGene::feature));
+  group.array("class_mean", means);
+  group.array("usual_cosine", typicality.usual_cosines);
+  group.array("limit", std::vector{typicality.limit});
+}
+
+Typicality read_typicality(const hdf5::Node& group, const LinearModel& model) {
+  const Indices features = group.child("feature").numbers<Index>();
+  const auto means = finite_numbers(group.child("class_mean"), features.size() * model.classes);
+  Typicality typicality{.usual_cosines = finite_numbers(group.child("usual_cosine"), model.classes),
+                        .limit = finite_numbers(group.child("limit"), 1)[0]};
+  require_sound(model.classes > 2 && typicality.limit > 0 && features == distinct(features) &&
+                    std::ranges::includes(model.features(), features),
+                group);
+  for (Index g = 0; g < std::ssize(features); ++g) {
+    const auto first = means.begin() + g * model.classes;
+    typicality.genes.push_back({features[g], {first, first + model.classes}});
+  }
+  return typicality;
+}
+
 void read_link(const hdf5::Node& root, LinearModel& model) {
   // Version 1 has only logistic models.
   if (root.integer_attributes("format_version")[0] == 1) return;
@@ -243,6 +268,7 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   root.array("features", stored.features);
   write_preprocessing(root, stored);
   if (stored.profile.is_measured) write_profile(root.group("profile"), stored);
+  if (model.typicality.is_learned()) write_typicality(root.group("typicality"), model.typicality);
   if (!model.limits.empty()) {
     const std::vector<Limits> limits = model.limits_by_column(std::ssize(stored.features));
     root.array("low", each(limits, &Limits::low));
@@ -297,6 +323,8 @@ StoredModel read_model(const hdf5::Node& root) {
     stored.model.parts.push_back(read_part(root.child("parts").child(std::to_string(k)), stored));
     require_sound(classes == 2 || stored.model.parts.back().target == k, root);
   }
+  if (root.has("typicality"))
+    stored.model.typicality = read_typicality(root.child("typicality"), stored.model);
   return stored;
 }
 

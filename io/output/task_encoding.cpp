@@ -62,7 +62,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calling, threshold, least_probability)
 // Version 2 has no limits.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinearModel, classes, parts, link, baseline,
                                                 calling, limits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictionTable, classes, values, calls)
+// Earlier releases saved no typicality.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PredictionTable, classes, values, calls, typicality)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NumberTable, header, values)
 
 void to_json(json& object, const Fit& fit) {

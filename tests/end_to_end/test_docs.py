@@ -24,6 +24,16 @@ def test_the_tutorial_works_word_for_word(tmp_path):
     assert list(best.set[["up", "down"]]) == ["interferon", "cell cycle"]
 
 
+def test_the_guide_to_single_cells_works_word_for_word(tmp_path):
+    """Its Python is run by the tests of the package."""
+    (tmp_path / "build").symlink_to(PROGRAM.parents[1])
+    done = subprocess.run(["bash", "-ec", "".join(blocks("cells.md", "sh"))], cwd=tmp_path,
+                          capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
+    for line in "".join(blocks("cells.md", "text")).splitlines():
+        assert line in done.stdout
+
+
 def test_the_python_snippet_reads_the_example(cosift):
     cosift.run("cv", EXAMPLE, "--label", "label", "-o", "results/example")
     assert "M27891_at" in subprocess.check_output(

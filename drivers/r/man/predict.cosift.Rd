@@ -20,7 +20,8 @@
 \item{type}{What to give; see \sQuote{Value}.}
 \item{...}{Options of the command \command{cosift predict}: \code{rescale = "cohort"} and
   \code{missing_genes = "mean"} for another platform, \code{rescale = "none"} to predict samples
-  whose scale would be refused, \code{threshold}, \code{unassigned} and
+  whose scale would be refused, \code{threshold}, \code{unassigned} (a probability, or
+  \code{"atypical"} for samples that are unlike their likeliest class) and
   \code{impute}. \code{coef} takes none.}
 \item{times}{The times for survival probabilities. It implies \code{type = "survival"}.}
 \item{covariates}{The model's covariates, unless they are columns of \code{newx}.}

@@ -82,3 +82,17 @@ test_that("an assessment scores what predict gives", {
   expect_equal(cosift_assess(fit, x, two)$metrics$accuracy,
                mean(predict(fit, x, type = "class") == two))
 })
+
+test_that("atypical samples may be left without a call", {
+  model <- cosift(x[1:60, ], many[1:60])
+  table <- cosift_assess(model, x[61:90, ], many[61:90])$predictions
+  calls <- predict(model, x[61:90, ], type = "class", unassigned = "atypical")
+  expect_identical(unname(is.na(calls)), table$typicality < 0.6)
+  expect_setequal(table$atypical, 0:1)
+})
+
+test_that("a class of one sample is left out", {
+  y <- factor(c("odd", as.character(two[-1])), c("well", "odd", "ill"))
+  expect_warning(model <- cosift(x, y, top = 5), "left out 1 sample")
+  expect_same_model(model, cosift(x[-1, ], two[-1], top = 5))
+})
