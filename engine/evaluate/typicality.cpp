@@ -149,7 +149,9 @@ PredictionTable predictions_with_typicality(const LinearModel& model, const Samp
   const auto& [genes, usual, limit] = model.typicality;
   if (!model.typicality.is_learned()) return table;
   StandardGenes standard(trained_among(model, each(genes, &TypicalGene::feature)), limit);
-  const Samples seen = model.panel_total > 0 ? by_panel_totals(samples, model.features(), model.panel_total) : samples;
+  const Samples seen = model.panel_total > 0
+                           ? by_panel_totals(samples, model.features(), model.panel_total)
+                           : samples;
   Matrix centres(genes.size(), model.classes);
   for (Index g = 0; g < centres.rows(); ++g)
     centres.row(g) = to_vector(genes[g].class_means).transpose();

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <vector>
 
-#include "engine/models/class_differences.h"
+#include "engine/models/gene_tests/class_differences.h"
 #include "engine/models/method.h"
 
 namespace cosift {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "engine/base/significance.h"
+#include "engine/models/gene_tests/score_tests.h"
 #include "engine/models/null_model.h"
 #include "engine/models/parts.h"
 #include "engine/models/sample_groups.h"
-#include "engine/models/score_tests.h"
 
 namespace cosift {
 

@@ -100,7 +100,7 @@ struct LinearModel {
   std::vector<Limits> limits = {};  ///< Of all its features, or of none.
   /// If not zero, each sample is first scaled to this total over the model's own features.
   double panel_total = 0;
-  Typicality typicality = {};       ///< No checkpoint holds it: it is learned after the fit.
+  Typicality typicality = {};  ///< No checkpoint holds it: it is learned after the fit.
 
   OutcomeKind outcome() const;
 

@@ -5,7 +5,7 @@
 #include "engine/evaluate/gene_profile.h"
 #include "engine/methods/catalogue.h"
 #include "engine/models/covariate_effects.h"
-#include "engine/models/gene_tests.h"
+#include "engine/models/gene_tests/gene_tests.h"
 #include "engine/study/study.h"
 
 namespace cosift {

@@ -6,7 +6,7 @@
 
 #include "engine/evaluate/gene_profile.h"
 #include "engine/methods/catalogue.h"
-#include "engine/models/gene_tests.h"
+#include "engine/models/gene_tests/gene_tests.h"
 #include "engine/study/study.h"
 
 namespace cosift {

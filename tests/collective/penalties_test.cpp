@@ -7,7 +7,7 @@
 
 #include "engine/base/significance.h"
 #include "engine/methods/catalogue.h"
-#include "engine/models/class_differences.h"
+#include "engine/models/gene_tests/class_differences.h"
 #include "engine/models/pipeline.h"
 #include "engine/models/standardisation.h"
 #include "tests/support/whole_cohort.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/matrix/samples.h"
-#include "engine/models/saddlepoint.h"
+#include "engine/models/gene_tests/saddlepoint.h"
 
 namespace cosift {
 

@@ -1,12 +1,12 @@
-#include "engine/models/class_differences.h"
+#include "engine/models/gene_tests/class_differences.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "engine/base/significance.h"
 #include "engine/matrix/moments.h"
+#include "engine/models/gene_tests/score_tests.h"
 #include "engine/models/parts.h"
-#include "engine/models/score_tests.h"
 
 namespace cosift {
 

@@ -1,4 +1,4 @@
-#include "engine/models/gene_tests.h"
+#include "engine/models/gene_tests/gene_tests.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,9 +7,9 @@
 #include "engine/base/ranking.h"
 #include "engine/base/significance.h"
 #include "engine/models/adjusted_features.h"
-#include "engine/models/gene_tails.h"
+#include "engine/models/gene_tests/gene_tails.h"
+#include "engine/models/gene_tests/paired_tests.h"
 #include "engine/models/null_model.h"
-#include "engine/models/paired_tests.h"
 #include "engine/models/parts.h"
 #include "engine/models/sample_groups.h"
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/families/family.h"
-#include "engine/models/class_differences.h"
+#include "engine/models/gene_tests/class_differences.h"
 #include "engine/models/null_model.h"
 
 namespace cosift {

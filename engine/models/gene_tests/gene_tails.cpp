@@ -1,4 +1,4 @@
-#include "engine/models/gene_tails.h"
+#include "engine/models/gene_tests/gene_tails.h"
 
 #include <algorithm>
 #include <cmath>

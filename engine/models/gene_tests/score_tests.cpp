@@ -1,4 +1,4 @@
-#include "engine/models/score_tests.h"
+#include "engine/models/gene_tests/score_tests.h"
 
 #include <algorithm>
 #include <cmath>

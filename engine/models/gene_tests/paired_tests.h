@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/models/class_differences.h"
+#include "engine/models/gene_tests/class_differences.h"
 #include "engine/models/sample_groups.h"
 
 namespace cosift {

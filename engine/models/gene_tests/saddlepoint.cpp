@@ -1,4 +1,4 @@
-#include "engine/models/saddlepoint.h"
+#include "engine/models/gene_tests/saddlepoint.h"
 
 #include <algorithm>
 

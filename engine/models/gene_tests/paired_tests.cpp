@@ -1,4 +1,4 @@
-#include "engine/models/paired_tests.h"
+#include "engine/models/gene_tests/paired_tests.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "engine/base/significance.h"
 #include "engine/matrix/partition.h"
-#include "engine/models/gene_tails.h"
+#include "engine/models/gene_tests/gene_tails.h"
 #include "engine/models/null_model.h"
 #include "engine/models/parts.h"
 
