@@ -46,8 +46,8 @@ TEST(CrossValidation, HeldOutRowsNeverChangeTheModel) {
   labels.head(8) = 1 - labels.head(8).array();
   extra.head(8) *= 50;
   const TrainingSet changed = cohort();
-  Recipe recipe{{14, 0, true, sequence(60), 30}, 10, true, true,
-                ThresholdRule::parse("youden"),  0.6};
+  Recipe recipe{{14, 0, true, sequence(60), 30}, 10,    true, true,
+                ThresholdRule::parse("youden"),  false, 0.6};
   for (Index j = 40; j < 60; ++j) recipe.preparation.first_duplicate[j] = j - 40;
   for (const Method& method : all_methods()) {
     Setting setting = default_setting(method.name);
