@@ -249,7 +249,8 @@ def test_a_copy_of_a_time_or_response_is_set_aside(cosift, outcome, feature, is_
 def test_a_class_that_is_a_batch_draws_a_warning(cosift, column, values, is_confounded):
     data = logs()
     data.obs[column] = [f"b{value}" for value in values]
-    assert found(cosift.cv(data, *RIDGE)) == [("outcome_is_batch", column, "warned")] * is_confounded
+    expected = [("outcome_is_batch", column, "warned")] * is_confounded
+    assert found(cosift.cv(data, *RIDGE)) == expected
 
 
 @pytest.mark.parametrize("code, form", [
