@@ -26,8 +26,8 @@ SketchWeights sketch_weights(const Samples& samples, Index count) {
     Array mean = known;
     Array squares = known;
     for (const auto& sample : some.array().colwise()) {
-      known += (sample == sample).cast<double>();
-      const Array step = (sample == sample).select(sample - mean, 0);
+      known += (!sample.isNaN()).cast<double>();
+      const Array step = sample.isNaN().select(0, sample - mean);
       mean += step / known.max(1);
       squares += step.square() * (1 - 1 / known.max(1));
     }

@@ -11,7 +11,8 @@ namespace cosift {
 bool is_blank_row(const RowMatrix& matrix, Index row) {
   bool is_blank = true;
   matrix.with_row(row, [&](auto values) {
-    double first = std::ssize(values) < matrix.columns() ? 0 : NAN;
+    // A few values may well be equal.
+    double first = std::ssize(values) < std::max<Index>(matrix.columns(), 12) ? 0 : NAN;
     is_blank = std::ranges::none_of(values, [&](double value) {
       if (std::isnan(first)) first = value;
       return std::abs(value - first) > 0;

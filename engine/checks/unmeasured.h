@@ -8,7 +8,7 @@ namespace cosift {
 
 // New samples and genes whose zeros stand for no measurement.
 
-/// Whether a row has only gaps and one value, such as zero.
+/// Whether a row has only gaps and zeros, or else is long and has one value throughout.
 bool is_blank_row(const RowMatrix& matrix, Index row);
 
 /// Whether a sample with a zero in each of so many genes has failed. One without a mutation, or

@@ -81,6 +81,11 @@ def numbered(prefix: str, count: int, first: int = 0) -> list[str]:
     return [f"{prefix}{j}" for j in range(first, first + count)]
 
 
+def are_paths(data: Any) -> bool:
+    items = data if isinstance(data, (list, tuple)) else [data]
+    return bool(items) and all(isinstance(item, (str, os.PathLike)) for item in items)
+
+
 def is_anndata(data: Any) -> bool:
     """Also true of its `raw`."""
     return hasattr(data, "var_names") and hasattr(data, "var")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from . import _engine, _ranks
 from ._call import DEFAULT_METHOD, Call
-from ._cohort import Cohort, cohort_of, is_anndata
+from ._cohort import Cohort, are_paths, cohort_of, is_anndata
 from ._errors import InputError
 from ._estimators import Classifier, Regressor, Survival, estimator_of, load
 from ._result import PathLike, Result, samples_of
@@ -275,11 +275,6 @@ def _take_lists(options: dict[str, Any], names: Iterable[str]) -> dict[str, list
     return lists
 
 
-def _are_paths(data: Any) -> bool:
-    items = data if isinstance(data, (list, tuple)) else [data]
-    return bool(items) and all(isinstance(item, (str, os.PathLike)) for item in items)
-
-
 def _call_on(
     command: str,
     data: Any,
@@ -287,7 +282,7 @@ def _call_on(
     read: Callable[[Any, list[str], str | None], Cohort] = cohort_of,
 ) -> Call:
     lists = _take_lists(options, ["features"])
-    if _are_paths(data):
+    if are_paths(data):
         return Call(command, dict(options, DATA=data), words=_WORDS, lists=lists)
     columns = [text.split("=")[0] for text in texts_of(options.get("where") or [])]
     columns += texts_of(options.get("annotation") or [])
