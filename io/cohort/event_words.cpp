@@ -83,7 +83,7 @@ bool is_detail_of_death(const std::string& column) {
   const Names words = words_of(column);
   return word_lists::details_of_events.has_any(words) &&
          std::ranges::any_of(words, [](const auto& word) {
-           return endpoint_of(word) == Endpoint::death && tells_of_event(word) == true;
+           return endpoint_of(word) == Endpoint::death && tells_of_event(word).value_or(false);
          });
 }
 

@@ -1,5 +1,6 @@
 """Arrays, DataFrames and AnnData in the one form that the engine takes."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any

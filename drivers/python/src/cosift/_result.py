@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from . import _engine
-from ._cohort import is_anndata, with_shape
+from ._cohort import are_paths, is_anndata, with_shape
 from ._text import name_of
 
 PathLike = str | os.PathLike[str]
@@ -27,7 +27,7 @@ def frame_of(columns: _engine._Columns) -> pd.DataFrame:
 
 def samples_of(data: Any, comm: Any = None) -> pd.Index | None:
     """The caller's own labels, which need not be text, for the samples of all ranks."""
-    if isinstance(data, (str, os.PathLike)):
+    if are_paths(data):
         return None
     if is_anndata(data) or isinstance(data, pd.DataFrame):
         own = data.obs_names if is_anndata(data) else data.index
