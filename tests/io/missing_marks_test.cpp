@@ -71,7 +71,7 @@ TEST(MissingMarks, TheRestOfTheColumnSettlesADoubt) {
 }
 
 TEST(MissingMarks, ANumberFarFromAllOthersIsACode) {
-  const Names ages{"35", "41", "44", "52", "58", "67", "85"};
+  const Names ages{"35", "41", "44", "52", "58", "61", "64", "67", "73", "85"};
   for (const char* code : {"999", "9999.0", "-9", "-1", "-2147483648", "888", "5000"})
     EXPECT_TRUE(is_gap(concatenated({code, code}, ages))) << code;
   EXPECT_TRUE(is_gap(concatenated({"999"}, ages)));
