@@ -193,6 +193,7 @@ Matrix IntegerMatrix::times(const Indices& columns, const ShortMatrix& v) const 
     });
   }
   Matrix out = Matrix::Zero(padded(rows, integer::row_multiple), v.cols());
+  if (out.size() == 0) return out.topRows(rows);
   for_each_dense_tile(
       columns, Direction::forwards, [&](const integer::DenseTile& tile, Index row, Index first) {
         integer::add_product(tile, v.cols(), {&v(first, 0), v.rows()}, {&out(row, 0), out.rows()});
@@ -210,6 +211,7 @@ Matrix IntegerMatrix::transpose_times(const Indices& columns, const ShortMatrix&
     });
   }
   Matrix out = Matrix::Zero(width, r.cols());
+  if (out.size() == 0) return out;
   // The two products alternate, so each starts with what the other left in cache.
   for_each_dense_tile(
       columns, Direction::backwards, [&](const integer::DenseTile& tile, Index row, Index first) {
