@@ -13,7 +13,7 @@ target_link_libraries(cosift_engine
 target_precompile_headers(cosift_engine PRIVATE <Eigen/Core> ${common_headers})
 compile_by_folder(cosift_engine)
 set_source_files_properties(matrix/kernels.cpp matrix/fused_pass.cpp matrix/dense_blocks.cpp
-  matrix/sparse_blocks.cpp matrix/integer_kernels.cpp matrix/integer_grid.cpp families/softmax.cpp
+  matrix/sparse_blocks.cpp matrix/integer/integer_kernels.cpp matrix/integer/integer_grid.cpp families/softmax.cpp
   matrix/row_products.cpp families/logistic.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>
   COMPILE_DEFINITIONS ${instruction_sets})

@@ -1,12 +1,11 @@
 #include "drivers/commands/cohort_run.h"
 
-#include <optional>
 #include <utility>
 
 #include "drivers/commands/input_options.h"
+#include "drivers/commands/resource_options.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/in_memory.h"
-#include "drivers/run/layout.h"
 #include "drivers/run/runner.h"
 #include "drivers/run/sample_overlap.h"
 #include "drivers/run/wording.h"
@@ -38,6 +37,7 @@ CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, cons
                      CohortOptions::LabelUse use)
     : context_(context),
       settings_(std::move(settings)),
+      resources_(resources_of(context.arguments)),
       recorded_(claim(context, settings_, warnings)),
       input_(context, cohort_options(context.arguments, use)) {
   const Arguments& arguments = context.arguments;
@@ -65,23 +65,24 @@ bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
   comm.on_root([&] { plan = make_plan(); });
   context_.console.tell(plan.notes, plan.warnings);
   context_.console.report(plan.findings);
-  std::optional<Index> teams;
-  if (context_.arguments.has("teams")) teams = context_.arguments.integer("teams", {1, 1'000'000});
   if (!recorded_) input_.settle_transform(context_);
-  const RunLayout layout = lay_out(comm, input_, settings_, comm.from_root(plan.workload), teams);
+  const Source& source = input_.file().source();
+  Resources resources = resources_;
+  if (source.own_samples) resources.teams = 1;
+  const Footprint footprint(comm, source, input_.genes().loading, input_.cohort(), settings_,
+                            comm.from_root(plan.workload));
+  const RunLayout layout = lay_out(comm, footprint, resources);
   if (!recorded_) {
     require_totals(context_.arguments, input_.genes().loading.transform);
-    context_.console.answer(fmt::format(
-        "{}: {} and {}.\n{}\n", input_.file().path(), counted(input_.cohort().samples, "sample"),
-        counted(input_.genes().loading.columns(), "gene"), layout.description));
+    answer_dry_run(context_, input_.file().path(), footprint, layout);
     if (const auto& choice = input_.transform_choice())
       context_.console.answer(in_command_words(choice->note()) + "\n");
     return false;
   }
-  estimated_bytes_ = layout.bytes;
+  recorded_->adopt(layout);
   teams_ = std::make_unique<Teams>(comm, layout.teams);
   try {
-    samples_ = std::make_unique<Samples>(input_.read(context_, *teams_));
+    samples_ = std::make_unique<Samples>(input_.read(context_, *teams_, layout.scratch));
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::input) recorded_->allow_resuming();
     throw;
@@ -108,7 +109,6 @@ void CohortRun::finish(const Names& warnings, const std::function<void(Record&)>
     record.describe_data(input_.cohort(), genes.loading.columns());
     record.describe_transform(genes.loading.transform, genes.loading.target_total);
     record.summary.details["teams"] = teams_->count;
-    record.summary.details["estimated_bytes"] = estimated_bytes_;
     Table& measured = record.table("measured", {"feature"});
     for (const Index column : genes.distinct_columns()) measured.add(genes.names[column]);
     note_samples(record.tables, input_.cohort(), input_.file().path());

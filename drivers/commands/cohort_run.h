@@ -46,9 +46,9 @@ class CohortRun {
 
   Context context_;
   std::vector<Setting> settings_;
+  Resources resources_;
   std::unique_ptr<RecordedRun> recorded_;  // None in a dry run.
   CohortFile input_;
-  Index estimated_bytes_ = 0;
   std::unique_ptr<Teams> teams_;
   std::unique_ptr<Samples> samples_;
 };

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "drivers/commands/resource_options.h"
+
 namespace cosift {
 namespace {
 
@@ -70,7 +72,7 @@ GeneOptions gene_options(const Arguments& arguments) {
 }
 
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use) {
-  return {.data = data_options(arguments),
+  return {.data = data_options(arguments, {.spool_folder = spool_folder_of(arguments)}),
           .use = use,
           .labels = label_options(arguments),
           .outcome = outcome_columns(arguments),

@@ -1,5 +1,7 @@
 #include "drivers/commands/options.h"
 
+#include "drivers/commands/resource_options.h"
+
 #include <string>
 
 #include "engine/methods/catalogue.h"
@@ -149,13 +151,13 @@ List anndata_file() {
 }
 
 List running() {
-  return join(
-      {result_folder(),
-       under("Running", {{"resume", "", "Go on with the run in DIR, if there is one"},
-                         {"threads", "N", "Use N cores with no launcher, and one copy of the data"},
-                         {"teams", "N",
-                          "Teams of ranks, each with a copy of the data (default: as many as fit)"},
-                         {"dry-run", "", "Print the tasks, teams and memory, and stop"}})});
+  return join({result_folder(),
+               under("Running",
+                     {{"resume", "", "Go on with the run in DIR, if there is one"},
+                      {"threads", "N", "Use N cores with no launcher, and one copy of the data"},
+                      {"teams", "N",
+                       "Teams of ranks, each with a copy of the data (default: as many as fit)"}}),
+               resources()});
 }
 
 List general() {

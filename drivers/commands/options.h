@@ -42,7 +42,7 @@ List panel(bool with_totals);
 /// -o and --force, for a folder or for one file.
 List result_folder();
 List anndata_file();
-/// `result_folder`, --resume, --threads, --teams and --dry-run.
+/// `result_folder`, --resume, --threads, --teams and `resources`.
 List running();
 /// --config, --quiet and --help, which every command takes.
 List general();

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "drivers/commands/input_options.h"
 #include "drivers/commands/options.h"
 #include "drivers/commands/recorded_run.h"
 #include "drivers/commands/remembered_reading.h"
+#include "drivers/commands/resource_options.h"
 #include "drivers/commands/study_options.h"
 #include "drivers/results/views.h"
 #include "drivers/run/blas.h"
@@ -75,7 +77,9 @@ Rescale rescale_of(const Arguments& arguments) {
 
 NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredModel& stored) {
   const std::string batch_column = arguments.text_or_empty("batch-column");
-  return {.data = data_options(arguments, NewCohort::hints_of(stored, batch_column)),
+  ReadOptions hints = NewCohort::hints_of(stored, batch_column);
+  hints.spool_folder = spool_folder_of(arguments);
+  return {.data = data_options(arguments, hints),
           .labels = label_options(arguments),
           .outcome = outcome_columns(arguments),
           .genes = gene_options(arguments),
@@ -92,16 +96,23 @@ void execute_predict(const Context& context) {
     throw input_error("⟦classes⟧ needs ⟦label⟧, the column that holds them.");
   reserve_blas_memory(context.comm);
   const std::string model_file = model_path(arguments.text("MODEL"));
-  RecordedRun recorded(context, {model_file});
+  const Resources resources = resources_of(arguments);
+  const auto recorded =
+      resources.is_dry_run ? nullptr : std::make_unique<RecordedRun>(context, Names{model_file});
   const StoredModel stored = model_of(context, model_file);
   const NewCohort input(
       context, new_cohort_options(with_remembered_reading(context, stored), stored), stored);
   PredictSpec spec{stored.model, horizons_of(arguments), input.transfer()};
   context.comm.on_root([&] { context.console.tell(plan_of(spec, input.cohort()).notes, {}); });
-  const auto [samples, empty] = input.read(context);
+  const Footprint footprint(context.comm, input.file().source(), input.loading(), input.cohort(),
+                            {}, {.predictions = input.cohort().samples});
+  const RunLayout layout = lay_out(context.comm, footprint, resources);
+  if (!recorded) return answer_dry_run(context, input.file().path(), footprint, layout);
+  recorded->adopt(layout);
+  const auto [samples, empty] = input.read(context, layout.scratch);
   spec.empty = empty;
   const bool is_bare = context.memory != nullptr && context.memory->wants_predictions_only;
-  recorded.begin_work(is_bare ? 0 : fingerprint(samples));
+  recorded->begin_work(is_bare ? 0 : fingerprint(samples));
   const PredictResult result = run_predict(spec, Study::in_turn(input.cohort(), samples));
   context.console.tell({}, result.warnings);
   context.console.report(result.findings);
@@ -113,7 +124,7 @@ void execute_predict(const Context& context) {
     context.memory->predictions = result;
     return;
   }
-  recorded.finish([&](Record& record) {
+  recorded->finish([&](Record& record) {
     record.describe_data(input.cohort(), input.file().source().features());
     record.describe_transform(stored.transform, stored.target_total);
     write_predict(record, spec, result, input.cohort(), stored, input.given_labels());
@@ -150,6 +161,7 @@ Command predict_command() {
             options::input(),
             options::subset(),
             options::result_folder(),
+            options::resources(),
             options::general()})},
       "Apply a fitted model to new samples",
       "MODEL is the DIR of 'cosift fit', or its model.h5. Genes are matched by name. Writes\n"

@@ -33,8 +33,9 @@ Destination folder_of(const Arguments& arguments, const Names& more_inputs) {
 RunKey key_of(const Arguments& arguments, const std::vector<Setting>& methods) {
   Json params = Json::array();
   for (const Setting& setting : methods) params.push_back(Fields::of(setting.params).json());
-  const Names indifferent{"output", "force", "resume",  "teams",    "threads",    "quiet",
-                          "config", "param", "samples", "features", "feature-map"};
+  const Names indifferent{"output",      "force",  "resume", "teams",   "threads",
+                          "quiet",       "config", "param",  "samples", "features",
+                          "feature-map", "memory", "scratch"};
   RunKey::Settings settings{{"the command", arguments.syntax().command},
                             {"--param", methods.empty() ? "" : json_text(params, -1)}};
   for (const OptionSpec& option : arguments.syntax().options) {
@@ -125,6 +126,12 @@ bool RecordedRun::begin_work(std::uint64_t fingerprint) {
   return has_work;
 }
 
+void RecordedRun::adopt(const RunLayout& layout) {
+  summary_.details["estimated_bytes"] = layout.bytes;
+  scratch_ = layout.scratch;
+  if (scratch_) job_.console.note(layout.streaming);
+}
+
 void RecordedRun::finish(const std::function<void(Record&)>& write) {
   const Communicator& comm = job_.comm;
   end_lap("compute");
@@ -143,6 +150,10 @@ void RecordedRun::finish(const std::function<void(Record&)>& write) {
   Json& details = summary_.details;
   details["peak_bytes"] =
       comm.shares_memory() ? peak_resident_bytes() : comm.sum(peak_resident_bytes());
+  if (scratch_) {
+    details["scratch"] = {{"bytes_written", comm.sum(scratch_->bytes_written.load())},
+                          {"bytes_read", comm.sum(scratch_->bytes_read.load())}};
+  }
   details["collectives"] = {{"calls", comm.traffic().calls}, {"bytes", comm.traffic().bytes}};
   details["kernels"] = kernels::instruction_set();
   details["blas"] = blas_description();

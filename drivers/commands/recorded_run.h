@@ -9,6 +9,7 @@
 
 #include "drivers/commands/command.h"
 #include "drivers/results/record.h"
+#include "drivers/run/layout.h"
 #include "drivers/run/run_folder.h"
 
 namespace cosift {
@@ -34,6 +35,9 @@ class RecordedRun {
   /// Collective. The root writes its files through `write`, then all of them take their place.
   void finish(const std::function<void(Record&)>& write);
 
+  /// Says if the rows are streamed, and records what the layout expects.
+  void adopt(const RunLayout& layout);
+
  private:
   void end_lap(const char* name);
   ResultFiles& files();
@@ -43,6 +47,7 @@ class RecordedRun {
   std::chrono::steady_clock::time_point lap_began_ = std::chrono::steady_clock::now();
   std::unique_ptr<RunFolder> folder_;
   Summary summary_;
+  std::shared_ptr<Scratch> scratch_;
 };
 
 }  // namespace cosift

@@ -34,17 +34,17 @@ struct Drawn {
 };
 
 RowMatrix without_zeros(const std::vector<float>& values, Index columns) {
-  SparsePattern pattern;
+  SparsePattern pattern(columns);
   std::vector<float> stored;
   for (auto row = values.begin(); row != values.end(); row += columns) {
     for (int j = 0; j < columns; ++j) {
       if (row[j] == 0) continue;
-      pattern.columns.push_back(j);
+      pattern.add(j);
       stored.push_back(row[j]);
     }
-    pattern.offsets.push_back(std::ssize(stored));
+    pattern.end_row();
   }
-  return RowMatrix::sparse(columns, std::move(pattern), std::move(stored));
+  return RowMatrix::sparse(std::move(pattern), std::move(stored));
 }
 
 // The ranks share the drawing of each block, and the root writes it.

@@ -34,7 +34,8 @@ std::string with_dashes(std::string name) {
 }  // namespace
 
 Syntax Language::in_memory(Syntax syntax) {
-  const Names of_files{"output", "force", "resume", "dry-run", "config", "quiet", "help", "teams"};
+  const Names of_files{"output", "force", "resume", "dry-run", "config",
+                       "quiet",  "help",  "teams",  "ranks"};
   std::erase_if(syntax.options,
                 [&](const OptionSpec& option) { return is_among(of_files, option.name); });
   syntax.shows_usage = false;

@@ -271,7 +271,7 @@ void CohortFile::choose_transform(const Job& job, const ValueSurvey& values) {
 // The outcome must be gone before the transform, whose choice and whose totals it would enter.
 RowMatrix CohortFile::read_checked(const Job& job, const Communicator& team, const Indices& rows,
                                    const Progress& progress) {
-  RowMatrix raw = read_raw(job.comm, file_, rows, genes_.loading, progress);
+  RowMatrix raw = read_raw(job.comm, file_, rows, genes_.loading, progress, scratch_);
   if (!options_.checks) return raw;
   OutcomeLeaks leaks;
   Indices& set_aside = options_.genes.set_aside;
@@ -316,7 +316,8 @@ Samples CohortFile::load_rows(const Job& job, const Communicator& team, const In
       "Give ⟦transform=none⟧, unless they are small values on a linear scale.");
 }
 
-Samples CohortFile::read(const Job& job, const Teams& teams) {
+Samples CohortFile::read(const Job& job, const Teams& teams, std::shared_ptr<Scratch> scratch) {
+  scratch_ = std::move(scratch);
   if (teams.team.is_root()) rows_ = teams.peers.from_root(std::move(rows_));
   const Progress shown = job.console.begin("reading");
   const Progress progress([&](double share) {

@@ -53,7 +53,7 @@ class CohortFile {
 
   /// Collective. Reads this rank's rows of its team's copy, and checks them. That may take genes
   /// and samples from the cohort, and give it groups.
-  Samples read(const Job& job, const Teams& teams);
+  Samples read(const Job& job, const Teams& teams, std::shared_ptr<Scratch> scratch);
 
   const InputFile& file() const { return file_; }
   const Cohort& cohort() const { return cohort_; }
@@ -84,6 +84,7 @@ class CohortFile {
   InputFile file_;
   GenePlan genes_;
   std::optional<TransformChoice> transform_choice_;
+  std::shared_ptr<Scratch> scratch_;  // If the rows go there.
   Indices rows_;
   Cohort cohort_;
   std::vector<CovariateTerm> covariates_;

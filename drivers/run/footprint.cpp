@@ -17,25 +17,21 @@ namespace {
 constexpr double base_bytes = 30e6;
 constexpr auto factored = static_cast<double>(largest_automatic_factor);
 
-double matrix_bytes_of(const CohortFile& input) {
-  const Index samples = input.cohort().samples;
-  const Source& source = input.file().source();
-  const Loading& loading = input.genes().loading;
-  const double share = real(samples) / real(source.samples()) * real(loading.sources.size()) /
-                       real(source.features());
-  const double value_bytes = is_widened(loading, samples) ? 8 : real(source.matrix.value_bytes);
-  const double stored = source.matrix.sparse_values
-                            ? real(*source.matrix.sparse_values) * (value_bytes + 4)
-                            : real(source.samples()) * real(source.features()) * value_bytes;
-  const double merged =
-      loading.targets.empty() ? 0 : real(loading.columns()) / real(loading.sources.size());
-  return share * stored * (1 + merged);
+// A reader holds some more than it gives: a piece of each file, or a buffer.
+constexpr double reading_copies = 4;
+constexpr double least_block = 4e6;
+
+double bytes_of(const Source& source, Index samples, Index genes, bool is_double) {
+  const std::optional<Index>& stored = source.matrix.sparse_values;
+  const double density =
+      stored ? real(*stored) / real(source.samples()) / real(source.features()) : 1;
+  return real(samples) * real(genes) * density *
+         real(RowMatrix::bytes_a_value(is_double || source.matrix.value_bytes > 4,
+                                       stored.has_value(), genes));
 }
 
-bool is_used_in_place(const CohortFile& input) {
-  const Source& source = input.file().source();
-  const Loading& loading = input.genes().loading;
-  return source.matrix.is_lent && input.cohort().samples == source.samples() &&
+bool is_used_in_place(const Source& source, const Loading& loading, Index samples) {
+  return source.matrix.is_lent && samples == source.samples() &&
          loading.columns() == source.features() && loading.transform == Transform::none;
 }
 
@@ -45,20 +41,38 @@ Memory memory_of(const Setting& setting, const Shape& shape) {
 
 }  // namespace
 
-Footprint::Footprint(const CohortFile& input, std::vector<Setting> settings, Workload workload)
+Footprint::Footprint(const Communicator& comm, const Source& source, const Loading& loading,
+                     const Cohort& cohort, std::vector<Setting> settings, Workload workload)
     : settings_(std::move(settings)),
       workload_(workload),
-      shape_{.samples = real(input.cohort().samples),
-             .genes = real(input.genes().loading.columns()),
-             .parts = input.cohort().outcome.classes.size() > 2
-                          ? real(input.cohort().outcome.classes.size())
-                          : 1,
-             .matrix_bytes = matrix_bytes_of(input),
-             .is_sparse = input.file().source().matrix.sparse_values.has_value()},
-      classes_(real(input.cohort().outcome.classes.size())),
-      name_bytes_(100 * real(input.file().source().samples()) +
-                  300 * real(input.file().source().features())),
-      is_borrowed_(is_used_in_place(input)) {}
+      shape_{.samples = real(cohort.samples),
+             .genes = real(loading.columns()),
+             .parts = cohort.outcome.classes.size() > 2 ? real(cohort.outcome.classes.size()) : 1,
+             .matrix_bytes = bytes_of(source, cohort.samples, loading.columns(),
+                                      is_widened(loading, cohort.samples)),
+             .is_sparse = source.matrix.sparse_values.has_value(),
+             .groups = real(comm.from_root(distinct(cohort.outcome.groups).size()))},
+      classes_(real(cohort.outcome.classes.size())),
+      name_bytes_(100 * real(source.samples()) + 300 * real(source.features())),
+      raw_bytes_(loading.targets.empty()
+                     ? 0
+                     : bytes_of(source, cohort.samples, std::ssize(loading.sources), false)),
+      is_borrowed_(is_used_in_place(source, loading, cohort.samples)) {}
+
+double Footprint::on_scratch(double team_size) const {
+  Shape shape = shape_;
+  shape.ranks = team_size;
+  double copied = 0;
+  for (const Setting& setting : settings_)
+    copied = std::max(copied, memory_of(setting, shape).copied);
+  return shape.local_bytes() + raw_bytes_ / team_size + (shape.is_sparse ? copied : 0);
+}
+
+// Some formats are read from end to end for each block, so a large one is quicker.
+double Footprint::reading_block(double spare) const {
+  constexpr double ample = 1e9;
+  return std::min(least_block + spare / reading_copies, ample);
+}
 
 double Footprint::saved_by_threads(double threads, double teams) const {
   return (threads - 1) * base_bytes + (teams - 1) * shape_.matrix_bytes;
@@ -100,15 +114,22 @@ double Footprint::writing() const {
   return 100 * shape_.genes * shape_.parts + std::max(600 * terms, correlations);
 }
 
-double Footprint::of_rank(double team_size, bool is_root) const {
+double Footprint::of_rank(double team_size, bool is_root, Holding holding) const {
   Shape shape = shape_;
   shape.ranks = team_size;
-  const double matrix = shape.local_bytes();
-  double working = 0;
+  const double row_bytes = shape.matrix_bytes / shape.samples;
+  const bool is_held = holding == Holding::in_memory;
+  const double matrix =
+      is_held ? (is_borrowed_ ? 0 : shape.local_bytes()) + raw_bytes_ / team_size
+              : real(RowMatrix::resident_bytes(shape.is_sparse, static_cast<Index>(row_bytes))) +
+                    reading_copies * (least_block + row_bytes);
+  // Predictions are made from margins.
+  double working = settings_.empty() ? 16 * shape.local_samples() * std::max(classes_, 1.0) : 0;
   double on_root = 0;
   for (const Setting& setting : settings_) {
     const Memory memory = memory_of(setting, shape);
-    working = std::max(working, memory.copied + std::max(scoring_clusters(shape), memory.solving));
+    working = std::max(working, (is_held ? memory.copied : memory.streaming) +
+                                    std::max(scoring_clusters(shape), memory.solving));
     on_root = std::max(on_root, memory.on_root);
   }
   working += results() / (is_root ? 1 : team_size);

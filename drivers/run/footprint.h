@@ -2,23 +2,33 @@
 
 #include <vector>
 
-#include "drivers/run/cohort_file.h"
 #include "engine/study/study.h"
+#include "io/cohort/loading.h"
 
 namespace cosift {
+
+enum class Holding : bool { in_memory, on_scratch };
 
 /// The memory that a run will take, from its sizes alone. The `memory` benchmark compares it with
 /// the peak of every method.
 class Footprint {
  public:
-  Footprint(const CohortFile& input, std::vector<Setting> settings, Workload workload);
+  /// Collective. A run that only predicts has no settings.
+  Footprint(const Communicator& comm, const Source& source, const Loading& loading,
+            const Cohort& cohort, std::vector<Setting> settings, Workload workload);
 
-  /// The peak bytes of a rank in a team of that size. `is_root` is for the root of all teams.
-  double of_rank(double team_size, bool is_root) const;
+  const Shape& shape() const { return shape_; }
+  const Workload& workload() const { return workload_; }
+
+  /// The peak bytes of a rank in a team of that size. `is_root` is for the root of all teams. A
+  /// rank whose rows are on scratch can do without the method's copies of them.
+  double of_rank(double team_size, bool is_root, Holding holding) const;
+  /// What such a rank writes to scratch.
+  double on_scratch(double team_size) const;
+  /// The bytes of rows that it can read at a time, if so many are spare at its peak.
+  double reading_block(double spare) const;
   /// What of that, summed over ranks that are threads in so many teams, they hold only once.
   double saved_by_threads(double threads, double teams) const;
-  /// What the caller's own array saves, where the run works on it in place.
-  double saved_by_borrowing() const { return is_borrowed_ ? shape_.matrix_bytes : 0; }
 
  private:
   double scoring_clusters(const Shape& shape) const;
@@ -30,7 +40,8 @@ class Footprint {
   Shape shape_;
   double classes_;  // Zero for other outcomes.
   double name_bytes_;
-  bool is_borrowed_;
+  double raw_bytes_;  // Of the rows as they are read, if they are held beside what is made of them.
+  bool is_borrowed_;  // Whether the run works on the caller's own array.
 };
 
 }  // namespace cosift

@@ -96,6 +96,7 @@ MemoryLimit node_memory_limit(int ranks) {
   for (const auto& [bytes, source] : limits) {
     if (bytes > 0 && bytes < real(least.bytes)) least = {static_cast<Index>(bytes), source};
   }
+  least.is_of_address_space = least.source == limits.back().second;
   return least;
 }
 

@@ -10,6 +10,7 @@ namespace cosift {
 struct MemoryLimit {
   Index bytes;
   std::string source;
+  bool is_of_address_space = false;
 };
 
 /// The least of free memory, the cgroup's limit, SLURM's allocation and ulimit, for a node on which

@@ -177,19 +177,23 @@ void NewCohort::blank_codes(const Job& job, RowMatrix& raw) const {
   if (matrix_gap_codes(job.comm, raw).empty()) return;
   // No prediction rests on the genes that only the checks read.
   const Index model_columns = cohort_.genes - std::ssize(transfer_.absent);
-  RowMatrix used = raw.packed(sequence(raw.rows()), where(raw.columns(), [&](Index j) {
-                                return loading_.targets[j] < model_columns;
-                              }));
+  const Indices columns =
+      where(raw.columns(), [&](Index j) { return loading_.targets[j] < model_columns; });
+  RowMatrix used;
+  job.comm.agree([&] {
+    used = raw.changed(
+        1, [&](const RowMatrix& some) { return some.packed(sequence(some.rows()), columns); });
+  });
   const Findings findings = blank_gap_codes(job.comm, used, real_numbers_, loading_.allow_missing);
   job.console.report(findings);
-  if (!findings.empty()) raw = with_blanks(raw, gap_codes_in(findings));
+  if (!findings.empty()) job.comm.agree([&] { raw = with_blanks(raw, gap_codes_in(findings)); });
 }
 
-NewSamples NewCohort::read(const Job& job) const {
+NewSamples NewCohort::read(const Job& job, const std::shared_ptr<Scratch>& scratch) const {
   const Communicator& comm = job.comm;
   const Indices rows = comm.scatter(rows_, comm.share_of(cohort_.samples).size());
   Loading loading = loading_;
-  RowMatrix raw = read_raw(comm, file_, rows, loading, job.console.begin("reading"));
+  RowMatrix raw = read_raw(comm, file_, rows, loading, job.console.begin("reading"), scratch);
   blank_codes(job, raw);
   Indices empty;
   comm.agree([&] {

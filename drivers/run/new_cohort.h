@@ -33,13 +33,14 @@ class NewCohort {
   NewCohort& operator=(const NewCohort&) = delete;
 
   /// Collective. This rank's rows. Refuses logarithms that the model would transform again.
-  NewSamples read(const Job& job) const;
+  NewSamples read(const Job& job, const std::shared_ptr<Scratch>& scratch) const;
 
   const InputFile& file() const { return file_; }
   /// On the root. A sample whose class the model lacks is unlabelled.
   const Cohort& cohort() const { return cohort_; }
   /// On the root: the labels as the file has them, if any were asked for.
   const Names& given_labels() const { return given_labels_; }
+  const Loading& loading() const { return loading_; }
   const Transfer& transfer() const { return transfer_; }
 
   /// What the model needs helps to tell a table's layout.

@@ -205,10 +205,13 @@ std::vector<GapCode> matrix_gap_codes(const Communicator& comm, const RowMatrix&
 RowMatrix with_blanks(RowMatrix matrix, const std::vector<double>& codes) {
   const Indices columns = sequence(matrix.columns());
   if (matrix.is_sparse() && std::ranges::count(codes, 0) > 0) {
-    const RowMatrix dense = RowMatrix::allocate<double>(matrix.rows(), matrix.columns());
-    for (Index i = 0; i < matrix.rows(); ++i)
-      matrix.read(i, columns, &dense.values<double>()[i * matrix.columns()]);
-    matrix = dense;
+    const double growth = 8 * real(matrix.rows() * matrix.columns()) / real(matrix.bytes() + 1);
+    matrix = matrix.changed(growth, [&](const RowMatrix& sparse) {
+      RowMatrix dense = RowMatrix::allocate<double>(sparse.rows(), sparse.columns());
+      for (Index i = 0; i < sparse.rows(); ++i)
+        sparse.read(i, columns, &dense.values<double>()[i * sparse.columns()]);
+      return dense;
+    });
   } else if (matrix.is_borrowed()) {
     matrix = matrix.packed(sequence(matrix.rows()), columns);
   }
@@ -240,7 +243,7 @@ Findings blank_gap_codes(const Communicator& comm, RowMatrix& matrix,
          fmt::format("{}. It was taken as missing; add ⟦not-missing={}⟧ if it is real.", cause,
                      text)});
   }
-  if (!codes.empty()) matrix = with_blanks(matrix, codes);
+  if (!codes.empty()) comm.agree([&] { matrix = with_blanks(matrix, codes); });
   return findings;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -39,7 +38,7 @@ double panel_total_for(const Samples& samples, const Indices& panel) {
 }
 
 Samples by_panel_totals(const Samples& samples, const Indices& panel, double total) {
-  SparsePattern pattern;
+  SparsePattern pattern(samples.matrix.columns());
   std::vector<double> values;
   std::vector<double> counts;
   for (const Index row : samples.rows) {
@@ -47,14 +46,13 @@ Samples by_panel_totals(const Samples& samples, const Indices& panel, double tot
     const double sum = read_scaled_counts(samples.matrix, row, panel, counts);
     for (std::size_t k = 0; k < panel.size(); ++k) {
       if (counts[k] == 0) continue;
-      pattern.columns.push_back(static_cast<std::int32_t>(panel[k]));
+      pattern.add(panel[k]);
       values.push_back(std::log2(1 + total * (counts[k] / sum)));
     }
   }
   pattern.offsets.resize(samples.matrix.rows() + 1, std::ssize(values));
-  return {samples.comm,
-          RowMatrix::sparse(samples.matrix.columns(), std::move(pattern), std::move(values)),
-          samples.rows, panel};
+  return {samples.comm, RowMatrix::sparse(std::move(pattern), std::move(values)), samples.rows,
+          panel};
 }
 
 }  // namespace cosift

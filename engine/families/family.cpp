@@ -20,6 +20,10 @@ Family Family::subset(const Indices& positions) const {
                             likelihood_)};
 }
 
+Family Family::part(Range samples) const {
+  return {Communicator::self(), subset(sequence(samples)).likelihood_};
+}
+
 Traits Family::traits() const {
   return std::visit([](const auto& own) { return own.traits(); }, likelihood_);
 }

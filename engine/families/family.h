@@ -21,6 +21,9 @@ class Family {
   /// Collective. The samples at some positions of this rank's list.
   Family subset(const Indices& positions) const;
 
+  /// For a loss that is a sum over samples: that of some of this rank's, which never communicates.
+  Family part(Range samples) const;
+
   const Likelihood& likelihood() const { return likelihood_; }
   Traits traits() const;
   Index columns() const { return traits().columns; }

@@ -37,6 +37,8 @@ ColumnStore::ColumnStore(Samples samples, Indices columns)
     : samples_(std::move(samples)),
       columns_(std::move(columns)),
       allowance_(matrix().bytes() / 5 + free_bytes) {
+  // Its copy's own copies take the other half.
+  if (const auto scratch = matrix().scratch()) allowance_ = scratch->room / 2;
   pack_if_worthwhile();
 }
 
@@ -64,7 +66,8 @@ void ColumnStore::pack_if_worthwhile() {
   const Index used = std::ssize(columns_);
   if (5 * used >= 4 * matrix().columns()) return;
   // A small copy pays as soon as it spares gathering columns; a large one must halve the passes.
-  const Index allowed = 2 * used < matrix().columns() ? allowance_ : free_bytes / 4;
+  const Index allowed =
+      2 * used < matrix().columns() ? allowance_ : std::min(allowance_, free_bytes / 4);
   if (matrix().packed_bytes(samples_.rows, columns_) > allowed) return;
   samples_ =
       Samples::all_of(samples_.comm, in_quicker_form(matrix().packed(samples_.rows, columns_)));

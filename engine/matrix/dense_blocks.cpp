@@ -61,7 +61,7 @@ class Sweep {
         groups_((arrays.vectors + most_in_group - 1) / most_in_group),
         has_neighbours_(a.rows.back() - a.rows.front() < 2 * count_) {
     for (Index i = 0; i < block_height; ++i)
-      rows_[i] = std::get<const T*>(a.values) + a.rows[std::min(i, count_ - 1)] * columns_;
+      rows_[i] = a.stored<T>(a.rows[std::min(i, count_ - 1)]).data();
   }
 
   void multiply() const {

@@ -19,15 +19,17 @@ std::uint64_t fingerprint(const Names& names, std::uint64_t seed) {
 
 std::uint64_t fingerprint(const Samples& samples) {
   const RowMatrix& matrix = samples.matrix;
-  const kernels::Rows stored = matrix.view({});
+  std::vector<std::int32_t> buffer;
   auto number = static_cast<std::uint64_t>(local_range(samples.comm, samples.local_count()).begin);
   std::uint64_t total = 0;
   for (const Index row : samples.rows) {
     matrix.with_row(row, [&](auto values) {
       std::uint64_t seed = number++;
-      if (matrix.is_sparse())
-        seed = fingerprint(
-            std::as_bytes(std::span(stored.indices + stored.offsets[row], values.size())), seed);
+      if (matrix.is_sparse()) {
+        const std::span columns(matrix.columns_of(row).widened(std::ssize(values), buffer),
+                                values.size());
+        seed = fingerprint(std::as_bytes(columns), seed);
+      }
       total += fingerprint(std::as_bytes(values), seed);
     });
   }

@@ -166,7 +166,7 @@ void scale_rows(const T* values, const Rows& a, const Scaling& scaling, Out* HWY
   const Index* const columns = scaling.columns.data();
   const bool adjacent = columns[count - 1] - columns[0] + 1 == count;
   for (Index i = 0; i < std::ssize(a.rows); ++i, out += stride) {
-    const T* const row = values + a.rows[i] * a.columns;
+    const T* const row = a.stored<T>(a.rows[i]).data();
     // The processor would find each short stretch of a long row too late.
     if (adjacent && count < a.columns && i + 2 < std::ssize(a.rows)) {
       const T* const coming = values + a.rows[i + 2] * a.columns + columns[0];

@@ -7,7 +7,8 @@
 #include <string>
 #include <variant>
 
-#include "engine/base/index.h"
+#include "engine/matrix/column_numbers.h"
+#include "engine/matrix/scratch.h"
 
 /// Loops over rows. Those for dense rows are compiled for several instruction sets and chosen at
 /// run time. Arithmetic is in double whatever the storage, except in fused_step. None of them
@@ -22,8 +23,28 @@ struct Rows {
   std::span<const Index> rows;
   const double* shift = nullptr;   ///< One value a column, or null for none.
   const Index* offsets = nullptr;  ///< For CSR: where each row starts in `values` and `indices`.
-  const std::int32_t* indices = nullptr;  ///< For CSR: the column of each value, rising in a row.
-  const double* fill = nullptr;  ///< One value a column to stand in for NaN, or null for none.
+  ColumnNumbers indices = {};      ///< For CSR: the column of each value, rising in a row.
+  const double* fill = nullptr;    ///< One value a column to stand in for NaN, or null for none.
+  const ScratchArray* value_file = nullptr;  ///< Where the values are, if not in memory,
+  const ScratchArray* index_file = nullptr;  ///< and the indices.
+
+  /// The stored values of a row of the array. All rows are read through this, or else they would
+  /// stay in memory.
+  template <class T>
+  std::span<const T> stored(Index row) const {
+    const Index first = offsets != nullptr ? offsets[row] : row * columns;
+    const Index count = offsets != nullptr ? offsets[row + 1] - first : columns;
+    const T* const start = std::get<const T*>(values) + first;
+    if (value_file != nullptr) value_file->visit(start, count);
+    if (index_file != nullptr)
+      indices.visit([&](const auto* numbers) { index_file->visit(numbers + first, count); });
+    return {start, static_cast<std::size_t>(count)};
+  }
+
+  /// The columns of those.
+  ColumnNumbers columns_of(Index row) const {
+    return offsets != nullptr ? indices.from(offsets[row]) : ColumnNumbers();
+  }
 };
 
 /// How many dense rows stay in cache while a kernel goes over them once for each few vectors.

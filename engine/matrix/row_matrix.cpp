@@ -28,7 +28,7 @@ std::shared_ptr<void> allocate_bytes(std::size_t bytes) {
 }
 
 Index RowMatrix::bytes() const {
-  return start_of(rows_) * bytes_a_value();
+  return start_of(rows_) * bytes_a_value(is_double(), is_sparse(), columns_);
 }
 
 bool RowMatrix::is_borrowed() const {
@@ -45,7 +45,7 @@ RowMatrix RowMatrix::slice(Range rows) const {
   Indices offsets;
   for (Index row = rows.begin; row <= rows.end; ++row) offsets.push_back(start_of(row) - first);
   part.pattern_ = std::make_shared<const Pattern>(
-      Pattern{std::move(offsets), {pattern_->columns, pattern_->columns.get() + first}});
+      Pattern{std::move(offsets), pattern_->columns.from(first), pattern_->owner});
   return part;
 }
 
@@ -64,8 +64,10 @@ kernels::Rows RowMatrix::view(std::span<const Index> rows, const double* shift) 
       values_);
   if (pattern_) {
     view.offsets = pattern_->offsets.data();
-    view.indices = pattern_->columns.get();
+    view.indices = pattern_->columns;
   }
+  view.value_file = value_file_.get();
+  view.index_file = index_file_.get();
   if (fill_) view.fill = fill_->data();
   return view;
 }
@@ -78,71 +80,62 @@ void RowMatrix::read(Index row, std::span<const Index> columns, double* out) con
 
 void RowMatrix::read_stored(Index row, std::span<const Index> columns, double* out) const {
   if (columns.empty()) return;
-  std::visit(
-      [&](const auto& all) {
-        const std::span values(all.get() + start_of(row), all.get() + start_of(row + 1));
-        if (pattern_) {
-          const std::span stored(pattern_->columns.get() + start_of(row), values.size());
-          auto next = std::ranges::lower_bound(stored, columns.front());
-          for (const Index column : columns) {
-            while (next != stored.end() && *next < column) ++next;
-            *out++ = next != stored.end() && *next == column ? values[next - stored.begin()] : 0;
-          }
-        } else if (columns.back() - columns.front() + 1 == std::ssize(columns)) {
-          std::ranges::copy(values.subspan(columns.front(), columns.size()), out);
-        } else {
-          for (const Index column : columns) *out++ = values[column];
+  const auto read_from = [&](auto values) {
+    if (pattern_) {
+      columns_of(row).visit([&](const auto* numbers) {
+        const std::span own(numbers, values.size());
+        auto next = std::ranges::lower_bound(own, columns.front());
+        for (const Index column : columns) {
+          while (next != own.end() && *next < column) ++next;
+          *out++ = next != own.end() && *next == column ? values[next - own.begin()] : 0;
         }
-      },
-      values_);
+      });
+    } else if (columns.back() - columns.front() + 1 == std::ssize(columns)) {
+      std::ranges::copy(values.subspan(columns.front(), columns.size()), out);
+    } else {
+      for (const Index column : columns) *out++ = values[column];
+    }
+  };
+  is_double() ? read_from(stored<double>(row)) : read_from(stored<float>(row));
 }
 
 Index RowMatrix::stored_in(std::span<const Index> rows, std::span<const Index> columns) const {
   if (!pattern_) return std::ssize(rows) * std::ssize(columns);
   const std::vector<std::int32_t> places = places_among(columns, columns_);
   Index count = 0;
-  const std::int32_t* const stored = pattern_->columns.get();
-  for (const Index row : rows) {
-    count += std::count_if(stored + start_of(row), stored + start_of(row + 1),
-                           [&](std::int32_t j) { return places[j] >= 0; });
-  }
+  for (const Index row : rows)
+    for_each_stored(row, [&](Index j, double /*value*/) { count += Index{places[j] >= 0}; });
   return count;
 }
 
 Index RowMatrix::packed_bytes(std::span<const Index> rows, std::span<const Index> columns) const {
-  return stored_in(rows, columns) * bytes_a_value();
+  return stored_in(rows, columns) * bytes_a_value(is_double(), is_sparse(), std::ssize(columns));
 }
 
 template <class T>
 RowMatrix RowMatrix::packed_sparse(std::span<const Index> rows,
                                    std::span<const Index> columns) const {
   const std::vector<std::int32_t> places = places_among(columns, columns_);
-  SparsePattern pattern;
+  SparsePattern pattern(std::ssize(columns));
   // Every value is written, and those of other columns overwritten: a branch would be
   // unforeseeable.
   std::vector<T> kept(stored_in(rows, columns) + 1);
-  pattern.columns.resize(kept.size());
-  const T* const from = values<T>().data();
-  const std::int32_t* const stored = pattern_->columns.get();
+  pattern.resize(std::ssize(kept));
   Index count = 0;
   for (const Index row : rows) {
-    for (Index k = start_of(row), end = start_of(row + 1); k < end; ++k) {
-      const std::int32_t place = places[stored[k]];
-      pattern.columns[count] = place;
-      kept[count] = from[k];
-      count += place >= 0 ? 1 : 0;
-    }
+    for_each_stored(row, [&](Index j, auto value) {
+      pattern.set(count, places[j]);
+      kept[count] = static_cast<T>(value);
+      count += Index{places[j] >= 0};
+    });
     pattern.offsets.push_back(count);
   }
-  pattern.columns.pop_back();
-  kept.pop_back();
-  for (Index k = 0; fill_ && k < count; ++k) kept[k] = shown(columns[pattern.columns[k]], kept[k]);
-  return sparse(std::ssize(columns), std::move(pattern), std::move(kept));
+  return sparse(std::move(pattern), std::move(kept));
 }
 
 RowMatrix RowMatrix::packed(std::span<const Index> rows, std::span<const Index> columns) const {
   return std::visit(
-      [&]<class T>(const std::shared_ptr<T>& values) {
+      [&]<class T>(const std::shared_ptr<T>& /*values*/) {
         if (pattern_) return packed_sparse<T>(rows, columns);
         RowMatrix copy = allocate<T>(std::ssize(rows), std::ssize(columns));
         T* out = copy.values<T>().data();
@@ -154,7 +147,7 @@ RowMatrix RowMatrix::packed(std::span<const Index> rows, std::span<const Index> 
           std::array<T*, height> to{};
           for (Index r = 0; r < height; ++r) {
             const Index i = std::min(first + r, std::ssize(rows) - 1);
-            from[r] = values.get() + rows[i] * columns_;
+            from[r] = stored<T>(rows[i]).data();
             to[r] = out + i * width;
           }
           for (Index k = 0; k < width; ++k) {
@@ -172,10 +165,12 @@ RowMatrix RowMatrix::packed(std::span<const Index> rows, std::span<const Index> 
 
 RowMatrix RowMatrix::widened() const {
   if (is_double()) return *this;
-  RowMatrix wide = *this;
-  wide.values_ = allocate<double>(1, start_of(rows_)).values_;
-  std::ranges::copy(values<float>(), wide.values<double>().begin());
-  return wide;
+  return changed(2, [](const RowMatrix& narrow) {
+    RowMatrix wide = narrow;
+    wide.values_ = allocate<double>(1, narrow.start_of(narrow.rows_)).values_;
+    std::ranges::copy(narrow.values<float>(), wide.values<double>().begin());
+    return wide;
+  });
 }
 
 }  // namespace cosift

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <utility>
@@ -19,14 +20,8 @@ constexpr double largest_value = 1e140;
 /// Memory for a matrix, not initialised. It starts on a cache line.
 std::shared_ptr<void> allocate_bytes(std::size_t bytes);
 
-/// Where the values of a CSR matrix stand.
-struct SparsePattern {
-  Indices offsets{0};                 ///< Each row's first value, then the number of values.
-  std::vector<std::int32_t> columns;  ///< Of each value; rising within a row.
-};
-
-/// The rows that this rank owns: row-major or CSR, as float or double. There may be none. Copies
-/// share the values.
+/// The rows that this rank owns: row-major or CSR, as float or double, in memory or in scratch
+/// files. There may be none. Copies share the values.
 class RowMatrix {
  public:
   RowMatrix() = default;
@@ -38,15 +33,20 @@ class RowMatrix {
   }
 
   template <class T>
-  static RowMatrix sparse(Index columns, SparsePattern pattern, std::vector<T> values) {
+  static RowMatrix sparse(SparsePattern pattern, std::vector<T> values) {
     const auto owner = std::make_shared<std::vector<T>>(std::move(values));
     RowMatrix matrix(std::shared_ptr<T>(owner, owner->data()), std::ssize(pattern.offsets) - 1,
-                     columns);
-    const auto places = std::make_shared<std::vector<std::int32_t>>(std::move(pattern.columns));
+                     pattern.columns());
+    const auto places = std::make_shared<SparsePattern>(std::move(pattern));
     matrix.pattern_ = std::make_shared<const Pattern>(
-        Pattern{std::move(pattern.offsets), {places, places->data()}});
+        Pattern{std::move(places->offsets), places->numbers(), places});
     return matrix;
   }
+
+  /// So many rows of about `row_bytes` each, which `block` gives a few at a time, in scratch files.
+  /// If any block is double, all are.
+  static RowMatrix on_scratch(const std::shared_ptr<Scratch>& scratch, Index rows, Index row_bytes,
+                              const std::function<RowMatrix(Range)>& block);
 
   /// Row-major values that the caller keeps alive. Nothing may write to them.
   template <class T>
@@ -59,17 +59,29 @@ class RowMatrix {
   static RowMatrix borrow_sparse(const T* values, const std::int32_t* places, Indices offsets,
                                  Index columns) {
     RowMatrix matrix = borrow(values, std::ssize(offsets) - 1, columns);
-    matrix.pattern_ = std::make_shared<const Pattern>(
-        Pattern{std::move(offsets), {std::shared_ptr<void>(), places}});
+    matrix.pattern_ =
+        std::make_shared<const Pattern>(Pattern{std::move(offsets), {.wide = places}});
     return matrix;
   }
 
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
   Index bytes() const;
+  Index stored_count(Range rows) const { return start_of(rows.end) - start_of(rows.begin); }
   bool is_sparse() const { return pattern_ != nullptr; }
   bool is_double() const { return values_.index() == 1; }
   bool is_borrowed() const;
+  /// Null if it is in memory.
+  std::shared_ptr<Scratch> scratch() const {
+    return value_file_ ? value_file_->scratch() : nullptr;
+  }
+
+  /// The bytes of a value and, if it is sparse, of its column.
+  static Index bytes_a_value(bool is_double, bool is_sparse, Index columns) {
+    return (is_double ? 8 : 4) + (!is_sparse ? 0 : ColumnNumbers::fit_narrow(columns) ? 2 : 4);
+  }
+  /// The most that is in memory of a matrix on scratch.
+  static Index resident_bytes(bool is_sparse, Index row_bytes);
 
   /// A view of some consecutive rows.
   RowMatrix slice(Range rows) const;
@@ -78,7 +90,7 @@ class RowMatrix {
   /// values are. Nothing is copied or changed.
   RowMatrix filled(std::vector<double> fill) const;
 
-  /// The stored values, with no gap filled.
+  /// The stored values of a matrix in memory, with no gap filled.
   template <class T>
   std::span<T> values() const {
     return std::span(std::get<std::shared_ptr<T>>(values_).get(), start_of(rows_));
@@ -88,27 +100,24 @@ class RowMatrix {
   /// gives a copy.
   template <class Visit>
   void with_row(Index row, Visit visit) const {
-    std::visit(
-        [&]<class T>(const std::shared_ptr<T>& values) {
-          std::span<T> stored(values.get() + start_of(row), values.get() + start_of(row + 1));
-          std::vector<T> copy(fill_ ? stored.size() : 0);
-          for (Index k = 0; k < std::ssize(copy); ++k)
-            copy[k] = shown(column_of(row, k), stored[k]);
-          visit(fill_ ? std::span(copy) : stored);
-        },
-        values_);
+    const auto as = [&]<class T>(std::span<T> values) {
+      std::vector<T> copy(fill_ ? values.size() : 0);
+      for (Index k = 0; k < std::ssize(copy); ++k) copy[k] = shown(columns_of(row)[k], values[k]);
+      visit(fill_ ? std::span(copy) : values);
+    };
+    is_double() ? as(stored<double>(row)) : as(stored<float>(row));
   }
 
-  /// The column of a row's k-th stored value.
-  Index column_of(Index row, Index k) const {
-    return pattern_ ? pattern_->columns.get()[start_of(row) + k] : k;
+  /// The columns of those.
+  ColumnNumbers columns_of(Index row) const {
+    return pattern_ ? pattern_->columns.from(start_of(row)) : ColumnNumbers();
   }
 
   /// Calls `visit` with the column and a reference to each stored value of a row.
   template <class Visit>
   void for_each_stored(Index row, Visit visit) const {
-    with_row(row, [&](auto values) {
-      for (Index k = 0; k < std::ssize(values); ++k) visit(column_of(row, k), values[k]);
+    with_row(row, [&, columns = columns_of(row)](auto values) {
+      for (Index k = 0; k < std::ssize(values); ++k) visit(columns[k], values[k]);
     });
   }
 
@@ -118,25 +127,35 @@ class RowMatrix {
   /// Copies some rising columns of one row.
   void read(Index row, std::span<const Index> columns, double* out) const;
 
-  /// A compact copy of some rows and rising columns, in the same form, and the size of that copy.
+  /// A compact copy in memory of some rows and rising columns, in the same form; and its size.
   RowMatrix packed(std::span<const Index> rows, std::span<const Index> columns) const;
   Index packed_bytes(std::span<const Index> rows, std::span<const Index> columns) const;
 
   /// The same matrix with double values.
   RowMatrix widened() const;
 
+  /// What `change` makes of it, which must treat each row on its own. A matrix on scratch goes
+  /// through it in blocks, and gives another on scratch. A value may grow to `growth` times its
+  /// size.
+  RowMatrix changed(double growth, const std::function<RowMatrix(const RowMatrix&)>& change) const;
+
  private:
   using Values = std::variant<std::shared_ptr<float>, std::shared_ptr<double>>;
   struct Pattern {
     Indices offsets;
-    std::shared_ptr<const std::int32_t> columns;
+    ColumnNumbers columns;
+    std::shared_ptr<const void> owner = {};
   };
 
   RowMatrix(Values values, Index rows, Index columns)
       : values_(std::move(values)), rows_(rows), columns_(columns) {}
 
   Index start_of(Index row) const { return pattern_ ? pattern_->offsets[row] : row * columns_; }
-  Index bytes_a_value() const { return (is_double() ? 8 : 4) + (is_sparse() ? 4 : 0); }
+  template <class T>
+  std::span<T> stored(Index row) const {
+    const std::span<const T> values = view({}).stored<T>(row);
+    return {const_cast<T*>(values.data()), values.size()};
+  }
   template <class T>
   T shown(Index column, T value) const {
     return fill_ && std::isnan(value) ? static_cast<T>((*fill_)[column]) : value;
@@ -149,6 +168,8 @@ class RowMatrix {
   Values values_;
   std::shared_ptr<const Pattern> pattern_;
   std::shared_ptr<const std::vector<double>> fill_;
+  std::shared_ptr<const ScratchArray> value_file_;
+  std::shared_ptr<const ScratchArray> index_file_;
   Index rows_ = 0;
   Index columns_ = 0;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
+#include <vector>
 
 #include "engine/matrix/block_products.h"
 
@@ -19,8 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class F, class T, int Width, bool Filled>
 class Sweep {
  public:
-  Sweep(const Rows& a, const BlockArrays<F>& arrays)
-      : a_(a), values_(std::get<const T*>(a.values)), arrays_(arrays) {}
+  Sweep(const Rows& a, const BlockArrays<F>& arrays) : a_(a), arrays_(arrays) {}
 
   // A row's even and odd values have a sum each, which keeps several additions in flight.
   void multiply() const {
@@ -71,8 +71,10 @@ class Sweep {
     // The entries are seldom in the nearer caches, and the processor looks too little ahead.
     constexpr Index ahead = 24;
     constexpr Index line = 64 / sizeof(F);
-    const T* const values = values_;
-    const std::int32_t* const columns = a_.indices;
+    const std::span<const T> stored = a_.stored<T>(a_.rows[position]);
+    const T* const values = stored.data();
+    const Index end = std::ssize(stored);
+    const std::int32_t* const columns = a_.columns_of(a_.rows[position]).widened(end, columns_);
     const double* const fill = a_.fill;
     F* const table = arrays_.by_column;
     const auto take = [&](int parity, Index k) HWY_ATTR {
@@ -80,8 +82,7 @@ class Sweep {
       visit(parity, static_cast<F>(Filled && std::isnan(values[k]) ? fill[j] : values[k]),
             table + j * Width);
     };
-    Index k = a_.offsets[a_.rows[position]];
-    const Index end = a_.offsets[a_.rows[position] + 1];
+    Index k = 0;
     for (; k + ahead + 1 < end; k += 2) {
       for (int parity = 0; parity < 2; ++parity) {
         for (Index v = 0; v < Width; v += line)
@@ -97,8 +98,8 @@ class Sweep {
   }
 
   const Rows& a_;
-  const T* values_;
   BlockArrays<F> arrays_;
+  mutable std::vector<std::int32_t> columns_;
 };
 
 template <class F, class T, bool Filled, int Width = most_row_bytes / sizeof(F)>

@@ -14,10 +14,10 @@
 namespace cosift::kernels::sparse {
 namespace {
 
-template <class T>
+template <class T, class Number>
 struct Row {
   const T* values;
-  const std::int32_t* columns;
+  const Number* columns;
   Index size;
 
   double dot(const double* v) const {
@@ -44,17 +44,19 @@ T filled(const Rows& a, Index column, T value) {
 template <class Visit>
 void for_each_row(const Rows& a, Range positions, Visit visit) {
   std::visit(
-      [&]<class T>(const T* values) {
+      [&]<class T>(const T* /*values*/) {
         std::vector<T> copy;
         for (Index i = positions.begin; i < positions.end; ++i) {
-          const Index first = a.offsets[a.rows[i]];
-          Row<T> row{values + first, a.indices + first, a.offsets[a.rows[i] + 1] - first};
+          std::span<const T> values = a.stored<T>(a.rows[i]);
+          const ColumnNumbers columns = a.columns_of(a.rows[i]);
           if (a.fill != nullptr) {
-            copy.resize(row.size);
-            for (Index k = 0; k < row.size; ++k) copy[k] = filled(a, row.columns[k], row.values[k]);
-            row.values = copy.data();
+            copy.resize(values.size());
+            for (Index k = 0; k < std::ssize(copy); ++k) copy[k] = filled(a, columns[k], values[k]);
+            values = copy;
           }
-          visit(i, row);
+          columns.visit([&]<class Number>(const Number* numbers) {
+            visit(i, Row<T, Number>{values.data(), numbers, std::ssize(values)});
+          });
         }
       },
       a.values);
@@ -157,21 +159,20 @@ void copy_scaled(const Rows& a, const Scaling& scaling, Block out, Index stride)
   std::vector<std::int32_t> places(last - first + 1, static_cast<std::int32_t>(count));
   for (std::int32_t j = 0; j < count; ++j) places[scaling.columns[j] - first] = j;
   std::vector<double> row(count + 1);
-  const auto copy = [&]<class Out>(const auto* values, Out* block) {
-    for (Index i = 0; i < std::ssize(a.rows); ++i, block += stride) {
-      const std::int32_t* begin = a.indices + a.offsets[a.rows[i]];
-      const std::int32_t* const end = a.indices + a.offsets[a.rows[i] + 1];
-      if (first > 0) begin = std::lower_bound(begin, end, first);
+  const auto copy = [&]<class Out>(Out* block) {
+    for_each_row(a, [&](Index i, const auto& stored) {
+      Index k =
+          std::lower_bound(stored.columns, stored.columns + stored.size, first) - stored.columns;
       std::ranges::fill(row, 0);
-      for (const std::int32_t* entry = begin; entry != end && *entry <= last; ++entry)
-        row[places[*entry - first]] = filled(a, *entry, values[entry - a.indices]);
+      for (; k < stored.size && stored.columns[k] <= last; ++k)
+        row[places[stored.columns[k] - first]] = stored.values[k];
       const double factor = scaling.row_factors != nullptr ? scaling.row_factors[i] : 1;
       for (Index j = 0; j < count; ++j)
-        block[j] =
+        block[i * stride + j] =
             static_cast<Out>((row[j] - scaling.centres[j]) * scaling.column_factors[j] * factor);
-    }
+    });
   };
-  std::visit(copy, a.values, out);
+  std::visit(copy, out);
 }
 
 }  // namespace cosift::kernels::sparse

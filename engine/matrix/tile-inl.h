@@ -57,11 +57,10 @@ struct Tile {
   static Index count_in(const Rows& a) { return (std::ssize(a.rows) + Height - 1) / Height; }
 
   Tile(const Rows& a, Index number) : shift(a.shift) {
-    const T* values = std::get<const T*>(a.values);
     const Index last = std::ssize(a.rows) - 1;
     for (int r = 0; r < Height; ++r) {
       positions[r] = number + r * count_in(a);
-      rows[r] = values + a.rows[std::min(positions[r], last)] * a.columns;
+      rows[r] = a.stored<T>(a.rows[std::min(positions[r], last)]).data();
       if (number < count_in(a) && positions[r] <= last) ++count;
     }
   }

@@ -1,17 +1,16 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
 #include "engine/evaluate/outcome_scores.h"
-#include "engine/matrix/integer_matrix.h"
+#include "engine/matrix/integer/integer_matrix.h"
+#include "engine/models/ladder/inner_folds.h"
 #include "engine/models/ladder/panels.h"
+#include "engine/models/ladder/schedule.h"
 #include "engine/models/parts.h"
 
 // Ridge models on nested sets of genes, weighed by their held-out loss. See docs/ladder.md.
@@ -19,66 +18,7 @@
 namespace cosift {
 namespace {
 
-constexpr std::array first_levels{1.0 / 512, 1.0 / 64, 1.0 / 8, 1.0};
-constexpr Index inner_folds = 5;
-// With fewer samples each is a fold, so that the luck of the draw has no say.
-constexpr Index least_drawn_samples = 20;
-// Only as many folds are run as it takes to hold out a fifth of this.
-constexpr Index ample_samples = 5000;
-constexpr Index ample_groups = 10;
 constexpr double least_weight = 0.01;
-
-// The size of each solve: all genes at each level, then the lower rungs down to `last`.
-Indices solve_sizes(Index genes, Index last) {
-  Indices sizes(first_levels.size(), genes);
-  const Indices lower = round_sizes_below(0.75 * real(genes));
-  for (const Index size : lower | std::views::reverse) {
-    if (size > last) sizes.push_back(size);
-  }
-  if (last < genes) sizes.push_back(last);
-  return sizes;
-}
-
-// Collective. Whether some folds hold out enough groups, and every class or kind of time.
-bool speak_for_all(const TrainingSet& training, const std::vector<Split>& splits) {
-  const Communicator& comm = training.samples.comm;
-  const auto kinds = [&](const std::vector<int>& values) {
-    const std::vector<int> mine = distinct(values);
-    return std::ssize(distinct(comm.all_gather(std::span(mine))));
-  };
-  const Indices rows = held_out_rows(splits);
-  const Outcome held_out = training.outcome.subset(rows);
-  return kinds(training.outcome.groups) == 0 ||
-         (kinds(held_out.groups) >= ample_groups &&
-          kinds(held_out.sampling_strata()) == kinds(training.outcome.sampling_strata()));
-}
-
-// Collective. A few large groups make folds unlike each other, and so more of those are run.
-std::vector<Split> folds_to_run(const TrainingSet& training) {
-  const Index samples = training.samples.comm.sum(training.samples.local_count());
-  const std::vector<Split> splits =
-      inner_splits(training, samples < least_drawn_samples ? samples : inner_folds);
-  Index count = (ample_samples + samples - 1) / samples;
-  while (count < std::ssize(splits) && !speak_for_all(training, first_of(splits, count))) ++count;
-  return first_of(splits, count);
-}
-
-// Collective. Calls `visit` with the level after each solve, whose time goes about with its size.
-template <class Visit>
-Solves descend(Descents& descents, const Indices& sizes, const Control& control, Visit visit) {
-  const double total = real(std::reduce(sizes.begin(), sizes.end()) + std::ssize(sizes));
-  double done = 0;
-  Solves solves;
-  for (std::size_t k = 0; k < sizes.size(); ++k) {
-    const double before = std::exchange(done, done + real(sizes[k] + 1));
-    const double level = k < first_levels.size() ? first_levels[k] : 1;
-    const Control step = control.between(before / total, done / total);
-    descents.step_to(sizes[k], level, step.named(fmt::format("solve{}", k)));
-    solves.push_back(descents.candidates());
-    visit(level);
-  }
-  return solves;
-}
 
 // Collective. w ∝ π·exp(−L/2), without the least of them. The first rung's levels share half of the
 // prior π, and the lower rungs the other half.
@@ -267,18 +207,30 @@ Names ladder_warnings(const Fit& fit, const Params& params, std::optional<Index>
 // Each descent keeps its candidates, about six times its first rung, and saves them too. The
 // searches of up to 32 columns run at once. The root keeps held-out margins for every rung.
 Memory ladder_memory(const Params& /*params*/, const Shape& shape) {
-  const double folds = std::min(real(inner_folds), std::ceil(real(ample_samples) / shape.samples));
+  double folds = std::ceil(real(ample_samples) / shape.samples);
+  if (shape.groups > 0)
+    folds = std::max(folds, std::ceil(inner_folds * ample_groups / shape.groups));
+  folds = std::min(folds, real(inner_folds));
   const double descents = folds + 1;
   const double columns = descents * shape.parts;
   const double searching = std::min(columns, std::max(32.0, shape.parts));
+  const double table_bytes = shape.samples * shape.parts < real(LimitedMatrix::many_values) ? 8 : 4;
+  const bool is_sampled = folds == 1 && shape.parts > 1 && shape.samples >= very_many_samples;
+  const double tables = (is_sampled ? shape.parts : columns) + 3.5 * searching;
+  const double copies =
+      is_sampled ? 1 + real(ranking_sample_size(static_cast<Index>(shape.samples))) / shape.samples
+                 : 1;
+  const double scored = std::min(shape.samples * folds / inner_folds,
+                                 real(most_scored(static_cast<Index>(shape.parts))));
   return {.solving = 8 * shape.genes * (13 * columns + 19 * searching + 20 * descents + 30) +
-                     8 * shape.local_samples() * (2 * columns + 8 * searching + 4 * descents + 10),
-          .copied = shape.is_sparse ? shape.local_bytes() / 2
-                                    : std::min(2 * shape.local_samples() * shape.genes,
-                                               IntegerMatrix::allowance(shape.local_bytes())),
+                     shape.local_samples() * (table_bytes * tables + 8 * (6 * descents + 12)) +
+                     8 * 3 * scored / shape.ranks * shape.parts,
+          .copied = copies * IntegerMatrix::bytes_for(shape.is_sparse, shape.local_samples(),
+                                                      shape.genes, shape.local_bytes()),
           .terms = shape.parts * shape.genes,
-          .on_root = 8 * shape.samples * std::max(shape.parts, 2.0) *
-                     (3 * std::log10(shape.genes) + 5) * folds / inner_folds};
+          .on_root = 8 * scored * std::max(shape.parts, 2.0) * (3 * std::log10(shape.genes) + 5),
+          .streaming =
+              IntegerMatrix::streaming_bytes(shape.is_sparse, shape.matrix_bytes / shape.samples)};
 }
 
 }  // namespace
@@ -300,18 +252,19 @@ LadderFit fit_ladder(const TrainingSet& given, const Params& params, const Panel
   const std::vector<Split> splits = rung > 0 ? std::vector<Split>() : folds_to_run(training);
   Descents descents = descents_for(training, units, splits, params, control.stop);
   if (rung > 0) {
-    const Solves solves =
-        descend(descents, solve_sizes(genes, std::min(rung, most)), control, [](double) {});
+    const Solves solves = descend_to(descents, std::min(rung, most), control);
     std::vector<double> factors(solves.size());
     factors.back() = 1;
     return result_of(training, units, descents, solves, factors, {});
   }
 
   const HeldOutFolds held_out(training, units.response, splits, descents);
-  std::vector<Rung> rungs;
-  const Solves solves = descend(descents, solve_sizes(genes, 1), control,
-                                [&](double level) { rungs.push_back(held_out.score(level)); });
+  const std::optional<TrainingSet> sample = ranking_sample(training, splits);
+  auto [solves, rungs] =
+      sample ? descend_with_sample(descents, held_out, *sample, units, control.between(0, 0.9))
+             : descend_and_score(descents, held_out, control);
   weigh(training.samples.comm, rungs);
+  if (sample) refit_weighted(descents, solves, rungs, control.between(0.9, 1));
   const std::vector<double> factors = factors_of(rungs);
   std::vector<Rung> curve = by_size(std::move(rungs));
   if (most == genes && (!needs_panel || genes == 0))

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/base/algebra.h"
 #include "engine/base/ranking.h"
 #include "engine/cohort/panel_totals.h"
 #include "engine/families/logistic.h"
@@ -15,7 +16,8 @@ void normalise_logs(std::span<double> logs) {
   const double largest = std::ranges::max(logs);
   double total = 0;
   for (const double value : logs) total += std::exp(value - largest);
-  for (double& value : logs) value = value - largest - std::log(total);
+  const double log_total = std::log(total);
+  for (double& value : logs) value = value - largest - log_total;
 }
 
 int call_of(const LinearModel& model, const PredictionTable& table, Index sample) {
@@ -84,24 +86,25 @@ std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samp
       model.panel_total > 0 ? by_panel_totals(samples, model.features(), model.panel_total).matrix
                             : samples.matrix;
   LimitedRow row(model, matrix);
-  std::vector weights(parts, std::vector<double>(samples.matrix.columns()));
+  Matrix weights = Matrix::Zero(std::ssize(model.parts), samples.matrix.columns());
   std::vector<double> intercepts = each(model.parts, &LinearPredictor::intercept);
   for (std::size_t k = 0; k < parts; ++k) {
     for (const Term& term : model.parts[k].terms) {
-      weights[k][term.feature] = term.weight;
+      weights(static_cast<Index>(k), term.feature) = term.weight;
       intercepts[k] += term.weight * row.left_out(term.feature);
     }
   }
-  std::vector<std::vector<double>> margins(parts);
+  std::vector margins(parts, std::vector<double>(samples.local_count()));
+  Vector sums;
   for (Index i = 0; i < samples.local_count(); ++i) {
-    const auto& values = row.read(samples.rows[i]);
+    sums = to_vector(intercepts);
+    for (const auto& [j, value] : row.read(samples.rows[i])) sums += weights.col(j) * value;
     for (std::size_t k = 0; k < parts; ++k) {
       const LinearPredictor& part = model.parts[k];
-      double margin = intercepts[k];
-      for (const auto& [j, value] : values) margin += weights[k][j] * value;
+      double margin = sums[static_cast<Index>(k)];
       for (std::size_t c = 0; c < part.covariate_weights.size(); ++c)
         margin += part.covariate_weights[c] * covariates[c][i];
-      margins[k].push_back(part.calibration.slope * margin + part.calibration.offset);
+      margins[k][i] = part.calibration.slope * margin + part.calibration.offset;
     }
   }
   return margins;

@@ -34,7 +34,7 @@ RowMatrix mean_rows(const Samples& samples, const SampleGroups& groups, const Ve
   const bool is_sparse = samples.matrix.is_sparse();
   const Range mine = samples.comm.share_of(groups.count());
   const RowMatrix dense = RowMatrix::allocate<T>(is_sparse ? 0 : mine.size(), columns);
-  SparsePattern pattern;
+  SparsePattern pattern(columns);
   std::vector<T> values;
   groups.for_each_product(counted, [&](Index group, const Matrix& sums) {
     if (group < mine.begin || group >= mine.end) return;
@@ -43,13 +43,13 @@ RowMatrix mean_rows(const Samples& samples, const SampleGroups& groups, const Ve
       if (!is_sparse) {
         dense.values<T>()[(group - mine.begin) * columns + j] = mean;
       } else if (mean != 0) {
-        pattern.columns.push_back(static_cast<std::int32_t>(j));
+        pattern.add(j);
         values.push_back(mean);
       }
     }
-    pattern.offsets.push_back(std::ssize(values));
+    pattern.end_row();
   });
-  return is_sparse ? RowMatrix::sparse(columns, std::move(pattern), std::move(values)) : dense;
+  return is_sparse ? RowMatrix::sparse(std::move(pattern), std::move(values)) : dense;
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "engine/families/family.h"
-#include "engine/matrix/limited_matrix.h"
+#include "engine/matrix/integer/limited_matrix.h"
 #include "engine/parallel/stop_token.h"
 
 namespace cosift {
@@ -15,17 +17,31 @@ struct Coefficients {
 };
 
 /// The problem of minimising loss(offsets + m) + ½ Σ ‖b_j‖²/variance_j, where the margins m are
-/// Z·b plus the fixed terms; and how far it has got.
+/// Z·b plus the fixed terms; and how far it has got. The offsets are of the fixed terms alone.
 struct RidgeFit {
-  Family family;  ///< Samples that it does not learn from have no weight.
-  Matrix offsets;
-  double null_loss;  ///< Of the offsets alone.
+  Family family;      ///< Samples that it does not learn from have no weight.
+  Matrix null_terms;  ///< The coefficients that give the offsets.
   CentredGenes genes;
   Vector variances;       ///< Of the genes.
   double fixed_variance;  ///< Of each fixed term.
   double fixed_step;      ///< About the inverse of the loss's curvature along one.
   Coefficients coefficients;
-  Matrix margins = {};  ///< m, for all of this rank's samples.
+  SampleTable margins = {};              ///< m, for all of this rank's samples.
+  std::optional<double> null_loss = {};  ///< Of the offsets alone, once a search has needed it.
+
+  /// The offsets of some rows of the fixed terms.
+  Matrix offsets(const Matrix& fixed_terms) const { return fixed_terms.lazyProduct(null_terms); }
+};
+
+/// A family's samples in stretches that can be evaluated one at a time. A loss that is no sum over
+/// samples has one stretch, and is collective.
+struct FamilyStretch {
+  Range rows;
+  Family family;
+  double share;  ///< Of its values, that counts in a sum over ranks.
+
+  static std::vector<FamilyStretch> all_of(const Communicator& comm, const Family& family,
+                                           const SampleTable& table);
 };
 
 /// Collective. Moves each fit from its coefficients towards its minimum by L-BFGS, and sets its

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <string_view>
@@ -105,31 +107,49 @@ RowMatrix combined(const RowMatrix& matrix, const Loading& loading) {
   std::vector<double> sizes(width);
   for (const Index target : loading.targets) ++sizes[target];
   const RowMatrix dense = RowMatrix::allocate<T>(matrix.is_sparse() ? 0 : matrix.rows(), width);
-  SparsePattern pattern;
+  SparsePattern pattern(width);
   std::vector<T> values;
+  if (matrix.is_sparse()) {
+    values.reserve(matrix.stored_count({0, matrix.rows()}));
+    pattern.reserve(static_cast<Index>(values.capacity()));
+  }
   std::vector<double> sums(width);
   std::vector<double> gaps(width);
+  // A bit for each column that a row has, which gives them in order without a look at the others.
+  std::vector<std::uint64_t> present(width / 64 + 1);
   for (Index i = 0; i < matrix.rows(); ++i) {
-    matrix.for_each_stored(i, [&](Index j, double value) {
-      (std::isnan(value) ? gaps : sums)[loading.targets[j]] += std::isnan(value) ? 1 : value;
+    matrix.for_each_stored(i, [&](Index source, double value) {
+      const Index j = loading.targets[source];
+      (std::isnan(value) ? gaps : sums)[j] += std::isnan(value) ? 1 : value;
+      present[j / 64] |= std::uint64_t{1} << j % 64;
     });
-    for (std::int32_t j = 0; j < width; ++j) {
+    const auto take = [&](Index j) {
       const double sum = std::exchange(sums[j], 0);
       const double missing = std::exchange(gaps[j], 0);
-      const auto value = static_cast<T>(loading.average ? sum / (sizes[j] - missing)
-                                        : missing > 0   ? NAN
-                                                        : sum);
-      if (!matrix.is_sparse()) {
-        dense.values<T>()[i * width + j] = value;
-      } else if (value != 0) {
-        pattern.columns.push_back(j);
+      return static_cast<T>(loading.average ? sum / (sizes[j] - missing) : missing > 0 ? NAN : sum);
+    };
+    if (!matrix.is_sparse()) {
+      for (Index j = 0; j < width; ++j) dense.values<T>()[i * width + j] = take(j);
+      continue;
+    }
+    for (Index word = 0; word < std::ssize(present); ++word) {
+      for (std::uint64_t& bits = present[word]; bits != 0; bits &= bits - 1) {
+        const Index j = 64 * word + std::countr_zero(bits);
+        const T value = take(j);
+        if (value == 0) continue;
+        pattern.add(j);
         values.push_back(value);
       }
     }
-    pattern.offsets.push_back(std::ssize(values));
+    pattern.end_row();
   }
-  return matrix.is_sparse() ? RowMatrix::sparse(width, std::move(pattern), std::move(values))
-                            : dense;
+  return matrix.is_sparse() ? RowMatrix::sparse(std::move(pattern), std::move(values)) : dense;
+}
+
+// Over all of a file's features.
+Index values_in_a_row(const Source& source) {
+  return source.matrix.sparse_values ? *source.matrix.sparse_values / source.samples() + 1
+                                     : source.features();
 }
 
 }  // namespace
@@ -153,9 +173,21 @@ bool is_widened(const Loading& loading, Index rows) {
 }
 
 RowMatrix read_raw(const Communicator& world, const InputFile& file, const Indices& my_rows,
-                   const Loading& loading, const Progress& progress) {
+                   const Loading& loading, const Progress& progress,
+                   const std::shared_ptr<Scratch>& scratch) {
+  const Source& source = file.source();
+  const auto block = [&](Range some) {
+    const double count = real(my_rows.size() + 1);
+    return source.read(pick(my_rows, sequence(some)), loading.sources,
+                       progress.between(real(some.begin) / count, real(some.end + 1) / count));
+  };
+  const Index row_bytes = std::min(values_in_a_row(source), std::ssize(loading.sources)) *
+                          (source.matrix.value_bytes + 2);
   RowMatrix matrix;
-  world.agree([&] { matrix = file.source().read(my_rows, loading.sources, progress); });
+  world.agree([&] {
+    matrix = scratch ? RowMatrix::on_scratch(scratch, std::ssize(my_rows), row_bytes, block)
+                     : source.read(my_rows, loading.sources, progress);
+  });
   return matrix;
 }
 
@@ -211,9 +243,12 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
     loading.target_total = world.from_root(target_total_for(team.gather(std::span(totals))));
   const bool wide = team.sum(Index{matrix.is_double() ? 1 : 0}) > 0 || is_small;
   world.agree([&] {
+    if (!loading.targets.empty() && loading.targets != sequence(matrix.columns())) {
+      matrix = matrix.changed(2, [&](const RowMatrix& some) {
+        return wide ? combined<double>(some, loading) : combined<float>(some, loading);
+      });
+    }
     if (wide) matrix = matrix.widened();
-    if (!loading.targets.empty() && loading.targets != sequence(matrix.columns()))
-      matrix = wide ? combined<double>(matrix, loading) : combined<float>(matrix, loading);
     for (Index i = 0; i < matrix.rows() && loading.transform != Transform::none; ++i) {
       const double scale = totals.empty()  ? 1
                            : totals[i] > 0 ? loading.target_total / totals[i]
@@ -226,10 +261,7 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
 
 std::vector<Range> row_blocks(const Source& source, Range rows) {
   constexpr Index block_values = Index{1} << 24;
-  const Index row_values = source.matrix.sparse_values
-                               ? *source.matrix.sparse_values / source.samples() + 1
-                               : source.features();
-  const Index height = std::max<Index>(1, block_values / row_values);
+  const Index height = std::max<Index>(1, block_values / values_in_a_row(source));
   std::vector<Range> blocks;
   for (Index first = rows.begin; first < rows.end; first += height)
     blocks.push_back({first, std::min(first + height, rows.end)});

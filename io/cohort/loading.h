@@ -30,9 +30,11 @@ struct Loading {
   Loading from_root(const Communicator& comm) const;
 };
 
-/// Collective. This rank's rising rows of the `sources`, as the file has them.
+/// Collective. This rank's rising rows of the `sources`, as the file has them: on `scratch`
+/// if there is one, and else in memory.
 RowMatrix read_raw(const Communicator& world, const InputFile& file, const Indices& my_rows,
-                   const Loading& loading, const Progress& progress = {});
+                   const Loading& loading, const Progress& progress = {},
+                   const std::shared_ptr<Scratch>& scratch = nullptr);
 
 /// Collective. Makes the samples of `team` from the rows that each of its ranks has read. All ranks
 /// of `world` take part, so that its root can name a value that is refused.

@@ -77,7 +77,9 @@ void AnnDataWriter::append_as(const RowMatrix& block) {
   const kernels::Rows stored = block.view({});
   const Index first = offsets_.back();
   arrays_[0].write_rows(first, values);
-  arrays_[1].write_rows(first, std::span(stored.indices, values.size()));
+  std::vector<std::int32_t> buffer;
+  arrays_[1].write_rows(
+      first, std::span(stored.indices.widened(std::ssize(values), buffer), values.size()));
   for (Index i = 1; i <= block.rows(); ++i) offsets_.push_back(first + stored.offsets[i]);
 }
 

@@ -205,7 +205,7 @@ NumberTable::NumberTable(Lines& lines, TableLayout layout, const std::string& sp
     row_lines_.push_back(lines.number());
     for (std::size_t j = 0; j < last_row_.size(); ++j) column_sums_[j] += last_row_[j] = numbers[j];
     if (std::ssize(first_rows_) < rows_examined) first_rows_.push_back(first_of(numbers, 50'000));
-    if (spool_) spool_->append(numbers);
+    if (spool_) spool_->append(std::as_bytes(std::span(numbers)));
     if (row_lines_.size() % 256 == 0) progress.report(lines.share_read());
     return true;
   });

@@ -1,5 +1,6 @@
 #include "io/text/spool.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -17,8 +18,17 @@ Spool::Spool(std::string folder) : folder_(std::move(folder)) {
   file_.reset(fdopen(descriptor, "w+b"), std::fclose);
 }
 
-void Spool::append(std::span<const double> values) {
-  require(std::fwrite(values.data(), sizeof(double), values.size(), file_.get()) == values.size());
+void Spool::append(std::span<const std::byte> bytes) {
+  require(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
+}
+
+std::shared_ptr<std::byte> Spool::map() {
+  require(std::fflush(file_.get()) == 0);
+  const std::size_t bytes = ftello(file_.get());
+  void* const memory =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(file_.get()), 0);
+  require(memory != MAP_FAILED);
+  return {static_cast<std::byte*>(memory), [bytes](std::byte* mapped) { munmap(mapped, bytes); }};
 }
 
 void Spool::read(Index first, std::span<double> values) {
@@ -30,7 +40,8 @@ void Spool::read(Index first, std::span<double> values) {
 void Spool::require(bool succeeded) const {
   if (succeeded) return;
   throw run_error(
-      "cannot write a scratch file in '{}': {}. Free some space or choose another ⟦output⟧.",
+      "cannot write a scratch file in '{}': {}. Free some space, or choose another folder with "
+      "⟦scratch⟧; ⟦import⟧ uses that of its ⟦output⟧.",
       folder_, std::strerror(errno));
 }
 

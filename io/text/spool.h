@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
@@ -8,13 +9,15 @@
 
 namespace cosift {
 
-/// A scratch file of numbers that has no name, so that nothing is left when the process ends.
+/// A scratch file that has no name, so that nothing is left however the process ends.
 class Spool {
  public:
   explicit Spool(std::string folder);
 
-  void append(std::span<const double> values);
+  void append(std::span<const std::byte> bytes);
   void read(Index first, std::span<double> values);
+  /// All that was appended, as memory that can be written too. It may outlive the Spool.
+  std::shared_ptr<std::byte> map();
 
  private:
   void require(bool succeeded) const;

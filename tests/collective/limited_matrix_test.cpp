@@ -1,4 +1,4 @@
-#include "engine/matrix/limited_matrix.h"
+#include "engine/matrix/integer/limited_matrix.h"
 
 #include <algorithm>
 #include <array>
@@ -35,11 +35,15 @@ Products products_of(const Samples& samples, int digits, Matrix& v, Matrix& whol
   CentredGenes genes = z.centred(samples.features, Matrix::Ones(samples.local_count(), 1))[0];
   CentredGenes even = genes.keep(where(genes.size(), [](Index j) { return j % 2 == 0; }));
   z.share_passes(std::array{&genes, &even}, 1);
-  Matrix r = whole_r(sequence(comm.share_of(whole_r.rows())), all);
+  SampleTable rounded(Matrix(whole_r(sequence(comm.share_of(whole_r.rows())), all)));
   Matrix other_v = Matrix::Ones(genes.size(), 1);
-  Matrix other_r = Matrix::Ones(r.rows(), 1);
-  const Matrix times = z.times({{{&genes, &other_v}, {&even, &v}}})[1];
-  Products products{whole_r, z.transpose_times({{{&genes, &other_r}, {&even, &r}}})[1]};
+  SampleTable other_r = z.table(1);
+  SampleTable product = z.table(v.cols());
+  z.times({{{&genes, &other_v, &other_r}, {&even, &v, &product}}});
+  Products products{whole_r, {}};
+  z.transpose_times({{{&genes, &other_v, &other_r}, {&even, &products.transposed, &rounded}}});
+  const Matrix times = product.get({0, product.rows()});
+  const Matrix r = rounded.get({0, rounded.rows()});
   for (Index k = 0; k < v.cols(); ++k) {
     products.times.col(k) = gather_samples(comm, times.col(k));
     whole_r.col(k) = gather_samples(comm, r.col(k));

@@ -120,17 +120,17 @@ Vector dense_weights(const Fit& fit, Index features) {
 
 Samples distribute_sparse(const Communicator& comm, const Matrix& whole) {
   const Matrix mine = my_rows(comm, whole);
-  SparsePattern pattern;
+  SparsePattern pattern(mine.cols());
   std::vector<double> values;
   for (Index i = 0; i < mine.rows(); ++i) {
     for (std::int32_t j = 0; j < mine.cols(); ++j) {
       if (mine(i, j) == 0) continue;
-      pattern.columns.push_back(j);
+      pattern.add(j);
       values.push_back(mine(i, j));
     }
-    pattern.offsets.push_back(std::ssize(values));
+    pattern.end_row();
   }
-  return Samples::all_of(comm, RowMatrix::sparse(mine.cols(), pattern, values));
+  return Samples::all_of(comm, RowMatrix::sparse(pattern, values));
 }
 
 Matrix whole_of(const Design& design) {

@@ -10,12 +10,13 @@ namespace cosift::test {
 /// As CSR in float32, as counts of cells are stored.
 inline RowMatrix sparse_floats(const Matrix& x) {
   const RowMatrix wide = distribute_sparse(Communicator::self(), x).matrix;
-  const kernels::Rows stored = wide.view({});
+  SparsePattern pattern(x.cols());
+  for (Index i = 0; i < x.rows(); ++i) {
+    wide.for_each_stored(i, [&](Index j, double /*value*/) { pattern.add(j); });
+    pattern.end_row();
+  }
   const auto values = wide.values<double>();
-  SparsePattern pattern{{stored.offsets, stored.offsets + x.rows() + 1},
-                        {stored.indices, stored.indices + values.size()}};
-  return RowMatrix::sparse(x.cols(), std::move(pattern),
-                           std::vector<float>(values.begin(), values.end()));
+  return RowMatrix::sparse(std::move(pattern), std::vector<float>(values.begin(), values.end()));
 }
 
 }  // namespace cosift::test

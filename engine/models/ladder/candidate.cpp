@@ -34,7 +34,7 @@ Candidate combined(const Solves& solves, Index descent, const std::vector<double
                    Matrix::Zero(fixed.rows(), fixed.cols())};
   for (std::size_t k = 0; k < solves.size(); ++k) {
     if (factors[k] == 0) continue;
-    const auto& [genes, coefficients] = solves[k][descent];
+    const auto& [genes, coefficients, variances] = solves[k][descent];
     const Indices rows = converted<Index>(pick(places, genes));
     sum.of_genes(rows, Eigen::indexing::all) += factors[k] * coefficients.of_genes;
     sum.of_fixed += factors[k] * coefficients.of_fixed;

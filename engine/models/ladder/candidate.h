@@ -10,6 +10,7 @@ namespace cosift {
 struct Candidate {
   Indices genes;  ///< Rising positions among the genes that vary.
   Coefficients coefficients;
+  Vector variances = {};  ///< Of the genes' priors in that solve.
 
   /// s for each gene.
   Vector strengths() const { return coefficients.of_genes.rowwise().norm(); }

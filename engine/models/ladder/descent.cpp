@@ -38,6 +38,21 @@ int digits_for(const TrainingSet& training, Index genes, double tolerance) {
              : 1;
 }
 
+// A product rounds the weights, so a second one takes what the first left.
+void set_margins(const LimitedMatrix& z, const Matrix& fixed_terms, RidgeFit& fit) {
+  const auto& [of_genes, of_fixed] = fit.coefficients;
+  Matrix taken = of_genes;
+  fit.margins = z.table(of_genes.cols());
+  z.times({{{&fit.genes, &taken, &fit.margins}}}, 2);
+  Matrix left = of_genes - taken;
+  SampleTable rest = fit.margins.alike();
+  z.times({{{&fit.genes, &left, &rest}}}, 2);
+  for (const Range rows : rest.stretches()) {
+    fit.margins.set(rows, fixed_terms.middleRows(rows.begin, rows.size()).lazyProduct(of_fixed) +
+                              fit.margins.get(rows) + rest.get(rows));
+  }
+}
+
 }  // namespace
 
 Descents::Descents(const TrainingSet& training, const Standardisation& units,
@@ -59,8 +74,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
     const double samples = real(z_.comm().sum(std::ssize(rows)));
     fits_.push_back(
         {.family = family,
-         .offsets = {},
-         .null_loss = 0,
+         .null_terms = Matrix::Zero(fixed_.cols(), family.columns()),
          .genes = no_genes,
          .variances = {},
          .fixed_variance = variance_factor(training) * fixed_term_variance,
@@ -69,8 +83,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
                           Matrix::Zero(fixed_.cols(), family.columns())}});
   }
   fit_null_models(units.has_intercept, stop);
-  for (RidgeFit& fit : fits_) fit.null_loss = fit.family.at(fit.offsets).value;
-  all_genes_ = z_.centred(units.features.varying(), std::move(marks));
+  all_genes_ = z_.centred(units.features.varying(), marks);
   move_to(std::vector(own_rows.size(), sequence(all_genes_[0].size())));
 }
 
@@ -79,23 +92,24 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
 std::vector<std::span<RidgeFit>> Descents::batches() {
   const Index size = std::max<Index>(1, kernels::integer::widest_table / fits_[0].family.columns());
   std::vector<std::span<RidgeFit>> all;
-  for (Index first = 0; first < count(); first += size)
-    all.push_back(std::span(fits_).subspan(first, std::min(size, count() - first)));
+  const Index solved = count() - (is_following_ ? 1 : 0);
+  for (Index first = 0; first < solved; first += size)
+    all.push_back(std::span(fits_).subspan(first, std::min(size, solved - first)));
   return all;
 }
 
 void Descents::fit_null_models(bool has_intercept, StopToken stop) {
   for (RidgeFit& fit : fits_) {
-    Matrix& terms = null_models_.emplace_back(fit.coefficients.of_fixed);
-    if (has_intercept) terms.row(0) = fit.family.null_margins();
-    fit.offsets = fixed_.lazyProduct(terms);
+    if (has_intercept) fit.null_terms.row(0) = fit.family.null_margins();
   }
   if (fixed_.cols() == (has_intercept ? 1 : 0)) return;
-  converged_ = minimise_together(z_, fixed_, fits_, 0, stop);
-  for (Index d = 0; d < count(); ++d) {
-    null_models_[d] += fits_[d].coefficients.of_fixed;
-    fits_[d].offsets += fits_[d].margins;
-    fits_[d].coefficients.of_fixed.setZero();
+  for (const std::span<RidgeFit> batch : batches())
+    converged_ = minimise_together(z_, fixed_, batch, 0, stop) && converged_;
+  for (RidgeFit& fit : fits_) {
+    fit.null_terms += fit.coefficients.of_fixed;
+    fit.null_loss.reset();
+    fit.margins = {};
+    fit.coefficients.of_fixed.setZero();
   }
 }
 
@@ -125,15 +139,58 @@ void Descents::move_to(const std::vector<Indices>& genes) {
 }
 
 void Descents::solve(double level, StopToken stop) {
+  set_variances(level);
+  for (const std::span<RidgeFit> batch : batches())
+    converged_ = minimise_together(z_, fixed_, batch, tolerance_, stop) && converged_;
+  if (is_following_) fits_.back().coefficients = fits_[0].coefficients;
+}
+
+void Descents::set_variances(double level) {
   for (Index d = 0; d < count(); ++d) {
     fits_[d].variances =
         level * budget_ * std::sqrt(real(shares_[d].size())) * shares_[d] / shares_[d].sum();
   }
-  for (const std::span<RidgeFit> batch : batches())
-    converged_ = minimise_together(z_, fixed_, batch, tolerance_, stop) && converged_;
 }
 
-void Descents::step_to(Index size, double level, const Control& control) {
+Candidate Descents::refit(const Candidate& start, const Control& control) {
+  control.stop.check(z_.comm());
+  is_following_ = false;
+  for (RidgeFit& fit : fits_) fit.margins = {};
+  move_to(std::vector(count(), start.genes));
+  RidgeFit& last = fits_.back();
+  last.coefficients = start.coefficients;
+  last.variances = start.variances;
+  if (!restore(control.checkpoint, count() - 1)) {
+    converged_ = minimise_together(z_, fixed_, {&last, 1}, tolerance_, control.stop) && converged_;
+    save(control.checkpoint, count() - 1);
+  }
+  control.progress.report(1);
+  return candidates().back();
+}
+
+// The coefficients of the descents from `first` on.
+void Descents::save(const Checkpoint& checkpoint, Index first) const {
+  SavedState state{{"converged", {real(converged_)}}};
+  for (Index d = first; d < count(); ++d) {
+    state["genes" + std::to_string(d)] = to_list(fits_[d].coefficients.of_genes);
+    state["fixed" + std::to_string(d)] = to_list(fits_[d].coefficients.of_fixed);
+  }
+  checkpoint.save(std::move(state));
+}
+
+bool Descents::restore(const Checkpoint& checkpoint, Index first) {
+  const SavedState* const saved = checkpoint.saved();
+  if (saved == nullptr) return false;
+  for (Index d = first; d < count(); ++d) {
+    auto& [of_genes, of_fixed] = fits_[d].coefficients;
+    of_genes.reshaped() = to_vector(saved->at("genes" + std::to_string(d)));
+    of_fixed.reshaped() = to_vector(saved->at("fixed" + std::to_string(d)));
+  }
+  converged_ = saved->at("converged").at(0) != 0;
+  return true;
+}
+
+void Descents::step_to(Index size, double level, const Control& control, Descents* stand_in) {
   control.stop.check(z_.comm());
   if (size < std::ssize(genes_[0])) {
     std::vector<Indices> survivors;
@@ -149,24 +206,14 @@ void Descents::step_to(Index size, double level, const Control& control) {
       shares_[d] = roots * roots.sqrt();
     }
   }
-  const auto name = [](const char* part, Index d) { return part + std::to_string(d); };
-  if (const SavedState* saved = control.checkpoint.saved()) {
-    std::vector<Candidate> found = candidates();
-    for (Index d = 0; d < count(); ++d) {
-      auto& [of_genes, of_fixed] = found[d].coefficients;
-      of_genes.reshaped() = to_vector(saved->at(name("genes", d)));
-      of_fixed.reshaped() = to_vector(saved->at(name("fixed", d)));
-    }
-    adopt(found);
-    converged_ = saved->at("converged").at(0) != 0;
+  set_variances(level);
+  if (stand_in != nullptr) {
+    adopt(std::vector(count(), stand_in->refit(candidates()[0], control)));
+  } else if (restore(control.checkpoint, 0)) {
+    adopt(candidates());
   } else {
     solve(level, control.stop);
-    SavedState state{{"converged", {real(converged_)}}};
-    for (Index d = 0; d < count(); ++d) {
-      state[name("genes", d)] = to_list(fits_[d].coefficients.of_genes);
-      state[name("fixed", d)] = to_list(fits_[d].coefficients.of_fixed);
-    }
-    control.checkpoint.save(std::move(state));
+    save(control.checkpoint, 0);
   }
   control.progress.report(1);
 }
@@ -180,28 +227,16 @@ void Descents::restart() {
 
 void Descents::adopt(const std::vector<Candidate>& candidates) {
   move_to(each(candidates, &Candidate::genes));
-  std::vector<Matrix> rests;
-  for (Index d = 0; d < count(); ++d) {
-    fits_[d].coefficients = candidates[d].coefficients;
-    fits_[d].margins = fixed_.lazyProduct(fits_[d].coefficients.of_fixed);
-    rests.push_back(fits_[d].coefficients.of_genes);
-  }
-  // A product rounds the weights, so a second one takes what the first left.
-  for (int round = 0; round < 2; ++round) {
-    std::vector<Matrix> taken = rests;
-    std::vector<LimitedMatrix::Operand> operands;
-    for (Index d = 0; d < count(); ++d) operands.push_back({&fits_[d].genes, &taken[d]});
-    const std::vector<Matrix> products = z_.times(operands, 2);
-    for (Index d = 0; d < count(); ++d) {
-      fits_[d].margins += products[d];
-      rests[d] -= taken[d];
-    }
+  for (Index d = 0; d < count(); ++d) fits_[d].coefficients = candidates[d].coefficients;
+  for (const std::span<RidgeFit> batch : batches()) {
+    for (RidgeFit& fit : batch) set_margins(z_, fixed_, fit);
   }
 }
 
 std::vector<Candidate> Descents::candidates() const {
   std::vector<Candidate> present;
-  for (Index d = 0; d < count(); ++d) present.push_back({genes_[d], fits_[d].coefficients});
+  for (Index d = 0; d < count(); ++d)
+    present.push_back({genes_[d], fits_[d].coefficients, fits_[d].variances});
   return present;
 }
 

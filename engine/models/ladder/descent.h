@@ -20,13 +20,18 @@ class Descents {
            const std::vector<Indices>& own_rows, double tolerance, StopToken stop);
 
   /// Keeps each one's `size` strongest genes, if it has more, and solves at a level; or takes those
-  /// solutions from the checkpoint.
-  void step_to(Index size, double level, const Control& control);
+  /// solutions from the checkpoint. With a `stand_in`, the first's problem is solved on its rows.
+  void step_to(Index size, double level, const Control& control, Descents* stand_in = nullptr);
 
   /// Gives each one these genes, with even shares of the prior variance. A gene that stays keeps
   /// its weights, and the margins remain those of the last solution.
   void move_to(const std::vector<Indices>& genes);
   void solve(double level, StopToken stop);
+
+  /// From here on the last descent is not solved, and takes the first's solutions.
+  void let_last_follow() { is_following_ = true; }
+  /// Ends that. Solves the problem of one of those on the last's own rows, starting from it.
+  Candidate refit(const Candidate& start, const Control& control);
 
   /// Sets all weights to zero.
   void restart();
@@ -39,14 +44,18 @@ class Descents {
   /// All genes that vary, centred on one's rows.
   const CentredGenes& all_genes(Index descent) const { return all_genes_[descent]; }
   /// The coefficients of the fixed terms alone, which give η₀.
-  const Matrix& null_model(Index descent) const { return null_models_[descent]; }
+  const Matrix& null_model(Index descent) const { return fits_[descent].null_terms; }
   /// The present problem, whose offsets are η₀.
   const RidgeFit& fit(Index descent) const { return fits_[descent]; }
   std::vector<Candidate> candidates() const;
+  double tolerance() const { return tolerance_; }
   bool converged() const { return converged_; }
 
  private:
   std::vector<std::span<RidgeFit>> batches();
+  void set_variances(double level);
+  void save(const Checkpoint& checkpoint, Index first) const;
+  bool restore(const Checkpoint& checkpoint, Index first);
   void fit_null_models(bool has_intercept, StopToken stop);
 
   LimitedMatrix z_;
@@ -54,10 +63,10 @@ class Descents {
   double tolerance_;
   double budget_;  // At level 1, the sum of the genes' variances over the root of their number.
   std::vector<CentredGenes> all_genes_;
-  std::vector<Matrix> null_models_;
   std::vector<RidgeFit> fits_;
   std::vector<Indices> genes_;  // Of each fit, among all.
   std::vector<Array> shares_;   // Of the prior variance, for each of those; in any unit.
+  bool is_following_ = false;
   bool converged_ = true;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/models/ladder/inner_folds.h"
 #include "engine/models/parts.h"
 
 namespace cosift {
@@ -12,37 +13,46 @@ namespace {
 // the strong levels have tiny margins.
 constexpr double most_deviation = 64;
 
-}  // namespace
-
-Indices held_out_rows(const std::vector<Split>& splits) {
-  Indices rows;
-  for (const Split& split : splits) rows = concatenated(std::move(rows), split.held_out);
-  return sorted(std::move(rows));
+// Collective.
+std::vector<Split> scored_part(const TrainingSet& training, std::vector<Split> splits,
+                               Index columns) {
+  const Indices scored = stratified_part(training, held_out_rows(splits), most_scored(columns));
+  for (Split& split : splits)
+    std::erase_if(split.held_out, [&](Index i) { return !std::ranges::binary_search(scored, i); });
+  return splits;
 }
 
-HeldOutFolds::HeldOutFolds(const TrainingSet& training, ResponseScale response,
-                           std::vector<Split> splits, const Descents& descents)
-    : descents_(descents),
-      response_(response),
-      splits_(std::move(splits)),
-      rows_(held_out_rows(splits_)),
-      samples_(training.subset(rows_)),
-      null_margins_(response.centre + pooled(&RidgeFit::offsets).array()),
-      loss_(samples_, null_margins_) {}
+}  // namespace
 
-Matrix HeldOutFolds::pooled(Matrix RidgeFit::* margins) const {
+// `margins` gives those of a fit at some rows.
+template <class Margins>
+Matrix HeldOutFolds::pooled(Margins margins) const {
   Matrix found(std::ssize(rows_), descents_.fit(0).family.columns());
   for (Index fold = 0; fold < std::ssize(splits_); ++fold) {
     const Indices& held_out = splits_[fold].held_out;
     found(positions_in(rows_, held_out), Eigen::indexing::all) =
-        response_.scale * (descents_.fit(fold).*margins)(held_out, Eigen::indexing::all);
+        response_.scale * margins(descents_.fit(fold), held_out);
   }
   return found;
 }
 
+HeldOutFolds::HeldOutFolds(const TrainingSet& training, ResponseScale response,
+                           const std::vector<Split>& splits, const Descents& descents)
+    : descents_(descents),
+      response_(response),
+      splits_(scored_part(training, splits, descents.fit(0).family.columns())),
+      rows_(held_out_rows(splits_)),
+      samples_(training.subset(rows_)),
+      null_margins_(response.centre +
+                    pooled([&](const RidgeFit& fit, const Indices& rows) {
+                      return fit.offsets(descents.fixed_terms()(rows, Eigen::indexing::all));
+                    }).array()),
+      loss_(samples_, null_margins_) {}
+
 Rung HeldOutFolds::score(double level) const {
   const Communicator& comm = samples_.samples.comm;
-  const Matrix margins = pooled(&RidgeFit::margins);
+  const Matrix margins =
+      pooled([](const RidgeFit& fit, const Indices& rows) { return fit.margins.pick(rows); });
   const double slope = loss_.best_slope(margins, most_deviation * response_.scale);
   LinearModel shape{samples_.outcome.class_count(), {}, joint_link(samples_)};
   std::vector<std::vector<double>> by_part;

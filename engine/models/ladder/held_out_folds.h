@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "engine/models/ladder/curve.h"
@@ -8,15 +9,19 @@
 
 namespace cosift {
 
-/// The positions that any of the splits holds out, rising.
-Indices held_out_rows(const std::vector<Split>& splits);
+/// The most held-out samples that are scored, by the number of margins that each has. Every rung's
+/// predictions of them are kept.
+inline Index most_scored(Index columns) {
+  return std::max<Index>(20'000, 1'000'000 / columns);
+}
 
-/// The samples that inner folds held out, pooled. Descent k is that of split k.
+/// The samples that inner folds held out, pooled, or a stratified part of very many. Descent k is
+/// that of split k.
 class HeldOutFolds {
  public:
   /// Collective. The descents must outlive it.
-  HeldOutFolds(const TrainingSet& training, ResponseScale response, std::vector<Split> splits,
-               const Descents& descents);
+  HeldOutFolds(const TrainingSet& training, ResponseScale response,
+               const std::vector<Split>& splits, const Descents& descents);
 
   /// Collective. How the descents' present solutions do at their best slope.
   Rung score(double level) const;
@@ -25,7 +30,8 @@ class HeldOutFolds {
   Ladder curve_of(std::vector<Rung> rungs) const;
 
  private:
-  Matrix pooled(Matrix RidgeFit::* margins) const;
+  template <class Margins>
+  Matrix pooled(Margins margins) const;
 
   const Descents& descents_;
   ResponseScale response_;

@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/matrix/integer_matrix.h"
+#include "engine/matrix/integer/integer_matrix.h"
+#include "engine/matrix/integer/sample_table.h"
 #include "engine/matrix/moments.h"
 
 namespace cosift {
@@ -33,11 +34,12 @@ struct CentredGenes {
 /// percent.
 class LimitedMatrix {
  public:
-  /// Some vectors, and the genes that they are multiplied by. A product rounds the vectors in place
-  /// to what it used.
+  /// Both sides of a product with some genes. It reads one of them, which it rounds in place to
+  /// what it used, and sets the other. The table must have its size either way.
   struct Operand {
     const CentredGenes* genes;
-    Matrix* vectors;
+    Matrix* of_genes;
+    SampleTable* of_samples;
   };
 
   /// Collective. `digits` is 1 or 2.
@@ -56,24 +58,29 @@ class LimitedMatrix {
   void share_passes(std::span<CentredGenes* const> lists, Index vectors) const;
 
   /// Collective. Some columns, centred on the samples that each column of 0s and 1s marks.
-  std::vector<CentredGenes> centred(const Indices& columns, Matrix marks) const;
+  std::vector<CentredGenes> centred(const Indices& columns, const Matrix& marks) const;
 
   /// Z·V for each operand. The vectors get `least_digits` or more.
-  std::vector<Matrix> times(std::span<const Operand> operands, int least_digits = 1) const;
+  void times(std::span<const Operand> operands, int least_digits = 1) const;
   /// Collective. Z'R likewise.
-  std::vector<Matrix> transpose_times(std::span<const Operand> operands,
-                                      int least_digits = 1) const;
+  void transpose_times(std::span<const Operand> operands, int least_digits = 1) const;
+  Matrix transpose_times(const CentredGenes& genes, SampleTable r, int least_digits = 1) const;
+
+  /// A table for its products, not initialised. With so many values over all ranks, it outgrows the
+  /// cache, and is in single precision.
+  static constexpr Index many_values = 1 << 20;
+  SampleTable table(Index columns) const;
 
   /// The gene at a position, for this rank's samples.
   Vector column(const CentredGenes& genes, Index position) const;
 
  private:
-  void add_times(std::span<const Operand> operands, const Indices& columns, Index digits,
-                 std::vector<Matrix>& products) const;
-  void add_transpose_times(std::span<const Operand> operands, const Indices& columns, Index digits,
-                           std::vector<Matrix>& products) const;
+  void pass_times(std::span<const Operand> operands, const Indices& columns, Index digits) const;
+  void pass_transpose_times(std::span<const Operand> operands, const Indices& columns,
+                            Index digits) const;
 
   Communicator comm_;
+  Index samples_;
   Index local_samples_;
   Array low_;
   Array high_;

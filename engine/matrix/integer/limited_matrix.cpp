@@ -1,9 +1,8 @@
-#include "engine/matrix/limited_matrix.h"
+#include "engine/matrix/integer/limited_matrix.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <utility>
 
 #include "engine/base/rounding.h"
 
@@ -29,16 +28,16 @@ double unit_for(double largest) {
 }
 
 // Writes a vector as so many digits of `unit`, in the columns of `whole` from `first` on and at
-// some places of them, or else at the top. Leaves it rounded to those digits.
+// some places of them, or else from the row `top` on. Leaves it rounded to those digits.
 void round_to_digits(Eigen::Ref<Vector> vector, double unit, Index digits, ShortMatrix& whole,
-                     Index first, const Indices& places) {
+                     Index first, const Indices& places, Index top = 0) {
   // Adding this leaves no bit for a fraction.
   constexpr double shift = 0x1.8p52;
   const Index count = vector.size();
   const double per_unit = 1 / unit;
   double* const values = vector.data();
   std::vector<std::int16_t> apart(places.empty() ? 0 : count * digits);
-  std::int16_t* const high = places.empty() ? whole.col(first).data() : apart.data();
+  std::int16_t* const high = places.empty() ? whole.col(first).data() + top : apart.data();
   std::int16_t* const low = high + (digits - 1) * (places.empty() ? whole.rows() : count);
   for (Index i = 0; i < count && digits == 1; ++i) {
     const double nearest = (values[i] * per_unit + shift) - shift;
@@ -65,7 +64,7 @@ void join_digits(Matrix& products, Index first, Index digits) {
 
 Index vectors_in(std::span<const Operand> operands) {
   Index count = 0;
-  for (const Operand& operand : operands) count += operand.vectors->cols();
+  for (const Operand& operand : operands) count += operand.of_samples->columns();
   return count;
 }
 
@@ -94,8 +93,10 @@ void in_passes(std::span<const Operand> operands, Pass pass) {
 }  // namespace
 
 LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moments, int digits)
-    : comm_(samples.comm), local_samples_(samples.local_count()) {
-  const double limit = limit_for(comm_.sum(local_samples_));
+    : comm_(samples.comm),
+      samples_(comm_.sum(samples.local_count())),
+      local_samples_(samples.local_count()) {
+  const double limit = limit_for(samples_);
   const Indices varying = moments.varying();
   Array means = Array::Zero(moments.mean.size());
   Array deviations = Array::Ones(means.size());
@@ -111,8 +112,19 @@ LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moment
       std::make_shared<const IntegerGrid>(IntegerGrid::of(samples, low_, high_, digits));
   steps_ = 1 / (grid->steps_per_unit() * deviations);
   origins_ = (grid->origins() - means) / deviations;
-  for (int digit = 0; digit < digits; ++digit)
-    digits_.emplace_back(samples, grid, digit).hold(varying);
+  const auto scratch = samples.matrix.scratch();
+  // A sample of the rows may be held beside all of them, so each gets its share.
+  const double share = real(local_samples_) / real((samples.matrix.rows() + 1) * digits);
+  const auto room = static_cast<Index>(scratch ? real(scratch->room) * share : 0);
+  comm_.agree([&] {
+    for (int digit = 0; digit < digits; ++digit)
+      digits_.emplace_back(samples, grid, digit, room).hold(varying);
+  });
+}
+
+// Single precision has twice the bits of one digit.
+SampleTable LimitedMatrix::table(Index columns) const {
+  return {local_samples_, columns, digits_.size() == 1 && samples_ * columns >= many_values};
 }
 
 void LimitedMatrix::hold(std::span<const CentredGenes* const> lists) {
@@ -135,9 +147,10 @@ void LimitedMatrix::share_passes(std::span<CentredGenes* const> lists, Index vec
   }
 }
 
-std::vector<CentredGenes> LimitedMatrix::centred(const Indices& columns, Matrix marks) const {
+std::vector<CentredGenes> LimitedMatrix::centred(const Indices& columns,
+                                                 const Matrix& marks) const {
   const CentredGenes about_means{columns, {}, steps_(columns), origins_(columns)};
-  const Matrix sums = transpose_times({{{&about_means, &marks}}})[0];
+  const Matrix sums = transpose_times(about_means, SampleTable(marks));
   std::vector<CentredGenes> lists(marks.cols(), about_means);
   for (Index k = 0; k < marks.cols(); ++k) {
     lists[k].centres = sums.col(k) / comm_.sum(marks.col(k).sum());
@@ -146,33 +159,33 @@ std::vector<CentredGenes> LimitedMatrix::centred(const Indices& columns, Matrix 
   return lists;
 }
 
-std::vector<Matrix> LimitedMatrix::times(std::span<const Operand> operands,
-                                         int least_digits) const {
-  std::vector<Matrix> products;
+void LimitedMatrix::times(std::span<const Operand> operands, int least_digits) const {
   in_passes(operands, [&](std::span<const Operand> some, const Indices& columns) {
-    add_times(some, columns, std::max<Index>(least_digits, std::ssize(digits_)), products);
+    pass_times(some, columns, std::max<Index>(least_digits, std::ssize(digits_)));
   });
+}
+
+void LimitedMatrix::transpose_times(std::span<const Operand> operands, int least_digits) const {
+  in_passes(operands, [&](std::span<const Operand> some, const Indices& columns) {
+    pass_transpose_times(some, columns, std::max<Index>(least_digits, std::ssize(digits_)));
+  });
+}
+
+Matrix LimitedMatrix::transpose_times(const CentredGenes& genes, SampleTable r,
+                                      int least_digits) const {
+  Matrix products;
+  transpose_times({{{&genes, &products, &r}}}, least_digits);
   return products;
 }
 
-std::vector<Matrix> LimitedMatrix::transpose_times(std::span<const Operand> operands,
-                                                   int least_digits) const {
-  std::vector<Matrix> products;
-  in_passes(operands, [&](std::span<const Operand> some, const Indices& columns) {
-    add_transpose_times(some, columns, std::max<Index>(least_digits, std::ssize(digits_)),
-                        products);
-  });
-  return products;
-}
-
-void LimitedMatrix::add_times(std::span<const Operand> operands, const Indices& columns,
-                              Index digits, std::vector<Matrix>& products) const {
+void LimitedMatrix::pass_times(std::span<const Operand> operands, const Indices& columns,
+                               Index digits) const {
   const Index count = vectors_in(operands);
   ShortMatrix whole = IntegerMatrix::vectors(std::ssize(columns), count * digits);
   Array units(count);
   Array constants(count);
   Index next = 0;
-  for (const auto& [genes, vectors] : operands) {
+  for (const auto& [genes, vectors, products] : operands) {
     const Array per_step = genes->steps.inverse();
     for (auto vector : vectors->colwise()) {
       vector.array() *= genes->steps;
@@ -182,38 +195,51 @@ void LimitedMatrix::add_times(std::span<const Operand> operands, const Indices& 
       constants[next++] = genes->at_zero.matrix().dot(vector);
     }
   }
-  Matrix sums = digits_[0].times(columns, whole);
-  if (digits_.size() > 1) sums += digits_[1].times(columns, whole) / IntegerGrid::base;
-  next = 0;
-  for (const Operand& operand : operands) {
-    for (auto product : products.emplace_back(local_samples_, operand.vectors->cols()).colwise()) {
-      join_digits(sums, next * digits, digits);
-      product = sums.col(next * digits).array() * units[next] + constants[next];
-      ++next;
+  const Matrix finer = digits_.size() > 1 ? digits_[1].times(columns, whole) : Matrix();
+  digits_[0].times(columns, whole, [&](Range rows, Matrix& sums) {
+    if (digits_.size() > 1) sums += finer.middleRows(rows.begin, rows.size()) / IntegerGrid::base;
+    next = 0;
+    for (const Operand& operand : operands) {
+      Matrix products(rows.size(), operand.of_samples->columns());
+      for (auto product : products.colwise()) {
+        join_digits(sums, next * digits, digits);
+        product = sums.col(next * digits).array() * units[next] + constants[next];
+        ++next;
+      }
+      operand.of_samples->set(rows, products);
     }
-  }
+  });
 }
 
-void LimitedMatrix::add_transpose_times(std::span<const Operand> operands, const Indices& columns,
-                                        Index digits, std::vector<Matrix>& products) const {
+void LimitedMatrix::pass_transpose_times(std::span<const Operand> operands, const Indices& columns,
+                                         Index digits) const {
   const Index count = vectors_in(operands);
-  Array negated_largest(count);
-  Index next = 0;
-  for (const Operand& operand : operands) {
-    for (const auto vector : operand.vectors->colwise())
-      negated_largest[next++] = -vector.lpNorm<Eigen::Infinity>();
-  }
+  // Calls `visit` with each stretch of each table, and the number of its first vector.
+  const auto for_each_stretch = [&](auto visit) {
+    Index first = 0;
+    for (const Operand& operand : operands) {
+      for (const Range rows : operand.of_samples->stretches())
+        visit(*operand.of_samples, rows, first);
+      first += operand.of_samples->columns();
+    }
+  };
+  Array negated_largest = Array::Zero(count);
+  for_each_stretch([&](const SampleTable& table, Range rows, Index first) {
+    auto own = negated_largest.segment(first, table.columns());
+    own = own.min(-table.get(rows).array().abs().colwise().maxCoeff().transpose());
+  });
   comm_.min(entries(negated_largest));
   const Array units = (-negated_largest).unaryExpr(&unit_for);
   ShortMatrix whole = IntegerMatrix::vectors(local_samples_, count * digits);
-  Array totals(count);
-  next = 0;
-  for (const Operand& operand : operands) {
-    for (auto vector : operand.vectors->colwise()) {
-      round_to_digits(vector, units[next], digits, whole, next * digits, {});
-      totals[next++] = vector.sum();
+  Array totals = Array::Zero(count);
+  for_each_stretch([&](SampleTable& table, Range rows, Index k) {
+    Matrix vectors = table.get(rows);
+    for (auto vector : vectors.colwise()) {
+      round_to_digits(vector, units[k], digits, whole, k * digits, {}, rows.begin);
+      totals[k++] += vector.sum();
     }
-  }
+    table.set(rows, vectors);
+  });
   comm_.sum(entries(totals));
   // Each digit is summed over the ranks while it is still whole.
   const auto reduced = [&](const IntegerMatrix& digit) {
@@ -223,12 +249,13 @@ void LimitedMatrix::add_transpose_times(std::span<const Operand> operands, const
   };
   Matrix sums = reduced(digits_[0]);
   if (digits_.size() > 1) sums += reduced(digits_[1]) / IntegerGrid::base;
-  next = 0;
-  for (const auto& [genes, vectors] : operands) {
+  Index next = 0;
+  for (const auto& [genes, products, vectors] : operands) {
     const Array& steps = genes->steps;
     const Array& at_zero = genes->at_zero;
     const std::span places(genes->places);
-    for (auto product : products.emplace_back(genes->size(), vectors->cols()).colwise()) {
+    products->resize(genes->size(), vectors->columns());
+    for (auto product : products->colwise()) {
       join_digits(sums, next * digits, digits);
       const auto finish = [&](const auto& own) {
         product = own.array() * units[next] * steps + totals[next] * at_zero;

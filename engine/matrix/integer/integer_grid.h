@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/base/algebra.h"
-#include "engine/matrix/integer_kernels.h"
+#include "engine/matrix/integer/integer_kernels.h"
 #include "engine/matrix/samples.h"
 
 namespace cosift {

@@ -1,4 +1,4 @@
-#include "engine/matrix/integer_grid.h"
+#include "engine/matrix/integer/integer_grid.h"
 
 #include <algorithm>
 #include <cstring>
@@ -7,7 +7,7 @@
 
 // The loops are plain, and the compiler vectorises them for each instruction set.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "engine/matrix/integer_grid.cpp"
+#define HWY_TARGET_INCLUDE "engine/matrix/integer/integer_grid.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h.
 #include <hwy/highway.h>
@@ -88,16 +88,15 @@ HWY_INLINE void write_turned(const std::uint32_t* rows, std::span<const Index> c
 
 // Two rows share 32 bits, which halves the work of turning rows into columns.
 template <int Digit, class T, class F>
-void write_pairs(const IntegerGrid::Scales<F>& scales, const T* values_begin,
-                 const kernels::Rows& a, std::span<const Index> columns, std::int16_t* out,
-                 Index height) {
+void write_pairs(const IntegerGrid::Scales<F>& scales, const kernels::Rows& a,
+                 std::span<const Index> columns, std::int16_t* out, Index height) {
   // Memory serves several rows at once faster than one.
   constexpr Index streams = 8;
   const Index first = columns.front();
   const Index span = columns.back() + 1 - first;
   const Index count = std::ssize(a.rows);
   const auto row_at = [&](Index i) {
-    return values_begin + a.rows[std::min(i, count - 1)] * a.columns + first;
+    return a.stored<T>(a.rows[std::min(i, count - 1)]).data() + first;
   };
   std::vector<std::uint32_t> paired(pairs * span);
   std::vector<T> filled(a.fill != nullptr ? streams * span : 0);
@@ -136,11 +135,11 @@ void write_pairs(const IntegerGrid::Scales<F>& scales, const T* values_begin,
 void write_digits(const IntegerGrid& grid, const kernels::Rows& a, std::span<const Index> columns,
                   int digit, std::int16_t* out, Index height) {
   std::visit(
-      [&]<class F, class T>(const IntegerGrid::Scales<F>& scales, const T* values) {
+      [&]<class F, class T>(const IntegerGrid::Scales<F>& scales, const T* /*values*/) {
         if constexpr (std::is_same_v<F, double>) {
-          if (digit > 0) return write_pairs<1>(scales, values, a, columns, out, height);
+          if (digit > 0) return write_pairs<1, T>(scales, a, columns, out, height);
         }
-        write_pairs<0>(scales, values, a, columns, out, height);
+        write_pairs<0, T>(scales, a, columns, out, height);
       },
       grid.scales, a.values);
 }

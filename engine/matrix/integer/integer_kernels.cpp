@@ -1,4 +1,4 @@
-#include "engine/matrix/integer_kernels.h"
+#include "engine/matrix/integer/integer_kernels.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "engine/matrix/integer_kernels.cpp"
+#define HWY_TARGET_INCLUDE "engine/matrix/integer/integer_kernels.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h.
 #include <hwy/aligned_allocator.h>
