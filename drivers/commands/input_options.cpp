@@ -56,7 +56,8 @@ SubsetOptions subset_options(const Arguments& arguments, Names covariates) {
           conditions_of(arguments, "genes-where", /*needs_values=*/false),
           arguments.has("complete-cases") ? covariates : Names(),
           arguments.text_or_empty("pseudobulk") == "none" ? Names() : arguments.list("pseudobulk"),
-          !arguments.is_given("pseudobulk")};
+          !arguments.is_given("pseudobulk"),
+          resources_of(arguments).memory};
 }
 
 GeneOptions gene_options(const Arguments& arguments) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <regex>
 
+#include "drivers/run/memory.h"
 #include "drivers/run/scratch_folder.h"
 #include "drivers/run/wording.h"
 
@@ -51,12 +52,15 @@ Resources resources_of(const Arguments& arguments) {
 }
 
 std::string spool_folder_of(const Arguments& arguments) {
-  if (!arguments.has("memory")) return "";
+  // Any run can hold this much, and asking for the node's limit takes time.
+  constexpr double small_file = 4e6;
   const Resources resources = resources_of(arguments);
   std::error_code error;
   const double bytes = real(std::filesystem::file_size(arguments.text("DATA"), error));
+  if (error || bytes < small_file) return "";
+  const Index limit = resources.memory ? *resources.memory : node_memory_limit(1).bytes;
   // A count's two characters become up to eight bytes, and the table may have a quarter of memory.
-  return error || 16 * bytes > real(resources.memory.value_or(0)) ? resources.scratch_folder : "";
+  return 16 * bytes > real(limit) ? resources.scratch_folder : "";
 }
 
 void answer_dry_run(const Context& context, const std::string& path, const Footprint& footprint,

@@ -15,8 +15,8 @@ List resources();
 
 Resources resources_of(const Arguments& arguments);
 
-/// Where a text table of DATA keeps its numbers: the scratch folder if they may not fit within
-/// --memory, and else none.
+/// Where a text table of DATA keeps its numbers: the scratch folder if they may not fit in
+/// memory, and else none.
 std::string spool_folder_of(const Arguments& arguments);
 
 /// What a dry run prints.

@@ -51,6 +51,13 @@ std::string draw_ladder(Record& record, const FitSpec& spec, const Fit& fit) {
                                    : "other",
              std::ranges::min(losses) + fit.figures.at("gain"));
   }
+  if (fit.figures.contains("largest_sampled_rung")) {
+    record.console.note(fmt::format(
+        "The rungs of {:.0f} genes and fewer were far behind the best, and were fitted on a sample "
+        "of the rows, only to rank the genes. Their losses in ladder.tsv are therefore too high; "
+        "⟦top⟧ fits and scores a panel on all rows.",
+        fit.figures.at("largest_sampled_rung")));
+  }
   return on_unused_room(std::min(spec.recipe.top.value_or(0), std::lround(sizes[0])),
                         std::ssize(fit.order)) +
          (fit.not_found.empty()

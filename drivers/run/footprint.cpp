@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/base/folds.h"
 #include "engine/methods/catalogue.h"
 #include "engine/solvers/solve_plan.h"
 #include "engine/study/kept_results.h"
@@ -14,20 +15,37 @@ namespace cosift {
 namespace {
 
 // What the process holds before any data: the program, its libraries and BLAS's buffers.
-constexpr double base_bytes = 30e6;
+constexpr double program_bytes = 30e6;
 constexpr auto factored = static_cast<double>(largest_automatic_factor);
 
 // A reader holds some more than it gives: a piece of each file, or a buffer.
 constexpr double reading_copies = 4;
 constexpr double least_block = 4e6;
 
-double bytes_of(const Source& source, Index samples, Index genes, bool is_double) {
+// Collective. The share of the values that are stored. Genes that are chosen are seldom average
+// ones, so where it matters each rank counts in its first rows.
+double density_of(const Communicator& comm, const Source& source, const Indices& genes) {
+  constexpr Index many_values = 4'000'000;
+  constexpr Index counted_rows = 200;
   const std::optional<Index>& stored = source.matrix.sparse_values;
-  const double density =
-      stored ? real(*stored) / real(source.samples()) / real(source.features()) : 1;
-  return real(samples) * real(genes) * density *
-         real(RowMatrix::bytes_a_value(is_double || source.matrix.value_bytes > 4,
-                                       stored.has_value(), genes));
+  if (!stored) return 1;
+  if (comm.from_root(*stored < many_values || 10 * std::ssize(genes) > 9 * source.features()))
+    return real(*stored) / real(source.samples()) / real(source.features());
+  const Range mine = source.own_samples.value_or(comm.share_of(source.samples()));
+  const Indices rows = first_of(sequence(mine), counted_rows);
+  Index found = 0;
+  comm.agree([&] { found = source.read(rows, genes).stored_count({0, std::ssize(rows)}); });
+  return real(comm.sum(found)) / real(comm.sum(std::ssize(rows)) * std::ssize(genes) + 1);
+}
+
+// A class in only a few groups makes as many inner folds run as few groups do.
+Index groups_to_plan_for(const Outcome& outcome) {
+  constexpr Index few = 5;
+  if (outcome.groups.empty()) return 0;
+  for (const Indices& members : members_of(outcome.sampling_strata())) {
+    if (std::ssize(distinct(pick(outcome.groups, members))) < few) return few;
+  }
+  return std::ssize(distinct(outcome.groups));
 }
 
 bool is_used_in_place(const Source& source, const Loading& loading, Index samples) {
@@ -48,16 +66,22 @@ Footprint::Footprint(const Communicator& comm, const Source& source, const Loadi
       shape_{.samples = real(cohort.samples),
              .genes = real(loading.columns()),
              .parts = cohort.outcome.classes.size() > 2 ? real(cohort.outcome.classes.size()) : 1,
-             .matrix_bytes = bytes_of(source, cohort.samples, loading.columns(),
-                                      is_widened(loading, cohort.samples)),
+             .matrix_bytes = 0,
              .is_sparse = source.matrix.sparse_values.has_value(),
-             .groups = real(comm.from_root(distinct(cohort.outcome.groups).size()))},
+             .groups = real(comm.from_root(groups_to_plan_for(cohort.outcome)))},
       classes_(real(cohort.outcome.classes.size())),
       name_bytes_(100 * real(source.samples()) + 300 * real(source.features())),
-      raw_bytes_(loading.targets.empty()
-                     ? 0
-                     : bytes_of(source, cohort.samples, std::ssize(loading.sources), false)),
-      is_borrowed_(is_used_in_place(source, loading, cohort.samples)) {}
+      base_bytes_(program_bytes + real(source.matrix.held_bytes)),
+      is_borrowed_(is_used_in_place(source, loading, cohort.samples)) {
+  const double values_a_gene = shape_.samples * density_of(comm, source, loading.sources);
+  const auto bytes_of = [&](Index genes, bool is_double) {
+    return values_a_gene *
+           real(genes * RowMatrix::bytes_a_value(is_double || source.matrix.value_bytes > 4,
+                                                 shape_.is_sparse, genes));
+  };
+  shape_.matrix_bytes = bytes_of(loading.columns(), is_widened(loading, cohort.samples));
+  if (!loading.targets.empty()) raw_bytes_ = bytes_of(std::ssize(loading.sources), false);
+}
 
 double Footprint::on_scratch(double team_size) const {
   Shape shape = shape_;
@@ -75,7 +99,7 @@ double Footprint::reading_block(double spare) const {
 }
 
 double Footprint::saved_by_threads(double threads, double teams) const {
-  return (threads - 1) * base_bytes + (teams - 1) * shape_.matrix_bytes;
+  return (threads - 1) * program_bytes + (teams - 1) * shape_.matrix_bytes;
 }
 
 // Twenty runs of k-means go together, and `select` tries all genes and its controls too.
@@ -93,16 +117,14 @@ double Footprint::scoring_clusters(const Shape& shape) const {
   return most;
 }
 
-// What a team's root holds of the tasks' results: those that are kept, and the copies of one that
-// is being saved.
-double Footprint::results() const {
+double Footprint::largest_result() const {
   double largest = 0;
   for (const Setting& setting : settings_) {
     const double predicted = 16 * shape_.samples * std::max(classes_, 1.0);
     largest = std::max(largest, sizeof(Term) * memory_of(setting, shape_).terms +
                                     (workload_.repeats > 0 ? predicted / 2 : 0));
   }
-  return std::min(real(KeptResults::allowance), largest * real(workload_.tasks - 1)) + 4 * largest;
+  return largest;
 }
 
 // The root's tables, which are made once the solvers' arrays are free.
@@ -132,15 +154,18 @@ double Footprint::of_rank(double team_size, bool is_root, Holding holding) const
                                     std::max(scoring_clusters(shape), memory.solving));
     on_root = std::max(on_root, memory.on_root);
   }
-  working += results() / (is_root ? 1 : team_size);
-  if (!is_root) return base_bytes + matrix + working;
+  // A team's root keeps some results. It copies one to save it, once the solvers' arrays are free.
+  const double result = largest_result() / (is_root ? 1 : team_size);
+  working = std::max(working + result, 4 * result) +
+            std::min(real(KeptResults::allowance), result * real(workload_.tasks - 1));
+  if (!is_root) return base_bytes_ + matrix + working;
 
   const double columns = std::max(classes_, 1.0);
   double held = on_root + name_bytes_ + 8 * real(workload_.leaders);
   // A prediction is held with its fold and with its repeat, and has its influence on each metric.
   held += real(workload_.predictions) * (24 * columns + 60);
   if (workload_.repeats > 0) held += 24 * shape_.genes * shape_.parts;  // The FeatureTally.
-  return base_bytes + matrix + held + std::max(working, writing());
+  return base_bytes_ + matrix + held + std::max(working, writing());
 }
 
 }  // namespace cosift

@@ -32,7 +32,7 @@ class Footprint {
 
  private:
   double scoring_clusters(const Shape& shape) const;
-  double results() const;
+  double largest_result() const;
   double writing() const;
 
   std::vector<Setting> settings_;
@@ -40,7 +40,9 @@ class Footprint {
   Shape shape_;
   double classes_;  // Zero for other outcomes.
   double name_bytes_;
-  double raw_bytes_;  // Of the rows as they are read, if they are held beside what is made of them.
+  double base_bytes_;
+  double raw_bytes_ =
+      0;              // Of the rows as they are read, if they are held beside what is made of them.
   bool is_borrowed_;  // Whether the run works on the caller's own array.
 };
 

@@ -27,7 +27,8 @@ class Node {
     has_root_ = resources.ranks || node.min(Index{comm.rank()}) == 0;
     limit = node_memory_limit(are_threads ? 1 : static_cast<int>(ranks));
     const Index given = given_.value_or(0) * (are_threads ? 1 : ranks);
-    if (given_ && (resources.is_dry_run || given <= limit.bytes)) limit = {given, "⟦memory⟧"};
+    if (given_ && (resources.is_dry_run || given <= limit.bytes))
+      limit = {given, "⟦memory⟧", limit.is_of_address_space && !resources.is_dry_run};
   }
 
   double need(Index teams, Holding holding) const {

@@ -116,7 +116,7 @@ Indices NewCohort::empty_rows(const RowMatrix& raw, const Indices& rows) const {
   };
   const Indices suspects = where(raw.rows(), [&](Index i) { return is_empty(raw, i); });
   Indices empty;
-  for (const Range block : row_blocks(source, {0, std::ssize(suspects)})) {
+  for (const Range block : row_blocks(source, {0, std::ssize(suspects)}, raw.scratch().get())) {
     const Indices some = pick(suspects, sequence(block));
     const RowMatrix whole = source.read(pick(rows, some), sequence(source.features()));
     for (Index k = 0; k < whole.rows(); ++k) {

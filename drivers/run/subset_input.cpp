@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "drivers/run/memory.h"
 #include "engine/base/error.h"
 #include "io/cohort/pseudobulk.h"
 
@@ -22,8 +23,13 @@ void sum_cells(const Job& job, InputFile& file, const SubsetOptions& subset, con
     job.stop.check(Communicator::self());
     shown.report(share);
   });
+  const int neighbours = job.comm.node().size();
+  const Index memory =
+      subset.memory
+          ? *subset.memory / (job.comm.shares_memory() ? neighbours : 1)
+          : node_memory_limit(job.comm.shares_memory() ? 1 : neighbours).bytes / neighbours;
   try {
-    file.replace_samples(pseudobulk(job.comm, file, subset.pseudobulk, in_use, progress));
+    file.replace_samples(pseudobulk(job.comm, file, subset.pseudobulk, in_use, memory, progress));
   } catch (const Error& error) {
     if (!subset.is_remembered || error.kind() != Error::Kind::input) throw;
     throw input_error(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "drivers/run/input.h"
@@ -11,9 +12,10 @@ namespace cosift {
 struct SubsetOptions {
   std::vector<Condition> samples = {};
   std::vector<Condition> genes = {};
-  Names complete = {};         ///< Samples that lack any of these annotations are left out.
-  Names pseudobulk = {};       ///< The chosen cells are summed by these annotations.
-  bool is_remembered = false;  ///< Whether a model asks for that, and not the user.
+  Names complete = {};               ///< Samples that lack any of these annotations are left out.
+  Names pseudobulk = {};             ///< The chosen cells are summed by these annotations.
+  bool is_remembered = false;        ///< Whether a model asks for that, and not the user.
+  std::optional<Index> memory = {};  ///< What a rank may use for the sums, if the user said.
 };
 
 /// Collective. The file as if it held only the chosen samples, or their sums. It keeps all its

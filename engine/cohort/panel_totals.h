@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/matrix/samples.h"
 
 namespace cosift {
@@ -11,8 +13,13 @@ namespace cosift {
 /// about their size. It is at most a million.
 double panel_total_for(const Samples& samples, const Indices& panel);
 
-/// The samples with log2(1 + total·count/Σ counts of the panel), and no other feature. Rows and
-/// columns keep their numbers. A gap stays one, and adds nothing to the sum.
+/// Collective. The samples with log2(1 + total·count/Σ counts of the panel), and no other feature.
+/// Rows and columns keep their numbers. A gap stays one, and adds nothing to the sum.
 Samples by_panel_totals(const Samples& samples, const Indices& panel, double total);
+
+/// Calls `visit` with this rank's samples so normalised, a block at a time, and with the position
+/// of the block's first. At a total of zero, it is called once with the samples as they are.
+void in_blocks_by_panel_totals(const Samples& samples, const Indices& panel, double total,
+                               const std::function<void(const Samples&, Index)>& visit);
 
 }  // namespace cosift

@@ -8,6 +8,7 @@
 #include "engine/base/algebra.h"
 #include "engine/base/ranking.h"
 #include "engine/cohort/panel_totals.h"
+#include "engine/matrix/integer/limited_matrix.h"
 #include "engine/models/rescaling.h"
 
 namespace cosift {
@@ -132,9 +133,8 @@ Typicality learn_typicality(const LinearModel& model, TrainingSet training) {
   const std::vector<TrainedGene> genes =
       comm.from_root(comm.is_root() ? trained_among(model, largest_of_each_class(model))
                                     : std::vector<TrainedGene>());
-  const double count = real(comm.sum(training.samples.local_count()));
   // As in ladder, whichever method made the model.
-  Typicality learned{.limit = std::max(2.5, std::sqrt(count) / 6)};
+  Typicality learned{.limit = LimitedMatrix::limit_for(comm.sum(training.samples.local_count()))};
   StandardGenes standard(genes, learned.limit);
   const Matrix centres = class_centres(training, standard, std::ssize(genes));
   learned.usual_cosines = usual_cosines(training, standard, centres);
@@ -146,20 +146,22 @@ Typicality learn_typicality(const LinearModel& model, TrainingSet training) {
 PredictionTable predictions_with_typicality(const LinearModel& model, const Samples& samples,
                                             const Covariates& covariates) {
   PredictionTable table = predictions(model, samples, covariates);
-  const auto& [genes, usual, limit] = model.typicality;
+  const std::vector<TypicalGene>& genes = model.typicality.genes;
   if (!model.typicality.is_learned()) return table;
-  StandardGenes standard(trained_among(model, each(genes, &TypicalGene::feature)), limit);
-  const Samples seen = model.panel_total > 0
-                           ? by_panel_totals(samples, model.features(), model.panel_total)
-                           : samples;
+  StandardGenes standard(trained_among(model, each(genes, &TypicalGene::feature)),
+                         model.typicality.limit);
   Matrix centres(genes.size(), model.classes);
   for (Index g = 0; g < centres.rows(); ++g)
     centres.row(g) = to_vector(genes[g].class_means).transpose();
-  for (Index i = 0; i < table.samples(); ++i) {
-    const int likeliest = table.best(i);
-    const double cosine = cosine_to(centres, likeliest, standard.of(seen, i));
-    table.typicality.push_back(usual[likeliest] > 0 ? cosine / usual[likeliest] : NAN);
-  }
+  const auto add = [&](const Samples& some, Index first) {
+    for (Index i = 0; i < some.local_count(); ++i) {
+      const int likeliest = table.best(first + i);
+      const double cosine = cosine_to(centres, likeliest, standard.of(some, i));
+      const double usual = model.typicality.usual_cosines[likeliest];
+      table.typicality.push_back(usual > 0 ? cosine / usual : NAN);
+    }
+  };
+  in_blocks_by_panel_totals(samples, model.features(), model.panel_total, add);
   make_calls(table, model);
   return table;
 }

@@ -159,6 +159,9 @@ Fit fit_and_describe(const TrainingSet& training, const Params& params, const Pa
   }
   if (ladder.rungs.empty()) return fit;
   fit.figures = {{"gain", ladder.gain}, {"suggested_size", real(ladder.suggested_size)}};
+  if (const auto sampled = std::ranges::find(ladder.rungs, true, &Rung::is_sampled);
+      sampled != ladder.rungs.end())
+    fit.figures["largest_sampled_rung"] = real(sampled->size);
   const Names names = training.is_described ? metrics_for(training.outcome.kind) : Names();
   NumberTable& curve = fit.tables["ladder"] = {
       concatenated(concatenated({"size", "loss", "slope", "weight"}, names), {"level"})};
@@ -206,7 +209,7 @@ Names ladder_warnings(const Fit& fit, const Params& params, std::optional<Index>
 
 // Each descent keeps its candidates, about six times its first rung, and saves them too. The
 // searches of up to 32 columns run at once. The root keeps held-out margins for every rung.
-Memory ladder_memory(const Params& /*params*/, const Shape& shape) {
+Memory ladder_memory(const Params& params, const Shape& shape) {
   double folds = std::ceil(real(ample_samples) / shape.samples);
   if (shape.groups > 0)
     folds = std::max(folds, std::ceil(inner_folds * ample_groups / shape.groups));
@@ -214,23 +217,29 @@ Memory ladder_memory(const Params& /*params*/, const Shape& shape) {
   const double descents = folds + 1;
   const double columns = descents * shape.parts;
   const double searching = std::min(columns, std::max(32.0, shape.parts));
-  const double table_bytes = shape.samples * shape.parts < real(LimitedMatrix::many_values) ? 8 : 4;
+  const double digits =
+      digits_for(shape.samples, shape.genes, shape.parts, params.real("tolerance"));
+  const bool is_single =
+      digits == 1 && shape.samples * shape.parts >= real(LimitedMatrix::many_values);
   const bool is_sampled = folds == 1 && shape.parts > 1 && shape.samples >= very_many_samples;
-  const double tables = (is_sampled ? shape.parts : columns) + 3.5 * searching;
+  const double tables =
+      std::max(searching, columns - shape.parts) + (digits == 1 ? 3.5 : 5.5) * searching;
   const double copies =
       is_sampled ? 1 + real(ranking_sample_size(static_cast<Index>(shape.samples))) / shape.samples
                  : 1;
   const double scored = std::min(shape.samples * folds / inner_folds,
                                  real(most_scored(static_cast<Index>(shape.parts))));
-  return {.solving = 8 * shape.genes * (13 * columns + 19 * searching + 20 * descents + 30) +
-                     shape.local_samples() * (table_bytes * tables + 8 * (6 * descents + 12)) +
-                     8 * 3 * scored / shape.ranks * shape.parts,
-          .copied = copies * IntegerMatrix::bytes_for(shape.is_sparse, shape.local_samples(),
-                                                      shape.genes, shape.local_bytes()),
-          .terms = shape.parts * shape.genes,
-          .on_root = 8 * scored * std::max(shape.parts, 2.0) * (3 * std::log10(shape.genes) + 5),
-          .streaming =
-              IntegerMatrix::streaming_bytes(shape.is_sparse, shape.matrix_bytes / shape.samples)};
+  return {
+      .solving = 8 * shape.genes * (13 * columns + 19 * searching + 20 * descents + 30) +
+                 shape.local_samples() * ((is_single ? 4 : 8) * tables + 8 * (6 * descents + 12)) +
+                 8 * 3 * scored / shape.ranks * shape.parts,
+      .copied = digits * copies *
+                IntegerMatrix::bytes_for(shape.is_sparse, shape.local_samples(), shape.genes,
+                                         shape.local_bytes()),
+      .terms = shape.parts * shape.genes,
+      .on_root = 8 * scored * std::max(shape.parts, 2.0) * (3 * std::log10(shape.genes) + 5),
+      .streaming =
+          IntegerMatrix::streaming_bytes(shape.is_sparse, shape.matrix_bytes / shape.samples)};
 }
 
 }  // namespace

@@ -81,32 +81,33 @@ class LimitedRow {
 
 std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samples& samples,
                                             const Covariates& covariates) {
-  const std::size_t parts = model.parts.size();
-  const RowMatrix matrix =
-      model.panel_total > 0 ? by_panel_totals(samples, model.features(), model.panel_total).matrix
-                            : samples.matrix;
-  LimitedRow row(model, matrix);
-  Matrix weights = Matrix::Zero(std::ssize(model.parts), samples.matrix.columns());
-  std::vector<double> intercepts = each(model.parts, &LinearPredictor::intercept);
-  for (std::size_t k = 0; k < parts; ++k) {
-    for (const Term& term : model.parts[k].terms) {
-      weights(static_cast<Index>(k), term.feature) = term.weight;
-      intercepts[k] += term.weight * row.left_out(term.feature);
-    }
+  const Index parts = std::ssize(model.parts);
+  Matrix weights = Matrix::Zero(parts, samples.matrix.columns());
+  for (Index k = 0; k < parts; ++k) {
+    for (const Term& term : model.parts[k].terms) weights(k, term.feature) = term.weight;
   }
   std::vector margins(parts, std::vector<double>(samples.local_count()));
-  Vector sums;
-  for (Index i = 0; i < samples.local_count(); ++i) {
-    sums = to_vector(intercepts);
-    for (const auto& [j, value] : row.read(samples.rows[i])) sums += weights.col(j) * value;
-    for (std::size_t k = 0; k < parts; ++k) {
-      const LinearPredictor& part = model.parts[k];
-      double margin = sums[static_cast<Index>(k)];
-      for (std::size_t c = 0; c < part.covariate_weights.size(); ++c)
-        margin += part.covariate_weights[c] * covariates[c][i];
-      margins[k][i] = part.calibration.slope * margin + part.calibration.offset;
+  const auto predict = [&](const Samples& some, Index i) {
+    LimitedRow row(model, some.matrix);
+    Vector intercepts = to_vector(each(model.parts, &LinearPredictor::intercept));
+    for (Index k = 0; k < parts; ++k) {
+      for (const Term& term : model.parts[k].terms)
+        intercepts[k] += term.weight * row.left_out(term.feature);
     }
-  }
+    Vector sums;
+    for (const Index stored : some.rows) {
+      sums = intercepts;
+      for (const auto& [j, value] : row.read(stored)) sums += weights.col(j) * value;
+      for (Index k = 0; k < parts; ++k) {
+        const LinearPredictor& part = model.parts[k];
+        for (std::size_t c = 0; c < part.covariate_weights.size(); ++c)
+          sums[k] += part.covariate_weights[c] * covariates[c][i];
+        margins[k][i] = part.calibration.slope * sums[k] + part.calibration.offset;
+      }
+      ++i;
+    }
+  };
+  in_blocks_by_panel_totals(samples, model.features(), model.panel_total, predict);
   return margins;
 }
 

@@ -91,9 +91,9 @@ std::vector<double> row_totals(const RowMatrix& matrix) {
 }
 
 std::vector<double> streamed_totals(const Source& source, const Indices& rows,
-                                    const Indices& features) {
+                                    const Indices& features, const Scratch* scratch) {
   std::vector<double> totals;
-  for (const Range block : row_blocks(source, {0, std::ssize(rows)})) {
+  for (const Range block : row_blocks(source, {0, std::ssize(rows)}, scratch)) {
     std::ranges::copy(row_totals(source.read(pick(rows, sequence(block)), features)),
                       std::back_inserter(totals));
   }
@@ -203,7 +203,7 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
     if (scales_samples(loading.transform)) {
       totals = loading.counted == loading.sources
                    ? row_totals(matrix)
-                   : streamed_totals(source, my_rows, loading.counted);
+                   : streamed_totals(source, my_rows, loading.counted, matrix.scratch().get());
     }
     if (loading.transform == Transform::none && is_surely_finite(matrix)) return;
     if (matrix.is_borrowed() && (loading.transform != Transform::none || has_unusable(matrix)))
@@ -259,8 +259,8 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
   return Samples::all_of(team, matrix);
 }
 
-std::vector<Range> row_blocks(const Source& source, Range rows) {
-  constexpr Index block_values = Index{1} << 24;
+std::vector<Range> row_blocks(const Source& source, Range rows, const Scratch* scratch) {
+  const Index block_values = scratch != nullptr ? scratch->block_bytes / 8 : Index{1} << 24;
   const Index height = std::max<Index>(1, block_values / values_in_a_row(source));
   std::vector<Range> blocks;
   for (Index first = rows.begin; first < rows.end; first += height)

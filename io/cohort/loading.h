@@ -44,8 +44,8 @@ Samples load(const Communicator& world, const Communicator& team, const InputFil
 /// Whether a matrix of this shape is computed in double, whatever the file has.
 bool is_widened(const Loading& loading, Index rows);
 
-/// Ranges of `rows` that are small enough to hold at once.
-std::vector<Range> row_blocks(const Source& source, Range rows);
+/// Ranges of `rows` that are small enough to hold at once, also in a run that has `scratch`.
+std::vector<Range> row_blocks(const Source& source, Range rows, const Scratch* scratch = nullptr);
 
 struct ValueCounts {
   Index missing = 0;   ///< Cells that are NaN or infinite.

@@ -170,7 +170,7 @@ RowMatrix as_float_if_exact(const RowMatrix& sums) {
 }  // namespace
 
 Source pseudobulk(const Communicator& comm, const InputFile& file, const Names& keys,
-                  const Names& in_use, const Progress& progress) {
+                  const Names& in_use, Index memory, const Progress& progress) {
   const Source& cells = file.source();
   Source pooled{.format = cells.format,
                 .matrix = {},
@@ -187,8 +187,17 @@ Source pseudobulk(const Communicator& comm, const InputFile& file, const Names& 
     }
   });
   comm.broadcast(std::span(pool_of));
-  RowMatrix sums =
-      summed_cells(comm, file, pool_of, comm.from_root(std::ssize(pools.names)), progress);
+  const Index count = comm.from_root(std::ssize(pools.names));
+  comm.agree([&] {
+    const Index need = count * cells.features() * Index{sizeof(double) + sizeof(float)};
+    if (need <= memory) return;
+    throw input_error(
+        "⟦pseudobulk⟧ would make {} of {}, for which each rank needs {} MB and may use {} MB. Sum "
+        "by fewer columns, choose some cells with ⟦where⟧, or allow more memory.",
+        counted(count, "sample"), counted(cells.features(), "gene"), need / 1'000'000,
+        memory / 1'000'000);
+  });
+  RowMatrix sums = summed_cells(comm, file, pool_of, count, progress);
   comm.agree([&] { sums = as_float_if_exact(sums); });
   pooled.matrix = {.rows = sums.rows(),
                    .columns = sums.columns(),
@@ -196,7 +205,8 @@ Source pseudobulk(const Communicator& comm, const InputFile& file, const Names& 
                    .value_bytes = sums.is_double() ? 8 : 4,
                    .read = [sums](const Indices& rows, const Indices& columns, bool /*transposed*/,
                                   const Progress&) { return sums.packed(rows, columns); },
-                   .reads_in_parallel = true};
+                   .reads_in_parallel = true,
+                   .held_bytes = sums.bytes()};
   return pooled;
 }
 

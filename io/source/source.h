@@ -26,6 +26,7 @@ struct StoredMatrix {
       read = {};
   bool reads_in_parallel = false;  ///< Whether threads may call `read` at once.
   bool is_lent = false;            ///< Whether consecutive whole rows are read without a copy.
+  Index held_bytes = 0;            ///< What each rank holds of it, before any is read.
 };
 
 enum class SamplesIn : bool { rows, columns };

@@ -10,8 +10,8 @@ from typing import Callable
 import pandas as pd
 import sklearn
 
-from benchmark import (cells, classifier, cluster, cohorts, coverage, defaults, files, folds,
-                       memory, reports, scale, threads)
+from benchmark import (atlas, cells, classifier, cluster, cohorts, coverage, defaults, files,
+                       folds, memory, reports, scale, threads)
 from benchmark.harness import Bench
 from common.program import BIN, output_of
 
@@ -23,7 +23,8 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
                  scale.cox_growth, scale.susie, scale.select_growth, scale.two_ranks, scale.million,
                  files.sparse_counts, files.text_import, files.ontology, cluster.predicted,
                  memory.memory, threads.two_threads, threads.python_memory,
-                 cells.sbl_cells, cells.select_cells, folds.ten_folds, reports.reports)}
+                 cells.sbl_cells, cells.select_cells, folds.ten_folds, reports.reports,
+                 atlas.many_cells, atlas.million_cells)}
 
 
 def print_setting() -> None:

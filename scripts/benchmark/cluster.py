@@ -28,11 +28,11 @@ class Case(NamedTuple):
         return [self.method, self.design, rows, columns, *self.outcome]
 
 
-# One core does every host's work, so the methods with most messages get fewer hosts. From 5,000
-# samples on, `ladder` holds out one fold, as it does for a million.
+# One core does every host's work, so `ucmaufs`, with its many messages, gets fewer hosts. From
+# 5,000 samples on, `ladder` holds out one fold, as it does for a million.
 CASES = [Case("`sbl`", "sbl", "cohort", (16, 64, 256)),
-         Case("`ladder`", "ladder", "cohort", (16, 64), 5_120),
-         Case("`ladder`, Cox", "ladder", "cohort", (16, 64), 5_120, ("survival",)),
+         Case("`ladder`", "ladder", "cohort", (16, 64, 256), 5_120),
+         Case("`ladder`, Cox", "ladder", "cohort", (16, 64, 256), 5_120, ("survival",)),
          Case("`ucmaufs`", "ucmaufs", "clusters", (16, 64))]
 
 

@@ -1,5 +1,6 @@
 """The commands that are tried, on tiny cohorts, and what they give when left alone."""
 
+import re
 import shutil
 import time
 from dataclasses import dataclass, field
@@ -65,6 +66,7 @@ class Catalogue:
                                 for k in range(3)))
         for outcome in OUTCOMES:
             self.add_outcome(outcome, sets)
+        self.add_streamed()
         self.add("none", "methods")
         self.launch_seconds = self.add("none", "methods", ranks=2).seconds
         self.cases.pop()
@@ -107,6 +109,18 @@ class Catalogue:
             self.add(outcome, "select", data, *columns, "--top", 6, "--clusters", 3)
             self.add(outcome, "sweep", data, *columns, "--method", "ucmaufs", "--top", 6, "--grid",
                      "neighbours=3,5")
+
+    def add_streamed(self) -> None:
+        """With a little less memory than their rows need, on one rank."""
+        data = self.scratch / "cells.h5ad"
+        Run(["simulate", "cells", "--rows", 4000, "--columns", 2000, "--param", "types=2",
+             "--param", "depth=30", "--param", "markers=0.002", "-o", data], 0).succeed()
+        for command, *words in (["fit", "--top", 5], ["cv", "--top", 5, "--folds", 2]):
+            words = [command, data, "--label", "label", "--scratch", self.scratch, *words]
+            plan = Run([*words, "--dry-run"], 0).succeed()
+            megabytes = int(re.findall(r"(\d+) MB in all", plan)[0]) - 5
+            case = self.add("streamed cells", *words, "--memory", f"{megabytes * 1e6 // 1024:.0f}K")
+            assert "streamed from scratch" in case.stdout
 
     def add(self, outcome: str, *words: Any, ranks: int = 0) -> Case:
         case = Case(outcome, list(words), self.scratch / f"case{len(self.cases)}")

@@ -10,14 +10,19 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
-def test_the_tutorial_works_word_for_word(tmp_path):
-    (tmp_path / "docs").symlink_to(ROOT / "docs")
-    (tmp_path / "build").symlink_to(PROGRAM.parents[1])
-    done = subprocess.run(["bash", "-ec", "".join(blocks("tutorial.md", "sh"))], cwd=tmp_path,
+def follow(page, folder):
+    """Runs a page's commands, which must print what it shows."""
+    (folder / "docs").symlink_to(ROOT / "docs")
+    (folder / "build").symlink_to(PROGRAM.parents[1])
+    done = subprocess.run(["bash", "-ec", "".join(blocks(page, "sh"))], cwd=folder,
                           capture_output=True, text=True, timeout=900)
     assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
-    for line in "".join(blocks("tutorial.md", "text")).splitlines():
+    for line in "".join(blocks(page, "text")).splitlines():
         assert line in done.stdout
+
+
+def test_the_tutorial_works_word_for_word(tmp_path):
+    follow("tutorial.md", tmp_path)
     outside = json.loads((tmp_path / "results/outside/summary.json").read_text())
     assert outside["results"][0]["metrics"]["auc"] > 0.8
     best = read_tsv(tmp_path / "results/sets/enrichment.tsv").groupby("list").first()
@@ -25,13 +30,8 @@ def test_the_tutorial_works_word_for_word(tmp_path):
 
 
 def test_the_guide_to_single_cells_works_word_for_word(tmp_path):
-    """Its Python is run by the tests of the package."""
-    (tmp_path / "build").symlink_to(PROGRAM.parents[1])
-    done = subprocess.run(["bash", "-ec", "".join(blocks("cells.md", "sh"))], cwd=tmp_path,
-                          capture_output=True, text=True, timeout=900)
-    assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
-    for line in "".join(blocks("cells.md", "text")).splitlines():
-        assert line in done.stdout
+    """Its Python is run by the tests of the package, and its job by those under SLURM."""
+    follow("cells.md", tmp_path)
 
 
 def test_the_python_snippet_reads_the_example(cosift):

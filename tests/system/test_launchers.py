@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import shutil
 import subprocess
@@ -150,6 +151,18 @@ def test_the_memory_is_this_jobs_own(tmp_path, template, asked, inherited, limit
     words = "fit", EXAMPLE, "--label", "label", "--dry-run"
     assert limit in output_of(submit("--ntasks=2", asked, job, *words,
                                      env={**os.environ, **inherited}))
+
+
+def test_the_atlas_of_the_guide_is_fitted(tmp_path):
+    guide = (ROOT / "docs" / "cells.md").read_text().split("## An atlas under SLURM")[1]
+    for name in ("build", "scripts"):
+        (tmp_path / name).symlink_to(PROGRAM.parents[1] if name == "build" else ROOT / name)
+    env = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
+    files, job = (re.findall(f"```{kind}\n(.*?)```", guide, re.DOTALL)[0] for kind in ("sh", "bash"))
+    run("bash", "-ec", files, env=env)
+    number = run("bash", "-ec", job, env=env).split()[-1]
+    wait_until(lambda: shows(number, "JobState=COMPLETED") or shows(number, "JobState=FAILED"))
+    assert ranks("results/atlas") == 2
 
 
 def stop(job, template):

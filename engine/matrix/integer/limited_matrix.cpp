@@ -14,11 +14,6 @@ using Operand = LimitedMatrix::Operand;
 constexpr double vector_base = kernels::integer::largest_entry;
 constexpr int moment_bits = 24;
 
-// No sample then has more than about 1/36 of a gene's variance.
-double limit_for(Index samples) {
-  return std::max(2.5, std::sqrt(real(samples)) / 6);
-}
-
 // The power of two in which a vector's largest entry just fits a digit.
 double unit_for(double largest) {
   constexpr int least_exponent = -900;
@@ -91,6 +86,11 @@ void in_passes(std::span<const Operand> operands, Pass pass) {
 }
 
 }  // namespace
+
+// No sample then has more than about 1/36 of a gene's variance.
+double LimitedMatrix::limit_for(Index samples) {
+  return std::max(2.5, std::sqrt(real(samples)) / 6);
+}
 
 LimitedMatrix::LimitedMatrix(const Samples& samples, const ColumnMoments& moments, int digits)
     : comm_(samples.comm),

@@ -45,6 +45,9 @@ class LimitedMatrix {
   /// Collective. `digits` is 1 or 2.
   LimitedMatrix(const Samples& samples, const ColumnMoments& moments, int digits);
 
+  /// In deviations.
+  static double limit_for(Index samples);
+
   const Communicator& comm() const { return comm_; }
   Index local_samples() const { return local_samples_; }
 

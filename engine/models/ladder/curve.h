@@ -13,6 +13,7 @@ struct Rung {
   double slope = 0;   ///< What its margin is best multiplied by.
   double weight = 0;  ///< Its share of the model.
   double level = 1;   ///< The factor g of its priors. The first rung shows the best of its four.
+  bool is_sampled = false;        ///< Whether it was fitted on a sample of the rows, only to rank.
   PredictionTable held_out = {};  ///< Its predictions at that slope; on the root.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -26,18 +27,6 @@ double curvature_constant(const TrainingSet& training) {
   return training.outcome.kind == OutcomeKind::survival ? 1 : 0.5;
 }
 
-// A second digit takes four times the arithmetic. A tight tolerance needs it, and a small cohort
-// does not notice it.
-int digits_for(const TrainingSet& training, Index genes, double tolerance) {
-  constexpr double tight = 1e-5;
-  constexpr Index small_work = 1 << 19;
-  const Index samples = training.samples.comm.sum(training.samples.local_count());
-  return tolerance < tight ||
-                 samples * genes * std::max(training.outcome.class_count() - 1, 1) < small_work
-             ? 2
-             : 1;
-}
-
 // A product rounds the weights, so a second one takes what the first left.
 void set_margins(const LimitedMatrix& z, const Matrix& fixed_terms, RidgeFit& fit) {
   const auto& [of_genes, of_fixed] = fit.coefficients;
@@ -55,10 +44,20 @@ void set_margins(const LimitedMatrix& z, const Matrix& fixed_terms, RidgeFit& fi
 
 }  // namespace
 
+// A second digit takes four times the arithmetic. A tight tolerance needs it, and a small cohort
+// does not notice it.
+int digits_for(double samples, double genes, double classes, double tolerance) {
+  constexpr double tight = 1e-5;
+  constexpr double small_work = 1 << 19;
+  return tolerance < tight || samples * genes * std::max(classes - 1, 1.0) < small_work ? 2 : 1;
+}
+
 Descents::Descents(const TrainingSet& training, const Standardisation& units,
                    const std::vector<Indices>& own_rows, double tolerance, StopToken stop)
     : z_(training.samples, units.features,
-         digits_for(training, std::ssize(units.features.varying()), tolerance)),
+         digits_for(real(training.samples.comm.sum(training.samples.local_count())),
+                    real(units.features.varying().size()), training.outcome.class_count(),
+                    tolerance)),
       fixed_(units.fixed_terms(training)),
       tolerance_(tolerance),
       budget_(variance_factor(training) / (8 * curvature_constant(training))),
@@ -92,9 +91,8 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
 std::vector<std::span<RidgeFit>> Descents::batches() {
   const Index size = std::max<Index>(1, kernels::integer::widest_table / fits_[0].family.columns());
   std::vector<std::span<RidgeFit>> all;
-  const Index solved = count() - (is_following_ ? 1 : 0);
-  for (Index first = 0; first < solved; first += size)
-    all.push_back(std::span(fits_).subspan(first, std::min(size, solved - first)));
+  for (Index first = 0; first < solved().end; first += size)
+    all.push_back(std::span(fits_).subspan(first, std::min(size, solved().end - first)));
   return all;
 }
 
@@ -140,8 +138,13 @@ void Descents::move_to(const std::vector<Indices>& genes) {
 
 void Descents::solve(double level, StopToken stop) {
   set_variances(level);
-  for (const std::span<RidgeFit> batch : batches())
+  for (RidgeFit& fit : fits_) fit.margins = {};
+  // No fold scores the last one's margins, so they need not wait in memory for the others'.
+  const std::vector<std::span<RidgeFit>> all = batches();
+  for (const std::span<RidgeFit> batch : all | std::views::reverse) {
     converged_ = minimise_together(z_, fixed_, batch, tolerance_, stop) && converged_;
+    fits_.back().margins = {};
+  }
   if (is_following_) fits_.back().coefficients = fits_[0].coefficients;
 }
 
@@ -160,28 +163,28 @@ Candidate Descents::refit(const Candidate& start, const Control& control) {
   RidgeFit& last = fits_.back();
   last.coefficients = start.coefficients;
   last.variances = start.variances;
-  if (!restore(control.checkpoint, count() - 1)) {
+  if (!restore(control.checkpoint, {count() - 1, count()})) {
     converged_ = minimise_together(z_, fixed_, {&last, 1}, tolerance_, control.stop) && converged_;
-    save(control.checkpoint, count() - 1);
+    last.margins = {};
+    save(control.checkpoint, {count() - 1, count()});
   }
   control.progress.report(1);
   return candidates().back();
 }
 
-// The coefficients of the descents from `first` on.
-void Descents::save(const Checkpoint& checkpoint, Index first) const {
+void Descents::save(const Checkpoint& checkpoint, Range descents) const {
   SavedState state{{"converged", {real(converged_)}}};
-  for (Index d = first; d < count(); ++d) {
+  for (Index d = descents.begin; d < descents.end; ++d) {
     state["genes" + std::to_string(d)] = to_list(fits_[d].coefficients.of_genes);
     state["fixed" + std::to_string(d)] = to_list(fits_[d].coefficients.of_fixed);
   }
   checkpoint.save(std::move(state));
 }
 
-bool Descents::restore(const Checkpoint& checkpoint, Index first) {
+bool Descents::restore(const Checkpoint& checkpoint, Range descents) {
   const SavedState* const saved = checkpoint.saved();
   if (saved == nullptr) return false;
-  for (Index d = first; d < count(); ++d) {
+  for (Index d = descents.begin; d < descents.end; ++d) {
     auto& [of_genes, of_fixed] = fits_[d].coefficients;
     of_genes.reshaped() = to_vector(saved->at("genes" + std::to_string(d)));
     of_fixed.reshaped() = to_vector(saved->at("fixed" + std::to_string(d)));
@@ -209,11 +212,12 @@ void Descents::step_to(Index size, double level, const Control& control, Descent
   set_variances(level);
   if (stand_in != nullptr) {
     adopt(std::vector(count(), stand_in->refit(candidates()[0], control)));
-  } else if (restore(control.checkpoint, 0)) {
+  } else if (restore(control.checkpoint, solved())) {
+    if (is_following_) fits_.back().coefficients = fits_[0].coefficients;
     adopt(candidates());
   } else {
     solve(level, control.stop);
-    save(control.checkpoint, 0);
+    save(control.checkpoint, solved());
   }
   control.progress.report(1);
 }

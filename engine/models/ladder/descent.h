@@ -9,6 +9,9 @@
 
 namespace cosift {
 
+/// Of the whole numbers in the products.
+int digits_for(double samples, double genes, double classes, double tolerance);
+
 /// Ridge models on ever fewer genes, each with priors that follow the weights of the one before.
 /// Several descents, each on its own rows of one training set, go down side by side. Their margins
 /// cover all of the set's samples, and are in its standardised units. All members that are not
@@ -52,10 +55,11 @@ class Descents {
   bool converged() const { return converged_; }
 
  private:
+  Range solved() const { return {0, count() - (is_following_ ? 1 : 0)}; }
   std::vector<std::span<RidgeFit>> batches();
   void set_variances(double level);
-  void save(const Checkpoint& checkpoint, Index first) const;
-  bool restore(const Checkpoint& checkpoint, Index first);
+  void save(const Checkpoint& checkpoint, Range descents) const;
+  bool restore(const Checkpoint& checkpoint, Range descents);
   void fit_null_models(bool has_intercept, StopToken stop);
 
   LimitedMatrix z_;

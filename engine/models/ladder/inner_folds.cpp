@@ -11,6 +11,9 @@ namespace {
 // With fewer samples each is a fold, so that the luck of the draw has no say.
 constexpr Index least_drawn_samples = 20;
 
+// The null model takes up the changed proportions, so a rare class can keep its markers.
+constexpr Index least_of_a_class = 50;
+
 // Collective.
 Index kinds_among(const Communicator& comm, const std::vector<int>& values) {
   const std::vector<int> mine = distinct(values);
@@ -51,18 +54,22 @@ std::optional<TrainingSet> ranking_sample(const TrainingSet& training,
   if (samples < very_many_samples || training.outcome.class_count() < 3 || splits.size() > 1 ||
       !have_all_kinds(training, splits[0].training))
     return {};
-  return training.subset(
-      stratified_part(training, splits[0].training, ranking_sample_size(samples)));
+  return training.subset(stratified_part(training, splits[0].training, ranking_sample_size(samples),
+                                         least_of_a_class));
 }
 
-Indices stratified_part(const TrainingSet& training, const Indices& rows, Index most) {
+Indices stratified_part(const TrainingSet& training, const Indices& rows, Index most, Index least) {
   const Index parts = (training.samples.comm.sum(std::ssize(rows)) - 1) / most + 1;
   if (parts < 2) return rows;
   const Communicator& comm = training.samples.comm;
   const std::vector<int> strata = training.outcome.subset(rows).gathered(comm).sampling_strata();
-  const std::vector<int> part_of = comm.scatter(
-      stratified_folds(strata, static_cast<int>(parts), training.seed, 0, {}), std::ssize(rows));
-  return pick(rows, where(std::ssize(rows), [&](Index i) { return part_of[i] == 0; }));
+  std::vector<int> is_taken = stratified_folds(strata, static_cast<int>(parts), training.seed, 0);
+  for (const Indices& members : members_of(strata)) {
+    const Index taken_parts = std::max<Index>(1, (parts * least - 1) / std::ssize(members) + 1);
+    for (const Index i : members) is_taken[i] = int{is_taken[i] < taken_parts};
+  }
+  const std::vector<int> mine = comm.scatter(is_taken, std::ssize(rows));
+  return pick(rows, where(std::ssize(rows), [&](Index i) { return mine[i] != 0; }));
 }
 
 Indices held_out_rows(const std::vector<Split>& splits) {

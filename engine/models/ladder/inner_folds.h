@@ -29,8 +29,10 @@ std::vector<Split> folds_to_run(const TrainingSet& training);
 std::optional<TrainingSet> ranking_sample(const TrainingSet& training,
                                           const std::vector<Split>& splits);
 
-/// Collective. At most about `most` of some rising rows, drawn within each class or kind of time.
-Indices stratified_part(const TrainingSet& training, const Indices& rows, Index most);
+/// Collective. At most about `most` of some rising rows, drawn within each class or kind of time;
+/// and more of a kind that would get fewer than `least`.
+Indices stratified_part(const TrainingSet& training, const Indices& rows, Index most,
+                        Index least = 0);
 
 /// The positions that any of the splits holds out, rising.
 Indices held_out_rows(const std::vector<Split>& splits);

@@ -42,6 +42,7 @@ class Schedule {
     const Index k = std::ssize(done.solves);
     done.solves.push_back(solve(descents, k, control, stand_in));
     done.rungs.push_back(held_out.score(level(k)));
+    done.rungs.back().is_sampled = stand_in != nullptr;
   }
 
   bool is_through(const ScoredSolves& done) const { return std::ssize(done.solves) == count(); }
