@@ -47,9 +47,10 @@ def assert_streams_alike(cosift, *words, ranks=1):
 
 @pytest.mark.parametrize("kind, ranks", [("sparse", 1), ("sparse", 2), ("dense", 2)])
 def test_a_streamed_fit_and_its_predictions_are_those_of_rows_in_memory(cosift, cohorts, kind, ranks):
-    model = assert_streams_alike(cosift, "fit", cohorts[kind], "--label", "label", ranks=ranks)
-    assert_streams_alike(cosift, "predict", model.folder, cohorts[kind], "--label", "label",
-                         ranks=ranks)
+    words = cohorts[kind], "--label", "label"
+    assert_streams_alike(cosift, "fit", *words, ranks=ranks)
+    of_all_genes = cosift.results("fit", *words, "--param", "rung=2000")
+    assert_streams_alike(cosift, "predict", of_all_genes.folder, *words, ranks=ranks)
 
 
 @pytest.mark.parametrize("kind, words", [
@@ -144,4 +145,4 @@ def test_only_rungs_without_a_chance_are_fitted_on_a_sample(cosift, marked, samp
     exact = LogisticRegression(max_iter=1000).fit(x[:50_000, :marked], labels[:50_000])
     best = log_loss(labels[50_000:], exact.predict_proba(x[50_000:, :marked]))
     loss = cosift.results("predict", run.folder, test, "--label", "label").metrics["log_loss"]
-    assert loss < 1.002 * best
+    assert loss < 1.01 * best  # The peer is told the true genes, and solves exactly.

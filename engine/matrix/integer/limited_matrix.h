@@ -49,6 +49,7 @@ class LimitedMatrix {
   static double limit_for(Index samples);
 
   const Communicator& comm() const { return comm_; }
+  Index samples() const { return samples_; }
   Index local_samples() const { return local_samples_; }
 
   /// For each column, on the input's scale.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/base/ranking.h"
+#include "engine/models/ladder/inner_folds.h"
 
 namespace cosift {
 namespace {
@@ -81,6 +82,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
          .coefficients = {Matrix(0, family.columns()),
                           Matrix::Zero(fixed_.cols(), family.columns())}});
   }
+  own_fixed_steps_ = each(fits_, &RidgeFit::fixed_step);
   fit_null_models(units.has_intercept, stop);
   all_genes_ = z_.centred(units.features.varying(), marks);
   move_to(std::vector(own_rows.size(), sequence(all_genes_[0].size())));
@@ -149,10 +151,18 @@ void Descents::solve(double level, StopToken stop) {
 }
 
 void Descents::set_variances(double level) {
-  for (Index d = 0; d < count(); ++d) {
-    fits_[d].variances =
-        level * budget_ * std::sqrt(real(shares_[d].size())) * shares_[d] / shares_[d].sum();
-  }
+  for (Index d = 0; d < count(); ++d)
+    set_variances(
+        d, level * budget_ * std::sqrt(real(shares_[d].size())) * shares_[d] / shares_[d].sum());
+}
+
+// With many samples, the genes' first steps are thousands of times the inverse of their curvature.
+// Fixed terms that stepped by their own would hardly have moved when the search stops.
+void Descents::set_variances(Index descent, Vector variances) {
+  RidgeFit& fit = fits_[descent];
+  fit.variances = std::move(variances);
+  if (z_.samples() >= ample_samples && fit.variances.size() > 0)
+    fit.fixed_step = own_fixed_steps_[descent] + fit.variances.mean();
 }
 
 Candidate Descents::refit(const Candidate& start, const Control& control) {
@@ -162,7 +172,7 @@ Candidate Descents::refit(const Candidate& start, const Control& control) {
   move_to(std::vector(count(), start.genes));
   RidgeFit& last = fits_.back();
   last.coefficients = start.coefficients;
-  last.variances = start.variances;
+  set_variances(count() - 1, start.variances);
   if (!restore(control.checkpoint, {count() - 1, count()})) {
     converged_ = minimise_together(z_, fixed_, {&last, 1}, tolerance_, control.stop) && converged_;
     last.margins = {};

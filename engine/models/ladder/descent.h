@@ -58,6 +58,7 @@ class Descents {
   Range solved() const { return {0, count() - (is_following_ ? 1 : 0)}; }
   std::vector<std::span<RidgeFit>> batches();
   void set_variances(double level);
+  void set_variances(Index descent, Vector variances);
   void save(const Checkpoint& checkpoint, Range descents) const;
   bool restore(const Checkpoint& checkpoint, Range descents);
   void fit_null_models(bool has_intercept, StopToken stop);
@@ -68,6 +69,7 @@ class Descents {
   double budget_;  // At level 1, the sum of the genes' variances over the root of their number.
   std::vector<CentredGenes> all_genes_;
   std::vector<RidgeFit> fits_;
+  std::vector<double> own_fixed_steps_;
   std::vector<Indices> genes_;  // Of each fit, among all.
   std::vector<Array> shares_;   // Of the prior variance, for each of those; in any unit.
   bool is_following_ = false;
