@@ -11,6 +11,8 @@ from common.program import output_of, print_table
 
 GENES = 20_000
 TYPES = 50
+HEADER = ["Fit", "Seconds", "Against the first", "Test log loss", "Peak memory",
+          "Read from scratch"]
 
 
 def cells(bench: Bench, rows: int, first_row: int = 0) -> Path:
@@ -32,9 +34,6 @@ def row(bench: Bench, name: str, run: Run, against: Run) -> list[object]:
             f"{read / 1e9:.0f} GB" if read else ""]
 
 
-HEADER = ["Fit", "Seconds", "Against the first", "Test log loss", "Peak memory", "Read from scratch"]
-
-
 def many_cells(bench: Bench) -> None:
     train = cells(bench, 100_000)
     one, two = (fit(bench, [train], ranks=ranks) for ranks in (1, 2))
@@ -54,9 +53,11 @@ def million_cells(bench: Bench) -> None:
         with h5py.File(path) as file:
             matrix_bytes += 8 * file["X/data"].size
     limit = matrix_bytes // 4
-    streamed = fit(bench, files, "--memory", f"{limit // 1024}K", "--scratch", bench.scratch, ranks=1)
+    streamed = fit(bench, files, "--memory", f"{limit // 1024}K", "--scratch", bench.scratch,
+                   ranks=1)
     held, tenth = fit(bench, files, ranks=1), fit(bench, files[:2], ranks=1)
-    print_table(f"1,000,000 cells of {TYPES} types in 20 files, {matrix_bytes / 1e9:.1f} GB", HEADER,
+    print_table(f"1,000,000 cells of {TYPES} types in 20 files, {matrix_bytes / 1e9:.1f} GB",
+                HEADER,
                 [row(bench, "In memory", held, held),
                  row(bench, f"`--memory` of {limit / 1e9:.2f} GB", streamed, held),
                  row(bench, "The first 100,000", tenth, held)])

@@ -46,7 +46,7 @@ def assert_streams_alike(cosift, *words, ranks=1):
 
 
 @pytest.mark.parametrize("kind, ranks", [("sparse", 1), ("sparse", 2), ("dense", 2)])
-def test_a_streamed_fit_and_its_predictions_are_those_of_rows_in_memory(cosift, cohorts, kind, ranks):
+def test_a_streamed_fit_and_its_predictions_are_as_in_memory(cosift, cohorts, kind, ranks):
     words = cohorts[kind], "--label", "label"
     assert_streams_alike(cosift, "fit", *words, ranks=ranks)
     of_all_genes = cosift.results("fit", *words, "--param", "rung=2000")
@@ -78,15 +78,17 @@ def test_a_streamed_run_leaves_no_file_and_resumes_with_other_memory(cosift, coh
         process.send_signal(end)
         assert process.wait(60) == (75 if end == signal.SIGUSR1 else -end)
     assert not list((cosift.folder / "scratch").iterdir())
-    again = cosift.run(*words, *too_little(cosift, *words, ranks=2), "--resume", "-o", folder, ranks=2)
+    again = cosift.run(*words, *too_little(cosift, *words, ranks=2), "--resume", "-o", folder,
+                       ranks=2)
     assert "Resuming" in again.stdout and "streamed" in again.stdout
     assert_same_results(Results(folder, again), cosift.results(*words))
 
 
 def test_a_scratch_disk_that_fills_is_an_error_on_all_ranks(cosift, cohorts):
     words = "fit", cohorts["sparse"], "--label", "label"
-    message = cosift.error(*words, *too_little(cosift, *words, ranks=2), "-o", "out", code=1, ranks=2,
-                           wrapper=["prlimit", "--fsize=9000000"], env=WITHOUT_SHARED_MEMORY)
+    message = cosift.error(*words, *too_little(cosift, *words, ranks=2), "-o", "out", code=1,
+                           ranks=2, wrapper=["prlimit", "--fsize=9000000"],
+                           env=WITHOUT_SHARED_MEMORY)
     assert "cannot write a scratch file in 'scratch'" in message and "--scratch" in message
 
 

@@ -158,7 +158,8 @@ def test_the_atlas_of_the_guide_is_fitted(tmp_path):
     for name in ("build", "scripts"):
         (tmp_path / name).symlink_to(PROGRAM.parents[1] if name == "build" else ROOT / name)
     env = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
-    files, job = (re.findall(f"```{kind}\n(.*?)```", guide, re.DOTALL)[0] for kind in ("sh", "bash"))
+    files, job = (re.findall(f"```{kind}\n(.*?)```", guide, re.DOTALL)[0]
+                  for kind in ("sh", "bash"))
     run("bash", "-ec", files, env=env)
     number = run("bash", "-ec", job, env=env).split()[-1]
     wait_until(lambda: shows(number, "JobState=COMPLETED") or shows(number, "JobState=FAILED"))

@@ -97,7 +97,8 @@ IntegerMatrix::IntegerMatrix(Samples samples, std::shared_ptr<const IntegerGrid>
     : samples_(std::move(samples)), grid_(std::move(grid)), digit_(digit), room_(room) {
   for (Index first = 0; first < samples_.local_count(); first += block_height)
     blocks_.push_back({first, std::min(first + block_height, samples_.local_count())});
-  if (samples_.matrix.is_sparse()) sparse_.emplace(samples_, blocks_, *grid_, digit, room);
+  if (samples_.matrix.is_sparse())
+    sparse_ = std::make_unique<SparseColumns>(samples_, blocks_, *grid_, digit, room);
 }
 
 double IntegerMatrix::bytes_for(bool is_sparse, double rows, double columns, double matrix_bytes) {

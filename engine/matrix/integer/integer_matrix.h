@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "engine/matrix/integer/sparse_columns.h"
@@ -59,7 +58,7 @@ class IntegerMatrix {
   int digit_;
   Index room_;
   std::vector<Range> blocks_;
-  std::optional<SparseColumns> sparse_;
+  std::unique_ptr<SparseColumns> sparse_;
   Indices held_;
   std::vector<std::int32_t> places_;  // Of each column among those, or −1.
   Index kept_blocks_ = 0;             // Of a dense matrix, the first so many.

@@ -41,7 +41,7 @@ void SampleTable::for_each_part(Range rows, Visit visit) const {
 
 Matrix SampleTable::get(Range rows) const {
   Matrix values(rows.size(), columns_);
-  for_each_part(rows, [&](auto part, Index place) {
+  for_each_part(rows, [&](const auto& part, Index place) {
     values.middleRows(place, part.rows()) = part.template cast<double>();
   });
   return values;
@@ -57,9 +57,10 @@ Matrix SampleTable::pick(const Indices& positions) const {
   Matrix values(std::ssize(positions), columns_);
   for (Index k = 0; k < values.rows(); ++k) {
     const Index within = positions[k] % row_multiple;
-    for_each_part({positions[k] - within, positions[k] + 1}, [&](auto part, Index /*place*/) {
-      values.row(k) = part.row(within).template cast<double>();
-    });
+    for_each_part({positions[k] - within, positions[k] + 1},
+                  [&](const auto& part, Index /*place*/) {
+                    values.row(k) = part.row(within).template cast<double>();
+                  });
   }
   return values;
 }
