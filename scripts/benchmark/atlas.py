@@ -37,10 +37,12 @@ def row(bench: Bench, name: str, run: Run, against: Run) -> list[object]:
 def many_cells(bench: Bench) -> None:
     train = cells(bench, 100_000)
     one, two = (fit(bench, [train], ranks=ranks) for ranks in (1, 2))
+    streamed = fit(bench, [train], "--memory", "950M", "--scratch", bench.scratch, ranks=1)
     peer = json.loads(output_of([os.environ["COSIFT_PEER_PYTHON"], HERE / "sklearn_fit.py",
                                  "LogisticRegression", train, new_cells(bench), 1]))
     print_table(f"100,000 cells of {TYPES} types", HEADER,
                 [row(bench, "One rank", one, one), row(bench, "Two ranks", two, one),
+                 row(bench, "One rank, `--memory 950M`", streamed, one),
                  [f"`LogisticRegression` {peer['version']}", f"{peer['seconds']:.0f}",
                   f"{peer['seconds'] / one.seconds:.2f}×", f"{peer['score']:.3f}", "", ""]])
 
