@@ -47,7 +47,7 @@ class Search {
     std::array<double, 2> losses{};
     for (const auto& [rows, family, share] : stretches_) {
       const Matrix margins =
-          fit.margins.get(rows) + of_fixed_terms(rows, fit.coefficients.of_fixed);
+          fit.margins.get(rows) + fixed_margins(fixed_, rows, fit.coefficients.of_fixed);
       fit.margins.set(rows, margins);
       const Loss loss = family.at(offsets(rows) + margins);
       residuals_.set(rows, loss.residuals);
@@ -57,7 +57,7 @@ class Search {
     }
     comm.sum(losses);
     loss_ = losses[0];
-    null_loss_ = *(fit.null_loss = fit.null_loss.value_or(losses[1]));
+    null_loss_ = fit.null_loss.emplace(fit.null_loss.value_or(losses[1]));
     penalty_ = comm.from_root(prior_product(point_, point_) / 2);
   }
 
@@ -135,14 +135,7 @@ class Search {
     return {all.data() + scales_.size() * operand_.columns(), fixed_.cols(), operand_.columns()};
   }
 
-  Matrix of_fixed_terms(Range rows, const Matrix& coefficients) const {
-    Matrix margins = Matrix::Zero(rows.size(), coefficients.cols());
-    for (Index t = 0; t < fixed_.cols(); ++t)
-      margins += fixed_.col(t).segment(rows.begin, rows.size()).lazyProduct(coefficients.row(t));
-    return margins;
-  }
-
-  Matrix offsets(Range rows) const { return of_fixed_terms(rows, fit_.null_terms); }
+  Matrix offsets(Range rows) const { return fixed_margins(fixed_, rows, fit_.null_terms); }
 
   // Collective. Completes the direction's margins, and returns the loss's slope and curvature
   // there.
@@ -150,7 +143,7 @@ class Search {
     const Matrix fixed_step = fixed_scale_ * of_fixed(step_);
     std::array<double, 2> sums{};
     for (const auto& [rows, family, share] : stretches_) {
-      const Matrix along = operand_.get(rows) + of_fixed_terms(rows, fixed_step);
+      const Matrix along = operand_.get(rows) + fixed_margins(fixed_, rows, fixed_step);
       operand_.set(rows, along);
       const Loss loss{0, {}, offsets(rows) + fit_.margins.get(rows), residuals_.get(rows)};
       sums[0] += loss.residuals.cwiseProduct(along).sum();
@@ -235,6 +228,15 @@ class Search {
 };
 
 }  // namespace
+
+Matrix fixed_margins(const Matrix& fixed_terms, Range rows, const Matrix& coefficients) {
+  Matrix margins = Matrix::Zero(rows.size(), coefficients.cols());
+  for (Index k = 0; k < margins.cols(); ++k) {
+    for (Index t = 0; t < fixed_terms.cols(); ++t)
+      margins.col(k) += coefficients(t, k) * fixed_terms.col(t).segment(rows.begin, rows.size());
+  }
+  return margins;
+}
 
 std::vector<FamilyStretch> FamilyStretch::all_of(const Communicator& comm, const Family& family,
                                                  const SampleTable& table) {

@@ -28,10 +28,10 @@ struct RidgeFit {
   Coefficients coefficients;
   SampleTable margins = {};              ///< m, for all of this rank's samples.
   std::optional<double> null_loss = {};  ///< Of the offsets alone, once a search has needed it.
-
-  /// The offsets of some rows of the fixed terms.
-  Matrix offsets(const Matrix& fixed_terms) const { return fixed_terms.lazyProduct(null_terms); }
 };
+
+/// Some rows of the fixed terms, times their coefficients.
+Matrix fixed_margins(const Matrix& fixed_terms, Range rows, const Matrix& coefficients);
 
 /// A family's samples in stretches that can be evaluated one at a time. A loss that is no sum over
 /// samples has one stretch, and is collective.

@@ -39,17 +39,20 @@ void SampleTable::for_each_part(Range rows, Visit visit) const {
   is_single_ ? as(static_cast<float*>(values_.get())) : as(static_cast<double*>(values_.get()));
 }
 
+// Column by column, which is quicker than Eigen's copy of a block.
 Matrix SampleTable::get(Range rows) const {
   Matrix values(rows.size(), columns_);
   for_each_part(rows, [&](const auto& part, Index place) {
-    values.middleRows(place, part.rows()) = part.template cast<double>();
+    for (Index k = 0; k < columns_; ++k)
+      std::copy_n(part.col(k).data(), part.rows(), &values(place, k));
   });
   return values;
 }
 
 void SampleTable::set(Range rows, const Matrix& values) {
-  for_each_part(rows, [&]<class Part>(Part part, Index place) {
-    part = values.middleRows(place, part.rows()).template cast<typename Part::Scalar>();
+  for_each_part(rows, [&](auto part, Index place) {
+    for (Index k = 0; k < columns_; ++k)
+      std::copy_n(&values(place, k), part.rows(), part.col(k).data());
   });
 }
 

@@ -28,19 +28,21 @@ double curvature_constant(const TrainingSet& training) {
   return training.outcome.kind == OutcomeKind::survival ? 1 : 0.5;
 }
 
-// A product rounds the weights, so a second one takes what the first left.
-void set_margins(const LimitedMatrix& z, const Matrix& fixed_terms, RidgeFit& fit) {
+// A product rounds the weights, so a second one takes what the first left, unless a rough one will
+// do.
+void set_margins(const LimitedMatrix& z, const Matrix& fixed_terms, RidgeFit& fit, bool is_rough) {
   const auto& [of_genes, of_fixed] = fit.coefficients;
   Matrix taken = of_genes;
   fit.margins = z.table(of_genes.cols());
-  z.times({{{&fit.genes, &taken, &fit.margins}}}, 2);
+  z.times({{{&fit.genes, &taken, &fit.margins}}}, is_rough ? 1 : 2);
+  for (const Range rows : fit.margins.stretches())
+    fit.margins.set(rows, fit.margins.get(rows) + fixed_margins(fixed_terms, rows, of_fixed));
+  if (is_rough) return;
   Matrix left = of_genes - taken;
   SampleTable rest = fit.margins.alike();
   z.times({{{&fit.genes, &left, &rest}}}, 2);
-  for (const Range rows : rest.stretches()) {
-    fit.margins.set(rows, fixed_terms.middleRows(rows.begin, rows.size()).lazyProduct(of_fixed) +
-                              fit.margins.get(rows) + rest.get(rows));
-  }
+  for (const Range rows : rest.stretches())
+    fit.margins.set(rows, fit.margins.get(rows) + rest.get(rows));
 }
 
 }  // namespace
@@ -221,7 +223,7 @@ void Descents::step_to(Index size, double level, const Control& control, Descent
   }
   set_variances(level);
   if (stand_in != nullptr) {
-    adopt(std::vector(count(), stand_in->refit(candidates()[0], control)));
+    adopt(std::vector(count(), stand_in->refit(candidates()[0], control)), /*is_rough=*/true);
   } else if (restore(control.checkpoint, solved())) {
     if (is_following_) fits_.back().coefficients = fits_[0].coefficients;
     adopt(candidates());
@@ -239,11 +241,11 @@ void Descents::restart() {
   }
 }
 
-void Descents::adopt(const std::vector<Candidate>& candidates) {
+void Descents::adopt(const std::vector<Candidate>& candidates, bool is_rough) {
   move_to(each(candidates, &Candidate::genes));
   for (Index d = 0; d < count(); ++d) fits_[d].coefficients = candidates[d].coefficients;
   for (const std::span<RidgeFit> batch : batches()) {
-    for (RidgeFit& fit : batch) set_margins(z_, fixed_, fit);
+    for (RidgeFit& fit : batch) set_margins(z_, fixed_, fit, is_rough);
   }
 }
 

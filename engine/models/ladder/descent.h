@@ -38,8 +38,8 @@ class Descents {
 
   /// Sets all weights to zero.
   void restart();
-  /// Takes the given solutions for the present ones.
-  void adopt(const std::vector<Candidate>& candidates);
+  /// Takes the given solutions for the present ones. Rough margins have about 12 bits.
+  void adopt(const std::vector<Candidate>& candidates, bool is_rough = false);
 
   Index count() const { return std::ssize(fits_); }
   const LimitedMatrix& matrix() const { return z_; }

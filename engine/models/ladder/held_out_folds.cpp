@@ -43,10 +43,11 @@ HeldOutFolds::HeldOutFolds(const TrainingSet& training, ResponseScale response,
       splits_(scored_part(training, splits, descents.fit(0).family.columns())),
       rows_(held_out_rows(splits_)),
       samples_(training.subset(rows_)),
-      null_margins_(response.centre +
-                    pooled([&](const RidgeFit& fit, const Indices& rows) {
-                      return fit.offsets(descents.fixed_terms()(rows, Eigen::indexing::all));
-                    }).array()),
+      null_margins_(response.centre + pooled([&](const RidgeFit& fit, const Indices& rows) {
+                                        return fixed_margins(
+                                            descents.fixed_terms()(rows, Eigen::indexing::all),
+                                            {0, std::ssize(rows)}, fit.null_terms);
+                                      }).array()),
       loss_(samples_, null_margins_) {}
 
 Rung HeldOutFolds::score(double level) const {

@@ -37,7 +37,7 @@ SampleTable weighted_target(const Communicator& comm, const Matrix& fixed_terms,
     const auto weights = some.family.weights().array();
     // A family's residuals are weighted, and are the fit less the outcome.
     const Array per_weight = (weights > 0).select(-1 / weights, 0);
-    const Matrix offsets = model.offsets(fixed_terms.middleRows(some.rows.begin, some.rows.size()));
+    const Matrix offsets = fixed_margins(fixed_terms, some.rows, model.null_terms);
     Matrix both(some.rows.size(), 2 * width);
     both.leftCols(width) = model.margins.get(some.rows);
     both.rightCols(width) = some.family.at(offsets).residuals.array().colwise() * per_weight;

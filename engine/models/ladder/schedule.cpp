@@ -91,9 +91,9 @@ ScoredSolves descend_with_sample(Descents& descents, const HeldOutFolds& held_ou
   const Schedule schedule(descents, 1);
   descents.let_last_follow();
   ScoredSolves done;
-  while (!schedule.is_through(done) && (done.rungs.size() <= first_levels.size() ||
-                                        !are_far_behind(done.rungs, done.rungs.size() - 1)))
+  do {
     schedule.add_next(done, descents, held_out, control);
+  } while (!schedule.is_through(done) && !are_far_behind(done.rungs, done.rungs.size() - 1));
   const std::size_t unsampled = done.solves.size();
   if (!schedule.is_through(done)) {
     Descents stand_in(sample, units, {sequence(sample.samples.local_count())}, descents.tolerance(),

@@ -24,9 +24,9 @@ struct ScoredSolves {
 ScoredSolves descend_and_score(Descents& descents, const HeldOutFolds& held_out,
                                const Control& control);
 
-/// The same for very many samples. Only the fold is solved, and once a rung is far behind the best,
-/// the lower ones are solved on a sample of its rows. If any of those might get a weight, they are
-/// solved again on the whole fold.
+/// The same for very many samples. Only the fold is solved, and once a level or a rung is far
+/// behind the best, the later ones are solved on a sample of its rows. If any of those might get a
+/// weight, they are solved again on the whole fold.
 ScoredSolves descend_with_sample(Descents& descents, const HeldOutFolds& held_out,
                                  const TrainingSet& sample, const Standardisation& units,
                                  const Control& control);
