@@ -15,7 +15,7 @@ charts=${COSIFT_CHARTS:-ON}
 [[ $charts == OFF ]] || command -v npm > /dev/null || build_packages+=(npm)
 test_packages=(
   libgtest-dev python3-anndata python3-openpyxl python3-pytest python3-pytest-xdist python3-sklearn
-  r-cran-glmnet r-cran-proc r-cran-survival strace
+  r-cran-glmnet r-cran-proc r-cran-riskregression r-cran-survival strace
 )
 python_packages=(
   pybind11-dev python3-build python3-dev python3-mpi4py python3-pip python3-pybind11

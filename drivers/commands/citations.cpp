@@ -10,9 +10,13 @@ namespace {
 // Those of the statistics around the methods, which have their own.
 const Names common_sources{
     "[Benjamini 1995] Benjamini Y, Hochberg Y. J R Stat Soc B 57:289-300.",
+    "[Blanche 2013] Blanche P, Dartigues JF, Jacqmin-Gadda H. Stat Med 32:5381-5397.",
     "[Breslow 1974] Breslow N. Biometrics 30:89-99.",
     "[Cox 1972] Cox DR. J R Stat Soc B 34:187-220.",
     "[DeLong 1988] DeLong ER, DeLong DM, Clarke-Pearson DL. Biometrics 44:837-845.",
+    "[DerSimonian 1986] DerSimonian R, Laird N. Control Clin Trials 7:177-188.",
+    "[Graf 1999] Graf E, Schmoor C, Sauerbrei W, Schumacher M. Stat Med 18:2529-2545.",
+    "[Grambsch 1994] Grambsch PM, Therneau TM. Biometrika 81:515-526.",
     "[Harrell 1982] Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. JAMA 247:2543-2546.",
     "[Newcombe 2006] Newcombe RG. Stat Med 25:559-573.",
     "[Platt 1999] Platt JC. Advances in Large Margin Classifiers, MIT Press, 61-74.",

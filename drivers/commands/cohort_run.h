@@ -28,10 +28,13 @@ class CohortRun {
   void run(const std::string& activity, Spec spec, Result (*study)(const Spec&, const Study&),
            Write write) {
     const auto make_plan = [&] { return plan_of(spec, input_.cohort()); };
-    spec.recipe.preparation.included = input_.genes().included;
+    const auto take_genes = [&] {
+      spec.recipe.preparation.included = input_.genes().included;
+      spec.recipe.preparation.penalty_factors = input_.genes().penalty_factors;
+    };
+    take_genes();
     if (!start(make_plan)) return;
-    // The checks may have taken columns out.
-    spec.recipe.preparation.included = input_.genes().included;
+    take_genes();  // The checks may have taken columns out.
     spec.recipe.preparation.first_duplicate = input_.genes().first_duplicate;
     double& bar = spec.recipe.preparation.least_value;
     if (input_.genes().loading.transform != Transform::none) bar = std::log2(1 + bar);

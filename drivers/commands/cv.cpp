@@ -1,6 +1,7 @@
 #include "drivers/commands/cohort_run.h"
 #include "drivers/commands/options.h"
 #include "drivers/commands/study_options.h"
+#include "drivers/results/reliability.h"
 #include "drivers/results/views.h"
 
 namespace cosift {
@@ -22,6 +23,14 @@ Indices panel_sizes(const Arguments& arguments) {
   return distinct(sizes);
 }
 
+void write_validated(Record& record, const CvSpec& spec, const CvResult& result,
+                     const Cohort& cohort) {
+  write_cv(record, spec, result, cohort);
+  const bool has_genes = result.best < std::ssize(spec.settings);
+  conclude_reliability(record, result.methods[has_genes ? result.best : 0].validation.assessment,
+                       cohort);
+}
+
 void execute_cv(const Context& context) {
   const Arguments& arguments = context.arguments;
   const CvSpec spec{.settings = chosen_settings(arguments),
@@ -36,7 +45,7 @@ void execute_cv(const Context& context) {
   if (arguments.has("covariates")) methods.push_back(covariates_alone());
   CohortRun(context, methods, concatenated(review(spec), idle_fold_options(arguments)),
             CohortOptions::LabelUse::learning)
-      .run("cross-validating", spec, run_cv, write_cv);
+      .run("cross-validating", spec, run_cv, write_validated);
 }
 
 }  // namespace

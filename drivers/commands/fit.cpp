@@ -2,7 +2,6 @@
 #include "drivers/commands/options.h"
 #include "drivers/commands/remembered_reading.h"
 #include "drivers/commands/study_options.h"
-#include "drivers/results/fit_tables.h"
 #include "drivers/results/views.h"
 #include "drivers/run/in_memory.h"
 #include "drivers/run/input_warnings.h"
@@ -26,9 +25,14 @@ ProfiledFit run_profiled_fit(const FitSpec& spec, const Study& study) {
   ProfiledFit result{run_fit(spec, study)};
   study.world.together([&] {
     const LinearModel& model = result.fit.model;
-    const Samples seen = study.samples.comm.from_root(model.panel_total > 0)
-                             ? on_panel_of(model, {study.samples, {}}, {}).samples
-                             : study.samples;
+    const Communicator& team = study.samples.comm;
+    Samples seen = study.samples;
+    if (team.from_root(model.panel_total > 0)) seen = on_panel_of(model, {seen, {}}, {}).samples;
+    if (!result.study_scales.empty()) {
+      seen = within_studies(seen.with_features(team.from_root(model.features())),
+                            team.scatter(study.cohort.outcome.studies, seen.local_count()),
+                            result.study_scales);
+    }
     result.training =
         TrainingProfile::of(model, study.cohort, seen, spec.recipe.preparation.first_duplicate);
   });
@@ -42,6 +46,10 @@ StoredModel stored_model(const Setting& setting, const ProfiledFit& result,
                      input.cohort().outcome.classes,
                      {},
                      {}};
+  stored.sites = input.sites();
+  stored.study_scales = result.study_scales;
+  stored.without_genes = result.without_genes;
+  stored.samples = input.cohort().samples;
   stored.adopt(result.fit.model, result.training, input.genes(), input.file().feature_names());
   stored.covariates = input.covariates();
   stored.duplicates = input.duplicates();
@@ -52,9 +60,8 @@ StoredModel stored_model(const Setting& setting, const ProfiledFit& result,
 }
 
 void execute_fit(const Context& context) {
-  FitSpec spec = fit_spec_of(context.arguments);
+  const FitSpec spec = fit_spec_of(context.arguments);
   CohortRun job(context, {spec.setting}, review(spec), CohortOptions::LabelUse::learning);
-  spec.references = reference_levels(job.input().covariates());
   job.run("fitting", spec, run_profiled_fit,
           [&](Record& record, const FitSpec& /*spec*/, const ProfiledFit& result,
               const Cohort& cohort) {

@@ -27,6 +27,15 @@ std::vector<Condition> conditions_of(const Arguments& arguments, const std::stri
   return conditions;
 }
 
+std::string fold_column_of(const Arguments& arguments) {
+  if (arguments.text_or_empty("folds") != "study" || arguments.has("fold-column"))
+    return arguments.text_or_empty("fold-column");
+  if (!arguments.has("study-column"))
+    throw input_error(
+        "⟦folds=study⟧ leaves out each study in turn. Add ⟦study-column⟧, which names them.");
+  return arguments.text("study-column");
+}
+
 }  // namespace
 
 OutcomeColumns outcome_columns(const Arguments& arguments) {
@@ -48,6 +57,8 @@ OutcomeColumns outcome_columns(const Arguments& arguments) {
 
 SubsetOptions subset_options(const Arguments& arguments, Names covariates) {
   covariates = concatenated(covariates, arguments.list("covariates"));
+  covariates =
+      concatenated(covariates, concatenated(arguments.all("strata"), arguments.all("offset")));
   if (arguments.has("complete-cases") && covariates.empty())
     throw input_error(
         "⟦complete-cases⟧ leaves out samples that lack a covariate, and the model has none. Add "
@@ -69,7 +80,8 @@ GeneOptions gene_options(const Arguments& arguments) {
           nullptr,
           {},
           arguments.text_or_empty("exclude"),
-          arguments.list("include")};
+          arguments.list("include"),
+          arguments.text_or_empty("penalty-factor")};
 }
 
 CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse use) {
@@ -79,7 +91,7 @@ CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse
           .outcome = outcome_columns(arguments),
           .positive = arguments.text_or_empty("positive"),
           .group_column = arguments.text_or_empty("group-column"),
-          .fold_column = arguments.text_or_empty("fold-column"),
+          .fold_column = fold_column_of(arguments),
           .weight_column = arguments.text_or_empty("weight-column"),
           .covariates = arguments.list("covariates"),
           .categorical = arguments.list("categorical"),
@@ -88,13 +100,16 @@ CohortOptions cohort_options(const Arguments& arguments, CohortOptions::LabelUse
           .allow_missing = arguments.text_or_empty("impute") == "mean",
           .subset = subset_options(arguments),
           .checks = arguments.choice<int>("checks", {"all", "none"}) == 0,
-          .independent = arguments.has("independent")};
+          .independent = arguments.has("independent"),
+          .strata_column = arguments.text_or_empty("strata"),
+          .study_column = arguments.text_or_empty("study-column"),
+          .offset_column = arguments.text_or_empty("offset")};
 }
 
 Destination destination_of(const Arguments& arguments, const Names& more_inputs) {
   Names inputs;
-  for (const char* name : {"DATA", "samples", "features", "feature-map", "shared-with", "GENES",
-                           "background", "config"}) {
+  for (const char* name : {"DATA", "samples", "features", "feature-map", "shared-with",
+                           "penalty-factor", "GENES", "background", "config"}) {
     inputs = concatenated(inputs, arguments.all(name));
   }
   if (std::error_code ignored;

@@ -148,6 +148,12 @@ void describe_model(Names& sentences, const Arguments& arguments, const Record& 
     sentences.emplace_back("The model was Cox's [Cox 1972], with Breslow's ties [Breslow 1974].");
   describe(sentences, arguments,
            {{"covariates", "It was adjusted for the covariates {}."},
+            {"offset", "The linear predictor had the offset {}."},
+            {"strata",
+             "Each level of {} had its own baseline hazard, and only samples of one level were "
+             "compared."},
+            {"study-column", "Genes were standardised within each {}, which had its own baseline."},
+            {"penalty-factor", "Genes had their own penalty factors."},
             {"weight-column", "Samples were weighted by {}."},
             {"calibrate",
              "Probabilities were calibrated on inner folds by Platt's method [Platt 1999]."},
@@ -187,8 +193,9 @@ void describe_folds(Names& sentences, const Arguments& arguments, const Cohort& 
       "Performance was estimated by {}{}, with all steps learned anew in each training fold.",
       arguments.has("fold-column")
           ? "cross-validation over the folds of " + arguments.text("fold-column")
-      : folds.leave_one_out ? "leave-one-out cross-validation"
-                            : fmt::format("{}-fold cross-validation", folds.count),
+      : arguments.text("folds") == "study" ? "leaving out each study in turn"
+      : folds.leave_one_out                ? "leave-one-out cross-validation"
+                                           : fmt::format("{}-fold cross-validation", folds.count),
       folds.repeats > 1 ? fmt::format(", repeated {} times", folds.repeats) : ""));
   if (repeated_groups(cohort) > 0)
     sentences.push_back(fmt::format(
@@ -214,6 +221,36 @@ std::string describe_intervals(OutcomeKind outcome) {
          "and the shares have Wilson's [Wilson 1927].";
 }
 
+void describe_reliability(Names& sentences, const ResultEntry& main, OutcomeKind outcome) {
+  if (main.metrics.contains("calibration_slope"))
+    sentences.emplace_back("The calibration slope is that of the outcome on the linear predictor.");
+  if (outcome == OutcomeKind::survival && std::ranges::any_of(main.metrics, [](const auto& metric) {
+        return metric.first.starts_with("brier");
+      }))
+    sentences.emplace_back(
+        "At each horizon, observed survival is Kaplan and Meier's, and the Brier score [Graf 1999] "
+        "and the AUC [Blanche 2013] are weighted by the inverse probability of censoring.");
+  if (main.details.contains("proportional_hazards_p"))
+    sentences.emplace_back("Proportional hazards were checked by a score test [Grambsch 1994].");
+  if (main.details.contains("pooled"))
+    sentences.emplace_back(
+        "The studies' figures were pooled with random effects [DerSimonian 1986].");
+}
+
+std::string describe_samples(const Record& record) {
+  const Cohort& cohort = *record.described;
+  const Summary& summary = record.summary;
+  const std::string samples = counted(cohort.samples, "sample") + describe_outcome(cohort);
+  if (summary.command != "predict")
+    return fmt::format("We analysed {} in {} with cosift {}.", counted(record.genes_read, "gene"),
+                       samples, summary.version);
+  const Index trained = summary.details.value("training_samples", Index{0});
+  return fmt::format("We applied a model of {}{} to {} with cosift {}.",
+                     counted(cohort.genes, "gene"),
+                     trained > 0 ? fmt::format(", fitted on {},", counted(trained, "sample")) : "",
+                     samples, summary.version);
+}
+
 std::string describe_tests(const Cohort& cohort, bool is_adjusted) {
   const Names alone{cohort.outcome.classes.size() > 2
                         ? "one-way analysis of variance, and for each class "
@@ -235,18 +272,22 @@ void write_methods(Record& record, const Arguments& arguments) {
   if (record.described == nullptr) return;
   const Cohort& cohort = *record.described;
   const Summary& summary = record.summary;
-  Names sentences{fmt::format("We analysed {} in {}{} with cosift {}.",
-                              counted(record.genes_read, "gene"), counted(cohort.samples, "sample"),
-                              describe_outcome(cohort), summary.version)};
+  Names sentences{describe_samples(record)};
   describe_preparation(sentences, arguments, record);
   describe_methods(sentences, arguments, summary);
   describe(sentences, arguments, {{"grid", "These values were tried in their place: {}."}});
+  if (summary.details.contains("best")) {
+    const ResultEntry& best = summary.results.at(summary.details["best"].get<std::size_t>());
+    sentences.push_back(
+        fmt::format("The best setting was {}.", describe_method(best.method, best.params)));
+  }
   describe_model(sentences, arguments, record);
   if (summary.command == "cv" || summary.nested) describe_folds(sentences, arguments, cohort);
   const ResultEntry& main = summary.nested ? *summary.nested : summary.results.at(0);
   if (main.details.contains("intervals") &&
       main.metrics.contains(metrics_for(cohort.outcome.kind)[0]))
     sentences.push_back(describe_intervals(cohort.outcome.kind));
+  describe_reliability(sentences, main, cohort.outcome.kind);
   if (summary.command == "fit")
     sentences.push_back(describe_tests(cohort, arguments.has("covariates")));
   if (summary.command == "fit" && repeated_groups(cohort) > 0)

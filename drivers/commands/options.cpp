@@ -75,11 +75,12 @@ OptionSpec feature_map() {
 }
 
 List folds() {
-  return under("Folds",
-               {{"folds", "N", "Stratified folds, or loo", "10"},
-                {"leave-one-out", "", "A fold for each sample or group; the same as --folds loo"},
-                {"fold-column", "COLUMN", "Your own folds"},
-                {"repeats", "N", "Repeats, each with new folds", "1"}});
+  return under(
+      "Folds",
+      {{"folds", "N", "Stratified folds, loo, or study to leave out each study in turn", "10"},
+       {"leave-one-out", "", "A fold for each sample or group; the same as --folds loo"},
+       {"fold-column", "COLUMN", "Your own folds"},
+       {"repeats", "N", "Repeats, each with new folds", "1"}});
 }
 
 List clinical() {
@@ -87,6 +88,12 @@ List clinical() {
                {{"covariates", "A,B", "Annotations that enter every model unpenalised"},
                 {"categorical", "A,B", "Covariates whose numbers are categories"},
                 {"complete-cases", "", "Leave out the samples that lack a covariate"},
+                {"offset", "COLUMN", "A number that is added to each sample's linear predictor"},
+                {"strata", "COLUMN", "For survival: a baseline hazard for each level"},
+                {"study-column", "COLUMN",
+                 "Standardise the genes within each study, and give it its own baseline"},
+                {"penalty-factor", "FILE",
+                 "A table of genes and factors on their penalties; a smaller one favours its gene"},
                 {"group-column", "COLUMN", "Samples, such as a patient's, that no fold may part"},
                 {"independent", "", "Take all samples as unrelated, whatever the data suggest"},
                 {"weight-column", "COLUMN", "Sample weights"},

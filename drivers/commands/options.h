@@ -36,7 +36,7 @@ List subset();
 List genes();
 /// `subset`, `genes`, the transforms and the filters.
 List preprocessing();
-/// Covariates, weights, groups, balance and calibration.
+/// Covariates, strata, studies, weights, groups, balance and calibration.
 List clinical();
 List panel(bool with_totals);
 /// -o and --force, for a folder or for one file.

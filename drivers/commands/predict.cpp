@@ -46,12 +46,29 @@ void require_same_on_all(const Communicator& comm, const StoredModel& stored,
   });
 }
 
+// The new file may call these otherwise than the training file did.
+void rename_columns(StoredModel& stored, const Arguments& arguments) {
+  std::string none;
+  const bool has_offset =
+      !stored.covariates.empty() && stored.covariates.back().role == CovariateTerm::Role::offset;
+  for (const auto& [option, column] :
+       {std::pair("strata", &stored.sites.strata_column),
+        {"study-column", &stored.sites.study_column},
+        {"offset", has_offset ? &stored.covariates.back().column : &none}}) {
+    if (!arguments.has(option)) continue;
+    if (column->empty())
+      throw input_error("the model was fitted without ⟦{}⟧. Leave it out.", option);
+    *column = arguments.text(option);
+  }
+}
+
 StoredModel model_of(const Context& context, const std::string& file) {
   const Arguments& arguments = context.arguments;
   const bool is_in_memory = context.memory != nullptr && context.memory->model;
   StoredModel stored;
   context.comm.agree([&] { stored = is_in_memory ? *context.memory->model : read_model(file); });
   require_same_on_all(context.comm, stored, file);
+  rename_columns(stored, arguments);
   if (arguments.has("duplicates")) stored.duplicates = gene_options(arguments).duplicates;
   if (arguments.has("impute"))
     stored.impute = arguments.choice<int>("impute", {"none", "mean"}) == 1;
@@ -83,8 +100,7 @@ NewCohortOptions new_cohort_options(const Arguments& arguments, const StoredMode
           .labels = label_options(arguments),
           .outcome = outcome_columns(arguments),
           .genes = gene_options(arguments),
-          .subset =
-              subset_options(arguments, distinct(each(stored.covariates, &CovariateTerm::column))),
+          .subset = subset_options(arguments, stored.needed_columns()),
           .rescale = rescale_of(arguments),
           .batch_column = batch_column,
           .fill_missing_genes = arguments.choice<int>("missing-genes", {"refuse", "mean"}) == 1};
@@ -103,6 +119,10 @@ void execute_predict(const Context& context) {
   const NewCohort input(
       context, new_cohort_options(with_remembered_reading(context, stored), stored), stored);
   PredictSpec spec{stored.model, horizons_of(arguments), input.transfer()};
+  spec.without_genes = stored.without_genes;
+  spec.study_scales = stored.scales_without(input.transfer().absent);
+  if (arguments.has("study-column"))
+    context.comm.on_root([&] { input.file().annotation(arguments.text("study-column")); });
   context.comm.on_root([&] { context.console.tell(plan_of(spec, input.cohort()).notes, {}); });
   const Footprint footprint(context.comm, input.file().source(), input.loading(), input.cohort(),
                             {}, {.predictions = input.cohort().samples});
@@ -146,6 +166,9 @@ Command predict_command() {
               "Call the positive class from this probability (default: as in training)"},
              unassigned_option(),
              {"complete-cases", "", "Leave out the samples that lack a covariate of the model"},
+             {"strata", "COLUMN", "The samples' strata (default: as in training)"},
+             {"study-column", "COLUMN", "Their studies (default: as in training)"},
+             {"offset", "COLUMN", "Their offsets (default: as in training)"},
              options::feature_map(),
              {"duplicates", "mean|sum",
               "How genes that share a name are collapsed (default: as in training)"},

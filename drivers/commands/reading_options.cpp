@@ -54,13 +54,13 @@ DataOptions data_options(const Arguments& arguments, ReadOptions hints) {
     read.samples_in = arguments.choice<SamplesIn>("samples-in", {"rows", "columns"});
   read.annotations = arguments.list("annotation");
   read.measured = arguments.list("measured");
-  for (const char* option :
-       {"label", "time", "event", "response", "group-column", "fold-column", "weight-column"}) {
+  for (const char* option : {"label", "time", "event", "response", "group-column", "fold-column",
+                             "weight-column", "strata", "study-column", "offset"}) {
     if (arguments.has(option)) read.sample_columns.push_back(arguments.text(option));
   }
   read.sample_columns = concatenated(read.sample_columns, arguments.list("covariates"));
   Names not_data;
-  for (const char* option : {"samples", "features", "feature-map", "config"})
+  for (const char* option : {"samples", "features", "feature-map", "penalty-factor", "config"})
     not_data = concatenated(not_data, arguments.all(option));
   return {
       arguments.all("DATA"),

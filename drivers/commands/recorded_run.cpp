@@ -33,9 +33,9 @@ Destination folder_of(const Arguments& arguments, const Names& more_inputs) {
 RunKey key_of(const Arguments& arguments, const std::vector<Setting>& methods) {
   Json params = Json::array();
   for (const Setting& setting : methods) params.push_back(Fields::of(setting.params).json());
-  const Names indifferent{"output",      "force",  "resume", "teams",   "threads",
-                          "quiet",       "config", "param",  "samples", "features",
-                          "feature-map", "memory", "scratch"};
+  const Names indifferent{"output",      "force",  "resume",  "teams",         "threads",
+                          "quiet",       "config", "param",   "samples",       "features",
+                          "feature-map", "memory", "scratch", "penalty-factor"};
   RunKey::Settings settings{{"the command", arguments.syntax().command},
                             {"--param", methods.empty() ? "" : json_text(params, -1)}};
   for (const OptionSpec& option : arguments.syntax().options) {

@@ -142,7 +142,7 @@ Recipe recipe_of(const Arguments& arguments) {
 FoldSpec folds_of(const Arguments& arguments) {
   FoldSpec spec{.leave_one_out = arguments.has("leave-one-out") || arguments.text("folds") == "loo",
                 .repeats = arguments.integer("repeats", repeat_counts)};
-  if (!spec.leave_one_out && !arguments.has("fold-column"))
+  if (!spec.leave_one_out && !arguments.has("fold-column") && arguments.text("folds") != "study")
     spec.count = arguments.integer("folds", fold_counts);
   return spec;
 }

@@ -3,6 +3,7 @@
 #include "drivers/commands/cohort_run.h"
 #include "drivers/commands/options.h"
 #include "drivers/commands/study_options.h"
+#include "drivers/results/reliability.h"
 #include "drivers/results/views.h"
 
 namespace cosift {
@@ -73,13 +74,20 @@ Names idle_options(const Arguments& arguments, const SweepSpec& spec) {
   return warnings;
 }
 
+void write_swept(Record& record, const SweepSpec& spec, const SweepResult& result,
+                 const Cohort& cohort) {
+  write_sweep(record, spec, result, cohort);
+  if (const auto* nested = std::get_if<NestedEstimate>(&result.estimate))
+    conclude_reliability(record, nested->validation.assessment, cohort);
+}
+
 void execute_sweep(const Context& context) {
   using LabelUse = CohortOptions::LabelUse;
   const SweepSpec spec = sweep_spec_of(context.arguments);
   CohortRun(context, spec.settings,
             concatenated(review(spec), idle_options(context.arguments, spec)),
             spec.is_scored_by_clustering() ? LabelUse::scoring : LabelUse::learning)
-      .run("sweeping", spec, run_sweep, write_sweep);
+      .run("sweeping", spec, run_sweep, write_swept);
 }
 
 }  // namespace

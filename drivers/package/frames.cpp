@@ -46,6 +46,8 @@ std::vector<cosift::Annotation> annotations_of(const std::vector<Annotation>& co
       return texts;
     };
     annotations.push_back({column.name, values, column.kind == Annotation::Kind::category});
+    if (annotations.back().is_categorical)
+      annotations.back().levels = [&column] { return column.levels; };
   }
   return annotations;
 }

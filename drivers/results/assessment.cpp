@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "drivers/results/outcome_charts.h"
+#include "drivers/results/reliability.h"
 
 namespace cosift {
 namespace {
@@ -12,13 +13,6 @@ namespace {
 std::string figure(const std::string& metric, double value) {
   return metric == "rmse" ? fmt::format("{:.4g}", value)
                           : fmt::format("{:.{}f}", value, metric == "selected" ? 1 : 3);
-}
-
-std::string with_bounds(const Interval& interval, const char* name) {
-  const auto [estimate, low, high] = interval;
-  return interval.has_bounds()
-             ? fmt::format("{:.2f} ({}{:.2f} to {:.2f})", estimate, name, low, high)
-             : fmt::format("{:.2f}", estimate);
 }
 
 const Names rates{"sensitivity", "specificity", "ppv", "npv"};
@@ -45,13 +39,28 @@ void record_classes(Record& record, ResultEntry& entry, const Assessment& assess
 
 }  // namespace
 
+std::string with_bounds(const Interval& interval, const char* name) {
+  const auto [estimate, low, high] = interval;
+  const auto text = [](double value, int digits) { return fmt::format("{:.{}f}", value, digits); };
+  if (!interval.has_bounds()) return text(estimate, 2);
+  // With as many digits as tell the ends from the estimate.
+  const auto hides = [&](double end, int digits) {
+    return std::abs(end - interval.estimate) > 1e-4 &&
+           text(end, digits) == text(interval.estimate, digits);
+  };
+  int digits = 2;
+  while (hides(low, digits) || hides(high, digits)) ++digits;
+  return fmt::format("{} ({}{} to {})", text(estimate, digits), name, text(low, digits),
+                     text(high, digits));
+}
+
 std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows) {
   std::vector<Names> table{{"method"}};
   for (const auto& [name, metrics] : rows) table.push_back({name});
   for (const std::string metric :
        {"accuracy", "balanced_accuracy", "assigned", "best_accuracy", "nmi", "auc", "log_loss",
-        "concordance", "r2", "rmse", "correlation", "stability", "mean_correlation", "selected",
-        "p_value"}) {
+        "concordance", "r2", "rmse", "correlation", "calibration_slope", "stability",
+        "mean_correlation", "selected", "p_value"}) {
     if (std::ranges::none_of(rows, [&](const auto& row) { return row.second.contains(metric); }))
       continue;
     table[0].push_back(metric);
@@ -71,6 +80,7 @@ void record_assessment(Record& record, ResultEntry& entry, const Assessment& ass
     record.table("metrics", {"metric", "method", "estimate", "low", "high"})
         .add(metric, method, interval.estimate, interval.low, interval.high);
   }
+  record_reliability(record, entry, assessment, cohort);
   const PredictionTable scored = rows_of(predictions, cohort.outcome.known());
   const Outcome truth = cohort.outcome.subset(cohort.outcome.known());
   if (cohort.outcome.kind == OutcomeKind::classes) {
@@ -82,6 +92,17 @@ void record_assessment(Record& record, ResultEntry& entry, const Assessment& ass
     draw_survival(record, method, *assessment.risk_groups);
   } else {
     draw_regression(record, method, scored.values, truth.responses);
+  }
+}
+
+void record_differences(Record& record, ResultEntry& entry, const std::string& first,
+                        const Intervals& differences) {
+  Json& json = entry.details["paired_differences"] = {{"against", first}};
+  for (const auto& [metric, interval] : differences) {
+    json[metric] = {
+        {"difference", interval.estimate}, {"low", interval.low}, {"high", interval.high}};
+    record.table("differences", {"method", "against", "metric", "difference", "low", "high"})
+        .add(entry.method, first, metric, interval.estimate, interval.low, interval.high);
   }
 }
 

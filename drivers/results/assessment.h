@@ -9,6 +9,9 @@
 
 namespace cosift {
 
+/// "0.97 (0.91 to 0.99)", with `name` before the ends.
+std::string with_bounds(const Interval& interval, const char* name = "");
+
 /// A table for the terminal, with a row for each name and a column for each main metric that any
 /// has.
 std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows);
@@ -17,6 +20,10 @@ std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& ro
 /// The charts are of `predictions`, which has a row for each of the cohort's samples.
 void record_assessment(Record& record, ResultEntry& entry, const Assessment& assessment,
                        const PredictionTable& predictions, const Cohort& cohort);
+
+/// Adds an entry's figures minus those of the method `first`.
+void record_differences(Record& record, ResultEntry& entry, const std::string& first,
+                        const Intervals& differences);
 
 /// For two classes, prints the sensitivity and its kin with their intervals.
 void say_rates(Console& console, const std::string& method, const Assessment& assessment,

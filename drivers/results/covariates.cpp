@@ -6,19 +6,7 @@
 namespace cosift {
 namespace {
 
-// The exponent of a weight, or the weight itself for a response.
-struct Scale {
-  std::string name;
-  bool is_ratio;
-
-  static Scale of(OutcomeKind outcome) {
-    if (outcome == OutcomeKind::continuous) return {"effect", false};
-    return {outcome == OutcomeKind::survival ? "hazard_ratio" : "odds_ratio", true};
-  }
-  double operator()(double weight) const { return is_ratio ? std::exp(weight) : weight; }
-};
-
-void say_effects(Console& console, const Table& table, const Scale& scale) {
+void say_effects(Console& console, const Table& table, const EffectScale& scale) {
   constexpr Index most_said = 20;
   const auto figure = [](const Cell& cell) {
     const double value = std::get<double>(cell);
@@ -35,45 +23,56 @@ void say_effects(Console& console, const Table& table, const Scale& scale) {
 
 }  // namespace
 
-Indices reference_levels(const std::vector<CovariateTerm>& terms) {
-  Indices references;
-  for (const CovariateTerm& term : terms) {
-    const auto first = std::ranges::find(terms, term.column, &CovariateTerm::column);
-    references.push_back(term.level.empty() ? no_reference : first - terms.begin());
+EffectScale EffectScale::of(OutcomeKind outcome) {
+  if (outcome == OutcomeKind::continuous) return {"effect", false};
+  return {outcome == OutcomeKind::survival ? "hazard_ratio" : "odds_ratio", true};
+}
+
+void EffectScale::add_row(Record& record, const Names& labels, const CovariateEffect& effect,
+                          bool has_ratio) const {
+  const EffectScale& scale = *this;
+  record
+      .table("covariates", {"covariate", "reference", "class", "model", "weight", "std_error", name,
+                            "low", "high", "p"})
+      .add(labels[0], labels[1], labels[2], labels[3], effect.weight, effect.std_error,
+           has_ratio ? scale(effect.weight) : NAN, scale(effect.low), scale(effect.high), effect.p);
+}
+
+std::vector<std::pair<Index, std::string>> listed_covariates(const Cohort& cohort) {
+  std::vector<std::pair<Index, std::string>> listed;
+  for (Index c = 0; c < std::ssize(cohort.references) - (cohort.has_offset ? 1 : 0); ++c) {
+    const Index reference = cohort.references[c];
+    if (reference != c)
+      listed.emplace_back(c, reference == no_reference ? "" : cohort.covariate_levels[reference]);
   }
-  return references;
+  return listed;
 }
 
 void write_covariates(Record& record, Json& details, const FitResult& result,
-                      const std::vector<CovariateTerm>& terms, const Cohort& cohort) {
-  if (terms.empty()) return;
+                      const Cohort& cohort) {
   const LinearModel& model = result.fit.model;
-  const Indices references = reference_levels(terms);
-  const Scale scale = Scale::of(cohort.outcome.kind);
-  Table& table = record.table("covariates", {"covariate", "reference", "class", "model", "weight",
-                                             "std_error", scale.name, "low", "high", "p"});
+  const Names& names = cohort.covariate_names;
+  const EffectScale scale = EffectScale::of(cohort.outcome.kind);
   Names undetermined;
   for (std::size_t k = 0; k < model.parts.size(); ++k) {
     const std::string target = cohort.class_name(model.parts[k].target);
-    for (Index c = 0; c < std::ssize(terms); ++c) {
-      const std::string name = terms[c].name();
-      const CovariateEffect& with_genes = result.covariates_with_genes[k][c];
-      const CovariateEffect& alone = result.covariates_alone[k][c];
-      details["covariates"][target][name] = model.parts[k].covariate_weights[c];
+    for (Index c = 0; c < std::ssize(names); ++c) {
+      details["covariates"][target][names[c]] = model.parts[k].covariate_weights[c];
       if (cohort.outcome.kind == OutcomeKind::survival)
-        details["hazard_ratios"][name] = references[c] == c ? 1 : scale(with_genes.weight);
-      if (references[c] == c) continue;
-      const auto add = [&](const char* kind, const CovariateEffect& effect, bool has_scale) {
-        table.add(name, references[c] == no_reference ? "" : terms[references[c]].level, target,
-                  kind, effect.weight, effect.std_error, has_scale ? scale(effect.weight) : NAN,
-                  scale(effect.low), scale(effect.high), effect.p);
-      };
+        details["hazard_ratios"][names[c]] =
+            cohort.references[c] == c ? 1 : scale(result.covariates_with_genes[k][c].weight);
+    }
+    for (const auto& [c, reference] : listed_covariates(cohort)) {
       // A softmax's weight is no log-odds against the rest.
-      add("with genes", with_genes, model.link != Link::softmax);
-      add("without genes", alone, true);
-      if (std::isnan(alone.weight)) undetermined.push_back(name);
+      scale.add_row(record, {names[c], reference, target, "with genes"},
+                    result.covariates_with_genes[k][c], model.link != Link::softmax);
+      scale.add_row(record, {names[c], reference, target, "without genes"},
+                    result.covariates_alone[k][c]);
+      if (std::isnan(result.covariates_alone[k][c].weight)) undetermined.push_back(names[c]);
     }
   }
+  if (!record.tables.contains("covariates")) return;
+  const Table& table = record.tables.at("covariates");
   table.write_tsv(record.folder.file("covariates.tsv"));
   if (model.parts.size() == 1) say_effects(record.console, table, scale);
   if (undetermined.empty()) return;

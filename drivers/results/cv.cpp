@@ -66,17 +66,6 @@ void record_choices(Record& record, ResultEntry& entry, const ValidatedMethod& m
     entry.details["lambdas"].push_back(by_part.size() == 1 ? Json(by_part[0]) : Json(by_part));
 }
 
-void record_differences(Record& record, ResultEntry& entry, const std::string& first,
-                        const Intervals& differences) {
-  Json& json = entry.details["paired_differences"] = {{"against", first}};
-  for (const auto& [metric, interval] : differences) {
-    json[metric] = {
-        {"difference", interval.estimate}, {"low", interval.low}, {"high", interval.high}};
-    record.table("differences", {"method", "against", "metric", "difference", "low", "high"})
-        .add(entry.method, first, metric, interval.estimate, interval.low, interval.high);
-  }
-}
-
 void record_leads(Record& record, const CvResult& result, const std::string& metric) {
   for (const ValidatedMethod& method : result.methods) {
     if (!method.deficit) continue;

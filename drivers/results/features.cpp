@@ -47,6 +47,7 @@ Names header_of(const FitResult& result, const Cohort& cohort) {
   if (!result.differences.adjusted.empty())
     header.insert(header.end(), {"adjusted_statistic", "adjusted_p", "adjusted_q"});
   if (has_limits(result.fit)) header.insert(header.end(), {"low", "high"});
+  header.emplace_back("weight_std_error");
   return header;
 }
 
@@ -105,6 +106,7 @@ void write_features(Record& record, const FitResult& result, const Cohort& cohor
       if (!differences.by_class.empty()) add_test(row, differences.by_class[k][j]);
       if (!differences.adjusted.empty()) add_test(row, differences.adjusted[k][j]);
       if (shows_limits) row.insert(row.end(), {limits[j].low, limits[j].high});
+      row.emplace_back(term.std_error * term.weight / term.std_weight);
       table.add_row(row);
       if (in_model[j] >= 0) chosen.add(method, target, name, term.weight);
     }

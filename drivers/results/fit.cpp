@@ -61,8 +61,14 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
       entry_for(spec.setting, fit.converged, {{"selected", stored.features.size()}}));
   record_fixed_terms(entry.details, spec, stored, cohort);
   std::string sentence = fmt::format(
-      "{} selected {}{}.", stored.method, counted(std::ssize(stored.features), "gene"),
+      "{} {} {}{}.", stored.method,
+      spec.setting.method->fits_panels() && std::ssize(stored.features) == cohort.genes &&
+              cohort.genes > 1
+          ? "kept all"
+          : "selected",
+      counted(std::ssize(stored.features), "gene"),
       fit.order.empty() ? "" : ", led by " + list_names(cohort.gene_names(first_of(fit.order, 3))));
+  if (!fit.model.risk_cuts.empty()) entry.details["risk_cuts"] = fit.model.risk_cuts;
   add_figures(entry, fit.figures);
   sentence += write_method_tables(record, entry.details, spec, fit, cohort);
   if (const Calling calling = fit.model.calling; calling.has_threshold()) {
@@ -79,7 +85,8 @@ void write_fit(Record& record, const FitSpec& spec, const FitResult& result, con
   if (!fit.tables.contains("sets")) show_genes(record.console, fit, cohort);
   write_features(record, result, cohort, stored.method);
   write_markers(record, result, cohort);
-  write_covariates(record, entry.details, result, stored.covariates, cohort);
+  write_covariates(record, entry.details, result, cohort);
+  write_signature(record, stored, cohort);
   draw_heat_maps(record, stored.method, result.profile, cohort);
 }
 

@@ -1,6 +1,7 @@
 #include "drivers/results/assessment.h"
 #include "drivers/results/atypical.h"
 #include "drivers/results/predictions.h"
+#include "drivers/results/reliability.h"
 #include "drivers/results/sample_list.h"
 #include "drivers/results/views.h"
 #include "drivers/run/input.h"
@@ -76,11 +77,43 @@ Names stored_steps(const StoredModel& stored, const CohortFit& fit) {
     sentences.push_back(
         fmt::format("The training mean stood in for {} that the samples lacked or had constant.",
                     counted(std::ssize(fit.filled), "gene")));
-  if (!stored.covariates.empty())
+  Names covariates = stored.needed_columns();
+  std::erase(covariates, stored.sites.strata_column);
+  if (!covariates.empty())
     sentences.push_back(
-        fmt::format("The model has the covariates {}.",
-                    list_names(distinct(each(stored.covariates, &CovariateTerm::column)), 1000)));
+        fmt::format("The model has the covariates {}.", list_names(covariates, 1000)));
+  if (!stored.sites.levels.empty())
+    sentences.push_back(
+        fmt::format("It has a baseline hazard for each level of {}.", stored.sites.strata_column));
+  if (!stored.sites.studies.empty())
+    sentences.emplace_back(
+        "Genes were standardised within each study: by the training samples of a known one, and "
+        "otherwise by its own.");
+  if (stored.model.link == Link::log_hazard)
+    sentences.emplace_back(
+        stored.model.risk_cuts.empty()
+            ? "Risk groups are the thirds of these samples."
+            : "Risk groups were cut in training, at the thirds of held-out risks.");
   return sentences;
+}
+
+// The model of the covariates alone, as a second result. Returns a sentence.
+std::string compare_without_genes(Record& record, const PredictResult::Comparison& alone,
+                                  const Cohort& cohort) {
+  const std::string method = record.summary.results[0].method;
+  ResultEntry& entry = record.summary.results.emplace_back(
+      ResultEntry{"covariates", {}, true, alone.assessment.metrics});
+  record_assessment(record, entry, alone.assessment, alone.predictions, cohort);
+  record_differences(record, entry, method, alone.differences);
+  const auto main = alone.differences.find(metrics_for(cohort.outcome.kind)[0]);
+  if (main == alone.differences.end()) return "";
+  const auto [difference, low, high] = main->second;
+  return fmt::format(" The covariates alone had {}; the genes change the {} by {}.",
+                     describe(alone.assessment),
+                     main->first == "auc"  ? "AUC"
+                     : main->first == "r2" ? "R²"
+                                           : main->first,
+                     with_bounds({-difference, -high, -low}));
 }
 
 // For the samples that were predicted.
@@ -97,7 +130,10 @@ void sum_up_predicted(Record& record, ResultEntry& entry, const PredictSpec& spe
       sentence += fmt::format(" It made {}.",
                               counted(wrong_calls(result.predictions, cohort), "wrong call"));
   }
+  if (result.without_genes)
+    sentence += compare_without_genes(record, *result.without_genes, cohort);
   record.conclude(sentence);
+  if (result.assessment) conclude_reliability(record, *result.assessment, cohort);
   list_samples(record, {cohort, spec.horizons}, result, labels);
 }
 
@@ -109,6 +145,7 @@ void write_predict(Record& record, const PredictSpec& spec, const PredictResult&
       stored.method, Fields::of(Json::parse(stored.params, nullptr, /*allow_exceptions=*/false))});
   if (result.assessment) entry.metrics = result.assessment->metrics;
   entry.metrics["selected"] = real(stored.features.size());
+  if (stored.samples > 0) record.summary.details["training_samples"] = stored.samples;
   record_fit(record, entry, result.fit, cohort);
   record.choices = stored_steps(stored, result.fit);
   const Calling calling = spec.model.calling;

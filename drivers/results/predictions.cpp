@@ -1,6 +1,7 @@
 #include "drivers/results/predictions.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace cosift {
@@ -11,6 +12,7 @@ Names PredictionColumns::header() const {
   if (cohort.outcome.kind == OutcomeKind::classes) header.emplace_back("confidence");
   if (has_typicality) header.insert(header.end(), {"typicality", "atypical"});
   for (const double time : horizons) header.push_back("survival_" + number_text(time));
+  if (cohort.outcome.kind == OutcomeKind::survival) header.emplace_back("risk_group");
   return header;
 }
 
@@ -32,6 +34,10 @@ std::vector<Cell> PredictionColumns::row(Index sample, const PredictionTable& pr
   cells.emplace_back(predictions.values[sample]);
   if (!horizons.empty())
     cells.insert(cells.end(), survival.of(sample).begin(), survival.of(sample).end());
+  if (cohort.outcome.kind != OutcomeKind::survival) return cells;
+  constexpr std::array groups{"", "low", "middle", "high"};
+  cells.emplace_back(
+      groups.at(predictions.calls.empty() ? 0 : predictions.calls[sample] - no_call));
   return cells;
 }
 

@@ -50,8 +50,9 @@ void Record::note_threshold(ResultEntry& entry, double threshold) {
 }
 
 void Record::conclude(const std::string& sentence) {
-  summary.conclusion = sentence;
-  console.say(sentence);
+  const std::string text = console.respelled(sentence);
+  summary.conclusion += (summary.conclusion.empty() ? "" : " ") + text;
+  console.say(text);
 }
 
 ResultEntry entry_for(const Setting& setting, bool converged, const Metrics& metrics) {

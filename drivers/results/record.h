@@ -40,7 +40,7 @@ struct Record {
   /// Adds a threshold that holds for all samples to an entry, and to the choices.
   void note_threshold(ResultEntry& entry, double threshold);
 
-  /// The result in a sentence, for the console and the report.
+  /// Adds to the result in words, for the console and the report.
   void conclude(const std::string& sentence);
 };
 

@@ -31,7 +31,32 @@ Labels column_as_labels(const InputFile& file, const Indices& rows, const std::s
 // A donor's column that is a covariate, or that sets the folds, still names individuals.
 Names columns_in_use(const CohortOptions& options) {
   return {options.labels.column,    options.outcome.time, options.outcome.event,
-          options.outcome.response, options.group_column, options.weight_column};
+          options.outcome.response, options.group_column, options.weight_column,
+          options.offset_column};
+}
+
+// No annotation may enter the model twice, or be the outcome itself.
+void check_roles(const CohortOptions& options) {
+  const Names outcomes{options.labels.column, options.outcome.time, options.outcome.event,
+                       options.outcome.response};
+  if (find_name(options.covariates, options.labels.column))
+    throw input_error("⟦covariates⟧ lists the label itself. Leave it out.");
+  Names earlier;
+  for (const auto& [option, columns] : {std::pair("covariates", options.covariates),
+                                        {"offset", {options.offset_column}},
+                                        {"strata", {options.strata_column}},
+                                        {"study-column", {options.study_column}}}) {
+    for (const std::string& name : columns) {
+      if (name.empty()) continue;
+      if (find_name(outcomes, name))
+        throw input_error("⟦{}⟧ lists '{}', which is the outcome itself. Leave it out.", option,
+                          name);
+      if (find_name(earlier, name))
+        throw input_error("⟦{}⟧ names '{}', which is in the model already. Give it one role.",
+                          option, name);
+    }
+    earlier = concatenated(earlier, columns);
+  }
 }
 
 bool is_narrowed_by_name(const GeneOptions& genes) {
@@ -53,6 +78,8 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
   cohort_.gene_name = [this](Index j) { return genes_.names[j]; };
   options_.genes.listed = list_in_memory(job.memory, "features");
+  options_.genes.penalised = list_in_memory(job.memory, "penalty-factor");
+  options_.genes.penalties = list_in_memory(job.memory, "penalty-factor-values");
   plan_genes(job);
 }
 
@@ -61,6 +88,8 @@ void CohortFile::plan_genes(const Job& job) {
   comm.on_root([&] {
     genes_ = GenePlan::of(file_, options_.genes);
     if (!options_.genes.included.empty()) find_included(genes_, file_, options_.genes);
+    if (!options_.genes.penalty_file.empty() || options_.genes.penalised != nullptr)
+      find_penalties(genes_, file_, options_.genes);
     job.console.tell(genes_.notes, genes_.warnings);
     cohort_.genes = std::ssize(genes_.distinct_columns());
   });
@@ -71,6 +100,7 @@ void CohortFile::plan_genes(const Job& job) {
   if (scales_samples(loading.transform)) loading.counted = genes_.comparable;
   genes_.first_duplicate = comm.from_root(genes_.first_duplicate);
   genes_.included = comm.from_root(genes_.included);
+  genes_.penalty_factors = comm.from_root(genes_.penalty_factors);
   // A list's genes are not all that is judged. An array that is lent is copied only for a
   // transform, which the memory plan must know.
   if (is_narrowed_by_name(options_.genes) || file_.source().matrix.is_lent) settle_transform(job);
@@ -133,21 +163,18 @@ void CohortFile::read_clinical(const CohortOptions& options) {
   const Labels folds = column_as_labels(file_, rows_, options.fold_column, "⟦fold-column⟧");
   cohort_.folds = folds.codes;
   cohort_.fold_names = folds.classes;
-  if (find_name(options.covariates, options.labels.column))
-    throw input_error("⟦covariates⟧ lists the label itself. Leave it out.");
-  for (const std::string& name :
-       {options.outcome.time, options.outcome.event, options.outcome.response}) {
-    if (find_name(options.covariates, name))
-      throw input_error("⟦covariates⟧ lists '{}', which is the outcome itself. Leave it out.",
-                        name);
-  }
+  check_roles(options);
   for (const std::string& name : options.categorical) {
     if (!find_name(options.covariates, name))
       throw input_error(
           "⟦categorical⟧ names '{}', which is not among the ⟦covariates⟧. Add it there.", name);
   }
   covariates_ = covariate_terms(file_, rows_, options.covariates, options.categorical);
-  cohort_.covariates = covariate_values(file_, rows_, covariates_);
+  sites_ = Sites::of(file_, rows_, options.strata_column, options.study_column);
+  covariates_ = concatenated(covariates_, sites_.terms(cohort_.outcome.kind));
+  if (!options.offset_column.empty())
+    covariates_.push_back({options.offset_column, "", CovariateTerm::Role::offset});
+  sites_.describe(cohort_, file_, rows_, covariates_);
   if (!options.weight_column.empty())
     cohort_.outcome.weights =
         numeric_column(file_, rows_, options.weight_column, "⟦weight-column⟧");
@@ -263,7 +290,9 @@ Samples CohortFile::checked(const Job& job, const Teams& teams, const Samples& s
     if (spec.learns) groupings = sample_groupings(file_, rows_, columns_in_use(options_));
     std::erase_if(groupings, [&](const Grouping& grouping) {
       return grouping.role == Grouping::Role::batch &&
-             find_name(concatenated(options_.covariates, {options_.fold_column}), grouping.subject);
+             find_name(
+                 concatenated(options_.covariates, {options_.fold_column, options_.strata_column}),
+                 grouping.subject);
     });
   });
   CheckedCohort found;
@@ -290,8 +319,13 @@ void CohortFile::say_what_was_read(Console& console) const {
                                                  : ""));
   }
   Names terms;
-  for (const CovariateTerm& term : covariates_) terms.push_back(term.name());
-  if (!terms.empty()) console.note(fmt::format("Covariates: {}.", list_names(terms)));
+  for (const CovariateTerm& term : covariates_) {
+    if (term.role < CovariateTerm::Role::study) terms.push_back(term.name());
+  }
+  for (const auto& [title, names] :
+       {std::pair("Covariates", terms), {"Strata", sites_.levels}, {"Studies", sites_.studies}}) {
+    if (!names.empty()) console.note(fmt::format("{}: {}.", title, list_names(names)));
+  }
   if (transform_choice_) console.note(transform_choice_->note());
   const Loading& loading = genes_.loading;
   if (loading.transform == Transform::log_norm)
@@ -314,6 +348,10 @@ std::uint64_t CohortFile::fingerprint() const {
   if (outcome.kind != OutcomeKind::classes) add(outcome.measurements());
   std::ranges::for_each(cohort_.covariates, add);
   if (!genes_.included.empty()) add(genes_.included);
+  // Runs that have none of these keep the fingerprint that earlier releases gave them.
+  if (!outcome.strata.empty()) add(outcome.strata);
+  if (!outcome.studies.empty()) add(outcome.studies);
+  if (!genes_.penalty_factors.empty()) add(genes_.penalty_factors);
   return print;
 }
 

@@ -10,8 +10,8 @@
 #include "drivers/run/teams.h"
 #include "drivers/run/transform_choice.h"
 #include "engine/cohort/cohort.h"
-#include "io/cohort/covariates.h"
 #include "io/cohort/gene_plan.h"
+#include "io/cohort/sites.h"
 
 namespace cosift {
 
@@ -36,6 +36,9 @@ struct CohortOptions {
   SubsetOptions subset = {};
   bool checks = true;
   bool independent = false;
+  std::string strata_column = {};
+  std::string study_column = {};
+  std::string offset_column = {};
 };
 
 /// The samples and genes of DATA that a command works on. Names are on the root only, and so is
@@ -59,6 +62,7 @@ class CohortFile {
   const Cohort& cohort() const { return cohort_; }
   const GenePlan& genes() const { return genes_; }
   const std::vector<CovariateTerm>& covariates() const { return covariates_; }
+  const Sites& sites() const { return sites_; }
   Duplicates duplicates() const { return options_.genes.duplicates; }
   /// On the root, once an automatic transform is settled.
   const std::optional<TransformChoice>& transform_choice() const { return transform_choice_; }
@@ -88,6 +92,7 @@ class CohortFile {
   Indices rows_;
   Cohort cohort_;
   std::vector<CovariateTerm> covariates_;
+  Sites sites_;
 };
 
 }  // namespace cosift

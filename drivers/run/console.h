@@ -35,6 +35,9 @@ class Console {
   /// A line of the run's summary.
   void say(std::string_view line);
 
+  /// A message with the user's own words in place of its markers.
+  std::string respelled(std::string_view message) const { return terminal_.respell(message); }
+
   /// Prints once a line about what was read, and keeps it for the report.
   void note(const std::string& line);
   const Names& notes() const { return notes_; }

@@ -81,6 +81,12 @@ Footprint::Footprint(const Communicator& comm, const Source& source, const Loadi
   };
   shape_.matrix_bytes = bytes_of(loading.columns(), is_widened(loading, cohort.samples));
   if (!loading.targets.empty()) raw_bytes_ = bytes_of(std::ssize(loading.sources), false);
+  if (comm.from_root(cohort.outcome.studies.empty())) return;
+  // The methods get a dense, standardised copy.
+  raw_bytes_ += shape_.matrix_bytes;
+  const bool is_wide = is_widened(loading, cohort.samples) || source.matrix.value_bytes > 4;
+  shape_.matrix_bytes = shape_.samples * shape_.genes * (is_wide ? 8 : 4);
+  shape_.is_sparse = is_borrowed_ = false;
 }
 
 double Footprint::on_scratch(double team_size) const {

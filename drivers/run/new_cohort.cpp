@@ -30,8 +30,13 @@ void require_own_outcome(const NewCohortOptions& options, OutcomeKind of_model) 
 NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const StoredModel& stored)
     : stored_(stored),
       real_numbers_(options.data.input.missing.real_numbers()),
-      file_(open_samples(job, with_levels(options.data, stored.classes, stored.covariates),
-                         options.subset)),
+      file_(open_samples(
+          job,
+          with_levels(
+              options.data,
+              concatenated(stored.classes, concatenated(stored.sites.levels, stored.sites.studies)),
+              stored.covariates),
+          options.subset)),
       cohort_{.genes = std::ssize(stored.features),
               .outcome = {stored.model.outcome(), stored.classes, stored.model.parts[0].target},
               .sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; },
@@ -42,7 +47,9 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
     transfer_.absent = plan.absent;
     transfer_.may_lack_genes = true;
     transfer_.profile = plan.profile;
-    for (const CovariateTerm& term : stored.covariates) transfer_.covariates.push_back(term.name());
+    for (const CovariateTerm& term : stored.covariates) {
+      if (term.role < CovariateTerm::Role::study) transfer_.covariates.push_back(term.name());
+    }
     loading_ = plan.loading;
     rows_ = sequence(file_.source().samples());
     require_own_outcome(options, cohort_.outcome.kind);
@@ -54,7 +61,7 @@ NewCohort::NewCohort(const Job& job, const NewCohortOptions& options, const Stor
       adopt_outcomes(cohort_, outcomes, rows_, options.outcome);
     }
     job.console.tell(respelled_levels(file_, rows_, stored.covariates), {});
-    cohort_.covariates = covariate_values(file_, rows_, stored.covariates);
+    stored.sites.describe(cohort_, file_, rows_, stored.covariates);
     if (!options.batch_column.empty()) {
       const Labels batches = Labels::from_values(
           complete_column(file_, rows_, options.batch_column, "⟦batch-column⟧"));
@@ -209,8 +216,8 @@ NewSamples NewCohort::read(const Job& job, const std::shared_ptr<Scratch>& scrat
 }
 
 ReadOptions NewCohort::hints_of(const StoredModel& stored, const std::string& batch_column) {
-  Names columns = distinct(each(stored.covariates, &CovariateTerm::column));
-  if (!batch_column.empty()) columns.push_back(batch_column);
+  Names columns = concatenated(stored.needed_columns(), {batch_column, stored.sites.study_column});
+  std::erase(columns, "");
   return {.sample_columns = columns,
           .known_features = concatenated(concatenated(stored.features, stored.counted),
                                          each(stored.sources, &FeatureSource::id))};

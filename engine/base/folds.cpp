@@ -12,10 +12,14 @@ namespace cosift {
 namespace {
 
 // Shuffle, gather each class together, and deal the samples out like cards.
-std::vector<int> deal_samples(std::span<const int> labels, int folds, Indices order) {
-  std::map<int, Index> first_sample;
-  for (Index i = 0; i < std::ssize(labels); ++i) first_sample.try_emplace(labels[i], i);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return first_sample.at(labels[i]); });
+std::vector<int> deal_samples(std::span<const int> labels, std::span<const int> sites, int folds,
+                              Indices order) {
+  for (const std::span<const int> codes : {sites, labels}) {
+    if (codes.empty()) continue;
+    std::map<int, Index> first_sample;
+    for (Index i = 0; i < std::ssize(codes); ++i) first_sample.try_emplace(codes[i], i);
+    std::ranges::stable_sort(order, {}, [&](Index i) { return first_sample.at(codes[i]); });
+  }
   std::vector<int> fold_of(labels.size());
   for (Index turn = 0; turn < std::ssize(order); ++turn) {
     fold_of[order[turn]] = static_cast<int>(turn % folds);
@@ -66,10 +70,11 @@ std::vector<Indices> members_of(std::span<const int> values) {
 }
 
 std::vector<int> stratified_folds(std::span<const int> labels, int folds, std::uint64_t seed,
-                                  Index repeat, std::span<const int> groups) {
+                                  Index repeat, std::span<const int> groups,
+                                  std::span<const int> sites) {
   const RandomTable random(seed, Stream::folds);
   if (groups.empty())
-    return deal_samples(labels, folds, random.permutation(std::ssize(labels), repeat));
+    return deal_samples(labels, sites, folds, random.permutation(std::ssize(labels), repeat));
   const std::vector<Indices> members = members_of(groups);
   return deal_groups(labels, folds, pick(members, random.permutation(std::ssize(members), repeat)));
 }

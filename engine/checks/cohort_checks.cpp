@@ -73,7 +73,11 @@ CheckedCohort check_cohort(Cohort& cohort, const Samples& samples, const CheckSp
     cohort.check_learnable();
     add(uneven_weights(cohort));
     for (const Grouping& grouping : groupings) {
-      if (grouping.role == Grouping::Role::batch) add(confounding(grouping, cohort.outcome));
+      if (grouping.role != Grouping::Role::batch) continue;
+      const Findings confounded = confounding(grouping, cohort.outcome);
+      add(confounded.empty() && cohort.outcome.studies.empty()
+              ? unused_study(grouping, cohort.outcome)
+              : confounded);
     }
     if (relates) add(group_related_samples(cohort, groupings, sketches));
     for (const Grouping& grouping : groupings) {

@@ -8,7 +8,8 @@ std::string name_of(Finding::Kind kind) {
   constexpr std::array names{"related_samples",  "outcome_in_genes",  "outcome_is_batch",
                              "gap_code",         "sample_scale",      "empty_sample",
                              "uneven_weights",   "seen_in_training",  "other_platform",
-                             "outside_training", "zero_filled_genes", "early_horizon"};
+                             "outside_training", "zero_filled_genes", "early_horizon",
+                             "unused_study"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

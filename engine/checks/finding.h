@@ -20,7 +20,8 @@ struct Finding {
     other_platform,
     outside_training,
     zero_filled_genes,
-    early_horizon
+    early_horizon,
+    unused_study
   };
   enum class Action : std::uint8_t { warned, grouped, set_aside, left_out, made_missing, uncalled };
 

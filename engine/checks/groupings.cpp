@@ -4,6 +4,9 @@
 #include <cmath>
 #include <functional>
 
+#include "engine/base/significance.h"
+#include "engine/evaluate/survival.h"
+
 namespace cosift {
 namespace {
 
@@ -49,6 +52,20 @@ bool is_confounded(const std::vector<Indices>& sets, const MeanSquares& stratum)
         std::log(std::pow(stratum.mean, set.size()) + std::pow(1 - stratum.mean, set.size()));
   // Three cases and three controls in two batches are still worth a word.
   return stratum.nesting() >= nearly_nested && evidence > std::log(sets.size() == 2 ? 10 : 200);
+}
+
+// Each sample's event, less the hazard that it met if all have the same.
+std::vector<double> martingale_residuals(const Outcome& outcome) {
+  const std::vector<SurvivalStep> steps = kaplan_meier(outcome.times, outcome.events);
+  std::vector<double> hazards{0};
+  for (const SurvivalStep& step : steps)
+    hazards.push_back(hazards.back() + real(step.events) / real(step.at_risk));
+  std::vector<double> residuals(outcome.size());
+  for (Index i = 0; i < outcome.size(); ++i) {
+    const auto next = std::ranges::upper_bound(steps, outcome.times[i], {}, &SurvivalStep::time);
+    residuals[i] = outcome.events[i] - hazards[next - steps.begin()];
+  }
+  return residuals;
 }
 
 }  // namespace
@@ -102,6 +119,29 @@ Findings confounding(const Grouping& batches, const Outcome& outcome) {
                                          "not seen.",
                                          batches.subject)
                            : "Only samples of several outcomes in one batch can settle that.")}};
+}
+
+Findings unused_study(const Grouping& studies, const Outcome& outcome) {
+  constexpr double least_share = 0.05;
+  constexpr double most_p = 1e-3;
+  const std::vector<Indices> sets = studies.sets();
+  // Studies of cells differ in their mix of types, which standardising would take for a shift.
+  if (!studies.names_studies || sets.size() < 2 || outcome.class_count() > 2) return {};
+  const double share = nesting(sets, outcome.kind == OutcomeKind::survival
+                                         ? Outcome{.kind = OutcomeKind::continuous,
+                                                   .responses = martingale_residuals(outcome)}
+                                         : outcome);
+  const double between = real(sets.size() - 1);
+  const double within =
+      real(outcome.size() - std::ranges::count(studies.codes, unlabelled)) - between - 1;
+  if (!(share >= least_share && share < 1) ||
+      f_tail(((between + within) / (1 - share) - within) / between, between, within) > most_p)
+    return {};
+  return {{Finding::Kind::unused_study, studies.subject, Finding::Action::warned,
+           fmt::format("{} explains {:.0f}% of the variation in the outcome, and is not used. The "
+                       "genes may learn the study, and then score better than they would within "
+                       "one. Add ⟦study-column={}⟧.",
+                       studies.source, 100 * share, studies.subject)}};
 }
 
 }  // namespace cosift

@@ -18,7 +18,8 @@ struct Grouping {
   std::string source;  ///< Such as "column 'donor'".
   std::string subject;
   Role role;
-  std::vector<int> codes;  ///< For each sample, or `unlabelled`.
+  std::vector<int> codes;      ///< For each sample, or `unlabelled`.
+  bool names_studies = false;  ///< Whether a batch's name says that it is a study or a site.
 
   std::vector<Indices> sets() const;
 };
@@ -29,5 +30,8 @@ double nesting(const std::vector<Indices>& sets, const Outcome& outcome);
 
 /// A finding if the outcome, or one of its classes, cannot be told apart from the sets.
 Findings confounding(const Grouping& batches, const Outcome& outcome);
+
+/// A finding if the studies explain much of an outcome, short of confounding it.
+Findings unused_study(const Grouping& studies, const Outcome& outcome);
 
 }  // namespace cosift

@@ -85,6 +85,20 @@ Names Cohort::gene_names(const Indices& columns) const {
   return names;
 }
 
+std::string Cohort::study_name(int study) const {
+  return study < std::ssize(study_names) ? study_names[study] : by_number(study);
+}
+
+std::string Cohort::stratum_name(int stratum) const {
+  if (outcome.studies.empty())
+    return stratum < std::ssize(level_names) ? level_names[stratum] : by_number(stratum);
+  const bool is_of_any = stratum < 0;
+  const std::string study =
+      is_of_any ? "(any study)" : study_name(stratum / most_levels_in_a_study);
+  if (level_names.empty()) return study;
+  return study + ", " + level_names[is_of_any ? -1 - stratum : stratum % most_levels_in_a_study];
+}
+
 Indices Cohort::class_sizes() const {
   Indices sizes(outcome.classes.size());
   for (const int label : outcome.labels) {
@@ -106,6 +120,12 @@ void Cohort::check() const {
   for (const int fold : distinct(folds))
     require_within({0, std::ssize(fold_names) - 1}, fold, "each of ⟦own_folds⟧");
   require_one_each(outcome.groups, "⟦groups⟧");
+  require_one_each(outcome.strata, "⟦strata⟧");
+  require_one_each(outcome.studies, "⟦study-column⟧");
+  if (has_offset && outcome.class_count() > 2)
+    throw input_error(
+        "⟦offset⟧ is one number for each sample, which cannot serve {} classes. Use ⟦covariates⟧.",
+        outcome.class_count());
   const auto require_numbers = [&](const std::vector<double>& numbers, std::string_view what) {
     require_one_each(numbers, what);
     const auto bad =
@@ -156,7 +176,7 @@ void Cohort::broadcast(const Communicator& comm) {
   const auto share = [&](auto&... members) {
     ((members = comm.from_root(std::move(members))), ...);
   };
-  share(samples, genes, folds, has_found_groups);
+  share(samples, genes, folds, has_found_groups, references, has_offset);
   outcome = outcome.from_root(comm);
   covariates.resize(comm.from_root(covariates.size()));
   std::ranges::for_each(covariates, share);
@@ -169,6 +189,8 @@ TrainingSet Cohort::training_set(const Samples& rows, std::uint64_t seed) const 
     throw input_error("the matrix has {} for {}.", counted(held, "row"),
                       counted(expected, "sample"));
   TrainingSet data{rows, outcome.scattered(comm, rows.local_count()), {}, seed};
+  data.references = comm.from_root(references);
+  data.has_offset = comm.from_root(has_offset);
   if (data.outcome.kind == OutcomeKind::classes)
     data.outcome.labels.resize(rows.local_count(), unlabelled);
   const std::vector<double> none;

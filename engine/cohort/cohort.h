@@ -29,10 +29,22 @@ struct Cohort {
   NameOf sample_name = by_number;
   NameOf gene_name = by_number;
   bool has_found_groups = false;  ///< Whether the checks, and not the user, made the groups.
+  Names level_names = {};         ///< Of the strata, apart from the studies.
+  Names study_names = {};
+  Names covariate_names = {};
+  Names covariate_levels = {};  ///< Empty for a number.
+  Index study_terms = 0;        ///< How many of the covariates are the studies' intercepts.
+  Indices references = {};      ///< As in a TrainingSet,
+  bool has_offset = false;      ///< and so is this.
 
   Cohort subset(const Indices& positions) const;
   Names gene_names(const Indices& columns) const;
   Indices class_sizes() const;
+  /// Whether any covariate is more than a study's intercept.
+  bool has_own_covariates() const { return std::ssize(covariates) > study_terms; }
+  /// "III", or with studies "TCGA, III".
+  std::string stratum_name(int stratum) const;
+  std::string study_name(int study) const;
   /// Empty for an outcome without classes.
   std::string class_name(int label) const {
     return outcome.classes.empty() ? "" : outcome.classes[label];

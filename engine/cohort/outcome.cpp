@@ -10,9 +10,9 @@ namespace {
 // The same kind of outcome, with `change` applied to each list over samples.
 template <class Change>
 Outcome with_each_list(const Outcome& from, Change change) {
-  return {from.kind,          from.classes,        from.positive,          change(from.labels),
-          change(from.times), change(from.events), change(from.responses), change(from.weights),
-          change(from.groups)};
+  return {from.kind,           from.classes,        from.positive,          change(from.labels),
+          change(from.times),  change(from.events), change(from.responses), change(from.weights),
+          change(from.groups), change(from.strata), change(from.studies)};
 }
 
 // Collective.
@@ -32,14 +32,14 @@ Outcome Outcome::of_labels(std::vector<int> labels, int classes) {
 }
 
 std::vector<int> Outcome::sampling_strata() const {
-  std::vector<int> strata = kind == OutcomeKind::survival ? events : labels;
-  for (const double response : responses) strata.push_back(std::isnan(response) ? unlabelled : 0);
-  return strata;
+  std::vector<int> kinds = kind == OutcomeKind::survival ? events : labels;
+  for (const double response : responses) kinds.push_back(std::isnan(response) ? unlabelled : 0);
+  return kinds;
 }
 
 Indices Outcome::known() const {
-  const std::vector<int> strata = sampling_strata();
-  return where(std::ssize(strata), [&](Index i) { return strata[i] != unlabelled; });
+  const std::vector<int> kinds = sampling_strata();
+  return where(std::ssize(kinds), [&](Index i) { return kinds[i] != unlabelled; });
 }
 
 Outcome Outcome::subset(std::span<const Index> samples) const {
@@ -49,7 +49,7 @@ Outcome Outcome::subset(std::span<const Index> samples) const {
 
 Outcome Outcome::shuffled(std::uint64_t seed, Index number) const {
   // Each outcome goes by the first sample that has it, so that a group of one outcome is known.
-  const std::vector<int> strata = sampling_strata();
+  const std::vector<int> kinds = sampling_strata();
   std::map<std::pair<int, double>, int> first_with;
   // The samples of a group that share an outcome may be replicates, so they move as one unit.
   std::map<std::pair<int, int>, Index> unit_with;
@@ -58,7 +58,7 @@ Outcome Outcome::shuffled(std::uint64_t seed, Index number) const {
   std::vector<int> unit_groups;
   for (int i = 0; i < size(); ++i) {
     const int code =
-        first_with.try_emplace({strata[i], measurements().empty() ? 0 : measurements()[i]}, i)
+        first_with.try_emplace({kinds[i], measurements().empty() ? 0 : measurements()[i]}, i)
             .first->second;
     const auto [unit, is_new] =
         unit_with.try_emplace({groups.empty() ? i : groups[i], code}, std::ssize(codes));
@@ -72,6 +72,8 @@ Outcome Outcome::shuffled(std::uint64_t seed, Index number) const {
   Outcome moved = subset(converted<Index>(pick(codes, unit_of)));
   moved.weights = weights;
   moved.groups = groups;
+  moved.strata = strata;
+  moved.studies = studies;
   return moved;
 }
 

@@ -25,6 +25,9 @@ struct Outcome {
   std::vector<double> responses = {};  ///< NaN if it is not known.
   std::vector<double> weights = {};
   std::vector<int> groups = {};  ///< Samples that no fold may part.
+  /// For survival: those that share a baseline hazard. With studies, see `stratum_in`.
+  std::vector<int> strata = {};
+  std::vector<int> studies = {};  ///< Those whose genes are standardised together.
 
   /// Classes that have no names.
   static Outcome of_labels(std::vector<int> labels, int classes = 2);
@@ -41,12 +44,14 @@ struct Outcome {
   /// What folds and subsamples are stratified by: each sample's class, its event, or else 0. A
   /// sample whose outcome is not known is `unlabelled`.
   std::vector<int> sampling_strata() const;
+  /// The strata, or else the studies. Folds spread each of them evenly, and shuffles stay within.
+  const std::vector<int>& sites() const { return strata.empty() ? studies : strata; }
   /// The samples whose outcome is known.
   Indices known() const;
 
   Outcome subset(std::span<const Index> samples) const;
   /// With no link left to the data, in a different way for each `number`. A time keeps its event,
-  /// and a sample its weight and its group.
+  /// and a sample all else.
   Outcome shuffled(std::uint64_t seed, Index number) const;
 
   /// Collective. On the root, the samples of all ranks.
@@ -56,5 +61,16 @@ struct Outcome {
   /// Collective. The root's, for all ranks.
   Outcome from_root(const Communicator& comm) const;
 };
+
+/// Each study has its own baseline hazard for each of at most so many levels.
+constexpr int most_levels_in_a_study = 1000;
+
+constexpr int stratum_in(int study, int level) {
+  return study * most_levels_in_a_study + level;
+}
+/// The stratum of the same level in all studies together.
+constexpr int across_studies(int stratum) {
+  return -1 - stratum % most_levels_in_a_study;
+}
 
 }  // namespace cosift

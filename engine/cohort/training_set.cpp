@@ -10,7 +10,12 @@
 namespace cosift {
 
 TrainingSet TrainingSet::subset(std::span<const Index> positions) const {
-  TrainingSet part{samples.subset(positions), outcome.subset(positions), {}, seed};
+  TrainingSet part{.samples = samples.subset(positions),
+                   .outcome = outcome.subset(positions),
+                   .seed = seed,
+                   .references = references,
+                   .has_offset = has_offset,
+                   .penalty_factors = penalty_factors};
   for (const auto& column : covariates) part.covariates.push_back(pick(column, positions));
   return part;
 }
@@ -46,9 +51,9 @@ std::vector<Split> inner_splits(const TrainingSet& training, Index most) {
         "a training set has only one sample, too few for an inner cross-validation. Use more "
         "folds.");
   }
-  const std::vector<int> fold_of =
-      comm.scatter(stratified_folds(all.sampling_strata(), folds, training.seed, 0, all.groups),
-                   training.samples.local_count());
+  const std::vector<int> fold_of = comm.scatter(
+      stratified_folds(all.sampling_strata(), folds, training.seed, 0, all.groups, all.sites()),
+      training.samples.local_count());
   std::vector<Split> splits;
   for (int fold = 0; fold < folds; ++fold) splits.push_back(Split::of(fold_of, fold));
   return splits;

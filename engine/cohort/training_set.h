@@ -25,6 +25,20 @@ struct TrainingSet {
   bool is_described = false;
   /// For each covariate that marks a level, the one that it is compared with. May be empty.
   Indices references = {};
+  bool has_offset =
+      false;  ///< Whether the last covariate, if any is left, has a fixed weight of 1.
+  /// For each column, the factor on its penalty; or empty, if all are 1.
+  std::vector<double> penalty_factors = {};
+
+  /// That covariate; empty if there is none.
+  std::vector<double> offsets() const {
+    return has_offset && !covariates.empty() ? covariates.back() : std::vector<double>();
+  }
+  /// The factors of some columns.
+  std::vector<double> penalty_factors_of(const Indices& columns) const {
+    return penalty_factors.empty() ? std::vector(columns.size(), 1.0)
+                                   : pick(penalty_factors, columns);
+  }
 
   /// The samples at some positions of this rank's list.
   TrainingSet subset(std::span<const Index> positions) const;

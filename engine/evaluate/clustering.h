@@ -15,6 +15,7 @@ struct ClusterScore {
   double deviation = 0;
   double best = 0;
   double nmi = 0;
+  double by_neighbours = NAN;
 };
 
 /// Collective. With as many clusters as classes, on at most 5,000 of the samples.

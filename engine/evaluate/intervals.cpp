@@ -113,10 +113,20 @@ Interval of_correlation(double r, double margin) {
           std::max(r, std::tanh(std::atanh(r) + half))};
 }
 
+Interval symmetric(double value, double margin) {
+  return {value, value - margin, value + margin};
+}
+
+Interval of_mean_probability(double value, double margin) {
+  return {value, std::max(value - margin, 0.0), std::min(value + margin, 1.0)};
+}
+
 // How a metric's margin of error gives its interval, or null if the metric is a share.
 auto rule_for(const std::string& metric) -> Interval (*)(double, double) {
   if (is_loss(metric)) return of_positive;
   if (metric == "r2") return of_r2;
+  if (metric == "calibration_slope") return symmetric;
+  if (metric.starts_with("expected")) return of_mean_probability;
   if (metric == "correlation") return of_correlation;
   return nullptr;
 }
@@ -225,6 +235,13 @@ Scores mean_scores(std::span<const Scores> repeats) {
   return mean;
 }
 
+Scores joined(Scores first, Scores second) {
+  first.metrics.merge(second.metrics);
+  first.influence.merge(second.influence);
+  first.bases.merge(second.bases);
+  return first;
+}
+
 Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index events) {
   const Units units(scores, groups);
   Intervals intervals;
@@ -258,7 +275,7 @@ Intervals paired_differences(const Scores& a, const Scores& b, std::span<const i
     std::ranges::transform(influence, b.influence.at(name), influence.begin(), std::minus());
     const double difference = a.metrics.at(name) - b.metrics.at(name);
     const double half = units.reach() * errors_of(name, influence, a.labels, units).matrix().norm();
-    differences[name] = {difference, difference - half, difference + half};
+    differences[name] = symmetric(difference, half);
   }
   return units.are_too_few() ? without_bounds(differences) : differences;
 }

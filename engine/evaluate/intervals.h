@@ -25,6 +25,9 @@ using Intervals = std::map<std::string, Interval>;
 /// it.
 Scores mean_scores(std::span<const Scores> repeats);
 
+/// The metrics of both, which are of the same samples.
+Scores joined(Scores first, Scores second);
+
 /// `groups` may be empty; otherwise they are the independent units. `events` is for survival.
 Intervals intervals_of(const Scores& scores, std::span<const int> groups, Index events = 0);
 

@@ -144,7 +144,7 @@ std::vector<Indices> confusion_matrix(const PredictionTable& log_probabilities,
 }
 
 bool is_loss(const std::string& metric) {
-  return metric == "log_loss" || metric == "brier" || metric == "rmse";
+  return metric == "log_loss" || metric.starts_with("brier") || metric == "rmse";
 }
 
 }  // namespace cosift

@@ -5,13 +5,25 @@
 
 namespace cosift {
 
+std::vector<int> comparable_sets(const Outcome& truth, std::span<const int> fold_of) {
+  if (truth.strata.empty()) return {fold_of.begin(), fold_of.end()};
+  std::map<std::pair<int, int>, int> numbers;
+  std::vector<int> sets;
+  for (Index i = 0; i < truth.size(); ++i) {
+    const std::pair key(fold_of.empty() ? 0 : fold_of[i], truth.strata[i]);
+    sets.push_back(numbers.try_emplace(key, numbers.size()).first->second);
+  }
+  return sets;
+}
+
 Scores scores_of(const PredictionTable& predictions, const Outcome& truth,
                  std::span<const int> fold_of) {
   if (truth.size() == 0) return {};
   if (truth.kind == OutcomeKind::classes)
     return classification_scores(predictions, truth.labels, truth.positive);
   return truth.kind == OutcomeKind::survival
-             ? survival_scores(predictions.values, truth.times, truth.events, fold_of)
+             ? survival_scores(predictions.values, truth.times, truth.events,
+                               comparable_sets(truth, fold_of))
              : regression_scores(predictions.values, truth.responses);
 }
 

@@ -7,6 +7,9 @@
 
 namespace cosift {
 
+/// Risks can be compared only within one fold and stratum. Empty if all can be.
+std::vector<int> comparable_sets(const Outcome& truth, std::span<const int> fold_of);
+
 /// The metrics of the outcome's kind. `fold_of` says which model made each prediction, if there are
 /// several: their risks share no baseline.
 Scores scores_of(const PredictionTable& predictions, const Outcome& truth,

@@ -18,16 +18,20 @@ class RiskSets {
         peaks_(Array::Constant(cox.deaths.size(), INFINITY)),
         falls_(Array::Ones(cox.deaths.size())),
         sizes_(Array::Zero(cox.samples())) {
-    for_each_at_risk([&](Index i, Index t) { peaks_[t] = std::min(peaks_[t], -margins(i, 0)); });
+    const Vector risks = margins.col(0) + cox.offsets;
+    for_each_at_risk([&](Index i, Index t) { peaks_[t] = std::min(peaks_[t], -risks[i]); });
     cox.comm.min(entries(peaks_));
     peaks_ = -peaks_;
     for (Index t = peaks_.size() - 2; t >= 0; --t) {
+      if (!cox.holds_next(t)) {
+        falls_[t] = 0;
+        continue;
+      }
       peaks_[t] = std::max(peaks_[t], peaks_[t + 1]);
       if (peaks_[t] > peaks_[t + 1]) falls_[t] = std::exp(peaks_[t + 1] - peaks_[t]);
     }
-    for_each_at_risk([&](Index i, Index t) {
-      sizes_[i] = cox.weights[i] * std::exp(margins(i, 0) - peaks_[t]);
-    });
+    for_each_at_risk(
+        [&](Index i, Index t) { sizes_[i] = cox.weights[i] * std::exp(risks[i] - peaks_[t]); });
     totals_ = sum_by_set(sizes_);
   }
 
@@ -67,30 +71,53 @@ class RiskSets {
 
   const Cox* cox_;
   Array peaks_;   // Each set's largest margin.
-  Array falls_;   // The next set's unit, in this one's.
+  Array falls_;   // The next set's unit, in this one's; zero at the end of a stratum.
   Array sizes_;   // Each sample's w·exp(margin), in the unit of its last set.
   Array totals_;  // Their sum over each set, in its unit.
 };
 
+struct StratumTime {
+  Index stratum;
+  double time;
+
+  bool operator==(const StratumTime&) const = default;
+  auto operator<=>(const StratumTime&) const = default;
+};
+
 }  // namespace
 
-Cox Cox::of(const Communicator& comm, Vector times, Vector events, Vector weights) {
+Cox Cox::of(const Communicator& comm, Vector times, Vector events, Vector weights,
+            std::vector<int> strata, Vector offsets) {
   if (weights.size() == 0) weights.setOnes(times.size());
-  Cox cox{comm, std::move(times), std::move(events), std::move(weights)};
+  if (offsets.size() == 0) offsets.setZero(times.size());
+  strata.resize(times.size());
+  Cox cox{comm,
+          std::move(times),
+          std::move(events),
+          std::move(weights),
+          std::move(strata),
+          std::move(offsets)};
   const Indices died =
       where(cox.samples(), [&](Index i) { return cox.events[i] > 0 && cox.weights[i] > 0; });
-  const std::vector<double> mine = distinct(to_list(Vector(cox.times(died))));
-  cox.event_times = distinct(comm.all_gather(std::span(mine)));
+  std::vector<StratumTime> sets;
+  for (const Index i : died) sets.push_back({cox.strata[i], cox.times[i]});
+  sets = distinct(std::move(sets));
+  sets = distinct(comm.all_gather(std::span(sets)));
   // Times found by subtraction differ in their last digits, and are still tied.
   constexpr double rounding = 1 + 1.5e-8;
-  cox.event_times.erase(
-      std::unique(cox.event_times.begin(), cox.event_times.end(),
-                  [](double first, double time) { return time <= first * rounding; }),
-      cox.event_times.end());
+  sets.erase(std::unique(sets.begin(), sets.end(),
+                         [](StratumTime first, StratumTime next) {
+                           return next <= StratumTime{first.stratum, first.time * rounding};
+                         }),
+             sets.end());
+  cox.event_times = each(sets, &StratumTime::time);
+  cox.set_strata = converted<int>(each(sets, &StratumTime::stratum));
   for (Index i = 0; i < cox.samples(); ++i) {
-    const Index sets = std::ranges::upper_bound(cox.event_times, cox.times[i] * rounding) -
-                       cox.event_times.begin();
-    cox.last_set.push_back(cox.weights[i] > 0 ? sets - 1 : -1);
+    const Index last =
+        std::ranges::upper_bound(sets, StratumTime{cox.strata[i], cox.times[i] * rounding}) -
+        sets.begin() - 1;
+    const bool is_at_risk = cox.weights[i] > 0 && last >= 0 && sets[last].stratum == cox.strata[i];
+    cox.last_set.push_back(is_at_risk ? last : -1);
   }
   cox.deaths.setZero(std::ssize(cox.event_times));
   for (const Index i : died) cox.deaths[cox.last_set[i]] += cox.weights[i];
@@ -102,7 +129,8 @@ void Cox::evaluate(Loss& loss) const {
   const RiskSets sets(*this, loss.margins);
   double value = 0;
   sets.for_each_at_risk([&](Index i, Index t) {
-    if (events[i] > 0) value += weights[i] * sets.log_total_over(t, loss.margins(i, 0));
+    if (events[i] > 0)
+      value += weights[i] * sets.log_total_over(t, loss.margins(i, 0) + offsets[i]);
   });
   loss.value = comm.sum(value);
   loss.residuals = sets.sum_by_sample(deaths) - weights.array() * events.array();
@@ -124,6 +152,18 @@ MarginHessian Cox::hessian(const Loss& loss) const {
   };
 }
 
+Vector Cox::totals_by_set(const Vector& values) const {
+  Vector totals = Vector::Zero(deaths.size());
+  for (Index i = 0; i < samples(); ++i) {
+    if (last_set[i] >= 0) totals[last_set[i]] += values[i];
+  }
+  comm.sum(entries(totals));
+  for (Index set = totals.size() - 2; set >= 0; --set) {
+    if (holds_next(set)) totals[set] += totals[set + 1];
+  }
+  return totals;
+}
+
 std::vector<double> Cox::baseline(const Matrix& margins) const {
   const RiskSets sets(*this, margins);
   std::vector<double> cumulative;
@@ -131,6 +171,7 @@ std::vector<double> Cox::baseline(const Matrix& margins) const {
   for (Index t = 0; t < deaths.size(); ++t) {
     total += deaths[t] * std::exp(-sets.log_total_over(t, 0));
     cumulative.push_back(std::min(total, std::numeric_limits<double>::max()));
+    if (!holds_next(t)) total = 0;
   }
   return cumulative;
 }

@@ -40,7 +40,9 @@ double logistic_terms(const Logistic& outcome, const kernels::Batch& batch) {
     };
     const auto sign = hn::NegMulAdd(hn::Set(d, 2), pick(outcome.labels), one);
     const auto weight = pick(outcome.weights);
-    const auto wrongness = hn::Mul(sign, hn::LoadU(d, &batch.margins[0][r]));
+    auto margin = hn::LoadU(d, &batch.margins[0][r]);
+    if (outcome.offsets.size() > 0) margin = hn::Add(margin, pick(outcome.offsets));
+    const auto wrongness = hn::Mul(sign, margin);
     // Highway's Exp is wrong outside its range.
     const auto small = hn::Exp(d, hn::Max(hn::Neg(hn::Abs(wrongness)), hn::Set(d, -760)));
     const auto is_right = hn::Lt(wrongness, hn::Zero(d));

@@ -21,11 +21,13 @@ inline double sigmoid(double x) {
 struct Logistic {
   Vector labels;  ///< 0 or 1.
   Vector weights = {};
+  Vector offsets = {};  ///< Added to the margins, unless it is empty.
 
   Traits traits() const { return {.typical_curvature = 0.25}; }
   Index samples() const { return labels.size(); }
   Logistic subset(const Indices& positions) const {
-    return {labels(positions), weights(positions)};
+    return {labels(positions), weights(positions),
+            offsets.size() > 0 ? Vector(offsets(positions)) : offsets};
   }
   Vector null_margins(const Communicator& comm) const;
   double terms(const kernels::Batch& batch) const;

@@ -29,14 +29,39 @@ struct PathPoint {
   double std_error;
 };
 
-ElasticNetPath path_of(const Design& design, const Family& family, const Matrix& loadings,
-                       const Params& params, StopToken stop) {
-  Vector variances = prior_variances(design, 1);
-  if (!std::holds_alternative<Cox>(family.likelihood()))
-    variances[design.features()] = intercept_variance;
-  return {
-      {design, family, variances, loadings}, params.has("alpha") ? params.real("alpha") : 1, stop};
+// Collective. glmnet scales its penalty factors, with a 0 for each covariate, to a mean of 1. It
+// also standardises by the weighted deviations, which comes to a factor of each gene's own.
+PenaltyFactors factors_as_in_glmnet(const TrainingSet& training, const Design& design,
+                                    const Family& family) {
+  const Vector given = to_vector(training.penalty_factors_of(training.samples.features));
+  Index terms = std::ssize(training.covariates) - (training.has_offset ? 1 : 0);
+  for (Index c = 0; c < std::ssize(training.references); ++c)
+    terms -= training.references[c] == c ? 1 : 0;
+  const double dropped = real(std::ranges::count(training.penalty_factors, INFINITY));
+  const double scale =
+      (real(given.size() + terms) + dropped) / std::max(given.sum() + dropped, 1e-300);
+  const Array factors = scale * to_vector(training.penalty_factors_of(design.feature_ids()));
+  if (design.comm().sum(std::ssize(training.outcome.weights)) == 0) return {factors, factors};
+  const Matrix shares = family.weights() / real(design.samples());
+  const Array means = design.transpose_times(shares).topRows(design.features());
+  const Array squares = design.weighted_squares(shares).topRows(design.features());
+  const Array variances = (squares - means.square()).max(1e-12);
+  return {factors * variances.sqrt(), factors * variances};
 }
+
+// What all the paths of a fit share.
+struct Penalty {
+  double alpha;
+  PenaltyFactors factors;
+  Matrix loadings;
+
+  ElasticNetPath path_of(const Design& design, const Family& family, StopToken stop) const {
+    Vector variances = prior_variances(design, 1);
+    if (!std::holds_alternative<Cox>(family.likelihood()))
+      variances[design.features()] = intercept_variance;
+    return {{design, family, variances, loadings}, alpha, stop, factors};
+  }
+};
 
 // Collective. A fold's risk sets are too small to judge by alone, so for survival this is what its
 // samples add to the loss of the others, as in cv.glmnet.
@@ -76,7 +101,7 @@ Index best_point(const std::vector<PathPoint>& curve) {
 // Collective. The folds move down the path together, and stop when their held-out loss has been
 // above its best for a fifth of the path.
 std::vector<PathPoint> cross_validated_curve(const TrainingSet& training, const Design& design,
-                                             const Family& family, const Matrix& loadings,
+                                             const Family& family, const Penalty& penalty,
                                              double largest, const Params& params,
                                              const Control& control) {
   const Index length = params.integer("path_length");
@@ -88,8 +113,8 @@ std::vector<PathPoint> cross_validated_curve(const TrainingSet& training, const 
   Array sizes(splits.size());
   for (const Split& split : splits) {
     sizes[std::ssize(paths)] = design.comm().sum(family.weights()(split.held_out).sum());
-    paths.push_back(path_of(design.subset(split.training), family.subset(split.training), loadings,
-                            params, control.stop));
+    paths.push_back(penalty.path_of(design.subset(split.training), family.subset(split.training),
+                                    control.stop));
   }
   std::vector<PathPoint> curve;
   Array losses(splits.size());
@@ -131,38 +156,53 @@ std::vector<PathPoint> curve_in(const SavedState& state) {
   return curve;
 }
 
-// Collective. The models of all samples along the curve, in the response's unit. The path is solved
-// loosely, so the chosen point's count of genes is taken from the model.
-NumberTables follow(ElasticNetPath path, const std::vector<PathPoint>& curve, const Design& design,
-                    double unit, double chosen, Index chosen_genes) {
-  constexpr Index most_followed = 20;
-  NumberTable points{{"lambda", "deviance", "std_error", "genes"}};
-  NumberTable weights{{"point", "feature", "std_weight"}};
-  Indices followed;
-  for (const auto& [lambda, deviance, std_error] : curve) {
-    if (path.explained() < saturated) path.move_to(lambda, path_tolerance);
-    const Vector sizes = path.coefficients().head(design.features()).cwiseAbs();
-    const Indices active = where(sizes.size(), [&](Index j) { return sizes[j] > 0; });
-    for (const Index j : pick(active, best_first(pick(to_list(sizes), active)))) {
-      if (std::ssize(followed) < most_followed && std::ranges::count(followed, j) == 0)
-        followed.push_back(j);
-    }
-    for (const Index j : followed)
-      weights.add(
-          {real(points.rows()), real(design.feature_ids()[j]), unit * path.coefficients()[j]});
-    points.add({unit * lambda, unit * unit * deviance, unit * unit * std_error,
-                real(lambda == chosen ? chosen_genes : std::ssize(active))});
-  }
-  return {{"path", points}, {"path_weights", weights}};
+Indices active_genes(const ElasticNetPath& path, const Design& design, Index part) {
+  return where(design.features(), [&](Index j) { return path.coefficients()(j, part) != 0; });
 }
 
-PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design,
-                             const Family& family, const Params& params, const Control& control) {
+// Collective. For each part, the models of all samples along the curve, in the response's unit. The
+// path is solved loosely, so the chosen point's count of genes is taken from the `solved` one.
+std::vector<NumberTables> follow(ElasticNetPath path, const std::vector<PathPoint>& curve,
+                                 const Design& design, double unit, double chosen,
+                                 const ElasticNetPath& solved) {
+  constexpr Index most_followed = 20;
+  const Index parts = path.coefficients().cols();
+  std::vector<NumberTables> tables(parts, {{"path", {{"lambda", "deviance", "std_error", "genes"}}},
+                                           {"path_weights", {{"point", "feature", "std_weight"}}}});
+  std::vector<Indices> followed(parts);
+  for (const auto& [lambda, deviance, std_error] : curve) {
+    if (path.explained() < saturated) path.move_to(lambda, path_tolerance);
+    for (Index k = 0; k < parts; ++k) {
+      const Vector weights = unit * path.coefficients().col(k);
+      const Indices active = active_genes(path, design, k);
+      for (const Index j : pick(active, best_first(to_list(Vector(weights(active).cwiseAbs()))))) {
+        if (std::ssize(followed[k]) < most_followed && std::ranges::count(followed[k], j) == 0)
+          followed[k].push_back(j);
+      }
+      NumberTable& points = tables[k].at("path");
+      for (const Index j : followed[k])
+        tables[k]
+            .at("path_weights")
+            .add({real(points.rows()), real(design.feature_ids()[j]), weights[j]});
+      points.add({unit * lambda, unit * unit * deviance, unit * unit * std_error,
+                  real((lambda == chosen ? active_genes(solved, design, k) : active).size())});
+    }
+  }
+  return tables;
+}
+
+Fit fit_elastic_net(const TrainingSet& training, const Params& params, const Control& whole) {
   constexpr double approach = 0.7;  // Warm starts from this near keep the working sets small.
   constexpr double least_useful_lambda = 1e-9;
-  const double unit = ResponseScale::of(training).scale;
-  const Matrix loadings = common_factors(design);
-  ElasticNetPath path = path_of(design, family, loadings, params, control.stop);
+  const Control control = whole.step(0, 1);
+  Parts parts(training);
+  const Design& design = parts.design();
+  const ResponseScale response = ResponseScale::of(training);
+  const Family family = joint_family(training, response);
+  const Penalty penalty{params.has("alpha") ? params.real("alpha") : 1,
+                        factors_as_in_glmnet(training, design, family),
+                        parts.count() > 1 ? Matrix() : common_factors(design)};
+  ElasticNetPath path = penalty.path_of(design, family, control.stop);
   double lambda = path.largest_lambda();
   std::vector<PathPoint> curve;
   const SavedState* saved = control.checkpoint.saved();
@@ -171,9 +211,9 @@ PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design,
     lambda = saved->at("lambda").at(0);
     curve = curve_in(*saved);
   } else if (params.is_number("lambda")) {
-    lambda = given_lambda(params, unit);
+    lambda = given_lambda(params, response.scale);
   } else if (lambda > least_useful_lambda) {
-    curve = cross_validated_curve(training, design, family, loadings, lambda, params, control);
+    curve = cross_validated_curve(training, design, family, penalty, lambda, params, control);
     lambda = chosen_lambda(curve, params);
     control.checkpoint.save(state_of(lambda, curve));
   }
@@ -182,24 +222,23 @@ PartFit fit_elastic_net_part(const TrainingSet& training, const Design& design,
     path.move_to(path.largest_lambda() * std::pow(approach, step), 10 * path_tolerance);
   }
   const bool converged = path.move_to(lambda, result_tolerance);
-  const Indices nonzero = where(design.columns(), [&](Index j) {
-    return j >= design.features() || path.coefficients()[j] != 0;
-  });
-  const Index genes = std::ssize(nonzero) - design.fixed_terms();
-  return {.design = design.keep(first_of(nonzero, genes)),
-          .coefficients = path.coefficients()(nonzero),
-          .std_errors = Vector::Constant(std::ssize(nonzero), NAN),
-          .converged = converged,
-          .lambda = params.is_number("lambda") ? params.real("lambda") : unit * lambda,
-          .tables = training.is_described ? follow(start, curve, design, unit, lambda, genes)
-                                          : NumberTables()};
-}
-
-Fit fit_elastic_net(const TrainingSet& training, const Params& params, const Control& control) {
-  return Parts(training).fit_each(
-      control, [&](const Design& design, const Family& family, const Control& part) {
-        return fit_elastic_net_part(training, design, family, params, part);
-      });
+  const std::vector<NumberTables> tables =
+      training.is_described ? follow(start, curve, design, response.scale, lambda, path)
+                            : std::vector<NumberTables>(parts.count());
+  for (Index k = 0; k < parts.count(); ++k) {
+    const Indices genes = active_genes(path, design, k);
+    const Indices columns = concatenated(genes, sequence({design.features(), design.columns()}));
+    parts.set(
+        k, {.design = design.keep(genes),
+            .coefficients = path.coefficients()(columns, k),
+            .std_errors = Vector::Constant(std::ssize(columns), NAN),
+            .converged = converged,
+            .lambda = params.is_number("lambda") ? params.real("lambda") : response.scale * lambda,
+            .tables = tables[k]});
+  }
+  Fit fit = parts.fit();
+  fit.model.link = joint_link(training);
+  return fit;
 }
 
 Names review_elastic_net(const Params& params) {
@@ -215,7 +254,10 @@ Names review_elastic_net(const Params& params) {
 Memory elastic_net_memory(const Params& params, const Shape& shape) {
   Memory memory = usual_memory(params, shape);
   memory.solving +=
-      8 * real(params.integer("inner_folds")) * (5 * shape.local_samples() + 10 * shape.genes);
+      8 * real(params.integer("inner_folds")) * (5 * shape.local_samples() + 10 * shape.genes) +
+      8 * (shape.parts - 1) *
+          (12 * shape.local_samples() +
+           (2 * real(params.integer("inner_folds")) + 12) * shape.genes);
   return memory;
 }
 
@@ -224,7 +266,7 @@ Memory elastic_net_memory(const Params& params, const Shape& shape) {
 Method lasso_method() {
   return {
       .name = "lasso",
-      .summary = "L1-penalised logistic, Cox or linear regression, as in glmnet",
+      .summary = "L1-penalised logistic, multinomial, Cox or linear regression, as in glmnet",
       .phrase = "the lasso [Tibshirani 1996], with glmnet's objective [Friedman 2010]",
       .params =
           {{"lambda", "auto", RealRange{1e-100, 1e100, true, "1se"},
@@ -239,7 +281,16 @@ Method lasso_method() {
                   "[Friedman 2010] Friedman J, Hastie T, Tibshirani R. J Stat Softw 33(1):1-22."},
       .memory = elastic_net_memory,
       .review = review_elastic_net,
-      .has_inner_folds = [](const Params& params) { return !params.is_number("lambda"); }};
+      .has_inner_folds = [](const Params& params) { return !params.is_number("lambda"); },
+      .revision =
+          [](const Cohort& cohort) {
+            const Outcome& outcome = cohort.outcome;
+            return outcome.class_count() > 2 || !outcome.weights.empty() ||
+                           !cohort.covariates.empty()
+                       ? 2
+                       : 1;
+          },
+      .penalty_factors = Method::PenaltyFactors::any};
 }
 
 Method elastic_net_method() {

@@ -41,6 +41,14 @@ std::vector<double> factors_of(const std::vector<Rung>& rungs) {
   return factors;
 }
 
+// Collective. From the weighted rungs' held-out risks, if they are of survival.
+std::vector<double> risk_cuts_of(const TrainingSet& training, const std::vector<Rung>& rungs) {
+  if (training.outcome.kind != OutcomeKind::survival) return {};
+  Vector risks = Vector::Zero(rungs[0].held_out.samples());
+  for (const Rung& rung : rungs) risks += rung.weight * to_vector(rung.held_out.values);
+  return training.samples.comm.from_root(tertiles_of(to_list(risks)));
+}
+
 // A curve shows the first rung once: its best level, with the weight of all four.
 std::vector<Rung> by_size(std::vector<Rung> rungs) {
   const std::span dense = std::span(rungs).first(first_levels.size());
@@ -72,8 +80,9 @@ LinearModel model_of(const TrainingSet& training, const Standardisation& units,
   for (const Index j : genes.columns)
     model.limits.push_back({j, descents.matrix().low()[j], descents.matrix().high()[j]});
   if (training.outcome.kind == OutcomeKind::survival) {
+    const Family& family = descents.fit(last).family;
     const Vector risks = to_vector(margins_of(model, training.samples, training.covariates)[0]);
-    model.baseline = baseline_hazard(descents.fit(last).family, risks);
+    set_baselines(model, training, family, risks - std::get<Cox>(family.likelihood()).offsets);
   }
   return model;
 }
@@ -275,9 +284,14 @@ LadderFit fit_ladder(const TrainingSet& given, const Params& params, const Panel
   weigh(training.samples.comm, rungs);
   if (sample) refit_weighted(descents, solves, rungs, control.between(0.9, 1));
   const std::vector<double> factors = factors_of(rungs);
+  const std::vector<double> cuts = risk_cuts_of(training, rungs);
   std::vector<Rung> curve = by_size(std::move(rungs));
-  if (most == genes && (!needs_panel || genes == 0))
-    return result_of(training, units, descents, solves, factors, held_out.curve_of(curve));
+  if (most == genes && (!needs_panel || genes == 0)) {
+    LadderFit whole =
+        result_of(training, units, descents, solves, factors, held_out.curve_of(curve));
+    whole.model.risk_cuts = cuts;
+    return whole;
+  }
 
   const Indices varying = units.features.varying();
   const Indices included = where(
@@ -286,8 +300,10 @@ LadderFit fit_ladder(const TrainingSet& given, const Params& params, const Panel
       Panels::of(descents, held_out, solves, factors, most, included, control.stop);
   std::erase_if(curve, [&](const Rung& scored) { return scored.size <= most; });
   for (Rung& above : curve) above.weight = 0;
-  return result_of(training, units, descents, panels.solves, factors_of(panels.rungs),
-                   held_out.curve_of(concatenated(curve, panels.rungs)), panels.order);
+  LadderFit panel = result_of(training, units, descents, panels.solves, factors_of(panels.rungs),
+                              held_out.curve_of(concatenated(curve, panels.rungs)), panels.order);
+  panel.model.risk_cuts = risk_cuts_of(training, panels.rungs);
+  return panel;
 }
 
 Method ladder_method() {
@@ -307,8 +323,9 @@ Method ladder_method() {
       .memory = ladder_memory,
       .warnings = ladder_warnings,
       .has_inner_folds = [](const Params& params) { return params.integer("rung") == 0; },
-      .revision = 2,
-      .refit = refit_panel};
+      .revision = [](const Cohort& /*cohort*/) { return 2; },
+      .refit = refit_panel,
+      .penalty_factors = Method::PenaltyFactors::positive};
 }
 
 }  // namespace cosift

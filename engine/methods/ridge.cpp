@@ -24,7 +24,8 @@ Method ridge_method() {
           .run = fit_all_genes,
           .sources = {"[Hoerl 1970] Hoerl AE, Kennard RW. Technometrics 12:55-67."},
           .memory = ridge_memory,
-          .keeps_all_genes = true};
+          .keeps_all_genes = true,
+          .penalty_factors = Method::PenaltyFactors::any};
 }
 
 }  // namespace cosift

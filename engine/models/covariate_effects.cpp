@@ -53,6 +53,7 @@ Errors posterior_errors(const TrainingSet& training, LinearPredictor part, int n
   if (is_large(Sizes::of(design))) return errors;
   const auto [centre, scale] = units.response;
   const Family family = part_family(training, number, units.response);
+  if (units.has_offset) part.covariate_weights.back() = 0;  // The family adds it.
   const Array margins =
       to_vector(margins_of({.parts = {part}}, training.samples, training.covariates)[0]);
   const Vector slopes = design.transpose_times(family.at((margins - centre) / scale).residuals);

@@ -30,6 +30,13 @@ int call_of(const LinearModel& model, const PredictionTable& table, Index sample
   return std::exp(table.of(sample)[positive]) >= threshold ? positive : 1 - positive;
 }
 
+// A risk that lies on a cut, as all do in a model without genes, is of the middle group.
+int risk_group_of(const std::vector<double>& cuts, double risk) {
+  constexpr double rounding = 1e-9;
+  if (std::isnan(risk)) return no_call;
+  return 1 - int{risk < cuts[0] - rounding} + int{risk > cuts[1] + rounding};
+}
+
 // The values of a model's features as it sees them: gaps filled, and held to their limits. A sparse
 // row gives its stored values only, each less what a zero would have given.
 class LimitedRow {
@@ -111,6 +118,12 @@ std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samp
   return margins;
 }
 
+LinearPredictor LinearPredictor::at_means() const {
+  LinearPredictor bare{target, intercept, {}, covariate_weights, calibration, lambda};
+  for (const Term& term : terms) bare.intercept += term.weight * term.mean;
+  return bare;
+}
+
 double BaselineHazard::survival(double time, double risk) const {
   if (std::isnan(risk)) return risk;
   const Index passed = std::ranges::upper_bound(times, time) - times.begin();
@@ -120,6 +133,13 @@ double BaselineHazard::survival(double time, double risk) const {
 OutcomeKind LinearModel::outcome() const {
   if (link == Link::log_hazard) return OutcomeKind::survival;
   return link == Link::identity ? OutcomeKind::continuous : OutcomeKind::classes;
+}
+
+const BaselineHazard& LinearModel::baseline_of(int stratum) const {
+  for (const int code : {stratum, across_studies(stratum)}) {
+    if (by_stratum.contains(code)) return by_stratum.at(code);
+  }
+  return baseline;
 }
 
 Indices LinearModel::features() const {
@@ -181,14 +201,32 @@ int PredictionTable::best(Index sample) const {
                           row.begin());
 }
 
+std::vector<double> tertiles_of(std::vector<double> risks) {
+  std::vector<double> cuts;
+  if (risks.empty()) return cuts;
+  std::ranges::sort(risks);
+  const Index last = std::ssize(risks) - 1;
+  for (const Index thirds : {last, 2 * last})
+    cuts.push_back(std::lerp(risks[thirds / 3], risks[(thirds + 2) / 3], real(thirds % 3) / 3));
+  return cuts;
+}
+
 void make_calls(PredictionTable& table, const LinearModel& model) {
-  table.calls.resize(model.calling.is_default() ? 0 : table.samples());
-  for (Index i = 0; i < std::ssize(table.calls); ++i) table.calls[i] = call_of(model, table, i);
+  const bool has_groups = !model.risk_cuts.empty();
+  table.calls.resize(model.calling.is_default() && !has_groups ? 0 : table.samples());
+  for (Index i = 0; i < std::ssize(table.calls); ++i) {
+    table.calls[i] =
+        has_groups ? risk_group_of(model.risk_cuts, table.values[i]) : call_of(model, table, i);
+  }
 }
 
 PredictionTable predictions_from(const LinearModel& model,
                                  const std::vector<std::vector<double>>& margins) {
-  if (model.outcome() != OutcomeKind::classes) return {1, margins.at(0)};
+  if (model.outcome() != OutcomeKind::classes) {
+    PredictionTable values{1, margins.at(0)};
+    make_calls(values, model);
+    return values;
+  }
   PredictionTable table{model.classes, std::vector<double>(margins.at(0).size() * model.classes)};
   for (std::size_t k = 0; k < model.parts.size(); ++k) {
     const int target = model.parts[k].target;

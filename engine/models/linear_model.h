@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -40,6 +41,9 @@ struct LinearPredictor {
   std::vector<double> covariate_weights = {};  ///< On the input's scale.
   Calibration calibration = {};
   double lambda = NAN;  ///< The penalty of a lasso or an elastic net.
+
+  /// With no terms, as if each gene had its training mean.
+  LinearPredictor at_means() const;
 };
 
 /// What the margins of a model's parts are.
@@ -95,14 +99,19 @@ struct LinearModel {
   int classes = 2;
   std::vector<LinearPredictor> parts;
   Link link = Link::logistic;
-  BaselineHazard baseline = {};     ///< For survival.
+  BaselineHazard baseline = {};     ///< For survival; of all strata together.
   Calling calling = {};             ///< For classes.
   std::vector<Limits> limits = {};  ///< Of all its features, or of none.
   /// If not zero, each sample is first scaled to this total over the model's own features.
   double panel_total = 0;
   Typicality typicality = {};  ///< No checkpoint holds it: it is learned after the fit.
+  std::map<int, BaselineHazard> by_stratum = {};  ///< Of the strata in training, if there are any.
+  std::vector<double> risk_cuts = {};             ///< Between the three risk groups; or none.
 
   OutcomeKind outcome() const;
+  /// A stratum that was not in training gets that of its level in all studies, or else of all
+  /// samples.
+  const BaselineHazard& baseline_of(int stratum) const;
 
   /// The features that any part uses, rising.
   Indices features() const;
@@ -119,6 +128,7 @@ struct PredictionTable {
   int classes = 2;
   std::vector<double> values;           ///< Sample after sample.
   std::vector<int> calls = {};          ///< For each sample; empty if all are the likeliest class.
+                                        ///< For survival, the risk groups, if there are any.
   std::vector<double> typicality = {};  ///< Samples past its end have none.
 
   Index samples() const { return std::ssize(values) / classes; }
@@ -154,7 +164,10 @@ std::vector<std::vector<double>> margins_of(const LinearModel& model, const Samp
 PredictionTable predictions(const LinearModel& model, const Samples& samples,
                             const Covariates& covariates = {});
 
-/// Sets a table's calls from its probabilities, as the model's Calling says.
+/// The tertiles of some held-out risks, as a model's risk_cuts.
+std::vector<double> tertiles_of(std::vector<double> risks);
+
+/// Sets a table's calls, as the model's Calling or its risk_cuts say.
 void make_calls(PredictionTable& table, const LinearModel& model);
 
 /// Predictions from some samples' margins, given for each part.

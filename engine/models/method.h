@@ -73,12 +73,16 @@ struct Method {
   bool classes_only = false;
   /// Whether it cross-validates within its training set at these parameters.
   bool (*has_inner_folds)(const Params& params) = nullptr;
-  /// Rises with each release that changes its results, so that no resumed run mixes two forms.
-  int revision = 1;
+  /// Rises with each release that changes its results on such a cohort, so that no resumed run
+  /// mixes two forms.
+  int (*revision)(const Cohort& cohort) = [](const Cohort& /*cohort*/) { return 1; };
   /// Collective. Fits the features of `chosen` again, on other values. Otherwise ridge does.
   Fit (*refit)(const TrainingSet& panel, const Params& params, Fit chosen,
                StopToken stop) = nullptr;
   bool keeps_all_genes = false;
+  /// Which penalty factors it takes.
+  enum class PenaltyFactors : std::uint8_t { none, positive, any };
+  PenaltyFactors penalty_factors = PenaltyFactors::none;
 
   /// Whether it may keep every gene unless it is given a panel's size.
   bool fits_panels() const { return std::holds_alternative<PanelFitter>(run); }

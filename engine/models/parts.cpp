@@ -49,7 +49,7 @@ void Parts::set(Index part, const PartFit& fitted) {
       fitted.design.feature_ids(), fitted.coefficients, fitted.std_errors,
       training_.outcome.class_count() == 2 ? training_.outcome.positive : static_cast<int>(part));
   if (training_.outcome.kind == OutcomeKind::survival)
-    fit_.model.baseline = baseline_hazard(family(part), fitted.design.times(fitted.coefficients));
+    set_baselines(fit_.model, training_, family(part), fitted.design.times(fitted.coefficients));
   fit_.converged = fit_.converged && fitted.converged;
   fit_.model.parts[part].lambda = fitted.lambda;
   fit_.add_tables(part, fitted.tables);
@@ -67,9 +67,34 @@ Link joint_link(const TrainingSet& set) {
   return set.outcome.class_count() > 2 ? Link::softmax : Link::logistic;
 }
 
-BaselineHazard baseline_hazard(const Family& family, const Matrix& risks) {
+void set_baselines(LinearModel& model, const TrainingSet& set, const Family& family,
+                   const Matrix& margins) {
   const Cox& cox = std::get<Cox>(family.likelihood());
-  return {cox.event_times, cox.baseline(risks)};
+  const auto add = [&](const Cox& stratified) {
+    const std::vector<int> mine = distinct(stratified.strata);
+    for (const int stratum : cox.comm.all_gather(std::span(mine))) model.by_stratum[stratum] = {};
+    const std::vector<double> cumulative = stratified.baseline(margins);
+    for (std::size_t k = 0; k < cumulative.size(); ++k) {
+      BaselineHazard& own = model.by_stratum[stratified.set_strata[k]];
+      own.times.push_back(stratified.event_times[k]);
+      own.cumulative.push_back(cumulative[k]);
+    }
+  };
+  const auto regrouped = [&](std::vector<int> strata) {
+    return Cox::of(cox.comm, cox.times, cox.events, cox.weights, std::move(strata), cox.offsets);
+  };
+  if (cox.comm.sum(std::ssize(set.outcome.strata)) == 0) {
+    model.baseline = {cox.event_times, cox.baseline(margins)};
+    return;
+  }
+  add(cox);
+  if (cox.comm.sum(std::ssize(set.outcome.studies)) > 0) {
+    std::vector<int> levels = set.outcome.strata;
+    for (int& stratum : levels) stratum = across_studies(stratum);
+    add(regrouped(std::move(levels)));
+  }
+  const Cox together = regrouped({});
+  model.baseline = {together.event_times, together.baseline(margins)};
 }
 
 }  // namespace cosift

@@ -64,7 +64,9 @@ class Parts {
 /// The link that goes with a set's joint_family.
 Link joint_link(const TrainingSet& set);
 
-/// Collective. Of a Cox family, whose samples have the given risks.
-BaselineHazard baseline_hazard(const Family& family, const Matrix& risks);
+/// Collective. Gives a Cox model the baseline hazards of a set, from its family and its samples'
+/// margins, which leave out any offset.
+void set_baselines(LinearModel& model, const TrainingSet& set, const Family& family,
+                   const Matrix& margins);
 
 }  // namespace cosift

@@ -8,6 +8,7 @@
 
 #include "engine/cohort/panel_totals.h"
 #include "engine/models/calibration.h"
+#include "engine/models/ladder/inner_folds.h"
 #include "engine/models/ridge_model.h"
 
 namespace cosift {
@@ -85,6 +86,24 @@ Margins out_of_fold(const TrainingSet& training, const Setting& setting, const R
   return margins;
 }
 
+// Collective. From held-out risks, since a model spreads its own training samples too widely.
+std::vector<double> risk_cuts_by_inner_folds(const TrainingSet& training, const Setting& setting,
+                                             const Recipe& recipe, const Control& control) {
+  constexpr Index least_samples = 10;
+  const Communicator& comm = training.samples.comm;
+  if (comm.sum(training.samples.local_count()) < least_samples) return {};
+  const std::vector<Split> splits = folds_to_run(training);
+  std::vector<double> risks;
+  for (Index fold = 0; fold < std::ssize(splits); ++fold) {
+    const Fit inner = fit_uncalibrated(training.subset(splits[fold].training), setting, recipe,
+                                       control.step(fold, std::ssize(splits)));
+    const TrainingSet held_out = training.subset(splits[fold].held_out);
+    risks = concatenated(std::move(risks),
+                         margins_of(inner.model, held_out.samples, held_out.covariates)[0]);
+  }
+  return comm.from_root(tertiles_of(comm.gather(std::span(risks))));
+}
+
 void calibrate(LinearModel& model, const TrainingSet& training, const Margins& margins) {
   const std::vector<Calibration> joint = model.link == Link::softmax
                                              ? softmax_calibration(training, margins)
@@ -109,9 +128,16 @@ double balancing_shift(const TrainingSet& training, int target, Link link) {
 
 Fit fit_model(const TrainingSet& training, const Setting& setting, const Recipe& recipe,
               const Control& control) {
-  const double share = recipe.has_inner_folds() ? 1 / real(recipe_folds + 1) : 1;
+  const bool cuts_risks = training.is_described && training.outcome.kind == OutcomeKind::survival;
+  const bool fits_again =
+      recipe.has_inner_folds() || (cuts_risks && !setting.method->fits_panels());
+  const double share = fits_again ? 1 / real(recipe_folds + 1) : 1;
   Fit fit = fit_uncalibrated(training, setting, recipe, control.between(0, share));
   LinearModel& model = fit.model;
+  if (cuts_risks && model.risk_cuts.empty()) {
+    model.risk_cuts = risk_cuts_by_inner_folds(training, setting, recipe,
+                                               control.between(share, 1).named("risk-groups"));
+  }
   Margins margins;
   if (recipe.has_inner_folds())
     margins =

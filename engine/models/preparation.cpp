@@ -89,6 +89,8 @@ Samples prepared(Samples samples, const Preparation& preparation) {
   const auto keep = [&](Indices passed) {
     features = distinct(concatenated(std::move(passed), preparation.included_among(features)));
   };
+  if (!preparation.penalty_factors.empty())
+    std::erase_if(features, [&](Index j) { return std::isinf(preparation.penalty_factors[j]); });
   if (preparation.least_samples > 0) keep(expressed_features(samples, preparation));
   if (preparation.impute) samples.matrix = with_gaps_filled(samples);
   if (preparation.first_duplicate.empty() && preparation.top_variance == 0) return samples;
@@ -102,6 +104,7 @@ Samples prepared(Samples samples, const Preparation& preparation) {
 
 TrainingSet prepared(TrainingSet training, const Preparation& preparation) {
   training.samples = prepared(std::move(training.samples), preparation);
+  training.penalty_factors = preparation.penalty_factors;
   return training;
 }
 

@@ -16,6 +16,8 @@ struct Preparation {
   Index top_variance = 0;  ///< If not zero, only this many features are kept.
   /// Rising columns that a panel must have, each the first of its name. No filter drops them.
   Indices included = {};
+  std::vector<double> penalty_factors =
+      {};  ///< As in a TrainingSet. An infinite one drops its column.
 
   /// Those of some features that bear the name of an included one.
   Indices included_among(Indices features) const;

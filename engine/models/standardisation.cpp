@@ -19,6 +19,12 @@ Samples covariate_samples(const TrainingSet& set) {
   return Samples::all_of(set.samples.comm, matrix);
 }
 
+Array responses_less_offsets(const TrainingSet& set) {
+  const Vector offsets = to_vector(set.offsets());
+  const Vector responses = to_vector(set.outcome.responses);
+  return offsets.size() > 0 ? Vector(responses - offsets) : responses;
+}
+
 }  // namespace
 
 Vector prior_variances(const Design& design, double feature_variance) {
@@ -38,7 +44,7 @@ Vector sample_weights(const TrainingSet& set) {
 ResponseScale ResponseScale::of(const TrainingSet& training) {
   if (training.outcome.kind != OutcomeKind::continuous) return {};
   const Communicator& comm = training.samples.comm;
-  Array y = to_vector(training.outcome.responses);
+  Array y = responses_less_offsets(training);
   const Array weights = training.outcome.weights.empty()
                             ? Array::Ones(y.size())
                             : Array(to_vector(training.outcome.weights));
@@ -64,23 +70,27 @@ Family joint_family(const TrainingSet& set, ResponseScale response, const Vector
   const Communicator& comm = set.samples.comm;
   const Outcome& outcome = set.outcome;
   if (outcome.kind == OutcomeKind::survival)
-    return {comm, Cox::of(comm, to_vector(outcome.times),
-                          to_vector(converted<double>(outcome.events)), weights)};
+    return {comm,
+            Cox::of(comm, to_vector(outcome.times), to_vector(converted<double>(outcome.events)),
+                    weights, outcome.strata, to_vector(set.offsets()))};
   if (outcome.kind == OutcomeKind::continuous)
     return {comm,
-            Gaussian{(to_vector(outcome.responses).array() - response.centre) / response.scale,
-                     weights}};
+            Gaussian{(responses_less_offsets(set) - response.centre) / response.scale, weights}};
   if (outcome.class_count() > 2)
     return {comm, Softmax{outcome.labels, outcome.class_count(), weights}};
   const Array labels = to_vector(converted<double>(outcome.labels));
-  return {comm, Logistic{(labels == outcome.positive).cast<double>(), weights}};
+  return {comm,
+          Logistic{(labels == outcome.positive).cast<double>(), weights, to_vector(set.offsets())}};
 }
 
 Standardisation Standardisation::of(const TrainingSet& training) {
-  return {
+  Standardisation units{
       column_moments(training.samples),
       training.covariates.empty() ? ColumnMoments() : column_moments(covariate_samples(training)),
-      ResponseScale::of(training), training.outcome.kind != OutcomeKind::survival};
+      ResponseScale::of(training), training.outcome.kind != OutcomeKind::survival,
+      training.has_offset && !training.covariates.empty()};
+  if (units.has_offset) units.covariates.deviation.tail(1).setZero();
+  return units;
 }
 
 Matrix Standardisation::fixed_terms(const TrainingSet& set) const {
@@ -120,6 +130,7 @@ LinearPredictor Standardisation::on_input_scale(const Indices& feature_ids,
     part.covariate_weights[c] = b[next++] / covariates.deviation[c];
     part.intercept -= part.covariate_weights[c] * covariates.mean[c];
   }
+  if (has_offset) part.covariate_weights.back() = 1;
   return part;
 }
 

@@ -15,8 +15,8 @@ Vector prior_variances(const Design& design, double feature_variance);
 /// Collective. Sample weights at mean 1, or empty if the set has none.
 Vector sample_weights(const TrainingSet& set);
 
-/// A continuous response is fitted as (y − centre)/scale, so that no prior or tolerance depends on
-/// its units. For the other outcomes these change nothing.
+/// A continuous response, less any offset, is fitted as (y − centre)/scale, so that no prior or
+/// tolerance depends on its units. For the other outcomes these change nothing.
 struct ResponseScale {
   double centre = 0;
   double scale = 1;
@@ -37,6 +37,7 @@ struct Standardisation {
   ColumnMoments covariates;
   ResponseScale response;
   bool has_intercept = true;
+  bool has_offset = false;  ///< Then the last covariate counts as constant, and gets a weight of 1.
 
   /// Collective.
   static Standardisation of(const TrainingSet& training);

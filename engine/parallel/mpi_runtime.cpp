@@ -21,7 +21,9 @@ MpiRuntime::MpiRuntime(bool is_alone) {
   const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
   if (!is_set("OMPI_COMM_WORLD_RANK") && !is_set("PMIX_RANK") && !is_set("PMI_RANK")) return;
 #endif
-  if (!is_alone) MPI_Init(nullptr, nullptr);
+  // The program has other threads, though they never call MPI.
+  int provided = 0;
+  if (!is_alone) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }
 
 MpiRuntime::~MpiRuntime() {

@@ -6,6 +6,7 @@
 #include "engine/evaluate/intervals.h"
 #include "engine/evaluate/typicality.h"
 #include "engine/methods/catalogue.h"
+#include "engine/models/study_scales.h"
 
 namespace cosift {
 namespace {
@@ -39,9 +40,10 @@ std::vector<double> panel_hits(const TrainingSet& training, const TrainingSet& h
 FoldResult fit_and_predict(const TrainingSet& cohort, const Split& split, const Setting& setting,
                            const Recipe& recipe, const Indices& panel_sizes, const Control& control,
                            bool needs_typicality) {
-  const TrainingSet training = cohort.subset(split.training);
-  const TrainingSet held_out = cohort.subset(split.held_out);
-  Fit fit = fit_model(training, setting, recipe, control);
+  const auto studies = StandardisedStudies::of(cohort.subset(split.training), recipe);
+  const TrainingSet& training = studies.training;
+  const TrainingSet held_out = studies.applied_to(cohort.subset(split.held_out));
+  Fit fit = fit_model(training, setting, studies.recipe, control);
   fit.tables.clear();
   if (needs_typicality) fit.model.typicality = learn_typicality(fit.model, training);
   PredictionTable table =

@@ -6,10 +6,18 @@
 #include <utility>
 
 #include "engine/checks/early_horizons.h"
+#include "engine/evaluate/horizons.h"
 #include "engine/study/finished_folds.h"
+#include "engine/study/sites.h"
 
 namespace cosift {
 namespace {
+
+// The studies' intercepts alone say nothing of a study that is held out whole.
+bool is_adjusted(const Cohort& cohort) {
+  return cohort.has_own_covariates() ||
+         (!cohort.covariates.empty() && cohort.folds != cohort.outcome.studies);
+}
 
 std::vector<Setting> compared(const CvSpec& spec, bool has_covariates) {
   return has_covariates ? concatenated(spec.settings, {covariates_alone()}) : spec.settings;
@@ -24,9 +32,8 @@ int shuffles_revision(const Cohort& cohort) {
 
 // Its folds, then its permutations.
 void add_tasks(std::vector<Task>& tasks, const Setting& setting, const CvSpec& spec,
-               const TrainingSet& data, const FoldPlan& plan, int of_shuffles) {
+               const TrainingSet& data, const FoldPlan& plan, int revision, int of_shuffles) {
   const std::string& method = setting.method->name;
-  const int revision = setting.method->revision;
   for (Index k = 0; k < plan.fits(); ++k) {
     const auto run = [&, k](const Control& control) {
       return run_fold(data, plan.split(data.samples, k), setting, spec.recipe, spec.panel_sizes,
@@ -81,7 +88,7 @@ void test_risk_groups(Validation& validation, std::span<const Metrics> shuffles,
   std::optional<RiskGroups>& groups = validation.assessment.risk_groups;
   if (!groups) return;
   const OutOfFold& first = validation.repeats[0];
-  const auto observed = log_rank_of_thirds(first.predictions.values, truth, first.fold_of);
+  const auto observed = log_rank_of_groups(first.predictions, truth, first.fold_of);
   if (!observed) return;
   const double bar = *observed * (1 + tied_scores);
   const auto as_clear = std::ranges::count_if(
@@ -92,15 +99,15 @@ void test_risk_groups(Validation& validation, std::span<const Metrics> shuffles,
 // `shuffles` are by method. With covariates, the tests are of what the genes add to them.
 void add_permutation_tests(CvResult& result, const std::vector<std::vector<Metrics>>& shuffles,
                            const Cohort& cohort) {
-  const bool is_adjusted = !cohort.covariates.empty();
+  const bool adjusts = is_adjusted(cohort);
   const Metrics& last = result.methods.back().validation.assessment.metrics;
-  for (std::size_t k = 0; k + (is_adjusted ? 1 : 0) < result.methods.size(); ++k) {
+  for (std::size_t k = 0; k + (adjusts ? 1 : 0) < result.methods.size(); ++k) {
     ValidatedMethod& method = result.methods[k];
     method.permutations =
         permutation_test(method.validation.assessment.metrics,
-                         is_adjusted ? on_top_of(last, shuffles[k], shuffles.back()) : shuffles[k],
+                         adjusts ? on_top_of(last, shuffles[k], shuffles.back()) : shuffles[k],
                          metrics_for(cohort.outcome.kind));
-    if (!is_adjusted) test_risk_groups(method.validation, shuffles[k], cohort.outcome);
+    if (!adjusts) test_risk_groups(method.validation, shuffles[k], cohort.outcome);
   }
 }
 
@@ -161,10 +168,12 @@ void add_method(CvResult& result, std::vector<Scores>& scores, const Setting& se
   note_choices(method, repeats, result.warnings);
   if (!spec.panel_sizes.empty() && setting.method != covariates_alone().method)
     method.panel = choose_panel(repeats, spec.panel_sizes);
+  Scores all = joined(summary.scores,
+                      std::exchange(method.validation.assessment.reliability.comparable, {}));
   if (result.methods.empty()) {
-    scores.push_back(summary.scores);
+    scores.push_back(std::move(all));
   } else {
-    method.differences = paired_differences(summary.scores, scores[0], cohort.outcome.groups);
+    method.differences = paired_differences(all, scores[0], cohort.outcome.groups);
     scores.push_back(only(metrics_for(cohort.outcome.kind)[0], summary.scores));
   }
   note_convergence(result.warnings, setting, summary.converged);
@@ -198,6 +207,8 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
            where(std::ssize(outcome.events), [&](Index i) { return outcome.events[i] == 1; }));
   if (!event_times.empty())
     add_warnings(warnings, late_horizons(spec.horizons, std::ranges::max(event_times)));
+  add_warnings(warnings, late_in_strata(spec.horizons, last_events(outcome), cohort));
+  add_warnings(warnings, unscored_horizons(spec.horizons, outcome));
   if (cohort.outcome.kind != OutcomeKind::classes && !spec.panel_sizes.empty()) {
     throw input_error(
         "⟦panel-sizes⟧ scores by accuracy, so it is for classes. ⟦fit⟧ with ladder gives the loss "
@@ -205,7 +216,7 @@ StudyPlan plan_of(const CvSpec& spec, const Cohort& cohort) {
         "each size, and ⟦top⟧ sets one.");
   }
   const FoldPlan plan(spec.folds, cohort, spec.seed, warnings);
-  const std::vector<Setting> settings = compared(spec, !cohort.covariates.empty());
+  const std::vector<Setting> settings = compared(spec, is_adjusted(cohort));
   for (const Setting& setting : settings)
     setting.method->require_sample_count(cohort.samples * (plan.folds() - 1) / plan.folds());
   const Index tasks = std::ssize(settings) * (plan.fits() + spec.permutations);
@@ -220,12 +231,14 @@ CvResult run_cv(const CvSpec& spec, const Study& study) {
   CvResult result{.warnings = study.plan(spec).warnings};
   const FoldPlan plan(spec.folds, study, spec.seed);
   const TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
-  const std::vector<Setting> settings = compared(spec, !data.covariates.empty());
+  const std::vector<Setting> settings =
+      compared(spec, study.world.from_root(is_adjusted(study.cohort)));
   std::vector<Task> tasks;
   const int of_shuffles = study.world.from_root(shuffles_revision(study.cohort));
-  for (const Setting& setting : settings) add_tasks(tasks, setting, spec, data, plan, of_shuffles);
+  for (const Setting& setting : settings)
+    add_tasks(tasks, setting, spec, data, plan, study.revision_of(*setting.method), of_shuffles);
   const Index tasks_a_method = plan.fits() + spec.permutations;
-  FinishedFolds folds(leaders_of(spec), spec.horizons);
+  FinishedFolds folds(leaders_of(spec), scored_horizons(spec.horizons, study.cohort.outcome));
   std::vector<std::vector<Metrics>> shuffles(settings.size());
   std::vector<Scores> scores;
   study.run_tasks(tasks)(sequence(std::ssize(tasks)), [&](Index k, const TaskResult& done) {

@@ -27,8 +27,9 @@ void FinishedFolds::add(const FoldResult& fold) {
   tally_.add(model);
   LinearModel bare{
       model.classes, {}, model.link, steps_at(model.baseline, horizons_), model.calling};
-  for (const LinearPredictor& part : model.parts)
-    bare.parts.push_back({.target = part.target, .terms = {}, .lambda = part.lambda});
+  for (const LinearPredictor& part : model.parts) bare.parts.push_back(part.at_means());
+  for (const auto& [stratum, own] : model.by_stratum)
+    bare.by_stratum[stratum] = steps_at(own, horizons_);
   const Indices leading(order.begin(), order.begin() + std::min(leaders_, std::ssize(order)));
   folds_.push_back({{std::move(bare), converged, leading, figures, {}, not_found},
                     fold.held_out,

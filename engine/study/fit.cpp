@@ -79,14 +79,16 @@ StudyPlan plan_of(const FitSpec& spec, const Cohort& cohort) {
 
 FitResult run_fit(const FitSpec& spec, const Study& study) {
   FitResult result{.warnings = study.plan(spec).warnings};
-  TrainingSet data = study.cohort.training_set(study.samples, spec.seed);
+  auto studies =
+      StandardisedStudies::of(study.cohort.training_set(study.samples, spec.seed), spec.recipe);
+  result.study_scales = std::move(studies.scales);
+  TrainingSet& data = studies.training;
   data.is_described = spec.describe_genes;
-  data.references = study.world.from_root(spec.references);
   const auto fit = [&](const Control& control) {
-    return fit_model(data, spec.setting, spec.recipe, control);
+    return fit_model(data, spec.setting, studies.recipe, control);
   };
-  std::vector<TaskResult> done =
-      study.results_of({{.name = "fit", .run = fit, .revision = spec.setting.method->revision}});
+  std::vector<TaskResult> done = study.results_of(
+      {{.name = "fit", .run = fit, .revision = study.revision_of(*spec.setting.method)}});
   study.world.on_root([&] {
     result.fit = done[0].take<Fit>();
     note_convergence(result.warnings, spec.setting, result.fit.converged);
@@ -96,13 +98,20 @@ FitResult run_fit(const FitSpec& spec, const Study& study) {
                  warnings_of_left_out(result.fit, spec.recipe.preparation, study.cohort));
   });
   if (!spec.describe_genes) return result;
-  study.on_first_team(data, spec.recipe.preparation, [&](const TrainingSet& ready) {
+  study.on_first_team(data, studies.recipe.preparation, [&](const TrainingSet& ready) {
     result.profile = GeneProfile::of(ready, ready.samples.comm.from_root(result.fit.order),
                                      genes_by_class(result.fit.model));
     result.fit.model.typicality = learn_typicality(result.fit.model, data);
     result.differences = gene_tests(ready);
     if (ready.covariates.empty()) return;
     result.covariates_alone = effects_alone(ready);
+    if (ready.samples.comm.from_root(study.cohort.has_own_covariates())) {
+      TrainingSet bare = ready.with_features({});
+      bare.is_described = false;
+      result.without_genes = fit_model(bare, covariates_alone(), {.balance = spec.recipe.balance},
+                                       {.stop = study.stop})
+                                 .model;
+    }
     const bool has_panel_total = ready.samples.comm.from_root(result.fit.model.panel_total > 0);
     result.covariates_with_genes = effects_with_genes(
         has_panel_total ? on_panel_of(result.fit.model, data, spec.recipe) : ready,

@@ -6,6 +6,7 @@
 #include "engine/methods/catalogue.h"
 #include "engine/models/covariate_effects.h"
 #include "engine/models/gene_tests/gene_tests.h"
+#include "engine/models/study_scales.h"
 #include "engine/study/study.h"
 
 namespace cosift {
@@ -16,7 +17,6 @@ struct FitSpec {
   Recipe recipe = {};
   std::uint64_t seed = 1;
   bool describe_genes = true;  ///< Whether the result has more than the model and its warnings.
-  Indices references = {};     ///< As in a TrainingSet. The root's count.
 };
 
 struct FitResult {
@@ -26,6 +26,9 @@ struct FitResult {
   CovariateEffects covariates_alone = {};
   CovariateEffects covariates_with_genes = {};
   Names warnings = {};
+  /// If there are studies, the model takes values that these have standardised.
+  StudyScales study_scales = {};
+  std::optional<LinearModel> without_genes = {};  ///< Of the covariates alone, if there are any.
 };
 
 Names review(const FitSpec& spec);

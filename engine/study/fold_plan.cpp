@@ -8,6 +8,7 @@
 #include "engine/models/sample_groups.h"
 #include "engine/study/assessment.h"
 #include "engine/study/matched_shuffle.h"
+#include "engine/study/sites.h"
 
 namespace cosift {
 namespace {
@@ -45,7 +46,12 @@ void require_events(const FoldSpec& spec, const Cohort& cohort, int folds) {
 Outcome shuffle_of(const Outcome& all, const TrainingSet& data, std::uint64_t seed, Index number,
                    const Recipe& recipe, StopToken stop) {
   const Communicator& team = data.samples.comm;
-  if (data.covariates.empty()) return team.is_root() ? all.shuffled(seed, number) : Outcome();
+  if (data.covariates.empty()) {
+    if (!team.is_root()) return {};
+    return all.sites().empty()
+               ? all.shuffled(seed, number)
+               : shuffled_among_alike(all, {1, std::vector(all.size(), 0.0)}, seed, number);
+  }
   const Fit alone =
       fit_model(data, covariates_alone(), {.preparation = {.impute = recipe.preparation.impute}},
                 {.stop = stop});
@@ -68,7 +74,9 @@ Names notes_on_intervals(const Cohort& cohort) {
     return {fmt::format("The intervals count the {} as independent, and not the {} samples.",
                         counted(units, "group"), cohort.samples)};
   }
-  if (!cohort.outcome.groups.empty() || cohort.folds.empty()) return {};
+  if (!cohort.outcome.groups.empty() || cohort.folds.empty() ||
+      cohort.folds == cohort.outcome.studies)
+    return {};
   return {
       "⟦own_folds⟧ sets only the folds, so the intervals take every sample as independent. If a "
       "patient has several, add ⟦groups⟧. The intervals then count patients, and any inner folds "
@@ -120,6 +128,7 @@ FoldPlan::FoldPlan(const FoldSpec& spec, const Study& study, std::uint64_t seed)
 
 void FoldPlan::check_given_folds(Names& warnings) const {
   const std::vector<int> fold_of = folds_of(cohort_.outcome, 0);
+  check_studies_in(fold_of, cohort_);
   for (const Indices& group : members_of(cohort_.outcome.groups)) {
     const auto stray =
         std::ranges::find_if(group, [&](Index i) { return fold_of[i] != fold_of[group[0]]; });
@@ -147,9 +156,9 @@ void FoldPlan::check_given_folds(Names& warnings) const {
 }
 
 std::vector<int> FoldPlan::folds_of(const Outcome& outcome, Index repeat) const {
-  return cohort_.folds.empty()
-             ? stratified_folds(outcome.sampling_strata(), folds_, seed_, repeat, outcome.groups)
-             : cohort_.folds;
+  return cohort_.folds.empty() ? stratified_folds(outcome.sampling_strata(), folds_, seed_, repeat,
+                                                  outcome.groups, outcome.sites())
+                               : cohort_.folds;
 }
 
 std::string FoldPlan::name_of(Index fit) const {
@@ -181,7 +190,7 @@ Metrics FoldPlan::run_permutation(const TrainingSet& data, Index number, const S
     const PredictionTable table = found.out_of_fold();
     Metrics metrics = scores_of(table, all, found.fold_of).metrics;
     if (repeat == 0 && all.kind == OutcomeKind::survival)
-      metrics["log_rank"] = log_rank_of_thirds(table.values, all, found.fold_of).value_or(1);
+      metrics["log_rank"] = log_rank_of_groups(table, all, found.fold_of).value_or(1);
     scores.push_back({std::move(metrics), {}});
   }
   return mean_scores(scores).metrics;

@@ -16,6 +16,8 @@ Index bytes_of(const Lists&... lists) {
 Index size_of(const Fit& fit) {
   Index bytes = bytes_of(fit.order, fit.model.baseline.times, fit.model.baseline.cumulative);
   bytes += bytes_of(fit.model.limits);
+  for (const auto& [stratum, own] : fit.model.by_stratum)
+    bytes += bytes_of(own.times, own.cumulative);
   for (const LinearPredictor& part : fit.model.parts) bytes += bytes_of(part.terms);
   for (const auto& [name, table] : fit.tables) bytes += bytes_of(table.values);
   return bytes;

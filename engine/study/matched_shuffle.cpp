@@ -7,7 +7,7 @@
 namespace cosift {
 namespace {
 
-// Samples or groups in order of what is expected of them, cut into blocks.
+// Samples or groups in order of what is expected of them, cut into blocks within each site.
 std::vector<Indices> alike_blocks(const Outcome& outcome, const PredictionTable& expected) {
   // A shuffle keeps one part in this many of the genes' signal. Larger blocks are less alike.
   constexpr Index least_units = 8;
@@ -21,7 +21,8 @@ std::vector<Indices> alike_blocks(const Outcome& outcome, const PredictionTable&
         means.of(u)[c] += expected.of(i)[c] / real(units[u].size());
     }
     const int likeliest = expected.classes > 2 ? means.best(u) : 0;
-    keys.emplace_back(likeliest, means.of(u)[likeliest]);
+    const int site = outcome.sites().empty() ? 0 : outcome.sites()[units[u][0]];
+    keys.emplace_back(site * expected.classes + likeliest, means.of(u)[likeliest]);
   }
   Indices order = sequence(std::ssize(units));
   std::ranges::sort(order, {}, [&](Index u) { return keys[u]; });

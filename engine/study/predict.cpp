@@ -7,6 +7,9 @@
 
 #include "engine/checks/early_horizons.h"
 #include "engine/checks/unmeasured.h"
+#include "engine/evaluate/horizons.h"
+#include "engine/models/rescaling.h"
+#include "engine/study/sites.h"
 
 namespace cosift {
 namespace {
@@ -35,20 +38,84 @@ PredictionTable with_empty_rows(const PredictionTable& table, const std::vector<
     all.append(flag == 0 ? table.of(next) : std::span(nothing));
     if (!table.typicality.empty())
       all.typicality.push_back(flag == 0 ? table.typicality[next] : NAN);
-    all.calls.push_back(flag == 0 ? table.call(next++) : no_call);
+    if (table.classes > 1 || !table.calls.empty())
+      all.calls.push_back(flag == 0 ? table.call(next) : no_call);
+    next += flag == 0 ? 1 : 0;
   }
   return all;
 }
 
-std::optional<Assessment> assessment_of(const PredictionTable& table, const Cohort& cohort) {
-  const Indices known = cohort.outcome.known();
-  if (known.empty()) return std::nullopt;
-  const PredictionTable scored = rows_of(table, known);
-  const Outcome truth = cohort.outcome.subset(known);
-  return Assessment::of(scores_of(scored, truth),
-                        truth.kind == OutcomeKind::classes ? confusion_matrix(scored, truth.labels)
-                                                           : std::vector<Indices>(),
-                        cohort, scored);
+PredictionTable survival_of(const PredictionTable& risks, const LinearModel& model,
+                            const Outcome& outcome, const std::vector<double>& horizons) {
+  PredictionTable survival{static_cast<int>(horizons.size()), {}};
+  for (Index i = 0; i < risks.samples(); ++i)
+    add_survival(survival, model, risks.values[i], outcome, i, horizons);
+  return survival;
+}
+
+// Also gives the scores that another model's can be compared with.
+std::pair<Assessment, Scores> assessed(const PredictionTable& table, const LinearModel& model,
+                                       const Cohort& all, const std::vector<double>& asked) {
+  const Cohort cohort = all.subset(all.outcome.known());
+  const Outcome& truth = cohort.outcome;
+  const PredictionTable scored = rows_of(table, all.outcome.known());
+  const std::vector<double> horizons = scored_horizons(asked, truth);
+  const Forecast forecast{&scored, survival_of(scored, model, truth, horizons)};
+  const Scores scores = scores_of(scored, truth);
+  Assessment assessment =
+      Assessment::of(scores,
+                     truth.kind == OutcomeKind::classes ? confusion_matrix(scored, truth.labels)
+                                                        : std::vector<Indices>(),
+                     cohort, {&forecast, 1}, horizons);
+  const LinearPredictor bare = model.parts[0].at_means();
+  assessment.add_effects(forecast, cohort,
+                         [&](Index /*sample*/) -> const LinearPredictor& { return bare; });
+  Scores comparable = joined(scores, std::exchange(assessment.reliability.comparable, {}));
+  return {std::move(assessment), std::move(comparable)};
+}
+
+void assess(PredictResult& result, const PredictSpec& spec, const Cohort& cohort) {
+  if (cohort.outcome.known().empty()) return;
+  auto [assessment, scores] = assessed(result.predictions, spec.model, cohort, spec.horizons);
+  result.assessment = std::move(assessment);
+  if (!spec.without_genes) return;
+  const Samples no_genes{
+      Communicator::self(), RowMatrix::allocate<float>(1, 1), Indices(cohort.samples), {}};
+  PredictionTable table = predictions(*spec.without_genes, no_genes, cohort.covariates);
+  auto [alone, own] = assessed(table, *spec.without_genes, cohort, spec.horizons);
+  result.without_genes = PredictResult::Comparison{
+      std::move(table), std::move(alone),
+      paired_differences(own, scores, cohort.outcome.subset(cohort.outcome.known()).groups)};
+}
+
+Names review_new_studies(const PredictSpec& spec, const Cohort& cohort) {
+  const Outcome& outcome = cohort.outcome;
+  Names warnings;
+  for (const Indices& members : members_of(outcome.studies)) {
+    const int study = outcome.studies[members[0]];
+    if (spec.study_scales.contains(study)) continue;
+    if (std::ssize(members) < least_to_rescale) {
+      throw input_error(
+          "the study '{}' was not in training, and has {}; it needs {} to be standardised. Predict "
+          "more of its samples together, or name a study of training in ⟦study-column⟧.",
+          cohort.study_name(study), counted(std::ssize(members), "sample"), least_to_rescale);
+    }
+    warnings.push_back(fmt::format(
+        "the study '{}' was not in training, so it is standardised by its own values and gets the "
+        "other studies' baseline. A sample's score depends on the others, whose mix of outcomes "
+        "must be like that of training.",
+        cohort.study_name(study)));
+  }
+  return warnings;
+}
+
+// Collective.
+Samples as_in_training(const Samples& samples, const PredictSpec& spec, const Cohort& cohort) {
+  const Communicator& comm = samples.comm;
+  if (comm.from_root(cohort.outcome.studies.empty())) return samples;
+  StudyScales scales = spec.study_scales;
+  return within_studies(samples, comm.scatter(cohort.outcome.studies, samples.local_count()),
+                        scales);
 }
 
 }  // namespace
@@ -84,6 +151,13 @@ StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort) {
   }
   const std::vector<double>& times = model.baseline.times;
   StudyPlan plan{.warnings = late_horizons(spec.horizons, times.empty() ? 0 : times.back())};
+  if (model.by_stratum.empty() != cohort.outcome.strata.empty() ||
+      spec.study_scales.empty() != cohort.outcome.studies.empty())
+    throw input_error(
+        "the cohort must have ⟦strata⟧ and ⟦study-column⟧ if, and only if, the model has.");
+  add_warnings(plan.warnings, late_in_strata(spec.horizons, last_events(model), cohort));
+  add_warnings(plan.warnings, unscored_horizons(spec.horizons, cohort.outcome));
+  add_warnings(plan.warnings, review_new_studies(spec, cohort));
   review(spec.transfer, model, cohort, plan.notes, plan.warnings);
   return plan;
 }
@@ -99,7 +173,8 @@ PredictResult run_predict(const PredictSpec& spec, const Study& study) {
   if (!transfer.batches.empty()) transfer.batches = pick(transfer.batches, result.predicted);
 
   Transferred scores =
-      transferred(transfer, spec.model, cohort, study.samples.subset(flagged_as(mine_empty, 0)));
+      transferred(transfer, spec.model, cohort,
+                  as_in_training(study.samples.subset(flagged_as(mine_empty, 0)), spec, cohort));
   result.fit = scores.fit;
   add_warnings(result.warnings, scores.warnings);
   make_calls(scores.predictions, spec.model);
@@ -107,14 +182,13 @@ PredictResult run_predict(const PredictSpec& spec, const Study& study) {
   study.world.on_root([&] {
     result.findings = concatenated(std::move(scores.findings),
                                    early_horizons(spec.horizons, spec.model.baseline.times));
-    result.assessment = assessment_of(result.predictions, cohort);
+    assess(result, spec, cohort);
     if (const Indices empty = flagged_as(is_empty, 1); !empty.empty()) {
       result.findings.push_back(no_call_for_empty(study.cohort, empty));
       result.predictions = with_empty_rows(result.predictions, is_empty);
     }
-    result.survival.classes = static_cast<int>(spec.horizons.size());
-    for (const double risk : result.predictions.values)
-      add_survival(result.survival, spec.model, risk, spec.horizons);
+    result.survival =
+        survival_of(result.predictions, spec.model, study.cohort.outcome, spec.horizons);
   });
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/models/study_scales.h"
 #include "engine/study/assessment.h"
 #include "engine/study/study.h"
 #include "engine/study/transfer.h"
@@ -17,6 +18,10 @@ struct PredictSpec {
   /// The rising positions of this rank's empty samples, if the matrix has too few of their genes
   /// to tell.
   std::optional<Indices> empty = {};
+  /// By the cohort's codes, and for the matrix's columns. A study that has none is new, and is
+  /// standardised by its own values.
+  StudyScales study_scales = {};
+  std::optional<LinearModel> without_genes = {};  ///< Of the covariates alone, for comparison.
 };
 
 struct PredictResult {
@@ -28,6 +33,13 @@ struct PredictResult {
   Names warnings = {};
   Findings findings = {};
   Indices predicted = {};  ///< The samples that are not empty. Only these are assessed.
+
+  struct Comparison {
+    PredictionTable predictions;  ///< Of the samples that were predicted.
+    Assessment assessment;
+    Intervals differences;  ///< Its figures minus the whole model's.
+  };
+  std::optional<Comparison> without_genes = {};
 };
 
 StudyPlan plan_of(const PredictSpec& spec, const Cohort& cohort);

@@ -5,6 +5,7 @@
 
 #include "engine/methods/catalogue.h"
 #include "engine/study/kept_results.h"
+#include "engine/study/sites.h"
 
 namespace cosift {
 
@@ -51,6 +52,26 @@ void check_panel_options(const Method& method, const Recipe& recipe) {
   }
 }
 
+void check_penalty_factors(const Method& method, const std::vector<double>& factors) {
+  using Taken = Method::PenaltyFactors;
+  if (factors.empty()) return;
+  if (method.penalty_factors == Taken::none) {
+    throw input_error("{} cannot honour ⟦penalty-factor⟧. Use ladder, ridge, lasso or elastic-net.",
+                      method.name);
+  }
+  if (!std::ranges::all_of(factors, [](double factor) { return factor >= 0; }))
+    throw input_error("⟦penalty-factor⟧ takes numbers of 0 or more. Correct the others.");
+  if (std::ranges::none_of(factors,
+                           [](double factor) { return factor > 0 && std::isfinite(factor); }))
+    throw input_error(
+        "⟦penalty-factor⟧ leaves no gene with a penalty. Give some a number above 0.");
+  if (method.penalty_factors == Taken::positive && std::ranges::min(factors) == 0) {
+    throw input_error(
+        "{} takes no ⟦penalty-factor⟧ of 0. Give a small one, or ⟦include⟧ such genes in a panel.",
+        method.name);
+  }
+}
+
 }  // namespace
 
 Study Study::in_turn(const Cohort& cohort, const Samples& samples, const Control& control) {
@@ -91,6 +112,7 @@ Names review(std::span<const Setting> settings, const Recipe& recipe) {
   Names warnings;
   for (const Setting& setting : settings) {
     check_panel_options(*setting.method, recipe);
+    check_penalty_factors(*setting.method, recipe.preparation.penalty_factors);
     if (setting.method->review != nullptr)
       add_warnings(warnings, setting.method->review(setting.params));
     if (recipe.top && !setting.method->uses_top())
@@ -113,7 +135,10 @@ Names check_learning(std::span<const Setting> settings, const Recipe& recipe,
   check_calling(recipe.threshold.has_value(), recipe.unassigned, cohort.outcome.kind,
                 std::ssize(cohort.outcome.classes));
   if (recipe.withholds_atypical) require_classes_for_typicality(cohort.outcome.class_count());
-  Names notes;
+  if (recipe.panel_totals && !cohort.outcome.studies.empty())
+    throw input_error(
+        "⟦totals=panel⟧ and ⟦study-column⟧ scale the values in different ways. Choose one.");
+  Names notes = notes_on_held_out_studies(cohort);
   if (std::ranges::count(settings, default_setting().method, &Setting::method) > 0) return notes;
   for (const Setting& setting : settings) {
     if (setting.method->advice != nullptr) add_warnings(notes, setting.method->advice(cohort));
@@ -148,12 +173,14 @@ void require_classes_for_typicality(Index classes) {
 }
 
 Names ignored_by(std::span<const Setting> settings, const Cohort& cohort) {
-  Names warnings;
+  Names warnings = review_sites(cohort);
   for (const Setting& setting : settings) {
     const Method& method = *setting.method;
     if (!method.is_unsupervised() && !std::holds_alternative<LabelledRanker>(method.run)) continue;
-    for (const auto& [option, is_given] : {std::pair("covariates", !cohort.covariates.empty()),
-                                           {"weights", !cohort.outcome.weights.empty()}}) {
+    for (const auto& [option, is_given] :
+         {std::pair(cohort.has_offset ? "offset" : "covariates", cohort.has_own_covariates()),
+          {"strata", !cohort.level_names.empty()},
+          {"weights", !cohort.outcome.weights.empty()}}) {
       if (is_given)
         warnings.push_back(fmt::format(
             "{} ignores ⟦{}⟧ when it ranks the genes; only the model of the chosen ones uses that.",

@@ -51,6 +51,9 @@ struct Study {
     return made;
   }
 
+  /// Collective. That of a method on this cohort.
+  int revision_of(const Method& method) const { return world.from_root(method.revision(cohort)); }
+
   /// Collective. Runs a few tasks, and gives the root all their results.
   std::vector<TaskResult> results_of(const std::vector<Task>& tasks) const;
 
@@ -79,7 +82,7 @@ void check_calling(bool has_threshold, double least_probability, OutcomeKind out
 /// Refuses to withhold the calls of atypical samples among fewer than three classes.
 void require_classes_for_typicality(Index classes);
 
-/// Warnings of what the cohort has and some method leaves unused.
+/// Warnings of what the cohort has that adds nothing, or that some method leaves unused.
 Names ignored_by(std::span<const Setting> settings, const Cohort& cohort);
 
 /// Adds a warning if a method did not converge.

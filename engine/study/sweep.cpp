@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/evaluate/horizons.h"
 #include "engine/study/finished_folds.h"
 
 namespace cosift {
@@ -81,7 +82,7 @@ void sum_up_nested(SweepResult& result, const Study& study, const FoldPlan& plan
   std::vector<Trial>& trials = result.grid.trials;
   const Index fits = plan.fits();
   std::vector<std::vector<Metrics>> inner(fits);  // For each trial.
-  FinishedFolds folds;
+  FinishedFolds folds(0, scored_horizons({}, study.cohort.outcome));
   results(sequence(std::ssize(trials) * fits), [&](Index k, const TaskResult& done) {
     // A trial fails with the first of its tasks that does.
     std::string& failure = trials[k / fits].failure;
@@ -157,7 +158,7 @@ void sum_up_scored(SweepResult& result, const Communicator& world, const TaskRes
 
 // A trial that is known to fail still has its tasks, so that each trial has as many.
 template <class Run>
-Task task_of(const Grid& grid, Index t, const std::string& suffix, Run run) {
+Task task_of(const Grid& grid, Index t, int revision, const std::string& suffix, Run run) {
   return {.name = fmt::format("setting{}{}", t + 1, suffix),
           // Later failures are known to the root alone, and must not steer it.
           .run =
@@ -166,7 +167,7 @@ Task task_of(const Grid& grid, Index t, const std::string& suffix, Run run) {
                 return is_sound ? TaskValue(run(trial, control)) : TaskValue();
               },
           .may_fail = true,
-          .revision = grid.trials[t].setting.method->revision};
+          .revision = revision};
 }
 
 }  // namespace
@@ -212,15 +213,16 @@ SweepResult run_sweep(const SweepSpec& spec, const Study& study) {
   const bool clusters = spec.is_scored_by_clustering();
   std::vector<Task> tasks;
   for (Index t = 0; t < std::ssize(result.grid.trials); ++t) {
+    const int revision = study.revision_of(*result.grid.trials[t].setting.method);
     if (clusters) {
       tasks.push_back(
-          task_of(result.grid, t, "", [&, t](const Trial& trial, const Control& control) {
+          task_of(result.grid, t, revision, "", [&, t](const Trial& trial, const Control& control) {
             return score_trial(data, trial, spec, t, control);
           }));
       continue;
     }
     for (Index k = 0; k < plan.fits(); ++k) {
-      tasks.push_back(task_of(result.grid, t, fmt::format("-{}", plan.name_of(k)),
+      tasks.push_back(task_of(result.grid, t, revision, fmt::format("-{}", plan.name_of(k)),
                               [&, k](const Trial& trial, const Control& control) {
                                 return run_nested_fold(data, plan.split(data.samples, k), trial,
                                                        spec, control);

@@ -15,6 +15,13 @@ namespace cosift {
 
 namespace {
 
+int first_declared(const Annotation& column, const Names& levels) {
+  for (const std::string& level : column.levels ? column.levels() : Names()) {
+    if (const auto found = find_class(levels, std::string(trim(level)))) return *found;
+  }
+  return 0;
+}
+
 Names gapless_column(const InputFile& file, const Indices& rows, const std::string& column,
                      std::string_view option) {
   Names values = pick(file.column(column), rows);
@@ -74,7 +81,8 @@ bool is_numeric(const Names& levels, const std::string& column) {
 Names levels_of(const std::vector<CovariateTerm>& terms, const std::string& column) {
   Names levels;
   for (const CovariateTerm& term : terms) {
-    if (term.column == column && !term.level.empty()) levels.push_back(term.level);
+    if (term.column == column && !term.level.empty() && term.role != CovariateTerm::Role::study)
+      levels.push_back(term.level);
   }
   return levels;
 }
@@ -129,9 +137,26 @@ std::vector<CovariateTerm> covariate_terms(const InputFile& file, const Indices&
           "some: merge levels, or leave it out.",
           column, levels.size(), list_names(levels, 3), rows.size(), most_levels);
     }
-    for (const std::string& level : levels) terms.push_back({column, level});
+    const int reference = first_declared(file.annotation(column), levels);
+    for (int k = 0; k < std::ssize(levels); ++k)
+      terms.push_back(
+          {column, levels[k],
+           k == reference ? CovariateTerm::Role::reference : CovariateTerm::Role::plain});
   }
   return terms;
+}
+
+Indices reference_levels(const std::vector<CovariateTerm>& terms) {
+  Indices references;
+  for (const CovariateTerm& term : terms) {
+    auto reference = std::ranges::find_if(terms, [&](const CovariateTerm& other) {
+      return other.column == term.column && other.role == CovariateTerm::Role::reference;
+    });
+    if (reference == terms.end())
+      reference = std::ranges::find(terms, term.column, &CovariateTerm::column);
+    references.push_back(term.level.empty() ? no_reference : reference - terms.begin());
+  }
+  return references;
 }
 
 Covariates covariate_values(const InputFile& file, const Indices& rows,
@@ -140,8 +165,14 @@ Covariates covariate_values(const InputFile& file, const Indices& rows,
   while (covariates.size() < terms.size()) {
     const std::size_t first = covariates.size();
     const std::string& column = terms[first].column;
+    if (terms[first].role == CovariateTerm::Role::study) {
+      covariates.emplace_back(rows.size());
+      continue;
+    }
     if (terms[first].level.empty()) {
-      covariates.push_back(numeric_column(file, rows, column, "⟦covariates⟧"));
+      covariates.push_back(numeric_column(
+          file, rows, column,
+          terms[first].role == CovariateTerm::Role::offset ? "⟦offset⟧" : "⟦covariates⟧"));
       continue;
     }
     Names levels;

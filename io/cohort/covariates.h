@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,8 +12,11 @@ namespace cosift {
 
 /// One number of a model that comes from an annotation: its value, or whether it has some level.
 struct CovariateTerm {
+  enum class Role : std::uint8_t { plain, reference, study, offset };
+
   std::string column;
-  std::string level;  ///< Empty for a numeric annotation.
+  std::string level;        ///< Empty for a numeric annotation.
+  Role role = Role::plain;  ///< Unless one of a column's levels is the reference, the first is.
 
   std::string name() const { return level.empty() ? column : column + "=" + level; }
 };
@@ -22,7 +26,11 @@ struct CovariateTerm {
 std::vector<CovariateTerm> covariate_terms(const InputFile& file, const Indices& rows,
                                            const Names& columns, const Names& categorical);
 
-/// The terms' values for `rows`. Refuses a missing value, and a level that has no term.
+/// For each term, the position of the level that it is compared with, or no_reference for a number.
+Indices reference_levels(const std::vector<CovariateTerm>& terms);
+
+/// The terms' values for `rows`. Refuses a missing value, and a level that has no term. Those of
+/// the studies are left at zero.
 Covariates covariate_values(const InputFile& file, const Indices& rows,
                             const std::vector<CovariateTerm>& terms);
 

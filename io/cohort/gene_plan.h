@@ -23,8 +23,11 @@ struct GeneOptions {
   std::string shared_with = {};            ///< Another expression file, whose genes alone are used.
   const Names* listed = nullptr;           ///< The genes of `feature_list`, where that is no file.
   Indices set_aside = {};                  ///< Features of the file that are no genes.
-  std::string excluded = {};  ///< A regular expression for the names that are not used.
-  Names included = {};        ///< Genes that a panel must have, or one file that lists them.
+  std::string excluded = {};         ///< A regular expression for the names that are not used.
+  Names included = {};               ///< Genes that a panel must have, or one file that lists them.
+  std::string penalty_file = {};     ///< A table of genes and the factors on their penalties,
+  const Names* penalised = nullptr;  ///< or its two columns, where that is no file.
+  const Names* penalties = nullptr;
 };
 
 /// Which of a file's features are used, and under what names.
@@ -42,6 +45,7 @@ struct GenePlan {
   bool included_is_result = false;  ///< and as ListedGenes has it.
   /// For each of the loading's `counted`, about its share of all counts. Reading fills it in.
   std::vector<double> count_shares = {};
+  std::vector<double> penalty_factors = {};  ///< As Preparation has them.
 
   static GenePlan of(const InputFile& file, const GeneOptions& options);
 

@@ -122,6 +122,7 @@ struct PackedColumn {
   Index count = 0;
   Index files = 0;
   bool is_categorical = false;
+  Names levels = {};                // As the first file to declare any has them.
   std::exception_ptr failure = {};  // Of no consequence unless the column is wanted.
 
   void add(const Annotation& column, Index first_sample) {
@@ -131,6 +132,7 @@ struct PackedColumn {
     ++files;
     is_categorical = is_categorical || column.is_categorical;
     try {
+      if (levels.empty() && column.levels) levels = column.levels();
       for (const std::string& value : column.values()) {
         text.append(value, 0, value.find('\0')).push_back('\0');
         ++count;
@@ -174,7 +176,7 @@ void unpack_into(Source& whole, std::vector<PackedColumn> columns, Index files) 
     const auto kept = std::make_shared<const PackedColumn>(std::move(column));
     whole.sample_columns.push_back(
         {kept->name, [kept, samples = whole.samples()] { return kept->values(samples); },
-         kept->is_categorical});
+         kept->is_categorical, [kept] { return kept->levels; }});
   }
   if (partial.empty()) return;
   whole.notes.push_back(fmt::format(

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <numeric>
 #include <regex>
 
 #include "engine/base/error.h"
 #include "io/names/gene_lists.h"
 #include "io/names/gene_names.h"
+#include "io/text/records.h"
+#include "io/text/spelling.h"
 
 namespace cosift {
 
@@ -74,6 +77,50 @@ void find_included(GenePlan& plan, const InputFile& file, const GeneOptions& opt
   }
   match.report(wanted, fmt::format("⟦include⟧ to '{}'", file.path()), plan.notes, plan.warnings);
   plan.included = distinct(plan.included);
+}
+
+void find_penalties(GenePlan& plan, const InputFile& file, const GeneOptions& options) {
+  const GeneNumbers list = options.penalised != nullptr && options.penalties != nullptr
+                               ? GeneNumbers{{*options.penalised}, *options.penalties}
+                               : read_gene_numbers(options.penalty_file, plan.names);
+  plan.tell(list.notes, list.warnings);
+  const GeneMatch match(list.names, plan.names);
+  const bool has_commas = has_decimal_commas(list.numbers);
+  std::map<std::string, double> factors;
+  Names absent;
+  for (std::size_t k = 0; k < list.names.size(); ++k) {
+    const std::string& name = list.names[k];
+    const std::string& text = list.numbers.at(k);
+    const double factor =
+        lower_case(text) == "inf"
+            ? INFINITY
+            : (has_commas ? parse_decimal_comma(text) : parse_number(text)).value_or(NAN);
+    if (!(factor >= 0))
+      throw input_error(
+          "⟦penalty-factor⟧ gives '{}' the value '{}'. Give a number of 0 or more, or Inf.", name,
+          text);
+    if (!match.has(name)) {
+      absent.push_back(name);
+    } else if (factors.try_emplace(match.of(name), factor).first->second != factor) {
+      throw input_error("⟦penalty-factor⟧ gives '{}' two different values. Keep one.", name);
+    }
+  }
+  if (factors.empty()) {
+    throw input_error(
+        "⟦penalty-factor⟧ names no gene of '{}', whose own are such as {}. Use those names.",
+        file.path(), list_names(first_of(plan.names, 3)));
+  }
+  match.report(list.names, fmt::format("⟦penalty-factor⟧ to '{}'", file.path()), plan.notes,
+               plan.warnings);
+  if (!absent.empty())
+    plan.warnings.push_back(fmt::format("ignored {} of ⟦penalty-factor⟧ not among those used: {}.",
+                                        counted(std::ssize(absent), "gene"),
+                                        list_names(absent, 5)));
+  for (const std::string& name : plan.names)
+    plan.penalty_factors.push_back(factors.contains(name) ? factors.at(name) : 1);
+  plan.notes.push_back(
+      fmt::format("⟦penalty-factor⟧ sets the penalty of {}; any other has the factor 1.",
+                  counted(std::ssize(factors), "gene")));
 }
 
 std::vector<double> count_shares_of(const Communicator& comm, const RowMatrix& counts,

@@ -86,6 +86,7 @@ void annotate_pools(Source& pooled, const InputFile& file, const Pools& pools, c
     if (mixed == pools.members.end() || find_name(keys, column.name)) {
       pooled.sample_columns.push_back(Annotation::of(column.name, pick(values, firsts)));
       pooled.sample_columns.back().is_categorical = column.is_categorical;
+      pooled.sample_columns.back().levels = column.levels;
     } else if (find_name(in_use, column.name)) {
       throw input_error(
           "column '{0}' differs between the cells of '{1}', or is missing for some, so their sum "

@@ -117,7 +117,9 @@ std::vector<Grouping> sample_groupings(const InputFile& file, const Indices& row
     const std::string source = fmt::format("column '{}'", column.name);
     Names values = pick(column.values(), rows);
     if (role == Role::individual) blank_placeholders(values);
-    groupings.push_back({source, column.name, role, codes_of_values(values)});
+    groupings.push_back(
+        {source, column.name, role, codes_of_values(values),
+         role == Role::batch && word_lists::studies.has_any(words_of(column.name))});
     if (role == Role::individual && has_sketches && repeated_names(values).empty())
       add_name_parts(groupings, values, source, column.name);
   }

@@ -71,13 +71,18 @@ Index frame_length(const Node& frame) {
 }
 
 Annotation column_of(const Node& frame, const std::string& name) {
-  const bool is_categorical =
-      frame.has(name) && (frame.child(name).has("codes") || has_levels_apart(frame, name));
-  return {name,
-          [frame, name] {
-            return require_length(read_column(frame, name), frame.child(name), frame_length(frame));
-          },
-          is_categorical};
+  Annotation column{name, [frame, name] {
+                      return require_length(read_column(frame, name), frame.child(name),
+                                            frame_length(frame));
+                    }};
+  const bool has_codes = frame.has(name) && frame.child(name).has("codes");
+  column.is_categorical = has_codes || (frame.has(name) && has_levels_apart(frame, name));
+  if (!column.is_categorical) return column;
+  column.levels = [frame, name, has_codes] {
+    return read_values(has_codes ? frame.child(name).child("categories")
+                                 : frame.child("__categories/" + name));
+  };
+  return column;
 }
 
 std::vector<Annotation> columns_of(const Node& frame) {

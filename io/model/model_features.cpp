@@ -247,6 +247,7 @@ TrainingProfile profile_on_columns(const StoredModel& stored, const GenePlan& pl
 void StoredModel::adopt(LinearModel fitted, TrainingProfile measured, const GenePlan& plan,
                         const Names& file_ids) {
   const Indices used = fitted.features();
+  for (auto& [study, scale] : study_scales) scale = scale.keep(used);
   const auto renumbered = converted<Index>(places_among(used, std::ssize(plan.names)));
   fitted.renumber(renumbered);
   profile = std::move(measured);
@@ -283,6 +284,23 @@ void StoredModel::adopt(LinearModel fitted, TrainingProfile measured, const Gene
       count_shares.push_back(plan.count_shares[k] /
                              (plan.loading.average ? real(parts.size()) : 1));
   }
+}
+
+Names StoredModel::needed_columns() const {
+  Names needed;
+  for (const CovariateTerm& term : covariates) {
+    if (term.role != CovariateTerm::Role::study) needed.push_back(term.column);
+  }
+  if (!sites.strata_column.empty()) needed.push_back(sites.strata_column);
+  return distinct(needed);
+}
+
+StudyScales StoredModel::scales_without(const Indices& absent) const {
+  StudyScales scales;
+  for (const auto& [study, scale] : study_scales)
+    scales[study] = scale.keep(where(
+        std::ssize(features), [&](Index j) { return !std::ranges::binary_search(absent, j); }));
+  return scales;
 }
 
 ModelPlan StoredModel::plan_for(const InputFile& file, const GeneOptions& options,

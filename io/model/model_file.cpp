@@ -8,63 +8,12 @@
 #include "io/hdf5/node.h"
 #include "io/hdf5/versioned.h"
 #include "io/hdf5/writer.h"
+#include "io/model/linear_model_group.h"
 
 namespace cosift {
 namespace {
 
 const hdf5::Format model_format{"model", 3};
-
-// In the order of Link's enumerators.
-const Names link_names{"logistic", "softmax", "log-hazard", "identity"};
-
-void require_sound(bool sound, const hdf5::Node& node) {
-  if (!sound) throw input_error("the model {} is damaged. Run ⟦fit⟧ again.", node.place());
-}
-
-std::vector<double> finite_numbers(const hdf5::Node& node, std::size_t count) {
-  std::vector<double> values = node.numbers<double>();
-  require_sound(values.size() == count &&
-                    std::ranges::all_of(values, [](double value) { return std::isfinite(value); }),
-                node);
-  return values;
-}
-
-LinearPredictor read_part(const hdf5::Node& group, const StoredModel& stored) {
-  const Indices target = group.integer_attributes("class");
-  require_sound(target.size() == 1 && target[0] >= 0 &&
-                    target[0] < std::max<Index>(std::ssize(stored.classes), 1),
-                group);
-  const Indices features = group.child("feature").numbers<Index>();
-  const auto weights = finite_numbers(group.child("weight"), features.size());
-  const auto std_weights = finite_numbers(group.child("std_weight"), features.size());
-  const auto means = finite_numbers(group.child("mean"), features.size());
-  const auto std_errors = group.child("std_error").numbers<double>();
-  const auto calibration = finite_numbers(group.child("calibration"), 2);
-  require_sound(std_errors.size() == features.size(), group);
-  LinearPredictor part{static_cast<int>(target[0]),
-                       finite_numbers(group.child("intercept"), 1)[0],
-                       {},
-                       finite_numbers(group.child("covariate_weight"), stored.covariates.size()),
-                       {calibration[0], calibration[1]}};
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    require_sound(features[j] >= 0 && features[j] < std::ssize(stored.features), group);
-    part.terms.push_back({features[j], weights[j], std_weights[j], std_errors[j], means[j]});
-  }
-  if (group.has("lambda")) part.lambda = finite_numbers(group.child("lambda"), 1)[0];
-  require_sound(distinct(features).size() == features.size(), group);
-  return part;
-}
-
-std::vector<Limits> read_limits(const hdf5::Node& root, std::size_t features) {
-  const auto low = finite_numbers(root.child("low"), features);
-  const auto high = finite_numbers(root.child("high"), features);
-  std::vector<Limits> limits;
-  for (Index j = 0; j < std::ssize(low); ++j) {
-    require_sound(low[j] <= high[j], root);
-    limits.push_back({j, low[j], high[j]});
-  }
-  return limits;
-}
 
 void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
   root.attribute("transform", name_of(stored.transform))
@@ -83,6 +32,10 @@ void write_preprocessing(const hdf5::Output& root, const StoredModel& stored) {
   const hdf5::Output covariates = root.group("covariates");
   covariates.array("column", each(stored.covariates, &CovariateTerm::column));
   covariates.array("level", each(stored.covariates, &CovariateTerm::level));
+  Indices roles;
+  for (const CovariateTerm& term : stored.covariates)
+    roles.push_back(static_cast<Index>(term.role));
+  covariates.array("role", roles);
   if (stored.reading.empty()) return;
   Names options, values;
   for (const auto& [option, value] : stored.reading) {
@@ -127,8 +80,15 @@ void read_preprocessing(const hdf5::Node& root, StoredModel& stored) {
   const Names columns = root.child("covariates").child("column").texts();
   const Names levels = root.child("covariates").child("level").texts();
   require_sound(columns.size() == levels.size(), root);
-  for (std::size_t k = 0; k < columns.size(); ++k)
-    stored.covariates.push_back({columns[k], levels[k]});
+  const std::vector<double> roles =
+      root.child("covariates").has("role")
+          ? finite_numbers(root.child("covariates").child("role"), columns.size())
+          : std::vector<double>(columns.size());
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    require_sound(roles[k] >= 0 && roles[k] <= static_cast<int>(CovariateTerm::Role::offset), root);
+    stored.covariates.push_back(
+        {columns[k], levels[k], static_cast<CovariateTerm::Role>(roles[k])});
+  }
   if (!root.has("reading")) return;
   const Names options = root.child("reading").child("option").texts();
   const Names values = root.child("reading").child("value").texts();
@@ -240,17 +200,36 @@ Typicality read_typicality(const hdf5::Node& group, const LinearModel& model) {
   return typicality;
 }
 
-void read_link(const hdf5::Node& root, LinearModel& model) {
-  // Version 1 has only logistic models.
-  if (root.integer_attributes("format_version")[0] == 1) return;
-  model.link = enumerator<Link>(link_names, root.text_attribute("link"));
-  require_sound(model.link <= Link::identity, root);
-  if (model.link != Link::log_hazard) return;
-  const hdf5::Node baseline = root.child("baseline");
-  auto& [times, cumulative] = model.baseline;
-  times = baseline.child("time").numbers<double>();
-  cumulative = finite_numbers(baseline.child("cumulative_hazard"), times.size());
-  require_sound(std::ranges::is_sorted(times) && std::ranges::is_sorted(cumulative), baseline);
+void write_sites(const hdf5::Output& root, const StoredModel& stored) {
+  const Sites& sites = stored.sites;
+  if (sites.levels.empty() && sites.studies.empty()) return;
+  const hdf5::Output group = root.group("sites");
+  group.attribute("strata_column", sites.strata_column)
+      .attribute("study_column", sites.study_column);
+  group.array("levels", sites.levels);
+  group.array("studies", sites.studies);
+  for (const auto& [study, own] : stored.study_scales) {
+    const hdf5::Output scale = group.group(std::to_string(study));
+    scale.array("mean", own.mean);
+    scale.array("scale", own.scale);
+  }
+}
+
+void read_sites(const hdf5::Node& root, StoredModel& stored) {
+  if (!root.has("sites")) return;
+  const hdf5::Node group = root.child("sites");
+  stored.sites = {group.text_attribute("strata_column"), group.text_attribute("study_column"),
+                  group.child("levels").texts(), group.child("studies").texts()};
+  const Index terms =
+      std::ranges::count(stored.covariates, CovariateTerm::Role::study, &CovariateTerm::role);
+  require_sound(terms == std::ssize(stored.sites.terms(stored.model.outcome())), group);
+  for (int study = 0; study < std::ssize(stored.sites.studies); ++study) {
+    // A study may have had only empty samples.
+    if (!group.has(std::to_string(study))) continue;
+    const hdf5::Node scale = group.child(std::to_string(study));
+    stored.study_scales[study] = {finite_numbers(scale.child("mean"), stored.features.size()),
+                                  finite_numbers(scale.child("scale"), stored.features.size())};
+  }
 }
 
 }  // namespace
@@ -260,43 +239,20 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   const hdf5::Output& root = writer.root();
   const LinearModel& model = stored.model;
   model_format.stamp(root);
-  root.attribute("link", link_names[static_cast<int>(model.link)]);
-  if (model.calling.has_threshold()) root.array("threshold", std::vector{model.calling.threshold});
-  if (model.link == Link::log_hazard) {
-    const hdf5::Output baseline = root.group("baseline");
-    baseline.array("time", model.baseline.times);
-    baseline.array("cumulative_hazard", model.baseline.cumulative);
-  }
   root.attribute("method", stored.method).attribute("params", stored.params);
   if (stored.classes.size() == 2)
     root.attribute("positive", stored.classes[stored.model.parts[0].target]);
-  root.attribute("columns", stored.columns);
+  root.attribute("columns", stored.columns).attribute("samples", stored.samples);
   if (!stored.class_type.empty()) root.attribute("class_type", stored.class_type);
   root.array("classes", stored.classes);
   root.array("features", stored.features);
   write_preprocessing(root, stored);
   if (stored.profile.is_measured) write_profile(root.group("profile"), stored);
   if (model.typicality.is_learned()) write_typicality(root.group("typicality"), model.typicality);
-  if (!model.limits.empty()) {
-    const std::vector<Limits> limits = model.limits_by_column(std::ssize(stored.features));
-    root.array("low", each(limits, &Limits::low));
-    root.array("high", each(limits, &Limits::high));
-  }
-  const hdf5::Output parts = root.group("parts");
-  for (std::size_t k = 0; k < stored.model.parts.size(); ++k) {
-    const LinearPredictor& part = stored.model.parts[k];
-    const hdf5::Output group = parts.group(std::to_string(k));
-    group.attribute("class", Index{part.target});
-    group.array("intercept", std::vector{part.intercept});
-    group.array("feature", each(part.terms, &Term::feature));
-    group.array("weight", each(part.terms, &Term::weight));
-    group.array("std_weight", each(part.terms, &Term::std_weight));
-    group.array("std_error", each(part.terms, &Term::std_error));
-    group.array("mean", each(part.terms, &Term::mean));
-    group.array("covariate_weight", part.covariate_weights);
-    group.array("calibration", std::vector{part.calibration.slope, part.calibration.offset});
-    if (!std::isnan(part.lambda)) group.array("lambda", std::vector{part.lambda});
-  }
+  write_linear_model(root, model, stored);
+  if (stored.without_genes)
+    write_linear_model(root.group("without_genes"), *stored.without_genes, stored);
+  write_sites(root, stored);
   writer.finish();
 }
 
@@ -316,21 +272,15 @@ StoredModel read_model(const hdf5::Node& root) {
   for (const Index columns : root.integer_attributes("columns")) stored.columns = columns;
   require_sound(stored.columns >= 0 && stored.columns <= INT32_MAX, root);
   stored.class_type = root.text_attribute("class_type");
-  const auto classes = static_cast<int>(stored.classes.size());
-  read_link(root, stored.model);
-  require_sound(stored.model.outcome() == OutcomeKind::classes ? classes >= 2 : classes == 0, root);
-  stored.model.classes = classes;
-  if (root.has("threshold")) {
-    const double threshold = finite_numbers(root.child("threshold"), 1)[0];
-    require_sound(classes == 2 && threshold > 0 && threshold < 1, root);
-    stored.model.calling.threshold = threshold;
+  for (const Index samples : root.integer_attributes("samples")) stored.samples = samples;
+  stored.model = read_linear_model(root, stored);
+  if (root.has("without_genes")) {
+    stored.without_genes = read_linear_model(root.child("without_genes"), stored);
+    require_sound(stored.without_genes->outcome() == stored.model.outcome() &&
+                      stored.without_genes->features().empty(),
+                  root);
   }
-  if (root.has("low") || root.has("high"))
-    stored.model.limits = read_limits(root, stored.features.size());
-  for (int k = 0; k < (classes > 2 ? classes : 1); ++k) {
-    stored.model.parts.push_back(read_part(root.child("parts").child(std::to_string(k)), stored));
-    require_sound(classes == 2 || stored.model.parts.back().target == k, root);
-  }
+  read_sites(root, stored);
   if (root.has("typicality"))
     stored.model.typicality = read_typicality(root.child("typicality"), stored.model);
   return stored;

@@ -2,15 +2,17 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/checks/training_profile.h"
 #include "engine/models/linear_model.h"
-#include "io/cohort/covariates.h"
+#include "engine/models/study_scales.h"
 #include "io/cohort/gene_plan.h"
 #include "io/cohort/input_file.h"
 #include "io/cohort/loading.h"
+#include "io/cohort/sites.h"
 #include "io/hdf5/node.h"
 #include "io/output/staging.h"
 
@@ -58,9 +60,19 @@ struct StoredModel {
   std::vector<double> count_shares = {};
   /// Whether totals cover the model's own features alone. `counted` then has the IDs of `sources`.
   bool has_panel_totals = false;
+  Sites sites = {};
+  StudyScales study_scales = {};  ///< For `features`.
+  std::optional<LinearModel> without_genes =
+      {};             ///< Of the covariates alone. Older models have none.
+  Index samples = 0;  ///< In training. Zero in older models.
+
+  /// The annotations that every new sample must have.
+  Names needed_columns() const;
+  /// The studies' scales for the columns of a file that lacks some rising features.
+  StudyScales scales_without(const Indices& absent) const;
 
   /// Takes the model and the profile on the plan's columns, and keeps only the features that they
-  /// use.
+  /// use, also in `study_scales`.
   void adopt(LinearModel fitted, TrainingProfile measured, const GenePlan& plan,
              const Names& file_ids);
 

@@ -238,4 +238,26 @@ ListedGenes read_gene_list(const std::string& file, const Names& known, ListUse 
   return list;
 }
 
+GeneNumbers read_gene_numbers(const std::string& file, const Names& known) {
+  const Known exact(known.begin(), known.end());
+  const Rows rows = read_rows(file, exact);
+  // A single line is no list of names here.
+  const GeneTable table = rows.size() == 1 ? GeneTable{{}, rows} : GeneTable::of(rows, exact);
+  GeneNumbers list;
+  const Index genes = table.rows.empty() ? 0 : choose_column(list, table, known, file);
+  Indices others = where(table.rows.empty() ? 0 : table.width(), [&](Index c) {
+    return c != genes && !(c == 0 && table.begins_with_row_numbers()) &&
+           !std::ranges::all_of(table.column(c), &std::string::empty);
+  });
+  if (others.size() > 1) std::erase_if(others, [&](Index c) { return !table.is_numeric(c); });
+  if (others.size() != 1)
+    throw input_error(
+        "'{}' must have a column of genes and one of numbers, and no other numbers. Give a gene "
+        "and its number on each line.",
+        file);
+  list.names = table.column(genes);
+  list.numbers = table.column(others[0]);
+  return list;
+}
+
 }  // namespace cosift

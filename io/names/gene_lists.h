@@ -27,4 +27,12 @@ enum class ListUse : bool { chosen, background };
 ListedGenes read_gene_list(const std::string& file, const Names& known = {},
                            ListUse use = ListUse::chosen);
 
+/// Genes, each with a number as text.
+struct GeneNumbers : ListedGenes {
+  Names numbers = {};
+};
+
+/// From a table with a column of each.
+GeneNumbers read_gene_numbers(const std::string& file, const Names& known);
+
 }  // namespace cosift

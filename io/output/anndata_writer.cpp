@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -46,6 +47,20 @@ hdf5::Output data_frame(const hdf5::Output& root, const std::string& name, const
 bool is_plain_number(const std::string& text) {
   return text.empty() || (std::abs(parse_number(text).value_or(INFINITY)) < 1e15 &&
                           (text.size() < 2 || text[0] != '0' || text[1] == '.'));
+}
+
+// A covariate's reference is its first level, so the order must last.
+Labels in_declared_order(Labels labels, const Annotation& annotation) {
+  if (!annotation.levels) return labels;
+  std::map<std::string, Index> places;
+  for (const std::string& level : concatenated(annotation.levels(), labels.classes))
+    places.try_emplace(level, std::ssize(places));
+  Indices order = sequence(std::ssize(labels.classes));
+  std::ranges::sort(order, {}, [&](Index c) { return places.at(labels.classes[c]); });
+  const std::vector<std::int32_t> new_code = places_among(order, std::ssize(order));
+  for (int& code : labels.codes) code = code == Labels::none ? code : new_code[code];
+  labels.classes = pick(labels.classes, order);
+  return labels;
 }
 
 }  // namespace
@@ -98,7 +113,7 @@ std::string AnnDataWriter::Frame::claim(std::string name) {
 void AnnDataWriter::add_column(Axis axis, const Annotation& annotation) {
   const Names values = annotation.values();
   if (annotation.is_categorical || !std::ranges::all_of(values, is_plain_number)) {
-    add_labels(axis, annotation.name, Labels::from_values(values));
+    add_labels(axis, annotation.name, in_declared_order(Labels::from_values(values), annotation));
     return;
   }
   std::vector<double> numbers;

@@ -22,9 +22,11 @@ constexpr const char* waiting_name = ".cosift-new";
 constexpr const char* list_name = ".replaces";
 constexpr std::string_view summary_name = "summary.json";
 constexpr auto result_names = std::to_array<std::string_view>(
-    {summary_name, "features.tsv", "predictions.tsv", "model.h5", "run.h5", "panel.tsv",
-     "clusters.tsv", "ladder.tsv", "sets.tsv", "path.tsv", "covariates.tsv", "markers.tsv",
-     "methods.txt", "sweep.tsv", "enrichment.tsv", "ontology.dot", "report.html"});
+    {summary_name,     "features.tsv", "predictions.tsv", "model.h5",       "run.h5",
+     "panel.tsv",      "clusters.tsv", "ladder.tsv",      "sets.tsv",       "path.tsv",
+     "covariates.tsv", "markers.tsv",  "signature.tsv",   "baseline.tsv",   "study_scales.tsv",
+     "studies.tsv",    "methods.txt",  "sweep.tsv",       "enrichment.tsv", "ontology.dot",
+     "report.html"});
 
 bool is_result(const std::string& name) {
   return std::ranges::count(result_names, name) > 0;

@@ -61,7 +61,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BaselineHazard, times, cumulative)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calling, threshold, least_probability)
 // Version 2 has no limits.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinearModel, classes, parts, link, baseline,
-                                                calling, limits, panel_total)
+                                                calling, limits, panel_total, by_stratum, risk_cuts)
 // Earlier releases saved no typicality.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PredictionTable, classes, values, calls, typicality)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NumberTable, header, values)
@@ -83,7 +83,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoldResult, fit, held_out, panel_hits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NestedFold, outer, inner)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoredTrial, metrics, converged, top, scores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ranking, order, scores, converged, series, plane)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterScore, accuracy, deviation, best, nmi)
+// Earlier releases saved no score by neighbours.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ClusterScore, accuracy, deviation, best, nmi,
+                                                by_neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, ranking, plane_labels, sizes, curve)
 
 namespace {

@@ -12,6 +12,7 @@ struct Annotation {
   std::string name;
   std::function<Names()> values;
   bool is_categorical = false;  ///< Whether the file says so, even if the values are numbers.
+  std::function<Names()> levels = {};  ///< In the order that the file declares, if it does.
 
   static Annotation of(std::string name, Names values);
   /// `prefix`1, `prefix`2, …, for a file that has no names.

@@ -242,6 +242,9 @@ inline const WordList batches(
     "batch, plate, site, date, run, lane, chip, slide, flowcell, center, centre, hospital, "
     "institution, lab, laboratory, study, cohort, dataset, platform, instrument, operator, pool, "
     "plex, tmt, tss, sentrix");
+/// Those that gather samples of their own population.
+inline const WordList studies(
+    "site, center, centre, hospital, institution, study, cohort, dataset");
 inline const WordList batch_steps(
     "processing, processed, scan, seq, sequencing, extraction, rna, dna, hybridization, "
     "hybridisation, collection, library, prep, tissue, source, clinical, recruitment, array, ms, "

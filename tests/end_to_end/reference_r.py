@@ -1,4 +1,4 @@
-"""Runs R, whose glmnet, pROC and survival packages are references."""
+"""Runs R, whose glmnet, pROC, riskRegression and survival packages are references."""
 
 import shutil
 import subprocess
@@ -9,7 +9,7 @@ import pytest
 
 MISSING_PACKAGE = 3
 SCRIPT = """
-for (name in c("glmnet", "pROC", "survival"))
+for (name in c("glmnet", "pROC", "riskRegression", "survival"))
     if (system.file(package = name) == "") quit(status = {status})
 for (file in dir(pattern = "csv$")) assign(sub(".csv", "", file, fixed = TRUE), read.csv(file))
 write.csv(local({{ {code} }}), "answer", row.names = FALSE)
@@ -27,6 +27,6 @@ def run_r(code, **tables):
                               input=SCRIPT.format(status=MISSING_PACKAGE, code=code),
                               capture_output=True)
         if done.returncode == MISSING_PACKAGE:
-            pytest.skip("R lacks glmnet, pROC or survival")
+            pytest.skip("R lacks glmnet, pROC, riskRegression or survival")
         assert done.returncode == 0, done.stderr
         return pd.read_csv(f"{folder}/answer")

@@ -34,6 +34,14 @@ def test_the_guide_to_single_cells_works_word_for_word(tmp_path):
     follow("cells.md", tmp_path)
 
 
+def test_the_guide_to_a_prognostic_signature_works_word_for_word(tmp_path):
+    follow("prognosis.md", tmp_path)
+    genes = read_tsv(tmp_path / "results/signature/signature.tsv").query("kind == 'gene'").feature
+    assert sorted(genes) == [f"GENE{j}" for j in range(1, 6)]
+    figures = " ".join(path.name for path in (tmp_path / "results/figures").iterdir())
+    assert all(name in figures for name in ["kaplan", "calibration", "decision"]), figures
+
+
 def test_the_python_snippet_reads_the_example(cosift):
     cosift.run("cv", EXAMPLE, "--label", "label", "-o", "results/example")
     assert "M27891_at" in subprocess.check_output(

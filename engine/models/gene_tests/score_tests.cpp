@@ -11,10 +11,10 @@ namespace cosift {
 
 namespace {
 
-Vector hazards_of(const Loss& loss) {
+Vector hazards_of(const Cox& cox, const Loss& loss) {
   // Covariates that order the events perfectly give margins without end.
   constexpr double largest_margin = 300;
-  return loss.margins.array().min(largest_margin).max(-largest_margin).exp();
+  return (loss.margins + cox.offsets).array().min(largest_margin).max(-largest_margin).exp();
 }
 
 // Collective.
@@ -34,17 +34,6 @@ std::vector<ClassDifference> correlation_tests(const Design& design, const Famil
   return tests;
 }
 
-// Collective. The sum of some values over each risk set.
-Vector risk_set_totals(const Cox& cox, const Vector& values) {
-  Vector sizes = Vector::Zero(cox.deaths.size());
-  for (Index i = 0; i < cox.samples(); ++i) {
-    if (cox.last_set[i] >= 0) sizes[cox.last_set[i]] += values[i];
-  }
-  cox.comm.sum(entries(sizes));
-  for (Index set = sizes.size() - 2; set >= 0; --set) sizes[set] += sizes[set + 1];
-  return sizes;
-}
-
 // Collective. For each feature, Σ over the events of its squared mean in the risk set,
 // in which a sample counts by its hazard.
 //
@@ -53,8 +42,8 @@ Vector risk_set_totals(const Cox& cox, const Vector& values) {
 Array squared_risk_means(const Design& design, const Cox& cox, const Vector& hazards) {
   constexpr double largest_exact = 1024;
   constexpr double nearly_the_same = 1.005;
-  const Vector sizes = risk_set_totals(cox, Vector::Ones(cox.samples()));
-  const Vector totals = risk_set_totals(cox, hazards);
+  const Vector sizes = cox.totals_by_set(Vector::Ones(cox.samples()));
+  const Vector totals = cox.totals_by_set(hazards);
   Indices latest_first = sequence(cox.samples());
   std::ranges::sort(latest_first, std::greater(), [&](Index i) { return cox.last_set[i]; });
   auto next = latest_first.begin();
@@ -63,12 +52,15 @@ Array squared_risk_means(const Design& design, const Cox& cox, const Vector& haz
   for (Range sets{sizes.size(), 0}; sets.begin > 0;) {
     sets = {sets.begin - 1, sets.begin};
     const double smallest = sizes[sets.begin];
-    while (sets.begin > 0 && smallest > largest_exact &&
+    if (!cox.holds_next(sets.begin)) sums.setZero();
+    while (sets.begin > 0 && smallest > largest_exact && cox.holds_next(sets.begin - 1) &&
            sizes[sets.begin - 1] < nearly_the_same * smallest)
       --sets.begin;
     const Index middle = (sets.begin + sets.end) / 2;
     Indices joining;
-    while (next != latest_first.end() && cox.last_set[*next] >= middle) joining.push_back(*next++);
+    for (; next != latest_first.end() && cox.last_set[*next] >= middle; ++next) {
+      if (cox.strata[*next] == cox.set_strata[middle]) joining.push_back(*next);
+    }
     joining = sorted(joining);
     sums += design.subset(joining).transpose_times(hazards(joining)).array();
     total += cox.deaths.segment(sets.begin, sets.size()).sum() * (sums / totals[middle]).square();
@@ -81,7 +73,7 @@ Array informations(const Design& design, const Family& family, const Loss& null)
   const auto* cox = std::get_if<Cox>(&family.likelihood());
   if (cox == nullptr) return design.weighted_squares(family.curvatures(null));
   return design.weighted_squares((null.residuals + cox->events).cwiseMax(0)).array() -
-         squared_risk_means(design, *cox, hazards_of(null));
+         squared_risk_means(design, *cox, hazards_of(*cox, null));
 }
 
 }  // namespace
@@ -90,10 +82,10 @@ Matrix score_shares(const Design& design, const Family& family, const NullModel&
   Matrix terms = fixed_terms_of(design);
   const auto* cox = std::get_if<Cox>(&family.likelihood());
   if (cox == nullptr) return -(null.loss.residuals.col(0).asDiagonal() * terms);
-  const Vector hazards = cox->weights.cwiseProduct(hazards_of(null.loss));
-  const Vector totals = risk_set_totals(*cox, hazards);
+  const Vector hazards = cox->weights.cwiseProduct(hazards_of(*cox, null.loss));
+  const Vector totals = cox->totals_by_set(hazards);
   for (auto term : terms.colwise()) {
-    const Vector means = risk_set_totals(*cox, hazards.cwiseProduct(term)).cwiseQuotient(totals);
+    const Vector means = cox->totals_by_set(hazards.cwiseProduct(term)).cwiseQuotient(totals);
     for (Index i = 0; i < term.size(); ++i) {
       const Index set = cox->last_set[i];
       term[i] = set < 0 ? 0 : cox->weights[i] * cox->events[i] * (term[i] - means[set]);

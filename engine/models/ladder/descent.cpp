@@ -64,6 +64,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
       fixed_(units.fixed_terms(training)),
       tolerance_(tolerance),
       budget_(variance_factor(training) / (8 * curvature_constant(training))),
+      penalty_factors_(to_vector(training.penalty_factors_of(units.features.varying()))),
       genes_(own_rows.size()) {
   Matrix marks = Matrix::Zero(z_.local_samples(), std::ssize(own_rows));
   const CentredGenes no_genes{};
@@ -85,7 +86,7 @@ Descents::Descents(const TrainingSet& training, const Standardisation& units,
                           Matrix::Zero(fixed_.cols(), family.columns())}});
   }
   own_fixed_steps_ = each(fits_, &RidgeFit::fixed_step);
-  fit_null_models(units.has_intercept, stop);
+  fit_null_models(units, stop);
   all_genes_ = z_.centred(units.features.varying(), marks);
   move_to(std::vector(own_rows.size(), sequence(all_genes_[0].size())));
 }
@@ -100,11 +101,11 @@ std::vector<std::span<RidgeFit>> Descents::batches() {
   return all;
 }
 
-void Descents::fit_null_models(bool has_intercept, StopToken stop) {
+void Descents::fit_null_models(const Standardisation& units, StopToken stop) {
   for (RidgeFit& fit : fits_) {
-    if (has_intercept) fit.null_terms.row(0) = fit.family.null_margins();
+    if (units.has_intercept) fit.null_terms.row(0) = fit.family.null_margins();
   }
-  if (fixed_.cols() == (has_intercept ? 1 : 0)) return;
+  if (fixed_.cols() == (units.has_intercept && !units.has_offset ? 1 : 0)) return;
   for (const std::span<RidgeFit> batch : batches())
     converged_ = minimise_together(z_, fixed_, batch, 0, stop) && converged_;
   for (RidgeFit& fit : fits_) {
@@ -153,9 +154,10 @@ void Descents::solve(double level, StopToken stop) {
 }
 
 void Descents::set_variances(double level) {
-  for (Index d = 0; d < count(); ++d)
-    set_variances(
-        d, level * budget_ * std::sqrt(real(shares_[d].size())) * shares_[d] / shares_[d].sum());
+  for (Index d = 0; d < count(); ++d) {
+    const Array shares = shares_[d] / penalty_factors_(genes_[d]).array();
+    set_variances(d, level * budget_ * std::sqrt(real(shares.size())) * shares / shares.sum());
+  }
 }
 
 // With many samples, the genes' first steps are thousands of times the inverse of their curvature.

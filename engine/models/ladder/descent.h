@@ -61,12 +61,13 @@ class Descents {
   void set_variances(Index descent, Vector variances);
   void save(const Checkpoint& checkpoint, Range descents) const;
   bool restore(const Checkpoint& checkpoint, Range descents);
-  void fit_null_models(bool has_intercept, StopToken stop);
+  void fit_null_models(const Standardisation& units, StopToken stop);
 
   LimitedMatrix z_;
   Matrix fixed_;
   double tolerance_;
   double budget_;  // At level 1, the sum of the genes' variances over the root of their number.
+  Vector penalty_factors_;  // Of all genes that vary.
   std::vector<CentredGenes> all_genes_;
   std::vector<RidgeFit> fits_;
   std::vector<double> own_fixed_steps_;

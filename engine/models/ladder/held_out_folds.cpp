@@ -56,12 +56,15 @@ Rung HeldOutFolds::score(double level) const {
       pooled([](const RidgeFit& fit, const Indices& rows) { return fit.margins.pick(rows); });
   const double slope = loss_.best_slope(margins, most_deviation * response_.scale);
   LinearModel shape{samples_.outcome.class_count(), {}, joint_link(samples_)};
+  const Vector offsets = to_vector(samples_.offsets());
   std::vector<std::vector<double>> by_part;
   for (int k = 0; k < margins.cols(); ++k) {
     shape.parts.push_back(
         {.target = samples_.outcome.class_count() == 2 ? samples_.outcome.positive : k,
          .terms = {}});
-    by_part.push_back(to_list(Vector(null_margins_.col(k) + slope * margins.col(k))));
+    Vector predictor = null_margins_.col(k) + slope * margins.col(k);
+    if (offsets.size() > 0) predictor += offsets;
+    by_part.push_back(to_list(predictor));
   }
   return {.size = descents_.fit(0).genes.size(),
           .loss = comm.from_root(loss_.at(slope, margins)),

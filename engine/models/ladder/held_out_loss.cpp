@@ -22,7 +22,8 @@ HeldOutLoss::HeldOutLoss(const TrainingSet& held_out, Matrix null_margins)
       smoothing_(Matrix::Zero(null_margins_.rows(), null_margins_.cols())) {
   if (held_out.outcome.kind != OutcomeKind::classes) return;
   // The targets become y + (2/n)(share − y), and share − y is the residual of the shares alone.
-  const Matrix shares = family_.null_margins().transpose().replicate(smoothing_.rows(), 1);
+  Matrix shares = family_.null_margins().transpose().replicate(smoothing_.rows(), 1);
+  if (!held_out.offsets().empty()) shares -= to_vector(held_out.offsets());
   smoothing_ = -2 / effective_samples_ * family_.at(shares).residuals;
 }
 
