@@ -28,8 +28,9 @@ std::vector<Condition> conditions_of(const Arguments& arguments, const std::stri
 }
 
 std::string fold_column_of(const Arguments& arguments) {
-  if (arguments.text_or_empty("folds") != "study" || arguments.has("fold-column"))
-    return arguments.text_or_empty("fold-column");
+  if (arguments.text_or_empty("folds") != "study") return arguments.text_or_empty("fold-column");
+  if (arguments.has("fold-column"))
+    throw input_error("⟦folds=study⟧ and ⟦fold-column⟧ both set the folds. Choose one.");
   if (!arguments.has("study-column"))
     throw input_error(
         "⟦folds=study⟧ leaves out each study in turn. Add ⟦study-column⟧, which names them.");

@@ -101,8 +101,10 @@ Names calibration_faults(const Reliability& reliability, const Outcome& outcome)
   const Interval slope = reliability.intervals.at("calibration_slope");
   const double spread = outcome.kind == OutcomeKind::continuous ? 1 : reliability.spread;
   if ((slope.low > 1 || slope.high < 1) && std::abs(slope.estimate - 1) * spread > least_stretch)
-    faults.push_back(fmt::format("the calibration slope is {}, so they are too {}",
-                                 with_bounds(slope), slope.estimate < 1 ? "extreme" : "cautious"));
+    faults.push_back(fmt::format("the calibration slope is {}, so they {}", with_bounds(slope),
+                                 slope.low <= 0       ? "may carry no signal"
+                                 : slope.estimate < 1 ? "are too extreme"
+                                                      : "are too cautious"));
   return faults;
 }
 

@@ -71,22 +71,22 @@ class CensoringWeights {
   Array controls_;
 };
 
-// For each sample, the share of some weights that is on higher values. Ties count a half.
-Array shares_above(const Array& values, const Array& weights) {
+// For each sample, the sum of the weights of higher values. Ties count a half.
+Array weight_above(const Array& values, const Array& weights) {
   constexpr double rounding = 1e-12;
   Indices order = sequence(values.size());
   std::ranges::sort(order, {}, [&](Index i) { return -values[i]; });
-  Array shares(values.size());
+  Array sums(values.size());
   double above = 0;
   for (auto first = order.begin(); first != order.end();) {
     const auto end = std::find_if(first + 1, order.end(),
                                   [&](Index i) { return values[i] < values[*first] - rounding; });
     double tied = 0;
     for (auto k = first; k != end; ++k) tied += weights[*k];
-    for (; first != end; ++first) shares[*first] = above + tied / 2;
+    for (; first != end; ++first) sums[*first] = above + tied / 2;
     above += tied;
   }
-  return shares / above;
+  return sums;
 }
 
 }  // namespace
@@ -126,12 +126,19 @@ Scores horizon_scores(std::span<const double> survival, const Outcome& truth, do
   add("expected", predicted.mean(), (predicted - predicted.mean()) / n);
   add_weighted_mean("observed", controls);
   add_weighted_mean("brier", cases * predicted.square() + controls * (1 - predicted).square());
-  if (cases.sum() == 0) return scores;
-  const Array of_case = shares_above(predicted, controls);
-  const Array of_control = 1 - shares_above(predicted, cases);
-  const double auc = std::clamp((cases * of_case).sum() / cases.sum(), 0.0, 1.0);
-  const Array slopes =
-      cases * (of_case - auc) / cases.sum() + controls * (of_control - auc) / controls.sum();
+  // For each sample, the weight of the pairs that it is in, and of those that are in the right
+  // order.
+  Array pairs = Array::Zero(truth.size());
+  Array right = pairs;
+  for (const Indices& own :
+       truth.strata.empty() ? std::vector{sequence(truth.size())} : members_of(truth.strata)) {
+    pairs(own) = cases(own) * controls(own).sum() + controls(own) * cases(own).sum();
+    right(own) = cases(own) * weight_above(predicted(own), controls(own)) +
+                 controls(own) * weight_above(-predicted(own), cases(own));
+  }
+  if (pairs.sum() == 0) return scores;
+  const double auc = std::clamp(right.sum() / pairs.sum(), 0.0, 1.0);
+  const Array slopes = 2 * (right - auc * pairs) / pairs.sum();
   add("auc", auc, slopes + weights.influence(slopes));
   return scores;
 }

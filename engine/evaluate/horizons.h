@@ -18,8 +18,8 @@ std::vector<double> scored_horizons(const std::vector<double>& asked, const Outc
 
 /// observed, expected, brier and auc of the probabilities of outliving a horizon, each with its
 /// suffix. A sample whose state at the horizon is known stands for those that were censored before,
-/// by Kaplan and Meier's estimate of the censoring. There are none unless someone is followed past
-/// it.
+/// by Kaplan and Meier's estimate of the censoring. The AUC compares samples of one stratum. There
+/// are none unless someone is followed past it.
 Scores horizon_scores(std::span<const double> survival, const Outcome& truth, double horizon);
 
 /// Kaplan and Meier's estimate of the share that outlive a horizon.

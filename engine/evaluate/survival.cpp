@@ -161,29 +161,32 @@ std::vector<SurvivalStep> kaplan_meier(std::span<const double> times, std::span<
 }
 
 std::optional<double> log_rank_p(std::span<const double> times, std::span<const int> events,
-                                 std::span<const int> group_of) {
+                                 std::span<const int> group_of, std::span<const int> strata) {
   const std::vector<int> groups = distinct(std::vector(group_of.begin(), group_of.end()));
   const Index count = std::ssize(groups);
   if (count < 2) return std::nullopt;
-  const Ties ties = tied_times(times);
-  Vector at_risk = Vector::Zero(count);
   Vector excess = Vector::Zero(count);  // Events observed, less those expected.
   Matrix covariance = Matrix::Zero(count, count);
-  for (Index run = ties.runs() - 1; run >= 0; --run) {
-    double ended = 0;
-    for (const Index i : ties[run]) {
-      const Index group = std::ranges::lower_bound(groups, group_of[i]) - groups.begin();
-      ++at_risk[group];
-      excess[group] += events[i];
-      ended += events[i];
+  const double rounding = time_rounding(times);
+  for (const Indices& stratum : folds_of(strata, std::ssize(times))) {
+    const Ties ties(times, stratum, rounding);
+    Vector at_risk = Vector::Zero(count);
+    for (Index run = ties.runs() - 1; run >= 0; --run) {
+      double ended = 0;
+      for (const Index i : ties[run]) {
+        const Index group = std::ranges::lower_bound(groups, group_of[i]) - groups.begin();
+        ++at_risk[group];
+        excess[group] += events[i];
+        ended += events[i];
+      }
+      if (ended == 0) continue;
+      const double all = at_risk.sum();
+      const Vector shares = at_risk / all;
+      const double spread = ended * (all - ended) / std::max(all - 1, 1.0);
+      excess -= ended * shares;
+      covariance.diagonal() += spread * shares;
+      covariance -= spread * shares.lazyProduct(shares.transpose());
     }
-    if (ended == 0) continue;
-    const double all = at_risk.sum();
-    const Vector shares = at_risk / all;
-    const double spread = ended * (all - ended) / std::max(all - 1, 1.0);
-    excess -= ended * shares;
-    covariance.diagonal() += spread * shares;
-    covariance -= spread * shares.lazyProduct(shares.transpose());
   }
   // The excesses sum to zero, and a group that meets no event has none: such directions are left
   // out.

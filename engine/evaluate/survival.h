@@ -31,7 +31,7 @@ std::vector<SurvivalStep> kaplan_meier(std::span<const double> times, std::span<
 /// The p-value of the log-rank test that all groups have one hazard. Undefined unless two groups
 /// are at risk at some event.
 std::optional<double> log_rank_p(std::span<const double> times, std::span<const int> events,
-                                 std::span<const int> group_of);
+                                 std::span<const int> group_of, std::span<const int> strata = {});
 
 /// Each sample's group, from 0 for the lowest risks to `count` − 1, cut at the quantiles of its
 /// fold. Tied risks stay together, so a group may be empty. A fold of fewer than `count` samples is

@@ -13,20 +13,34 @@ namespace {
 // varies from being blown up.
 constexpr double added_variance = 0.1;
 
-// Collective.
-StudyScale scale_of(const Samples& members) {
-  const ObservedMoments moments = ObservedMoments::of(members);
-  std::vector<double> sizes = sorted(pick(moments.deviation, members.features));
+double added_to(const ObservedMoments& moments, const Indices& features) {
+  std::vector<double> sizes = sorted(pick(moments.deviation, features));
   if (!sizes.empty() && sizes[(sizes.size() - 1) / 2] == 0) std::erase(sizes, 0.0);
-  const double median =
-      sizes.empty()
-          ? 0
-          : (std::pow(sizes[(sizes.size() - 1) / 2], 2) + std::pow(sizes[sizes.size() / 2], 2)) / 2;
-  StudyScale own;
+  if (sizes.empty()) return 0;
+  return added_variance *
+         (std::pow(sizes[(sizes.size() - 1) / 2], 2) + std::pow(sizes[sizes.size() / 2], 2)) / 2;
+}
+
+// The mean variance of a gene's standardised values. A new study's file may hold only a model's
+// genes, and so cannot show its own median variance.
+double standardised_variance(const StudyScales& known, std::size_t gene) {
+  double total = 0;
+  for (const auto& [study, own] : known) {
+    if (own.scale[gene] > 0) total += 1 - own.added / std::pow(own.scale[gene], 2);
+  }
+  return total / real(known.size());
+}
+
+// Collective.
+StudyScale scale_of(const Samples& members, const StudyScales& known) {
+  const ObservedMoments moments = ObservedMoments::of(members);
+  StudyScale own{{}, {}, known.empty() ? added_to(moments, members.features) : 0};
   for (std::size_t j = 0; j < moments.mean.size(); ++j) {
     const double variance = std::pow(moments.deviation[j], 2);
+    const double spread = known.empty() ? 1 : standardised_variance(known, j);
     own.mean.push_back(std::isnan(moments.mean[j]) ? 0 : moments.mean[j]);
-    own.scale.push_back(variance > 0 ? std::sqrt(variance + added_variance * median) : 0);
+    own.scale.push_back(variance > 0 && spread > 0 ? std::sqrt((variance + own.added) / spread)
+                                                   : 0);
   }
   return own;
 }
@@ -56,10 +70,12 @@ Samples within_studies(const Samples& samples, const std::vector<int>& studies,
                        StudyScales& scales) {
   const Communicator& comm = samples.comm;
   const std::vector<int> mine = distinct(studies);
+  const StudyScales known = scales;
   for (const int study : distinct(comm.all_gather(std::span(mine)))) {
     if (scales.contains(study)) continue;
     scales[study] = scale_of(
-        samples.subset(where(samples.local_count(), [&](Index i) { return studies[i] == study; })));
+        samples.subset(where(samples.local_count(), [&](Index i) { return studies[i] == study; })),
+        known);
   }
   const RowMatrix& given = samples.matrix;
   const auto block = [&](Range rows) {

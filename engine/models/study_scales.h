@@ -12,17 +12,19 @@ namespace cosift {
 struct StudyScale {
   std::vector<double> mean;
   std::vector<double> scale;
+  double added = 0;  ///< To each variance, to give the square of the scale.
 
   StudyScale keep(const Indices& columns) const {
-    return {pick(mean, columns), pick(scale, columns)};
+    return {pick(mean, columns), pick(scale, columns), added};
   }
 };
 
 /// By the study's code.
 using StudyScales = std::map<int, StudyScale>;
 
-/// Collective. A dense copy of the samples, each standardised by its study's scale. A study that
-/// has none gets one from its own samples, which is added to `scales`.
+/// Collective. A dense copy of the samples, each standardised by its study's scale. If there are no
+/// `scales`, it learns them. Otherwise a study that has none is new: it goes by its own means and
+/// deviations, with each gene spread as widely as in the known studies.
 Samples within_studies(const Samples& samples, const std::vector<int>& studies,
                        StudyScales& scales);
 

@@ -54,8 +54,9 @@ std::optional<double> log_rank_of_groups(const PredictionTable& risks, const Out
                                          std::span<const int> fold_of) {
   Indices counted = truth.groups.empty() ? sequence(truth.size()) : Indices();
   for (const Indices& group : members_of(truth.groups)) counted.push_back(group[0]);
-  return log_rank_p(pick(truth.times, counted), pick(truth.events, counted),
-                    pick(risk_groups_of(risks, fold_of), counted));
+  const Outcome own = truth.subset(counted);
+  return log_rank_p(own.times, own.events, pick(risk_groups_of(risks, fold_of), counted),
+                    own.strata);
 }
 
 Assessment Assessment::of(const Scores& scores, std::vector<Indices> confusion,
@@ -91,8 +92,10 @@ void Assessment::add_effects(const Forecast& forecast, const Cohort& cohort,
     scores[i] -= part.calibration.slope * rest + part.calibration.offset;
     if (std::abs(scores[i]) < rounding) scores[i] = 0;
   }
-  if (std::ranges::count(scores, 0.0) < cohort.samples)
-    effects = effects_beside(std::move(scores), cohort, forecast.fold_of);
+  if (std::ranges::count(scores, 0.0) == cohort.samples) return;
+  effects = effects_beside(std::move(scores), cohort, forecast.fold_of);
+  // Each fold's model learned from the others' outcomes, so the test would reject too often.
+  if (!forecast.fold_of.empty()) effects[0].p = NAN;
 }
 
 void check_horizons(const std::vector<double>& horizons, OutcomeKind outcome) {

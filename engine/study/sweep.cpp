@@ -82,7 +82,8 @@ void sum_up_nested(SweepResult& result, const Study& study, const FoldPlan& plan
   std::vector<Trial>& trials = result.grid.trials;
   const Index fits = plan.fits();
   std::vector<std::vector<Metrics>> inner(fits);  // For each trial.
-  FinishedFolds folds(0, scored_horizons({}, study.cohort.outcome));
+  const FinishedFolds no_folds(0, scored_horizons({}, study.cohort.outcome));
+  FinishedFolds folds = no_folds;
   results(sequence(std::ssize(trials) * fits), [&](Index k, const TaskResult& done) {
     // A trial fails with the first of its tasks that does.
     std::string& failure = trials[k / fits].failure;
@@ -99,7 +100,7 @@ void sum_up_nested(SweepResult& result, const Study& study, const FoldPlan& plan
       const CvSummary summary = folds.sum_up(plan, study.cohort).summary;
       outcome = {summary.scores.metrics, summary.converged};
     }
-    folds = FinishedFolds();
+    folds = no_folds;
   });
 
   Indices chosen;

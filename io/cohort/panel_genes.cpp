@@ -118,6 +118,12 @@ void find_penalties(GenePlan& plan, const InputFile& file, const GeneOptions& op
                                         list_names(absent, 5)));
   for (const std::string& name : plan.names)
     plan.penalty_factors.push_back(factors.contains(name) ? factors.at(name) : 1);
+  for (const Index j : plan.included) {
+    if (std::isinf(plan.penalty_factors[j]))
+      throw input_error(
+          "⟦include⟧ asks for '{}', which ⟦penalty-factor⟧ leaves out. Change one of the two.",
+          plan.names[j]);
+  }
   plan.notes.push_back(
       fmt::format("⟦penalty-factor⟧ sets the penalty of {}; any other has the factor 1.",
                   counted(std::ssize(factors), "gene")));

@@ -212,6 +212,7 @@ void write_sites(const hdf5::Output& root, const StoredModel& stored) {
     const hdf5::Output scale = group.group(std::to_string(study));
     scale.array("mean", own.mean);
     scale.array("scale", own.scale);
+    scale.array("added", std::vector{own.added});
   }
 }
 
@@ -228,7 +229,8 @@ void read_sites(const hdf5::Node& root, StoredModel& stored) {
     if (!group.has(std::to_string(study))) continue;
     const hdf5::Node scale = group.child(std::to_string(study));
     stored.study_scales[study] = {finite_numbers(scale.child("mean"), stored.features.size()),
-                                  finite_numbers(scale.child("scale"), stored.features.size())};
+                                  finite_numbers(scale.child("scale"), stored.features.size()),
+                                  finite_numbers(scale.child("added"), 1)[0]};
   }
 }
 

@@ -78,6 +78,13 @@ def test_cv_gives_the_slope_within_its_folds(cosift):
     assert "miscalibrated" not in run.summary["conclusion"]
 
 
+def test_a_sweep_gives_the_survival_of_its_nested_folds(cosift):
+    run = cosift.results("sweep", cosift.save(patients(0)), *SURVIVAL, "--method", "ridge",
+                         "--grid", "variance=0.1,1", "--folds", 3)
+    metrics = run.summary["nested"]["metrics"]
+    assert metrics["expected_0.5"] == pytest.approx(metrics["observed_0.5"], abs=0.04)
+
+
 def test_predict_compares_with_the_covariates_alone(cosift):
     model, run = validated(cosift, SURVIVAL, "--covariates", "age", ranks=2)
     whole, alone = run.summary["results"]

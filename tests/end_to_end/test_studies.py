@@ -46,9 +46,13 @@ def test_stratified_ridge_with_a_huge_variance_is_coxph(cosift, ranks):
         d$risk <- drop(as.matrix(d[c("g0", "g1", "g2", "g3")]) %*% coef(model)) + d$known
         hazard <- function(i) with(d[d$study == d$study[i], ], exp(d$risk[i]) * sum(sapply(
             time[event == 1 & time <= 1], function(t) 1 / sum(exp(risk[time >= t])))))
-        data.frame(b = coef(model), c = model$concordance[["concordance"]],
+        test <- survdiff(Surv(time, event) ~ group + strata(study), d)
+        data.frame(log_rank = pchisq(test$chisq, 2, lower.tail = FALSE),
+                   b = coef(model), c = model$concordance[["concordance"]],
                    s = exp(-sapply(c(1, 70, 130, 180), hazard)))
-        """, d=data.to_df().astype(float).join(data.obs))
+        """, d=data.to_df().astype(float).join(data.obs).assign(
+        group=run.table("predictions").risk_group.values))
+    assert run.summary["results"][0]["log_rank_p"] == pytest.approx(peer.log_rank[0], rel=1e-6)
     np.testing.assert_allclose(weights_of(model, data), peer.b, atol=1e-6)
     assert run.metrics["concordance"] == pytest.approx(peer.c[0], abs=1e-9)
     np.testing.assert_allclose(run.table("predictions").survival_1[[0, 69, 129, 179]], peer.s,
@@ -106,6 +110,25 @@ def test_leaving_out_a_study_is_fitting_on_the_others(cosift, kind):
     assert list(table.study) == ["A", "B", "C"] and set(table.samples) == {60}
     metric = table.columns[4]
     assert table[metric][2] == pytest.approx(outside.metrics[metric], abs=1e-4)
+
+
+def test_a_panel_predicts_a_renamed_study_as_well_as_a_known_one(cosift):
+    """Its genes vary far less than most do, and a file for it need hold no others."""
+    data = studies()
+    data.X[:, :2] /= 10
+    model = cosift.results("fit", cosift.save(data), "--response", "y", *STUDIES, "--top", 2)
+    renamed = data[:, :2].copy()
+    renamed.obs["study"] = [f"new {study}" for study in data.obs.study]
+    known, new = (cosift.results("predict", model.folder, cosift.save(one[60:120].copy()),
+                                 "--response", "y").metrics for one in (data, renamed))
+    assert new["r2"] > known["r2"] - 0.1 > 0.4
+
+
+def test_no_figure_gets_credit_for_the_study(cosift):
+    data = studies(rows=600)
+    data.X = np.random.default_rng(5).normal(size=data.shape).astype(np.float32)
+    run = cosift.results("cv", cosift.save(data), *SURVIVAL, *STUDIES, "--horizon", 1)
+    assert abs(run.metrics["auc_1"] - 0.5) < 0.08 and abs(run.metrics["concordance"] - 0.5) < 0.05
 
 
 def test_the_pooled_figure_is_dersimonian_and_lairds(cosift):
