@@ -59,6 +59,19 @@ Indices strongest_of(const Indices& rows, const Tables& tables) {
   return pick(rows, best_of(sizes, strongest_listed));
 }
 
+// A joint model gives all classes the same genes. That list is tested once, under no class.
+void merge_shared_lists(std::vector<GeneList>& lists) {
+  const auto is_whole = [](const GeneList& list) { return list.name == "all"; };
+  if (std::ranges::count_if(lists, is_whole) < 2) return;
+  const Names first = sorted(lists[0].genes);
+  if (std::ranges::any_of(lists, [&](const GeneList& list) {
+        return is_whole(list) && sorted(list.genes) != first;
+      }))
+    return;
+  std::erase_if(lists, is_whole);
+  lists.insert(lists.begin(), {"", "all", first});
+}
+
 Query query_of_run(const Arguments& arguments, const Tables& tables) {
   const std::string& folder = arguments.text("GENES");
   if (!tables.contains("chosen") || !tables.contains("methods") || !tables.contains("measured")) {
@@ -98,6 +111,7 @@ Query query_of_run(const Arguments& arguments, const Tables& tables) {
   }
   if (query.lists.empty())
     throw input_error("{} chose no gene in '{}', so there is nothing to test.", method, folder);
+  merge_shared_lists(query.lists);
   return query;
 }
 

@@ -48,7 +48,7 @@ embed(cosift_report_style ${report}/page/style.css)
 embed(cosift_report_catalogue ${report}/catalogue.json)
 # Scripts share one scope. In each list, a file uses only those before it.
 set(page_scripts columns elements table figure main)
-set(chart_scripts palette labels parts genes heat_maps scores outcomes tuning samples enrichment svg drawing)
+set(chart_scripts palette labels parts genes heat_maps scores outcomes clinical tuning samples enrichment svg drawing)
 list(TRANSFORM page_scripts REPLACE ".+" "${report}/page/\\0.js")
 list(TRANSFORM chart_scripts REPLACE ".+" "${report}/charts/\\0.js")
 embed(cosift_report_script ${page_scripts})

@@ -85,7 +85,7 @@ std::vector<Figure> draw_figures(const Tables& tables) {
   if (cosift_chart_library[0] == 0)
     throw input_error(
         "this build of cosift has no charts. ⟦figures⟧ needs one with COSIFT_CHARTS=ON.");
-  const std::string data = chart_data(tables, Catalogue());
+  const std::string data = chart_data({tables});
   if (data.empty()) return {};
   // With no sign of a module system, the libraries set globals as they do in a page.
   const std::string script = fmt::format(

@@ -5,84 +5,117 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <unordered_map>
+#include <optional>
 #include <utility>
 
 #include "drivers/report/packing.h"
-#include "engine/evaluate/even_choice.h"
+#include "drivers/report/row_order.h"
+#include "drivers/report/scores.h"
+#include "drivers/results/figure_text.h"
 
 namespace cosift {
 namespace {
 
 constexpr Index rows_without_script = 100;
 
-Table scores_of(const Summary& summary) {
-  std::vector<ResultEntry> results;
-  if (summary.command != "sweep" && summary.command != "fit") results = summary.results;
-  if (summary.nested) results.push_back(*summary.nested);
-  results = concatenated(std::move(results), summary.controls);
-  Names metrics;
-  for (const ResultEntry& result : results) {
-    for (const auto& [name, value] : result.metrics) metrics.push_back(name);
-  }
-  metrics = distinct(metrics);
-  const bool by_list = summary.command == "enrich";
-  Table table(concatenated(by_list ? Names{"class", "list"} : Names{"method"}, metrics));
-  for (const ResultEntry& result : results) {
-    std::vector<Cell> row{result.method};
-    if (by_list) row = {result.params.text("class"), result.params.text("list")};
-    for (const std::string& name : metrics)
-      row.emplace_back(result.metrics.contains(name) ? result.metrics.at(name) : NAN);
-    table.add_row(row);
+Table lists_of(const Summary& summary) {
+  const bool has_classes = std::ranges::any_of(
+      summary.results, [](const ResultEntry& list) { return !list.params.text("class").empty(); });
+  Table table({"list", "class", "selected", "sets", "enriched"});
+  for (const ResultEntry& list : summary.results) {
+    const std::string target = list.params.text("class");
+    const auto count = [&](const char* name) {
+      return list.metrics.contains(name) ? list.metrics.at(name) : NAN;
+    };
+    table.add(list.params.text("list"), target.empty() && has_classes ? "(shared by all)" : target,
+              count("selected"), count("sets"), count("enriched"));
   }
   return table;
 }
 
-// The best settings first, by the metric of the sweep's map.
-Indices settings_by_merit(const Table& settings, const Tables& tables) {
-  Indices order = sequence(settings.size());
-  if (!tables.contains("sweep_map") || tables.at("sweep_map").empty()) return order;
-  const std::string metric = tables.at("sweep_map").texts("metric")[0];
-  const std::vector<double>& values = settings.numbers(metric);
-  const double sign = is_loss(metric) ? 1 : -1;
-  std::ranges::stable_sort(
-      order, {}, [&](Index k) { return std::isnan(values[k]) ? HUGE_VAL : sign * values[k]; });
-  return order;
+// Each estimate with its ends in one cell, and metrics in words.
+Table with_intervals(const Table& table, const Catalogue& catalogue) {
+  Names header = table.header();
+  std::map<std::string, std::string> prefixes;  // Of the columns of an estimate's ends.
+  for (const std::string& name : table.header()) {
+    if (find_name(table.header(), name + "_low")) prefixes[name] = name + "_";
+    if (find_name({"estimate", "observed", "hazard_ratio", "odds_ratio", "effect"}, name))
+      prefixes[name] = "";
+  }
+  for (const auto& [name, prefix] : prefixes) {
+    std::erase(header, prefix + "low");
+    std::erase(header, prefix + "high");
+  }
+  Table joined(header);
+  for (Index k = 0; k < table.size(); ++k) {
+    std::vector<Cell> row;
+    for (const std::string& name : header) {
+      Cell& cell = row.emplace_back(table.cell(k, table.column(name)));
+      if (name == "metric") cell = catalogue.metric(cell_text(cell)).label;
+      if (!prefixes.contains(name)) continue;
+      const std::string& prefix = prefixes.at(name);
+      cell = IntervalText::of({table.numbers(name)[k], table.numbers(prefix + "low")[k],
+                               table.numbers(prefix + "high")[k]})
+                 .text();
+    }
+    joined.add_row(row);
+  }
+  return joined;
 }
 
-// A run writes each group's rows best first, so any start of this order is an even cut.
-Indices groups_in_turn(const Table& table, const Names& columns) {
-  Indices keys(table.size());
-  for (const std::string& column : columns) {
-    if (!find_name(table.header(), column)) continue;
-    std::unordered_map<std::string, Index> numbers;
-    for (Index& key : keys) key *= std::ssize(keys);  // There are never more than a few columns.
-    auto key = keys.begin();
-    for (const std::string& text : table.texts(column))
-      *key++ += numbers.try_emplace(text, std::ssize(numbers)).first->second;
-  }
-  std::map<Index, Indices> members;
-  for (Index row = 0; row < std::ssize(keys); ++row) members[keys[row]].push_back(row);
-  std::vector<Indices> groups;
-  groups.reserve(members.size());
-  for (auto& [key, rows] : members) groups.push_back(std::move(rows));
-  return in_turn(groups, std::ssize(keys));
+// Nothing for a table that is listed as the run has it.
+std::optional<Composed> composed_for(const std::string& name, const Summary& summary,
+                                     const ReportedRun& run) {
+  if (name == (summary.command == "select" ? "ranking" : "scores"))
+    return scores_of(summary, run, /*of_calibration=*/false);
+  if (name == "calibration_scores") return scores_of(summary, run, /*of_calibration=*/true);
+  if (name == "differences") return differences_of(run);
+  if (name == "lists" && summary.command == "enrich") return Composed{lists_of(summary), {}};
+  const Table* table = run.find(name);
+  if (table != nullptr &&
+      find_name({"classes", "studies", "survival_calibration", "covariates"}, name))
+    return Composed{with_intervals(*table, run.catalogue), {}};
+  return std::nullopt;
+}
+
+// The row's name first. A column that names one method throughout says nothing.
+Indices columns_shown(const ListedKind& kind, const Table& table) {
+  Indices columns = sequence(std::ssize(table.header()));
+  std::ranges::stable_sort(columns, {}, [&](Index c) {
+    return std::ranges::find(kind.first, table.header()[c]) - kind.first.begin();
+  });
+  std::erase_if(columns, [&](Index c) {
+    if (table.header()[c] != "method" || kind.name == "sweep") return false;
+    const Names methods = table.texts("method");
+    return std::ranges::adjacent_find(methods, std::not_equal_to()) == methods.end();
+  });
+  return columns;
 }
 
 // Digits go first, and then rows from the end.
-void pack_within(Listing& listing, const Table& table, Indices order, Index bytes) {
+void pack_within(Listing& listing, const Table& table, const ReportedRun& run, Index bytes) {
+  const Indices columns = columns_shown(listing.kind, table);
+  const Indices order = page_order(listing.kind, table, run.tables);
   // Room for the row that passes the limit.
   bytes -= bytes / 100;
-  Packed data = packed(table, order, Digits::six, bytes);
+  Packed data = packed(table, order, columns, run.labels, Digits::six, bytes);
   if (data.rows == std::ssize(order)) {
-    Packed exact = packed(table, order, Digits::all, bytes);
+    Packed exact = packed(table, order, columns, run.labels, Digits::all, bytes);
     if (exact.rows == data.rows) data = std::move(exact);
   }
-  order.resize(data.rows);
   listing.data = std::move(data.json);
   listing.rows = data.rows;
-  for (const Index row : first_of(order, rows_without_script))
-    listing.first_rows.push_back(table.row(row));
+  for (const Index c : columns)
+    listing.columns.push_back(run.catalogue.explain(listing.kind.name, table.header()[c]));
+  if (listing.terms.empty()) listing.terms = listing.columns;
+  for (const Index k :
+       first_of(order, listing.kind.form == "fixed" ? data.rows
+                                                    : std::min(data.rows, rows_without_script))) {
+    std::vector<Cell>& row = listing.first_rows.emplace_back(pick(table.row(k), columns));
+    for (std::size_t c = 0; c < row.size(); ++c) {
+      if (MethodLabels::suit(listing.columns[c].name)) row[c] = run.labels(cell_text(row[c]));
+    }
+  }
 }
 
 std::string on_cut(const Listing& listing, const Table& table, const Cut& earlier) {
@@ -107,22 +140,22 @@ std::string on_cut(const Listing& listing, const Table& table, const Cut& earlie
 
 }  // namespace
 
-std::vector<Listing> listings_of(const Summary& summary, const Tables& tables,
-                                 const Catalogue& catalogue, Index bytes) {
-  const Table scores = scores_of(summary);
+std::vector<Listing> listings_of(const Summary& summary, const ReportedRun& run, Index bytes) {
+  const Tables& tables = run.tables;
+  Tables made;
   std::vector<Listing> listings;
   std::vector<const Table*> sources;
-  for (const ListedKind& kind : catalogue.listed()) {
-    const auto found = tables.find(kind.name);
-    const Table* table = found == tables.end() ? nullptr : &found->second;
-    if (kind.name == "scores") table = &scores;
+  for (const ListedKind& kind : run.catalogue.listed()) {
+    const Table* table = tables.contains(kind.name) ? &tables.at(kind.name) : nullptr;
+    Listing listing;
+    listing.kind = kind;
+    if (std::optional<Composed> composed = composed_for(kind.name, summary, run)) {
+      table = &(made[kind.name] = std::move(composed->table));
+      listing.terms = std::move(composed->terms);
+    }
     if (table == nullptr || (table->empty() && Cut::of(tables, kind.name).kept.empty())) continue;
     sources.push_back(table);
-    Listing& listing = listings.emplace_back();
-    listing.kind = kind;
-    listing.header = table->header();
-    for (const std::string& column : listing.header)
-      listing.meanings.push_back(catalogue.meaning(kind.name, column));
+    listings.push_back(std::move(listing));
   }
   // The smallest first, so that the room which they leave goes to the others.
   Indices by_size = sequence(std::ssize(listings));
@@ -131,10 +164,7 @@ std::vector<Listing> listings_of(const Summary& summary, const Tables& tables,
   for (const Index k : by_size) {
     Listing& listing = listings[k];
     const Table& table = *sources[k];
-    pack_within(listing, table,
-                listing.kind.name == "sweep" ? settings_by_merit(table, tables)
-                                             : groups_in_turn(table, listing.kind.groups),
-                bytes / waiting--);
+    pack_within(listing, table, run, bytes / waiting--);
     bytes = std::max<Index>(0, bytes - std::ssize(listing.data));
     listing.cut = on_cut(listing, table, Cut::of(tables, listing.kind.name));
   }

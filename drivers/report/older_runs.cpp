@@ -1,7 +1,6 @@
 #include "drivers/report/older_runs.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <string>
 #include <utility>
@@ -23,24 +22,6 @@ void add_column(Table& table, const std::string& name, const std::function<Cell(
 
 void note_cut(Tables& tables, const std::string& table, Index rows, const std::string& kept) {
   tables.try_emplace("cuts", Names{"table", "rows", "kept"}).first->second.add(table, rows, kept);
-}
-
-// The classes shared one chart, with a few genes each.
-void rebuild_weights(Tables& tables) {
-  constexpr double drawn_of_each = 30;
-  const Table& genes = tables.at("features");
-  Table weights({"class", "feature", "std_weight", "std_error", "difference", "evidence"});
-  const std::vector<double> ranks = genes.numbers("rank");
-  const std::vector<double> p = genes.numbers("p");
-  for (Index k = 0; k < genes.size(); ++k) {
-    if (ranks[k] > drawn_of_each) continue;
-    const auto cell = [&](const char* column) { return genes.cell(k, genes.column(column)); };
-    weights.add(cell("class"), cell("feature"), cell("std_weight"), cell("std_error"),
-                cell("difference"), -std::log10(std::max(p[k], 1e-300)));
-  }
-  if (distinct(weights.texts("class")).size() > 1)
-    note_cut(tables, "weights", 0, "In this older run, p compares all the classes at once.");
-  tables["weights"] = std::move(weights);
 }
 
 // A list was named "class: up".
@@ -104,7 +85,9 @@ void update_scores(Tables& tables, const std::string& method, bool has_others) {
 }  // namespace
 
 void bring_up_to_date(Tables& tables, const Summary& summary) {
-  if (lacks(tables, "weights", "class") && tables.contains("features")) rebuild_weights(tables);
+  if (lacks(tables, "weights", "class") &&
+      distinct(tables.at("features").texts("class")).size() > 1)
+    note_cut(tables, "weights", 0, "In this older run, p compares all the classes at once.");
   if (lacks(tables, "enrichment_bars", "class")) update_enrichment(tables, summary);
   if (lacks(tables, "sweep_map", "best")) mark_best(tables.at("sweep_map"));
   if (lacks(tables, "permutations", "value")) {

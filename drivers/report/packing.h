@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 
+#include "drivers/results/method_labels.h"
 #include "io/output/json.h"
 #include "io/output/table.h"
 
@@ -21,8 +22,9 @@ struct Packed {
 
 /// These rows as such text, which columns.js reads: a list of columns, each with its `name` and
 /// `values`. A column of text has its distinct `texts`, and positions among those as values.
-/// It ends with the row that takes it past `bytes`.
-Packed packed(const Table& table, const Indices& rows, Digits digits,
+/// Methods get their labels. It ends with the row that takes it past `bytes`.
+Packed packed(const Table& table, const Indices& rows, const Indices& columns,
+              const MethodLabels& labels, Digits digits,
               Index bytes = std::numeric_limits<Index>::max());
 
 }  // namespace cosift

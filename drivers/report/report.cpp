@@ -14,6 +14,8 @@
 #include "drivers/report/chart_data.h"
 #include "drivers/report/listings.h"
 #include "drivers/report/packing.h"
+#include "drivers/report/scores.h"
+#include "drivers/results/figure_text.h"
 #include "io/text/shell_word.h"
 
 namespace cosift {
@@ -27,33 +29,37 @@ constexpr Index page_bytes = 4'400'000;
 constexpr Index least_table_bytes = 500'000;
 
 // As table.js shows it.
-std::string cell_html(const Cell& cell) {
+std::string cell_html(const Cell& cell, bool is_whole) {
   constexpr std::size_t most_letters = 200;
   if (const auto* text = std::get_if<std::string>(&cell)) {
-    const std::string start = fmt::format("{:.{}}", *text, most_letters);
+    const std::string start = is_whole ? *text : fmt::format("{:.{}}", *text, most_letters);
     return "<td>" + mustache::html_escape(start) + (start.size() < text->size() ? "…" : "");
   }
   const double value = std::get<double>(cell);
-  if (std::isnan(value)) return "<td>";
-  const bool is_large = std::abs(value) >= 100 && std::abs(value) < 1e9;
-  return "<td class=n>" +
-         (is_large ? number_text(std::round(value)) : fmt::format("{:.3g}", value));
+  return std::isnan(value) ? "<td>" : "<td class=n>" + mustache::html_escape(figure_text(value));
 }
 
 mustache::data list_of(const Names& texts) {
   return mustache::list(texts.begin(), texts.end());
 }
 
-mustache::data section_of(const Listing& listing) {
-  mustache::list columns;
-  for (std::size_t c = 0; c < listing.header.size(); ++c)
-    columns.emplace_back(
-        mustache::object{{"column", listing.header[c]}, {"meaning", listing.meanings[c]}});
+mustache::data list_of(const std::vector<Explained>& terms) {
+  mustache::list list;
+  for (const Explained& term : terms)
+    list.emplace_back(mustache::object{{"column", term.name},
+                                       {"is_in_file", !term.name.empty()},
+                                       {"label", term.label},
+                                       {"meaning", term.meaning}});
+  return list;
+}
+
+mustache::data table_of(const Listing& listing) {
+  const bool is_fixed = listing.kind.form == "fixed";
   // Rendered here, since a template is slow.
   std::string rows;
   for (const std::vector<Cell>& row : listing.first_rows) {
     rows += "<tr>";
-    for (const Cell& cell : row) rows += cell_html(cell);
+    for (const Cell& cell : row) rows += cell_html(cell, is_fixed);
     rows += "\n";
   }
   const Index shown = std::ssize(listing.first_rows);
@@ -61,13 +67,50 @@ mustache::data section_of(const Listing& listing) {
       {"name", listing.kind.name},
       {"title", listing.kind.title},
       {"file", listing.kind.file},
+      {"form", listing.kind.form},
+      {"is_fixed", is_fixed},
+      {"is_folded", listing.kind.form == "folded"},
       {"filters", script_json(listing.kind.filters)},
-      {"columns", columns},
+      {"columns", list_of(listing.columns)},
+      {"terms", list_of(listing.terms)},
       {"rows", rows},
       {"count",
        shown < listing.rows ? fmt::format("Showing {} of {} rows.", shown, listing.rows) : ""},
       {"cut", listing.cut},
       {"data", listing.data}};
+}
+
+// Those that the run has an answer to. The last is how it was done.
+mustache::list questions_of(const ReportedRun& run, const std::vector<Listing>& listings,
+                            bool has_charts) {
+  mustache::list answered;
+  for (const Question& question : run.catalogue.questions()) {
+    Names charts = question.charts;
+    std::erase_if(
+        charts, [&](const std::string& name) { return !has_charts || run.find(name) == nullptr; });
+    mustache::list tables;
+    for (const std::string& name : question.tables) {
+      for (const Listing& listing : listings) {
+        if (listing.kind.name == name) tables.push_back(table_of(listing));
+      }
+    }
+    const bool is_last = question.id == "how";
+    if (charts.empty() && tables.empty() && !is_last) continue;
+    answered.emplace_back(mustache::object{{"id", question.id},
+                                           {"question", question.title},
+                                           {"chart_names", list_of(charts)},
+                                           {"tables", tables},
+                                           {"is_last", is_last}});
+  }
+  return answered;
+}
+
+mustache::list tiles_of(const std::vector<KeyFigure>& figures) {
+  mustache::list tiles;
+  for (const auto& [label, value, beneath, meaning] : figures)
+    tiles.emplace_back(mustache::object{
+        {"label", label}, {"value", value}, {"beneath", beneath}, {"meaning", meaning}});
+  return tiles;
 }
 
 std::string command_line(const Summary& summary) {
@@ -110,15 +153,12 @@ std::string title_of(const std::string& command) {
 }  // namespace
 
 std::string report_html(const Summary& summary, const Tables& tables) {
-  const Catalogue catalogue;
+  const ReportedRun run{tables};
   const bool can_draw = cosift_chart_library[0] != 0;
-  const std::string charts = can_draw ? chart_data(tables, catalogue) : "";
+  const std::string charts = can_draw ? chart_data(run) : "";
   const std::string libraries = charts.empty() ? "" : drawing_code(tables);
   const Index table_bytes =
       std::max(least_table_bytes, page_bytes - std::ssize(charts) - std::ssize(libraries));
-  mustache::list sections;
-  for (const Listing& listing : listings_of(summary, tables, catalogue, table_bytes))
-    sections.push_back(section_of(listing));
   const std::string seed = summary.options.text("seed");
   const mustache::object page{
       {"title", title_of(summary.command)},
@@ -126,8 +166,11 @@ std::string report_html(const Summary& summary, const Tables& tables) {
       {"notes", list_of(summary.notes)},
       {"conclusion", summary.conclusion},
       {"has_warnings", !summary.warnings.empty()},
+      {"warning_count", counted(std::ssize(summary.warnings), "warning")},
       {"warnings", list_of(summary.warnings)},
-      {"tables", sections},
+      {"has_findings", !summary.warnings.empty() || !summary.notes.empty()},
+      {"tiles", tiles_of(key_figures(summary, run))},
+      {"questions", questions_of(run, listings_of(summary, run, table_bytes), !charts.empty())},
       {"lacks_charts", !can_draw},
       {"has_charts", !charts.empty()},
       {"charts", charts},

@@ -108,12 +108,17 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
       record_differences(record, entry, first.setting.method->name, method.differences);
     shown.emplace_back(entry.method, entry.metrics);
   }
+  const ValidatedMethod& listed = shown_method(result, cohort);
+  writer.list_samples_of(listed.setting.method->name, listed.validation);
   writer.finish();
   const ValidatedMethod& best = result.methods[result.best];
   record_leads(record, result, metrics_for(cohort.outcome.kind)[0]);
+  for (const std::string& name : split(record.summary.options.text("covariates"), ',')) {
+    if (!name.empty()) record.table("covariate_names", {"covariate"}).add(name);
+  }
   record.console.say("On held-out samples:\n" + metrics_table(shown));
   say_rates(record.console, best.setting.method->name, best.validation.assessment, cohort);
-  record.conclude(verdict_on(spec, result, cohort));
+  record.conclude(verdict_on(spec, result, cohort, MethodLabels::of(record.tables)));
 }
 
 }  // namespace cosift

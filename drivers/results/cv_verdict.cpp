@@ -1,9 +1,11 @@
 #include "drivers/results/cv_verdict.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "drivers/results/assessment.h"
+#include "drivers/results/figure_text.h"
 
 namespace cosift {
 namespace {
@@ -35,22 +37,22 @@ double score_of(const ValidatedMethod& method, const std::string& metric) {
   return method.validation.assessment.metrics.at(metric);
 }
 
-std::string on_lead(const CvResult& result, const PrimaryMetric& primary) {
+std::string on_lead(const CvResult& result, const PrimaryMetric& primary,
+                    const MethodLabels& labels) {
   Names clear;
   Names unclear;
   Names tied;
   for (const ValidatedMethod& method : result.methods) {
     if (!method.deficit) continue;
-    const auto [lead, low, high] = *method.deficit;
-    if (lead <= tied_scores) {
-      tied.push_back(name_of(method));
-    } else if (!method.deficit->has_bounds()) {
-      unclear.push_back(fmt::format("{} ({:.2g})", name_of(method), lead));
-    } else {
-      (low > 0 ? clear : unclear)
-          .push_back(fmt::format("{} ({:.2g}, 95% interval {:.2g} to {:.2g})", name_of(method),
-                                 lead, low, high));
+    const std::string name = labels(name_of(method));
+    if (method.deficit->estimate <= tied_scores) {
+      tied.push_back(name);
+      continue;
     }
+    const auto [lead, range] = IntervalText::of(*method.deficit);
+    (method.deficit->low > 0 ? clear : unclear)
+        .push_back(
+            fmt::format("{} ({}{}{})", name, lead, range.empty() ? "" : ", 95% interval ", range));
   }
   if (clear.empty() && unclear.empty() && tied.empty()) return "";
   std::string text =
@@ -133,43 +135,77 @@ std::string on_chance(const CvSpec& spec, const CvResult& result, const PrimaryM
   if (!intervals.contains(metric) || !intervals.at(metric).has_bounds()) return "";
   if (is_adjusted) {
     return gain.low > tied_scores
-               ? " The genes appear to add to the covariates; --permutations tests that."
+               ? " The genes appear to add to the covariates; ⟦permutations⟧ tests that."
                : fmt::format(" {}.", genes_add.not_shown);
   }
   return intervals.at(metric).low > primary.chance
              ? fmt::format(
                    " It appears to beat chance, as the {}'s interval lies above {}; "
-                   "--permutations tests that.",
+                   "⟦permutations⟧ tests that.",
                    primary.words, primary.chance)
              : fmt::format(" {}, which gives {}.", beats_chance.not_shown, primary.chance);
 }
 
-std::string on_genes(const CvResult& result, const Cohort& cohort) {
-  const ValidatedMethod& best = result.methods[result.best];
-  const ValidatedMethod& method = has_genes(best) ? best : result.methods.front();
-  Indices steadiest;
-  for (const FeatureUse& use : method.validation.features) {
-    if (use.frequency >= 0.5) steadiest.push_back(use.feature);
-  }
-  constexpr Index longest_choice = 500;
-  if (method.figures.contains("suggested_size") && std::ssize(steadiest) > longest_choice)
-    return fmt::format(
-        " At least half of the folds' ladders keep {}, led by {}; --top gives a short list.",
-        counted(std::ssize(steadiest), "gene"),
-        list_names(cohort.gene_names(first_of(steadiest, 3))));
-  return fmt::format(" Genes that {} chose in at least half of the folds: {}.",
-                     result.methods.size() > 1 ? name_of(method) : "it",
-                     list_names(cohort.gene_names(steadiest), 5));
+// With nearly all genes kept, or very many, being chosen says little.
+std::string on_kept_genes(const std::string& who, std::vector<FeatureUse> kept,
+                          const Cohort& cohort) {
+  const auto steady =
+      std::ranges::count_if(kept, [](const FeatureUse& use) { return use.leading >= 0.5; });
+  std::ranges::stable_sort(kept, {},
+                           [](const FeatureUse& use) { return -std::abs(use.mean_std_weight); });
+  std::string text = fmt::format(
+      " In at least half of the folds {} kept {} {}, with the largest weights on {}.", who,
+      std::ssize(kept) == cohort.genes ? "all" : fmt::format("{} of the", kept.size()),
+      counted(cohort.genes, "gene"),
+      list_names(cohort.gene_names(each(first_of(kept, 5), &FeatureUse::feature))));
+  if (std::ssize(kept) > leading_places)
+    text += fmt::format(" In at least half, {} had one of the {} largest weights{}.",
+                        counted(steady, "gene"), leading_places,
+                        cohort.outcome.class_count() > 2 ? " of their class" : "");
+  return text;
+}
+
+// What a ladder's inner folds say of other sizes than the one that was scored.
+std::string on_size(const CvSpec& spec, const ValidatedMethod& method, bool is_long) {
+  if (!method.figures.contains("suggested_size")) return "";
+  if (!spec.recipe.top) return is_long ? " ⟦top⟧ gives a short list." : "";
+  const Index suggested = std::lround(method.figures.at("suggested_size"));
+  if (suggested <= *spec.recipe.top) return "";
+  return fmt::format(
+      " Within at least half of the folds a larger model did better than a panel of up to {}; "
+      "⟦top={}⟧ scores the size that they suggest.",
+      *spec.recipe.top, suggested);
+}
+
+std::string on_genes(const CvSpec& spec, const CvResult& result, const Cohort& cohort) {
+  constexpr Index longest_choice = 100;
+  const ValidatedMethod& method = shown_method(result, cohort);
+  const std::string who = result.methods.size() > 1 ? name_of(method) : "it";
+  std::vector<FeatureUse> kept = method.validation.features;
+  std::erase_if(kept, [](const FeatureUse& use) { return use.frequency < 0.5; });
+  const bool is_long =
+      std::ssize(kept) > longest_choice || 10 * std::ssize(kept) >= 9 * cohort.genes;
+  return (is_long
+              ? on_kept_genes(who, kept, cohort)
+              : fmt::format(" Genes that {} chose in at least half of the folds: {}.", who,
+                            list_names(cohort.gene_names(each(kept, &FeatureUse::feature)), 5))) +
+         on_size(spec, method, is_long);
 }
 
 }  // namespace
 
-std::string verdict_on(const CvSpec& spec, const CvResult& result, const Cohort& cohort) {
+const ValidatedMethod& shown_method(const CvResult& result, const Cohort& cohort) {
+  const ValidatedMethod* best = best_with_genes(result, metrics_for(cohort.outcome.kind)[0]);
+  return best != nullptr ? *best : result.methods.front();
+}
+
+std::string verdict_on(const CvSpec& spec, const CvResult& result, const Cohort& cohort,
+                       const MethodLabels& labels) {
   const ValidatedMethod& best = result.methods[result.best];
   const PrimaryMetric primary = PrimaryMetric::of(cohort.outcome.kind);
-  return fmt::format("On held-out samples {} had {}.{}{}{}", name_of(best),
-                     describe(best.validation.assessment), on_lead(result, primary),
-                     on_chance(spec, result, primary), on_genes(result, cohort));
+  return fmt::format("On held-out samples {} had {}.{}{}{}", labels(name_of(best)),
+                     describe(best.validation.assessment), on_lead(result, primary, labels),
+                     on_chance(spec, result, primary), on_genes(spec, result, cohort));
 }
 
 }  // namespace cosift

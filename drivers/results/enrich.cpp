@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "drivers/results/cuts.h"
 #include "engine/evaluate/even_choice.h"
@@ -16,25 +17,26 @@ namespace {
 constexpr Index terms_drawn = 10;
 constexpr double accepted_q = 0.05;
 
-// A set that holds a gene of a whole list.
+// A set that holds a gene of a list.
 struct Hit {
   const Enrichment* test;
-  std::string target;
+  const TestedList* list;
 };
 
 bool is_accepted(const Enrichment& test) {
   return test.q < accepted_q;
 }
 
-// Strongest first.
+// Strongest first, and those that are accepted before all others.
 std::vector<Hit> hits_of(const std::vector<TestedList>& lists) {
   std::vector<Hit> hits;
   for (const TestedList& list : lists) {
     for (const Enrichment& test : list.tests) {
-      if (list.name == "all" && !test.genes.empty()) hits.push_back({&test, list.target});
+      if (!test.genes.empty()) hits.push_back({&test, &list});
     }
   }
-  std::ranges::stable_sort(hits, {}, [](const Hit& hit) { return hit.test->p; });
+  std::ranges::stable_sort(
+      hits, {}, [](const Hit& hit) { return std::pair(!is_accepted(*hit.test), hit.test->p); });
   return hits;
 }
 
@@ -85,11 +87,13 @@ void draw_bars(Record& record, const TestedList& list, const Ontology& terms) {
 
 std::string graph_of(const Ontology& terms, const std::vector<Hit>& hits, bool names_classes) {
   std::map<Index, std::string> captions;
-  for (const auto& [test, target] : hits) {
+  for (const auto& [test, list] : hits) {
     if (std::ssize(captions) == terms_drawn) break;
-    captions.emplace(test->set, fmt::format("{}{} of {}, q = {:.2g}",
-                                            names_classes ? fmt::format("{}: ", target) : "",
-                                            test->genes.size(), test->size, test->q));
+    const std::string whose = list->target.empty() ? "all classes" : list->target;
+    captions.emplace(
+        test->set, fmt::format("{}{}: {} of {}, q = {:.2g}", names_classes ? whose + ", " : "",
+                               list->name == "all" ? "whole list" : list->name, test->genes.size(),
+                               test->size, test->q));
   }
   return sub_ontology_dot(terms, captions);
 }
@@ -103,32 +107,49 @@ void write_ontology(Record& record, const Ontology& terms, const std::vector<Hit
   Table& graphs = record.table("ontology", {"dot", "class"});
   graphs.add(dot, has_several || classes.empty() ? "" : classes[0]);
   for (const std::string& target : has_several ? classes : Names()) {
-    const std::vector<Hit> own =
-        pick(hits, where(std::ssize(hits), [&](Index k) { return hits[k].target == target; }));
+    const std::vector<Hit> own = pick(
+        hits, where(std::ssize(hits), [&](Index k) { return hits[k].list->target == target; }));
     if (!own.empty()) graphs.add(graph_of(terms, own, /*names_classes=*/false), target);
   }
 }
 
-std::string conclusion_of(const std::vector<Hit>& hits, const Ontology& terms, Index classes) {
-  if (hits.empty()) return "No set of the allowed sizes holds any of the genes.";
-  Indices accepted;
-  Names enriched;
-  for (const auto& [test, target] : hits) {
-    if (!is_accepted(*test)) continue;
-    accepted.push_back(test->set);
-    enriched.push_back(target);
+std::string describe_list(const TestedList& list, bool has_classes) {
+  if (list.name != "all")
+    return fmt::format("the {} list{}", list.name,
+                       list.target.empty() ? "" : " of class " + list.target);
+  if (!has_classes) return "the whole list";
+  return list.target.empty() ? "the list that all classes share"
+                             : "the whole list of class " + list.target;
+}
+
+// Of the lists with this name, or of all.
+Index accepted_sets(const std::vector<Hit>& hits, const std::string& name = "") {
+  Indices sets;
+  for (const auto& [test, list] : hits) {
+    if (is_accepted(*test) && (name.empty() || list->name == name)) sets.push_back(test->set);
   }
-  const Enrichment& best = *hits[0].test;
-  const std::string& name = terms.names[best.set];
+  return std::ssize(distinct(sets));
+}
+
+std::string conclusion_of(const std::vector<Hit>& hits, const std::vector<TestedList>& lists,
+                          const Ontology& terms, bool has_classes) {
+  if (hits.empty()) return "No set of the allowed sizes holds any of the genes.";
+  std::string text =
+      fmt::format("{} reached q < {}", counted(accepted_sets(hits), "set"), accepted_q);
+  if (lists.size() > 1) text += fmt::format(" in any of the {} lists tested", lists.size());
+  if (lists.size() > 1 && accepted_sets(hits) > 0)
+    text += fmt::format(": {} in a whole list, {} in an up list and {} in a down list",
+                        accepted_sets(hits, "all"), accepted_sets(hits, "up"),
+                        accepted_sets(hits, "down"));
+  const auto [best, list] = hits[0];
+  const std::string& name = terms.names[best->set];
   return fmt::format(
-      "{} reached q < {} {}. The strongest{} was {}{}, with {} of its {} and q = {:.2g}.",
-      counted(std::ssize(distinct(accepted)), "set"), accepted_q,
-      classes > 1 ? fmt::format("for a class's whole list, in {} of the {} classes tested",
-                                distinct(enriched).size(), classes)
-                  : "for the whole list",
-      classes > 1 || !hits[0].target.empty() ? fmt::format(", for class {},", hits[0].target) : "",
-      terms.ids[best.set], name.empty() ? "" : fmt::format(" ({})", name), best.genes.size(),
-      counted(best.size, "gene"), best.q);
+      "{}. The strongest, for {}, was {}{}, with {} of its {} and q = {:.2g}.{}", text,
+      describe_list(*list, has_classes), terms.ids[best->set],
+      name.empty() ? "" : fmt::format(" ({})", name), best->genes.size(),
+      counted(best->size, "gene"), best->q,
+      has_classes ? " Each q allows for the sets of its own list, and not for the number of lists."
+                  : "");
 }
 
 }  // namespace
@@ -147,11 +168,12 @@ void write_enrich(Record& record, const std::vector<TestedList>& lists, const Ge
           {"enriched", std::ranges::count_if(list.tests, is_accepted)}}});
   }
   const std::vector<Hit> hits = hits_of(lists);
-  const Names classes = distinct(each(lists, &TestedList::target));
+  Names classes = distinct(each(lists, &TestedList::target));
+  std::erase(classes, "");
   for (const std::string& name : classes.size() > 1 ? classes : Names())
     record.table("class_names", {"class", "positive"}).add(name, false);
   if (is_ontology) write_ontology(record, sets.terms, hits, classes);
-  record.conclude(conclusion_of(hits, sets.terms, std::ssize(classes)));
+  record.conclude(conclusion_of(hits, lists, sets.terms, classes.size() > 1));
 }
 
 }  // namespace cosift

@@ -11,7 +11,7 @@ namespace cosift {
 
 /// A list of genes, and its test against each set.
 struct TestedList {
-  std::string target;             ///< The class, for a fit.
+  std::string target;             ///< The class, for a fit; empty if all classes share the list.
   std::string name;               ///< all, up or down.
   Index genes;                    ///< That are in a set and in the background.
   std::vector<Enrichment> tests;  ///< By rising p.

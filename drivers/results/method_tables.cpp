@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "drivers/results/fit_tables.h"
+#include "engine/evaluate/outcome_scores.h"
 
 namespace cosift {
 namespace {
@@ -32,12 +33,51 @@ std::string on_unused_room(Index cap, Index genes) {
   if (genes == 0 || genes >= cap) return "";
   return fmt::format(
       " Up to {0} were allowed, but this smaller panel did better on held-out samples; for exactly "
-      "{0} genes, use --param rung={0}.",
+      "{0} genes, use ⟦parameter⟧ rung={0}.",
       cap);
 }
 
+// For a cap below the suggested size.
+std::string on_larger_model(const Fit& fit, Index cap, OutcomeKind outcome) {
+  const std::vector<double> sizes = fit.column("ladder", "size");
+  const std::vector<double> losses = fit.column("ladder", "loss");
+  const auto loss_of = [&](Index k) { return losses[k]; };
+  const Indices allowed = where(std::ssize(sizes), [&](Index k) { return sizes[k] <= real(cap); });
+  if (allowed.empty()) return "";
+  const Index best = std::ranges::min(sequence(std::ssize(sizes)), {}, loss_of);
+  const Index panel = std::ranges::min(allowed, {}, loss_of);
+  const std::vector<double> scores = fit.column("ladder", metrics_for(outcome)[0]);
+  const char* metric = outcome == OutcomeKind::classes    ? "an AUC"
+                       : outcome == OutcomeKind::survival ? "a concordance"
+                                                          : "an R²";
+  return fmt::format(
+      " {} does {}better than this panel, with {} in the inner folds.",
+      best == 0 ? "The whole model" : fmt::format("A model of {:.0f} genes", sizes[best]),
+      4 * (losses[panel] - losses[best]) >= fit.figures.at("gain") ? "much " : "",
+      !scores.empty() && scores[best] - scores[panel] >= 0.01
+          ? fmt::format("{} of {:.2f} against {:.2f}", metric, scores[best], scores[panel])
+          : fmt::format("a loss of {:.1f} against {:.1f}", losses[best], losses[panel]));
+}
+
+// The suggested size, and how to get it if this model is another.
+std::string on_suggestion(const FitSpec& spec, const Fit& fit, OutcomeKind outcome) {
+  if (!fit.not_found.empty()) return " It found no signal.";
+  const Index all = std::lround(fit.column("ladder", "size")[0]);
+  const Index suggested = std::lround(fit.figures.at("suggested_size"));
+  const Index cap = spec.recipe.top.value_or(all);
+  const std::string larger = suggested > cap ? on_larger_model(fit, cap, outcome) : "";
+  if (suggested == all)
+    return fmt::format("{} No smaller panel does about as well as all {}{}.", larger,
+                       counted(all, "gene"), cap < all ? "; leave out ⟦top⟧ to get them" : "");
+  return fmt::format("{} The smallest panel that does about as well as the best has {}{}.", larger,
+                     counted(suggested, "gene"),
+                     suggested == cap || suggested == std::ssize(fit.order)
+                         ? ""
+                         : fmt::format("; to get it, fit with ⟦top={}⟧", suggested));
+}
+
 // Returns some sentences about it.
-std::string draw_ladder(Record& record, const FitSpec& spec, const Fit& fit) {
+std::string draw_ladder(Record& record, const FitSpec& spec, const Fit& fit, OutcomeKind outcome) {
   const std::vector<double> sizes = fit.column("ladder", "size");
   if (sizes.empty()) return "";
   const std::vector<double> losses = fit.column("ladder", "loss");
@@ -60,10 +100,7 @@ std::string draw_ladder(Record& record, const FitSpec& spec, const Fit& fit) {
   }
   return on_unused_room(std::min(spec.recipe.top.value_or(0), std::lround(sizes[0])),
                         std::ssize(fit.order)) +
-         (fit.not_found.empty()
-              ? fmt::format(" The smallest panel that does about as well as the best has {}.",
-                            counted(std::lround(suggested), "gene"))
-              : " It found no signal.");
+         on_suggestion(spec, fit, outcome);
 }
 
 }  // namespace
@@ -81,7 +118,7 @@ std::string write_method_tables(Record& record, Json& details, const FitSpec& sp
   for (const auto& [name, table] : fit.tables) {
     if (std::ranges::count(tables_with_views, name) == 0) write_plainly(record, name, fit, cohort);
   }
-  std::string sentences = draw_ladder(record, spec, fit);
+  std::string sentences = draw_ladder(record, spec, fit, cohort.outcome.kind);
   sentences += write_sets(record, details, fit, cohort);
   return sentences + write_path(record, details, fit, cohort);
 }

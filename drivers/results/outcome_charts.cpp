@@ -12,6 +12,7 @@ namespace cosift {
 namespace {
 
 constexpr Index most_points = 200;
+constexpr std::array risk_names{"low risk", "middle risk", "high risk"};
 
 // Points at even steps along the ROC curve. Even steps in rank would skip a rare class's rise.
 std::vector<CurvePoint> thinned(const std::vector<CurvePoint>& points, Index most) {
@@ -94,10 +95,9 @@ void draw_classes(Record& record, const std::string& method, const std::vector<I
 void draw_survival(Record& record, const std::string& method, const RiskGroups& groups) {
   Table& table = record.table("kaplan_meier",
                               {"method", "group", "time", "survival", "at_risk", "kind", "title"});
-  const Names names{"low risk", "middle risk", "high risk"};
-  const std::string title = groups.log_rank_p
-                                ? fmt::format("{}: log-rank p = {:.2g}", method, *groups.log_rank_p)
-                                : method;
+  const Names names(risk_names.begin(), risk_names.end());
+  const std::string title =
+      groups.log_rank_p ? fmt::format("log-rank p = {:.2g}", *groups.log_rank_p) : "";
   double last = 0;
   for (const auto& curve : groups.curves)
     last = std::max(last, curve.empty() ? 0 : curve.back().time);
@@ -115,6 +115,30 @@ void draw_survival(Record& record, const std::string& method, const RiskGroups& 
       const auto next = std::ranges::lower_bound(curve, k * step, {}, &SurvivalStep::time);
       table.add(method, names[g], k * step, NAN, next == curve.end() ? 0 : next->at_risk, "at_risk",
                 title);
+    }
+  }
+}
+
+void list_horizons(Record& record, const std::string& method, const RiskGroups& groups,
+                   const std::vector<double>& horizons) {
+  for (const double horizon : horizons) {
+    for (std::size_t g = 0; g < risk_names.size(); ++g) {
+      const std::vector<SurvivalStep>& curve = groups.curves[g];
+      if (curve.empty()) continue;
+      Index events = 0;
+      double survival = 1;
+      for (const SurvivalStep& step : curve) {
+        if (step.time > horizon) break;
+        events += step.events;
+        survival = step.survival;
+      }
+      const auto next = std::ranges::lower_bound(curve, horizon, {}, &SurvivalStep::time);
+      const bool has_ended = next == curve.end();
+      record
+          .table("horizons",
+                 {"group", "method", "horizon", "samples", "events", "at_risk", "survival"})
+          .add(risk_names[g], method, horizon, curve[0].at_risk, events,
+               has_ended ? 0 : next->at_risk, has_ended && survival > 0 ? NAN : survival);
     }
   }
 }

@@ -16,6 +16,10 @@ void draw_classes(Record& record, const std::string& method, const std::vector<I
 
 void draw_survival(Record& record, const std::string& method, const RiskGroups& groups);
 
+/// Each risk group's numbers at risk and observed survival at the horizons.
+void list_horizons(Record& record, const std::string& method, const RiskGroups& groups,
+                   const std::vector<double>& horizons);
+
 void draw_regression(Record& record, const std::string& method,
                      const std::vector<double>& predicted, const std::vector<double>& observed);
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "drivers/results/cuts.h"
+#include "drivers/results/outcome_charts.h"
 #include "engine/evaluate/even_choice.h"
 
 namespace cosift {
@@ -20,7 +22,7 @@ const char* verdict_on(int call, int label) {
   return call == label ? "right" : "wrong";
 }
 
-// Wrong calls, the surest first, then the others from the least sure. Classes take turns.
+// Wrong calls, the surest first, then the others from the least sure. In a cut, classes take turns.
 Indices calls_by_interest(const PredictionTable& table, const std::vector<int>& labels) {
   std::vector<Indices> wrong(table.classes);
   std::vector<Indices> others(table.classes);
@@ -38,8 +40,10 @@ Indices calls_by_interest(const PredictionTable& table, const std::vector<int>& 
   }
   // Room is kept for the others, so that a class without a wrong call appears too.
   const Index reserved = std::ssize(in_turn(others, most_samples_listed / 10));
-  const Indices first = in_turn(wrong, most_samples_listed - reserved);
-  return concatenated(first, in_turn(others, most_samples_listed - std::ssize(first)));
+  Indices listed = in_turn(wrong, most_samples_listed - reserved);
+  listed = concatenated(listed, in_turn(others, most_samples_listed - std::ssize(listed)));
+  std::ranges::stable_sort(listed, {}, [&](Index i) { return sureness[i]; });
+  return listed;
 }
 
 void list_calls(Record& record, const PredictionTable& table, const Cohort& cohort,
@@ -76,31 +80,72 @@ void count_calls(Record& record, const PredictionTable& table, const Cohort& coh
     record.table("calls", {"predicted", "samples"}).add(cohort.outcome.classes[c], counts[c]);
 }
 
-// The largest errors first where there are responses. Otherwise the highest predictions first, at
+// Under Breslow's hazard for these samples and risks. It is above 0 for an event that came early.
+std::vector<double> deviance_residuals(const std::vector<double>& risks, const Outcome& outcome) {
+  std::vector<double> residuals(risks.size(), NAN);
+  std::map<double, Indices> by_time;
+  for (const Index i : outcome.known()) by_time[outcome.times[i]].push_back(i);
+  if (by_time.empty()) return residuals;
+  const double highest = std::ranges::max(pick(risks, outcome.known()));
+  const auto factor = [&](Index i) { return std::exp(std::max(risks[i] - highest, -300.0)); };
+  std::vector<double> at_risk{0};  // From the last time back.
+  for (auto tied = by_time.rbegin(); tied != by_time.rend(); ++tied) {
+    double sum = at_risk.back();
+    for (const Index i : tied->second) sum += factor(i);
+    at_risk.push_back(sum);
+  }
+  double hazard = 0;
+  for (const auto& [time, tied] : by_time) {
+    for (const Index i : tied) hazard += outcome.events[i] / at_risk.back();
+    at_risk.pop_back();
+    for (const Index i : tied) {
+      const double expected = hazard * factor(i);
+      const double excess = outcome.events[i] - expected;
+      const double half = -excess - (outcome.events[i] == 1 ? std::log(expected) : 0);
+      residuals[i] = std::copysign(std::sqrt(2 * std::max(half, 0.0)), excess);
+    }
+  }
+  return residuals;
+}
+
+// NaN for a sample without an outcome.
+std::vector<double> residuals_of(std::vector<double> predicted, const Outcome& outcome) {
+  if (outcome.kind == OutcomeKind::survival) return deviance_residuals(predicted, outcome);
+  for (std::size_t i = 0; i < predicted.size(); ++i)
+    predicted[i] = outcome.responses[i] - predicted[i];
+  return predicted;
+}
+
+// The largest residuals first where there are outcomes. Otherwise the highest predictions first, at
 // even steps down to the lowest.
-void list_values(Record& record, const PredictionColumns& columns, const PredictResult& result) {
-  const Cohort& cohort = columns.cohort;
-  const bool has_truth = cohort.outcome.size() > 0;
-  const bool has_errors = has_truth && cohort.outcome.kind == OutcomeKind::continuous;
-  const Index count = result.predictions.samples();
-  std::vector<double> interest = result.predictions.values;
-  for (Index i = 0; has_errors && i < count; ++i)
-    interest[i] = std::isnan(cohort.outcome.responses[i])
-                      ? -1
-                      : std::abs(interest[i] - cohort.outcome.responses[i]);
+void list_values(Record& record, const PredictionColumns& columns,
+                 const PredictionTable& predictions, const PredictionTable& survival) {
+  const Outcome& outcome = columns.cohort.outcome;
+  const bool has_truth = outcome.size() > 0;
+  const Index count = predictions.samples();
+  const std::vector<double> residuals =
+      has_truth ? residuals_of(predictions.values, outcome) : std::vector<double>();
   Indices order = sequence(count);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return -interest[i]; });
-  Table& listed = record.table(
-      "predictions", concatenated(columns.header(), has_truth ? columns.truth_header() : Names()));
-  for (const Index i : has_errors ? first_of(order, most_samples_listed)
-                                  : pick(order, spread_over(count, most_samples_listed))) {
-    listed.add_row(concatenated(columns.row(i, result.predictions, result.survival),
-                                has_truth ? columns.truth_row(i) : std::vector<Cell>()));
+  std::ranges::stable_sort(order, {}, [&](Index i) {
+    if (!has_truth) return -predictions.values[i];
+    return std::isnan(residuals[i]) ? 1 : -std::abs(residuals[i]);
+  });
+  Names header = columns.header();
+  if (has_truth) {
+    header = concatenated(header, columns.truth_header());
+    header.emplace_back(outcome.kind == OutcomeKind::survival ? "deviance_residual" : "residual");
+  }
+  Table& listed = record.table("predictions", header);
+  for (const Index i : has_truth ? first_of(order, most_samples_listed)
+                                 : pick(order, spread_over(count, most_samples_listed))) {
+    std::vector<Cell> row = columns.row(i, predictions, survival);
+    if (has_truth) row = concatenated(row, concatenated(columns.truth_row(i), {residuals[i]}));
+    listed.add_row(row);
   }
   if (count > most_samples_listed)
     note_cut(record, "predictions", count,
-             has_errors ? "They are those with the largest errors."
-                        : "They are evenly spread, from the highest prediction down.");
+             has_truth ? "They are those with the largest errors."
+                       : "They are evenly spread, from the highest prediction down.");
 }
 
 }  // namespace
@@ -111,14 +156,23 @@ Index wrong_calls(const PredictionTable& table, const Cohort& cohort) {
   });
 }
 
+void list_predictions(Record& record, const PredictionColumns& columns,
+                      const PredictionTable& predictions, const PredictionTable& survival,
+                      const Names& labels) {
+  if (columns.cohort.outcome.kind == OutcomeKind::classes) {
+    list_calls(record, predictions, columns.cohort, labels);
+  } else {
+    list_values(record, columns, predictions, survival);
+  }
+}
+
 void list_samples(Record& record, const PredictionColumns& columns, const PredictResult& result,
                   const Names& labels) {
-  if (columns.cohort.outcome.kind == OutcomeKind::classes) {
-    list_calls(record, result.predictions, columns.cohort, labels);
-    if (result.predictions.classes > 2) count_calls(record, result.predictions, columns.cohort);
-  } else {
-    list_values(record, columns, result);
-  }
+  list_predictions(record, columns, result.predictions, result.survival, labels);
+  if (result.predictions.classes > 2) count_calls(record, result.predictions, columns.cohort);
+  if (result.assessment && result.assessment->risk_groups)
+    list_horizons(record, record.summary.results[0].method, *result.assessment->risk_groups,
+                  columns.horizons);
 }
 
 }  // namespace cosift

@@ -24,10 +24,12 @@ Json curve_json(Record& record, const std::string& method, const Selection& sele
                      {"accuracy", score.accuracy},
                      {"deviation", score.deviation},
                      {"best", score.best},
-                     {"nmi", score.nmi}});
+                     {"nmi", score.nmi},
+                     {"by_neighbours", score.by_neighbours}});
     for (const Index size : method == all_genes ? drawn_sizes : Indices{selection.sizes[k]}) {
-      record.table("clustering", {"method", "genes", "accuracy", "nmi"})
-          .add(method, size, score.accuracy, score.nmi);
+      record
+          .table("clustering", {"method", "genes", "accuracy", "nmi", "deviation", "by_neighbours"})
+          .add(method, size, score.accuracy, score.nmi, score.deviation, score.by_neighbours);
     }
   }
   return curve;
@@ -96,11 +98,52 @@ void write_features(Record& record, const SelectResult& result, const Cohort& co
     note_cut(record, "features", rows, "They are the top genes of each method.");
 }
 
+// The other metrics are means over the sizes. These are of the genes that were chosen.
+Metrics with_top_scores(Metrics metrics, const Selection& selection) {
+  if (selection.curve.empty()) return metrics;
+  const ClusterScore& top = selection.curve.back();
+  metrics["top_accuracy"] = top.accuracy;
+  metrics["top_deviation"] = top.deviation;
+  if (!std::isnan(top.by_neighbours)) metrics["neighbour_accuracy"] = top.by_neighbours;
+  return metrics;
+}
+
+std::string on_classes(const Selection& own, const Selection& random, const Selection& all) {
+  const ClusterScore& top = own.curve.back();
+  const ClusterScore& drawn = random.curve.back();
+  std::string text = fmt::format(
+      " On its top {}, k-means matched the classes with an accuracy of {:.2f} (SD {:.2f} over 20 "
+      "runs); "
+      "one draw of as many random genes gave {:.2f} (SD {:.2f}), and all genes {:.2f}.",
+      counted(own.sizes.back(), "gene"), top.accuracy, top.deviation, drawn.accuracy,
+      drawn.deviation, all.curve[0].accuracy);
+  if (!std::isnan(top.by_neighbours + drawn.by_neighbours + all.curve[0].by_neighbours))
+    text += fmt::format(
+        " By nearest neighbours, the balanced accuracies were {:.2f}, {:.2f} and {:.2f}.",
+        top.by_neighbours, drawn.by_neighbours, all.curve[0].by_neighbours);
+  if (own.sizes.size() > 1)
+    text += fmt::format(
+        " Averaged over panels of {} to {} genes, k-means gave {:.2f}, and {:.2f} on random genes.",
+        own.sizes[0], own.sizes.back(), own.metrics().at("accuracy"),
+        random.metrics().at("accuracy"));
+  return text;
+}
+
+const Selection& random_genes(const SelectResult& result) {
+  const auto is_random = [](const RankedGenes& genes) {
+    return genes.setting.method->name == chance_method;
+  };
+  const auto& among =
+      std::ranges::any_of(result.methods, is_random) ? result.methods : result.controls;
+  return std::ranges::find_if(among, is_random)->selection;
+}
+
 void record_results(Record& record, const SelectResult& result, const Cohort& cohort) {
   std::vector<std::pair<std::string, Metrics>> shown;
   const auto add = [&](std::vector<ResultEntry>& entries, const RankedGenes& genes) -> Json& {
-    ResultEntry& entry = entries.emplace_back(
-        entry_for(genes.setting, genes.selection.ranking.converged, genes.metrics));
+    ResultEntry& entry =
+        entries.emplace_back(entry_for(genes.setting, genes.selection.ranking.converged,
+                                       with_top_scores(genes.metrics, genes.selection)));
     if (result.all_genes)
       entry.details["curve"] = curve_json(record, entry.method, genes.selection, {});
     shown.emplace_back(entry.method, genes.metrics);
@@ -114,28 +157,26 @@ void record_results(Record& record, const SelectResult& result, const Cohort& co
                                      list_names(cohort.gene_names(first_of(first.top, 5))));
   if (result.all_genes) {
     ResultEntry& all = record.summary.controls.emplace_back(
-        ResultEntry{.method = std::string(all_genes), .metrics = result.all_genes->metrics()});
+        ResultEntry{.method = std::string(all_genes),
+                    .metrics = with_top_scores(result.all_genes->metrics(), *result.all_genes)});
     all.details["curve"] = curve_json(record, all.method, *result.all_genes, first.selection.sizes);
     shown.emplace_back("all genes", all.metrics);
-    const auto random =
-        std::ranges::find(shown, chance_method, &decltype(shown)::value_type::first);
-    sentence += fmt::format(
-        " Clusters on its top genes matched the classes with a mean accuracy of {:.2f}; random "
-        "genes gave {:.2f}, and all genes {:.2f}.",
-        first.metrics.at("accuracy"), random->second["accuracy"], all.metrics.at("accuracy"));
+    sentence += on_classes(first.selection, random_genes(result), *result.all_genes);
   }
   if (result.methods.size() > 1 && first.metrics.contains("accuracy")) {
     const RankedGenes& best = *std::ranges::max_element(
         result.methods, {}, [](const RankedGenes& genes) { return genes.metrics.at("accuracy"); });
     sentence +=
-        fmt::format(" Of the {} methods, {} matched them best, with {:.2f}.", result.methods.size(),
-                    best.setting.method->name, best.metrics.at("accuracy"));
+        fmt::format(" Of the {} methods, {} matched them best on average, with {:.2f}.",
+                    result.methods.size(), best.setting.method->name, best.metrics.at("accuracy"));
   }
   if (!first.clusters.empty())
     sentence +=
         fmt::format(" The top genes of {} split the samples into {}.", first.setting.method->name,
                     counted(std::ssize(distinct(first.clusters)), "cluster"));
-  record.console.say(metrics_table(shown));
+  record.console.say(
+      (result.all_genes ? "k-means against the classes, as means over panel sizes:\n" : "") +
+      metrics_table(shown));
   record.conclude(sentence);
 }
 

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 #include <variant>
 
 #include "drivers/results/assessment.h"
 #include "drivers/results/cuts.h"
+#include "drivers/results/figure_text.h"
 #include "drivers/results/validation.h"
 #include "drivers/results/views.h"
 #include "drivers/run/wording.h"
@@ -76,6 +78,23 @@ std::string describe_best(const SweepResult& result, Index among) {
                      result.grid.trials[result.best].describe(result.grid.axes));
 }
 
+// In the metric that the sweep chose by, and then in the usual ones.
+std::string describe_nested(const Assessment& assessment, const std::string& metric) {
+  const std::map<std::string, std::string> unusual{{"balanced_accuracy", "a balanced accuracy"},
+                                                   {"pr_auc", "an average precision"},
+                                                   {"log_loss", "a log loss"},
+                                                   {"brier", "a Brier score"},
+                                                   {"rmse", "a root mean squared error"},
+                                                   {"correlation", "a correlation"}};
+  if (!unusual.contains(metric) || !assessment.metrics.contains(metric))
+    return describe(assessment) + " on held-out samples.";
+  const Interval interval = assessment.intervals.contains(metric)
+                                ? assessment.intervals.at(metric)
+                                : Interval{assessment.metrics.at(metric), NAN, NAN};
+  return fmt::format("{} of {} on held-out samples. It had {}.", unusual.at(metric),
+                     IntervalText::of(interval).text("95% interval "), describe(assessment));
+}
+
 void write_estimate(Record& record, const SweepResult& result, const Cohort& cohort,
                     const NestedEstimate& nested) {
   const Assessment& assessment = nested.validation.assessment;
@@ -84,13 +103,14 @@ void write_estimate(Record& record, const SweepResult& result, const Cohort& coh
   entry.details["chosen"] = nested.chosen;
   ValidationWriter writer(record, cohort);
   writer.add(entry, nested.validation);
+  writer.list_samples_of(entry.method, nested.validation);
   writer.finish();
   record.console.say(
       metrics_table({{"best setting (optimistic)", result.outcomes[result.best].metrics},
                      {"nested", assessment.metrics}}));
-  record.conclude(fmt::format(
-      "{} Choosing within each training fold, the whole procedure had {} on held-out samples.",
-      describe_best(result, std::ssize(result.outcomes)), describe(assessment)));
+  record.conclude(fmt::format("{} Choosing within each training fold, the whole procedure had {}",
+                              describe_best(result, std::ssize(result.outcomes)),
+                              describe_nested(assessment, result.metric)));
 }
 
 void write_estimate(Record& record, const SweepResult& result, const Cohort& cohort,
@@ -109,10 +129,16 @@ void write_estimate(Record& record, const SweepResult& result, const Cohort& coh
   }
   features.write_tsv(record.folder.file("features.tsv"));
   record.conclude(fmt::format(
-      "{} Mean clustering accuracy reached {:.3f}, and {:.3f} in the best single run; random "
+      "{}{} Clustering accuracy, as a mean over panel sizes, reached {:.3f}, and {:.3f} in the "
+      "best single run; random "
       "genes, given as many tries, reached {:.3f} and {:.3f}.",
-      describe_best(result, tries), most.at("accuracy"), most.at("best_accuracy"),
-      most.at("random_accuracy"), most.at("random_best_accuracy")));
+      describe_best(result, tries),
+      result.metric == "nmi"
+          ? fmt::format(" Its NMI was {:.3f}; random genes, given as many tries, reached {:.3f}.",
+                        most.at("nmi"), most.at("random_nmi"))
+          : "",
+      most.at("accuracy"), most.at("best_accuracy"), most.at("random_accuracy"),
+      most.at("random_best_accuracy")));
 }
 
 }  // namespace

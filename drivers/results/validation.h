@@ -14,6 +14,8 @@ class ValidationWriter {
 
   /// Also adds the details to `entry`, whose method names the rows.
   void add(ResultEntry& entry, const Validation& validation);
+  /// Gives the report the samples of one of them, worst first.
+  void list_samples_of(const std::string& method, const Validation& validation);
   void finish();
 
  private:
@@ -25,6 +27,7 @@ class ValidationWriter {
   PredictionColumns columns_;
   TsvWriter predictions_;
   Table& features_;
+  Index rows_ = 0;
 };
 
 }  // namespace cosift

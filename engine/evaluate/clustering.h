@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -15,9 +16,12 @@ struct ClusterScore {
   double deviation = 0;
   double best = 0;
   double nmi = 0;
+  double by_neighbours = NAN;
 };
 
-/// Collective. With as many clusters as classes, on at most 5,000 of the samples.
+/// Collective. With as many clusters as classes, on at most 5,000 of the samples. `by_neighbours`
+/// is the balanced accuracy of a vote of each sample's five nearest others, among at most 2,000
+/// that are drawn evenly from the classes.
 ClusterScore score_clustering(const TrainingSet& labelled, const Indices& features,
                               StopToken stop = {});
 

@@ -11,8 +11,9 @@
 namespace cosift {
 namespace {
 
-std::vector<FeatureUse> by_frequency(const std::vector<FeatureUse>& uses,
-                                     const std::vector<double>& sizes) {
+std::vector<FeatureUse> by_frequency(const std::vector<FeatureUse>& uses) {
+  std::vector<double> sizes = each(uses, &FeatureUse::mean_std_weight);
+  for (double& size : sizes) size = std::abs(size);
   std::vector<FeatureUse> ordered = pick(uses, best_first(sizes));
   std::ranges::stable_sort(ordered, std::greater(), &FeatureUse::frequency);
   return ordered;
@@ -33,12 +34,16 @@ void FeatureTally::add(const LinearModel& model) {
   }
   for (const LinearPredictor& part : model.parts) {
     std::vector<Totals>& by_feature = by_class_[part.target];
+    std::vector<double> sizes;
     for (const Term& term : part.terms) {
       Totals& totals = by_feature[term.feature];
       ++totals.terms;
       totals.weight += term.weight;
-      totals.std_size += std::abs(term.std_weight);
+      totals.std_weight += term.std_weight;
+      sizes.push_back(std::abs(term.std_weight));
     }
+    for (const Index k : first_of(best_first(sizes), leading_places))
+      ++by_feature[part.terms[k].feature].leads;
   }
 }
 
@@ -60,32 +65,41 @@ std::optional<double> FeatureTally::stability(Index features) const {
   return 1 - variance / (size * (1 - size / p));
 }
 
+FeatureUse FeatureTally::use_of(Index feature, int target) const {
+  const Totals& totals = by_class_.at(target)[feature];
+  return {feature, totals.terms / models_,      totals.weight / totals.terms,
+          target,  totals.std_weight / models_, totals.leads / models_};
+}
+
 std::vector<FeatureUse> FeatureTally::uses() const {
   std::vector<FeatureUse> found;
-  std::vector<double> sizes;
   for (Index j = 0; j < std::ssize(models_with_); ++j) {
     if (models_with_[j] == 0) continue;
-    const auto& [target, by_feature] = *std::ranges::max_element(
-        by_class_, {}, [&](const auto& entry) { return entry.second[j].terms; });
-    const Totals& totals = by_feature[j];
-    found.push_back({j, models_with_[j] / models_, totals.weight / totals.terms, target});
-    sizes.push_back(totals.std_size / totals.terms);
+    std::vector<FeatureUse::Pull> pulls;
+    std::vector<double> sizes;
+    for (const auto& [target, by_feature] : by_class_) {
+      if (by_feature[j].terms == 0) continue;
+      pulls.push_back({target, by_feature[j].std_weight < 0 ? -1 : 1});
+      sizes.push_back(std::abs(by_feature[j].std_weight));
+    }
+    const Indices order = best_first(sizes);
+    FeatureUse& use = found.emplace_back(use_of(j, pulls[order[0]].target));
+    use.frequency = models_with_[j] / models_;
+    for (std::size_t k = 0; k < std::min(order.size(), use.pulls.size()); ++k) {
+      if (2 * sizes[order[k]] >= sizes[order[0]]) use.pulls[k] = pulls[order[k]];
+    }
   }
-  return by_frequency(found, sizes);
+  return by_frequency(found);
 }
 
 std::vector<FeatureUse> FeatureTally::leaders(Index most) const {
   std::vector<FeatureUse> leaders;
   for (const auto& [target, by_feature] : by_class_) {
     std::vector<FeatureUse> found;
-    std::vector<double> sizes;
     for (Index j = 0; j < std::ssize(by_feature); ++j) {
-      const Totals& totals = by_feature[j];
-      if (totals.terms == 0) continue;
-      found.push_back({j, totals.terms / models_, totals.weight / totals.terms, target});
-      sizes.push_back(totals.std_size / totals.terms);
+      if (by_feature[j].terms > 0) found.push_back(use_of(j, target));
     }
-    leaders = concatenated(std::move(leaders), first_of(by_frequency(found, sizes), most));
+    leaders = concatenated(std::move(leaders), first_of(by_frequency(found), most));
   }
   return leaders;
 }

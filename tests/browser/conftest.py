@@ -21,7 +21,7 @@ def browser(request, tmp_path_factory):
         yield started
 
 
-@pytest.fixture(params=[1240, 390], ids=["desktop", "phone"])
+@pytest.fixture(params=[1240, 360], ids=["desktop", "phone"])
 def opened(request, browser):
     """Opens a run's report, and checks what must hold of every page."""
     def open_report(run):

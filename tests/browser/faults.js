@@ -15,6 +15,14 @@ module.exports = () => {
   for (const term of document.querySelectorAll("dt")) {
     if (!term.nextElementSibling.textContent) faults.push(`${term.textContent} is not explained`);
   }
+  for (const table of document.querySelectorAll(".table")) {
+    const box = table.querySelector(".scroll");
+    const isSigned = table.querySelector(".frame.has-more") && !table.querySelector(".sideways").hidden;
+    if (box.checkVisibility() && box.scrollLeft === 0 && box.scrollWidth > box.clientWidth + 1 && !isSigned) faults.push(`${table.id} scrolls without a sign`);
+  }
+  for (const link of document.querySelectorAll("nav a")) {
+    if (!document.querySelector(`${link.hash} :is(figure, table, li, pre)`)) faults.push(`${link.hash} has no answer`);
+  }
   for (const figure of document.body ? document.querySelectorAll("figure") : [root]) {
     const svg = figure === root ? root : figure.querySelector("svg");
     const frame = svg.getBoundingClientRect();

@@ -1,5 +1,6 @@
 """An open report, as its reader sees it and works it by keyboard."""
 
+import contextlib
 import time
 from pathlib import Path
 
@@ -38,8 +39,17 @@ class Page:
 
     def column(self, table, name):
         """Its cells that are shown, numbers in full."""
-        place = self.each(f"#table-{table} th:not([hidden])", "e.textContent.trim()").index(name)
+        place = self.each(f"#table-{table} th", "e.dataset.column").index(name)
         return self.each(f"#table-{table} td:nth-child({place + 1})", "e.title || e.textContent")
+
+    def rows(self, table):
+        """As they are shown, the header first."""
+        return self.each(f"#table-{table} tr", "[...e.cells].map((cell) => cell.textContent.trim())")
+
+    @property
+    def tiles(self):
+        return {label: rest for label, *rest in self.each(
+            ".tiles li", "[...e.children].map((part) => part.textContent)")}
 
     def options(self, selector):
         return self.each(f"{selector} option", "e.value")
@@ -67,7 +77,7 @@ class Page:
         assert self.each(selector, "e.value") == [value]
 
     def sort(self, table, column):
-        self.press(f"#table-{table} th button", text=column)
+        self.press(f"#table-{table} th[data-column={column}] button")
 
     def search(self, table, words):
         box = f"#table-{table} input[type=search]"
@@ -75,6 +85,18 @@ class Page:
         self.each(box, "e.select()")
         self.browser.do("press", "Backspace")
         self.browser.do("type", words)
+
+    def leave_and_return(self, elsewhere):
+        """By the browser's Back, to a page that it must load again."""
+        self.browser.evaluate("() => addEventListener('unload', () => {})")
+        self.browser.do("open", elsewhere.as_uri())
+        self.browser.evaluate("() => void setTimeout(() => history.back(), 50)")
+        for _ in range(600):
+            time.sleep(0.1)
+            with contextlib.suppress(RuntimeError):  # Between the two pages there is none to ask.
+                if self.browser.evaluate("() => document.readyState == 'complete' && document.title"):
+                    return self.browser.settle()
+        raise TimeoutError("Back did not return to the report")
 
     def saved(self, figure, button):
         """The name and the bytes of the file that a button gives."""

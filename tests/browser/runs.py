@@ -89,6 +89,21 @@ class Runs:
         return self.of("enrich", fit.folder, *ontology_words(self.cosift.folder, names, terms))
 
     @cached_property
+    def clinical(self):
+        return self.of("cv", self.outcomes, *SURVIVAL, "--covariates", "age", "--horizon", "0.5,2",
+                       "--study-column", "site", "--folds", 3)
+
+    @cached_property
+    def cd4(self):
+        """The gene CD4 marks no class, and is named like two that it comes after."""
+        data = make_cohort(90, 40, ("B", "CD4 T", "CD4+ memory"))
+        data.X[np.arange(90), np.arange(90) % 3] += 2
+        data.var_names = ["CD40", "CD44", *data.var_names[2:-1], "CD4"]
+        path = self.cosift.save(data)
+        fit = self.cosift.fit(path, "--param", "rung=40")
+        return SimpleNamespace(fit=fit, path=path)
+
+    @cached_property
     def two_risks(self):
         """The model gives only two risks, so one of the three groups is empty."""
         data = make_outcomes(columns=2)[:, :1].copy()

@@ -1,6 +1,7 @@
 """Keyboards, colour-blind readers, paper, odd names and older runs."""
 
 import itertools
+import re
 import subprocess
 import unicodedata
 from xml.etree import ElementTree
@@ -53,12 +54,12 @@ def test_thirty_classes_are_told_apart(runs, opened):
 def test_tab_reaches_every_control_and_enter_saves_a_chart(runs, opened):
     page = opened(runs.awkward.fit)
     count = page.browser.evaluate("""() => {
-      const controls = document.querySelectorAll("button, input, select, summary, .scroll");
+      const controls = document.querySelectorAll("a, button, input, select, summary, .scroll");
       window.missed = new Set([...controls].filter((e) => e.checkVisibility()));
       addEventListener("focusin", (event) => missed.delete(event.target));
       return missed.size;
     }""")
-    page.focus("input")
+    page.focus("a")
     for _ in range(count - 1):
         page.browser.do("press", "Tab")
     assert count > 30 and page.browser.evaluate("() => missed.size") == 0
@@ -96,14 +97,17 @@ def test_the_page_prints_whole(runs, opened, tmp_path):
     # The last cell of the widest table lies beyond both edges of its box on a screen.
     last = page.each("#table-features tr:last-child td", "e.textContent")
     for words in ["".join(last[2:]), "Showing 100 of 180 rows.", "−log10 p",
-                  *page.each("figcaption, dd", "e.textContent")]:
+                  *page.each("figcaption, dl div:not([hidden]) dd", "e.textContent")]:
         assert "".join(words.split()) in letters
+    # Each sheet with rows of the table has its header.
+    sheets = [sheet for sheet in printed.split("\f") if re.search(r"^g\d+ .* \d+ -?\d\.\d", sheet, re.M)]
+    assert len(sheets) > 1 and all("GeneClassRank" in "".join(sheet.split()) for sheet in sheets)
     assert "Save as" not in printed and "Show more" not in printed
 
 
 def test_a_narrowed_window_gets_charts_that_fit(runs, browser):
     browser.open(runs.awkward.predict.folder / "report.html", 1240)
-    browser.do("resize", 390)
+    browser.do("resize", 360)
     for _ in range(2):  # The event comes with the next frame.
         browser.settle()
     assert browser.evaluate(FAULTS) == []
@@ -123,7 +127,7 @@ def test_figures_are_written_for_each_class(runs, tmp_path):
     runs.cosift.run("report", runs.awkward.fit.folder, "--figures", tmp_path / "genes")
     weights = sorted((tmp_path / "genes").glob("weights-*.svg"))
     for path, name in zip(weights, sorted(AWKWARD), strict=True):
-        assert {f"class: {name}", "std_weight", *AWKWARD} <= texts_of(path.read_bytes())
+        assert {f"class: {name}", "weight per SD", *AWKWARD} <= texts_of(path.read_bytes())
     assert set(AWKWARD) <= texts_of((tmp_path / "genes" / "expression.svg").read_bytes())
     runs.cosift.run("report", runs.awkward.enrich.folder, "--figures", tmp_path / "sets")
     assert "back\\slash" in texts_of((tmp_path / "sets" / "ontology.svg").read_bytes())
@@ -140,7 +144,7 @@ def test_figures_say_that_they_need_node(runs, tmp_path):
     ("reports/fit", "#weights select", "c12"),
     ("reports/cv", "#roc figcaption", "first method only. This older run stored 12 classes"),
     ("reports/predict", "#table-predictions .controls", "only wrong calls"),
-    ("reports/sweep", "#sweep_map svg", "log_loss: lower is better"),
+    ("reports/sweep", "#sweep_map svg", "Log loss: lower is better"),
     ("reports/enrich", "#enrichment_bars select", "c12"),
 ])
 def test_runs_of_the_first_release_give_a_report(runs, opened, name, place, words):

@@ -15,6 +15,8 @@ def test_a_large_prediction_keeps_every_class_and_every_wrong_call(runs, opened)
         assert sorted(page.tips(figure, ".mark-line")) == CLASSES
     assert {f"{name} ({k + 1})".replace(" ", "") for k, name in enumerate(CLASSES)} <= {
         label.replace(" ", "") for label in page.labels("confusion")}
+    counts = [tip.rsplit(": ")[-1] for tip in page.tips("confusion")]
+    assert page.labels("confusion", ".mark-text.role-mark") == counts
     assert re.fullmatch(r"This page holds 20000 of the 21000 rows\..*wrong calls.*"
                         r"predictions.tsv has all\.", page.text("#table-predictions .cut"))
     assert page.options("#table-predictions select[name=label]") == ["", *CLASSES]
@@ -60,7 +62,10 @@ def test_the_heat_map_has_every_class_and_names_its_samples(runs, opened):
     samples = {sample for _, sample, _ in cells}
     counts = Counter(data.obs.label[list(samples)])
     assert counts.pop(RARE) == 3 and len(counts) == 29 and set(counts.values()) <= {5, 6}
-    assert samples | set(CLASSES) <= set(page.labels("expression"))
+    labels = page.labels("expression")
+    assert samples <= set(labels) and all(name in " ".join(labels) for name in CLASSES)
+    saved = page.saved("expression", "Save as SVG")[1].decode()
+    assert "(continued)" in saved and "…" not in saved
     caption = page.text("#expression figcaption")
     assert "150 of the 1200 samples" in caption
     genes = {gene for gene, *_ in cells}
@@ -73,11 +78,11 @@ def test_the_heat_map_has_every_class_and_names_its_samples(runs, opened):
 def test_enrichment_has_every_class_and_the_headline_term(runs, opened):
     run = runs.enrichment
     page = opened(run)
-    target, term = re.search(r"The strongest, for class (.*), was (\S+) ",
-                             page.text(".conclusion")).groups()
+    name, target, term = re.search(r"The strongest, for the (\w+) list of class (.*), was (\S+) ",
+                                   page.text(".conclusion")).groups()
     tests = run.table("enrichment")
-    best = tests[tests.list == "all"].sort_values("p", kind="stable").iloc[0]
-    assert (target, term) == (best["class"], best.set)
+    best = tests.sort_values("p", kind="stable").iloc[0]
+    assert (name.replace("whole", "all"), target, term) == (best.list, best["class"], best.set)
     shown = list(zip(page.column("enrichment", "class"), page.column("enrichment", "set")))
     assert (target, term) in shown and {name for name, _ in shown} == set(tests["class"])
     assert tests["class"].nunique() > 25
@@ -86,7 +91,8 @@ def test_enrichment_has_every_class_and_the_headline_term(runs, opened):
 
     assert f"class: {target}" in page.labels("enrichment_bars")
     assert "all classes together" in page.labels("ontology")
-    assert any(label.startswith(f"{target}: ") for label in page.labels("ontology"))
+    assert any(label.startswith(f"{target}, ") for label in page.labels("ontology"))
+    assert "the whole list, up or down" in page.text("#ontology figcaption")
     page.choose("#ontology select", CLASSES[1])
     for figure in ("ontology", "enrichment_bars"):
         assert f"class: {CLASSES[1]}" in page.labels(figure)
@@ -102,6 +108,12 @@ def test_select_shows_its_clusters(runs, opened):
                             "convergence", "correlation", "expression"}
     best = max(run.summary["results"], key=lambda result: result["metrics"]["accuracy"])
     assert f"{best['method']} matched them best" in page.text(".conclusion")
+    own = run.metrics
+    assert page.tiles["Nearest-neighbour accuracy"][0] == f"{own['neighbour_accuracy']:.2f}"
+    assert {"k-means accuracy", "Its SD over runs", "k-means accuracy, mean over sizes"} <= {
+        row[0] for row in page.rows("ranking")}
+    assert "nearest-neighbour accuracy" in page.labels("clustering")
+    assert len(page.each("#clustering .mark-area path", "1")) == 6
     assert "into 3 clusters" in page.text(".conclusion")
     page.choose("#cluster_sizes select", "jelsr")
     page.choose("#table-clusters select[name=method]", "jelsr")
@@ -120,10 +132,10 @@ def test_each_method_of_a_cv_has_each_class(runs, opened):
     assert page.each("#roc select[name=method]", "e.value") == ["ridge"]
     assert page.options("#frequencies select[name=class]") == CLASSES
     page.choose("#frequencies select[name=class]", CLASSES[1])
-    assert page.tips("frequencies")[0] == "g1: frequency 1, raises"
+    assert page.tips("frequencies")[0] == "g1: frequency 1, raises, leading 1"
     page.choose("#roc select[name=method]", "t-test")
     assert sorted(page.tips("roc", ".mark-line")) == CLASSES
     calls = run.table("predictions").query("method == 't-test'")
     assert {tip for tip in page.tips("confusion") if not tip.endswith(": 0")} == {
-        f"label {label}, predicted {call}: {count}"
+        f"known class {label}, predicted {call}: {count}"
         for (label, call), count in Counter(zip(calls.label, calls.predicted)).items()}

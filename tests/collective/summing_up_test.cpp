@@ -28,15 +28,19 @@ TEST(FeatureTally, StabilityMatchesWorkedCases) {
   EXPECT_FALSE(stability_of({Indices{0}, Indices{0}}, 1));
 }
 
-TEST(FeatureTally, GivesAFeatureToTheClassThatUsedItMost) {
+TEST(FeatureTally, GivesAFeatureToTheClassOfItsLargestWeight) {
   FeatureTally tally;
-  tally.add({3, {{0, 0, {{1, 9, 9}}}, {2, 0, {{1, 2, 2}}}}});
-  tally.add({3, {{0, 0, {{7, 5, 5}}}, {2, 0, {{1, 4, 4}}}}});
+  tally.add({3, {{0, 0, {{1, -1, -1}}}, {1, 0, {{1, -2, -2}}}, {2, 0, {{1, 2, 2}}}}});
+  tally.add({3, {{0, 0, {{7, 5, 5}, {1, -1, -1}}}, {1, 0, {{1, -2, -2}}}, {2, 0, {{1, 4, 4}}}}});
   const std::vector<FeatureUse> uses = tally.uses();
   EXPECT_EQ(each(uses, &FeatureUse::feature), (Indices{1, 7}));
   EXPECT_EQ(each(uses, &FeatureUse::frequency), (std::vector{1.0, 0.5}));
   EXPECT_EQ(each(uses, &FeatureUse::mean_weight), (std::vector{3.0, 5.0}));
+  EXPECT_EQ(each(uses, &FeatureUse::mean_std_weight), (std::vector{3.0, 2.5}));
   EXPECT_EQ(each(uses, &FeatureUse::target), (std::vector{2, 0}));
+  const std::vector pulls(uses[0].pulls.begin(), uses[0].pulls.end());
+  EXPECT_EQ(each(pulls, &FeatureUse::Pull::sign), (std::vector{1, -1, 0, 0, 0}));
+  EXPECT_EQ(pulls[1].target, 1);
   EXPECT_EQ(tally.mean_selected(), 1.5);
 }
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
+from sklearn.neighbors import KNeighborsClassifier
 
 from support import (as_anndata, assert_confirmed, benjamini_hochberg,
                      make_cohort, read_anndata, read_tsv)
@@ -63,6 +64,23 @@ def test_labels_score_the_ranking_and_never_change_it(cosift, classes):
     np.testing.assert_allclose(table.q, benjamini_hochberg(table.p.values), rtol=1e-9)
     sizes = np.abs(np.corrcoef(x[:, :12].T))[np.triu_indices(12, 1)]
     assert run.metrics["mean_correlation"] == pytest.approx(sizes.mean())
+
+
+@pytest.mark.parametrize("ranks", [0, 3])
+def test_the_headline_scores_the_chosen_genes_and_says_what_it_averages(cosift, ranks):
+    data = make_cohort(75, 30, ("a", "b", "b"))
+    run = cosift.results("select", cosift.save(data), "--top", 12, "--label", "label", "--teams", 1, ranks=ranks)
+    labels = data.obs.label.values.astype(str)
+    for entry, genes in [(run.summary["results"][0], run.table("features").feature[:12]),
+                         (run.summary["controls"][-1], data.var_names)]:
+        model = KNeighborsClassifier(5).fit(np.array(data[:, genes].X, float), labels)
+        votes = (labels[model.kneighbors(return_distance=False)] == "a").sum(axis=1)
+        assert entry["metrics"]["neighbour_accuracy"] == pytest.approx(
+            balanced_accuracy_score(labels, np.where(votes > 2, "a", "b")))
+    curve = run.summary["results"][0]["curve"]
+    for words in [f"top 12 genes, k-means matched the classes with an accuracy of {curve[-1]['accuracy']:.2f} (SD {curve[-1]['deviation']:.2f}",
+                  f"5 to 12 genes, k-means gave {np.mean([at['accuracy'] for at in curve]):.2f}"]:
+        assert words in run.summary["conclusion"]
 
 
 def test_exact_copies_are_reported_and_grouped(cosift):

@@ -1,12 +1,21 @@
-"""What a cv's headline claims, and that a report's samples do not depend on the ranks."""
+"""What a run's headline claims, and which genes and samples its report lists."""
 
 import re
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
-from support import make_cohort
+from support import make_cohort, make_outcomes, write_gene_sets
+
+
+def stored(run, table):
+    with h5py.File(run.folder / "run.h5") as file:
+        columns = [file[f"{table}/{k}"] for k in range(len(file[f"{table}/columns"]))]
+        return pd.DataFrame({
+            name: column[:] if column.dtype.kind == "f" else column.asstr()[:]
+            for name, column in zip(file[f"{table}/columns"].asstr(), columns)})
 
 
 def test_noise_beats_neither_chance_nor_its_rival(cosift):
@@ -37,8 +46,78 @@ def test_the_heat_map_has_the_same_samples_on_any_ranks(cosift):
     data = cosift.save(make_cohort(400, classes=("a", "b", "c")))
     drawn = []
     for ranks in (0, 3):
-        with h5py.File(cosift.fit(data, "--method", "ridge", ranks=ranks).folder / "run.h5") as run:
-            columns = list(run["expression/columns"].asstr())
-            drawn.append([list(run[f"expression/{columns.index(name)}"])
-                          for name in ("sample", "value")])
+        cells = stored(cosift.fit(data, "--method", "ridge", ranks=ranks), "expression")
+        drawn.append([list(cells["sample"]), list(cells.value)])
     assert drawn[0] == drawn[1] and len(set(drawn[0][0])) == 150
+
+
+def test_a_joint_models_genes_have_their_own_classes_and_ranks(cosift):
+    data = make_cohort(90, 60, ("a", "b", "c"))
+    data.obs["part"] = np.arange(90) // 30
+    run = cosift.cv(data, "--param", "rung=60", "--fold-column", "part")
+    genes = run.table("features").set_index("feature")
+    assert list(genes["class"][["g0", "g1", "g2"]]) == list(genes.raises[["g0", "g1", "g2"]]) == list("abc")
+    assert "kept all 60 genes, with the largest weights on " + ", ".join(genes.index[:5]) in run.summary["conclusion"]
+    folds = pd.concat(cosift.fit(data[data.obs.part != k].copy(), "--param", "rung=60").table("features")
+                      .assign(leads=lambda t: t.std_weight.abs().groupby(t["class"]).rank(ascending=False) <= 30)
+                      for k in range(3))
+    means = folds.groupby(["feature", "class"])[["std_weight", "leads"]].mean()
+    assert genes["class"].to_dict() == means.std_weight.abs().unstack().idxmax(axis=1).to_dict()
+    own = means.loc[list(zip(genes.index, genes["class"]))]
+    np.testing.assert_allclose(genes.mean_std_weight, own.std_weight, atol=1e-6)
+    np.testing.assert_allclose(genes.leading, own.leads)
+
+
+def test_survival_samples_are_listed_by_their_deviance_residuals(cosift):
+    data = make_outcomes()
+    data.obs["time"] = data.obs.time.round(1) + 0.1
+    run = cosift.results("cv", cosift.save(data), "--time", "time", "--event", "event", "--method", "ridge", "--folds", 3)
+    listed = stored(run, "predictions")
+    time, event, factor = listed.time.values, listed.event.values, np.exp(listed.risk.values)
+    steps = event / ((time[None] >= time[:, None]) @ factor)
+    expected = factor * ((time[None] <= time[:, None]) @ steps)
+    excess = event - expected
+    residuals = np.sign(excess) * np.sqrt(-2 * (excess + np.log(np.where(event, expected, 1))))
+    np.testing.assert_allclose(listed.deviance_residual, residuals, atol=1e-9)
+    assert len(listed) == 120 and listed.deviance_residual.abs().is_monotonic_decreasing
+
+
+def test_a_panel_that_falls_short_says_so_and_how_to_do_better(cosift):
+    data = make_cohort(100, 600)
+    data.X[:, :2] = data.X[:, 2:4][::-1]
+    data.X[::2, :40] += 0.8
+    run = cosift.fit(data, "--top", 2)
+    rungs = run.table("ladder")
+    best, panel = rungs.loc[rungs.loss.idxmin()], rungs.loc[rungs.query("size <= 2").loss.idxmin()]
+    size = run.summary["results"][0]["suggested_size"]
+    assert f"much better than this panel, with an AUC of {best.auc:.2f} against {panel.auc:.2f}" in run.summary["conclusion"]
+    assert f"to get it, fit with --top {size}." in run.summary["conclusion"]
+    assert "better than this panel" not in cosift.fit(data, "--top", size).summary["conclusion"]
+    assert "a larger model did better" in cosift.cv(data, "--top", 2, "--folds", 3).summary["conclusion"]
+
+
+def test_enrich_counts_signed_lists_and_names_a_shared_one(cosift):
+    data = make_cohort(90, 90, ("a", "b", "c"))
+    data.X[1::3, 30:45] += 2
+    fit = cosift.fit(data, "--param", "rung=90")
+    sets = write_gene_sets(cosift.folder, {"of_b": range(30, 45), "rest": [*range(30), *range(45, 90)]})
+    run = cosift.results("enrich", fit.folder, "--sets", sets)
+    tests = run.table("enrichment")
+    assert set(tests["class"][tests.list == "all"]) == {""} and (tests.q[tests.list == "all"] == 1).all()
+    accepted = tests[tests.q < 0.05]
+    up, down = (accepted.set[accepted.list == name].nunique() for name in ("up", "down"))
+    assert up > 0 and run.summary["conclusion"].startswith(f"{accepted.set.nunique()} set")
+    assert f"7 lists tested: 0 in a whole list, {up} in an up list and {down} in a down" in run.summary["conclusion"]
+
+    panel = cosift.fit(data, "--param", "rung=17")
+    assert "for the list that all classes share, was of_b" in cosift.results(
+        "enrich", panel.folder, "--sets", sets).summary["conclusion"]
+
+
+def test_an_interval_shows_its_ends_apart_from_its_estimate(cosift):
+    data = make_cohort(6000, 4)
+    data.X[::2, 0] += 1
+    page = (cosift.cv(data, "--method", "ridge", "--folds", 2).folder / "report.html").read_text()
+    shown = re.findall(r"<td>([\d.]+) \(([\d.]+) to ([\d.]+)\)", page)
+    assert len(shown) > 8 and all(float(low) < float(middle) < float(high) for middle, low, high in shown)
+    assert not [text for texts in shown for text in texts if float(text) == 1]

@@ -1,14 +1,14 @@
 // A chart with a run's rows: what the reader can choose, and the picture of each choice.
 "use strict";
 
-/** In the page's order. */
-const CHARTS = [
-  TUNING_CHARTS.sweep, GENE_CHARTS.weights, GENE_CHARTS.inclusion, TUNING_CHARTS.ladder, TUNING_CHARTS.deviance,
-  TUNING_CHARTS.path, SCORE_CHARTS.metrics, ...Object.values(OUTCOME_CHARTS), SCORE_CHARTS.roc,
-  SCORE_CHARTS.precisionRecall, SCORE_CHARTS.calibration, SCORE_CHARTS.confusion, GENE_CHARTS.frequencies,
-  TUNING_CHARTS.panelSize, SCORE_CHARTS.permutations, SCORE_CHARTS.shuffled, ...Object.values(SAMPLE_CHARTS),
-  ...Object.values(HEAT_MAPS), ...Object.values(ENRICHMENT_CHARTS),
-];
+/** catalogue.json gives each its place on the page. */
+const CHARTS = [GENE_CHARTS, HEAT_MAPS, SCORE_CHARTS, OUTCOME_CHARTS, CLINICAL_CHARTS, TUNING_CHARTS, SAMPLE_CHARTS, ENRICHMENT_CHARTS]
+  .flatMap((charts) => Object.values(charts));
+
+/** @param {string} column */
+function choiceLabel(column) {
+  return column === "horizon" ? "time" : column;
+}
 
 /**
  * @typedef {{name: string, values: string[], first: string, filters: boolean}} Choice
@@ -20,7 +20,8 @@ class Drawing {
   constructor(chart, run) {
     this.chart = chart;
     this.run = run;
-    this.rows = chart.prepare?.(run.rows[chart.table]) ?? run.rows[chart.table];
+    this.rows = chart.prepare?.(run.rows[chart.table], run) ?? run.rows[chart.table];
+    this.unnamed = chart.unnamed ?? "all classes together";
     this.width = typeof chart.width === "number" ? chart.width : chart.width(this.rows);
     /** @type {Choice[]} */
     this.choices = (chart.by ?? []).flatMap((name) => this.choiceOf(name));
@@ -50,7 +51,8 @@ class Drawing {
   /** Such as weights-02-CD19_B. The number keeps similar names apart. @param {Chosen} chosen */
   fileStem(chosen) {
     const parts = this.choices.filter(({ name, values }) => values.length > 1 && chosen[name]).map(({ name, values }) => {
-      const word = chosen[name].replace(/[^A-Za-z0-9-]+/g, "_").replace(/^_|_$/g, "").slice(0, 40);
+      const method = name === "method" ? new Map(this.run.methodNames).get(chosen[name]) : undefined;
+      const word = (method ?? chosen[name]).replace(/[^A-Za-z0-9-]+/g, "_").replace(/^_|_$/g, "").slice(0, 40);
       const number = String(values.filter(Boolean).indexOf(chosen[name]) + 1).padStart(2, "0");
       return name === "class" ? [number, word].filter(Boolean).join("-") : word;
     });
@@ -62,14 +64,14 @@ class Drawing {
     const picks = this.choices.map((choice) => ({ ...choice, value: chosen[choice.name] ?? choice.first }));
     const rows = this.rows.filter((row) => picks.every(({ name, value, filters }) => !filters || row[name] === value));
     const heading = picks.filter(({ value, filters }) => value || filters)
-      .map(({ name, value }) => (value ? `${name}: ${value}` : "all classes together")).join(" · ");
+      .map(({ name, value }) => (value ? `${choiceLabel(name)}: ${value}` : this.unnamed)).join(" · ");
     /** @type {View} */
     const view = { run: this.run, rows, stressed: picks.find(({ filters }) => !filters)?.value ?? "", room, labelRoom, notes: [] };
     const panels = rows.length > 0
       ? await Promise.all(this.chart.panels(view).map(rendered))
       : [textPicture(this.chart.nothing ?? "There is nothing to draw.", room)];
     const caption = [this.chart.caption, this.run.cuts[this.chart.table], ...view.notes].filter(Boolean).join(" ");
-    return { ...composed(this.chart.title, [heading ? [textPicture(heading, room)] : [], panels], room), caption };
+    return { ...composed(this.chart.title, [heading ? [textPicture(heading, room)] : [], panels], room), caption, scrolls: view.scrolls ?? false };
   }
 
   /** @param {Chosen} chosen @param {number} room */
@@ -86,5 +88,5 @@ class Drawing {
 
 /** @param {Run} run */
 function drawingsOf(run) {
-  return CHARTS.filter(({ table }) => table in run.rows).map((chart) => new Drawing(chart, run));
+  return CHARTS.filter(({ table }) => table in run.rows).map((chart) => new Drawing(chart, run)).filter(({ rows }) => rows.length > 0);
 }

@@ -1,7 +1,7 @@
 // Charts of enriched gene sets.
 "use strict";
 
-const LIST_TITLES = new Map([["all", "all genes"], ["up", "up: weights above 0"], ["down", "down: weights below 0"]]);
+const LIST_TITLES = new Map([["all", "the whole list"], ["up", "up: weights above 0"], ["down", "down: weights below 0"]]);
 
 /** @param {View} view */
 function enrichmentPanels(view) {
@@ -27,7 +27,8 @@ function enrichmentPanels(view) {
 
 /** The headline's class is the one that the reader sees first. @param {Row[]} rows */
 function strongestClassFirst(rows) {
-  const strongest = rows.reduce((best, row) => (row.list === "all" && row.evidence > best.evidence ? row : best));
+  const accepted = rows.filter((row) => row.q < 0.05);
+  const strongest = (accepted.length > 0 ? accepted : rows).reduce((best, row) => (row.evidence > best.evidence ? row : best));
   return rows.slice().sort((a, b) => Number(b.class === strongest.class) - Number(a.class === strongest.class));
 }
 
@@ -35,12 +36,14 @@ function strongestClassFirst(rows) {
 const ENRICHMENT_CHARTS = {
   bars: {
     table: "enrichment_bars", title: "Enriched sets", width: WHOLE, by: ["class"], prepare: strongestClassFirst, panels: enrichmentPanels,
+    unnamed: "the list that all classes share",
     nothing: "No set of the allowed sizes holds a gene of this class.",
     caption: "The ten strongest sets of each list. Of sets that share most of their hits, only the best is drawn; enrichment.tsv has all.",
   },
   ontology: {
     table: "ontology", title: "Sub-ontology", width: WHOLE, by: ["class"], panels: ({ rows }) => [{ dot: rows[0].dot }],
     nothing: "No term of the allowed sizes holds a gene of this class.",
-    caption: "The ten strongest terms (orange) and their ancestors; enrichment.tsv has all. Solid arrows are “is a”, and dashed ones “part of”.",
+    caption: "The ten strongest terms (orange) and their ancestors; enrichment.tsv has all. Each names the list in which it is " +
+      "strongest: the whole list, up or down. Solid arrows are “is a”, and dashed ones “part of”.",
   },
 };

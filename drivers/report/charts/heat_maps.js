@@ -40,19 +40,20 @@ function correlationPanels(view) {
 }
 
 /**
- * The samples' lines in `count` columns. A heading begins each group and each column.
- * @param {Row[]} samples @param {number} count
+ * The samples' lines in `count` columns. A heading begins each group and each column, on as many lines as it needs.
+ * @param {Row[]} samples @param {number} count @param {number} room
  */
-function headedColumns(samples, count) {
-  const groups = valuesOf(samples, "class").length;
-  const height = Math.ceil((samples.length + groups) / count);
+function headedColumns(samples, count, room) {
+  /** @param {string} text */
+  const headed = (text) => linesOf(text, room, Infinity, 10).map((heading) => ({ heading }));
+  const height = Math.ceil((samples.length + valuesOf(samples, "class").flatMap(headed).length) / count);
   /** @type {Row[][]} */
   const columns = [[]];
   samples.forEach((sample, k) => {
     const begins = sample.class !== samples[k - 1]?.class;
     if (columns.length < count && columns[columns.length - 1].length + Number(begins) > height) columns.push([]);
     const lines = columns[columns.length - 1];
-    if (begins || lines.length === 0) lines.push({ heading: begins ? sample.class : `${sample.class} (continued)` });
+    if (begins || lines.length === 0) lines.push(...headed(begins ? sample.class : `${sample.class} (continued)`));
     lines.push(sample);
   });
   return columns;
@@ -69,11 +70,11 @@ function expressionPanels(view) {
   const shown = genesWithin(view, "feature", view.room < WHOLE ? room : Infinity);
   const step = Math.max(LEAST_CELL, Math.min(18, room / shown.length));
   const genes = geneLabels(shown, view.labelRoom, step);
-  return headedColumns(samples, count).map((lines, column) => {
+  return headedColumns(samples, count, 0.85 * room).map((lines, column) => {
     const names = new Labels(lines.map((line) => line.sample ?? ""), nameRoom, 1, 9);
     const keys = new Map(lines.map((line, k) => [line.position, names.keys[k]]));
     const headings = lines.flatMap(({ heading }, k) =>
-      (heading === undefined ? [] : [{ y: names.keys[k], text: linesOf(heading, 0.85 * room, 1, 10)[0] }]));
+      (heading === undefined ? [] : [{ y: names.keys[k], text: heading }]));
     const color = diverging("z", 3);
     return {
       width: { step }, height: { step: 11 },

@@ -7,6 +7,7 @@ const RISK_COLOURS = new Map([["low risk", BLUE], ["middle risk", ORANGE], ["hig
 function survivalPanels(view) {
   const groups = valuesOf(view.rows, "group");
   const width = plotWidth(view, 110);
+  if (view.run.horizons.length > 0) view.notes.push("Dotted lines mark the times in the table of risk groups.");
   /** @param {string} kind */
   const data = (kind) => dataOf(view.rows.filter((row) => row.kind === kind), (row) => ({ tip: row.group }));
   const last = view.rows.reduce((most, row) => Math.max(most, row.time), 0);
@@ -17,11 +18,12 @@ function survivalPanels(view) {
   const strokeDash = { ...color, scale: { domain: groups, range: groups.map((_, k) => lookOf(k).dash) } };
   const place = { x, y: quantity("survival", "share without the event", SHARES), color, ...TIP };
   return [{
-    title: view.rows[0].title, spacing: 8,
+    title: view.rows[0].title || undefined, spacing: 8,
     vconcat: [
       {
         width, height: 240,
         layer: [
+          ...view.run.horizons.filter((time) => time <= last).map((time) => ruleAt("x", time, [2, 3])),
           { data: data("step"), mark: { type: "line", interpolate: "step-after", order: false }, encoding: { ...place, strokeDash } },
           { data: data("censored"), mark: { type: "tick", orient: "vertical", size: 8, thickness: 1, opacity: 1 }, encoding: place },
         ],
@@ -49,7 +51,7 @@ function regressionPanels(view) {
       {
         data: dataOf(view.rows, (row) => ({ tip: `response ${brief(row.observed)}, predicted ${brief(row.predicted)}` })),
         mark: { type: "circle", size: 36, opacity: 0.6 },
-        encoding: { x: quantity("observed", "response", FREE), y: quantity("predicted", "predicted", FREE), ...TIP },
+        encoding: { x: quantity("observed", "observed", FREE), y: quantity("predicted", "predicted", FREE), ...TIP },
       },
     ],
   }];

@@ -9,7 +9,9 @@
  * @property {string[]} classes
  * @property {string} positive Of two classes.
  * @property {string} bestMethod
- * @property {Record<string, {meaning: string, isLoss: boolean}>} metrics
+ * @property {Record<string, {label: string, meaning: string, isLoss: boolean, isCalibration: boolean}>} metrics The main ones first.
+ * @property {[string, string][]} methodNames Each label that differs from its method's name, and that name.
+ * @property {number[]} horizons
  *
  * @typedef {Facts & {rows: Record<string, Row[]>, cuts: Record<string, string>}} Run
  *
@@ -20,6 +22,7 @@
  * @property {number} room The width, in pixels.
  * @property {number} labelRoom How much of it names may take.
  * @property {string[]} notes For the caption; a chart adds what it had to leave out.
+ * @property {boolean} [scrolls] A chart sets it if it is wider than the room and must not shrink.
  *
  * @typedef {object} Chart It appears if a run has its table.
  * @property {string} table
@@ -29,7 +32,9 @@
  * @property {string[]} [by] The columns of which the reader chooses one value.
  * @property {boolean} [stresses] All classes are drawn together, and the reader can bring one forward.
  * @property {string} [nothing] What it means that a choice has no rows.
- * @property {(rows: Row[]) => Row[]} [prepare]
+ * @property {string} [unnamed] What it means that a row has no class.
+ * @property {(rows: Row[]) => boolean} [isOnPage] Otherwise it is only among the saved figures.
+ * @property {(rows: Row[], run: Run) => Row[]} [prepare]
  * @property {(view: View) => (Spec | {dot: string})[]} panels They are set side by side, as far as they fit.
  */
 
@@ -45,7 +50,28 @@ function valuesOf(rows, column) {
 
 /** @param {number | null} value */
 function brief(value) {
-  return value === null ? "none" : String(Number(value.toPrecision(3)));
+  if (value === null) return "none";
+  const rounded = Number(value.toPrecision(3));
+  return String(rounded === 1 ? Number(value.toPrecision(7)) : rounded);
+}
+
+/** @param {number} estimate @param {number | null} low @param {number | null} high */
+function withEnds(estimate, low, high) {
+  return low === null ? brief(estimate) : `${brief(estimate)} (${brief(low)} to ${brief(high)})`;
+}
+
+/** A line at a value of x or y. @param {"x" | "y"} channel @param {number} value */
+function ruleAt(channel, value, dash = [1, 0]) {
+  return {
+    data: { values: [{ at: value }] }, mark: { type: "rule", color: GREY, strokeDash: dash },
+    encoding: { [channel]: { field: "at", type: "quantitative" } },
+  };
+}
+
+/** The area of a point that stands for some samples. @param {Row[]} rows */
+function bySamples(rows) {
+  const most = rows.reduce((largest, row) => Math.max(largest, row.samples), 10);
+  return quantity("samples", null, { legend: null, scale: { type: "pow", exponent: most > 1000 ? 0.3 : 0.7, domain: [1, most], range: [8, 170] } });
 }
 
 /** Rows with further fields, among them a mark's `tip`. @param {Row[]} rows @param {(row: Row, k: number) => Row} more */
@@ -154,12 +180,18 @@ function namedBars(view, column, tipOf, { lines = 2, spare = 0 } = {}) {
  */
 function countGrid(view, { down, across, titles, cells }) {
   const isNumbered = down === across && (down.length > 4 || down.some((name) => widthOf(name) > view.room / 2 / down.length));
-  const rows = new Labels(down, view.labelRoom - 10, 2, 11, (name, k) => (isNumbered ? `${name} (${k + 1})` : name));
   const columns = new Labels(across, Infinity, 1, 11, (name, k) => (isNumbered ? String(k + 1) : name));
-  const step = Math.min(Math.max(50, columns.width), plotWidth(view, rows.width + 16) / across.length);
-  const fontSize = step < 30 ? 9 : 11;
-  const hasCounts = cells.every(({ count }) => widthOf(String(count), fontSize) <= step);
-  if (!hasCounts) view.notes.push("The counts do not fit at this width; pointing at a cell shows its own.");
+  const leastStep = cells.reduce((most, { count }) => Math.max(most, widthOf(String(count), 9)), 10) + 2;
+  /** @param {number} room @param {number} lines */
+  const labelsIn = (room, lines) => new Labels(down, room, lines, 11, (name, k) => (isNumbered ? `${name} (${k + 1})` : name));
+  // The counts come before the names' room, and before the width of the window.
+  const spare = view.room - 46 - leastStep * across.length;
+  const rows = spare >= 70 && spare < view.labelRoom - 10 ? labelsIn(spare, 4) : labelsIn(view.labelRoom - 10, 3);
+  const fitting = (view.room - rows.width - 30) / across.length;
+  const step = Math.max(leastStep, Math.min(Math.max(50, columns.width), fitting));
+  view.scrolls = step > fitting;
+  if (view.scrolls) view.notes.push("Scroll it sideways for the other columns.");
+  const fontSize = step < 1.25 * leastStep ? 9 : 11;
   const text = {
     mark: { type: "text", fontSize },
     encoding: { text: { field: "count" }, color: { condition: { test: "datum.share > 0.55", value: "white" }, value: INK } },
@@ -176,7 +208,7 @@ function countGrid(view, { down, across, titles, cells }) {
     },
     layer: [
       { mark: "rect", encoding: { color: quantity("share", null, { legend: null, scale: { scheme: "blues", domain: [0, 1] } }), ...TIP } },
-      ...(hasCounts ? [text] : []),
+      text,
     ],
   };
 }

@@ -3,18 +3,30 @@
 
 /** @param {View} view */
 function clusteringPanels(view) {
-  const methods = new Series(view, "method");
-  return [{
-    width: plotWidth(view), height: 260,
-    encoding: { x: quantity("genes", "genes", { ...COUNTS, scale: { zero: false } }), y: quantity("accuracy", "accuracy", FREE) },
-    layer: [
-      { data: methods.data(), mark: "line", encoding: methods.lines() },
-      {
-        data: methods.data((row) => `at ${row.genes} genes: ${brief(row.accuracy)}`),
-        mark: { type: "circle", size: 30, opacity: 1 }, encoding: methods.dots(),
-      },
-    ],
-  }];
+  const scores = [["accuracy", "k-means accuracy"], ["by_neighbours", "nearest-neighbour accuracy"]]
+    .filter(([field]) => view.rows.some((row) => Number.isFinite(row[field])));
+  const half = { ...view, room: view.room < 800 ? view.room : view.room / 2 - 12 };
+  const methods = new Series(half, "method");
+  const x = quantity("genes", "best genes used", { ...COUNTS, scale: { zero: false } });
+  return scores.map(([field, title]) => {
+    const y = quantity(field, title, FREE);
+    const spread = {
+      data: methods.data(), mark: { type: "area", opacity: 0.12 },
+      transform: [{ calculate: "datum.accuracy - datum.deviation", as: "low" }, { calculate: "datum.accuracy + datum.deviation", as: "high" }],
+      encoding: { x, y: { ...y, field: "low" }, y2: { field: "high" }, color: methods.dots().color },
+    };
+    return {
+      width: plotWidth(half), height: 260,
+      layer: [
+        ...(field === "accuracy" && "deviation" in view.rows[0] ? [spread] : []),
+        { data: methods.data(), mark: "line", encoding: { x, y, ...methods.lines() } },
+        {
+          data: methods.data((row) => `at ${row.genes} genes: ${brief(row[field])}`),
+          mark: { type: "circle", size: 30, opacity: 1 }, encoding: { x, y, ...methods.dots() },
+        },
+      ],
+    };
+  });
 }
 
 /** @param {string} column @returns {(view: View) => Spec[]} */
@@ -77,8 +89,9 @@ const SAMPLE_CHARTS = {
     caption: "The samples by their cluster, on the first two MDS coordinates.",
   },
   clustering: {
-    table: "clustering", title: "Accuracy against gene count", width: HALF, panels: clusteringPanels,
-    caption: "How well clusters match the classes: the mean of 20 k-means runs on the best genes, beside the controls and all genes.",
+    table: "clustering", title: "How well the best genes recover the classes", width: WHOLE, panels: clusteringPanels,
+    caption: "The k-means accuracy is the mean of 20 runs, and a band spans one standard deviation either side. The " +
+      "nearest-neighbour accuracy is the balanced accuracy of a vote of each sample's five nearest others. Random genes are one draw.",
   },
   mds: {
     table: "mds", title: "Samples in two dimensions", width: HALF, stresses: true, panels: planePanels("class"),

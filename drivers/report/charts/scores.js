@@ -1,19 +1,23 @@
 // Charts of how well classes were predicted, and of any outcome's metrics.
 "use strict";
 
+/** A bin of fewer samples is a point, but no part of a line. */
+const FULL_BIN = 5;
+
 /** @param {View} view */
 function metricPanels(view) {
   const methods = valuesOf(view.rows, "method");
   const room = view.room / Math.max(1, Math.floor(view.room / 270)) - 12;
   const labels = new Labels(methods, room / 2);
   const color = { field: "key", legend: null, scale: { domain: labels.keys, range: methods.map((_, k) => lookOf(k).colour) } };
-  return valuesOf(view.rows, "metric").map((metric) => {
+  const scored = valuesOf(view.rows, "metric");
+  return Object.keys(view.run.metrics).filter((metric) => scored.includes(metric)).map((metric) => {
     const meaning = linesOf(view.run.metrics[metric].meaning, room - 12, 3, 10);
     return {
-      title: { text: metric, subtitle: [...meaning, " "].slice(0, Math.max(2, meaning.length)), subtitleFontSize: 10 },
+      title: { text: view.run.metrics[metric].label, subtitle: [...meaning, " "].slice(0, Math.max(2, meaning.length)), subtitleFontSize: 10 },
       data: dataOf(view.rows.filter((row) => row.metric === metric), ({ method, estimate, low, high }) => ({
         key: labels.keyOf(method),
-        tip: `${method}: ${brief(estimate)}${low === null ? "" : ` (${brief(low)} to ${brief(high)})`}`,
+        tip: `${method}: ${withEnds(estimate, low, high)}`,
       })),
       width: room - labels.width - 26, height: { step: labels.step + 4 },
       encoding: { y: labels.channel("key"), color, ...TIP },
@@ -25,10 +29,11 @@ function metricPanels(view) {
   });
 }
 
-/** With two classes a series is a method, and otherwise a class. @param {Row[]} rows */
-function curvesBySeries(rows) {
-  const ofMethods = rows.every(({ method, series }) => method === undefined || method === series);
-  return rows.map((row) => (ofMethods ? { ...row, method: undefined, ofMethod: row.series } : { ...row, class: row.series }));
+/** With two classes a series is a method, and otherwise a class. @param {Row[]} rows @param {Run} run */
+function curvesBySeries(rows, run) {
+  const names = new Map(run.methodNames);
+  const ofMethods = rows.every(({ method, series }) => method === undefined || (names.get(method) ?? method) === series);
+  return rows.map((row) => (ofMethods ? { ...row, method: undefined, ofMethod: row.method ?? row.series } : { ...row, class: row.series }));
 }
 
 /**
@@ -50,11 +55,12 @@ function curvePanels(x, y, { hasDiagonal = false, hasPoints = false, interpolate
     /** @type {Spec[]} */
     const layer = hasDiagonal ? [diagonal(0, 1)] : [];
     const order = { field: hasPoints ? x[0] : "step" };
-    layer.push({ data: series.data(), mark: { type: "line", interpolate }, encoding: { ...place, order, ...series.lines() } });
+    const transform = hasPoints && view.rows.some(({ samples }) => samples >= FULL_BIN) ? [{ filter: `datum.samples >= ${FULL_BIN}` }] : [];
+    layer.push({ data: series.data(), transform, mark: { type: "line", interpolate }, encoding: { ...place, order, ...series.lines() } });
     if (hasPoints) {
       layer.push({
-        data: series.data((row) => `(${row.samples} samples)`), mark: { type: "circle", size: 24, opacity: 1 },
-        encoding: { ...place, ...series.dots() },
+        data: series.data((row) => `(${row.samples} samples)`), mark: { type: "circle", opacity: 0.8 },
+        encoding: { ...place, size: bySamples(view.rows), ...series.dots() },
       });
     }
     return [{ width: side, height: side, layer }];
@@ -65,7 +71,7 @@ function curvePanels(x, y, { hasDiagonal = false, hasPoints = false, interpolate
 function confusionPanels(view) {
   const classes = inClassOrder(view.run, valuesOf(view.rows, "label"));
   const cells = view.rows.map(({ label, predicted, count, share }) => ({ down: label, across: predicted, count, share }));
-  return [countGrid(view, { down: classes, across: classes, titles: ["label", "predicted"], cells })];
+  return [countGrid(view, { down: classes, across: classes, titles: ["known class", "predicted"], cells })];
 }
 
 /** @param {View} view */
@@ -74,7 +80,8 @@ function shufflePanels(view) {
   const extent = [scores.reduce((a, b) => Math.min(a, b)), scores.reduce((a, b) => Math.max(a, b))];
   return valuesOf(view.rows, "method").map((method) => {
     const rows = view.rows.filter((row) => row.method === method);
-    const { metric, observed } = rows[0];
+    const { observed } = rows[0];
+    const metric = view.run.metrics[rows[0].metric].label;
     return {
       title: method, width: plotWidth(view), height: 90,
       layer: [
@@ -104,14 +111,20 @@ const CURVES = {
   by: ["method"], stresses: true, prepare: curvesBySeries,
 };
 const SHUFFLES = {
-  title: "Permutation null", width: HALF, panels: shufflePanels,
+  title: "Against shuffled outcomes", width: HALF, panels: shufflePanels,
   caption: "The score of the whole pipeline with shuffled outcomes. The line is its score with the real ones. " +
     "With covariates, a shuffle shows their real score plus what the genes added to them in it.",
 };
 
 /** @type {Record<string, Chart>} */
 const SCORE_CHARTS = {
-  metrics: { table: "metrics", title: "Metrics", width: WHOLE, panels: metricPanels, caption: "Estimates, with 95% intervals unless there are too few groups." },
+  metrics: {
+    table: "metrics", title: "The methods side by side", width: WHOLE, panels: metricPanels,
+    prepare: (rows, run) => rows.filter((row) => !run.metrics[row.metric].isCalibration),
+    // For one or two methods, the tables say the same in less room.
+    isOnPage: (rows) => valuesOf(rows, "method").length > 2,
+    caption: "Estimates, with 95% intervals unless there are too few groups.",
+  },
   roc: {
     ...CURVES, table: "roc", title: "ROC curve",
     panels: curvePanels(["false_rate", "false positive rate"], ["true_rate", "true positive rate"], { hasDiagonal: true }),
@@ -125,12 +138,13 @@ const SCORE_CHARTS = {
   calibration: {
     ...CURVES, table: "calibration", title: "Calibration",
     panels: curvePanels(["predicted", "predicted probability"], ["observed", "observed share"], { hasDiagonal: true, hasPoints: true }),
-    caption: "Samples in bins of predicted probability. On the diagonal, probabilities mean what they say.",
+    caption: "Samples in bins of predicted probability. On the diagonal, probabilities mean what they say. A larger point " +
+      `has more samples, and the line leaves out bins of fewer than ${FULL_BIN}.`,
   },
   confusion: {
     table: "confusion", title: "Confusion matrix", by: ["method"], panels: confusionPanels,
-    width: (rows) => (valuesOf(rows, "label").length > 10 ? WHOLE : HALF),
-    caption: "Samples by their label and their call, summed over repeats, and shaded by their share of the row. An empty cell has none.",
+    width: (rows) => (valuesOf(rows, "label").length > 10 ? WHOLE : valuesOf(rows, "label").length > 3 ? HALF : THIRD),
+    caption: "Samples by their known class and their call, summed over repeats, and shaded by their share of the row. An empty cell has none.",
   },
   permutations: { ...SHUFFLES, table: "permutations" },
   shuffled: { ...SHUFFLES, table: "shuffled" },

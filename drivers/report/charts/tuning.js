@@ -50,7 +50,7 @@ function pathPanels(view) {
   return [{
     width: plotWidth(view), height: 240, encoding: { x: PENALTY },
     layer: [
-      { data: genes.data(), mark: "line", encoding: { y: quantity("std_weight"), ...genes.lines() } },
+      { data: genes.data(), mark: "line", encoding: { y: quantity("std_weight", "weight per SD"), ...genes.lines() } },
       { data: { values: [{ lambda: view.rows[0].chosen }] }, mark: { type: "rule", color: GREY, strokeDash: [4, 4] } },
     ],
   }];
@@ -72,7 +72,7 @@ function panelSizePanels(view) {
 /** @param {View} view */
 function sweepPanels(view) {
   const { axis, metric } = view.rows[0];
-  const { isLoss } = view.run.metrics[metric];
+  const { isLoss, label } = view.run.metrics[metric];
   const down = new Labels(valuesOf(view.rows, "row"), view.labelRoom, 3);
   const across = new Labels(valuesOf(view.rows, "column"), 120, 1);
   const step = Math.min(64, plotWidth(view, down.width) / across.keys.length);
@@ -89,7 +89,7 @@ function sweepPanels(view) {
   if (!hasValues) view.notes.push("The values do not fit at this width; the table of settings has them.");
   const text = { mark: "text", encoding: { text: { field: "text" }, color: { condition: { test: "datum.merit > 0.55", value: "white" }, value: INK } } };
   return [{
-    title: `${metric}: ${isLoss ? "lower" : "higher"} is better`,
+    title: `${label}: ${isLoss ? "lower" : "higher"} is better`,
     data, width: { step }, height: { step: Math.max(down.step, 26) },
     encoding: {
       x: { ...across.channel("x", { labelAngle: across.width > step ? -90 : 0, labelOverlap: true }), title: axis },

@@ -1,6 +1,9 @@
 // Makes the page's elements. Users' text enters them only as text nodes.
 "use strict";
 
+/** After Back, a browser would restore a control's value without telling the page. */
+const UNREMEMBERED = { autocomplete: "off" };
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -28,8 +31,8 @@ function jsonOf(script) {
  * Adds a labelled list to choose from, in which an empty value is worded as `all`.
  * @param {Element} parent @param {string} name @param {string[]} values @param {string} all
  */
-function addChoice(parent, name, values, all) {
-  const select = element("select", { name }, ...values.map((value) => new Option(value || all, value)));
-  parent.append(element("label", {}, name, select));
+function addChoice(parent, name, values, all, label = name) {
+  const select = element("select", { name, ...UNREMEMBERED }, ...values.map((value) => new Option(value || all, value)));
+  parent.append(element("label", {}, label, select));
   return select;
 }

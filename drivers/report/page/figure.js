@@ -23,16 +23,18 @@ function addTooltip({ target }) {
 }
 
 class Figure {
-  /** @param {Drawing} drawing @param {(name: string, value: string) => void} onChoice */
-  constructor(drawing, onChoice) {
+  /** @param {Drawing} drawing @param {HTMLElement} place @param {(name: string, value: string) => void} onChoice */
+  constructor(drawing, place, onChoice) {
     this.drawing = drawing;
+    /** The choices of the picture that is on screen. @type {Chosen} */
+    this.shown = {};
     this.room = 0;
     this.draws = 0;
     this.picture = element("div", { className: "chart", onpointerover: addTooltip });
     this.caption = element("figcaption");
     const choices = element("div", { className: "controls" });
     this.selects = drawing.choices.filter(({ values }) => values.length > 1).map(({ name, values, first }) => {
-      const select = addChoice(choices, name, values, "all together");
+      const select = addChoice(choices, name, values, drawing.unnamed, choiceLabel(name));
       select.value = first;
       select.addEventListener("change", () => onChoice(name, select.value));
       return select;
@@ -41,8 +43,9 @@ class Figure {
     const buttons = element("div", { className: "controls" },
       element("button", { onclick: () => this.save("svg") }, "Save as SVG"),
       element("button", { onclick: () => this.save("png") }, "Save as PNG"), this.zoom);
-    this.element = element("figure", { id: drawing.chart.table },
-      element("h2", {}, drawing.chart.title), choices, this.picture, this.caption, buttons);
+    this.element = place;
+    place.append(element("h3", {}, drawing.chart.title), choices, this.picture, this.caption, buttons);
+    place.hidden = false;
     this.element.style.setProperty("--width", `${drawing.width}px`);
   }
 
@@ -65,11 +68,15 @@ class Figure {
   async draw() {
     const turn = ++this.draws;
     this.room = this.element.clientWidth;
-    const { svg, width, caption } = await this.drawing.forScreen(this.chosen(), this.room);
+    const chosen = this.chosen();
+    const { svg, width, caption, scrolls } = await this.drawing.forScreen(chosen, this.room);
     if (turn !== this.draws) return;
+    this.shown = chosen;
     this.picture.replaceChildren(new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
     this.caption.textContent = caption;
-    this.zoom.hidden = width < 1.15 * this.room;
+    this.zoom.hidden = scrolls || width < 1.15 * this.room;
+    this.picture.classList.toggle("scrolls", scrolls);
+    this.picture.tabIndex = this.picture.matches(".scrolls, .full-size") ? 0 : -1;
   }
 
   toggleSize() {
@@ -80,7 +87,7 @@ class Figure {
 
   /** @param {"svg" | "png"} format */
   async save(format) {
-    const chosen = this.chosen();
+    const chosen = this.shown;
     const svg = new Blob([await this.drawing.forPaper(chosen)], { type: "image/svg+xml" });
     download(`${this.drawing.fileStem(chosen)}.${format}`, format === "svg" ? svg : await asPng(svg));
   }

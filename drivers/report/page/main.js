@@ -19,9 +19,10 @@ function showFigures(run) {
     });
   };
   /** @type {Figure[]} */
-  const figures = drawingsOf(run).map((drawing) =>
-    new Figure(drawing, (name, value) => forEachFigure((figure) => figure.choose(name, value))));
-  partOf(document.body, ".figures").append(...figures.map((figure) => figure.element));
+  const figures = drawingsOf(run).filter((drawing) => drawing.chart.isOnPage?.(drawing.rows) ?? true).map((drawing) =>
+    new Figure(drawing, partOf(document.body, `figure#${drawing.chart.table}`),
+      (name, value) => forEachFigure((figure) => figure.choose(name, value))));
+  for (const unused of document.querySelectorAll("figure[hidden]")) unused.remove();
   forEachFigure((figure) => figure.fit());
   addEventListener("resize", () => {
     if (waiting < 2 && !matchMedia("print").matches) forEachFigure((figure) => figure.fit());
@@ -30,13 +31,25 @@ function showFigures(run) {
 
 /** Paper has nothing to unfold. */
 function unfoldForPrint() {
-  const folded = [...document.querySelectorAll("details")].filter((details) => !details.open);
+  const folded = [.../** @type {NodeListOf<HTMLDetailsElement>} */ (document.querySelectorAll(".help"))].filter((details) => !details.open);
   for (const details of folded) details.open = true;
   addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)), { once: true });
 }
 
+/** The verdict is its first sentence, or runs on to the one that gives the score. @param {HTMLElement} conclusion */
+function stressVerdict(conclusion) {
+  const text = conclusion.textContent ?? "";
+  const [verdict, ...rest] = text.split(/(?<=\.)(?= [A-Z])/);
+  const scored = rest.slice(0, 2).findIndex((sentence) => /(model|procedure) had an? /.test(sentence));
+  conclusion.replaceChildren(element("strong", {}, verdict, ...rest.splice(0, scored + 1)), element("span", {}, ...rest));
+}
+
 addEventListener("beforeprint", unfoldForPrint);
-for (const section of document.querySelectorAll("section")) new DataTable(section);
+stressVerdict(partOf(document.body, ".conclusion"));
+for (const table of document.querySelectorAll(".table")) {
+  if (table.querySelector("script")) new DataTable(table);
+  signScrolling(table);
+}
 const chartData = document.getElementById("chart-data");
 if (chartData) showFigures(unpackedRun(jsonOf(chartData)));
 else document.body.dataset.drawn = "true";

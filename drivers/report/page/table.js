@@ -5,12 +5,17 @@ const FIRST_ROWS = 100;
 const MOST_LETTERS = 200;
 const TEXT_ORDER = new Intl.Collator("en", { numeric: true });
 
-/** As report.cpp shows it. @param {Cell} cell */
+/** As figure_text.cpp shows it. @param {Cell} cell */
 function shownText(cell) {
   if (typeof cell !== "number") return cell ?? "";
   const size = Math.abs(cell);
   if (size >= 100 && size < 1e9) return String(Math.round(cell));
   const rounded = Number(cell.toPrecision(3));
+  if (rounded === 1 && cell !== 1) {
+    const decimals = Math.ceil(-Math.log10(Math.abs(1 - cell)));
+    if (decimals <= 6) return cell.toFixed(decimals);
+    return cell < 1 ? ">0.999999" : "1.000000";
+  }
   return size >= 1e9 || (size > 0 && size < 1e-4) ? rounded.toExponential() : String(rounded);
 }
 
@@ -19,9 +24,14 @@ function isEmpty(cell) {
   return cell === null || cell === "";
 }
 
+/** An estimate with its interval counts as the estimate. @param {Cell} cell */
+function numberOf(cell) {
+  return typeof cell === "string" ? Number(cell.replace(/ \(\S+ to \S+\)$|^>/, "")) : Number(cell);
+}
+
 /** A column is one of numbers even if empty cells made it text. @param {Cell[]} cells */
 function holdsNumbers(cells) {
-  return cells.every((cell) => isEmpty(cell) || !Number.isNaN(Number(cell)));
+  return cells.every((cell) => isEmpty(cell) || !Number.isNaN(numberOf(cell)));
 }
 
 /** Empty cells come last either way. @param {Cell[]} cells @param {number} sign */
@@ -30,7 +40,7 @@ function sortedRows(cells, sign) {
   return [...cells.keys()].sort((first, second) => {
     const [a, b] = [cells[first], cells[second]];
     if (isEmpty(a) || isEmpty(b)) return Number(isEmpty(a)) - Number(isEmpty(b));
-    return sign * (byValue ? Number(a) - Number(b) || 0 : TEXT_ORDER.compare(String(a), String(b)));
+    return sign * (byValue ? numberOf(a) - numberOf(b) || 0 : TEXT_ORDER.compare(String(a), String(b)));
   });
 }
 
@@ -46,8 +56,21 @@ function cellElement(cell) {
   return element("td", { className: "long", title: text }, ...parts, "…");
 }
 
+/** Says when a table has columns beyond its edge, and fades those that the edge cuts. @param {Element} section */
+function signScrolling(section) {
+  const box = partOf(section, ".scroll");
+  const update = () => {
+    partOf(section, ".sideways").hidden = box.scrollWidth <= box.clientWidth + 1;
+    partOf(section, ".frame").classList.toggle("has-more", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+  };
+  box.addEventListener("scroll", update);
+  const observer = new ResizeObserver(update);
+  observer.observe(box);
+  observer.observe(partOf(section, "table"));
+}
+
 class DataTable {
-  /** @param {HTMLElement} section */
+  /** @param {Element} section */
   constructor(section) {
     /** @type {{filters: string[], columns: PackedColumn[]}} */
     const { filters, columns } = jsonOf(partOf(section, "script"));
@@ -61,12 +84,14 @@ class DataTable {
     this.conditions = new Map();
     /** Each row in lower case, made at the first search. @type {string[] | undefined} */
     this.searched = undefined;
+    /** The search whose closest matches come first, until the reader sorts. */
+    this.sought = "";
 
     if (this.order.length === 0) {
-      partOf(section, ".scroll").hidden = partOf(section, "details").hidden = true;
+      partOf(section, ".scroll").hidden = partOf(section, ".help").hidden = true;
       return;
     }
-    if (this.order.length > 10) this.addSearch();
+    if (this.order.length > 10 && !section.matches(".small")) this.addSearch();
     if (this.calls.includes("wrong")) this.addWrongCalls();
     if (this.order.length > 10) filters.forEach((name) => this.addFilter(name));
     section.querySelectorAll("th").forEach((header, column) => this.enableHeader(header, column));
@@ -79,21 +104,21 @@ class DataTable {
   }
 
   addSearch() {
-    const ariaLabel = `Search ${partOf(this.section, "h2").textContent}`;
-    const input = element("input", { type: "search", placeholder: "Search", ariaLabel });
+    const ariaLabel = `Search ${partOf(this.section, "h3, summary").textContent}`;
+    const input = element("input", { type: "search", placeholder: "Search", ariaLabel, ...UNREMEMBERED });
     partOf(this.section, ".controls").append(input);
     input.addEventListener("input", () => {
       // A number is found both as it is shown and by its further digits.
       const texts = (this.searched ??= this.columns[0].map((_, row) =>
         this.columns.map((cells) => `${shownText(cells[row])}\t${cells[row] ?? ""}`).join("\t").toLowerCase()));
       const typed = input.value.trim();
-      const wanted = typed.toLowerCase();
+      const wanted = (this.sought = typed.toLowerCase());
       this.require(input, typed && `“${typed}”`, (row) => texts[row].includes(wanted));
     });
   }
 
   addWrongCalls() {
-    const box = element("input", { type: "checkbox" });
+    const box = element("input", { type: "checkbox", ...UNREMEMBERED });
     const count = this.calls.filter((call) => call === "wrong").length;
     partOf(this.section, ".controls").append(element("label", {}, box, `only wrong calls (${count})`));
     box.addEventListener("change", () =>
@@ -106,10 +131,11 @@ class DataTable {
     if (cells.some((cell) => typeof cell === "number" && !Number.isInteger(cell))) return;
     const values = [...new Set(cells)].filter((cell) => !isEmpty(cell)).map(String).sort(TEXT_ORDER.compare);
     if (values.length < 2) return;
-    const select = addChoice(partOf(this.section, ".controls"), name, ["", ...values], "any");
+    const label = partOf(this.section, `th[data-column="${name}"]`).textContent?.toLowerCase();
+    const select = addChoice(partOf(this.section, ".controls"), name, ["", ...values], "any", label);
     select.addEventListener("change", () => {
       const { value } = select;
-      this.require(select, value && `${name} ${value}`, (row) => String(cells[row]) === value);
+      this.require(select, value && `${label} ${value}`, (row) => String(cells[row]) === value);
     });
   }
 
@@ -117,12 +143,17 @@ class DataTable {
   enableHeader(header, column) {
     const cells = this.columns[column];
     header.classList.toggle("n", cells.some((cell) => typeof cell === "number"));
-    if (cells.every(isEmpty)) header.hidden = true;
+    header.replaceChildren(element("button", {}, header.textContent ?? ""));
+    if (cells.every(isEmpty)) {
+      header.remove();
+      this.section.querySelectorAll("dl div")[column].toggleAttribute("hidden");
+    }
     header.addEventListener("click", () => {
       const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
       this.section.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
       header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
       this.order = sortedRows(cells, sign);
+      this.sought = "";
       this.showFromTop();
     });
   }
@@ -143,11 +174,24 @@ class DataTable {
     partOf(this.section, ".scroll").scrollTop = 0;
   }
 
+  /** Rows of that name, then with such a cell, then whose name begins so, or holds it. @param {number[]} rows */
+  closestFirst(rows) {
+    const { sought, columns } = this;
+    /** @type {number[][]} */
+    const tiers = [[], [], [], [], []];
+    for (const row of rows) {
+      const name = String(columns[0][row]).toLowerCase();
+      const hasCell = columns.some((cells) => typeof cells[row] === "string" && cells[row].toLowerCase() === sought);
+      tiers[[name === sought, hasCell, name.startsWith(sought), name.includes(sought), true].indexOf(true)].push(row);
+    }
+    return tiers.flat();
+  }
+
   show() {
     const conditions = [...this.conditions.values()];
-    const matching = this.order.filter((row) => conditions.every(({ keeps }) => keeps(row)));
-    const headers = this.section.querySelectorAll("th");
-    const columns = this.columns.filter((_, column) => !headers[column].hidden);
+    const kept = this.order.filter((row) => conditions.every(({ keeps }) => keeps(row)));
+    const matching = this.sought ? this.closestFirst(kept) : kept;
+    const columns = this.columns.filter((cells) => !cells.every(isEmpty));
     const body = element("tbody");
     for (const row of matching.slice(0, this.limit)) {
       const className = this.calls[row] === "wrong" ? "wrong" : "";
