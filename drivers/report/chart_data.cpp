@@ -15,9 +15,8 @@ namespace cosift {
 namespace {
 
 Json facts_of(const ReportedRun& run) {
-  const Tables& tables = run.tables;
   Json facts{{"classes", Names()},
-             {"positive", ""},
+             {"positive", run.positive_class()},
              {"bestMethod", run.labels(run.best_method())},
              {"methodNames", Json::array()},
              {"horizons", Json::array()}};
@@ -25,11 +24,7 @@ Json facts_of(const ReportedRun& run) {
     facts["methodNames"].push_back(Names{label, name});
   if (const Table* horizons = run.find("horizons"))
     facts["horizons"] = distinct(horizons->numbers("horizon"));
-  if (const auto classes = tables.find("class_names"); classes != tables.end()) {
-    facts["classes"] = classes->second.texts("class");
-    if (const auto positive = find_name(classes->second.texts("positive"), "1"))
-      facts["positive"] = facts["classes"][*positive];
-  }
+  if (const Table* classes = run.find("class_names")) facts["classes"] = classes->texts("class");
   return facts;
 }
 

@@ -18,6 +18,13 @@ struct ReportedRun {
     return tables.contains(name) && !tables.at(name).empty() ? &tables.at(name) : nullptr;
   }
 
+  /// Empty unless there are two classes.
+  std::string positive_class() const {
+    const Table* classes = find("class_names");
+    const auto row = classes != nullptr ? find_name(classes->texts("positive"), "1") : std::nullopt;
+    return row ? classes->texts("class")[*row] : "";
+  }
+
   /// The one with the best main metric, or else the first; empty if none was scored.
   std::string best_method() const {
     if (const Table* leads = find("leads")) return leads->texts("best")[0];

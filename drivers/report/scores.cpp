@@ -148,6 +148,8 @@ Composed scores_of(const Summary& summary, const ReportedRun& run, bool of_calib
   const std::vector<ResultEntry> entries = scored_entries(summary);
   Names header{"metric"};
   for (const ResultEntry& entry : entries) header.push_back(run.labels(entry.method));
+  const bool has_room = entries.size() == 1;
+  if (has_room) header.emplace_back("meaning");
   Composed scores{Table(header), run.catalogue.metrics(metrics_of(entries))};
   std::erase_if(scores.terms,
                 [&](const Explained& metric) { return metric.is_calibration != of_calibration; });
@@ -157,6 +159,7 @@ Composed scores_of(const Summary& summary, const ReportedRun& run, bool of_calib
     std::vector<Cell> row{metric.label};
     for (const ResultEntry& entry : entries)
       row.emplace_back(score_text(entry, metric.name, run).text());
+    if (has_room) row.emplace_back(metric.meaning);
     scores.table.add_row(row);
   }
   return scores;
@@ -195,6 +198,10 @@ std::vector<KeyFigure> key_figures(const Summary& summary, const ReportedRun& ru
     if (!best->metrics.contains(metric) || std::ranges::count(shown, metric) > 0) return;
     shown.push_back(metric);
     figures.push_back(figure_of(run.catalogue.metric(metric), score_text(*best, metric, run)));
+    if (metric == "selected" && summary.command != "predict")
+      figures.back().beneath = "mean over the folds";
+    if (metric == "sensitivity" && !run.positive_class().empty())
+      figures.back().label += " for " + run.positive_class();
   };
   if (summary.nested) add(best->params.text("metric"));
   for (const char* metric : {"auc", "concordance", "r2"}) add(metric);

@@ -149,20 +149,13 @@ std::string on_chance(const CvSpec& spec, const CvResult& result, const PrimaryM
 // With nearly all genes kept, or very many, being chosen says little.
 std::string on_kept_genes(const std::string& who, std::vector<FeatureUse> kept,
                           const Cohort& cohort) {
-  const auto steady =
-      std::ranges::count_if(kept, [](const FeatureUse& use) { return use.leading >= 0.5; });
   std::ranges::stable_sort(kept, {},
                            [](const FeatureUse& use) { return -std::abs(use.mean_std_weight); });
-  std::string text = fmt::format(
+  return fmt::format(
       " In at least half of the folds {} kept {} {}, with the largest weights on {}.", who,
       std::ssize(kept) == cohort.genes ? "all" : fmt::format("{} of the", kept.size()),
       counted(cohort.genes, "gene"),
       list_names(cohort.gene_names(each(first_of(kept, 5), &FeatureUse::feature))));
-  if (std::ssize(kept) > leading_places)
-    text += fmt::format(" In at least half, {} had one of the {} largest weights{}.",
-                        counted(steady, "gene"), leading_places,
-                        cohort.outcome.class_count() > 2 ? " of their class" : "");
-  return text;
 }
 
 // What a ladder's inner folds say of other sizes than the one that was scored.

@@ -31,7 +31,7 @@ Indices calls_by_interest(const PredictionTable& table, const std::vector<int>& 
     const int shown = shown_class(table, i);
     const int label = labels[i] == unlabelled ? shown : labels[i];
     const bool is_wrong = table.call(i) != no_call && shown != label;
-    sureness[i] = is_wrong ? -table.of(i)[shown] : table.of(i)[shown];
+    sureness[i] = (is_wrong ? -1 : 1) * std::exp(table.of(i)[shown]);
     (is_wrong ? wrong : others)[label].push_back(i);
   }
   for (auto* groups : {&wrong, &others}) {

@@ -26,6 +26,8 @@ def test_a_large_prediction_keeps_every_class_and_every_wrong_call(runs, opened)
                 ) == {name: (calls.predicted == name).sum() for name in CLASSES}
     wrong = calls[calls.predicted != calls.label]
     assert len(wrong) > 100 and f"It made {len(wrong)} wrong calls." in page.text(".conclusion")
+    assert page.column("predictions", "sample") == list(wrong["sample"][
+        wrong.confidence.sort_values(ascending=False).index[:100]])
     page.press("#table-predictions input[type=checkbox]", " ")
     while not page.each("#table-predictions .more", "e.hidden")[0]:
         page.press("#table-predictions .more")

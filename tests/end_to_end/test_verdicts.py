@@ -109,6 +109,7 @@ def test_enrich_counts_signed_lists_and_names_a_shared_one(cosift):
     assert up > 0 and run.summary["conclusion"].startswith(f"{accepted.set.nunique()} set")
     assert f"7 lists tested: 0 in a whole list, {up} in an up list and {down} in a down" in run.summary["conclusion"]
 
+    data.X[:, 30:38] *= -1  # Each class now has half of the set up and half down.
     panel = cosift.fit(data, "--param", "rung=17")
     assert "for the list that all classes share, was of_b" in cosift.results(
         "enrich", panel.folder, "--sets", sets).summary["conclusion"]

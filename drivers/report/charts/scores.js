@@ -119,7 +119,8 @@ const SHUFFLES = {
 /** @type {Record<string, Chart>} */
 const SCORE_CHARTS = {
   metrics: {
-    table: "metrics", title: "The methods side by side", width: WHOLE, panels: metricPanels,
+    table: "metrics", title: "The methods side by side", panels: metricPanels,
+    width: (rows) => (valuesOf(rows, "metric").length > 4 ? WHOLE : HALF),
     prepare: (rows, run) => rows.filter((row) => !run.metrics[row.metric].isCalibration),
     // For one or two methods, the tables say the same in less room.
     isOnPage: (rows) => valuesOf(rows, "method").length > 2,
@@ -136,7 +137,7 @@ const SCORE_CHARTS = {
     caption: "Chance is a level line at the class's share of the samples.",
   },
   calibration: {
-    ...CURVES, table: "calibration", title: "Calibration",
+    ...CURVES, table: "calibration", title: "Calibration", width: HALF,
     panels: curvePanels(["predicted", "predicted probability"], ["observed", "observed share"], { hasDiagonal: true, hasPoints: true }),
     caption: "Samples in bins of predicted probability. On the diagonal, probabilities mean what they say. A larger point " +
       `has more samples, and the line leaves out bins of fewer than ${FULL_BIN}.`,

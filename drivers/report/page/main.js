@@ -44,6 +44,15 @@ function stressVerdict(conclusion) {
   conclusion.replaceChildren(element("strong", {}, verdict, ...rest.splice(0, scored + 1)), element("span", {}, ...rest));
 }
 
+/** Sets a section's small tables one beneath another. @param {Element} answer */
+function stackTables(answer) {
+  const tables = answer.querySelectorAll(".small, .fixed");
+  const stack = element("div", { className: "stack" });
+  tables[0]?.before(stack);
+  stack.append(...tables);
+}
+
+document.querySelectorAll(".answer").forEach(stackTables);
 addEventListener("beforeprint", unfoldForPrint);
 stressVerdict(partOf(document.body, ".conclusion"));
 for (const table of document.querySelectorAll(".table")) {
