@@ -44,7 +44,8 @@ class Page:
 
     def rows(self, table):
         """As they are shown, the header first."""
-        return self.each(f"#table-{table} tr", "[...e.cells].map((cell) => cell.textContent.trim())")
+        return self.each(
+            f"#table-{table} tr", "[...e.cells].map((cell) => cell.textContent.trim())")
 
     @property
     def tiles(self):
@@ -94,7 +95,7 @@ class Page:
         for _ in range(600):
             time.sleep(0.1)
             with contextlib.suppress(RuntimeError):  # Between the two pages there is none to ask.
-                if self.browser.evaluate("() => document.readyState == 'complete' && document.title"):
+                if self.browser.evaluate("() => document.body.dataset.drawn"):
                     return self.browser.settle()
         raise TimeoutError("Back did not return to the report")
 

@@ -85,10 +85,12 @@ def test_the_map_of_a_loss_marks_the_lowest(runs, opened):
                        "--inner-folds", 2, "--metric", "log_loss")
     page = opened(run)
     assert page.figures == SCORES | {"frequencies", "sweep_map"}
+    nested = run.summary["nested"]["metrics"]
     label, (estimate, _) = next(iter(page.tiles.items()))
     assert label == "Log loss" and f"a log loss of {estimate} (95%" in page.text(".conclusion")
-    assert float(estimate) == pytest.approx(run.summary["nested"]["metrics"]["log_loss"], abs=0.0051)
-    assert sorted(page.column("predictions", "sample")) == sorted(run.table("predictions")["sample"])
+    assert float(estimate) == pytest.approx(nested["log_loss"], abs=0.0051)
+    assert sorted(page.column("predictions", "sample")) == sorted(
+        run.table("predictions")["sample"])
     calls = page.column("predictions", "call")
     assert calls[0] == "wrong" and calls == sorted(calls, reverse=True)
     tops = list(run.table("sweep").sort_values("log_loss").top)

@@ -100,7 +100,8 @@ def test_the_page_prints_whole(runs, opened, tmp_path):
                   *page.each("figcaption, dl div:not([hidden]) dd", "e.textContent")]:
         assert "".join(words.split()) in letters
     # Each sheet with rows of the table has its header.
-    sheets = [sheet for sheet in printed.split("\f") if re.search(r"^g\d+ .* \d+ -?\d\.\d", sheet, re.M)]
+    sheets = [sheet for sheet in printed.split("\f")
+              if re.search(r"^g\d+ .* \d+ -?\d\.\d", sheet, re.M)]
     assert len(sheets) > 1 and all("GeneClassRank" in "".join(sheet.split()) for sheet in sheets)
     assert "Save as" not in printed and "Show more" not in printed
 

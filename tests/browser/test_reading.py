@@ -18,8 +18,9 @@ def numbers_in(text):
 def test_a_survival_cv_answers_a_clinician_in_order(runs, opened):
     run = runs.clinical
     page = opened(run)
-    questions = ["What about the data?", "How well does it predict?", "Does it hold in every study?",
-                 "Is it calibrated?", "Would it help a decision?", "Which genes?",
+    questions = ["What about the data?", "How well does it predict?",
+                 "Does it hold in every study?", "Is it calibrated?",
+                 "Would it help a decision?", "Which genes?",
                  "What do the covariates contribute?", "Which samples?", "How was it done?"]
     assert page.each("h2", "e.textContent") == questions
     assert page.each("nav a", "e.firstChild.textContent") == questions
@@ -35,7 +36,8 @@ def test_a_survival_cv_answers_a_clinician_in_order(runs, opened):
     assert numbers_in(concordance[1]) == pytest.approx(expected, abs=0.0051)
     [lead] = [row for row in page.rows("differences") if row[0] == "Concordance"]
     assert lead[1] == "genes and age against age alone"
-    assert numbers_in(lead[2])[0] == pytest.approx(expected[0] - alone["metrics"]["concordance"], abs=0.0051)
+    assert numbers_in(lead[2])[0] == pytest.approx(
+        expected[0] - alone["metrics"]["concordance"], abs=0.0051)
     assert not [label for label in page.each("th, td:first-child", "e.textContent") if "_" in label]
 
     calls = run.table("predictions").query("method == 'ladder'").set_index("sample")
@@ -56,7 +58,8 @@ def test_a_survival_cv_answers_a_clinician_in_order(runs, opened):
     assert set(page.tips("decision_curve", ".mark-line")) == {
         "genes and age", "age alone", "treat all", "treat none"}
     page.press("#table-survival_calibration summary")
-    assert all(len(numbers_in(cell)) == 3 for cell in page.column("survival_calibration", "observed"))
+    shares = page.column("survival_calibration", "observed")
+    assert {len(numbers_in(cell)) for cell in shares} == {3}
     page.press("nav a", text="Which samples?")
     assert page.each("#samples", "e.getBoundingClientRect().top < innerHeight / 2") == [True]
     page.check()
@@ -65,9 +68,9 @@ def test_a_survival_cv_answers_a_clinician_in_order(runs, opened):
 def test_the_clinical_charts_are_saved_too(runs, browser, tmp_path):
     runs.cosift.run("report", runs.clinical.folder, "--figures", tmp_path)
     browser.do("resize", 1240)
-    for stem, words in [("survival_calibration-2", "age alone"), ("decision_curve-0_5", "treat all"),
-                        ("studies-ladder", "(pooled)"), ("covariates", "hazard ratio"),
-                        ("metrics", "Concordance")]:
+    for stem, words in [("survival_calibration-2", "age alone"),
+                        ("decision_curve-0_5", "treat all"), ("studies-ladder", "(pooled)"),
+                        ("covariates", "hazard ratio"), ("metrics", "Concordance")]:
         path = tmp_path / f"{stem}.svg"
         assert words in set(ElementTree.parse(path).getroot().itertext())
         browser.do("open", path.as_uri())
@@ -78,13 +81,15 @@ def test_a_model_of_all_genes_shows_its_leaders_and_sure_calls_keep_their_digits
     run = runs.of("cv", runs.cd4.path, *LABEL, "--folds", 3, "--param", "rung=40")
     page = opened(run)
     assert "kept all 40 genes" in page.text(".conclusion")
-    assert {"mean weight per SD", "share of folds among the 30 largest"} <= set(page.labels("frequencies"))
+    assert {"mean weight per SD", "share of folds among the 30 largest"} <= set(
+        page.labels("frequencies"))
     sizes = {int(re.search(r"(\d+) samples", tip)[1]): width for tip, width in page.each(
         "#calibration .mark-symbol path[aria-label]", "[e.ariaLabel, e.getBBox().width]")}
     widths = [sizes[count] for count in sorted(sizes)]
     assert widths == sorted(widths) and widths[-1] > 2 * widths[0]
 
-    shown = page.browser.evaluate("() => [0.999998, 0.9996, 1, 1 - 1e-12, 1.003, 0.25].map(shownText)")
+    shown = page.browser.evaluate(
+        "() => [0.999998, 0.9996, 1, 1 - 1e-12, 1.003, 0.25].map(shownText)")
     assert shown == ["0.999998", "0.9996", "1", ">0.999999", "1.003", "0.25"]
     cells = page.each("#table-predictions td.n", "[Number(e.title), e.textContent]")
     assert all((value == 1) == (text == "1") for value, text in cells)
@@ -105,7 +110,8 @@ def test_genes_are_found_by_name_and_keep_their_names_in_view(runs, opened):
 
     assert page.each("#table-features .sideways", "e.checkVisibility()") == [True]
     offsets = page.each("#table-features .scroll", """(e.scrollLeft = 200,
-        [e.scrollLeft, e.querySelector("td").getBoundingClientRect().left - e.getBoundingClientRect().left])""")
+        [e.scrollLeft, e.querySelector("td").getBoundingClientRect().left -
+         e.getBoundingClientRect().left])""")
     assert offsets[0][0] > 0 and offsets[0][1] == pytest.approx(1, abs=1)
 
 
@@ -116,9 +122,11 @@ def test_after_back_the_controls_agree_with_what_is_shown(runs, opened, tmp_path
     page.search("features", "g1")
     (tmp_path / "other.html").write_text("<!doctype html><meta charset=utf-8><p>Elsewhere")
     page.leave_and_return(tmp_path / "other.html")
-    [drawn, typed, listed] = page.each("#weights select, #table-features :is(input, select)", "e.value")[:3]
+    [drawn, typed, listed] = page.each(
+        "#weights select, #table-features :is(input, select)", "e.value")[:3]
     assert f"class: {drawn}" in page.labels("weights")
-    assert set(page.column("features", "class")) == ({listed} if listed else {"B", "CD4 T", "CD4+ memory"})
+    assert set(page.column("features", "class")) == (
+        {listed} if listed else {"B", "CD4 T", "CD4+ memory"})
     assert bool(typed) == ("matching" in page.text("#table-features .count"))
     assert f">class: {drawn}<" in page.saved("weights", "Save as SVG")[1].decode()
 

@@ -69,7 +69,8 @@ def test_labels_score_the_ranking_and_never_change_it(cosift, classes):
 @pytest.mark.parametrize("ranks", [0, 3])
 def test_the_headline_scores_the_chosen_genes_and_says_what_it_averages(cosift, ranks):
     data = make_cohort(75, 30, ("a", "b", "b"))
-    run = cosift.results("select", cosift.save(data), "--top", 12, "--label", "label", "--teams", 1, ranks=ranks)
+    run = cosift.results("select", cosift.save(data), "--top", 12, "--label", "label",
+                         "--teams", 1, ranks=ranks)
     labels = data.obs.label.values.astype(str)
     for entry, genes in [(run.summary["results"][0], run.table("features").feature[:12]),
                          (run.summary["controls"][-1], data.var_names)]:
@@ -78,7 +79,8 @@ def test_the_headline_scores_the_chosen_genes_and_says_what_it_averages(cosift, 
         assert entry["metrics"]["neighbour_accuracy"] == pytest.approx(
             balanced_accuracy_score(labels, np.where(votes > 2, "a", "b")))
     curve = run.summary["results"][0]["curve"]
-    for words in [f"top 12 genes, k-means matched the classes with an accuracy of {curve[-1]['accuracy']:.2f} (SD {curve[-1]['deviation']:.2f}",
+    for words in [f"top 12 genes, k-means matched the classes with an accuracy of "
+                  f"{curve[-1]['accuracy']:.2f} (SD {curve[-1]['deviation']:.2f}",
                   f"5 to 12 genes, k-means gave {np.mean([at['accuracy'] for at in curve]):.2f}"]:
         assert words in run.summary["conclusion"]
 

@@ -56,11 +56,15 @@ def test_a_joint_models_genes_have_their_own_classes_and_ranks(cosift):
     data.obs["part"] = np.arange(90) // 30
     run = cosift.cv(data, "--param", "rung=60", "--fold-column", "part")
     genes = run.table("features").set_index("feature")
-    assert list(genes["class"][["g0", "g1", "g2"]]) == list(genes.raises[["g0", "g1", "g2"]]) == list("abc")
-    assert "kept all 60 genes, with the largest weights on " + ", ".join(genes.index[:5]) in run.summary["conclusion"]
-    folds = pd.concat(cosift.fit(data[data.obs.part != k].copy(), "--param", "rung=60").table("features")
-                      .assign(leads=lambda t: t.std_weight.abs().groupby(t["class"]).rank(ascending=False) <= 30)
-                      for k in range(3))
+    markers = genes.loc[["g0", "g1", "g2"]]
+    assert list(markers["class"]) == list(markers.raises) == list("abc")
+    assert f"kept all 60 genes, with the largest weights on {', '.join(genes.index[:5])}." in (
+        run.summary["conclusion"])
+    fits = [cosift.fit(data[data.obs.part != k].copy(), "--param", "rung=60") for k in range(3)]
+    folds = pd.concat([fit.table("features").assign(k=k) for k, fit in enumerate(fits)],
+                      ignore_index=True)
+    sizes = folds.std_weight.abs().groupby([folds.k, folds["class"]])
+    folds["leads"] = sizes.rank(ascending=False) <= 30
     means = folds.groupby(["feature", "class"])[["std_weight", "leads"]].mean()
     assert genes["class"].to_dict() == means.std_weight.abs().unstack().idxmax(axis=1).to_dict()
     own = means.loc[list(zip(genes.index, genes["class"]))]
@@ -71,7 +75,8 @@ def test_a_joint_models_genes_have_their_own_classes_and_ranks(cosift):
 def test_survival_samples_are_listed_by_their_deviance_residuals(cosift):
     data = make_outcomes()
     data.obs["time"] = data.obs.time.round(1) + 0.1
-    run = cosift.results("cv", cosift.save(data), "--time", "time", "--event", "event", "--method", "ridge", "--folds", 3)
+    run = cosift.results("cv", cosift.save(data), "--time", "time", "--event", "event",
+                         "--method", "ridge", "--folds", 3)
     listed = stored(run, "predictions")
     time, event, factor = listed.time.values, listed.event.values, np.exp(listed.risk.values)
     steps = event / ((time[None] >= time[:, None]) @ factor)
@@ -90,24 +95,29 @@ def test_a_panel_that_falls_short_says_so_and_how_to_do_better(cosift):
     rungs = run.table("ladder")
     best, panel = rungs.loc[rungs.loss.idxmin()], rungs.loc[rungs.query("size <= 2").loss.idxmin()]
     size = run.summary["results"][0]["suggested_size"]
-    assert f"much better than this panel, with an AUC of {best.auc:.2f} against {panel.auc:.2f}" in run.summary["conclusion"]
+    assert (f"much better than this panel, with an AUC of {best.auc:.2f} against {panel.auc:.2f}"
+            in run.summary["conclusion"])
     assert f"to get it, fit with --top {size}." in run.summary["conclusion"]
     assert "better than this panel" not in cosift.fit(data, "--top", size).summary["conclusion"]
-    assert "a larger model did better" in cosift.cv(data, "--top", 2, "--folds", 3).summary["conclusion"]
+    cv = cosift.cv(data, "--top", 2, "--folds", 3)
+    assert "a larger model did better" in cv.summary["conclusion"]
 
 
 def test_enrich_counts_signed_lists_and_names_a_shared_one(cosift):
     data = make_cohort(90, 90, ("a", "b", "c"))
     data.X[1::3, 30:45] += 2
     fit = cosift.fit(data, "--param", "rung=90")
-    sets = write_gene_sets(cosift.folder, {"of_b": range(30, 45), "rest": [*range(30), *range(45, 90)]})
+    sets = write_gene_sets(
+        cosift.folder, {"of_b": range(30, 45), "rest": [*range(30), *range(45, 90)]})
     run = cosift.results("enrich", fit.folder, "--sets", sets)
     tests = run.table("enrichment")
-    assert set(tests["class"][tests.list == "all"]) == {""} and (tests.q[tests.list == "all"] == 1).all()
+    assert set(tests["class"][tests.list == "all"]) == {""}
+    assert (tests.q[tests.list == "all"] == 1).all()
     accepted = tests[tests.q < 0.05]
     up, down = (accepted.set[accepted.list == name].nunique() for name in ("up", "down"))
     assert up > 0 and run.summary["conclusion"].startswith(f"{accepted.set.nunique()} set")
-    assert f"7 lists tested: 0 in a whole list, {up} in an up list and {down} in a down" in run.summary["conclusion"]
+    assert f"7 lists tested: 0 in a whole list, {up} in an up list and {down} in a down" in (
+        run.summary["conclusion"])
 
     data.X[:, 30:38] *= -1  # Each class now has half of the set up and half down.
     panel = cosift.fit(data, "--param", "rung=17")
@@ -120,5 +130,6 @@ def test_an_interval_shows_its_ends_apart_from_its_estimate(cosift):
     data.X[::2, 0] += 1
     page = (cosift.cv(data, "--method", "ridge", "--folds", 2).folder / "report.html").read_text()
     shown = re.findall(r"<td>([\d.]+) \(([\d.]+) to ([\d.]+)\)", page)
-    assert len(shown) > 8 and all(float(low) < float(middle) < float(high) for middle, low, high in shown)
+    assert len(shown) > 8
+    assert all(float(low) < float(middle) < float(high) for middle, low, high in shown)
     assert not [text for texts in shown for text in texts if float(text) == 1]
