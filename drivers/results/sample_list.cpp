@@ -80,13 +80,12 @@ void count_calls(Record& record, const PredictionTable& table, const Cohort& coh
     record.table("calls", {"predicted", "samples"}).add(cohort.outcome.classes[c], counts[c]);
 }
 
-// Under Breslow's hazard for these samples and risks. It is above 0 for an event that came early.
-std::vector<double> deviance_residuals(const std::vector<double>& risks, const Outcome& outcome) {
-  std::vector<double> residuals(risks.size(), NAN);
+// Under Breslow's hazard for the `members` of one stratum. It is above 0 for an early event.
+void set_deviance_residuals(std::vector<double>& residuals, const std::vector<double>& risks,
+                            const Outcome& outcome, const Indices& members) {
   std::map<double, Indices> by_time;
-  for (const Index i : outcome.known()) by_time[outcome.times[i]].push_back(i);
-  if (by_time.empty()) return residuals;
-  const double highest = std::ranges::max(pick(risks, outcome.known()));
+  for (const Index i : members) by_time[outcome.times[i]].push_back(i);
+  const double highest = std::ranges::max(pick(risks, members));
   const auto factor = [&](Index i) { return std::exp(std::max(risks[i] - highest, -300.0)); };
   std::vector<double> at_risk{0};  // From the last time back.
   for (auto tied = by_time.rbegin(); tied != by_time.rend(); ++tied) {
@@ -105,15 +104,22 @@ std::vector<double> deviance_residuals(const std::vector<double>& risks, const O
       residuals[i] = std::copysign(std::sqrt(2 * std::max(half, 0.0)), excess);
     }
   }
-  return residuals;
 }
 
 // NaN for a sample without an outcome.
-std::vector<double> residuals_of(std::vector<double> predicted, const Outcome& outcome) {
-  if (outcome.kind == OutcomeKind::survival) return deviance_residuals(predicted, outcome);
-  for (std::size_t i = 0; i < predicted.size(); ++i)
-    predicted[i] = outcome.responses[i] - predicted[i];
-  return predicted;
+std::vector<double> residuals_of(const std::vector<double>& predicted, const Outcome& outcome) {
+  std::vector<double> residuals(predicted.size(), NAN);
+  std::map<int, Indices> strata;
+  for (const Index i : outcome.known()) {
+    if (outcome.kind == OutcomeKind::survival) {
+      strata[outcome.strata.empty() ? 0 : outcome.strata[i]].push_back(i);
+    } else {
+      residuals[i] = outcome.responses[i] - predicted[i];
+    }
+  }
+  for (const auto& [stratum, members] : strata)
+    set_deviance_residuals(residuals, predicted, outcome, members);
+  return residuals;
 }
 
 // The largest residuals first where there are outcomes. Otherwise the highest predictions first, at

@@ -76,11 +76,12 @@ def test_survival_samples_are_listed_by_their_deviance_residuals(cosift):
     data = make_outcomes()
     data.obs["time"] = data.obs.time.round(1) + 0.1
     run = cosift.results("cv", cosift.save(data), "--time", "time", "--event", "event",
-                         "--method", "ridge", "--folds", 3)
+                         "--method", "ridge", "--folds", 3, "--strata", "site")
     listed = stored(run, "predictions")
     time, event, factor = listed.time.values, listed.event.values, np.exp(listed.risk.values)
-    steps = event / ((time[None] >= time[:, None]) @ factor)
-    expected = factor * ((time[None] <= time[:, None]) @ steps)
+    site = data.obs.site[listed["sample"]].values.astype(str)
+    lasts = (time[None] >= time[:, None]) & (site[None] == site[:, None])
+    expected = factor * (lasts.T @ (event / (lasts @ factor)))
     excess = event - expected
     residuals = np.sign(excess) * np.sqrt(-2 * (excess + np.log(np.where(event, expected, 1))))
     np.testing.assert_allclose(listed.deviance_residual, residuals, atol=1e-9)
