@@ -47,16 +47,16 @@ std::string on_larger_model(const Fit& fit, Index cap, OutcomeKind outcome) {
   const Index best = std::ranges::min(sequence(std::ssize(sizes)), {}, loss_of);
   const Index panel = std::ranges::min(allowed, {}, loss_of);
   const std::vector<double> scores = fit.column("ladder", metrics_for(outcome)[0]);
+  const double lead = scores.empty() ? 0 : scores[best] - scores[panel];
   const char* metric = outcome == OutcomeKind::classes    ? "an AUC"
                        : outcome == OutcomeKind::survival ? "a concordance"
                                                           : "an R²";
   return fmt::format(
       " {} does {}better than this panel, with {} in the inner folds.",
       best == 0 ? "The whole model" : fmt::format("A model of {:.0f} genes", sizes[best]),
-      4 * (losses[panel] - losses[best]) >= fit.figures.at("gain") ? "much " : "",
-      !scores.empty() && scores[best] - scores[panel] >= 0.01
-          ? fmt::format("{} of {:.2f} against {:.2f}", metric, scores[best], scores[panel])
-          : fmt::format("a loss of {:.1f} against {:.1f}", losses[best], losses[panel]));
+      lead >= 0.05 ? "much " : "",
+      lead >= 0.01 ? fmt::format("{} of {:.2f} against {:.2f}", metric, scores[best], scores[panel])
+                   : fmt::format("a loss of {:.1f} against {:.1f}", losses[best], losses[panel]));
 }
 
 // The suggested size, and how to get it if this model is another.

@@ -26,6 +26,9 @@ def test_the_headline_of_a_cv_names_the_best_method(runs, opened):
     [(_, comparison, lead, verdict)] = [row for row in page.rows("differences") if row[0] == "AUC"]
     assert (comparison, verdict) == ("t-test against random", "clearly better")
     assert float(lead.split()[0]) == pytest.approx(better - worse, abs=0.0051)
+    calls = page.column("predictions", "call")
+    assert calls[0] == "wrong" and calls == sorted(calls, reverse=True)
+    assert "of t-test in the first repeat" in page.text("#table-predictions .cut")
     assert sorted(page.tips("roc", ".mark-line")) == ["random", "t-test"]
     assert "the first of 2 repeats" in page.text("#roc figcaption")
 
@@ -91,8 +94,6 @@ def test_the_map_of_a_loss_marks_the_lowest(runs, opened):
     assert float(estimate) == pytest.approx(nested["log_loss"], abs=0.0051)
     assert sorted(page.column("predictions", "sample")) == sorted(
         run.table("predictions")["sample"])
-    calls = page.column("predictions", "call")
-    assert calls[0] == "wrong" and calls == sorted(calls, reverse=True)
     tops = list(run.table("sweep").sort_values("log_loss").top)
     assert page.column("sweep", "top") == list(map(str, tops))
     assert "Log loss: lower is better" in page.labels("sweep_map")

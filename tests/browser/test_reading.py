@@ -23,7 +23,7 @@ def test_a_survival_cv_answers_a_clinician_in_order(runs, opened):
                  "Would it help a decision?", "Which genes?",
                  "What do the covariates contribute?", "Which samples?", "How was it done?"]
     assert page.each("h2", "e.textContent") == questions
-    assert page.each("nav a", "e.firstChild.textContent") == questions
+    assert page.each("nav a", "e.firstChild.textContent.trim()") == questions
     assert page.each(":is(.table, .stack) ~ figure", "e.id") == []
     assert page.text(".conclusion strong").startswith("On held-out samples genes and age had")
 

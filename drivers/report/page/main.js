@@ -46,7 +46,7 @@ function stressVerdict(conclusion) {
 
 /** Sets a section's small tables one beneath another. @param {Element} answer */
 function stackTables(answer) {
-  const tables = answer.querySelectorAll(".small, .fixed");
+  const tables = answer.querySelectorAll(".small, .fixed:not(#table-differences)");
   const stack = element("div", { className: "stack" });
   tables[0]?.before(stack);
   stack.append(...tables);
