@@ -196,7 +196,9 @@ std::string verdict_on(const CvSpec& spec, const CvResult& result, const Cohort&
                        const MethodLabels& labels) {
   const ValidatedMethod& best = result.methods[result.best];
   const PrimaryMetric primary = PrimaryMetric::of(cohort.outcome.kind);
-  return fmt::format("On held-out samples {} had {}.{}{}{}", labels(name_of(best)),
+  const std::string name = labels(name_of(best));
+  return fmt::format("On held-out samples {}{} had {}.{}{}{}",
+                     name == name_of(best) ? "" : "the model of ", name,
                      describe(best.validation.assessment), on_lead(result, primary, labels),
                      on_chance(spec, result, primary), on_genes(spec, result, cohort));
 }

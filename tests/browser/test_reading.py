@@ -25,7 +25,7 @@ def test_a_survival_cv_answers_a_clinician_in_order(runs, opened):
     assert page.each("h2", "e.textContent") == questions
     assert page.each("nav a", "e.firstChild.textContent.trim()") == questions
     assert page.each(":is(.table, .stack) ~ figure", "e.id") == []
-    assert page.text(".conclusion strong").startswith("On held-out samples genes and age had")
+    assert page.text(".conclusion strong").startswith("On held-out samples the model of genes and")
 
     genes, alone = run.summary["results"]
     estimate, interval = page.tiles["Concordance"]

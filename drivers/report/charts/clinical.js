@@ -114,7 +114,7 @@ const CLINICAL_CHARTS = {
   covariates: {
     table: "covariates", title: "Effects, each beside the others", width: HALF, by: ["class"], prepare: asEffects, panels: effectPanels,
     nothing: "The samples determine no effect here.",
-    caption: "Each effect per unit, or against a reference level, with its 95% interval. The dashed line is no effect. " +
+    caption: "Each effect per unit, or against a reference level, with its 95% interval if it has one. The dashed line is no effect. " +
       "Where there is a (signature), it is the genes' score, per standard deviation.",
   },
 };
