@@ -1,7 +1,10 @@
 #include "engine/study/select.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
+
+#include "engine/evaluate/neighbour_vote.h"
 
 namespace cosift {
 namespace {
@@ -21,15 +24,34 @@ std::vector<RankedGenes> controls_for(const SelectSpec& spec, Index samples) {
   return controls;
 }
 
+// Collective. A task that an earlier release saved has no score by neighbours.
+void complete_curve(Selection& selection, const TrainingSet& data) {
+  const Communicator& comm = data.samples.comm;
+  const Indices lacking = comm.from_root(where(std::ssize(selection.curve), [&](Index k) {
+    return std::isnan(selection.curve[k].by_neighbours);
+  }));
+  for (const Index k : lacking) {
+    const Indices best = comm.from_root(
+        selection.curve.empty() ? Indices()
+                                : first_of(selection.ranking.order, selection.sizes[k]));
+    const double score =
+        score_by_neighbours(labelled_part(data), best.empty() ? data.samples.features : best);
+    if (!selection.curve.empty()) selection.curve[k].by_neighbours = score;
+  }
+}
+
 // Collective.
 void describe(SelectResult& result, const SelectSpec& spec, const TrainingSet& data,
               StopToken stop) {
   const auto profile = [&](RankedGenes& genes) {
     genes.top = data.samples.comm.from_root(genes.top);
+    complete_curve(genes.selection, data);
     genes.profile = GeneProfile::of(data, genes.top);
     if (const auto size = genes.profile.groups.mean_size())
       genes.metrics["mean_correlation"] = *size;
   };
+  Selection none;
+  complete_curve(result.all_genes ? *result.all_genes : none, data);
   std::ranges::for_each(result.controls, profile);
   for (RankedGenes& genes : result.methods) {
     profile(genes);
