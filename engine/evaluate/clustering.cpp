@@ -6,6 +6,7 @@
 
 #include "engine/base/folds.h"
 #include "engine/evaluate/matching.h"
+#include "engine/evaluate/neighbour_vote.h"
 #include "engine/matrix/moments.h"
 #include "engine/matrix/partition.h"
 #include "engine/solvers/kmeans.h"
@@ -48,6 +49,7 @@ ClusterScore score_clustering(const TrainingSet& labelled, const Indices& featur
   score.accuracy = accuracies.mean();
   score.deviation = std::sqrt((accuracies - score.accuracy).square().sum() / (runs - 1));
   score.best = accuracies.maxCoeff();
+  score.by_neighbours = score_by_neighbours(labelled, features);
   return score;
 }
 
