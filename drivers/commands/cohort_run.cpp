@@ -31,6 +31,25 @@ void require_totals(const Arguments& arguments, Transform transform) {
       name_of(transform));
 }
 
+// On the root, before a cross-validation.
+void check_origins(const Context& context, const CohortFile& input, CohortOptions::LabelUse use) {
+  const GenePlan& genes = input.genes();
+  const std::string& data = input.file().path();
+  if (genes.included_file.empty()) {
+    check_genes_origin(context, pick(genes.names, genes.included), input.cohort(), data, "include");
+  } else {
+    check_list_origin(context, genes.included_file, genes.included_is_result, input.cohort(), data,
+                      "include");
+  }
+  if (use != CohortOptions::LabelUse::learning) return;
+  const std::string list = context.arguments.text_or_empty("features");
+  if (list.empty() || list_in_memory(context.memory, "features") != nullptr) {
+    check_genes_origin(context, genes.names, input.cohort(), data, list.empty() ? "" : "features");
+  } else {
+    check_list_origin(context, list, genes.list_is_result, input.cohort(), data);
+  }
+}
+
 }  // namespace
 
 CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, const Names& warnings,
@@ -40,23 +59,8 @@ CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, cons
       resources_(resources_of(context.arguments)),
       recorded_(claim(context, settings_, warnings)),
       input_(context, cohort_options(context.arguments, use)) {
-  const Arguments& arguments = context.arguments;
-  if (arguments.has("include") && arguments.has("folds")) {
-    context.comm.on_root([&] {
-      const GenePlan& genes = input_.genes();
-      if (genes.included_file.empty()) return;
-      check_list_origin(context.console, genes.included_file, genes.included_is_result,
-                        input_.cohort(), input_.file().path(), "include");
-    });
-  }
-  if (!arguments.has("features") || !arguments.has("folds") ||
-      use != CohortOptions::LabelUse::learning ||
-      list_in_memory(context.memory, "features") != nullptr)
-    return;
-  context.comm.on_root([&] {
-    check_list_origin(context.console, arguments.text("features"), input_.genes().list_is_result,
-                      input_.cohort(), input_.file().path());
-  });
+  if (context.arguments.has("folds"))
+    context.comm.on_root([&] { check_origins(context, input_, use); });
 }
 
 bool CohortRun::start(const std::function<StudyPlan()>& make_plan) {
@@ -111,7 +115,7 @@ void CohortRun::finish(const Names& warnings, const std::function<void(Record&)>
     record.summary.details["teams"] = teams_->count;
     Table& measured = record.table("measured", {"feature"});
     for (const Index column : genes.distinct_columns()) measured.add(genes.names[column]);
-    note_samples(record.tables, input_.cohort(), input_.file().path());
+    note_samples(context_, record.tables, input_.cohort(), input_.file().path());
     write(record);
   });
 }

@@ -118,7 +118,7 @@ void execute_predict(const Context& context) {
   context.console.report(result.findings);
   context.comm.on_root([&] {
     if (std::ranges::count(result.findings, Finding::Kind::seen_in_training, &Finding::kind) == 0)
-      check_model_origin(context.console, model_file, input.cohort(), input.file().path());
+      check_model_origin(context, model_file, input.cohort(), input.file().path());
   });
   if (is_bare) {
     context.memory->predictions = result;

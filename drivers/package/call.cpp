@@ -5,8 +5,11 @@
 #include <utility>
 
 #include "drivers/commands/dispatch.h"
+#include "drivers/package/earlier_choices.h"
+#include "drivers/package/fork_gate.h"
 #include "drivers/package/frames.h"
 #include "drivers/package/guarded.h"
+#include "drivers/package/loaded_models.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/in_memory.h"
 #include "engine/methods/catalogue.h"
@@ -20,7 +23,7 @@ void hold_inputs(const Communicator& comm, const Request& request, const Argumen
   if (request.data) memory.data = source_of(comm, *request.data, arguments.text("DATA"));
   const Files& earlier = request.earlier;
   if (earlier.contains("model.h5") && arguments.has("MODEL"))
-    memory.model = read_model(hdf5::Node::open_image(earlier.at("model.h5"), "model.h5"));
+    memory.model = loaded_model(earlier.at("model.h5"), "model.h5");
   if (earlier.contains("run.h5"))
     memory.run = read_run_file(hdf5::Node::open_image(earlier.at("run.h5"), "run.h5"));
   for (const auto& [name, genes] : request.lists) {
@@ -28,6 +31,10 @@ void hold_inputs(const Communicator& comm, const Request& request, const Argumen
       throw input_error("'{}' lists no gene. Give at least one.", arguments.text(name));
     memory.lists[name] = normalised(genes);
   }
+  memory.array_print = [&memory] { return print_of_array(*data_in_memory(&memory)); };
+  memory.overlap_with_choosers = [&memory](const Names& genes, const SeenSamples& samples) {
+    return overlap_with_choosers(genes, samples, data_in_memory(&memory));
+  };
   memory.class_type = request.class_type;
   memory.wants_predictions_only = request.wants_predictions_only;
 }
@@ -43,6 +50,15 @@ void take_outputs(InMemory& memory, Reply& reply) {
   for (Index i = 0; i < table.samples(); ++i) reply.calls.push_back(table.call(i));
 }
 
+// Once in a process, and only after work of a size that BLAS can hold up.
+void warn_of_slow_blas(const InMemory& memory, Console& console) {
+  constexpr Index least_values = 1'000'000;
+  static std::atomic<bool> has_looked = false;
+  if (std::ssize(memory.seen.names) * memory.genes_used < least_values || has_looked.exchange(true))
+    return;
+  if (const std::string fault = slow_blas_warning(); !fault.empty()) console.warn(fault);
+}
+
 // Collective.
 void run_on(const Communicator& comm, const Request& request, const Language& language,
             const Terminal& terminal, StopToken stop, Reply& reply) {
@@ -55,6 +71,9 @@ void run_on(const Communicator& comm, const Request& request, const Language& la
   hold_inputs(comm, request, arguments, memory);
   Console console(comm.is_root(), /*quiet=*/false, terminal);
   run_command(command, {{comm, console, stop, &memory}, arguments});
+  if (comm.is_root() && (request.command == "fit" || request.command == "cv"))
+    remember_choice(memory, arguments.list("include"));
+  warn_of_slow_blas(memory, console);
   reply.warnings = console.warnings();
   take_outputs(memory, reply);
 }
@@ -122,7 +141,7 @@ Reply Call::reply() {
 }
 
 void initialise() {
-  choose_blas_kernels();
+  ForkGate::install();
 }
 
 std::string version() {

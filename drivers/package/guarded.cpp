@@ -3,12 +3,14 @@
 #include <mutex>
 #include <new>
 
+#include "drivers/package/fork_gate.h"
 #include "engine/base/error.h"
 #include "io/hdf5/handle.h"
 
 namespace cosift::package {
 
 void guarded(const Language& language, const std::function<void()>& work) {
+  const ForkGate gate;
   static std::mutex hdf5_turn;
   std::unique_lock lock(hdf5_turn, std::defer_lock);
   if (!hdf5::is_thread_safe()) lock.lock();

@@ -4,8 +4,8 @@
 
 #include "drivers/package/frames.h"
 #include "drivers/package/guarded.h"
+#include "drivers/package/loaded_models.h"
 #include "drivers/run/input.h"
-#include "io/model/model_file.h"
 
 namespace cosift::package {
 namespace {
@@ -87,8 +87,7 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
 
 Model describe_model(const std::string& bytes, const std::string& name, const Texts& columns) {
   Model model;
-  guarded(Language({}),
-          [&] { model = model_of(read_model(hdf5::Node::open_image(bytes, name)), columns); });
+  guarded(Language({}), [&] { model = model_of(*loaded_model(bytes, name), columns); });
   return model;
 }
 

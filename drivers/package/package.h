@@ -91,7 +91,7 @@ struct Request {
   std::optional<Data> data = {};  ///< In place of the file that DATA names.
   /// In place of the folder that MODEL or GENES names.
   Files earlier = {};
-  /// Genes in place of a file, for GENES, features or background.
+  /// Genes in place of a file, for GENES, features, background or shared-with.
   std::map<std::string, Texts> lists = {};
   bool wants_predictions_only = false;  ///< Then `predict` gives no files or tables.
   Progress progress = Progress::none;
@@ -145,6 +145,8 @@ struct Model {
   Texts genes;              ///< Those that it uses, in the training data's order.
   Texts covariate_columns;  ///< The annotations that it needs.
   Texts covariate_terms;
+  /// Its other annotations, by option: strata, study-column and offset.
+  std::map<std::string, std::string> sample_columns;
   std::vector<int> targets;  ///< For each part, its class.
   Numbers intercepts;
   Numbers weights;  ///< Part after part, for each of the genes that were asked for.

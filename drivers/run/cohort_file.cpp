@@ -53,6 +53,7 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
   cohort_.gene_name = [this](Index j) { return genes_.names[j]; };
   options_.genes.listed = list_in_memory(job.memory, "features");
+  options_.genes.shared = list_in_memory(job.memory, "shared-with");
   plan_genes(job);
 }
 

@@ -98,7 +98,7 @@ Names chosen_names(GenePlan& plan, const InputFile& file, const GeneOptions& opt
   }
   const Subset shared = options.shared_with.empty()
                             ? Subset{sequence(std::ssize(all))}
-                            : shared_features(file, all, options.shared_with);
+                            : shared_features(file, all, options.shared_with, options.shared);
   plan.comparable = shared.kept;
   const std::string& list = options.feature_list;
   if (!list.empty()) keep_listed(plan, all, options, file.path());

@@ -23,8 +23,9 @@ struct GeneOptions {
   std::string shared_with = {};            ///< Another expression file, whose genes alone are used.
   const Names* listed = nullptr;           ///< The genes of `feature_list`, where that is no file.
   Indices set_aside = {};                  ///< Features of the file that are no genes.
-  std::string excluded = {};  ///< A regular expression for the names that are not used.
-  Names included = {};        ///< Genes that a panel must have, or one file that lists them.
+  std::string excluded = {};      ///< A regular expression for the names that are not used.
+  Names included = {};            ///< Genes that a panel must have, or one file that lists them.
+  const Names* shared = nullptr;  ///< The genes of `shared_with`, where that is no file.
 };
 
 /// Which of a file's features are used, and under what names.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -38,11 +39,16 @@ Subset found_among(const Names& theirs, const InputFile& file, const Names& name
 
 }  // namespace
 
-Subset shared_features(const InputFile& file, const Names& names, const std::string& other) {
-  const InputFile second = open_other(other, concatenated(file.feature_names(), names));
-  Subset best = found_among(second.feature_names(), file, names, other);
+Subset shared_features(const InputFile& file, const Names& names, const std::string& other,
+                       const Names* listed) {
+  std::optional<InputFile> second;
+  if (listed == nullptr)
+    second.emplace(open_other(other, concatenated(file.feature_names(), names)));
+  const Names& theirs = second ? second->feature_names() : *listed;
+  Subset best = found_among(theirs, file, names, other);
   std::string best_column;
-  for (const Annotation& column : second.source().feature_columns) {
+  for (const Annotation& column :
+       second ? second->source().feature_columns : std::vector<Annotation>()) {
     if (2 * best.kept.size() >= names.size()) break;
     // Lengths and positions would match numeric IDs by chance.
     const Names values = column.values();
@@ -58,8 +64,7 @@ Subset shared_features(const InputFile& file, const Names& names, const std::str
     throw input_error(
         "⟦shared-with⟧: '{}' has none of the genes of '{}'. It has {}; the other has {}. Give both "
         "the same kind of name, with ⟦feature-map⟧ or ⟦feature-column⟧ here or in 'cosift import'.",
-        other, file.path(), list_names(second.feature_names(), 3),
-        list_names(file.feature_names(), 3));
+        other, file.path(), list_names(theirs, 3), list_names(file.feature_names(), 3));
   }
   best.notes.push_back(
       fmt::format("Kept {} of {}, those that '{}' has too{}.", best.kept.size(),

@@ -1,0 +1,156 @@
+#include "drivers/package/earlier_choices.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <unordered_set>
+
+#include "engine/base/significance.h"
+#include "engine/evaluate/even_choice.h"
+#include "engine/matrix/fingerprint.h"
+
+namespace cosift::package {
+namespace {
+
+using NameSet = std::unordered_set<std::string>;
+using Prints = std::vector<std::uint64_t>;
+
+struct Choice {
+  std::vector<Names> lists = {};  // The best genes first.
+  Index measured = 0;
+  SeenSamples samples = {};
+  Prints rows = {};  // Sorted. They tell samples that have no names.
+};
+
+std::mutex choices_mutex;
+std::deque<std::shared_ptr<const Choice>> choices;
+
+Indices own_rows(const Source& data) {
+  return sequence(data.own_samples.value_or(Range{0, data.samples()}));
+}
+
+Indices rows_named(const Source& data, const Names& samples) {
+  const NameSet wanted(samples.begin(), samples.end());
+  const Names names = normalised(data.sample_names.values());
+  Indices rows = own_rows(data);
+  std::erase_if(rows, [&](Index i) { return !wanted.contains(names[i]); });
+  return rows;
+}
+
+// Of those rows that have at least `least_values` that are not zero.
+Prints prints_of(const Source& data, const Indices& rows, std::size_t least_values) {
+  struct Entry {
+    std::int32_t column;
+    float value;
+  };
+  constexpr Index block = 32;
+  const Indices genes = sequence(data.features());
+  Prints prints;
+  std::vector<Entry> entries;
+  for (Index first = 0; first < std::ssize(rows); first += block) {
+    const RowMatrix some =
+        data.read(pick(rows, sequence({first, std::min(first + block, std::ssize(rows))})), genes);
+    for (Index i = 0; i < some.rows(); ++i) {
+      entries.clear();
+      some.for_each_stored(i, [&](Index j, double value) {
+        if (value != 0)
+          entries.push_back({static_cast<std::int32_t>(j), static_cast<float>(value)});
+      });
+      if (entries.size() >= least_values)
+        prints.push_back(fingerprint(std::as_bytes(std::span(entries))));
+    }
+  }
+  return prints;
+}
+
+// Two samples can agree by chance in fewer counts.
+constexpr std::size_t telling_values = 20;
+
+// A table has a run of rows for each class or method, and their leaders all come first.
+Names best_first(const Table& table, const Names& included) {
+  constexpr std::size_t most_genes = 5000;
+  const auto has = [&](const char* name) { return std::ranges::count(table.header(), name) > 0; };
+  const Names genes = table.texts("feature");
+  const char* const part = has("method") ? "method" : "class";
+  const Names parts = has(part) ? table.texts(part) : Names(genes.size());
+  std::map<std::string, Index> counts;
+  Indices places;
+  for (const std::string& name : parts) places.push_back(counts[name]++);
+  Indices order = sequence(table.size());
+  std::ranges::stable_sort(order, {}, [&](Index row) { return places[row]; });
+  NameSet taken(included.begin(), included.end());
+  Names best;
+  for (const Index row : order) {
+    if (best.size() < most_genes && taken.insert(genes[row]).second) best.push_back(genes[row]);
+  }
+  return best;
+}
+
+// A long list holds many a signature by chance, and a user may add a few genes to a short one.
+bool leads(const NameSet& genes, const Names& list, Index measured) {
+  const Index count = std::ssize(genes);
+  if (count >= measured) return false;
+  const Index most = count - count / 5;
+  Index hits = 0;
+  for (Index depth = 1; depth <= std::ssize(list); ++depth) {
+    if (!genes.contains(list[depth - 1]) || ++hits < most) continue;
+    return (depth == hits && 2 * count < measured) ||
+           hypergeometric_tail(hits, depth, count, measured) < 1e-4;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string print_of_array(const Source& data) {
+  constexpr Index examined = 32;
+  const Indices rows = own_rows(data);
+  const Prints prints = prints_of(data, pick(rows, spread_over(std::ssize(rows), examined)), 0);
+  return fmt::format("{:016x}", fingerprint(std::as_bytes(std::span(prints)), data.samples()));
+}
+
+void remember_choice(const InMemory& finished, const Names& included) {
+  constexpr Index most_rows = 200;
+  constexpr std::size_t most_runs = 64;
+  Choice choice{.measured = finished.genes_used, .samples = finished.seen};
+  for (const auto& [name, table] : finished.files.tables) {
+    if (name == "features.tsv" || name == "panel.tsv")
+      choice.lists.push_back(best_first(table, included));
+  }
+  if (const Source* data = data_in_memory(&finished)) {
+    const Indices rows = rows_named(*data, finished.seen.names);
+    choice.rows = sorted(
+        prints_of(*data, pick(rows, spread_over(std::ssize(rows), most_rows)), telling_values));
+  }
+  const std::scoped_lock lock(choices_mutex);
+  choices.push_back(std::make_shared<const Choice>(std::move(choice)));
+  if (choices.size() > most_runs) choices.pop_front();
+}
+
+Overlap overlap_with_choosers(const Names& genes, const SeenSamples& samples, const Source* data) {
+  std::unique_lock lock(choices_mutex);
+  auto choosers = choices;
+  lock.unlock();
+  const NameSet wanted(genes.begin(), genes.end());
+  std::erase_if(choosers, [&](const auto& choice) {
+    return std::ranges::none_of(
+        choice->lists, [&](const Names& list) { return leads(wanted, list, choice->measured); });
+  });
+  const Prints rows = choosers.empty() || data == nullptr
+                          ? Prints()
+                          : prints_of(*data, rows_named(*data, samples.names), telling_values);
+  Overlap worst = Overlap::no_run;
+  for (const auto& choice : choosers) {
+    const auto was_seen = [&](auto row) { return std::ranges::binary_search(choice->rows, row); };
+    if (std::ranges::any_of(rows, was_seen)) return Overlap::certain;
+    worst = std::max(worst, overlap_of(choice->samples, samples));
+  }
+  return worst;
+}
+
+}  // namespace cosift::package
