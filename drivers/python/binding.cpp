@@ -75,7 +75,7 @@ py::dict dict_of(const Model& model) {
       "intercepts"_a = array_of(model.intercepts), "weights"_a = array_of(model.weights),
       "low"_a = array_of(model.low), "high"_a = array_of(model.high),
       "covariate_weights"_a = array_of(model.covariate_weights),
-      "terms"_a = columns_of(model.terms));
+      "sample_columns"_a = model.sample_columns, "terms"_a = columns_of(model.terms));
 }
 
 Matrix dense_matrix(const py::buffer& array) {

@@ -107,7 +107,9 @@ class Cosift:
 def as_anndata(x, labels):
     obs = pd.DataFrame({"label": labels}, index=[f"s{i}" for i in range(x.shape[0])])
     var = pd.DataFrame(index=[f"g{j}" for j in range(x.shape[1])])
-    return anndata.AnnData(x, obs=obs, var=var, dtype=x.dtype)
+    data = anndata.AnnData(obs=obs, var=var)
+    data.X = x  # Older constructors make it float32, and newer ones have no dtype.
+    return data
 
 
 def make_cohort(rows=40, columns=30, classes=("normal", "tumour"), seed=0):

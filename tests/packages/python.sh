@@ -7,7 +7,7 @@ source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 
-install_packages "${test_packages[@]}" "${python_packages[@]}" git
+install_packages "${test_packages[@]}" "${python_packages[@]}" git libblas3 libopenblas0-openmp
 use_local_mpi
 root=$PWD
 work=$(mktemp -d)

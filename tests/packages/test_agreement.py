@@ -44,6 +44,14 @@ def columns_like(model, table):
     return table["risk" if "risk" in table else "predicted"].astype(float)
 
 
+def as_read_from_text(column):
+    values = column.astype(object).where(column.notna() & (column != ""), np.nan)
+    try:
+        return pd.to_numeric(values)
+    except ValueError:
+        return values
+
+
 def assert_close(actual, expected):
     np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-9)
 
@@ -88,8 +96,12 @@ def test_models_go_both_ways_with_their_covariates(program, data, outcome, tmp_p
     ("cv", {"time": "time", "event": "event", "method": "ladder", "folds": 3, "horizon": 1}),
     ("select", {"top": 10, "clusters": 3, "label": "site"}),
 ])
-def test_a_saved_result_is_the_programs_folder(program, data, command, options, tmp_path):
+def test_a_saved_result_is_the_programs_folder(program, data, command, options, tmp_path,
+                                               monkeypatch):
     file = program.save(data)
+    # The program chooses OpenBLAS's kernels, and the package uses those of its process.
+    kernels = cosift.select(data, method="variance").summary["blas"]
+    monkeypatch.setenv("OPENBLAS_CORETYPE", kernels.split(",")[0].split()[-1])
     expected = program.results(command, file, *flags(options))
     for given in (data, file):
         result = getattr(cosift, command)(given, **options)
@@ -97,7 +109,7 @@ def test_a_saved_result_is_the_programs_folder(program, data, command, options, 
         for table in expected.folder.glob("*.tsv"):
             assert (tmp_path / "saved" / table.name).read_text() == table.read_text()
             pd.testing.assert_frame_equal(
-                result.tables[table.stem].replace("", np.nan).apply(pd.to_numeric, errors="ignore"),
+                result.tables[table.stem].apply(as_read_from_text),
                 pd.read_csv(table, sep="\t").set_axis(result.tables[table.stem].index),
                 check_dtype=False)
         assert result.summary["results"] == expected.summary["results"]

@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import re
 
@@ -13,9 +14,22 @@ from support import EXAMPLE, ROOT, read_anndata
 import cosift
 
 
-@pytest.mark.parametrize("kind", [cosift.Classifier, cosift.Regressor])
+def expected_failures(estimator):
+    reason = "only the ratios of weights matter, and copies of a sample are kept in one fold"
+    return {f"check_sample_weight_equivalence_on_{form}_data": reason
+            for form in ("dense", "sparse") if not isinstance(estimator, cosift.Selector)}
+
+
+# The checks have no survival outcome.
+@pytest.mark.parametrize("kind", [cosift.Classifier, cosift.Regressor, cosift.Selector])
 def test_scikit_learns_checks(kind):
-    check_estimator(kind())
+    if "expected_failed_checks" not in inspect.signature(check_estimator).parameters:
+        check_estimator(kind())
+        return
+    expected = expected_failures(kind())
+    results = check_estimator(kind(), expected_failed_checks=expected)
+    assert {result["check_name"] for result in results if result["status"] == "xfail"} == (
+        set(expected))
 
 
 def test_the_readme_and_the_manual_run(tmp_path, monkeypatch, data):
@@ -104,7 +118,7 @@ def test_a_selector_finds_its_genes_by_name_even_if_they_are_numbers(data):
     np.testing.assert_array_equal(selector.transform(x.iloc[:, ::-1]),
                                   data.X[:, selector.ranking_ <= 5])
     with pytest.raises(cosift.InputError, match="lacks"):
-        selector.transform(x.drop(columns=int(selector.genes_.feature[0])))
+        selector.transform(x.drop(columns=int(selector.genes_.feature.iloc[0])))
 
 
 def test_a_model_keeps_its_layer(data):
@@ -173,6 +187,20 @@ def test_survival_takes_each_usual_form_of_y(data):
     assert (np.argsort(early) == np.argsort(-expected.predict(data.X))).all()
     with pytest.raises(cosift.InputError):
         cosift.Survival().fit(data.X, np.c_[event, time])
+
+
+def test_a_weight_in_a_survival_score_counts_as_copies_do(data):
+    y = data.obs[["time", "event"]].round(1).add({"time": 0.1, "event": 0}).reset_index(drop=True)
+    x = data.X.round()  # Times and risks both have ties.
+    model = cosift.Survival(top=2).fit(x, y)
+    weights = np.arange(90) % 4
+    copies = np.repeat(np.arange(90), weights)
+    weighted = model.score(x, y, sample_weight=weights)
+    assert weighted == pytest.approx(model.score(x[copies], y.to_numpy()[copies]), abs=1e-12)
+    assert abs(weighted - model.score(x, y)) > 1e-3
+    for wrong in (weights[1:], -weights, weights * np.nan):
+        with pytest.raises(cosift.InputError, match="`sample_weight` needs"):
+            model.score(x, y, sample_weight=wrong)
 
 
 def test_predictions_are_checked_against_training(data):

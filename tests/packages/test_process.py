@@ -1,9 +1,12 @@
 """What the package does to the process that it runs in."""
 
+import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,9 +22,9 @@ random = np.random.default_rng(0)
 """
 
 
-def run(code):
+def run(code, **variables):
     done = subprocess.run([sys.executable, "-c", PRELUDE + code], capture_output=True, text=True,
-                          timeout=300)
+                          timeout=300, env={**os.environ, **variables})
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -118,3 +121,98 @@ with h5py.File(file):
 done.set()
 [thread.join() for thread in threading.enumerate() if thread.daemon]
 """)
+
+
+def test_a_child_that_is_forked_during_a_fit_can_fit():
+    assert run("""
+import os, signal, threading, time
+x = random.normal(size=(40, 30))
+def fit():
+    return cosift.Regressor('ridge').fit(x, x[:, 0]).predict(x)
+expected = fit()
+done = threading.Event()
+def keep_fitting():
+    while not done.is_set():
+        fit()
+thread = threading.Thread(target=keep_fitting)
+thread.start()
+for _ in range(24):
+    time.sleep(random.uniform(0, 0.03))
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        os._exit(int((fit() != expected).any()))
+    if os.waitpid(child, 0)[1] != 0:
+        print('a child hung or failed')
+        break
+done.set()
+thread.join()
+""") == ""
+
+
+def debians(folder, name):
+    found = sorted(Path("/usr/lib").glob(f"*/{folder}/{name}"))
+    if not found:
+        pytest.skip(f"needs Debian's {folder}/{name}")
+    return str(found[0])
+
+
+def test_an_openmp_blas_starts_no_threads_and_is_left_as_found():
+    run("""
+import ctypes, os, threading
+x = random.normal(size=(400, 600))
+def threads():
+    return len(os.listdir('/proc/self/task'))
+for n_jobs in (1, 2):
+    model = cosift.Classifier('sbl', n_jobs=n_jobs)
+    before, most = threads(), 0
+    fitting = threading.Thread(target=model.fit, args=(x, x[:, :9].sum(axis=1) > 0))
+    fitting.start()
+    while fitting.is_alive():
+        most = max(most, threads())
+        fitting.join(0.001)
+    assert most - before <= 2 + n_jobs, (before, most)
+    assert model.result_.summary['blas'].endswith(' 1 thread')
+blas = ctypes.CDLL(os.environ['LD_PRELOAD'])
+assert blas.openblas_get_parallel() == 2 and blas.omp_get_max_threads() == 8
+""", LD_PRELOAD=debians("openblas-openmp", "libopenblas.so.0"), OMP_NUM_THREADS="8")
+
+
+BLAS_WARNINGS = """
+import warnings
+x = random.normal(size=(50, 21_000))
+for genes in (x[:, :100], x, x):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter('always')
+        cosift.Regressor('ridge').fit(genes, x[:, 0])
+    print(sum('reference BLAS' in str(warning.message) for warning in caught), end='')
+"""
+
+
+def test_the_reference_blas_is_named_once_where_it_matters():
+    assert run(BLAS_WARNINGS, LD_PRELOAD=debians("blas", "libblas.so.3")) == "010"
+    assert run(BLAS_WARNINGS, LD_PRELOAD=debians("openblas-pthread", "libblas.so.3")) == "000"
+
+
+def test_the_kernels_of_the_callers_blas_are_left_alone():
+    code = """
+import ctypes
+blas = ctypes.CDLL('libopenblas.so.0')
+blas.openblas_get_corename.restype = ctypes.c_char_p
+before = blas.openblas_get_corename()
+import cosift
+assert blas.openblas_get_corename() == before
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_panel_stays_loaded(data):
+    model = cosift.Classifier(top=20).fit(data.X, data.obs.status)
+    other = cosift.Classifier("ridge", top=20).fit(data.X, data.obs.status)
+    row = data.X[:1] + 0.5
+    assert model.predict_proba(row)[0, 0] != other.predict_proba(row)[0, 0]
+    seconds = []
+    for _ in range(300):
+        began = time.process_time()
+        model.predict_proba(row)
+        seconds.append(time.process_time() - began)
+    assert min(seconds) < 0.002

@@ -35,8 +35,8 @@ def annotate(
         raise InputError(
             "annotate takes an AnnData and then the model. For other data, use cosift.predict."
         )
-    model = estimator_in(model)
     result = predict(model, adata, progress=progress, **options)
+    model = estimator_in(model)
     table = result.predictions
     if len(table) < adata.n_obs:
         if not adata.obs_names.is_unique:

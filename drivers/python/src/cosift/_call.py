@@ -11,7 +11,8 @@ from typing import Any
 import joblib
 
 from . import _engine, _ranks
-from ._cohort import Cohort
+from ._cohort import Cohort, is_dataset
+from ._durations import times_in
 from ._errors import InputError, warn
 from ._text import texts_of
 
@@ -37,19 +38,17 @@ class Call:
     earlier: dict[str, bytes] = field(default_factory=dict)
     lists: dict[str, list[str]] = field(default_factory=dict)
     wants_predictions_only: bool = False
+    time_unit: str = ""  # Of the model's outcome, if that was a duration.
     amend: Callable[[str], str] = str  # For errors and warnings.
 
     def run(self, comm: Any = None, progress: bool = True) -> _engine.Reply:
         cohort = self.cohort
         with _ranks.agreeing(comm):
-            options = {
-                name: texts_of(_threads(value) if name == "n_jobs" else value)
-                for name, value in self.options.items()
-                if value is not None
-            }
-            for name in ("covariates", "categorical", "measured", "missing", "not_missing"):
-                if options.get(name) == []:
-                    del options[name]
+            unit = self.time_unit
+            timed = self.options.get("time") or self.options.get("response")
+            if cohort and cohort.convert_durations(timed, unit or "days"):
+                unit = unit or ("" if self.command == "predict" else "days")
+            options = _as_texts(self.options, unit)
         if comm is not None:
             _ranks.require_same_options({**options, **self.lists}, comm)
             cohort = cohort and _ranks.with_all_annotations(cohort, comm)
@@ -64,11 +63,11 @@ class Call:
                 self.wants_predictions_only,
                 _progress_style(progress),
                 None if comm is None else comm.py2f(),
-                cohort.class_type(self.options.get("y", self.options.get("label")))
+                unit or cohort.class_type(self.options.get("y", self.options.get("label")))
                 if cohort
                 else "",
             )
-        at_once = comm is not None and not _ranks.allows_threads()
+        at_once = self._is_brief() or comm is not None and not _ranks.allows_threads()
         try:
             reply = _wait_for(_engine.Call(request, at_once))
         except InputError as error:
@@ -80,6 +79,31 @@ class Call:
         for message in messages:
             warn(self.amend(message))
         return reply
+
+    def _is_brief(self) -> bool:
+        """Then nobody will interrupt it, and a thread of its own would only slow it."""
+        if self.cohort is None or not self.wants_predictions_only:
+            return False
+        rows, columns = self.cohort.values.shape
+        return bool(rows * columns <= 100_000)
+
+
+def _as_texts(given: Mapping[str, Any], time_unit: str) -> dict[str, list[str]]:
+    options = {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        if any(map(is_dataset, value if isinstance(value, (list, tuple)) else [value])):
+            raise InputError(
+                f"`{name}` cannot be a table or a matrix in memory. Give it names or a path."
+            )
+        if name == "horizon":
+            value = times_in(value, time_unit)
+        options[name] = texts_of(_threads(value) if name == "n_jobs" else value)
+    for name in ("covariates", "categorical", "measured", "missing", "not_missing"):
+        if options.get(name) == []:
+            del options[name]
+    return options
 
 
 def _threads(n_jobs: Any) -> Any:

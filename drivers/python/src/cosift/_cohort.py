@@ -1,7 +1,7 @@
 """Arrays, DataFrames and AnnData in the one form that the engine takes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,8 +11,10 @@ import scipy.sparse
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from . import _engine
+from ._durations import in_unit
 from ._errors import InputError
-from ._numbers import matrix_of, numbers_of
+from ._frames import as_pandas, with_zeros_unstored
+from ._numbers import has_plain_numbers, matrix_of, numbers_of
 from ._text import text_of, texts_of
 
 
@@ -66,6 +68,14 @@ class Cohort:
         dtype = np.asarray(self.sample_columns[label].dropna().drop_duplicates().tolist()).dtype
         return dtype.name if dtype.kind in "biuf" else ""
 
+    def convert_durations(self, name: str | None, unit: str) -> bool:
+        """Whether that column held any."""
+        column = self.sample_columns.get(name or "")
+        if name is None or column is None or column.dtype.kind != "m":
+            return False
+        self.sample_columns[name] = in_unit(column, unit)
+        return True
+
     def for_engine(self) -> _engine.Data:
         return _engine.Data(
             f"{self.kind} layer {self.layer}" if self.layer else self.kind,
@@ -89,20 +99,38 @@ def are_paths(data: Any) -> bool:
 
 def is_anndata(data: Any) -> bool:
     """Also true of its `raw`."""
+    if isinstance(data, pd.DataFrame):  # It would look for a column of that name.
+        return False
     return hasattr(data, "var_names") and hasattr(data, "var")
+
+
+def is_dataset(value: Any) -> bool:
+    """Whether it is a table or a matrix of any kind."""
+    if isinstance(value, (str, pd.Series)):
+        return False
+    return is_anndata(value) or hasattr(value, "columns") or len(getattr(value, "shape", ())) > 1
 
 
 def layers_of(data: Any) -> list[str]:
     if not is_anndata(data):
         return []
-    return [
-        *getattr(data, "layers", []),
-        *(["raw"] if getattr(data, "raw", None) is not None else []),
-    ]
+    return [*_own_layers(data), *(["raw"] if getattr(data, "raw", None) is not None else [])]
+
+
+def _own_layers(data: Any) -> list[str]:
+    """anndata 0.13 lists X among them, as None."""
+    return [name for name in getattr(data, "layers", []) if name is not None]
 
 
 def with_shape(data: Any) -> Any:
     """Lists and the like as an array. Refuses what is not two-dimensional."""
+    items = data.values() if isinstance(data, Mapping) else data
+    if isinstance(data, (list, tuple, Mapping)) and any(map(is_dataset, items)):
+        raise InputError(
+            f"this {type(data).__name__} holds whole data sets, and one is needed. Join them with "
+            "`anndata.concat` or `pd.concat`, or pass each in a call of its own."
+        )
+    data = data if is_anndata(data) else as_pandas(data)
     is_usual = (
         is_anndata(data)
         or scipy.sparse.issparse(data)
@@ -128,11 +156,15 @@ def cohort_of(
         return _of_anndata(data, layer, names)
     data = with_shape(data)
     names = names or column_names(data) or numbered("x", data.shape[1])
+    is_frame = isinstance(data, pd.DataFrame)
+    kind, samples = ("DataFrame", _names(data.index)) if is_frame else ("matrix", None)
+    if not annotations and (not is_frame or has_plain_numbers(data)):  # Most calls of predict.
+        return Cohort(kind, numbers_of(data.to_numpy() if is_frame else data), names, samples)
     loosely = {name.lower() for name in annotations if name not in names}
     is_gene = np.array(
         [name not in annotations and name.lower() not in loosely for name in names], dtype=bool
     )
-    is_frame = isinstance(data, pd.DataFrame)
+    data = with_zeros_unstored(data) if is_frame else data
     texts = [j for j in _text_positions(data) if is_gene[j]] if is_frame else []
     is_gene[texts] = False
     if is_gene.all():
@@ -145,10 +177,10 @@ def cohort_of(
         genes, others = data.compress(is_gene, axis=1), data[:, ~is_gene]
     others = pd.DataFrame(others).infer_objects()
     return Cohort(
-        "DataFrame" if is_frame else "matrix",
+        kind,
         numbers_of(genes),
         [names[j] for j in np.flatnonzero(is_gene)],
-        _names(data.index) if is_frame else None,
+        samples,
         columns_of(others.set_axis([names[j] for j in np.flatnonzero(~is_gene)], axis=1)),
         text_columns=[names[j] for j in texts],
     )
@@ -177,7 +209,7 @@ def columns_of(frame: pd.DataFrame) -> dict[str, pd.Series]:
 
 def _of_anndata(data: Any, layer: str | None, names: list[str] | None) -> Cohort:
     holder = data
-    if layer in getattr(data, "layers", []):
+    if layer in _own_layers(data):
         values = data.layers[layer]
     elif layer in layers_of(data):
         holder, values = data.raw, data.raw.X
@@ -203,22 +235,25 @@ def _names(index: pd.Index) -> list[str] | None:
     """None for pandas' own numbering."""
     if index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index))):
         return None
+    if index.inferred_type == "string" and not index.hasnans:
+        return list(map(str, index.to_numpy()))
     missing = pd.isna(index.to_flat_index())
     return ["" if is_missing else text for text, is_missing in zip(texts_of(index), missing)]
 
 
 def _annotation(name: str, column: pd.Series) -> _engine.Annotation:
     if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1)
+        column = in_unit(column, "days")
     dtype = column.dtype
     if is_numeric_dtype(dtype) and dtype.kind == "f":
         kind = _engine.Kind.single if dtype.itemsize <= 4 else _engine.Kind.real
         return _engine.Annotation(name, kind, column.to_numpy(dtype=float, na_value=np.nan), [])
+    is_category = isinstance(dtype, pd.CategoricalDtype) and not is_bool_dtype(dtype)
     try:
-        codes, levels = pd.factorize(column)
+        # Categories sort in their declared order, whose first is a covariate's reference.
+        codes, levels = pd.factorize(column, sort=is_category)
     except TypeError:  # Lists and the like cannot be hashed.
         codes, levels = pd.factorize(column.astype(str))
-    is_category = isinstance(dtype, pd.CategoricalDtype) and not is_bool_dtype(dtype)
     return _engine.Annotation(
         name,
         _engine.Kind.category if is_category else _engine.Kind.text,

@@ -15,6 +15,11 @@ from ._text import is_single, text_of
 _NUMBERINGS = {"x": 0, "V": 1}
 
 
+def annotations_of(model: _engine.Model) -> list[str]:
+    """The columns that it reads besides its genes."""
+    return [*model["covariate_columns"], *model["sample_columns"].values()]
+
+
 @dataclass(frozen=True)
 class Columns:
     """Those of X, covariates too. A stored model knows only its own, unless they are numbered."""
@@ -31,9 +36,7 @@ class Columns:
     @classmethod
     def of_stored(cls, model: _engine.Model) -> Columns:
         for prefix, first in _NUMBERINGS.items():
-            within = [
-                name for name in model["covariate_columns"] if re.fullmatch(prefix + r"\d+", name)
-            ]
+            within = {name for name in annotations_of(model) if re.fullmatch(prefix + r"\d+", name)}
             names = numbered(prefix, model["columns"] + len(within), first)
             if model["genes"] and set(model["genes"]) <= set(names):
                 return cls(names, are_named=False)

@@ -28,6 +28,7 @@ class Model(TypedDict):
     targets: list[int]
     covariate_columns: list[str]
     covariate_terms: list[str]
+    sample_columns: dict[str, str]
     intercepts: NDArray[np.float64]
     weights: NDArray[np.float64]
     low: NDArray[np.float64]

@@ -19,6 +19,8 @@ from . import _engine
 from ._call import DEFAULT_METHOD
 from ._cohort import Cohort, columns_of
 from ._columns import Columns
+from ._concordance import weighted_concordance
+from ._durations import times_in
 from ._errors import InputError
 from ._linear import LinearEstimator
 from ._order import by_position, require_same_order
@@ -36,6 +38,10 @@ class Classifier(ClassifierMixin, LinearEstimator):
     top : the most genes to keep.
     covariates : columns of X, by name or position, that enter the model unpenalised. Those in
         `categorical` are categories even if they are numbers.
+    study_column, offset : the column that names each sample's study, and one of numbers to add to
+        the linear predictor. Each is in X, by name or position, or in the `covariates` of `fit`.
+    penalty_factor : how heavily each gene is penalised, as in glmnet: a mapping from genes to
+        numbers, or a number for each column of X.
     log_transform : "auto" takes logarithms of counts and of expression on a linear scale, and
         leaves other values alone. Or "log-norm", "log-cpm", "log2", or "none", as is None.
     impute : "mean" fills missing values with the training samples' mean.
@@ -79,6 +85,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
         categorical: Sequence[str | int] | None = None,
+        study_column: str | int | None = None,
+        offset: str | int | None = None,
+        penalty_factor: Any = None,
         log_transform: str | None = "auto",
         impute: str | None = None,
         duplicates: str | None = None,
@@ -107,6 +116,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
             params=params,
             covariates=covariates,
             categorical=categorical,
+            study_column=study_column,
+            offset=offset,
+            penalty_factor=penalty_factor,
             log_transform=log_transform,
             impute=impute,
             duplicates=duplicates,
@@ -234,8 +246,12 @@ class Survival(LinearEstimator):
     """Selects the genes of a Cox model. Parameters and attributes are as in `Classifier`.
 
     y has the columns `time` and `event`: a DataFrame, a dict, a structured array, or an array in
-    that order.
+    that order. `strata` is a column, given as `offset` is, whose values each have their own
+    baseline hazard.
     """
+
+    _column_parameters = (*LinearEstimator._column_parameters, "strata")
+    strata: str | int | None = None
 
     def __init__(
         self,
@@ -245,6 +261,9 @@ class Survival(LinearEstimator):
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
         categorical: Sequence[str | int] | None = None,
+        study_column: str | int | None = None,
+        offset: str | int | None = None,
+        penalty_factor: Any = None,
         log_transform: str | None = "auto",
         impute: str | None = None,
         duplicates: str | None = None,
@@ -259,6 +278,7 @@ class Survival(LinearEstimator):
         not_missing: Sequence[Any] | None = None,
         independent: bool = False,
         event_value: Any = None,
+        strata: str | int | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
         comm: Any = None,
@@ -270,6 +290,9 @@ class Survival(LinearEstimator):
             params=params,
             covariates=covariates,
             categorical=categorical,
+            study_column=study_column,
+            offset=offset,
+            penalty_factor=penalty_factor,
             log_transform=log_transform,
             impute=impute,
             duplicates=duplicates,
@@ -289,6 +312,7 @@ class Survival(LinearEstimator):
             progress=progress,
         )
         self.event_value = event_value
+        self.strata = strata
 
     def predict(
         self, X: Any, covariates: Any = None, *, rescale: str | None = None
@@ -300,16 +324,20 @@ class Survival(LinearEstimator):
         self, X: Any, times: Any, covariates: Any = None, *, rescale: str | None = None
     ) -> NDArray[np.float64]:
         """The probability of surviving past each of the times, as samples by times."""
-        distinct, places = np.unique(np.atleast_1d(times), return_inverse=True)
-        reply = self._predict(self._new_cohort(X, covariates), horizon=distinct, rescale=rescale)
+        cohort = self._new_cohort(X, covariates)
+        times = np.atleast_1d(times_in(times, self._time_unit))
+        distinct, places = np.unique(times, return_inverse=True)
+        reply = self._predict(cohort, horizon=distinct, rescale=rescale)
         return reply["survival"].reshape(-1, len(distinct))[:, places]
 
-    def score(self, X: Any, y: Any, covariates: Any = None) -> float:
-        """Harrell's concordance."""
-        require_same_order(X=X, y=y, covariates=covariates)
+    def score(self, X: Any, y: Any, covariates: Any = None, sample_weight: Any = None) -> float:
+        """Harrell's concordance. A pair of samples counts by the product of their weights."""
+        require_same_order(X=X, y=y, covariates=covariates, sample_weight=sample_weight)
         cohort = self._new_cohort(X, covariates)
         outcome = dict(self._add_outcome(cohort, y), event_value=self.event_value)
         result = Result(self._predict(cohort, True, **outcome))
+        if sample_weight is not None:
+            return weighted_concordance(result.predictions, sample_weight)
         concordance = result.summary["results"][0]["metrics"].get("concordance")
         return np.nan if concordance is None else float(concordance)
 
@@ -355,6 +383,7 @@ def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
         stored["method"],
         params=json.loads(stored["params"]),
         covariates=stored["covariate_columns"] or None,
+        **{option.replace("-", "_"): column for option, column in stored["sample_columns"].items()},
     )
     estimator._adopt(image, name, Columns.of_stored(stored))
     estimator.genes_ = indexed(frame_of(stored["terms"]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ import pandas as pd
 
 from . import _engine, _ranks
 from ._call import DEFAULT_METHOD, Call
-from ._cohort import Cohort, are_paths, cohort_of, is_anndata
+from ._cohort import Cohort, are_paths, cohort_of, column_names, is_anndata, with_shape
 from ._errors import InputError
-from ._estimators import Classifier, Regressor, Survival, estimator_of, load
+from ._estimators import Classifier, Regressor, Survival, estimator_of, load, model_file
+from ._lists import take_lists, take_penalty_factors
 from ._result import PathLike, Result, samples_of
 from ._text import is_single, texts_of
 
@@ -29,6 +30,9 @@ _COLUMN_OPTIONS = (
     "weight_column",
     "fold_column",
     "batch_column",
+    "strata",
+    "study_column",
+    "offset",
 )
 _WORDS = {"group-column": "groups", "weight-column": "weights", "seed": "random_state"}
 
@@ -78,8 +82,9 @@ def fit(
     `response` (continuous). `top` caps the genes, and `params` are the method's. With `comm`, an
     mpi4py communicator, each rank passes its own rows. `independent` takes all samples as
     unrelated, whatever the data suggest. Any other option of `cosift fit` is a keyword, such as
-    `transform="none"` or `where={"tissue": "blood"}`; `groups` and `weights` name columns, and
-    `features` may be a list of genes.
+    `transform="none"` or `where={"tissue": "blood"}`; `groups` and `weights` name columns, as do
+    `strata`, `study_column` and `offset`. `features` may be a list of genes, `shared_with` such a
+    list or other data, and `penalty_factor` a mapping from genes to numbers.
     """
     return Fit(
         *_study(
@@ -196,9 +201,12 @@ def predict(
     Name their outcome as in `fit` to have the predictions scored. The options are those of `cosift
     predict`. Samples on another scale are refused unless `rescale` is "cohort" or "none".
     """
-    model = estimator_in(model)
-    call = _call_on("predict", data, dict(options, MODEL="model"), model._matched)
-    call.earlier = _files_of(model)
+    estimator, data = estimator_in(model), _paths_or_table(data)
+    # A run's other files tell which samples it saw.
+    name = model_file(model) if isinstance(model, (str, os.PathLike)) else "model"
+    call = _call_on("predict", data, dict(options, MODEL=name), estimator._matched)
+    call.earlier = _files_of(model if isinstance(model, Fit) else estimator)
+    call.time_unit = estimator._time_unit
     return Result(call.run(progress=progress), samples_of(data))
 
 
@@ -255,7 +263,7 @@ def enrich(
         options["GENES"] = "genes"
     else:
         options["GENES"] = genes
-    call.lists = _take_lists(options, ("GENES", "background"))
+    call.lists = take_lists(options, ("GENES", "background"))
     call.options = options
     return Result(call.run())
 
@@ -264,15 +272,8 @@ def _files_of(run: Any) -> dict[str, bytes]:
     return dict(run._files if isinstance(run, Result) else run._fitted_files())
 
 
-def _take_lists(options: dict[str, Any], names: Iterable[str]) -> dict[str, list[str]]:
-    """The options that hold genes and no path. Each is left with a name for messages."""
-    lists = {}
-    for name in names:
-        if not is_single(options.get(name)):
-            genes = options[name]
-            lists[name] = texts_of(genes["feature"] if hasattr(genes, "columns") else genes)
-            options[name] = name.lower()
-    return lists
+def _paths_or_table(data: Any) -> Any:
+    return data if are_paths(data) else with_shape(data)
 
 
 def _call_on(
@@ -281,8 +282,9 @@ def _call_on(
     options: dict[str, Any],
     read: Callable[[Any, list[str], str | None], Cohort] = cohort_of,
 ) -> Call:
-    lists = _take_lists(options, ["features"])
+    lists = take_lists(options, ["features", "shared_with"])
     if are_paths(data):
+        lists.update(take_penalty_factors(options, None))
         return Call(command, dict(options, DATA=data), words=_WORDS, lists=lists)
     columns = [text.split("=")[0] for text in texts_of(options.get("where") or [])]
     columns += texts_of(options.get("annotation") or [])
@@ -300,6 +302,7 @@ def _call_on(
             )
         columns += texts_of(value)
     cohort = read(data, columns, options.get("layer"))
+    lists.update(take_penalty_factors(options, column_names(data) or cohort.genes, cohort.genes))
     options = dict(options, DATA="data", layer=options.get("layer") or cohort.layer)
     return Call(command, options, cohort, _WORDS, lists=lists)
 
@@ -312,5 +315,6 @@ def _study(
             options[name] is None for name in ("label", "time", "event", "response")
         ):
             raise InputError("name the outcome: `label`, or `time` with `event`, or `response`.")
+        data = _paths_or_table(data)
         call = _call_on(command, data, options)
     return call.run(comm, progress), samples_of(data, comm)

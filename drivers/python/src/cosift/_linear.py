@@ -15,8 +15,9 @@ from . import _engine, _ranks
 from ._base import Estimator
 from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, cohort_of, columns_of, layers_of, with_shape
-from ._columns import Columns
+from ._columns import Columns, annotations_of
 from ._errors import InputError, warn
+from ._lists import take_penalty_factors
 from ._order import by_position, require_same_order
 from ._result import PathLike, Result
 
@@ -25,6 +26,13 @@ Self = TypeVar("Self", bound="LinearEstimator")
 
 class LinearEstimator(Estimator):
     _own_parameters = ("comm", "progress", "covariates")
+    _column_parameters: tuple[str, ...] = ("study_column", "offset")
+
+    # A pickle of an earlier release lacks these.
+    study_column: str | int | None = None
+    offset: str | int | None = None
+    penalty_factor: Any = None
+    _time_unit = ""
 
     coef_: NDArray[np.float64]
     intercept_: Any
@@ -40,6 +48,9 @@ class LinearEstimator(Estimator):
         params: Mapping[str, Any] | None = None,
         covariates: Sequence[str | int] | None = None,
         categorical: Sequence[str | int] | None = None,
+        study_column: str | int | None = None,
+        offset: str | int | None = None,
+        penalty_factor: Any = None,
         log_transform: str | None = "auto",
         impute: str | None = None,
         duplicates: str | None = None,
@@ -63,6 +74,9 @@ class LinearEstimator(Estimator):
         self.params = params
         self.covariates = covariates
         self.categorical = categorical
+        self.study_column = study_column
+        self.offset = offset
+        self.penalty_factor = penalty_factor
         self.log_transform = log_transform
         self.impute = impute
         self.duplicates = duplicates
@@ -110,10 +124,16 @@ class LinearEstimator(Estimator):
             X = with_shape(X)
             columns = Columns.of(X)
             in_x = columns.chosen(self.covariates)
-            cohort = cohort_of(X, in_x)
-            unused = cohort.keep_annotations(in_x)
             options = self._options()
-            options["covariates"] = in_x + _add_covariates(cohort, covariates)
+            in_roles = []
+            for name in self._column_parameters:
+                in_roles += (chosen := columns.chosen(options[name]))
+                options[name] = chosen or None
+            cohort = cohort_of(X, in_x + in_roles)
+            unused = cohort.keep_annotations(in_x + in_roles)
+            apart = _add_covariates(cohort, covariates)
+            options["covariates"] = in_x + [name for name in apart if name not in in_roles]
+            lists = take_penalty_factors(options, columns.names, cohort.genes)
             options["categorical"] = columns.chosen(self.categorical)
             options.update(self._add_outcome(cohort, y))
             if sample_weight is not None:
@@ -125,7 +145,7 @@ class LinearEstimator(Estimator):
         _ranks.require_same_options({name: [] for name in options}, comm)
         _leave_out_weightless(cohort, options, comm)
         self._settle_outcome(cohort, options, comm)
-        self.result_ = Result(self._run(Call("fit", options, cohort), comm))
+        self.result_ = Result(self._run(Call("fit", options, cohort, lists=lists), comm))
         self._adopt(self.result_._files["model.h5"], "model.h5", columns)
         self.genes_ = self.result_.features
         return self
@@ -145,9 +165,10 @@ class LinearEstimator(Estimator):
         model = _engine.describe_model(image, name, columns.names if columns.are_all else [])
         self._keep_columns(columns)
         self._image = image
+        self._time_unit = "" if model["outcome"] == "classes" else model["class_type"]
         self._layer = model["reading"].get("layer")
         self._pseudobulk = model["reading"].get("pseudobulk")
-        self._covariate_columns = model["covariate_columns"]
+        self._covariate_columns = annotations_of(model)
         parts = len(model["targets"])
         self.coef_ = model["weights"].reshape(parts, -1)
         self.intercept_ = model["intercepts"]
@@ -204,6 +225,7 @@ class LinearEstimator(Estimator):
         options.update(MODEL="model", layer=cohort.layer, pseudobulk="none")
         call = Call("predict", options, cohort)
         call.earlier = {"model.h5": self._image}
+        call.time_unit = self._time_unit
         call.wants_predictions_only = not is_scored
         reply = self._run(call)
         # The engine looks only at the model's genes, and scikit-learn expects a look at all.

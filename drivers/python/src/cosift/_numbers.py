@@ -29,16 +29,22 @@ def numbers_of(values: Any) -> Any:
     elif isinstance(values, np.ndarray):
         values = np.asarray(values)
     types = ["float32"] if _are_small_counts(values) else ["float64", "float32"]
-    # A rank may have no rows.
-    values = check_array(
-        values, accept_sparse="csr", dtype=types, ensure_min_samples=0, **{_FINITE: False}
-    )
+    if not _is_float_matrix(values):
+        # A rank may have no rows.
+        values = check_array(
+            values, accept_sparse="csr", dtype=types, ensure_min_samples=0, **{_FINITE: False}
+        )
     if not scipy.sparse.issparse(values):
         return np.require(values, requirements=["A", "F" if values.flags.f_contiguous else "C"])
     if not values.has_canonical_format:
         values = values.copy()
         values.sum_duplicates()
     return values
+
+
+def has_plain_numbers(frame: pd.DataFrame) -> bool:
+    types = set(frame.dtypes.tolist())
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in types)
 
 
 def matrix_of(numbers: Any) -> _engine.Matrix:
@@ -52,6 +58,12 @@ def matrix_of(numbers: Any) -> _engine.Matrix:
     )
 
 
+def _is_float_matrix(values: Any) -> bool:
+    """Checking one takes a tenth of the time that predicting a sample does."""
+    is_matrix = isinstance(values, np.ndarray) and values.ndim == 2 and values.size > 0
+    return is_matrix and values.dtype in (np.float32, np.float64)
+
+
 def _are_small_counts(values: Any) -> bool:
     stored = values.data if getattr(values, "format", None) in ("csr", "csc") else values
     if not isinstance(stored, np.ndarray) or stored.dtype.kind not in "iub":
@@ -59,9 +71,15 @@ def _are_small_counts(values: Any) -> bool:
     return max(int(stored.max(initial=0)), -int(stored.min(initial=0))) < _LARGEST_EXACT_SINGLE
 
 
+def _is_sparse_with_zeros(dtype: Any) -> bool:
+    return isinstance(dtype, pd.SparseDtype) and dtype.kind in "fiu" and dtype.fill_value == 0
+
+
 def _of_frame(genes: pd.DataFrame) -> Any:
-    if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(genes.dtypes)):
+    if has_plain_numbers(genes):
         return genes.to_numpy()
+    if all(_is_sparse_with_zeros(dtype) for dtype in set(genes.dtypes)):
+        return genes.sparse.to_coo().tocsr()
     genes = genes.infer_objects()
     wordy = [
         text_of(name)

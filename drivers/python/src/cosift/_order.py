@@ -9,6 +9,7 @@ import pandas as pd
 
 from ._cohort import is_anndata
 from ._errors import InputError, warn
+from ._frames import as_pandas
 from ._text import texts_of
 
 
@@ -61,4 +62,4 @@ def by_position(table: Any) -> pd.DataFrame:
     """pandas would join, and sort, the Series of a dict."""
     if isinstance(table, Mapping):
         table = {key: getattr(part, "array", part) for key, part in table.items()}
-    return pd.DataFrame(table).infer_objects()
+    return pd.DataFrame(as_pandas(table)).infer_objects()

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from . import _engine
-from ._cohort import are_paths, is_anndata, with_shape
+from ._cohort import are_paths, is_anndata
 from ._text import name_of
 
 PathLike = str | os.PathLike[str]
@@ -32,7 +32,7 @@ def samples_of(data: Any, comm: Any = None) -> pd.Index | None:
     if is_anndata(data) or isinstance(data, pd.DataFrame):
         own = data.obs_names if is_anndata(data) else data.index
     else:
-        own = pd.RangeIndex(with_shape(data).shape[0])
+        own = pd.RangeIndex(data.shape[0])
     parts = [own] if comm is None else comm.allgather(own)
     if any(len(part) and part.equals(pd.RangeIndex(len(part))) for part in parts):
         return pd.RangeIndex(sum(map(len, parts)))

@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from . import _ranks
 from ._base import Estimator
 from ._call import Call
-from ._cohort import cohort_of, column_names, with_shape
+from ._cohort import cohort_of, column_names, is_anndata, with_shape
 from ._columns import Columns
 from ._errors import InputError
+from ._numbers import numbers_of
 from ._result import Result
 
 
@@ -76,6 +77,8 @@ class Selector(SelectorMixin, Estimator):
         comm = self.comm if comm is None else comm
         with _ranks.agreeing(comm):
             X = with_shape(X)
+            if comm is None and X.shape[0] == 1:
+                raise InputError("X has 1 sample, and ranking its genes needs two or more.")
             call = Call("select", self._options(), cohort_of(X))
         self.result_ = Result(self._run(call, comm))
         self._keep_columns(Columns.of(X))
@@ -92,6 +95,9 @@ class Selector(SelectorMixin, Estimator):
         """The chosen columns of X, which are found by name if they have names."""
         chosen = self.get_support(indices=True)
         X = with_shape(X)
+        # As the other estimators do for scikit-learn's arrays.
+        if self.impute is None and not (is_anndata(X) or isinstance(X, pd.DataFrame)):
+            assert_all_finite(numbers_of(X), input_name="X")
         names = self._columns.names_for(X, "Selector") or column_names(X)
         if names != self._columns.names:
             wanted = [self._columns.names[j] for j in chosen]
