@@ -25,7 +25,9 @@ SketchWeights sketch_weights(const Samples& samples, Index count) {
     Array known = Array::Zero(some.rows());
     Array mean = known;
     Array squares = known;
-    for (const auto& sample : some.array().colwise()) {
+    // Eigen 5's colwise() holds a reference, so it must not be given a temporary.
+    for (const auto& column : some.colwise()) {
+      const auto sample = column.array();
       known += (!sample.isNaN()).cast<double>();
       const Array step = sample.isNaN().select(0, sample - mean);
       mean += step / known.max(1);
