@@ -25,7 +25,9 @@ tuned <- function(training, ...) {
   set.seed(1)
   inner <- integer(sum(training))
   inner[order(strata[training], runif(sum(training)))] <- rep_len(1:5, sum(training))
-  suppressWarnings(cv.glmnet(x[training, ], y[training], family = family, foldid = inner, ...))
+  # Ties are cosift's. A glmnet without `cox.ties` ignores it, and knows only Breslow's.
+  suppressWarnings(cv.glmnet(x[training, ], y[training], family = family, foldid = inner,
+                             cox.ties = "breslow", ...))
 }
 
 # The best penalty of those whose model has at most so many genes, over all classes.

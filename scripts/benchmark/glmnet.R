@@ -17,7 +17,8 @@ read_dump <- function(path) {
 train <- read_dump(args[2])
 run <- function(solver, ...) {
   set.seed(1)
-  solver(train$x, train$y, family = family, alpha = as.numeric(args[5]), ...)
+  # Ties are cosift's. A glmnet without `cox.ties` ignores it, and knows only Breslow's.
+  solver(train$x, train$y, family = family, alpha = as.numeric(args[5]), cox.ties = "breslow", ...)
 }
 
 seconds <- numeric()
