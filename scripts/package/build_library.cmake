@@ -3,8 +3,12 @@
 #     cmake -DDESTINATION=FOLDER -P build_library.cmake
 #
 # It goes on from the project's own build/ if there is one, or from the folder that COSIFT_BUILD names.
+# COSIFT_INSTALLED_ENGINE says that the linker finds the library by itself, as in conda's packages.
 
 cmake_minimum_required(VERSION 3.22)
+if(DEFINED ENV{COSIFT_INSTALLED_ENGINE})
+  return()
+endif()
 file(REAL_PATH ${CMAKE_CURRENT_LIST_DIR} here)
 cmake_path(GET here PARENT_PATH scripts)
 cmake_path(GET scripts PARENT_PATH root)
