@@ -1,7 +1,8 @@
 # R and the command line give the same genes and predictions, and read each other's models.
 # The argument is the project's root.
 library(cosift)
-program <- file.path(commandArgs(trailingOnly = TRUE), "build/bin/cosift")
+program <- Sys.getenv("COSIFT_PROGRAM",
+                      file.path(commandArgs(trailingOnly = TRUE), "build/bin/cosift"))
 setwd(tempdir())
 
 command <- function(...) stopifnot(system2(program, c(..., "--quiet", "--force")) == 0)

@@ -7,8 +7,8 @@ source "$(dirname "$0")/../isolation/enter.sh"
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 
-install_packages pandoc r-base-dev r-bioc-all r-bioc-biobase r-bioc-summarizedexperiment \
-  r-cran-{cpp11,jsonlite,knitr,matrix,rmarkdown,survival,testthat}
+install_packages libblas3 pandoc r-base-dev r-bioc-all r-bioc-biobase r-bioc-summarizedexperiment \
+  r-cran-{caret,cpp11,generics,glmnet,jsonlite,knitr,matrix,rmarkdown,survival,testthat}
 root=$PWD
 work=$(mktemp -d)
 trap 'wait; rm -rf "$work"' EXIT
@@ -49,5 +49,7 @@ from_tarball=$!
 for script in readme agreement process; do
   R_LIBS=$work/library Rscript "$root/tests/packages/$script.R" "$root"
 done
+reference_blas=$(dpkg -L libblas3 | grep '/libblas.so.3$')
+LD_PRELOAD=$reference_blas R_LIBS=$work/library Rscript "$root/tests/packages/blas.R"
 wait $from_tarball
 echo "The R package passed."

@@ -8,8 +8,10 @@ new_study <- function(x, name, options, naming, assay, usual_assay = NULL) {
                 options = c(options, list(DATA = paths, layer = assay))))
   }
   where <- options[["where"]]
-  wanted <- c(unlist(Filter(is.character, naming)), names(where) %||% sub("=.*", "", where),
-              options[["annotation"]], options[["pseudobulk"]])
+  wanted <- c(unlist(Filter(is.character, naming)),
+              unlist(lapply(Filter(is_formula, naming), all.vars)),
+              names(where) %||% sub("=.*", "", where), options[["annotation"]],
+              options[["pseudobulk"]])
   cohort <- cohort_of(x, name, wanted, assay, usual_assay)
   list(cohort = cohort, options = c(options, list(DATA = name, layer = cohort$assay)))
 }
@@ -76,6 +78,7 @@ with_values <- function(study, option, name, values) {
 
 with_column <- function(study, option, value) {
   if (is.null(value)) return(study)
+  if (is_formula(value)) return(with_formula(study, option, value))
   argument <- r_words[[option]]
   if (names_columns(value, study$cohort)) {
     column_named(study$cohort, value, argument)
@@ -88,6 +91,7 @@ with_column <- function(study, option, value) {
 
 with_covariates <- function(study, covariates) {
   if (length(covariates) == 0) return(study)
+  if (is_formula(covariates)) return(with_formula(study, "covariates", covariates))
   cohort <- study$cohort
   if (names_columns(covariates, cohort, most = Inf)) {
     for (column in covariates) column_named(cohort, column, "covariates")

@@ -1,26 +1,30 @@
 # The studies: a fit, cross-validation, a ranking without labels, and enrichment.
 
-cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
+cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., data = NULL,
+                   covariates = NULL, strata = NULL, study_column = NULL, offset = NULL,
                    weights = NULL, groups = NULL, independent = FALSE, params = NULL, assay = NULL,
                    threads = NULL) {
   options <- c(further_options(...), list(method = method, top = top, param = params,
                                           threads = threads, independent = if_set(independent)))
-  study <- supervised_study(x, y, family, options, covariates, assay,
-                            list(`weight-column` = weights, `group-column` = groups))
+  columns <- list(strata = strata, `study-column` = study_column, offset = offset,
+                  `weight-column` = weights, `group-column` = groups)
+  study <- supervised_study(design_of(x, if (!missing(y)) y, data, columns, options), family,
+                            covariates, assay)
   new_fit(run_supervised("fit", study), study, match.call())
 }
 
-cv.cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., nfolds = NULL,
-                      foldid = NULL, times = NULL, covariates = NULL, weights = NULL,
-                      groups = NULL, independent = FALSE, params = NULL, assay = NULL,
-                      threads = NULL) {
+cv.cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., data = NULL,
+                      nfolds = NULL, foldid = NULL, times = NULL, covariates = NULL, strata = NULL,
+                      study_column = NULL, offset = NULL, weights = NULL, groups = NULL,
+                      independent = FALSE, params = NULL, assay = NULL, threads = NULL) {
   options <- c(further_options(...), list(method = method, top = top, param = params,
-                                          threads = threads, folds = nfolds, horizon = times,
+                                          threads = threads, folds = nfolds,
                                           independent = if_set(independent)))
-  study <- supervised_study(
-    x, y, family, options, covariates, assay,
-    list(`weight-column` = weights, `group-column` = groups, `fold-column` = foldid)
-  )
+  columns <- list(strata = strata, `study-column` = study_column, offset = offset,
+                  `weight-column` = weights, `group-column` = groups, `fold-column` = foldid)
+  study <- supervised_study(design_of(x, if (!missing(y)) y, data, columns, options), family,
+                            covariates, assay)
+  study$options[["horizon"]] <- horizons_in(times, study$cohort$time_unit)
   reply <- run_supervised("cv", study)
   result <- new_result(reply, "cv.cosift", match.call(), study$levels)
   result$predictions$fold <- utils::type.convert(result$predictions$fold, as.is = TRUE)
@@ -35,6 +39,7 @@ cosift_select <- function(x, y = NULL, method = "ucmaufs", top = NULL, ..., clus
   options <- c(further_options(...), list(method = method, top = top, clusters = clusters,
                                           param = params, threads = threads))
   study <- new_study(x, "x", options, list(y), assay)
+  if (is_formula(y)) y <- outcome_in(study$cohort, y)
   if (!is.null(y)) study <- with_outcome(study, y, "classes")
   new_result(run_engine("select", study$options, study$cohort), "cosift_select", match.call())
 }
@@ -65,13 +70,20 @@ write_sets <- function(sets, file) {
   writeLines(unlist(Map(line, as_utf8(names(sets)), sets)), file, useBytes = TRUE)
 }
 
-# `columns` are arguments with a value for each sample, by their options.
-supervised_study <- function(x, y, family, options, covariates, assay, columns) {
+supervised_study <- function(design, family, covariates, assay) {
   family <- family_name(family)
-  study <- new_study(x, "x", options, c(list(y, covariates), columns), assay)
+  columns <- design$columns
+  study <- new_study(design$x, design$name, design$options,
+                     c(list(design$y, covariates, design$removed), columns), assay)
+  y <- design$y
+  if (is_formula(y)) {
+    if (!in_files(study$cohort)) study$formulas$y <- with_variables(y, study$cohort)
+    y <- outcome_in(study$cohort, y)
+  }
+  study <- with_named_factors(without_genes(study, design$removed))
   study <- with_covariates(study, covariates)
-  study <- with_outcome(study, y, if (!is.null(family)) families[[family]])
   for (option in names(columns)) study <- with_column(study, option, columns[[option]])
+  study <- with_outcome(study, y, if (!is.null(family)) families[[family]])
   study$family <- family
   study
 }

@@ -15,12 +15,21 @@ run_engine <- function(command, options, cohort = NULL, earlier = list(),
     lists[[name]] <- gene_list(options[[name]], tolower(name))
     options[[name]] <- tolower(name)
   }
-  words <- r_words
+  if (!is.null(dim(other <- options[["shared-with"]]))) {
+    lists[["shared-with"]] <- as_utf8(suppressMessages(cohort_of(other, "shared_with"))$genes)
+    options[["shared-with"]] <- "shared_with"
+  }
+  if (is.numeric(factors <- options[["penalty-factor"]])) {
+    lists[c("penalty-factor", "penalty-factor-values")] <-
+      list(as_utf8(names(factors)), as_texts(unname(factors)))
+    options[["penalty-factor"]] <- "penalty.factor"
+  }
+  words <- c(r_words, `penalty-factor` = "penalty.factor")
   if (command == "predict") words[c("label", "response", "time", "event")] <- "newy"
   request <- list(
     command = command, options = Map(option_texts, options, names(options)), words = words,
     data = if (!is.null(cohort) && !in_files(cohort)) engine_data(cohort),
-    earlier = earlier, lists = lists,
+    earlier = earlier, lists = lists, time_unit = cohort$time_unit %||% "",
     wants_predictions_only = wants_predictions_only,
     shows_bar = (interactive() || isatty(stderr())) && !isTRUE(getOption("knitr.in.progress"))
   )
@@ -67,7 +76,7 @@ engine_columns <- function(columns) {
   Map(function(values, name) {
     if (is_quantity(values)) return(list(name = name, kind = "real", numbers = as.double(values)))
     texts <- as.character(values)
-    levels <- unique(texts[!is.na(texts)])
+    levels <- intersect(levels(values) %||% texts, texts[!is.na(texts)])
     list(name = name, kind = if (is.factor(values)) "category" else "text",
          numbers = match(texts, levels) - 1, levels = as_utf8(levels))
   }, columns, as_utf8(names(columns)))

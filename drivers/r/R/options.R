@@ -4,12 +4,14 @@
 r_words <- list(
   label = "y", response = "y", time = "y", event = "y", param = "params", layer = "assay",
   `group-column` = "groups", `weight-column` = "weights", `fold-column` = "foldid",
-  `batch-column` = "batch", folds = "nfolds", horizon = "times",
+  `batch-column` = "batch", `study-column` = "study_column", strata = "strata", offset = "offset",
+  folds = "nfolds", horizon = "times", newoffset = "offset", newstrata = "strata",
   `cosift fit` = "cosift()", `cosift cv` = "cv.cosift()", `cosift select` = "cosift_select()",
   `cosift predict` = "predict()", `cosift methods` = "?cosift_methods"
 )
 
-path_options <- c("feature-map", "shared-with", "sets", "ontology", "annotations")
+path_options <- c("feature-map", "shared-with", "sets", "ontology", "annotations",
+                  "penalty-factor")
 
 glmnet_advice <- local({
   advice <- function(names, ...) stats::setNames(rep(paste(...), length(names)), names)
@@ -21,12 +23,12 @@ glmnet_advice <- local({
     advice("alpha", "Give `method = \"elastic-net\", params = list(alpha = 0.5)`,",
            "or the method \"lasso\" or \"ridge\"."),
     advice(c("dfmax", "pmax"), "`top` caps the genes."),
-    advice("penalty-factor", "What must stay in the model goes in `covariates`."),
+    advice("cox-ties", "Ties are always handled as by Breslow."),
     advice("parallel", "`threads` is the number of cores to use."),
     advice(c("type-measure", "keep"), "cv.cosift() gives all metrics and held-out predictions."),
     advice(c("standardize", "intercept"), "Genes are always centred and scaled for the fit."),
-    advice(c("offset", "newoffset", "lower-limits", "upper-limits", "thresh", "maxit", "grouped",
-             "alignment", "trace-it", "type-multinomial", "type-logistic", "type-gaussian"),
+    advice(c("lower-limits", "upper-limits", "thresh", "maxit", "grouped", "alignment",
+             "trace-it", "type-multinomial", "type-logistic", "type-gaussian"),
            "There is nothing like it here.")
   )
 })
@@ -46,10 +48,24 @@ further_options <- function(...) {
       refuse("`exclude` takes a regular expression for names, and not positions as in glmnet.")
     }
     if (name %in% names(r_words)) refuse("in R, `", given[k], "` is `", r_words[[name]], "`.")
-    if (name == "newdata") refuse("the new samples go in `newx`.")
+    if (name == "newdata") refuse("here the new samples go in `newx`.")
     if (name %in% names(options)[seq_len(k - 1)]) refuse("`", given[k], "` is given twice.")
   }
   options
+}
+
+# Numbers without names go with the genes by position, as in glmnet.
+with_named_factors <- function(study) {
+  factors <- study$options[["penalty-factor"]]
+  if (!is.numeric(factors) || !is.null(names(factors))) return(study)
+  genes <- study$cohort$genes
+  if (length(factors) != length(genes)) {
+    refuse("`penalty.factor` has ", length(factors), " numbers without names",
+           if (!is.null(genes)) paste0(", and `x` has ", length(genes), " genes"),
+           ". Name them by their genes.")
+  }
+  study$options[["penalty-factor"]] <- stats::setNames(as.vector(factors), genes)
+  study
 }
 
 if_set <- function(flag) if (!isFALSE(flag)) flag

@@ -38,12 +38,17 @@ with_outcome <- function(study, y, outcome = NULL, argument = "y") {
     refuse("`", argument, "` is a factor, and a continuous outcome needs numbers.")
   }
   option <- if (outcome == "classes") "label" else "response"
-  if (is.factor(y)) {
-    study$empty_y <- y[0]
-    study$levels <- classes_of(droplevels(y))
-  }
+  if (outcome == "classes") study <- with_levels(study, y) else study$cohort$time_unit <- unit_of(y)
   if (is.null(columns)) return(with_values(study, option, argument, y))
   study$options[[option]] <- columns
+  study
+}
+
+with_levels <- function(study, y) {
+  if (is.character(y)) y <- factor(y)
+  if (!is.factor(y)) return(study)
+  study$empty_y <- y[0]
+  study$levels <- classes_of(droplevels(y))
   study
 }
 
@@ -85,10 +90,17 @@ with_survival <- function(study, y, outcome, argument, columns) {
            "survival has two, the time and the status.")
   }
   if (length(columns) == 2) {
+    study$cohort$time_unit <- unit_of(y[[1]])
     study$options[c("time", "event")] <- columns
     return(study)
   }
-  y <- as.data.frame(if (inherits(y, "Surv")) unclass(y) else y)
+  if (inherits(y, "stratifySurv")) {
+    if (!is.null(study$options[["strata"]])) {
+      refuse("`", argument, "` is stratified, and there are `strata` too. Give them once.")
+    }
+    study <- with_values(study, "strata", "strata", attr(y, "strata"))
+  }
+  y <- if (inherits(y, "Surv")) surv_columns(y) else as.data.frame(y)
   names <- tolower(names(y))
   if (names[2] == "time" || names[1] %in% c("status", "event")) y <- y[2:1]
   if (!"time" %in% names || !any(c("status", "event") %in% names)) {
@@ -99,8 +111,17 @@ with_survival <- function(study, y, outcome, argument, columns) {
     message("In `", argument, "`, '", names(y)[1], "' is taken as the time and '", names(y)[2],
             "' as the status.")
   }
+  study$cohort$time_unit <- unit_of(y[[1]])
   study <- with_values(study, "time", names(y)[1], y[[1]])
   with_values(study, "event", names(y)[2], y[[2]])
+}
+
+# Surv() keeps the unit of a difftime aside.
+surv_columns <- function(y) {
+  columns <- as.data.frame(unclass(y))
+  unit <- attr(y, "inputAttributes")$time$units
+  if (isTRUE(unit %in% time_units)) columns[[1]] <- as.difftime(columns[[1]], units = unit)
+  columns
 }
 
 # A factor's levels as the engine spells them.

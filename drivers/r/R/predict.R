@@ -3,16 +3,20 @@
 predict.cosift <- function(object, newx,
                            type = c("link", "response", "class", "survival", "coefficients",
                                     "nonzero"),
-                           ..., times = NULL, covariates = NULL, batch = NULL, assay = NULL) {
+                           ..., newdata = NULL, times = NULL, covariates = NULL, strata = NULL,
+                           study_column = NULL, offset = NULL, batch = NULL, assay = NULL) {
   options <- further_options(...)
   type <- if (missing(type) && !is.null(times)) "survival" else match.arg(type)
   if (type == "coefficients") return(coef(object, ...))
   if (type == "nonzero") return(nonzero(object, ...))
   if (type == "response" && !is.null(times)) type <- "survival"
   require_suitable(type, object$outcome, times)
-  if (missing(newx)) refuse("give the samples to predict as `newx`.")
-  study <- prediction_study(object, newx, c(options, list(horizon = times)), covariates, batch,
-                            assay)
+  if (missing(newx) == is.null(newdata)) refuse("give the samples to predict once, as `newx`.")
+  times <- horizons_in(times, object$model$time_unit)
+  columns <- list(strata = strata, `study-column` = study_column, offset = offset,
+                  `batch-column` = batch)
+  study <- prediction_study(object, newdata %||% newx, c(options, list(horizon = times)),
+                            covariates, columns, assay)
   reply <- run_engine("predict", study$options, study$cohort, object$files["model.h5"],
                       wants_predictions_only = TRUE)
   # The first line says what was read. Any others say what was guessed.
@@ -71,13 +75,18 @@ called <- function(fit, calls) {
 
 predict.cv.cosift <- function(object, newx, ...) predict(object$fit, newx, ...)
 
-cosift_assess <- function(object, newx, newy, ..., times = NULL, covariates = NULL, batch = NULL,
+cosift_assess <- function(object, newx, newy = NULL, ..., times = NULL, covariates = NULL,
+                          strata = NULL, study_column = NULL, offset = NULL, batch = NULL,
                           assay = NULL) {
   fit <- fit_in(object)
-  options <- c(further_options(...), list(horizon = times))
-  study <- prediction_study(fit, newx, options, covariates, batch, assay, newy)
-  study <- with_outcome(study, newy, fit$outcome, "newy")
-  reply <- run_engine("predict", study$options, study$cohort, fit$files["model.h5"])
+  options <- c(further_options(...), list(horizon = horizons_in(times, fit$model$time_unit)))
+  columns <- list(strata = strata, `study-column` = study_column, offset = offset,
+                  `batch-column` = batch)
+  study <- prediction_study(fit, newx, options, covariates, columns, assay,
+                            newy %||% fit[["input"]]$formulas$y %||% character())
+  # The run tells the engine which samples the model has seen.
+  earlier <- fit$files[intersect(c("model.h5", "run.h5"), names(fit$files))]
+  reply <- run_engine("predict", study$options, study$cohort, earlier)
   new_result(reply, "cosift_assess", match.call(), fit$classes)
 }
 
@@ -89,26 +98,54 @@ fit_in <- function(object) {
   object
 }
 
-prediction_study <- function(fit, newx, options, covariates, batch, assay, newy = NULL) {
+# `columns` are arguments with a value for each sample, by their options.
+prediction_study <- function(fit, newx, options, covariates, columns, assay, newy = NULL) {
   if (is.numeric(newx) && is.null(dim(newx))) newx <- t(newx)
-  needed <- fit$model$covariate_columns
-  if (length(needed) == 0 && length(covariates) > 0) refuse("the model has no `covariates`.")
+  needed <- c(list(covariates = fit$model$covariate_columns), fit$model$sample_columns)
+  formulas <- fit[["input"]]$formulas
   # Like any gene that the model does not use, text such as the outcome does no harm.
   texts <- if (is.data.frame(newx)) names(newx)[!vapply(newx, could_be_gene, NA)]
   summed_by <- unlist(strsplit(fit$model$reading[["pseudobulk"]] %||% "", ","))
   study <- new_study(newx, "newx", c(options, MODEL = "model"),
-                     list(needed, batch, newy, texts, summed_by), assay,
+                     c(needed, formulas, columns, list(newy, texts, summed_by)), assay,
                      fit$model$reading[["layer"]])
   study <- with_covariates(study, covariates)
-  study$options[["covariates"]] <- NULL
-  if (in_files(study$cohort)) return(with_column(study, "batch-column", batch))
-  absent <- setdiff(needed, as_utf8(names(study$cohort$sample_columns)))
-  if (length(absent) > 0) {
-    refuse("the model needs the covariates ", listed(absent), ". Give them as columns of ",
-           "`covariates` or of `newx`.")
+  for (option in names(columns)) study <- with_column(study, option, columns[[option]])
+  study <- in_model_units(study, fit, names(fit[["input"]]$units))
+  if (is_formula(newy)) newy <- outcome_in(study$cohort, newy)
+  if (!is.null(newy)) study <- with_outcome(study, newy, fit$outcome, "newy")
+  for (option in c("covariates", "strata", "study-column", "offset")) {
+    study <- with_needed(study, option, needed[[option]], formulas[[option]])
   }
+  if (in_files(study$cohort)) return(study)
   study$cohort$genes <- genes_for(fit, study$cohort)
-  with_column(study, "batch-column", batch)
+  in_model_units(study, fit, unlist(needed[c("covariates", "offset")]))
+}
+
+# The engine finds a model's columns by the names that they had in training.
+with_needed <- function(study, option, needed, formula) {
+  argument <- r_words[[option]] %||% option
+  given <- study$options[[option]]
+  study$options[[option]] <- NULL
+  if (length(needed) == 0 && !is.null(given)) refuse("the model has no `", argument, "`.")
+  if (in_files(study$cohort)) {
+    if (all(given %in% needed)) return(study)
+    refuse("the model reads its `", argument, "` from ", listed(needed), ". Use that name.")
+  }
+  if (option != "covariates" && !is.null(given)) {
+    study$cohort$sample_columns[[needed]] <- study$cohort$sample_columns[[given]]
+    return(study)
+  }
+  absent <- setdiff(if (is.null(formula)) needed else as_utf8(attr(formula, "by_sample")),
+                    as_utf8(names(study$cohort$sample_columns)))
+  if (length(absent) > 0) {
+    refuse("the model needs ", listed(absent), " as its `", argument, "`. Give that argument, or ",
+           "add the columns to `newx`.")
+  }
+  if (is.null(formula)) return(study)
+  made <- formula_columns(formula, study$cohort, option)
+  study$cohort$sample_columns[names(made)] <- made
+  study
 }
 
 # Genes are matched by name, and by position only where one side has none.

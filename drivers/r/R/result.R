@@ -42,8 +42,11 @@ new_fit <- function(reply, study, call) {
     fit$input$empty_y <- study$empty_y
     # The weights are then on the new names.
     fit$input$is_renamed <- any(c("feature-column", "feature-map") %in% names(study$options))
+    fit$input$formulas <- study$formulas
+    fit$input$units <- units_in(study)
   }
   fit$model <- stored_model(reply$files$model.h5, "model.h5", training_genes(fit))
+  fit$training <- training_record(fit, study)
   fit
 }
 

@@ -7,14 +7,15 @@ and least squares for a continuous outcome. There is no penalty to choose.
 \code{\link{cv.cosift}} tells how well it predicts.
 }
 \usage{
-cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
+cosift(x, y, family = NULL, method = NULL, top = NULL, ..., data = NULL,
+       covariates = NULL, strata = NULL, study_column = NULL, offset = NULL,
        weights = NULL, groups = NULL, independent = FALSE, params = NULL, assay = NULL,
        threads = NULL)
 }
 \arguments{
 \item{x}{A matrix, sparse matrix or data frame of samples by genes; or an \code{ExpressionSet} or
   \code{SummarizedExperiment}, which is genes by samples. Unnamed genes are called \code{V1},
-  \code{V2}, and so on.}
+  \code{V2}, and so on. It may also be a formula; see \sQuote{Formulas}.}
 \item{y}{The outcome, or the name of its column in \code{x}; for survival, the names of the time
   and the status. See \sQuote{Outcomes}.}
 \item{family}{\code{"binomial"}, \code{"multinomial"}, \code{"gaussian"} or \code{"cox"}. By
@@ -22,9 +23,18 @@ cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
 \item{method}{One of \link{cosift_methods}. The default is \code{"ladder"}.}
 \item{top}{The most genes in the model. Without it \code{ladder} often keeps thousands.}
 \item{...}{Further options, as under \sQuote{Options}.}
-\item{covariates}{What enters the model unpenalised and is never dropped: a data frame, matrix or
-  vector, or the names of columns of \code{x}. Factors and text get a term for each level,
-  and their effects are given against the first in sorted order.}
+\item{data}{With a formula, the samples, in any form that \code{x} takes. It may also come second,
+  without its name.}
+\item{covariates}{What enters the model unpenalised and is never dropped: a formula such as
+  \code{~ age + stage}, a data frame, matrix or vector, or the names of columns of \code{x}.
+  Factors and text get a term for each level. The effects are given against a factor's first level,
+  and for text against the first in sorted order.}
+\item{strata}{For survival, a stratum for each sample, or a column's name. Each stratum has its own
+  baseline hazard. A \code{y} from glmnet's \code{stratifySurv} brings its strata with it.}
+\item{study_column}{A study for each sample, or a column's name. Genes are standardised within each
+  study, which also gets its own baseline or intercept.}
+\item{offset}{For each sample a number that is added to the linear predictor, or a column's name.
+  It is not for over two classes.}
 \item{weights}{A weight for each sample, or a column's name.}
 \item{groups}{For each sample a group, such as its patient, that no fold may part; or a column's
   name.}
@@ -33,6 +43,18 @@ cosift(x, y, family = NULL, method = NULL, top = NULL, ..., covariates = NULL,
 \item{assay}{The name or number of the assay to use. By default it is the first, which a message
   says if there are several.}
 \item{threads}{The number of cores to use. By default it is one.}
+}
+\section{Formulas}{
+In \code{cosift(Surv(months, dead) ~ . - batch + strata(site), data = frame)} the left side is the
+outcome, and the right side has the genes to choose from. A dot stands for all genes, a minus sign
+removes one, and names without a dot act as \code{features}. The right side also takes
+\code{strata()} and \code{offset()}, and no other function or interaction.
+
+Those go in \code{covariates}, as in \code{~ splines::ns(age, 3) + stage * sex}. The arguments
+\code{strata}, \code{study_column}, \code{offset}, \code{weights} and \code{groups} take one-sided
+formulas too. Variables are sought among the columns of the samples, and then in the formula's
+environment. \code{predict} works the terms out again from the new samples' columns. A model file
+holds no formula, and so needs a column for each term, under the term's name.
 }
 \section{Files}{
 \code{x} may be the paths of files or folders, which are read as one cohort with the genes that all
@@ -43,7 +65,7 @@ time and the status. The annotation \code{file} names each sample's file.
 \describe{
 \item{A factor}{Classes. Unused levels are no classes, and the order of the others is kept. Of
   two, the second is the positive class, unless \code{positive} names the first.}
-\item{Text or logical values}{Classes, sorted as in the C locale.}
+\item{Text or logical values}{Classes, with the levels of \code{factor(y)}.}
 \item{Numbers}{A continuous outcome; but exactly two distinct values are classes, with a message.}
 \item{\code{Surv(time, event)}}{Survival. So are two columns named \code{time} and \code{status},
   and with \code{family = "cox"} any two. Only right-censored times are taken.}
@@ -61,6 +83,11 @@ dash. These are the commonest.
   too.}
 \item{\code{impute = "mean"}}{Fills missing values of \code{x}, which are otherwise refused.}
 \item{\code{features}}{The names of the genes to use.}
+\item{\code{shared_with}}{Another cohort, in memory or as a path. Only the genes that it has too
+  are used.}
+\item{\code{penalty.factor}}{A multiplier of each gene's penalty, as in glmnet: a number for each
+  gene, numbers named by some genes, or a file of both. \code{Inf} drops a gene. It is for
+  \code{ladder} and \code{ridge}, and for \code{lasso} and \code{elastic-net}, which also take 0.}
 \item{\code{include}, \code{exclude}}{Genes that the panel of \code{top} must have, and a regular
   expression for names that may not be chosen.}
 \item{\code{totals = "panel"}}{Normalises counts by the total of the chosen genes, for an assay that
@@ -99,7 +126,8 @@ line writes is a data frame in it.
 Errors have the class \code{cosift_error}, and warnings \code{cosift_warning}. Long work shows its
 progress as messages, and can be interrupted.
 }
-\seealso{\code{\link{predict.cosift}}, \code{\link{plot.cosift}}, \code{\link{write_cosift}}}
+\seealso{\code{\link{predict.cosift}}, \code{\link{residuals.cosift}}, \code{\link{tidy.cosift}},
+  \code{\link{plot.cosift}}, \code{\link{write_cosift}}}
 \examples{
 set.seed(1)
 x <- matrix(rnorm(80 * 200), 80, dimnames = list(NULL, paste0("gene", 1:200)))
@@ -114,4 +142,7 @@ predict(fit, x[1:3, ], type = "response")
 age <- rnorm(80, 60, 10)
 followed <- cbind(time = rexp(80, exp(signal / 2)), status = rbinom(80, 1, 0.8))
 cosift(x, followed, top = 5, covariates = data.frame(age))
+
+# The same with formulas
+cosift(cbind(time, status) ~ ., data.frame(followed, age, x), top = 5, covariates = ~ age)
 }

@@ -3,12 +3,15 @@
 \title{Score a model on new samples}
 \description{Predicts samples whose outcome is known, and gives the metrics with 95\% intervals.}
 \usage{
-cosift_assess(object, newx, newy, ..., times = NULL, covariates = NULL, batch = NULL,
+cosift_assess(object, newx, newy = NULL, ..., times = NULL, covariates = NULL,
+              strata = NULL, study_column = NULL, offset = NULL, batch = NULL,
               assay = NULL)
 }
 \arguments{
-\item{object, newx, ..., times, covariates, batch, assay}{As in \code{\link{predict.cosift}}.}
-\item{newy}{Their outcome, in any form that \code{\link{cosift}} takes.}
+\item{object, newx, ..., times, covariates, strata, study_column, offset, batch, assay}{As in
+  \code{\link{predict.cosift}}.}
+\item{newy}{Their outcome, in any form that \code{\link{cosift}} takes. After a formula it is by
+  default that formula's left side, in \code{newx}.}
 }
 \value{A list with the data frames \code{metrics} and \code{predictions}, and \code{summary}.}
 \examples{

@@ -7,21 +7,25 @@ each fold. Unlike \code{cv.glmnet} it tunes nothing, so its figures are those of
 The first method is then fitted on all samples, for \code{predict} and \code{coef}.
 }
 \usage{
-cv.cosift(x, y, family = NULL, method = NULL, top = NULL, ..., nfolds = NULL,
-          foldid = NULL, times = NULL, covariates = NULL, weights = NULL,
-          groups = NULL, independent = FALSE, params = NULL, assay = NULL, threads = NULL)
+cv.cosift(x, y, family = NULL, method = NULL, top = NULL, ..., data = NULL,
+          nfolds = NULL, foldid = NULL, times = NULL, covariates = NULL, strata = NULL,
+          study_column = NULL, offset = NULL, weights = NULL, groups = NULL,
+          independent = FALSE, params = NULL, assay = NULL, threads = NULL)
 }
 \arguments{
-\item{x, y, family, top, covariates, weights, groups, independent, assay, threads}{As
-  in \code{\link{cosift}}.}
+\item{x, y, family, top, data, covariates, strata, study_column, offset}{As in
+  \code{\link{cosift}}.}
+\item{weights, groups, independent, assay, threads}{Likewise.}
 \item{method}{One or more of \link{cosift_methods}, which are compared on the same folds. The
   default is \code{"ladder"}.}
 \item{...}{The options of \code{\link{cosift}}, and \code{repeats}, \code{permutations} (for a
   p-value), \code{panel_sizes} and \code{unassigned}. The folds depend on \code{seed}, and not on
   \code{set.seed}.}
-\item{nfolds}{The number of stratified folds, 10 by default; or \code{"loo"} to leave one out.}
+\item{nfolds}{The number of stratified folds, 10 by default; \code{"loo"} to leave one sample out;
+  or \code{"study"} to leave out each study in turn.}
 \item{foldid}{A fold for each sample, or a column's name.}
-\item{times}{For survival, the times at which to give survival probabilities.}
+\item{times}{For survival, the times at which to give survival probabilities. A \code{difftime} is
+  converted to the unit of \code{y}, which must then be one too.}
 \item{params}{A named list of parameters. A name such as \code{sbl.iterations} is for one method.}
 }
 \value{

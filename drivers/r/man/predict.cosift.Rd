@@ -8,7 +8,8 @@
 \usage{
 \method{predict}{cosift}(object, newx,
         type = c("link", "response", "class", "survival", "coefficients", "nonzero"),
-        ..., times = NULL, covariates = NULL, batch = NULL, assay = NULL)
+        ..., newdata = NULL, times = NULL, covariates = NULL, strata = NULL,
+        study_column = NULL, offset = NULL, batch = NULL, assay = NULL)
 \method{predict}{cv.cosift}(object, newx, ...)
 \method{coef}{cosift}(object, ...)
 \method{coef}{cv.cosift}(object, ...)
@@ -16,15 +17,18 @@
 \arguments{
 \item{object}{A result of \code{\link{cosift}}, \code{\link{cv.cosift}} or
   \code{\link{read_cosift}}.}
-\item{newx}{Any kind of \code{x}, or one sample as a vector.}
+\item{newx, newdata}{Any kind of \code{x}, or one sample as a vector, under either name.}
 \item{type}{What to give; see \sQuote{Value}.}
 \item{...}{Options of the command \command{cosift predict}: \code{rescale = "cohort"} and
   \code{missing_genes = "mean"} for another platform, \code{rescale = "none"} to predict samples
   whose scale would be refused, \code{threshold}, \code{unassigned} (a probability, or
   \code{"atypical"} for samples that are unlike their likeliest class) and
   \code{impute}. \code{coef} takes none.}
-\item{times}{The times for survival probabilities. It implies \code{type = "survival"}.}
-\item{covariates}{The model's covariates, unless they are columns of \code{newx}.}
+\item{times}{The times for survival probabilities. It implies \code{type = "survival"}. A
+  \code{difftime} is converted to the model's unit. That is known only if the training times were a
+  \code{difftime}, and otherwise it is refused.}
+\item{covariates, strata, study_column, offset}{Those of the new samples, if the model has them and
+  they are not columns of \code{newx}.}
 \item{batch}{For each sample a batch that is rescaled on its own, or a column's name.}
 \item{assay}{The assay to use. By default it has the name of the one in training, or is the first.}
 }

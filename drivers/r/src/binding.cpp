@@ -80,6 +80,7 @@ Request request_of(const list& given) {
                   map_of(given["words"], text_of)};
   request.earlier = map_of(given["earlier"], bytes_of);
   request.lists = map_of(given["lists"], texts_of);
+  request.class_type = text_of(given["time_unit"]);
   request.wants_predictions_only = as_cpp<bool>(given["wants_predictions_only"]);
   request.progress =
       as_cpp<bool>(given["shows_bar"]) ? Request::Progress::bar : Request::Progress::lines;
@@ -168,20 +169,22 @@ sexp to_r(const Reply& reply) {
 }
 
 sexp to_r(const Model& model) {
-  return named_list(
-      {{"outcome", to_r(model.outcome)},
-       {"method", to_r(model.method)},
-       {"reading", named_list(model.reading, [](const std::string& text) { return to_r(text); })},
-       {"classes", to_r(model.classes)},
-       {"columns", to_r(Numbers{static_cast<double>(model.columns)})},
-       {"genes", to_r(model.genes)},
-       {"covariate_columns", to_r(model.covariate_columns)},
-       {"covariate_terms", to_r(model.covariate_terms)},
-       {"targets", positions_to_r(model.targets)},
-       {"intercepts", to_r(model.intercepts)},
-       {"weights", to_r(model.weights)},
-       {"covariate_weights", to_r(model.covariate_weights)},
-       {"terms", frame_to_r(model.terms)}});
+  const auto text_to_r = [](const std::string& text) { return to_r(text); };
+  return named_list({{"outcome", to_r(model.outcome)},
+                     {"method", to_r(model.method)},
+                     {"reading", named_list(model.reading, text_to_r)},
+                     {"time_unit", to_r(model.classes.empty() ? model.class_type : "")},
+                     {"classes", to_r(model.classes)},
+                     {"columns", to_r(Numbers{static_cast<double>(model.columns)})},
+                     {"genes", to_r(model.genes)},
+                     {"covariate_columns", to_r(model.covariate_columns)},
+                     {"covariate_terms", to_r(model.covariate_terms)},
+                     {"sample_columns", named_list(model.sample_columns, text_to_r)},
+                     {"targets", positions_to_r(model.targets)},
+                     {"intercepts", to_r(model.intercepts)},
+                     {"weights", to_r(model.weights)},
+                     {"covariate_weights", to_r(model.covariate_weights)},
+                     {"terms", frame_to_r(model.terms)}});
 }
 
 // Gives R list(value =) or list(failure =). cpp11 turns R's jumps into exceptions, so that every

@@ -33,3 +33,26 @@ test_that("unnamed donors are found, unless samples are independent", {
   expect_true("related_samples" %in% kinds())
   expect_false("related_samples" %in% kinds(independent = TRUE))
 })
+
+test_that("scores on the samples that chose the genes come with a warning", {
+  noise <- factor(rep(c("a", "b"), 45))
+  chosen <- cosift(x, noise, method = "t-test", top = 5)$genes$feature
+  expect_warning(cv.cosift(x, noise, features = chosen, nfolds = 3), "optimistic",
+                 class = "cosift_warning")
+  model <- cosift(x[1:60, ], two[1:60], top = 5)
+  expect_warning(cosift_assess(model, x[1:60, ], two[1:60]), "optimistic", class = "cosift_warning")
+  expect_false("seen_in_training" %in% cosift_assess(model, x[61:90, ], two[61:90])$checks$kind)
+})
+
+test_that("no text names a flag of the command line", {
+  counts <- round(20 * 2^x)
+  results <- suppressWarnings(list(
+    cosift(counts, many), cosift(x, followed, covariates = clinic), cosift_select(x, top = 5),
+    cv.cosift(counts, two, nfolds = 3), cv.cosift(x, amount, covariates = clinic, nfolds = 3),
+    cosift_assess(fit, x, two)
+  ))
+  for (result in results) {
+    texts <- c(capture.output(print(result), summary(result)), result$checks$message)
+    expect_identical(grep("(^|[ (`'])--[a-z]", texts, value = TRUE), character())
+  }
+})

@@ -59,6 +59,7 @@ test_that("weights, groups and options reach the engine", {
   expect_length(predict(cosift(x, two, params = list(rung = 7)), type = "nonzero"), 7)
   panel <- cosift(x, two, method = "ridge", features = c("g2", "g9"))
   expect_identical(predict(panel, type = "nonzero"), c(g2 = 2L, g9 = 9L))
+  expect_same_model(cosift(x, two, method = "ridge", shared_with = x[1:5, c(2, 9)]), panel)
   expect_same_model(suppressWarnings(cosift(x, two, top = 5, threads = 2)), fit)
   given <- cosift(x, two, method = "ridge", top.variance = 30, seed = 1e5)
   expect_identical(c(nrow(given$genes), given$summary$options$seed), c(30L, 100000L))
@@ -88,7 +89,8 @@ test_that("bad input is refused in R's terms", {
   expect_refusal(cosift(x, two, lambda = 0.1), "glmnet's argument")
   expect_refusal(coef(fit, s = "lambda.min"), "glmnet's argument")
   expect_refusal(predict(fit, x, s = 0.1), "glmnet's argument")
-  expect_refusal(predict(fit, newdata = x), "`newx`")
+  expect_refusal(predict(fit, x, newdata = x), "once")
+  expect_refusal(predict(fit, x, newoffset = 1), "is `offset`")
 })
 
 test_that("counts get a logarithm unless that is turned off", {

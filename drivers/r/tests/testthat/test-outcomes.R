@@ -63,3 +63,14 @@ test_that("a family that does not suit y is refused", {
   expect_refusal(cosift(x, amount, "poisson"), "`family`")
   expect_refusal(cosift(x, two, binomial("probit")), "usual link")
 })
+
+test_that("text has the levels of factor(y), which depend on the locale", {
+  expect_identical(cosift(x, c("9", "10")[two], top = 5)$positive, "9")
+  skip_if_not(capabilities("ICU"))
+  y <- c("resistant", "Sensitive")[two]
+  on.exit(Sys.setlocale("LC_COLLATE", Sys.getlocale("LC_COLLATE")))
+  icuSetCollate(locale = "en_US")
+  model <- cosift(x, y, top = 5)
+  expect_identical(model$positive, "Sensitive")
+  expect_identical(levels(predict(model, x, type = "class")), c("resistant", "Sensitive"))
+})

@@ -1,0 +1,178 @@
+# Formulas: a model's in place of x and y, and one-sided ones for what is known of each sample.
+
+is_formula <- function(value) inherits(value, "formula")
+
+# The arguments of a study as if it had no formula, except that y and `columns` may be one-sided.
+# `columns` are arguments with a value for each sample, by their options.
+design_of <- function(x, y, data, columns, options) {
+  if (!is_formula(x)) {
+    if (!is.null(data)) refuse("`data` goes with a formula, as in `cosift(y ~ ., data = frame)`.")
+    return(list(x = x, name = "x", y = y, columns = columns, options = options))
+  }
+  if (is.null(y) == is.null(data) || length(x) != 3) {
+    refuse("a formula needs an outcome and its `data`, as in `cosift(y ~ ., data = frame)`.")
+  }
+  sides <- right_side_of(x)
+  for (option in intersect(c("strata", "offset"), names(sides))) {
+    if (!is.null(columns[[option]])) {
+      refuse("the formula has ", option, "(), and `", option, "` is given too. Give it once.")
+    }
+    columns[[option]] <- one_sided(sides[[option]], x)
+  }
+  if (length(sides$genes) == 0) refuse("the formula has no gene. A dot stands for all of them.")
+  if (!"." %in% sides$genes) {
+    if (!is.null(options[["features"]])) refuse("the formula names genes, so omit `features`.")
+    options[["features"]] <- sides$genes
+  }
+  list(x = data %||% y, name = "data", y = one_sided(list(x[[2]]), x), columns = columns,
+       options = options, removed = sides$removed)
+}
+
+# With the environment of the formula that the expressions come from.
+one_sided <- function(expressions, formula) {
+  sum <- Reduce(function(left, right) call("+", left, right), expressions)
+  structure(call("~", sum), class = "formula", .Environment = environment(formula))
+}
+
+function_of <- function(expression) {
+  if (is.call(expression)) sub(".*::", "", deparse1(expression[[1]])) else ""
+}
+
+# The dot stays as it is, since terms() cannot expand it to thousands of genes.
+right_side_of <- function(formula) {
+  terms <- stats::terms(formula[-2], allowDotAsName = TRUE)
+  variables <- as.list(attr(terms, "variables"))[-1]
+  functions <- vapply(variables, function_of, "")
+  is_special <- functions %in% c("strata", "offset")
+  are_names <- all(vapply(variables[!is_special], is.name, NA))
+  if (!are_names || any(attr(terms, "order") > 1) || attr(terms, "intercept") == 0) {
+    refuse("the right side of the formula takes only a dot, genes' names, strata() and offset(). ",
+           "Other terms go in `covariates`, as in `covariates = ~ log(age) + stage`.")
+  }
+  labels <- vapply(variables, deparse1, "", backtick = TRUE)
+  is_kept <- labels %in% attr(terms, "term.labels")
+  names_at <- function(places) vapply(variables[places & !is_special], as.character, "")
+  inside <- function(name) do.call(c, lapply(variables[functions == name], \(v) as.list(v)[-1]))
+  sides <- list(genes = names_at(is_kept), removed = names_at(!is_kept))
+  sides$strata <- inside("strata")
+  sides$offset <- variables[functions == "offset"]
+  Filter(length, sides)
+}
+
+# A table has already given up such columns as annotations. A container has them among its rows.
+without_genes <- function(study, removed) {
+  cohort <- study$cohort
+  if (length(removed) == 0) return(study)
+  unknown <- setdiff(removed, c(cohort$genes, names(cohort$sample_columns)))
+  if (length(unknown) > 0) {
+    refuse("the formula removes ", listed(unknown), ", which R does not find in `data`.")
+  }
+  if (any(removed %in% cohort$genes)) {
+    study$options[["features"]] <- setdiff(study$options[["features"]] %||% cohort$genes, removed)
+  }
+  study
+}
+
+evaluated <- function(code, formula) {
+  tryCatch(code, error = function(problem) {
+    refuse("cannot evaluate `", deparse1(formula[[2]]), "`: ", conditionMessage(problem))
+  })
+}
+
+# Where a column will do, its name, since the checks on the data go by names.
+outcome_in <- function(cohort, formula) {
+  side <- formula[[2]]
+  if (in_files(cohort)) {
+    parts <- if (function_of(side) == "Surv") as.list(side)[-1] else list(side)
+    return(plain_names(parts))
+  }
+  columns <- cohort$sample_columns
+  absent <- setdiff(attr(formula, "by_sample"), names(columns))
+  if (length(absent) > 0) refuse("`newx` lacks ", listed(absent), ". Give the outcome as `newy`.")
+  y <- evaluated(eval(side, columns, environment(formula)), formula)
+  is_column <- is.name(side) && as.character(side) %in% names(columns) && is_plain_column(y)
+  if (is_column) as.character(side) else y
+}
+
+plain_names <- function(expressions) {
+  if (!all(vapply(expressions, is.name, NA)) || any(nzchar(names(expressions)))) {
+    refuse("with files, a formula takes only the plain names of their annotations.")
+  }
+  vapply(expressions, as.character, "")
+}
+
+# Notes which variables have a value for each sample. New samples must bring their own, or R would
+# find those of training in the formula's environment.
+with_variables <- function(formula, cohort) {
+  is_by_sample <- function(name) {
+    name %in% names(cohort$sample_columns) || NROW(get0(name, environment(formula))) == cohort$size
+  }
+  structure(formula, by_sample = Filter(is_by_sample, all.vars(formula)))
+}
+
+with_formula <- function(study, option, formula) {
+  argument <- r_words[[option]] %||% option
+  cohort <- study$cohort
+  if (length(formula) != 2 || "." %in% all.vars(formula)) {
+    refuse("a formula for `", argument, "` has one side and no dot, as in `~ age`.")
+  }
+  if ("$" %in% all.names(formula)) {
+    refuse("new samples could not supply a term with `$`. Give `", argument, "` as values, or ",
+           "name columns of `", cohort$name, "`.")
+  }
+  terms <- stats::terms(formula)
+  variables <- as.list(attr(terms, "variables"))[-1]
+  specials <- intersect(vapply(variables, function_of, ""), setdiff(c("strata", "offset"), option))
+  if (length(specials) > 0) {
+    refuse(specials[1], "() does not go in `", argument, "`. Use the argument `", specials[1], "`.")
+  }
+  if (in_files(cohort)) {
+    study$options[[option]] <- plain_names(c(lapply(attr(terms, "term.labels"), str2lang),
+                                             lapply(variables[attr(terms, "offset")], `[[`, 2)))
+    return(study)
+  }
+  # These remember what poly() or scale() has learned, and the levels in interactions.
+  frame <- frame_of(terms, cohort, argument)
+  terms <- structure(with_variables(attr(frame, "terms"), cohort),
+                     xlevels = stats::.getXlevels(terms, frame))
+  made <- formula_columns(terms, cohort, option)
+  if (length(made) == 0) return(study)
+  study$cohort$sample_columns[names(made)] <- made
+  study$options[[option]] <- names(made)
+  study$formulas[[option]] <- terms
+  study
+}
+
+frame_of <- function(terms, cohort, argument, levels = NULL) {
+  frame <- evaluated(stats::model.frame(terms, cohort$sample_columns, na.action = stats::na.pass,
+                                        xlev = levels), terms)
+  if (ncol(frame) > 0) require_one_each(frame[[1]], cohort, argument)
+  frame
+}
+
+# A named list of columns: one for each covariate, and for any other option one in all.
+formula_columns <- function(terms, cohort, option) {
+  frame <- frame_of(terms, cohort, r_words[[option]] %||% option)
+  if (ncol(frame) == 0) return(list())
+  if (option == "covariates") return(covariate_columns(terms, frame, cohort))
+  values <- if (option == "offset") {
+    Reduce(`+`, frame)
+  } else if (ncol(frame) > 1) {
+    interaction(frame, sep = ", ", drop = TRUE)
+  } else {
+    frame[[1]]
+  }
+  stats::setNames(list(values), paste(sub("^offset\\((.*)\\)$", "\\1", names(frame)),
+                                      collapse = " + "))
+}
+
+# The engine codes a factor itself. R expands only interactions and terms of several columns.
+covariate_columns <- function(terms, frame, cohort) {
+  uses <- attr(terms, "factors") > 0
+  do.call(c, lapply(seq_along(attr(terms, "term.labels")), function(k) {
+    used <- frame[uses[, k]]
+    if (ncol(used) == 1 && NCOL(used[[1]]) == 1) return(lapply(used, drop))
+    all <- stats::model.matrix(terms, frame_of(terms, cohort, "covariates", attr(terms, "xlevels")))
+    as.list(as.data.frame(all[, attr(all, "assign") == k, drop = FALSE]))
+  }))
+}

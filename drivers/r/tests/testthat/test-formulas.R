@@ -1,0 +1,83 @@
+frame <- data.frame(two, clinic["sex"], x)
+
+test_that("a formula gives the model of x and y", {
+  expect_same_model(cosift(two ~ ., frame, top = 5), fit)
+  expect_same_model(cosift(two ~ ., data = x, top = 5), fit)
+  expect_same_model(cosift(two ~ . - amount, data = cbind(amount, frame), top = 5), fit)
+  logs <- cosift(log(size) ~ ., data.frame(size = exp(amount), x), top = 5)
+  expect_same_model(logs, cosift(x, amount, top = 5))
+  expect_equal(predict(logs, newdata = as.data.frame(x)), predict(logs, x))
+  cv <- cv.cosift(two ~ ., frame, top = 5, foldid = ~ rep(1:3, 30))
+  expect_identical(cv$metrics, cv.cosift(x, two, top = 5, foldid = rep(1:3, 30))$metrics)
+})
+
+test_that("a formula names the genes to choose from", {
+  odd <- data.frame(two, `HLA-A` = x[, 1], x[, -1], gaps = c(NA, 2:90), check.names = FALSE)
+  model <- cosift(two ~ `HLA-A` + g9, odd, method = "ridge")
+  expect_setequal(model$genes$feature, c("HLA-A", "g9"))
+  expect_equal(c(predict(model, odd[c("g9", "HLA-A")])),
+               c(predict(cosift(x[, c(1, 9)], two, method = "ridge"), x)))
+  skip_if_not_installed("Biobase")
+  set <- Biobase::ExpressionSet(t(x), Biobase::AnnotatedDataFrame(cbind(clinic, two)))
+  model <- cosift(two ~ . - g1, set, method = "ridge", covariates = ~ age)
+  expect_setequal(model$genes$feature, colnames(x)[-1])
+})
+
+test_that("a dot stands for any number of genes", {
+  wide <- data.frame(amount, x, matrix(rnorm(90 * 20000), 90))
+  expect_true("g1" %in% cosift(amount ~ ., wide, method = "t-test", top = 3)$genes$feature)
+})
+
+test_that("a formula finds the annotations of files", {
+  file <- tempfile(fileext = ".csv")
+  write.csv(data.frame(sample = rownames(x), two, age = clinic$age, x), file, row.names = FALSE)
+  expect_same_model(cosift(two ~ ., file, top = 5, covariates = ~ age),
+                    cosift(file, "two", top = 5, covariates = "age"))
+  expect_refusal(cosift(two ~ ., file, covariates = ~ log(age)), "plain names")
+})
+
+test_that("an assessment takes its outcome by the formula, and never that of training", {
+  model <- cosift(cbind(time, status) ~ ., data.frame(followed, x)[1:45, ], top = 5)
+  expect_identical(cosift_assess(model, data.frame(followed, x)[46:90, ])$metrics,
+                   cosift_assess(model, x[46:90, ], followed[46:90, ])$metrics)
+  expect_refusal(cosift_assess(cosift(two ~ ., x, top = 5), x[90:1, ]), "lacks two")
+  expect_refusal(cosift_assess(fit, x), "`newy`")
+})
+
+test_that("what a formula cannot mean is refused", {
+  for (formula in c(two ~ log(g1), two ~ g1:g2, two ~ . - 1, two ~ . + g1 * g2)) {
+    expect_refusal(cosift(formula, frame), "`covariates`")
+  }
+  expect_refusal(cosift(two ~ g1 + sex, frame), "sex")
+  expect_refusal(cosift(two ~ g1 + g99, frame), "g99")
+  expect_refusal(cosift(two ~ 1, frame), "no gene")
+  expect_refusal(cosift(two ~ . - g99, frame), "g99")
+  expect_refusal(cosift(two ~ .), "`data`")
+  expect_refusal(cosift(x, two, data = frame), "goes with a formula")
+  expect_refusal(cosift(tow ~ ., frame), "'tow'")
+  expect_refusal(cosift(frame, "two", covariates = ~ aeg), "'aeg'")
+  expect_refusal(cosift(x, two, covariates = ~ clinic$age), "`$`")
+  expect_refusal(cosift(frame, "two", covariates = ~ .), "no dot")
+  expect_refusal(cosift(frame, "two", covariates = ~ sex + offset(g1)), "argument `offset`")
+})
+
+test_that("covariates may be a formula, whose terms are worked out again for new samples", {
+  both <- cbind(clinic, x)
+  expect_same_model(cosift(both, amount, top = 5, covariates = ~ age + sex),
+                    cosift(x, amount, top = 5, covariates = clinic))
+  terms <- ~ splines::ns(age, 2) + sex + sex:log(age)
+  model <- cosift(both, amount, method = "ridge", covariates = terms)
+  design <- data.frame(model.matrix(terms, clinic)[, -c(1, 4)], clinic["sex"])
+  given <- cosift(x, amount, method = "ridge", covariates = design)
+  men <- clinic$sex == "m"
+  expected <- predict(given, x[men, ], covariates = design[men, ])
+  expect_equal(predict(model, droplevels(both[men, ])), expected, tolerance = 1e-5)
+  expect_equal(predict(model, x[men, ], covariates = clinic[men, ]), expected, tolerance = 1e-5)
+})
+
+test_that("new samples never get the covariates of training", {
+  age <- clinic$age
+  model <- cosift(x, amount, top = 5, covariates = ~ log(age))
+  expect_refusal(predict(model, x[90:1, ]), "needs age")
+  expect_equal(predict(model, cbind(age, x))[, 1], fitted(model))
+})
