@@ -34,6 +34,22 @@ std::vector<std::vector<Share>> shares_among(const Texts& columns, const StoredM
   return shares;
 }
 
+void describe_annotations(Model& model, const StoredModel& stored) {
+  using Role = CovariateTerm::Role;
+  for (const CovariateTerm& term : stored.covariates) {
+    model.covariate_terms.push_back(term.name());
+    if (term.role == Role::offset) {
+      model.sample_columns["offset"] = term.column;
+    } else if (term.role != Role::study) {
+      model.covariate_columns.push_back(term.column);
+    }
+  }
+  model.covariate_columns = distinct(model.covariate_columns);
+  const Sites& sites = stored.sites;
+  if (!sites.strata_column.empty()) model.sample_columns["strata"] = sites.strata_column;
+  if (!sites.study_column.empty()) model.sample_columns["study-column"] = sites.study_column;
+}
+
 Model model_of(const StoredModel& stored, const Texts& columns) {
   Model model;
   model.outcome = outcome_name(stored.model.outcome());
@@ -44,11 +60,7 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
   model.columns = stored.columns;
   model.classes = stored.classes;
   model.genes = stored.features;
-  for (const CovariateTerm& term : stored.covariates) {
-    if (std::ranges::count(model.covariate_columns, term.column) == 0)
-      model.covariate_columns.push_back(term.column);
-    model.covariate_terms.push_back(term.name());
-  }
+  describe_annotations(model, stored);
   const auto shares = shares_among(columns, stored);
   Table terms({"feature", "class", "rank", "weight", "std_weight", "std_error", "low", "high"});
   const std::vector<Limits> limits = stored.model.limits_by_column(std::ssize(stored.features));
