@@ -8,7 +8,7 @@ import pandas as pd
 from ._errors import InputError
 
 
-def weighted_concordance(predictions: pd.DataFrame, weights: Any, strata: Any = 0) -> float:
+def weighted_concordance(predictions: pd.DataFrame, weights: Any, strata: list[pd.Series]) -> float:
     """A pair counts by the product of its weights, as in R's `survival::concordance`."""
     weights = np.asarray(weights, dtype=float)
     if weights.shape != (len(predictions),) or not (np.isfinite(weights) & (weights >= 0)).all():
@@ -16,11 +16,12 @@ def weighted_concordance(predictions: pd.DataFrame, weights: Any, strata: Any = 
             f"`sample_weight` needs a number of 0 or more for each of the {len(predictions)} "
             "samples."
         )
-    table = predictions[["time", "event", "risk"]].assign(weight=weights, stratum=strata).dropna()
+    keys = {"all": 0, **{f"stratum{k}": column.to_numpy() for k, column in enumerate(strata)}}
+    table = predictions[["time", "event", "risk"]].assign(weight=weights, **keys).dropna()
     tied_times = 1.5e-8 * table["time"].mean()  # As the engine rounds.
     concordant = comparable = 0.0
-    for _, stratum in table.groupby("stratum"):
-        time, event, risk, weight = stratum.iloc[:, :4].to_numpy(dtype=float).T
+    for rows in table.groupby(list(keys)).indices.values():
+        time, event, risk, weight = table.iloc[rows, :4].to_numpy(dtype=float).T
         for i in np.flatnonzero(event):
             is_later = time - time[i] > np.where(event, tied_times, -tied_times)
             lead, pairs = risk[i] - risk[is_later], weight[i] * weight[is_later]

@@ -331,13 +331,15 @@ class Survival(LinearEstimator):
         return reply["survival"].reshape(-1, len(distinct))[:, places]
 
     def score(self, X: Any, y: Any, covariates: Any = None, sample_weight: Any = None) -> float:
-        """Harrell's concordance. A pair of samples counts by the product of their weights."""
+        """Harrell's concordance, within any strata. A pair counts by the product of its weights."""
         require_same_order(X=X, y=y, covariates=covariates, sample_weight=sample_weight)
         cohort = self._new_cohort(X, covariates)
         outcome = dict(self._add_outcome(cohort, y), event_value=self.event_value)
         result = Result(self._predict(cohort, True, **outcome))
         if sample_weight is not None:
-            return weighted_concordance(result.predictions, sample_weight)
+            names = {name.lower() for name in self._stratified_by}
+            strata = [part for name, part in cohort.sample_columns.items() if name.lower() in names]
+            return weighted_concordance(result.predictions, sample_weight, strata)
         concordance = result.summary["results"][0]["metrics"].get("concordance")
         return np.nan if concordance is None else float(concordance)
 

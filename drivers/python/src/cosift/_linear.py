@@ -33,6 +33,7 @@ class LinearEstimator(Estimator):
     offset: str | int | None = None
     penalty_factor: Any = None
     _time_unit = ""
+    _stratified_by: tuple[str, ...] = ()
 
     coef_: NDArray[np.float64]
     intercept_: Any
@@ -166,6 +167,9 @@ class LinearEstimator(Estimator):
         self._keep_columns(columns)
         self._image = image
         self._time_unit = "" if model["outcome"] == "classes" else model["class_type"]
+        self._stratified_by = tuple(
+            column for option, column in model["sample_columns"].items() if option != "offset"
+        )
         self._layer = model["reading"].get("layer")
         self._pseudobulk = model["reading"].get("pseudobulk")
         self._covariate_columns = annotations_of(model)
