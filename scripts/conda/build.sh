@@ -10,3 +10,5 @@ trap 'rm -rf "$tools"' EXIT
 micromamba create --quiet --yes --prefix "$tools/env" --override-channels -c conda-forge rattler-build
 "$tools/env/bin/rattler-build" build --recipe recipe.yaml --channel conda-forge \
   --output-dir "$channel" "${@:2}"
+# rattler-build leaves them for their owner alone, whatever the umask.
+chmod +r "$channel"/*/*.conda

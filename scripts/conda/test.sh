@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs the packages of the channel that build.sh made in a new environment, beside today's
 # libraries. Runs the main job from the command, Python and R, and then the packages' tests.
-set -euo pipefail
+set -Eeuo pipefail
 channel=$(realpath -e "${1:?Name the folder of the packages.}")
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../setup.sh"
@@ -15,6 +15,7 @@ micromamba create --quiet --yes --prefix "$work/env" --override-channels -c "$ch
   pytest-xdist r-{caret,generics,glmnet,survival,testthat}
 micromamba list --prefix "$work/env" |
   grep -E '^ *(anndata|hdf5|openmpi|pandas|polars|python|r-base|r-glmnet|scikit-learn) '
+trap 'echo "Failed with the code $?: $BASH_COMMAND" >&2' ERR
 inside() { micromamba run --prefix "$work/env" "$@"; }
 use_local_mpi
 export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_btl=self,sm

@@ -119,26 +119,21 @@ prediction_study <- function(fit, newx, options, covariates, columns, assay, new
   }
   if (in_files(study$cohort)) return(study)
   study$cohort$genes <- genes_for(fit, study$cohort)
-  in_model_units(study, fit, unlist(needed[c("covariates", "offset")]))
+  in_model_units(study, fit, c(needed$covariates, study$options[["offset"]] %||% needed$offset))
 }
 
-# The engine finds a model's columns by the names that they had in training.
+# Unless an option names another, the engine takes the column that had the same name in training.
 with_needed <- function(study, option, needed, formula) {
   argument <- r_words[[option]] %||% option
-  given <- study$options[[option]]
-  study$options[[option]] <- NULL
-  if (length(needed) == 0 && !is.null(given)) refuse("the model has no `", argument, "`.")
-  if (in_files(study$cohort)) {
-    if (all(given %in% needed)) return(study)
-    refuse("the model reads its `", argument, "` from ", listed(needed), ". Use that name.")
-  }
-  if (option != "covariates" && !is.null(given)) {
-    study$cohort$sample_columns[[needed]] <- study$cohort$sample_columns[[given]]
-    return(study)
-  }
+  is_given <- !is.null(study$options[[option]])
+  if (length(needed) == 0 && is_given) refuse("the model has no `", argument, "`.")
+  if (option == "covariates") study$options[[option]] <- NULL else if (is_given) return(study)
+  if (in_files(study$cohort)) return(study)
   absent <- setdiff(if (is.null(formula)) needed else as_utf8(attr(formula, "by_sample")),
                     as_utf8(names(study$cohort$sample_columns)))
   if (length(absent) > 0) {
+    # The engine says that it takes them as one new study.
+    if (option == "study-column") return(study)
     refuse("the model needs ", listed(absent), " as its `", argument, "`. Give that argument, or ",
            "add the columns to `newx`.")
   }

@@ -121,7 +121,7 @@ survfit.cosift <- function(formula, newx, ...) {
   y <- training_of(formula)$y
   counts <- survival::survfit(survival::Surv(y[, "time"], y[, "status"]) ~ 1, timefix = FALSE)
   event_times <- counts$time[counts$n.event > 0]
-  steps <- rbind(1, t(predict(formula, newx, ..., times = event_times)))
+  steps <- rbind(1, t(with_one_late_warning(predict(formula, newx, ..., times = event_times))))
   surv <- steps[findInterval(counts$time, event_times) + 1, , drop = FALSE]
   surv <- one_or_more(`rownames<-`(surv, NULL))
   structure(class = c("survfitcox", "survfit"), c(
@@ -131,3 +131,13 @@ survfit.cosift <- function(formula, newx, ...) {
 }
 
 survfit.cv.cosift <- survfit.cosift
+
+# Each time after a stratum's last event draws the same warning.
+with_one_late_warning <- function(code) {
+  count <- 0
+  withCallingHandlers(code, cosift_warning = function(warning) {
+    is_late <- grepl("as late as the horizon", conditionMessage(warning))
+    count <<- count + is_late
+    if (is_late && count > 1) invokeRestart("muffleWarning")
+  })
+}

@@ -118,6 +118,7 @@ line writes is a data frame in it.
 \item{ladder}{From that method, the held-out loss of each panel size.}
 \item{covariates, markers, sets, path}{Where they apply: the covariates' effects, each class's
   markers, the credible sets of \code{susie}, and a lasso's path.}
+\item{signature, baseline}{The model as a formula, and for survival its baseline hazard.}
 \item{outcome, classes, positive}{What it predicts.}
 \item{checks}{A row for each finding about the data, with what was done.}
 \item{summary}{The command line's \file{summary.json}.}

@@ -33,6 +33,7 @@ A list of the class \code{cv.cosift}.
 \item{metrics}{A row for each method. \code{summary} adds 95\% intervals.}
 \item{predictions}{The held-out predictions.}
 \item{genes}{The share of folds that chose each gene.}
+\item{studies}{With studies, the metrics within each.}
 \item{fit}{The first method's fit on all samples.}
 \item{checks}{A row for each finding about the data, with what was done.}
 \item{summary}{The command line's \file{summary.json}.}

@@ -28,7 +28,7 @@
   \code{difftime} is converted to the model's unit. That is known only if the training times were a
   \code{difftime}, and otherwise it is refused.}
 \item{covariates, strata, study_column, offset}{Those of the new samples, if the model has them and
-  they are not columns of \code{newx}.}
+  they are not columns of \code{newx}. Without a study they are one new study, with a warning.}
 \item{batch}{For each sample a batch that is rescaled on its own, or a column's name.}
 \item{assay}{The assay to use. By default it has the name of the one in training, or is the first.}
 }
@@ -48,7 +48,8 @@ Genes are matched by name, so their order and any further ones do not matter. Wh
   the event.}
 \item{\code{"coefficients"}, and \code{coef}}{A sparse column: the \code{(Intercept)}, each gene of
   \code{x}, and the covariates' terms. The weights are on the scale of \code{x} after any
-  \code{transform}. For survival the intercept centres the risk. \code{ladder} first holds each
+  \code{transform}. With \code{study_column} they are on values standardised within each study.
+  For survival the intercept centres the risk. \code{ladder} first holds each
   value between its gene's \code{low} and \code{high}, which are in \code{fit$genes}.}
 \item{\code{"nonzero"}}{The positions of the selected genes in \code{x}.}
 }

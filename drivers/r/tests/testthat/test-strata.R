@@ -20,6 +20,9 @@ test_that("strata come in several forms, and give coxph's stratified model", {
                      ridge(sited, c("time", "status"), strata = "site"))) {
     expect_equal(predict(other, x, times = 1, strata = site), expected)
   }
+  said <- capture_warnings(curve <- survival::survfit(model, sited[2, ]))
+  expect_equal(summary(curve, times = 1)$surv, expected[[2]])
+  expect_length(grep("horizon", said), 1)
   stored <- read_cosift(write_cosift(model, tempfile(fileext = ".h5")))
   expect_equal(predict(stored, sited, times = 1), expected)
   expect_equal(cosift_assess(stored, x, glmnet::stratifySurv(y, site))$metrics,
@@ -35,9 +38,10 @@ test_that("an offset gives glm's model, and new samples need theirs", {
   frame <- data.frame(two, dose = exp(x[, 3]), x[, 1:2])
   peer <- glm(two ~ g1 + g2 + offset(log(dose)), binomial, frame)
   model <- cosift(two ~ . + offset(log(dose)), frame, method = "ridge", params = flat)
-  expect_equal(coef(model)[names(coef(peer)), 1], coef(peer), tolerance = 1e-5)
-  expect_equal(predict(model, frame[9:1, ])[, 1], predict(peer, frame[9:1, ]), tolerance = 1e-5)
-  expect_equal(residuals(model), residuals(peer), tolerance = 1e-5)
+  # The intercept keeps its own weak prior.
+  expect_equal(coef(model)[names(coef(peer)), 1], coef(peer), tolerance = 1e-3)
+  expect_equal(predict(model, frame[9:1, ])[, 1], predict(peer, frame[9:1, ]), tolerance = 1e-3)
+  expect_equal(residuals(model), residuals(peer), tolerance = 1e-3)
   given <- cosift(x[, 1:2], two, method = "ridge", params = flat, offset = x[, 3])
   expect_equal(predict(given, x, offset = x[, 3]), predict(model, x, offset = x[, 3]))
   expect_refusal(predict(given, x), "`offset`")
@@ -50,7 +54,8 @@ test_that("studies are standardised apart, and can be left out in turn", {
                        shifted, study_column = site),
                predict(plain, x, study_column = site), tolerance = 1e-4)
   cv <- cv.cosift(data.frame(x, site), two, top = 5, study_column = "site", nfolds = "study")
-  expect_setequal(cv$studies$study, c(levels(site), "(pooled)"))
+  expect_setequal(cv$studies$study, levels(site))
+  expect_warning(predict(plain, x), "study", class = "cosift_warning")
   model <- cosift(sited, c("time", "status"), method = "ridge", study_column = ~ site)
   hazard <- -log(predict(model, sited[4, ], times = sited$time[4]))
   expect_equal(residuals(model)[[4]], sited$status[4] - c(hazard), tolerance = 1e-6)
