@@ -133,13 +133,13 @@ std::string on_chance(const CvSpec& spec, const CvResult& result, const PrimaryM
   if (!intervals.contains(metric) || !intervals.at(metric).has_bounds()) return "";
   if (is_adjusted) {
     return gain.low > tied_scores
-               ? " The genes appear to add to the covariates; --permutations tests that."
+               ? " The genes appear to add to the covariates; ⟦permutations⟧ tests that."
                : fmt::format(" {}.", genes_add.not_shown);
   }
   return intervals.at(metric).low > primary.chance
              ? fmt::format(
                    " It appears to beat chance, as the {}'s interval lies above {}; "
-                   "--permutations tests that.",
+                   "⟦permutations⟧ tests that.",
                    primary.words, primary.chance)
              : fmt::format(" {}, which gives {}.", beats_chance.not_shown, primary.chance);
 }
