@@ -26,7 +26,7 @@ inside cosift cv "$example" --label label --quiet -o alone
 inside mpirun -n 2 cosift cv "$example" --label label --quiet -o ranks
 cat > job.py <<'END'
 import json, sys, anndata, cosift
-auc = cosift.cv(anndata.read_h5ad(sys.argv[1]), "label").metrics.auc[0]
+auc = cosift.cv(anndata.read_h5ad(sys.argv[1]), "label").metrics.auc["ladder"]
 for run in "alone", "ranks":
     other = json.load(open(f"{run}/summary.json"))["results"][0]["metrics"]["auc"]
     assert auc > 0.9 and abs(auc - other) < 1e-6, (auc, other)
