@@ -78,6 +78,7 @@ CohortFile::CohortFile(const Job& job, const CohortOptions& options)
   cohort_.sample_name = [this](Index i) { return file_.sample_names()[rows_[i]]; };
   cohort_.gene_name = [this](Index j) { return genes_.names[j]; };
   options_.genes.listed = list_in_memory(job.memory, "features");
+  options_.genes.shared = list_in_memory(job.memory, "shared-with");
   options_.genes.penalised = list_in_memory(job.memory, "penalty-factor");
   options_.genes.penalties = list_in_memory(job.memory, "penalty-factor-values");
   plan_genes(job);

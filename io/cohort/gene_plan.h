@@ -28,6 +28,7 @@ struct GeneOptions {
   std::string penalty_file = {};     ///< A table of genes and the factors on their penalties,
   const Names* penalised = nullptr;  ///< or its two columns, where that is no file.
   const Names* penalties = nullptr;
+  const Names* shared = nullptr;  ///< The genes of `shared_with`, where that is no file.
 };
 
 /// Which of a file's features are used, and under what names.
