@@ -59,8 +59,8 @@ std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& ro
   for (const auto& [name, metrics] : rows) table.push_back({name});
   for (const std::string metric :
        {"accuracy", "balanced_accuracy", "assigned", "best_accuracy", "nmi", "auc", "log_loss",
-        "concordance", "r2", "rmse", "correlation", "calibration_slope", "stability",
-        "mean_correlation", "selected", "p_value"}) {
+        "concordance", "r2", "rmse", "correlation", "stability", "mean_correlation", "selected",
+        "p_value"}) {
     if (std::ranges::none_of(rows, [&](const auto& row) { return row.second.contains(metric); }))
       continue;
     table[0].push_back(metric);

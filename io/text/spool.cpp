@@ -41,7 +41,7 @@ void Spool::require(bool succeeded) const {
   if (succeeded) return;
   throw run_error(
       "cannot write a scratch file in '{}': {}. Free some space, or choose another folder with "
-      "⟦scratch⟧; ⟦import⟧ uses that of its ⟦output⟧.",
+      "⟦scratch⟧; an import uses that of its ⟦output⟧.",
       folder_, std::strerror(errno));
 }
 

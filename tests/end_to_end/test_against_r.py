@@ -85,7 +85,7 @@ def test_survival_at_a_horizon_is_that_of_survfit(cosift, weighted):
 def glmnet(data, outcome, code):
     """Runs `code` with `path`, which calls glmnet or cv.glmnet as cosift would solve.
 
-    cosift standardises once and without the weights. Only the order of the times matters, and
+    cosift standardises once for all inner folds. Only the order of the times matters, and
     glmnet refuses a time of 0.
     """
     family, y = (("cox", "survival::Surv(obs$time + 1, obs$event)") if outcome == SURVIVAL
@@ -93,8 +93,9 @@ def glmnet(data, outcome, code):
     return run_r(f"""
         library(glmnet)
         glmnet.control(fdev = 0)
-        path <- function(f, ...) f(as.matrix(x), {y}, family = "{family}", standardize = FALSE,
-                                   thresh = 1e-20, maxit = 1e8, ...)
+        path <- function(f, standardize = FALSE, ...) f(
+            as.matrix(x), {y}, family = "{family}", standardize = standardize, thresh = 1e-20,
+            maxit = 1e8, ...)
         weights_at <- function(fit, s) tail(as.vector(coef(fit, s = s)), ncol(x))
         {code}""", x=standardised(data), obs=data.obs)
 
@@ -105,7 +106,7 @@ def test_penalised_fits_match_glmnet(cosift, outcome, penalty, alpha, weighted, 
     data = cohort(100, 150)
     peer = glmnet(data, outcome, f"""
         fit <- path(glmnet, alpha = {alpha}, lambda = {penalty} * 1.2^(20:0),
-                    weights = {"obs$w" if weighted else "NULL"})
+                    weights = {"obs$w" if weighted else "NULL"}, standardize = TRUE)
         data.frame(b = weights_at(fit, {penalty}))""").b
     method = ["lasso"] if alpha == 1 else ["elastic-net", "--param", f"alpha={alpha}"]
     run = fit(cosift, data, *outcome, "--method", *method, "--param", f"lambda={penalty}",

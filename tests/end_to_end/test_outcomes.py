@@ -51,8 +51,8 @@ def test_survival_is_scored_within_folds_beside_the_covariates_alone(cosift, coh
              "--folds", 4, "--horizon", "0.5,1")
     run = cosift.results(*words, ranks=2)
     table = run.table("predictions")
-    assert list(table.columns) == ["sample", "risk", "survival_0.5", "survival_1", "method",
-                                   "repeat", "fold", "time", "event"]
+    assert list(table.columns) == ["sample", "risk", "survival_0.5", "survival_1", "risk_group",
+                                   "method", "repeat", "fold", "time", "event"]
     alive = table[table["survival_0.5"] > 0]
     assert (alive["survival_1"] < alive["survival_0.5"]).all()
     results = {result["method"]: result for result in run.summary["results"]}
@@ -94,7 +94,8 @@ def test_a_stored_model_predicts_as_its_fold_did(cosift, outcome):
     plain = cosift.results("predict", model, new, *horizon).table("predictions")
     expected = folds.table("predictions").query("method == 'ladder'")[60:]
     for table in (plain, scored.table("predictions")):
-        for name in table.columns[1:]:
+        assert list(table.get("risk_group", [])) == list(expected.get("risk_group", []))
+        for name in table.columns[1:].difference(["risk_group"]):
             np.testing.assert_allclose(table[name].astype(float), expected[name].astype(float),
                                        rtol=1e-6, atol=1e-9)
     assert scored.metrics.get("concordance", 1) > 0.6 and scored.metrics.get("r2", 1) > 0.3

@@ -163,7 +163,7 @@ def test_an_empty_sample_has_no_risk(cosift):
     new.X[0] = 0
     run = predict(cosift, fit, new, *SURVIVAL, "--horizon", "0,1")
     table = pd.read_csv(run.folder / "predictions.tsv", sep="\t").filter(regex="risk|survival")
-    assert table.isna().sum(axis=1).tolist() == [3] + [0] * 19
+    assert table.isna().sum(axis=1).tolist() == [4] + [0] * 19
 
 
 def test_a_cell_without_a_panels_genes_is_not_empty(cosift):

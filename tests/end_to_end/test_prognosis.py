@@ -1,4 +1,4 @@
-"""Calibration, the signature beside the covariates, and the formula, against R where it has them."""
+"""Calibration, the signature beside the covariates, and the formula, mostly against R."""
 
 import numpy as np
 import pandas as pd

@@ -37,8 +37,10 @@ def copy_of(cosift, name):
     return shutil.copytree(VERSION_1 / name, cosift.new_path())
 
 
-def without_confidence(table):
-    """The stored predictions are from before that column."""
+def without_newer_columns(table):
+    """The stored predictions are from before these columns, and their models have no risk cuts."""
+    if "risk_group" in table:
+        assert set(table.pop("risk_group").fillna("")) == {""}
     if "confidence" in table:
         assert list(table.pop("confidence")) == list(table.filter(like="p_").max(axis=1))
     return table
@@ -57,14 +59,14 @@ def test_models_of_version_2_predict_the_same(cosift, name, words):
                          ranks=2)
     ours, expected = (pd.read_csv(path, sep="\t") for path in
                       (run.folder / "predictions.tsv", VERSION_2 / f"{name}.tsv"))
-    pd.testing.assert_frame_equal(without_confidence(ours), expected, rtol=1e-12)
+    pd.testing.assert_frame_equal(without_newer_columns(ours), expected, rtol=1e-12)
 
 
 def test_a_model_of_version_2_keeps_its_threshold(cosift):
     ours = cosift.results("predict", VERSION_2 / "threshold.h5", DATA[0]).table("predictions")
     assert (ours.predicted == "tumour").sum() > (ours.p_tumour > 0.5).sum()
-    pd.testing.assert_frame_equal(without_confidence(ours), read_tsv(VERSION_2 / "threshold.tsv"),
-                                  rtol=1e-12)
+    pd.testing.assert_frame_equal(without_newer_columns(ours),
+                                  read_tsv(VERSION_2 / "threshold.tsv"), rtol=1e-12)
 
 
 def test_checkpoints_of_version_2_resume(cosift):
@@ -91,7 +93,7 @@ def test_a_fit_that_the_earlier_ladder_began_is_done_again(cosift):
     ("survival", VERSION_2 / "cohort.tsv")], ids=["counts", "softmax", "survival"])
 def test_models_of_version_3_predict_the_same(cosift, name, data):
     run = cosift.results("predict", VERSION_3 / f"{name}.h5", data, ranks=2)
-    pd.testing.assert_frame_equal(without_confidence(run.table("predictions")),
+    pd.testing.assert_frame_equal(without_newer_columns(run.table("predictions")),
                                   read_tsv(VERSION_3 / f"{name}.tsv"), rtol=1e-12)
 
 

@@ -226,7 +226,8 @@ def test_the_lasso_takes_all_that_glmnet_takes(cosift, kind, family, y):
         data.frame(b = as.vector(fit$beta[1:30, 11]))""", x=data.X.astype(float), d=data.obs).b
     run = cosift.results("fit", cosift.save(data), *OUTCOMES[kind], "--method", "lasso", "--param",
                          "lambda=0.03", "--weight-column", "w", "--offset", "known", "--covariates",
-                         "age", *penalties(cosift, "gene\tfactor\ng0\t3\ng2\t0\ng3\t0.2\n"), ranks=2)
+                         "age", *penalties(cosift, "gene\tfactor\ng0\t3\ng2\t0\ng3\t0.2\n"),
+                         ranks=2)
     assert 3 < np.count_nonzero(peer) < 28
     # A covariate of classes has a wide prior, which allows for no less.
     np.testing.assert_allclose(weights_of(run, data), peer, atol=2e-4)
@@ -266,7 +267,8 @@ def test_genes_add_nothing_to_an_offset_that_has_all_their_signal(cosift, kind):
 
 
 @pytest.mark.parametrize("text, method, message", [
-    ("g0\t-1\n", "lasso", "gives 'g0' the value '-1'"), ("g0\t1\ng0\t2\n", "lasso", "two different"),
+    ("g0\t-1\n", "lasso", "gives 'g0' the value '-1'"),
+    ("g0\t1\ng0\t2\n", "lasso", "two different"),
     ("A\t1\nB\t2\n", "lasso", "names no gene"), ("g0\ng1\n", "lasso", "one of numbers"),
     ("g0\t0\ng1\t1\n", "ladder", "no --penalty-factor of 0"),
     ("g0\t2\ng1\t1\n", "sbl", "cannot honour")])

@@ -31,8 +31,10 @@ def test_each_setting_is_its_own_cross_validation(cosift, small):
                          "variance=log:1e-3:1e1:3", "--grid", "top=2,5", "--folds", 4)
     table = run.table("sweep")
     assert list(table.variance[:3].astype(float)) == [0.001, 0.1, 10]
-    assert run.summary["results"][3]["metrics"] == pytest.approx(
-        cosift.cv(small, "--method", "t-test", "--top", 2, "--folds", 4).metrics)
+    own = cosift.cv(small, "--method", "t-test", "--top", 2, "--folds", 4).metrics
+    for name in ["calibration_slope", "observed", "expected"]:  # Of the nested estimate only.
+        del own[name]
+    assert run.summary["results"][3]["metrics"] == pytest.approx(own)
 
 
 def test_the_nested_choice_never_sees_the_held_out_labels(cosift):
