@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "drivers/results/figure_text.h"
 #include "drivers/results/outcome_charts.h"
 #include "drivers/results/reliability.h"
 
@@ -38,21 +39,6 @@ void record_classes(Record& record, ResultEntry& entry, const Assessment& assess
 }
 
 }  // namespace
-
-std::string with_bounds(const Interval& interval, const char* name) {
-  const auto [estimate, low, high] = interval;
-  const auto text = [](double value, int digits) { return fmt::format("{:.{}f}", value, digits); };
-  if (!interval.has_bounds()) return text(estimate, 2);
-  // With as many digits as tell the ends from the estimate.
-  const auto hides = [&](double end, int digits) {
-    return std::abs(end - interval.estimate) > 1e-4 &&
-           text(end, digits) == text(interval.estimate, digits);
-  };
-  int digits = 2;
-  while (hides(low, digits) || hides(high, digits)) ++digits;
-  return fmt::format("{} ({}{} to {})", text(estimate, digits), name, text(low, digits),
-                     text(high, digits));
-}
 
 std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows) {
   std::vector<Names> table{{"method"}};

@@ -9,9 +9,6 @@
 
 namespace cosift {
 
-/// "0.97 (0.91 to 0.99)", with `name` before the ends.
-std::string with_bounds(const Interval& interval, const char* name = "");
-
 /// A table for the terminal, with a row for each name and a column for each main metric that any
 /// has.
 std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows);

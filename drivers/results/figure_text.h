@@ -22,4 +22,8 @@ struct IntervalText {
   std::string text(const std::string& name = "") const;
 };
 
+inline std::string with_bounds(const Interval& interval, const std::string& name = "") {
+  return IntervalText::of(interval).text(name);
+}
+
 }  // namespace cosift

@@ -1,5 +1,6 @@
 #include "drivers/results/assessment.h"
 #include "drivers/results/atypical.h"
+#include "drivers/results/figure_text.h"
 #include "drivers/results/predictions.h"
 #include "drivers/results/reliability.h"
 #include "drivers/results/sample_list.h"

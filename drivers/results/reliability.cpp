@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "drivers/results/assessment.h"
+#include "drivers/results/figure_text.h"
 #include "drivers/results/fit_tables.h"
 
 namespace cosift {

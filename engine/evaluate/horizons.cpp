@@ -130,8 +130,8 @@ Scores horizon_scores(std::span<const double> survival, const Outcome& truth, do
   // order.
   Array pairs = Array::Zero(truth.size());
   Array right = pairs;
-  for (const Indices& own :
-       truth.strata.empty() ? std::vector{sequence(truth.size())} : members_of(truth.strata)) {
+  for (const Indices& own : truth.strata.empty() ? std::vector<Indices>{sequence(truth.size())}
+                                                 : members_of(truth.strata)) {
     pairs(own) = cases(own) * controls(own).sum() + controls(own) * cases(own).sum();
     right(own) = cases(own) * weight_above(predicted(own), controls(own)) +
                  controls(own) * weight_above(-predicted(own), cases(own));

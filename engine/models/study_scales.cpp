@@ -53,7 +53,7 @@ RowMatrix standardised_rows(const Samples& samples, Range positions,
   T* out = copy.values<T>().data();
   std::vector<double> values(columns.size());
   for (Index i = positions.begin; i < positions.end; ++i) {
-    const auto& [mean, scale] = scales.at(studies[i]);
+    const auto& [mean, scale, added] = scales.at(studies[i]);
     samples.matrix.read(samples.rows[i], columns, values.data());
     for (const Index j : columns) {
       *out++ = scale[j] > 0 && !std::isnan(values[j])
