@@ -96,7 +96,7 @@ std::string Cohort::stratum_name(int stratum) const {
   const std::string study =
       is_of_any ? "(any study)" : study_name(stratum / most_levels_in_a_study);
   if (level_names.empty()) return study;
-  return study + ", " + level_names[is_of_any ? -1 - stratum : stratum % most_levels_in_a_study];
+  return study + "/" + level_names[is_of_any ? -1 - stratum : stratum % most_levels_in_a_study];
 }
 
 Indices Cohort::class_sizes() const {

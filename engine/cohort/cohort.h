@@ -42,7 +42,7 @@ struct Cohort {
   Indices class_sizes() const;
   /// Whether any covariate is more than a study's intercept.
   bool has_own_covariates() const { return std::ssize(covariates) > study_terms; }
-  /// "III", or with studies "TCGA, III".
+  /// "III", or with studies "TCGA/III".
   std::string stratum_name(int stratum) const;
   std::string study_name(int study) const;
   /// Empty for an outcome without classes.
