@@ -53,10 +53,18 @@ void expect_optimal(const WholeCohort& cohort, const Fit& fit, double alpha, dou
   const Matrix margins = product(cohort.x, dense_weights(fit, b.size()).head(b.size())).array() +
                          product(cohort.covariates, clinical).array() + part.intercept;
   const Matrix residuals = cohort.residuals(margins);
-  const Vector g = product(standardised(cohort.x).transpose(), residuals) / (n * lambda);
+  // As in glmnet, genes have their weighted deviation, and bear the covariates' share of the
+  // penalty.
+  const Matrix z = standardised(cohort.x);
+  const double factor = real(b.size() + clinical.size()) / real(b.size());
+  const Vector g = product(z.transpose(), residuals) / (n * lambda * factor);
   for (Index j = 0; j < b.size(); ++j) {
-    const double pull = (1 - alpha) * b[j] / unit_of(cohort) + std::copysign(alpha, b[j]);
-    EXPECT_NEAR(g[j] + (b[j] == 0 ? 0 : pull), 0, b[j] == 0 ? alpha + 1e-7 : 1e-7);
+    const Array w = cohort.weights;
+    const Array gene = z.col(j);
+    const double deviation = std::sqrt((w * (gene - (w * gene).mean()).square()).mean());
+    const double pull =
+        (1 - alpha) * b[j] * deviation / unit_of(cohort) + std::copysign(alpha, b[j]);
+    EXPECT_NEAR(g[j] / deviation + (b[j] == 0 ? 0 : pull), 0, b[j] == 0 ? alpha + 1e-7 : 1e-7);
   }
   EXPECT_NEAR(residuals.sum() / n, 0, 1e-8);
   const Matrix others = standardised(cohort.covariates);
