@@ -21,9 +21,12 @@ std::vector<double> column_of(const PredictionTable& table, Index column) {
 Scores scores_at(const Forecast& forecast, const Outcome& truth,
                  const std::vector<double>& horizons) {
   Scores scores = calibration_scores(*forecast.predictions, truth, forecast.fold_of);
+  // A stratum's baseline rests on few events, and differs between folds by what each held out.
+  Outcome compared = truth;
+  if (!truth.strata.empty()) compared.strata = comparable_sets(truth, forecast.fold_of);
   for (Index h = 0; h < std::ssize(horizons); ++h) {
     scores = joined(std::move(scores),
-                    horizon_scores(column_of(forecast.survival, h), truth, horizons[h]));
+                    horizon_scores(column_of(forecast.survival, h), compared, horizons[h]));
   }
   return scores;
 }

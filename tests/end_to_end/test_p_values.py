@@ -178,7 +178,9 @@ def test_too_few_groups_give_no_interval(cosift, donors):
     assert (run.summary["results"][1]["paired_differences"]["auc"]["low"] is not None) == has_them
     assert ("95%" in conclusion) == ("95%" in run.summary["methods"]) == has_them
     assert ("too few groups for an interval" in conclusion) != has_them
-    assert f"an AUC of {max(r['metrics']['auc'] for r in run.summary['results']):.2f}" in conclusion
+    shown = conclusion.split("an AUC of ")[1].split()[0].rstrip(",")
+    best = max(result["metrics"]["auc"] for result in run.summary["results"])
+    assert len(shown) >= 4 and shown == f"{best:.{len(shown) - 2}f}"
 
 
 def test_replicates_are_shuffled_together(cosift):

@@ -136,7 +136,7 @@ def many_cells(marked, rows=60_000):
     return x, labels
 
 
-@pytest.mark.parametrize("marked, sampled", [(60, 10), (5, 1)])
+@pytest.mark.parametrize("marked, sampled", [(60, 20), (5, 1)])
 def test_only_rungs_without_a_chance_are_fitted_on_a_sample(cosift, marked, sampled):
     x, labels = many_cells(marked)
     train, test = (cosift.save(as_anndata(x[rows], labels[rows].astype(str)))
