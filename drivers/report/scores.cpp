@@ -91,7 +91,8 @@ std::vector<Comparison> comparisons_of(const ReportedRun& run) {
 }
 
 const char* verdict_on_gap(const Interval& gap, const std::string& metric) {
-  if (!(gap.low > 0 || gap.high < 0)) return "not clearly different";
+  const bool is_clear = gap.low > 0 || gap.high < 0;
+  if (!is_clear) return "not clearly different";
   return (gap.low > 0) != is_loss(metric) ? "clearly better" : "clearly worse";
 }
 

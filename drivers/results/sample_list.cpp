@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "drivers/results/cuts.h"
 #include "drivers/results/outcome_charts.h"
@@ -88,9 +89,9 @@ void set_deviance_residuals(std::vector<double>& residuals, const std::vector<do
   const double highest = std::ranges::max(pick(risks, members));
   const auto factor = [&](Index i) { return std::exp(std::max(risks[i] - highest, -300.0)); };
   std::vector<double> at_risk{0};  // From the last time back.
-  for (auto tied = by_time.rbegin(); tied != by_time.rend(); ++tied) {
+  for (const auto& [time, tied] : by_time | std::views::reverse) {
     double sum = at_risk.back();
-    for (const Index i : tied->second) sum += factor(i);
+    for (const Index i : tied) sum += factor(i);
     at_risk.push_back(sum);
   }
   double hazard = 0;

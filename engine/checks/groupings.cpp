@@ -134,7 +134,7 @@ Findings unused_study(const Grouping& studies, const Outcome& outcome) {
   const double between = real(sets.size() - 1);
   const double within =
       real(outcome.size() - std::ranges::count(studies.codes, unlabelled)) - between - 1;
-  if (!(share >= least_share && share < 1) ||
+  if (std::isnan(share) || share < least_share || share >= 1 ||
       f_tail(((between + within) / (1 - share) - within) / between, between, within) > most_p)
     return {};
   return {{Finding::Kind::unused_study, studies.subject, Finding::Action::warned,

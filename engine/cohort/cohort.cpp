@@ -93,8 +93,7 @@ std::string Cohort::stratum_name(int stratum) const {
   if (outcome.studies.empty())
     return stratum < std::ssize(level_names) ? level_names[stratum] : by_number(stratum);
   const bool is_of_any = stratum < 0;
-  const std::string study =
-      is_of_any ? "(any study)" : study_name(stratum / most_levels_in_a_study);
+  std::string study = is_of_any ? "(any study)" : study_name(stratum / most_levels_in_a_study);
   if (level_names.empty()) return study;
   return study + "/" + level_names[is_of_any ? -1 - stratum : stratum % most_levels_in_a_study];
 }
