@@ -246,7 +246,7 @@ GeneNumbers read_gene_numbers(const std::string& file, const Names& known) {
   GeneNumbers list;
   const Index genes = table.rows.empty() ? 0 : choose_column(list, table, known, file);
   Indices others = where(table.rows.empty() ? 0 : table.width(), [&](Index c) {
-    return c != genes && !(c == 0 && table.begins_with_row_numbers()) &&
+    return c != genes && (c > 0 || !table.begins_with_row_numbers()) &&
            !std::ranges::all_of(table.column(c), &std::string::empty);
   });
   if (others.size() > 1) std::erase_if(others, [&](Index c) { return !table.is_numeric(c); });
