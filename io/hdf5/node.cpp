@@ -17,9 +17,24 @@
 namespace cosift::hdf5 {
 namespace {
 
-// Reads `count` strings of fixed or variable length through `read`, which says if it succeeded.
-std::optional<Names> read_strings(hid_t stored_type, Index count,
-                                  const std::function<bool(hid_t type, void* out)>& read) {
+// Reads values as a type, and says if it succeeded.
+using Read = std::function<bool(hid_t type, void* out)>;
+
+// h5py replaces HDF5's conversion of enumerations with one that waits for Python's lock, while a
+// thread with that lock may be waiting for HDF5's. So they are converted as plain integers.
+bool read_converted(hid_t stored_type, hid_t type, Index count, void* out, const Read& read) {
+  if (H5Tget_class(stored_type) != H5T_ENUM) return read(type, out);
+  const std::size_t width = H5Tget_size(type);
+  std::vector<char> block(count * std::max(width, H5Tget_size(stored_type)));
+  if (!read(stored_type, block.data()) || H5Tconvert(Handle(H5Tget_super(stored_type)), type, count,
+                                                     block.data(), nullptr, H5P_DEFAULT) < 0)
+    return false;
+  std::memcpy(out, block.data(), count * width);
+  return true;
+}
+
+// Reads `count` strings of fixed or variable length.
+std::optional<Names> read_strings(hid_t stored_type, Index count, const Read& read) {
   const Handle type(H5Tcopy(stored_type));
   Names texts;
   texts.reserve(count);
@@ -178,7 +193,11 @@ Indices Node::integer_attributes(const std::string& name) const {
   if (!has_attribute(name)) return {};
   const Handle attribute(H5Aopen(handle_, name.c_str(), H5P_DEFAULT));
   Indices values(std::max<Index>(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))), 0));
-  if (values.empty() || H5Aread(attribute, H5T_NATIVE_INT64, values.data()) < 0) return {};
+  if (values.empty() ||
+      !read_converted(Handle(H5Aget_type(attribute)), H5T_NATIVE_INT64, std::ssize(values),
+                      values.data(),
+                      [&](hid_t as, void* out) { return H5Aread(attribute, as, out) >= 0; }))
+    return {};
   return values;
 }
 
@@ -267,8 +286,18 @@ Names Node::texts() const {
   throw input_error("{} holds neither text nor numbers. Save it as one of those.", place());
 }
 
+void Node::read_selection(hid_t type, hid_t in_memory, hid_t in_file, void* out) const {
+  const auto read = [&](hid_t as, void* into) {
+    return H5Dread(handle_, as, in_memory, in_file, H5P_DEFAULT, into) >= 0;
+  };
+  if (!read_converted(Handle(H5Dget_type(handle_)), type, H5Sget_select_npoints(in_file), out,
+                      read))
+    refuse_read();
+}
+
 void Node::read_all(hid_t type, void* out) const {
-  if (H5Dread(handle_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out) < 0) refuse_read();
+  const Handle all(H5Dget_space(handle_));
+  read_selection(type, all, all, out);
 }
 
 // HDF5 lets one thread in at a time, so whole rows that lie in the file as they will in memory are
@@ -302,10 +331,9 @@ void Node::read_box(const std::vector<Range>& box, hid_t type, void* out) const 
   const Handle in_file(H5Dget_space(handle_));
   const Handle in_memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
   if (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, first.data(), nullptr, count.data(), nullptr) <
-          0 ||
-      H5Dread(handle_, type, in_memory, in_file, H5P_DEFAULT, out) < 0) {
+      0)
     refuse_read();
-  }
+  read_selection(type, in_memory, in_file, out);
 }
 
 void Node::refuse_read() const {

@@ -72,6 +72,7 @@ class Node {
 
   static Node root_of(const std::string& path, const Handle& access, const std::string& name);
   bool read_directly(const std::vector<Range>& box, Id type, void* out) const;
+  void read_selection(Id type, Id in_memory, Id in_file, void* out) const;
   void read_all(Id type, void* out) const;
   void read_box(const std::vector<Range>& box, Id type, void* out) const;
   [[noreturn]] void refuse_read() const;
