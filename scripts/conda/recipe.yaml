@@ -18,6 +18,8 @@ outputs:
       name: cosift
     build:
       script:
+        # Of a site's own certificates, rattler-build passes on only this name, which npm ignores.
+        - export NODE_EXTRA_CA_CERTS=${SSL_CERT_FILE:-}
         - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DBLA_VENDOR=OpenBLAS
         - cmake --build build --parallel $CPU_COUNT --target install
         - cp build/drivers/libcosift_package.so $PREFIX/lib
