@@ -6,6 +6,7 @@
 #include "drivers/results/figure_text.h"
 #include "drivers/results/outcome_charts.h"
 #include "drivers/results/reliability.h"
+#include "engine/evaluate/outcome_scores.h"
 
 namespace cosift {
 namespace {
@@ -102,6 +103,13 @@ void say_rates(Console& console, const std::string& method, const Assessment& as
   if (!parts.empty())
     console.say(fmt::format("{} for {}: {}.", method,
                             cohort.outcome.classes[cohort.outcome.positive], list_names(parts)));
+}
+
+PrimaryMetric PrimaryMetric::of(OutcomeKind outcome) {
+  const std::string metric = metrics_for(outcome)[0];
+  if (outcome == OutcomeKind::continuous) return {metric, "an", "R²", 0};
+  if (outcome == OutcomeKind::survival) return {metric, "a", "concordance", 0.5};
+  return {metric, "an", "AUC", 0.5};
 }
 
 std::string describe(const Assessment& assessment) {

@@ -9,6 +9,16 @@
 
 namespace cosift {
 
+/// The main metric of an outcome. More of each is better.
+struct PrimaryMetric {
+  std::string metric;
+  std::string article;
+  std::string words;
+  double chance;
+
+  static PrimaryMetric of(OutcomeKind outcome);
+};
+
 /// A table for the terminal, with a row for each name and a column for each main metric that any
 /// has.
 std::string metrics_table(const std::vector<std::pair<std::string, Metrics>>& rows);

@@ -102,9 +102,7 @@ void write_cv(Record& record, const CvSpec& spec, const CvResult& result, const 
   writer.finish();
   const ValidatedMethod& best = result.methods[result.best];
   record_leads(record, result, metrics_for(cohort.outcome.kind)[0]);
-  for (const std::string& name : split(record.summary.options.text("covariates"), ',')) {
-    if (!name.empty()) record.table("covariate_names", {"covariate"}).add(name);
-  }
+  record_covariate_names(record, cohort);
   record.console.say("On held-out samples:\n" + metrics_table(shown));
   say_rates(record.console, best.setting.method->name, best.validation.assessment, cohort);
   record.conclude(verdict_on(spec, result, cohort, MethodLabels::of(record.tables)));

@@ -12,19 +12,6 @@ namespace {
 
 constexpr double accepted_p = 0.05;
 
-// The main metric of an outcome. More of each is better.
-struct PrimaryMetric {
-  std::string metric;
-  std::string words;
-  double chance;
-
-  static PrimaryMetric of(OutcomeKind outcome) {
-    const std::string metric = metrics_for(outcome)[0];
-    if (outcome == OutcomeKind::continuous) return {metric, "R²", 0};
-    return {metric, outcome == OutcomeKind::classes ? "AUC" : "concordance", 0.5};
-  }
-};
-
 const std::string& name_of(const ValidatedMethod& method) {
   return method.setting.method->name;
 }

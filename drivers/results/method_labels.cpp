@@ -7,19 +7,11 @@
 #include "engine/methods/catalogue.h"
 
 namespace cosift {
-namespace {
 
-// `cv` lists them, and `predict` has a row for each of their terms.
-Names covariate_names(const Tables& tables) {
-  if (tables.contains("covariate_names")) return tables.at("covariate_names").texts("covariate");
-  if (!tables.contains("covariates")) return {};
-  Names names = tables.at("covariates").texts("covariate");
-  std::erase(names, "(signature)");
-  for (std::string& name : names) name.resize(std::min(name.size(), name.find('=')));
-  return distinct(names);
+void record_covariate_names(Record& record, const Cohort& cohort) {
+  for (const std::string& name : cohort.covariate_columns)
+    record.table("covariate_names", {"covariate"}).add(name);
 }
-
-}  // namespace
 
 MethodLabels MethodLabels::of(const Tables& tables) {
   if (tables.contains("clustering")) return {{{"all", "all genes"}, {"random", "random genes"}}};
@@ -28,7 +20,8 @@ MethodLabels MethodLabels::of(const Tables& tables) {
       tables.contains("metrics") ? distinct(tables.at("metrics").texts("method")) : Names();
   const std::string& alone = covariates_alone().method->name;
   if (std::ranges::count(methods, alone) == 0) return {};
-  Names names = covariate_names(tables);
+  Names names = tables.contains("covariate_names") ? tables.at("covariate_names").texts("covariate")
+                                                   : Names();
   if (names.empty() || names.size() > 2 || list_names(names).size() > 24) names = {"covariates"};
   const bool is_one = names.size() == 1;
   const std::string subject = is_one ? names[0] : fmt::format("{} and {}", names[0], names[1]);

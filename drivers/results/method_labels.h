@@ -3,9 +3,14 @@
 #include <map>
 #include <string>
 
+#include "drivers/results/record.h"
+#include "engine/cohort/cohort.h"
 #include "io/output/table.h"
 
 namespace cosift {
+
+/// Keeps the names that the labels are made of.
+void record_covariate_names(Record& record, const Cohort& cohort);
 
 /// A run's methods in plain words, such as "genes and age" against "age alone".
 struct MethodLabels {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "drivers/results/assessment.h"
 #include "drivers/results/fit_tables.h"
-#include "engine/evaluate/outcome_scores.h"
 
 namespace cosift {
 namespace {
@@ -46,16 +46,15 @@ std::string on_larger_model(const Fit& fit, Index cap, OutcomeKind outcome) {
   if (allowed.empty()) return "";
   const Index best = std::ranges::min(sequence(std::ssize(sizes)), {}, loss_of);
   const Index panel = std::ranges::min(allowed, {}, loss_of);
-  const std::vector<double> scores = fit.column("ladder", metrics_for(outcome)[0]);
+  const PrimaryMetric primary = PrimaryMetric::of(outcome);
+  const std::vector<double> scores = fit.column("ladder", primary.metric);
   const double lead = scores.empty() ? 0 : scores[best] - scores[panel];
-  const char* metric = outcome == OutcomeKind::classes    ? "an AUC"
-                       : outcome == OutcomeKind::survival ? "a concordance"
-                                                          : "an R²";
   return fmt::format(
       " {} does {}better than this panel, with {} in the inner folds.",
       best == 0 ? "The whole model" : fmt::format("A model of {:.0f} genes", sizes[best]),
       lead >= 0.05 ? "much " : "",
-      lead >= 0.01 ? fmt::format("{} of {:.2f} against {:.2f}", metric, scores[best], scores[panel])
+      lead >= 0.01 ? fmt::format("{} {} of {:.2f} against {:.2f}", primary.article, primary.words,
+                                 scores[best], scores[panel])
                    : fmt::format("a loss of {:.1f} against {:.1f}", losses[best], losses[panel]));
 }
 

@@ -1,6 +1,7 @@
 #include "drivers/results/assessment.h"
 #include "drivers/results/atypical.h"
 #include "drivers/results/figure_text.h"
+#include "drivers/results/method_labels.h"
 #include "drivers/results/predictions.h"
 #include "drivers/results/reliability.h"
 #include "drivers/results/sample_list.h"
@@ -106,14 +107,13 @@ std::string compare_without_genes(Record& record, const PredictResult::Compariso
       ResultEntry{"covariates", {}, true, alone.assessment.metrics});
   record_assessment(record, entry, alone.assessment, alone.predictions, cohort);
   record_differences(record, entry, method, alone.differences);
-  const auto main = alone.differences.find(metrics_for(cohort.outcome.kind)[0]);
+  record_covariate_names(record, cohort);
+  const PrimaryMetric primary = PrimaryMetric::of(cohort.outcome.kind);
+  const auto main = alone.differences.find(primary.metric);
   if (main == alone.differences.end()) return "";
   const auto [difference, low, high] = main->second;
   return fmt::format(" The covariates alone had {}; the genes change the {} by {}.",
-                     describe(alone.assessment),
-                     main->first == "auc"  ? "AUC"
-                     : main->first == "r2" ? "R²"
-                                           : main->first,
+                     describe(alone.assessment), primary.words,
                      with_bounds({-difference, -high, -low}));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "drivers/results/assessment.h"
 #include "drivers/results/figure_text.h"
 #include "drivers/results/fit_tables.h"
 
@@ -131,10 +132,7 @@ void conclude_reliability(Record& record, const Assessment& assessment, const Co
     record.conclude(fmt::format(
         "Within each of the {} {}, and pooled over them, the {} is {}; I² = {:.0f}%.",
         assessment.by_study.studies.size(), cohort.outcome.studies.empty() ? "folds" : "studies",
-        kind == OutcomeKind::classes    ? "AUC"
-        : kind == OutcomeKind::survival ? "concordance"
-                                        : "R²",
-        with_bounds(pooled->mean), 100 * pooled->i2));
+        PrimaryMetric::of(kind).words, with_bounds(pooled->mean), 100 * pooled->i2));
   }
   if (!assessment.effects.empty() && !std::isnan(assessment.effects[0].weight)) {
     std::string scale = EffectScale::of(kind).name;

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <ranges>
 
 #include "drivers/results/cuts.h"
 #include "drivers/results/outcome_charts.h"
 #include "engine/evaluate/even_choice.h"
+#include "engine/evaluate/survival.h"
 
 namespace cosift {
 namespace {
@@ -81,45 +80,25 @@ void count_calls(Record& record, const PredictionTable& table, const Cohort& coh
     record.table("calls", {"predicted", "samples"}).add(cohort.outcome.classes[c], counts[c]);
 }
 
-// Under Breslow's hazard for the `members` of one stratum. It is above 0 for an early event.
-void set_deviance_residuals(std::vector<double>& residuals, const std::vector<double>& risks,
-                            const Outcome& outcome, const Indices& members) {
-  std::map<double, Indices> by_time;
-  for (const Index i : members) by_time[outcome.times[i]].push_back(i);
-  const double highest = std::ranges::max(pick(risks, members));
-  const auto factor = [&](Index i) { return std::exp(std::max(risks[i] - highest, -300.0)); };
-  std::vector<double> at_risk{0};  // From the last time back.
-  for (const auto& [time, tied] : by_time | std::views::reverse) {
-    double sum = at_risk.back();
-    for (const Index i : tied) sum += factor(i);
-    at_risk.push_back(sum);
-  }
-  double hazard = 0;
-  for (const auto& [time, tied] : by_time) {
-    for (const Index i : tied) hazard += outcome.events[i] / at_risk.back();
-    at_risk.pop_back();
-    for (const Index i : tied) {
-      const double expected = hazard * factor(i);
-      const double excess = outcome.events[i] - expected;
-      const double half = -excess - (outcome.events[i] == 1 ? std::log(expected) : 0);
-      residuals[i] = std::copysign(std::sqrt(2 * std::max(half, 0.0)), excess);
-    }
-  }
+// It is above 0 for an early event.
+double deviance_residual(double martingale, int event) {
+  constexpr double rounding = 1e-16;
+  const double half = -martingale - (event == 1 ? std::log(std::max(1 - martingale, rounding)) : 0);
+  return std::copysign(std::sqrt(2 * std::max(half, 0.0)), martingale);
 }
 
 // NaN for a sample without an outcome.
 std::vector<double> residuals_of(const std::vector<double>& predicted, const Outcome& outcome) {
   std::vector<double> residuals(predicted.size(), NAN);
-  std::map<int, Indices> strata;
-  for (const Index i : outcome.known()) {
-    if (outcome.kind == OutcomeKind::survival) {
-      strata[outcome.strata.empty() ? 0 : outcome.strata[i]].push_back(i);
-    } else {
-      residuals[i] = outcome.responses[i] - predicted[i];
-    }
+  const Indices known = outcome.known();
+  if (outcome.kind == OutcomeKind::survival) {
+    const std::vector<double> own =
+        martingale_residuals(outcome.subset(known), pick(predicted, known));
+    for (Index k = 0; k < std::ssize(known); ++k)
+      residuals[known[k]] = deviance_residual(own[k], outcome.events[known[k]]);
+  } else {
+    for (const Index i : known) residuals[i] = outcome.responses[i] - predicted[i];
   }
-  for (const auto& [stratum, members] : strata)
-    set_deviance_residuals(residuals, predicted, outcome, members);
   return residuals;
 }
 

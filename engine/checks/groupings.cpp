@@ -54,20 +54,6 @@ bool is_confounded(const std::vector<Indices>& sets, const MeanSquares& stratum)
   return stratum.nesting() >= nearly_nested && evidence > std::log(sets.size() == 2 ? 10 : 200);
 }
 
-// Each sample's event, less the hazard that it met if all have the same.
-std::vector<double> martingale_residuals(const Outcome& outcome) {
-  const std::vector<SurvivalStep> steps = kaplan_meier(outcome.times, outcome.events);
-  std::vector<double> hazards{0};
-  for (const SurvivalStep& step : steps)
-    hazards.push_back(hazards.back() + real(step.events) / real(step.at_risk));
-  std::vector<double> residuals(outcome.size());
-  for (Index i = 0; i < outcome.size(); ++i) {
-    const auto next = std::ranges::upper_bound(steps, outcome.times[i], {}, &SurvivalStep::time);
-    residuals[i] = outcome.events[i] - hazards[next - steps.begin()];
-  }
-  return residuals;
-}
-
 }  // namespace
 
 std::vector<Indices> Grouping::sets() const {
@@ -127,10 +113,12 @@ Findings unused_study(const Grouping& studies, const Outcome& outcome) {
   const std::vector<Indices> sets = studies.sets();
   // Studies of cells differ in their mix of types, which standardising would take for a shift.
   if (!studies.names_studies || sets.size() < 2 || outcome.class_count() > 2) return {};
-  const double share = nesting(sets, outcome.kind == OutcomeKind::survival
-                                         ? Outcome{.kind = OutcomeKind::continuous,
-                                                   .responses = martingale_residuals(outcome)}
-                                         : outcome);
+  const double share = nesting(
+      sets,
+      outcome.kind == OutcomeKind::survival
+          ? Outcome{.kind = OutcomeKind::continuous,
+                    .responses = martingale_residuals(outcome, std::vector<double>(outcome.size()))}
+          : outcome);
   const double between = real(sets.size() - 1);
   const double within =
       real(outcome.size() - std::ranges::count(studies.codes, unlabelled)) - between - 1;

@@ -31,11 +31,12 @@ struct Cohort {
   bool has_found_groups = false;  ///< Whether the checks, and not the user, made the groups.
   Names level_names = {};         ///< Of the strata, apart from the studies.
   Names study_names = {};
-  Names covariate_names = {};
-  Names covariate_levels = {};  ///< Empty for a number.
-  Index study_terms = 0;        ///< How many of the covariates are the studies' intercepts.
-  Indices references = {};      ///< As in a TrainingSet,
-  bool has_offset = false;      ///< and so is this.
+  Names covariate_columns = {};  ///< The annotations that were given as covariates.
+  Names covariate_names = {};    ///< Of their terms, and those of the studies and the offset.
+  Names covariate_levels = {};   ///< Empty for a number.
+  Index study_terms = 0;         ///< How many of the covariates are the studies' intercepts.
+  Indices references = {};       ///< As in a TrainingSet,
+  bool has_offset = false;       ///< and so is this.
 
   Cohort subset(const Indices& positions) const;
   Names gene_names(const Indices& columns) const;

@@ -6,6 +6,7 @@
 #include "engine/base/algebra.h"
 #include "engine/base/text.h"
 #include "engine/evaluate/survival.h"
+#include "engine/evaluate/ties.h"
 
 namespace cosift {
 namespace {
@@ -74,16 +75,13 @@ class CensoringWeights {
 // For each sample, the sum of the weights of higher values. Ties count a half.
 Array weight_above(const Array& values, const Array& weights) {
   constexpr double rounding = 1e-12;
-  Indices order = sequence(values.size());
-  std::ranges::sort(order, {}, [&](Index i) { return -values[i]; });
+  const Ties ties(to_list(values), sequence(values.size()), rounding);
   Array sums(values.size());
   double above = 0;
-  for (auto first = order.begin(); first != order.end();) {
-    const auto end = std::find_if(first + 1, order.end(),
-                                  [&](Index i) { return values[i] < values[*first] - rounding; });
+  for (Index run = ties.runs() - 1; run >= 0; --run) {
     double tied = 0;
-    for (auto k = first; k != end; ++k) tied += weights[*k];
-    for (; first != end; ++first) sums[*first] = above + tied / 2;
+    for (const Index i : ties[run]) tied += weights[i];
+    for (const Index i : ties[run]) sums[i] = above + tied / 2;
     above += tied;
   }
   return sums;

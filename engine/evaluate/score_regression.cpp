@@ -16,9 +16,7 @@ namespace {
 TrainingSet regression_on(Covariates covariates, Outcome truth, std::span<const int> fold_of) {
   truth.weights.clear();
   if (truth.kind == OutcomeKind::survival) truth.strata = comparable_sets(truth, fold_of);
-  const Samples no_genes{
-      Communicator::self(), RowMatrix::allocate<float>(1, 1), Indices(truth.size()), {}};
-  return {no_genes, std::move(truth), std::move(covariates)};
+  return {Samples::without_genes(truth.size()), std::move(truth), std::move(covariates)};
 }
 
 // What is left of a model without genes is rounding.

@@ -8,6 +8,8 @@
 
 #include "engine/base/folds.h"
 #include "engine/base/significance.h"
+#include "engine/evaluate/ties.h"
+#include "engine/families/cox.h"
 #include "engine/solvers/decompositions.h"
 
 namespace cosift {
@@ -15,31 +17,6 @@ namespace cosift {
 namespace {
 
 constexpr double risk_rounding = 1e-9;
-
-// Some samples by rising value, in runs of tied ones.
-class Ties {
- public:
-  Ties(std::span<const double> values, const Indices& samples, double rounding) {
-    std::vector<std::pair<double, Index>> pairs;
-    for (const Index i : samples) pairs.emplace_back(values[i], i);
-    std::ranges::sort(pairs);
-    for (Index k = 0; k < std::ssize(pairs); ++k) {
-      if (k == 0 || pairs[k].first - pairs[k - 1].first > rounding) starts_.push_back(k);
-      order_.push_back(pairs[k].second);
-    }
-    starts_.push_back(std::ssize(pairs));
-  }
-
-  Index runs() const { return std::ssize(starts_) - 1; }
-  Index samples_before(Index run) const { return starts_[run]; }
-  std::span<const Index> operator[](Index run) const {
-    return std::span(order_).subspan(starts_[run], starts_[run + 1] - starts_[run]);
-  }
-
- private:
-  Indices order_;
-  Indices starts_;
-};
 
 // As in R's survival package, so that times found by subtraction tie as they should.
 double time_rounding(std::span<const double> times) {
@@ -200,6 +177,15 @@ std::optional<double> log_rank_p(std::span<const double> times, std::span<const 
   }
   if (freedom == 0) return std::nullopt;
   return chi_square_tail(statistic, freedom);
+}
+
+std::vector<double> martingale_residuals(const Outcome& truth, const std::vector<double>& risks) {
+  Loss loss;
+  loss.margins = to_vector(risks);
+  Cox::of(Communicator::self(), to_vector(truth.times), to_vector(converted<double>(truth.events)),
+          {}, truth.strata)
+      .evaluate(loss);
+  return to_list(Vector(-loss.residuals));
 }
 
 std::vector<int> risk_groups(std::span<const double> risks, int count,

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/cohort/outcome.h"
 #include "engine/evaluate/metrics.h"
 
 namespace cosift {
@@ -32,6 +33,10 @@ std::vector<SurvivalStep> kaplan_meier(std::span<const double> times, std::span<
 /// are at risk at some event.
 std::optional<double> log_rank_p(std::span<const double> times, std::span<const int> events,
                                  std::span<const int> group_of, std::span<const int> strata = {});
+
+/// Each sample's event, less the hazard that it met under its risk and its stratum's Breslow
+/// baseline.
+std::vector<double> martingale_residuals(const Outcome& truth, const std::vector<double>& risks);
 
 /// Each sample's group, from 0 for the lowest risks to `count` − 1, cut at the quantiles of its
 /// fold. Tied risks stay together, so a group may be empty. A fold of fewer than `count` samples is

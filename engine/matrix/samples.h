@@ -20,6 +20,11 @@ struct Samples {
     return {comm, matrix, sequence(matrix.rows()), sequence(matrix.columns())};
   }
 
+  /// For a model of covariates alone, on one rank.
+  static Samples without_genes(Index count) {
+    return {Communicator::self(), RowMatrix::allocate<float>(1, 1), Indices(count), {}};
+  }
+
   Index local_count() const { return std::ssize(rows); }
 
   /// The samples at some positions of this rank's list.

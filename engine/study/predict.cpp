@@ -79,9 +79,8 @@ void assess(PredictResult& result, const PredictSpec& spec, const Cohort& cohort
   auto [assessment, scores] = assessed(result.predictions, spec.model, cohort, spec.horizons);
   result.assessment = std::move(assessment);
   if (!spec.without_genes) return;
-  const Samples no_genes{
-      Communicator::self(), RowMatrix::allocate<float>(1, 1), Indices(cohort.samples), {}};
-  PredictionTable table = predictions(*spec.without_genes, no_genes, cohort.covariates);
+  PredictionTable table =
+      predictions(*spec.without_genes, Samples::without_genes(cohort.samples), cohort.covariates);
   auto [alone, own] = assessed(table, *spec.without_genes, cohort, spec.horizons);
   result.without_genes = PredictResult::Comparison{
       std::move(table), std::move(alone),

@@ -57,7 +57,12 @@ void Sites::describe(Cohort& cohort, const InputFile& file, const Indices& rows,
                      const std::vector<CovariateTerm>& terms) const {
   Outcome& outcome = cohort.outcome;
   cohort.covariates = covariate_values(file, rows, terms);
-  for (const CovariateTerm& term : terms) cohort.covariate_names.push_back(term.name());
+  for (const CovariateTerm& term : terms) {
+    cohort.covariate_names.push_back(term.name());
+    if (term.role != CovariateTerm::Role::study && term.role != CovariateTerm::Role::offset &&
+        !find_name(cohort.covariate_columns, term.column))
+      cohort.covariate_columns.push_back(term.column);
+  }
   cohort.covariate_levels = each(terms, &CovariateTerm::level);
   cohort.references = reference_levels(terms);
   cohort.has_offset = !terms.empty() && terms.back().role == CovariateTerm::Role::offset;

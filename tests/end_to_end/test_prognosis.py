@@ -85,6 +85,16 @@ def test_a_sweep_gives_the_survival_of_its_nested_folds(cosift):
     assert metrics["expected_0.5"] == pytest.approx(metrics["observed_0.5"], abs=0.04)
 
 
+def test_the_report_calls_a_covariate_by_its_whole_name(cosift):
+    first, second = patients(0), patients(1)
+    for data in (first, second):
+        data.obs["age>=60"] = np.where(data.obs.age >= 60, "old", "young")
+    model = cosift.results("fit", cosift.save(first), *SURVIVAL, "--covariates", "age>=60")
+    run = cosift.results("predict", model.folder, cosift.save(second), *SURVIVAL)
+    cosift.run("report", run.folder)
+    assert "genes and age&gt;=60" in (run.folder / "report.html").read_text()
+
+
 def test_predict_compares_with_the_covariates_alone(cosift):
     model, run = validated(cosift, SURVIVAL, "--covariates", "age", ranks=2)
     whole, alone = run.summary["results"]
