@@ -19,6 +19,8 @@ new_study <- function(x, name, options, naming, assay, usual_assay = NULL) {
 # Only the engine reads files, so R knows nothing of their samples and genes.
 in_files <- function(cohort) isTRUE(cohort$are_files)
 
+is_renamed <- function(study) any(c("feature-column", "feature-map") %in% names(study$options))
+
 names_columns <- function(value, cohort, most = 1) {
   is.character(value) && is.null(dim(value)) && length(value) <= most &&
     (in_files(cohort) || length(value) != cohort$size ||
@@ -99,6 +101,7 @@ with_covariates <- function(study, covariates) {
     return(study)
   }
   if (is.list(covariates) || isS4(covariates)) {
+    if (is.null(dim(covariates))) lapply(covariates, require_one_each, cohort, "covariates")
     covariates <- as.data.frame(covariates, optional = TRUE)
   }
   require_one_each(covariates, cohort, "covariates")

@@ -75,6 +75,8 @@ supervised_study <- function(design, family, covariates, assay) {
   columns <- design$columns
   study <- new_study(design$x, design$name, design$options,
                      c(list(design$y, covariates, design$removed), columns), assay)
+  refuse_as_genes(setdiff(intersect(design$named, names(study$cohort$sample_columns)),
+                          study$cohort$genes), "that is no gene")
   y <- design$y
   if (is_formula(y)) {
     if (!in_files(study$cohort)) study$formulas$y <- with_variables(y, study$cohort)

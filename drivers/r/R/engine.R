@@ -25,6 +25,7 @@ run_engine <- function(command, options, cohort = NULL, earlier = list(),
     options[["penalty-factor"]] <- "penalty.factor"
   }
   words <- c(r_words, `penalty-factor` = "penalty.factor")
+  if (!is.null(options[["label"]])) words$response <- 'y, family = "gaussian"'
   if (command == "predict") words[c("label", "response", "time", "event")] <- "newy"
   request <- list(
     command = command, options = Map(option_texts, options, names(options)), words = words,

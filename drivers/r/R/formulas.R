@@ -6,6 +6,8 @@ is_formula <- function(value) inherits(value, "formula")
 # `columns` are arguments with a value for each sample, by their options.
 design_of <- function(x, y, data, columns, options) {
   if (!is_formula(x)) {
+    # As after a pipe.
+    if (is_formula(y) && length(y) == 3) return(design_of(y, x, data, columns, options))
     if (!is.null(data)) refuse("`data` goes with a formula, as in `cosift(y ~ ., data = frame)`.")
     return(list(x = x, name = "x", y = y, columns = columns, options = options))
   }
@@ -20,12 +22,20 @@ design_of <- function(x, y, data, columns, options) {
     columns[[option]] <- one_sided(sides[[option]], x)
   }
   if (length(sides$genes) == 0) refuse("the formula has no gene. A dot stands for all of them.")
-  if (!"." %in% sides$genes) {
+  if ("." %in% sides$genes) {
+    refuse_as_genes(setdiff(sides$genes, "."), "the dot already stands for all genes")
+  } else {
     if (!is.null(options[["features"]])) refuse("the formula names genes, so omit `features`.")
     options[["features"]] <- sides$genes
   }
   list(x = data %||% y, name = "data", y = one_sided(list(x[[2]]), x), columns = columns,
-       options = options, removed = sides$removed)
+       options = options, named = sides$genes, removed = sides$removed)
+}
+
+refuse_as_genes <- function(names, reason) {
+  if (length(names) == 0) return()
+  refuse("the right side of the formula has ", listed(names), ", but ", reason, ". To adjust for ",
+         "it, give `covariates = ~ ", paste(utils::head(names, 3), collapse = " + "), "`.")
 }
 
 # With the environment of the formula that the expressions come from.
@@ -68,6 +78,7 @@ without_genes <- function(study, removed) {
     refuse("the formula removes ", listed(unknown), ", which R does not find in `data`.")
   }
   if (any(removed %in% cohort$genes)) {
+    if (is_renamed(study)) refuse("the genes are renamed, so leave some out with `exclude`.")
     study$options[["features"]] <- setdiff(study$options[["features"]] %||% cohort$genes, removed)
   }
   study
@@ -81,15 +92,19 @@ evaluated <- function(code, formula) {
 
 # Where a column will do, its name, since the checks on the data go by names.
 outcome_in <- function(cohort, formula) {
+  if (length(formula) != 2) refuse("a formula for the outcome has one side here, as in `~ status`.")
   side <- formula[[2]]
-  if (in_files(cohort)) {
-    parts <- if (function_of(side) == "Surv") as.list(side)[-1] else list(side)
-    return(plain_names(parts))
-  }
+  parts <- if (function_of(side) %in% c("Surv", "cbind")) as.list(side)[-1] else list(side)
+  if (in_files(cohort)) return(plain_names(parts))
   columns <- cohort$sample_columns
   absent <- setdiff(attr(formula, "by_sample"), names(columns))
   if (length(absent) > 0) refuse("`newx` lacks ", listed(absent), ". Give the outcome as `newy`.")
-  y <- evaluated(eval(side, columns, environment(formula)), formula)
+  value_in <- function(part) evaluated(eval(part, columns, environment(formula)), formula)
+  y <- value_in(side)
+  # Surv() drops the names that tell the order.
+  for (part in parts[length(parts) > 1]) {
+    if (NROW(values <- value_in(part)) == cohort$size) require_one_each(values, cohort, "y")
+  }
   is_column <- is.name(side) && as.character(side) %in% names(columns) && is_plain_column(y)
   if (is_column) as.character(side) else y
 }
@@ -105,7 +120,9 @@ plain_names <- function(expressions) {
 # find those of training in the formula's environment.
 with_variables <- function(formula, cohort) {
   is_by_sample <- function(name) {
-    name %in% names(cohort$sample_columns) || NROW(get0(name, environment(formula))) == cohort$size
+    object <- get0(name, environment(formula))
+    name %in% names(cohort$sample_columns) || max(NROW(object), dim(object)) >= cohort$size ||
+      is.list(object) || is.environment(object)
   }
   structure(formula, by_sample = Filter(is_by_sample, all.vars(formula)))
 }
@@ -120,9 +137,19 @@ with_formula <- function(study, option, formula) {
     refuse("new samples could not supply a term with `$`. Give `", argument, "` as values, or ",
            "name columns of `", cohort$name, "`.")
   }
+  # A formula would read arithmetic as a list of terms.
+  is_arithmetic <- function_of(formula[[2]]) %in% c("+", "-", "*", "/", "^", "(", ":")
+  if (is_arithmetic && option %in% c("offset", "weight-column")) {
+    formula[[2]] <- call("I", formula[[2]])
+  }
   terms <- stats::terms(formula)
   variables <- as.list(attr(terms, "variables"))[-1]
-  specials <- intersect(vapply(variables, function_of, ""), setdiff(c("strata", "offset"), option))
+  functions <- vapply(variables, function_of, "")
+  if (any(grepl("^(cluster|frailty.*|tt|[|]+)$", functions))) {
+    refuse("`", argument, "` takes no clusters, random effects or terms that change with time. ",
+           "`groups` names the samples that belong together.")
+  }
+  specials <- intersect(functions, setdiff(c("strata", "offset"), option))
   if (length(specials) > 0) {
     refuse(specials[1], "() does not go in `", argument, "`. Use the argument `", specials[1], "`.")
   }
@@ -145,8 +172,8 @@ with_formula <- function(study, option, formula) {
 
 frame_of <- function(terms, cohort, argument, levels = NULL) {
   frame <- evaluated(stats::model.frame(terms, cohort$sample_columns, na.action = stats::na.pass,
-                                        xlev = levels), terms)
-  if (ncol(frame) > 0) require_one_each(frame[[1]], cohort, argument)
+                                        drop.unused.levels = TRUE, xlev = levels), terms)
+  for (column in frame) require_one_each(column, cohort, argument)
   frame
 }
 
@@ -155,19 +182,16 @@ formula_columns <- function(terms, cohort, option) {
   frame <- frame_of(terms, cohort, r_words[[option]] %||% option)
   if (ncol(frame) == 0) return(list())
   if (option == "covariates") return(covariate_columns(terms, frame, cohort))
-  values <- if (option == "offset") {
-    Reduce(`+`, frame)
-  } else if (ncol(frame) > 1) {
-    interaction(frame, sep = ", ", drop = TRUE)
-  } else {
-    frame[[1]]
-  }
-  stats::setNames(list(values), paste(sub("^offset\\((.*)\\)$", "\\1", names(frame)),
+  values <- if (ncol(frame) > 1) interaction(frame, sep = ", ", drop = TRUE) else frame[[1]]
+  stats::setNames(list(values), paste(sub("^(offset|I)\\((.*)\\)$", "\\2", names(frame)),
                                       collapse = " + "))
 }
 
 # The engine codes a factor itself. R expands only interactions and terms of several columns.
 covariate_columns <- function(terms, frame, cohort) {
+  # The engine's own coding, whatever the session's is, and for ordered factors too.
+  usual <- options(contrasts = c("contr.treatment", "contr.treatment"))
+  on.exit(options(usual))
   uses <- attr(terms, "factors") > 0
   do.call(c, lapply(seq_along(attr(terms, "term.labels")), function(k) {
     used <- frame[uses[, k]]

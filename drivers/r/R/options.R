@@ -33,8 +33,16 @@ glmnet_advice <- local({
   )
 })
 
+model_advice <- c(formula = "Give the formula first, without a name.",
+                  subset = "Subset the data, or give `where`.",
+                  na.action = "`complete_cases = TRUE` leaves out the samples with gaps.")
+
 # The arguments in `...`, by the command line's names.
 further_options <- function(...) {
+  # Before they are evaluated, which `subset` may not allow.
+  for (name in intersect(...names(), names(model_advice))) {
+    refuse("`", name, "` is not an argument here. ", model_advice[[name]])
+  }
   options <- list(...)
   given <- names(options) %||% rep("", length(options))
   if (!all(nzchar(given))) refuse("an argument has no name. Name it, as in `weights = w`.")
@@ -58,6 +66,7 @@ further_options <- function(...) {
 with_named_factors <- function(study) {
   factors <- study$options[["penalty-factor"]]
   if (!is.numeric(factors) || !is.null(names(factors))) return(study)
+  if (is_renamed(study)) refuse("the genes are renamed, so name `penalty.factor` by the new names.")
   genes <- study$cohort$genes
   if (length(factors) != length(genes)) {
     refuse("`penalty.factor` has ", length(factors), " numbers without names",

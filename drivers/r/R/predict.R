@@ -164,7 +164,7 @@ genes_for <- function(fit, cohort) {
 # A stored model knows positions only if R or Python numbered its genes.
 numbered <- function(fit, cohort) {
   is_from_r <- all(grepl("^V[0-9]+$", fit$model$genes))
-  if (!is_from_r && !all(grepl("^x[0-9]+$", fit$model$genes))) {
+  if (isTRUE(fit$model$has_own_names) || !is_from_r && !all(grepl("^x[0-9]+$", fit$model$genes))) {
     refuse("`newx` has no gene names, and a stored model finds its genes by name: ",
            listed(fit$model$genes, 3), ".")
   }

@@ -41,7 +41,7 @@ new_fit <- function(reply, study, call) {
     fit$input <- cohort[c("genes", "positions", "has_gene_names")]
     fit$input$empty_y <- study$empty_y
     # The weights are then on the new names.
-    fit$input$is_renamed <- any(c("feature-column", "feature-map") %in% names(study$options))
+    fit$input$is_renamed <- is_renamed(study)
     fit$input$formulas <- study$formulas
     fit$input$units <- units_in(study)
   }

@@ -10,8 +10,8 @@ cosift_assess(object, newx, newy = NULL, ..., times = NULL, covariates = NULL,
 \arguments{
 \item{object, newx, ..., times, covariates, strata, study_column, offset, batch, assay}{As in
   \code{\link{predict.cosift}}.}
-\item{newy}{Their outcome, in any form that \code{\link{cosift}} takes. After a formula it is by
-  default that formula's left side, in \code{newx}.}
+\item{newy}{Their outcome, in any form that \code{\link{cosift}} takes. After a formula, unless
+  the fit read files, it is by default that formula's left side, in \code{newx}.}
 }
 \value{A list with the data frames \code{metrics} and \code{predictions}, and \code{summary}.}
 \examples{

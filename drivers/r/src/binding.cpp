@@ -176,6 +176,7 @@ sexp to_r(const Model& model) {
                      {"time_unit", to_r(model.classes.empty() ? model.class_type : "")},
                      {"classes", to_r(model.classes)},
                      {"columns", to_r(Numbers{static_cast<double>(model.columns)})},
+                     {"has_own_names", cpp11::as_sexp(model.has_own_names)},
                      {"genes", to_r(model.genes)},
                      {"covariate_columns", to_r(model.covariate_columns)},
                      {"covariate_terms", to_r(model.covariate_terms)},

@@ -81,3 +81,59 @@ test_that("new samples never get the covariates of training", {
   expect_refusal(predict(model, x[90:1, ]), "needs age")
   expect_equal(predict(model, cbind(age, x))[, 1], fitted(model))
 })
+
+test_that("a formula may follow its data", {
+  expect_same_model(frame |> cosift(two ~ g4 + g5), cosift(two ~ g4 + g5, frame))
+  expect_refusal(cosift_select(frame, two ~ g1), "one side")
+  expect_refusal(cosift_assess(fit, frame, two ~ g1), "one side")
+})
+
+test_that("weights and offsets do arithmetic", {
+  both <- data.frame(a = exp(x[, 39]), b = exp(x[, 40]), x[, 1:5])
+  model <- function(...) cosift(both, amount, method = "ridge", ...)
+  plain <- function(...) cosift(x[, 1:5], amount, method = "ridge", ...)
+  expect_same_model(model(weights = ~ b / a^2), plain(weights = both$b / both$a^2))
+  shifted <- model(offset = ~ -a * b)
+  expect_equal(predict(shifted, both[90:1, ])[90:1, 1], fitted(plain(offset = -both$a * both$b)))
+})
+
+test_that("terms of coxph that would be ignored or misread are refused", {
+  both <- cbind(frame, age = clinic$age)
+  for (formula in c(two ~ . + sex, two ~ g1 + sex)) {
+    expect_refusal(cosift(formula, both), "`covariates = ~ sex`")
+  }
+  expect_refusal(cosift(two ~ . + age, both), "`covariates = ~ age`")
+  for (formula in c(~ cluster(age), ~ survival::frailty(sex), ~ (1 | sex))) {
+    expect_refusal(cosift(two ~ ., both, covariates = formula), "`groups`")
+  }
+  expect_refusal(cosift(two ~ ., both, subset = age > 50), "`where`")
+  expect_refusal(cosift(formula = two ~ ., data = both), "first")
+})
+
+test_that("a container in a formula is not taken for that of new samples", {
+  skip_if_not_installed("Biobase")
+  set <- Biobase::ExpressionSet(t(x), Biobase::AnnotatedDataFrame(cbind(clinic, amount)))
+  first <- set[, 1:45]
+  expect_refusal(cosift_assess(cosift(first$amount ~ ., first), set[, 46:90]), "lacks first")
+  model <- cosift(amount ~ ., first, covariates = ~ first[["age"]])
+  expect_refusal(predict(model, set[, 46:90]), "needs first")
+})
+
+test_that("every variable's names must be in the samples' order", {
+  turned <- rev(setNames(followed[, "time"], rownames(x)))
+  expect_refusal(cosift(two ~ ., frame, covariates = ~ sex + turned), "another order")
+  expect_refusal(cosift(x, two, covariates = list(a = x[, 9], b = turned)), "another order")
+  expect_refusal(cosift(survival::Surv(turned, followed[, 2]) ~ ., x), "another order")
+})
+
+test_that("factors are coded as lm codes them by default, whatever their type", {
+  both <- data.frame(amount, clinic, x[, 1:3])
+  peer <- lm(amount ~ g1 + g2 + g3 + sex * age, both)
+  both$sex <- ordered(both$sex, c("unused", "f", "m"))
+  model <- cosift(amount ~ ., both, covariates = ~ sex * age, method = "ridge",
+                  params = list(variance = 1e8))
+  expect_equal(unname(coef(model)[c("(Intercept)", "sex=m", "age", "sexm:age"), 1]),
+               unname(coef(peer)[c("(Intercept)", "sexm", "age", "sexm:age")]), tolerance = 1e-3)
+  expect_equal(predict(model, transform(both, sex = as.character(sex)))[, 1], fitted(peer),
+               tolerance = 1e-3)
+})

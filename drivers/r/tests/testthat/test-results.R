@@ -61,6 +61,9 @@ test_that("a stored model of numbered genes takes an unnamed matrix", {
     expect_equal(c(predict(read_cosift(file), unname(x))), c(predict(fit, x)))
     expect_refusal(predict(read_cosift(file), unname(x)[, -40]), "needs the 40 genes")
   }
+  named <- cosift(`colnames<-`(x, paste0("x", 1:40)), two, top = 5)
+  expect_refusal(predict(read_cosift(write_cosift(named, tempfile(fileext = ".h5"))), unname(x)),
+                 "finds its genes by name")
 })
 
 test_that("the report and the folder are written, and a run is not replaced unasked", {
