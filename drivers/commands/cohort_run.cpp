@@ -31,6 +31,18 @@ void require_totals(const Arguments& arguments, Transform transform) {
       name_of(transform));
 }
 
+// Those with the least penalty factors, as the adaptive lasso gives to an earlier fit's leaders.
+Names favoured_genes(const GenePlan& genes) {
+  constexpr std::size_t usual_count = 20;
+  const std::vector<double>& factors = genes.penalty_factors;
+  if (factors.empty()) return {};
+  const std::vector<double> rising = sorted(factors);
+  const double bar = rising[std::min(usual_count, rising.size()) - 1];
+  return pick(genes.names, where(std::ssize(factors), [&](Index j) {
+                return factors[j] <= bar && factors[j] < rising.back();
+              }));
+}
+
 // On the root, before a cross-validation.
 void check_origins(const Context& context, const CohortFile& input, CohortOptions::LabelUse use) {
   const GenePlan& genes = input.genes();
@@ -42,6 +54,7 @@ void check_origins(const Context& context, const CohortFile& input, CohortOption
                       "include");
   }
   if (use != CohortOptions::LabelUse::learning) return;
+  check_genes_origin(context, favoured_genes(genes), input.cohort(), data, "penalty-factor");
   const std::string list = context.arguments.text_or_empty("features");
   if (list.empty() || list_in_memory(context.memory, "features") != nullptr) {
     check_genes_origin(context, genes.names, input.cohort(), data, list.empty() ? "" : "features");

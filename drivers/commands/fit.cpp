@@ -39,6 +39,19 @@ ProfiledFit run_profiled_fit(const FitSpec& spec, const Study& study) {
   return result;
 }
 
+// Python calls unnamed columns x0, x1… and R calls them V1, V2… Some may have been annotations.
+bool are_in_package_order(const Names& ids, const StoredModel& stored) {
+  const Names annotations = concatenated(each(stored.covariates, &CovariateTerm::column),
+                                         {stored.sites.strata_column, stored.sites.study_column});
+  const auto follow = [&](char letter, Index next) {
+    return std::ranges::all_of(ids, [&](const std::string& id) {
+      while (std::ranges::count(annotations, fmt::format("{}{}", letter, next)) > 0) ++next;
+      return id == fmt::format("{}{}", letter, next++);
+    });
+  };
+  return follow('x', 0) || follow('V', 1);
+}
+
 StoredModel stored_model(const Setting& setting, const ProfiledFit& result,
                          const CohortFile& input) {
   StoredModel stored{setting.method->name,
@@ -52,6 +65,7 @@ StoredModel stored_model(const Setting& setting, const ProfiledFit& result,
   stored.samples = input.cohort().samples;
   stored.adopt(result.fit.model, result.training, input.genes(), input.file().feature_names());
   stored.covariates = input.covariates();
+  stored.has_own_names = !are_in_package_order(input.file().feature_names(), stored);
   stored.duplicates = input.duplicates();
   // No transform is chosen for such values unless the user asks for it.
   stored.had_small_values = stored.transform != Transform::none && !input.transform_choice() &&

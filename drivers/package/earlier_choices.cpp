@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <ranges>
 #include <span>
 #include <unordered_set>
 
@@ -19,12 +21,14 @@ namespace {
 
 using NameSet = std::unordered_set<std::string>;
 using Prints = std::vector<std::uint64_t>;
+using Readings = std::map<std::string, std::map<std::string, float>>;  // By gene, then by sample.
 
 struct Choice {
   std::vector<Names> lists = {};  // The best genes first.
   Index measured = 0;
   SeenSamples samples = {};
-  Prints rows = {};  // Sorted. They tell samples that have no names.
+  Prints rows = {};       // Sorted. They tell samples that have no names.
+  Readings leaders = {};  // They tell samples whose other genes are gone, or were transformed.
 };
 
 std::mutex choices_mutex;
@@ -71,6 +75,47 @@ Prints prints_of(const Source& data, const Indices& rows, std::size_t least_valu
 // Two samples can agree by chance in fewer counts.
 constexpr std::size_t telling_values = 20;
 
+Readings readings_of(const Source& data, const Indices& rows, const NameSet& genes) {
+  const Names features = normalised(data.feature_names.values());
+  const Names samples = normalised(data.sample_names.values());
+  const Indices columns =
+      where(data.features(), [&](Index j) { return genes.contains(features[j]); });
+  Readings readings;
+  if (rows.empty() || columns.empty()) return readings;
+  const RowMatrix values = data.read(rows, columns);
+  for (Index i = 0; i < values.rows(); ++i) {
+    for (const Index j : columns) readings[features[j]][samples[rows[i]]] = 0;
+    values.for_each_stored(i, [&](Index j, double value) {
+      readings[features[columns[j]]][samples[rows[i]]] = static_cast<float>(value);
+    });
+  }
+  return readings;
+}
+
+// Whether the leading genes put the samples that have the same names in the same order.
+bool ranks_alike(const Choice& choice, const Source& data, const SeenSamples& samples) {
+  if (choice.leaders.empty()) return false;
+  const auto genes = choice.leaders | std::views::keys;
+  const auto& earlier_samples = choice.leaders.begin()->second;
+  Names recurring = samples.names;
+  std::erase_if(recurring,
+                [&](const std::string& name) { return !earlier_samples.contains(name); });
+  std::size_t above_least = 0;
+  for (const auto& [gene, values] :
+       readings_of(data, rows_named(data, recurring), {genes.begin(), genes.end()})) {
+    std::vector<std::pair<float, float>> pairs;
+    for (const auto& [sample, value] : values) {
+      const float earlier = choice.leaders.at(gene).at(sample);
+      if (!std::isnan(earlier) && !std::isnan(value)) pairs.emplace_back(earlier, value);
+    }
+    std::ranges::sort(pairs);
+    if (!std::ranges::is_sorted(pairs | std::views::values)) return false;
+    for (const auto& [earlier, value] : pairs)
+      above_least += earlier > pairs[0].first && value > pairs[0].second ? 1 : 0;
+  }
+  return above_least >= telling_values;
+}
+
 // A table has a run of rows for each class or method, and their leaders all come first.
 Names best_first(const Table& table, const Names& included) {
   constexpr std::size_t most_genes = 5000;
@@ -116,6 +161,7 @@ std::string print_of_array(const Source& data) {
 
 void remember_choice(const InMemory& finished, const Names& included) {
   constexpr Index most_rows = 200;
+  constexpr Index most_leaders = 10;
   constexpr std::size_t most_runs = 64;
   Choice choice{.measured = finished.genes_used, .samples = finished.seen};
   for (const auto& [name, table] : finished.files.tables) {
@@ -123,9 +169,13 @@ void remember_choice(const InMemory& finished, const Names& included) {
       choice.lists.push_back(best_first(table, included));
   }
   if (const Source* data = data_in_memory(&finished)) {
-    const Indices rows = rows_named(*data, finished.seen.names);
-    choice.rows = sorted(
-        prints_of(*data, pick(rows, spread_over(std::ssize(rows), most_rows)), telling_values));
+    const Indices seen = rows_named(*data, finished.seen.names);
+    const Indices rows = pick(seen, spread_over(std::ssize(seen), most_rows));
+    choice.rows = sorted(prints_of(*data, rows, telling_values));
+    NameSet leaders;
+    for (const Names& list : choice.lists)
+      leaders.insert(list.begin(), list.begin() + std::min(std::ssize(list), most_leaders));
+    choice.leaders = readings_of(*data, rows, leaders);
   }
   const std::scoped_lock lock(choices_mutex);
   choices.push_back(std::make_shared<const Choice>(std::move(choice)));
@@ -148,7 +198,10 @@ Overlap overlap_with_choosers(const Names& genes, const SeenSamples& samples, co
   for (const auto& choice : choosers) {
     const auto was_seen = [&](auto row) { return std::ranges::binary_search(choice->rows, row); };
     if (std::ranges::any_of(rows, was_seen)) return Overlap::certain;
-    worst = std::max(worst, overlap_of(choice->samples, samples));
+    const Overlap by_name = overlap_of(choice->samples, samples);
+    if (by_name == Overlap::in_names && data != nullptr && ranks_alike(*choice, *data, samples))
+      return Overlap::certain;
+    worst = std::max(worst, by_name);
   }
   return worst;
 }

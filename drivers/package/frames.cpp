@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "engine/matrix/fingerprint.h"
 #include "io/source/memory_matrix.h"
+#include "io/tables/name_kinds.h"
 
 namespace cosift::package {
 namespace {
@@ -64,6 +66,27 @@ MemoryMatrix memory_matrix_of(const Matrix& matrix, Index first_row) {
   return held;
 }
 
+// Such as mutations as factors, or numbers with decimal commas.
+void warn_of_unused_numbers(Source& source, const Data& data) {
+  const auto is_numeral = [](std::string level) {
+    std::ranges::replace(level, ',', '.');
+    return parse_number(level).has_value();
+  };
+  const std::unordered_set<std::string_view> unused(data.text_columns.begin(),
+                                                    data.text_columns.end());
+  Names doubtful;
+  for (const Annotation& column : data.sample_columns) {
+    if (unused.contains(column.name) && column.levels.size() > 1 &&
+        std::ranges::all_of(column.levels, is_numeral) && !is_annotation_name(column.name))
+      doubtful.push_back(column.name);
+  }
+  if (doubtful.empty()) return;
+  source.warnings.push_back(
+      fmt::format("these columns hold numbers as categories or text, so they are annotations and "
+                  "cannot be chosen: {}. Make them numeric if they should be.",
+                  list_names(doubtful)));
+}
+
 }  // namespace
 
 Source source_of(const Communicator& comm, const Data& data, const std::string& name) {
@@ -95,6 +118,7 @@ Source source_of(const Communicator& comm, const Data& data, const std::string& 
       source.notes.push_back(
           fmt::format("Columns read as annotations: {}.", list_names(data.text_columns)));
     }
+    warn_of_unused_numbers(source, data);
     source.sample_columns = annotations_of(data.sample_columns, samples, "sample", name);
     if (data.samples.empty()) return;
     require_length(data.samples.size(), samples, "the list of sample names", "sample", name);

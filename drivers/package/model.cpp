@@ -50,6 +50,21 @@ void describe_annotations(Model& model, const StoredModel& stored) {
   if (!sites.study_column.empty()) model.sample_columns["study-column"] = sites.study_column;
 }
 
+// The intercept and the covariates' weights, with 0 for each reference level, as in a regression
+// table. The studies' stay centred, since a new study has none of their levels.
+std::pair<double, Numbers> against_references(const LinearPredictor& part,
+                                              const std::vector<CovariateTerm>& terms) {
+  const Indices references = reference_levels(terms);
+  double intercept = part.intercept;
+  Numbers weights = part.covariate_weights;
+  for (Index c = 0; c < std::ssize(terms); ++c) {
+    if (references[c] == no_reference || terms[c].role == CovariateTerm::Role::study) continue;
+    weights[c] -= part.covariate_weights[references[c]];
+    if (references[c] == c) intercept += part.covariate_weights[c];
+  }
+  return {intercept, weights};
+}
+
 Model model_of(const StoredModel& stored, const Texts& columns) {
   Model model;
   model.outcome = outcome_name(stored.model.outcome());
@@ -58,6 +73,7 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
   model.reading = stored.reading;
   model.class_type = stored.class_type;
   model.columns = stored.columns;
+  model.has_own_names = stored.has_own_names;
   model.classes = stored.classes;
   model.genes = stored.features;
   describe_annotations(model, stored);
@@ -76,9 +92,9 @@ Model model_of(const StoredModel& stored, const Texts& columns) {
   for (const LinearPredictor& part : stored.model.parts) {
     const auto [slope, offset] = part.calibration;
     model.targets.push_back(part.target);
-    model.intercepts.push_back(slope * part.intercept + offset);
-    for (const double weight : part.covariate_weights)
-      model.covariate_weights.push_back(slope * weight);
+    const auto [intercept, of_covariates] = against_references(part, stored.covariates);
+    model.intercepts.push_back(slope * intercept + offset);
+    for (const double weight : of_covariates) model.covariate_weights.push_back(slope * weight);
     Numbers weights(width);
     Index rank = 0;
     for (const Term& term : part.terms) {

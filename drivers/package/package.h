@@ -140,7 +140,8 @@ struct Model {
   std::string params;  ///< JSON.
   std::map<std::string, std::string> reading;
   std::string class_type;
-  std::int64_t columns = 0;  ///< How many genes the training data had; zero if that is unknown.
+  std::int64_t columns = 0;    ///< How many genes the training data had; zero if that is unknown.
+  bool has_own_names = false;  ///< Then x1 or V1 is a name, and tells no position.
   Texts classes;
   Texts genes;              ///< Those that it uses, in the training data's order.
   Texts covariate_columns;  ///< The annotations that it needs.

@@ -69,8 +69,9 @@ py::dict dict_of(const Model& model) {
   return py::dict(
       "outcome"_a = model.outcome, "method"_a = model.method, "params"_a = model.params,
       "reading"_a = model.reading, "class_type"_a = model.class_type, "columns"_a = model.columns,
-      "classes"_a = list_of(model.classes), "genes"_a = list_of(model.genes),
-      "targets"_a = model.targets, "covariate_columns"_a = list_of(model.covariate_columns),
+      "has_own_names"_a = model.has_own_names, "classes"_a = list_of(model.classes),
+      "genes"_a = list_of(model.genes), "targets"_a = model.targets,
+      "covariate_columns"_a = list_of(model.covariate_columns),
       "covariate_terms"_a = list_of(model.covariate_terms),
       "intercepts"_a = array_of(model.intercepts), "weights"_a = array_of(model.weights),
       "low"_a = array_of(model.low), "high"_a = array_of(model.high),

@@ -134,8 +134,7 @@ void check_genes_origin(const Job& job, const Names& genes, const Cohort& cohort
         subject, optimism_of(option)));
   } else if (overlap == Overlap::in_names) {
     job.console.note(fmt::format(
-        "An earlier run chose {} on other data, with sample names like these. If it had the same "
-        "samples, {}",
+        "An earlier run chose {} on samples with names like these. If they were the same, {}",
         subject, optimism_of(option)));
   }
 }

@@ -245,6 +245,7 @@ void write_model(const StagedFile& file, const StoredModel& stored) {
   if (stored.classes.size() == 2)
     root.attribute("positive", stored.classes[stored.model.parts[0].target]);
   root.attribute("columns", stored.columns).attribute("samples", stored.samples);
+  root.flag("has_own_names", stored.has_own_names);
   if (!stored.class_type.empty()) root.attribute("class_type", stored.class_type);
   root.array("classes", stored.classes);
   root.array("features", stored.features);
@@ -273,6 +274,7 @@ StoredModel read_model(const hdf5::Node& root) {
   if (root.has("profile")) read_profile(root.child("profile"), stored);
   for (const Index columns : root.integer_attributes("columns")) stored.columns = columns;
   require_sound(stored.columns >= 0 && stored.columns <= INT32_MAX, root);
+  stored.has_own_names = root.integer_attributes("has_own_names") == Indices{1};
   stored.class_type = root.text_attribute("class_type");
   for (const Index samples : root.integer_attributes("samples")) stored.samples = samples;
   stored.model = read_linear_model(root, stored);

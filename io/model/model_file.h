@@ -49,6 +49,8 @@ struct StoredModel {
   /// The options that the training file was read with, by name. Older models have none.
   std::map<std::string, std::string> reading = {};
   Index columns = 0;  ///< Of the training data, for data without names. Zero in older models.
+  /// Whether those columns are known not to be numbered as a package numbers unnamed ones.
+  bool has_own_names = false;
   std::string class_type = {};  ///< What a package's classes were, if not text: "int64", "bool".
   /// Its columns are positions in `features`, continued by `other_genes`. Older models have none.
   TrainingProfile profile = {};

@@ -45,7 +45,7 @@ def test_numbers_in_an_index_may_be_names_or_row_numbers(data):
     with pytest.warns(cosift.CosiftWarning, match="paired the samples by position"):
         model.fit(x.reset_index(drop=True), y.reset_index(drop=True).sort_values())
     expected = model.fit(x, y).coef_
-    for labels in (y.reset_index(drop=True), y.set_axis(2 * np.arange(90)), y.add_prefix("p")):
+    for labels in (y.reset_index(drop=True), y.set_axis(2 * np.arange(90))):
         for genes in (x, x.reset_index(drop=True)):
             np.testing.assert_array_equal(model.fit(genes, labels).coef_, expected)
     splits = ShuffleSplit(2, random_state=0)

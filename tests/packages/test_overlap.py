@@ -50,6 +50,23 @@ def test_columns_that_were_chosen_on_these_samples(noise):
     assert "chose these genes" in optimism_of_cv(named[genes + ["label"]])
 
 
+def test_numbered_samples_are_known_by_their_values(noise):
+    first, second = noise[:30], noise[30:].reset_index(drop=True)
+    genes = list(cosift.fit(first, "label", method="t-test", top=20).genes.feature)
+    rescaled = first.assign(**{gene: np.tanh(first[gene]) for gene in genes})
+    for frame in (first, first[4:], rescaled):
+        assert "chose these genes" in optimism_of_cv(frame[genes + ["label"]])
+    assert optimism_of_cv(second[genes + ["label"]]) == ""
+
+
+def test_penalty_factors_that_were_learned_on_these_samples(noise):
+    weights = cosift.Classifier("ridge").fit(noise.drop(columns="label"), noise.label).coef_[0]
+    factors = pd.Series(1 / np.abs(weights), noise.columns[:-1])
+    assert "the genes of `penalty_factor`" in optimism_of_cv(noise, penalty_factor=factors)
+    unrelated = factors.set_axis(factors.index[::-1])
+    assert optimism_of_cv(noise, penalty_factor=unrelated) == ""
+
+
 def test_fair_estimates_get_no_warning(noise):
     first, second = noise[:30], noise[30:].reset_index(drop=True)
     genes = cosift.fit(first, "label", method="t-test", top=20).genes

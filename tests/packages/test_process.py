@@ -123,6 +123,17 @@ done.set()
 """)
 
 
+def test_a_fit_may_run_inside_a_visit_of_h5py(program, data):
+    run(f"""
+import h5py
+file = {str(program.save(data))!r}
+def genes(name):
+    return list(cosift.fit(file, 'status', top=3, n_jobs=2).genes.feature)
+with h5py.File(file) as held:
+    assert held.visit(genes) == genes(None) != []
+""")
+
+
 def test_a_child_that_is_forked_during_a_fit_can_fit():
     assert run("""
 import os, signal, threading, time

@@ -47,7 +47,9 @@ def annotate(
         table = table.reindex(adata.obs_names)
     columns = {name: table[name].array for name in _COLUMNS if name in table}
     if isinstance(model, Classifier):
-        codes = pd.Index([name_of(label) for label in model.classes_]).get_indexer(table.predicted)
+        classes = pd.Index([name_of(label) for label in model.classes_])
+        calls = table.predicted.astype("category")
+        codes = classes.get_indexer(calls.cat.rename_categories(name_of).astype(object))
         columns["predicted"] = pd.Categorical.from_codes(codes, model.classes_.tolist())
         if "typicality" not in columns and prefix + "typicality" in adata.obs:
             warn(f"this model gives no typicality, so obs['{prefix}typicality'] is another's.")

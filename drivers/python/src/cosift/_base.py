@@ -41,16 +41,16 @@ class Estimator(BaseEstimator):
     def _run(self, call: Call, comm: Any = None) -> _engine.Reply:
         call.options = dict(call.options, DATA="X")
         call.words = _WORDS if "y" not in call.options else {**_WORDS, "label": "y"}
-        call.amend = self._with_pointer
+        call.amend = lambda message: self._with_pointer(message, call.command)
         return call.run(comm, self.progress)
 
-    def _with_pointer(self, message: str) -> str:
+    def _with_pointer(self, message: str, command: str) -> str:
         """The engine's advice can name options that only the functions have."""
-        own = {*self.get_params(deep=False), *_WORDS.values(), "time", "event", "X"}
+        own = {*self.get_params(deep=False), *_WORDS.values(), "time", "event", "X", "rescale"}
         foreign = [name for name in re.findall(r"`(\w+)", message) if name not in own]
         if not foreign:
             return message
-        return f"{message} (`{foreign[0]}` is an argument of the functions, such as cosift.fit.)"
+        return f"{message} (`{foreign[0]}` is an argument of the function cosift.{command}.)"
 
     def _options(self) -> dict[str, Any]:
         options = {

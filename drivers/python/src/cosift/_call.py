@@ -49,6 +49,8 @@ class Call:
             if cohort and cohort.convert_durations(timed, unit or "days"):
                 unit = unit or ("" if self.command == "predict" else "days")
             options = _as_texts(self.options, unit)
+        if is_inside_h5py := _is_inside_h5py():
+            options.pop("n_jobs", None)
         if comm is not None:
             _ranks.require_same_options({**options, **self.lists}, comm)
             cohort = cohort and _ranks.with_all_annotations(cohort, comm)
@@ -67,7 +69,9 @@ class Call:
                 if cohort
                 else "",
             )
-        at_once = self._is_brief() or comm is not None and not _ranks.allows_threads()
+        at_once = (
+            is_inside_h5py or self._is_brief() or comm is not None and not _ranks.allows_threads()
+        )
         try:
             reply = _wait_for(_engine.Call(request, at_once))
         except InputError as error:
@@ -86,6 +90,12 @@ class Call:
             return False
         rows, columns = self.cohort.values.shape
         return bool(rows * columns <= 100_000)
+
+
+def _is_inside_h5py() -> bool:
+    """As in a callback of `visit`. Any other thread would wait for HDF5's lock for ever."""
+    objects = sys.modules.get("h5py._objects")
+    return objects is not None and bool(objects.phil._is_owned())
 
 
 def _as_texts(given: Mapping[str, Any], time_unit: str) -> dict[str, list[str]]:

@@ -38,7 +38,7 @@ class Columns:
         for prefix, first in _NUMBERINGS.items():
             within = {name for name in annotations_of(model) if re.fullmatch(prefix + r"\d+", name)}
             names = numbered(prefix, model["columns"] + len(within), first)
-            if model["genes"] and set(model["genes"]) <= set(names):
+            if not model["has_own_names"] and model["genes"] and set(model["genes"]) <= set(names):
                 return cls(names, are_named=False)
         return cls(model["genes"], are_named=True, are_all=False)
 

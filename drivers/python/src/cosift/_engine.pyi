@@ -23,6 +23,7 @@ class Model(TypedDict):
     reading: dict[str, str]
     class_type: str
     columns: int
+    has_own_names: bool
     classes: list[str]
     genes: list[str]
     targets: list[int]

@@ -22,10 +22,11 @@ from ._columns import Columns
 from ._concordance import weighted_concordance
 from ._durations import times_in
 from ._errors import InputError
+from ._labels import Labels
 from ._linear import LinearEstimator
 from ._order import by_position, require_same_order
-from ._result import PathLike, Result, frame_of, indexed
-from ._text import text_of, texts_of
+from ._result import PathLike, Result, frame_of
+from ._text import name_of, text_of, texts_of
 
 
 class Classifier(ClassifierMixin, LinearEstimator):
@@ -142,9 +143,9 @@ class Classifier(ClassifierMixin, LinearEstimator):
         self.threshold = threshold
         self.positive = positive
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None, *, covariates: Any = None) -> float:
         """The accuracy, among the samples that get a call."""
-        y, predicted, weights = self._scored(X, y, sample_weight)
+        y, predicted, weights = self._scored(X, y, sample_weight, covariates)
         return float(accuracy_score(y, predicted, sample_weight=weights))
 
     def predict(
@@ -193,10 +194,11 @@ class Classifier(ClassifierMixin, LinearEstimator):
             classes = np.unique(
                 np.concatenate([some for some in comm.allgather(classes) if len(some)] or [classes])
             )
-        names = [name.strip() for name in texts_of(classes)]
+        names = [name_of(label) for label in classes]
         if "" in names or len(set(names)) < len(names):
             raise InputError(
-                "y has a blank class, or classes that differ only in spaces. Rename them."
+                "y has a blank class, or classes that differ only in spaces or in how an accent "
+                "is encoded. Rename them."
             )
         self._classes_given = classes
         # In scikit-learn every value of y is a class, whatever it looks like.
@@ -209,8 +211,8 @@ class Classifier(ClassifierMixin, LinearEstimator):
         model = super()._adopt(image, name, columns)
         given = self.__dict__.pop("_classes_given", _stored_classes(model))
         # A class is gone if all its samples were left out.
-        self.classes_ = given[[text_of(label).strip() in model["classes"] for label in given]]
-        self._places = [model["classes"].index(text_of(label).strip()) for label in self.classes_]
+        self.classes_ = given[[name_of(label) in model["classes"] for label in given]]
+        self._places = [model["classes"].index(name_of(label)) for label in self.classes_]
         rows, sign = self._places, 1
         if len(rows) == 2:
             rows, sign = [0], 1 if model["targets"][0] == self._places[1] else -1
@@ -230,9 +232,9 @@ class Regressor(RegressorMixin, LinearEstimator):
     ) -> NDArray[np.float64]:
         return self._predict(self._new_cohort(X, covariates), rescale=rescale)["predictions"]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None, *, covariates: Any = None) -> float:
         """R², among the samples that get a prediction."""
-        y, predicted, weights = self._scored(X, y, sample_weight)
+        y, predicted, weights = self._scored(X, y, sample_weight, covariates)
         return float(r2_score(y, predicted, sample_weight=weights))
 
     def _add_outcome(self, cohort: Cohort, y: Any) -> dict[str, Any]:
@@ -330,7 +332,7 @@ class Survival(LinearEstimator):
         reply = self._predict(cohort, horizon=distinct, rescale=rescale)
         return reply["survival"].reshape(-1, len(distinct))[:, places]
 
-    def score(self, X: Any, y: Any, covariates: Any = None, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None, *, covariates: Any = None) -> float:
         """Harrell's concordance, within any strata. A pair counts by the product of its weights."""
         require_same_order(X=X, y=y, covariates=covariates, sample_weight=sample_weight)
         cohort = self._new_cohort(X, covariates)
@@ -388,7 +390,7 @@ def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
         **{option.replace("-", "_"): column for option, column in stored["sample_columns"].items()},
     )
     estimator._adopt(image, name, Columns.of_stored(stored))
-    estimator.genes_ = indexed(frame_of(stored["terms"]))
+    estimator.genes_ = Labels().put_on(frame_of(stored["terms"]))
     return estimator
 
 

@@ -7,15 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from . import _engine, _ranks
 from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, are_paths, cohort_of, column_names, is_anndata, with_shape
 from ._errors import InputError
 from ._estimators import Classifier, Regressor, Survival, estimator_of, load, model_file
+from ._labels import Labels, genes_of, samples_of
 from ._lists import take_lists, take_penalty_factors
-from ._result import PathLike, Result, samples_of
+from ._result import PathLike, Result
 from ._text import is_single, texts_of
 
 _COLUMN_OPTIONS = (
@@ -207,7 +206,8 @@ def predict(
     call = _call_on("predict", data, dict(options, MODEL=name), estimator._matched)
     call.earlier = _files_of(model if isinstance(model, Fit) else estimator)
     call.time_unit = estimator._time_unit
-    return Result(call.run(progress=progress), samples_of(data))
+    labels = Labels(samples_of(data), genes_of(data), estimator._class_type)
+    return Result(call.run(progress=progress), labels)
 
 
 def estimator_in(model: Any) -> Classifier | Regressor | Survival:
@@ -309,7 +309,7 @@ def _call_on(
 
 def _study(
     command: str, data: Any, comm: Any, progress: bool, options: dict[str, Any]
-) -> tuple[_engine.Reply, pd.Index | None]:
+) -> tuple[_engine.Reply, Labels]:
     with _ranks.agreeing(comm):
         if command != "select" and all(
             options[name] is None for name in ("label", "time", "event", "response")
@@ -317,4 +317,8 @@ def _study(
             raise InputError("name the outcome: `label`, or `time` with `event`, or `response`.")
         data = _paths_or_table(data)
         call = _call_on(command, data, options)
-    return call.run(comm, progress), samples_of(data, comm)
+    reply = call.run(comm, progress)
+    class_type = call.cohort.class_type(options["label"]) if call.cohort else ""
+    if comm is not None and call.cohort:  # A rank without rows cannot tell.
+        class_type = max(comm.allgather((call.cohort.values.shape[0], class_type)))[1]
+    return reply, Labels(samples_of(data, comm), genes_of(data), class_type)

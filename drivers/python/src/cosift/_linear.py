@@ -17,6 +17,7 @@ from ._call import DEFAULT_METHOD, Call
 from ._cohort import Cohort, cohort_of, columns_of, layers_of, with_shape
 from ._columns import Columns, annotations_of
 from ._errors import InputError, warn
+from ._labels import Labels, genes_of
 from ._lists import take_penalty_factors
 from ._order import by_position, require_same_order
 from ._result import PathLike, Result
@@ -33,6 +34,8 @@ class LinearEstimator(Estimator):
     offset: str | int | None = None
     penalty_factor: Any = None
     _time_unit = ""
+    _class_type = ""
+    _given_apart: tuple[str, ...] = ()
     _stratified_by: tuple[str, ...] = ()
 
     coef_: NDArray[np.float64]
@@ -146,7 +149,9 @@ class LinearEstimator(Estimator):
         _ranks.require_same_options({name: [] for name in options}, comm)
         _leave_out_weightless(cohort, options, comm)
         self._settle_outcome(cohort, options, comm)
-        self.result_ = Result(self._run(Call("fit", options, cohort, lists=lists), comm))
+        reply = self._run(Call("fit", options, cohort, lists=lists), comm)
+        self.result_ = Result(reply, Labels(genes=genes_of(X)))
+        self._given_apart = tuple(apart)
         self._adopt(self.result_._files["model.h5"], "model.h5", columns)
         self.genes_ = self.result_.features
         return self
@@ -167,6 +172,7 @@ class LinearEstimator(Estimator):
         self._keep_columns(columns)
         self._image = image
         self._time_unit = "" if model["outcome"] == "classes" else model["class_type"]
+        self._class_type = model["class_type"] if model["outcome"] == "classes" else ""
         self._stratified_by = tuple(
             column for option, column in model["sample_columns"].items() if option != "offset"
         )
@@ -204,14 +210,24 @@ class LinearEstimator(Estimator):
     def _new_cohort(self, X: Any, covariates: Any) -> Cohort:
         require_same_order(X=X, covariates=covariates)
         cohort = self._matched(X)
-        cohort.keep_annotations(self._covariate_columns)
+        apart = {name.lower() for name in _table_of(covariates)}
+        if apart and not self._covariate_columns:
+            raise InputError("the model was fitted without `covariates`. Leave them out.")
+        if absent := [name for name in self._given_apart if name.lower() not in apart]:
+            raise InputError(
+                f"the model needs '{absent[0]}' in `covariates`, as `fit` had it. In a Pipeline "
+                "or a search, keep it as a column of X and name it in the constructor instead."
+            )
+        cohort.keep_annotations(
+            [name for name in self._covariate_columns if name.lower() not in apart]
+        )
         _add_covariates(cohort, covariates)
         return cohort
 
-    def _scored(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any, Any]:
+    def _scored(self, X: Any, y: Any, sample_weight: Any, covariates: Any) -> tuple[Any, Any, Any]:
         """The outcomes, predictions and weights of the samples that get a prediction."""
         require_same_order(X=X, y=y, sample_weight=sample_weight)
-        predicted = self.predict(X)
+        predicted = self.predict(X, covariates)
         check_consistent_length(predicted, y, sample_weight)
         known = ~pd.isna(predicted)
         if known.all():
@@ -251,15 +267,19 @@ def _leave_out_weightless(cohort: Cohort, options: dict[str, Any], comm: Any) ->
         options["where"] = {cohort.annotate("has_weight", is_used): True}
 
 
-def _add_covariates(cohort: Cohort, covariates: Any) -> list[str]:
+def _table_of(covariates: Any) -> dict[str, pd.Series]:
     if covariates is None:
-        return []
+        return {}
     table = by_position(covariates)
-    if isinstance(table.columns, pd.RangeIndex):
-        table = table.add_prefix("covariate")
-    for name, column in columns_of(table).items():
+    is_unnamed = isinstance(table.columns, pd.RangeIndex)
+    return columns_of(table.add_prefix("covariate") if is_unnamed else table)
+
+
+def _add_covariates(cohort: Cohort, covariates: Any) -> list[str]:
+    table = _table_of(covariates)
+    for name, column in table.items():
         if cohort.annotate(name, column) != name:
             raise InputError(
                 f"the covariate '{name}' is both in X and in `covariates`. Give it once."
             )
-    return list(columns_of(table))
+    return list(table)

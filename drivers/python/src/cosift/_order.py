@@ -23,6 +23,13 @@ def require_same_order(**arguments: Any) -> None:
         ours, theirs = (pd.Index(texts_of(index), dtype=object) for index in (ours, theirs))
         misplaced = (ours != theirs) & theirs.isin(ours)
         if not misplaced.any():
+            if (ours != theirs).any() and not any(map(_are_numbers, (ours, theirs))):
+                row = (ours != theirs).argmax()
+                doubts.append(
+                    f"at position {row} the index of `{second}` has '{theirs[row]}', and that of "
+                    f"`{first}` has '{ours[row]}'. Give them the same names, or drop an index with "
+                    "`.to_numpy()` if the positions are right."
+                )
             continue
         row = misplaced.argmax()
         message = (
@@ -46,9 +53,13 @@ def _indexes(name: str, value: Any) -> list[tuple[str, pd.Index]]:
     return [(name, value.obs_names)] if is_anndata(value) else []
 
 
+def _are_numbers(index: pd.Index) -> bool:
+    return bool(index.str.isdecimal().all())
+
+
 def _may_be_renumbered(ours: pd.Index, theirs: pd.Index) -> bool:
     """Whether one may be pandas' own numbering, or the part of it that a splitter has taken."""
-    if not all(index.str.isdecimal().all() for index in (ours, theirs)):
+    if not all(map(_are_numbers, (ours, theirs))):
         return False
     numbering = np.arange(len(ours)).astype(str)
     return set(ours) != set(theirs) or any((index == numbering).all() for index in (ours, theirs))

@@ -11,8 +11,7 @@ from typing import Any
 import pandas as pd
 
 from . import _engine
-from ._cohort import are_paths, is_anndata
-from ._text import name_of
+from ._labels import Labels
 
 PathLike = str | os.PathLike[str]
 
@@ -25,33 +24,6 @@ def frame_of(columns: _engine._Columns) -> pd.DataFrame:
     return pd.DataFrame({name: series(values, is_whole) for name, values, is_whole in columns})
 
 
-def samples_of(data: Any, comm: Any = None) -> pd.Index | None:
-    """The caller's own labels, which need not be text, for the samples of all ranks."""
-    if are_paths(data):
-        return None
-    if is_anndata(data) or isinstance(data, pd.DataFrame):
-        own = data.obs_names if is_anndata(data) else data.index
-    else:
-        own = pd.RangeIndex(data.shape[0])
-    parts = [own] if comm is None else comm.allgather(own)
-    if any(len(part) and part.equals(pd.RangeIndex(len(part))) for part in parts):
-        return pd.RangeIndex(sum(map(len, parts)))
-    return parts[0].append(parts[1:])
-
-
-def indexed(table: pd.DataFrame, samples: pd.Index | None = None) -> pd.DataFrame:
-    """pandas assigns by index, and would fill a column with NaN from a table of numbered rows.
-
-    The index has no name, which would make that of the column ambiguous in a merge.
-    """
-    if "sample" in table:
-        labels = {} if samples is None else {name_of(label): label for label in samples}
-        table.index = pd.Index([labels.get(name, name) for name in table["sample"]])
-    elif "feature" in table:
-        table.index = pd.Index(table["feature"].to_numpy())
-    return table
-
-
 class Result:
     """A finished run.
 
@@ -60,12 +32,12 @@ class Result:
     is indexed as they are in the data, so its columns can be assigned to `obs` or `var`.
     """
 
-    def __init__(self, reply: _engine.Reply, samples: pd.Index | None = None) -> None:
+    def __init__(self, reply: _engine.Reply, labels: Labels = Labels()) -> None:
         self._files = reply["files"]
         self._printed = reply["printed"]
         self.summary: dict[str, Any] = json.loads(self._files["summary.json"])
         self.tables: dict[str, pd.DataFrame] = {
-            name: indexed(frame_of(table), samples) for name, table in reply["tables"].items()
+            name: labels.put_on(frame_of(table)) for name, table in reply["tables"].items()
         }
 
     def __getattr__(self, name: str) -> pd.DataFrame:

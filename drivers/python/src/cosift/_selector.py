@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
@@ -17,8 +18,10 @@ from ._call import Call
 from ._cohort import cohort_of, column_names, is_anndata, with_shape
 from ._columns import Columns
 from ._errors import InputError
+from ._labels import Labels, genes_of
 from ._numbers import numbers_of
 from ._result import Result
+from ._text import name_of
 
 
 class Selector(SelectorMixin, Estimator):
@@ -26,7 +29,7 @@ class Selector(SelectorMixin, Estimator):
 
     `method` is "ucmaufs" or another of `cosift select`. The other parameters are as in
     `Classifier`; `log_transform` and `impute` serve the ranking, and `transform` passes X's own
-    values on.
+    values on. With `duplicates`, it passes on every column that has a chosen name.
 
     Attributes
     ----------
@@ -80,13 +83,13 @@ class Selector(SelectorMixin, Estimator):
             if comm is None and X.shape[0] == 1:
                 raise InputError("X has 1 sample, and ranking its genes needs two or more.")
             call = Call("select", self._options(), cohort_of(X))
-        self.result_ = Result(self._run(call, comm))
+        self.result_ = Result(self._run(call, comm), Labels(genes=genes_of(X)))
         self._keep_columns(Columns.of(X))
         self.genes_ = self.result_.features
         ranked = self.genes_[self.genes_["method"] == self.genes_["method"].iloc[0]].set_index(
             "feature"
         )
-        by_column = ranked.reindex(pd.Index(self._columns.names).str.strip())
+        by_column = ranked.reindex([name_of(name) for name in self._columns.names])
         self.scores_: NDArray[np.float64] = by_column["score"].to_numpy(dtype=float)
         self.ranking_: NDArray[np.float64] = by_column["rank"].to_numpy(dtype=float)
         return self
@@ -108,9 +111,16 @@ class Selector(SelectorMixin, Estimator):
                     "`get_feature_names_out()` once."
                 )
             chosen = found
+        if is_anndata(X) and self._wants_frames():
+            return X[:, chosen].to_df()
         if isinstance(X, pd.DataFrame):
             return X.iloc[:, chosen].set_axis(self.get_feature_names_out(), axis=1)
         return X.tocsr()[:, chosen] if hasattr(X, "tocsr") else X[:, chosen]
+
+    def _wants_frames(self) -> bool:
+        """scikit-learn cannot make one of an AnnData for `set_output`."""
+        own = getattr(self, "_sklearn_output_config", {})
+        return bool(own.get("transform", get_config()["transform_output"]) != "default")
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
