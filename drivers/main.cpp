@@ -93,6 +93,7 @@ int run(const Names& words) {
 
 int main(int argc, char** argv) {
   std::signal(SIGUSR1, [](int /*number*/) { cosift::stop_is_wanted = true; });
+  cosift::restore_hangup_signal();
   cosift::restore_cpus();
   cosift::configure_blas();
   cosift::hdf5::skip_exit_handler();

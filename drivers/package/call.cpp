@@ -12,6 +12,7 @@
 #include "drivers/package/loaded_models.h"
 #include "drivers/run/blas.h"
 #include "drivers/run/in_memory.h"
+#include "drivers/run/launch.h"
 #include "engine/methods/catalogue.h"
 #include "io/version.h"
 
@@ -142,6 +143,7 @@ Reply Call::reply() {
 
 void initialise() {
   ForkGate::install();
+  restore_hangup_signal();
 }
 
 std::string version() {

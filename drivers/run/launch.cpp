@@ -1,8 +1,12 @@
 #include "drivers/run/launch.h"
 
+#include <dlfcn.h>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <csignal>
+#include <cstring>
 
 #include <algorithm>
 #include <cerrno>
@@ -117,6 +121,20 @@ bool claim_start_of_mpi() {
   if (made < 0) return errno != EEXIST;
   close(made);
   return true;
+}
+
+void restore_hangup_signal() {
+  struct sigaction action{};
+  sigaction(SIGHUP, nullptr, &action);
+  Dl_info owner{};
+  if (dladdr(reinterpret_cast<void*>(action.sa_handler), &owner) == 0 ||
+      std::strstr(owner.dli_fname, "libucs.") == nullptr)
+    return;
+  void* const library = dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return;
+  if (void* const disable = dlsym(library, "ucs_debug_disable_signal"))
+    reinterpret_cast<void (*)(int)>(disable)(SIGHUP);
+  dlclose(library);
 }
 
 }  // namespace cosift

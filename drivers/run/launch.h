@@ -20,4 +20,8 @@ bool is_first_on_node();
 /// False if an earlier cosift in this task has started MPI, so that another start would fail.
 bool claim_start_of_mpi();
 
+/// An MPI that is built with UCX, as conda's is, takes SIGHUP as it loads, to turn on its logging.
+/// This gives the signal back to whoever had it.
+void restore_hangup_signal();
+
 }  // namespace cosift

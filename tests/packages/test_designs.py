@@ -38,7 +38,8 @@ def test_a_column_has_its_role_in_every_form(program, data, option, column, tmp_
         for fitted_model in (model, cosift.load(tmp_path / "ours.h5")):
             assert_close(fitted_model.predict_survival(x, 1, apart)[:, 0], expected)
         for weights in (None, np.ones(90)):
-            assert_close(model.score(x, y, weights, covariates=apart), scored.metrics["concordance"])
+            assert_close(model.score(x, y, weights, covariates=apart),
+                         scored.metrics["concordance"])
 
 
 def test_an_offset_is_part_of_the_linear_predictor(data):

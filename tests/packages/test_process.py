@@ -77,6 +77,16 @@ with h5py.File({str(tmp_path / 'packed.h5')!r}, 'w') as file:
 """)
 
 
+def test_a_hangup_still_ends_the_process():
+    code = """
+import os, signal
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+import cosift
+os.kill(os.getpid(), signal.SIGHUP)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGHUP
+
+
 def test_long_work_shows_progress_frees_the_gil_and_stops_on_ctrl_c():
     code = PRELUDE + """
 import pandas as pd, sys
