@@ -22,7 +22,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
                  coverage.coverage, scale.literal, scale.bandwidth, scale.fit_growth,
                  scale.cox_growth, scale.susie, scale.select_growth, scale.two_ranks, scale.million,
                  files.sparse_counts, files.text_import, files.ontology, cluster.predicted,
-                 memory.memory, threads.two_threads, threads.python_memory,
+                 memory.memory, threads.two_threads, threads.python_memory, threads.python_row,
                  cells.sbl_cells, cells.select_cells, folds.ten_folds, reports.reports,
                  atlas.many_cells, atlas.million_cells)}
 

@@ -1,4 +1,4 @@
-"""What a second thread gives, and what a fit in Python adds to the memory of its array."""
+"""What a second thread gives, and what Python's calls cost in memory and time."""
 
 import json
 import sys
@@ -44,3 +44,14 @@ def python_memory(bench: Bench) -> None:
             ["env", f"PYTHONPATH={package}", sys.executable, HERE / "python_fit.py", data, method]))
         table.append([f"`Classifier('{method}')`", f"{added / 1e9:.2f}", f"{added / size:.2f}×"])
     print_table("Python on a 2 GB float32 array", ["Work", "Added, GB", "Of the array"], table)
+
+
+def python_row(bench: Bench) -> None:
+    package = installed_package(bench.scratch / "row_package")
+    data = bench.simulated("cohort", 200, 20_000)
+    table = []
+    for genes in (20, 20_000):
+        ours, peer = json.loads(output_of(
+            ["env", f"PYTHONPATH={package}", sys.executable, HERE / "python_row.py", data, genes]))
+        table.append([f"{genes:,}", f"{1e3 * ours:.2f}", f"{1e3 * peer:.2f}"])
+    print_table("One row in Python, ms", ["Genes", "cosift", "LogisticRegression"], table)

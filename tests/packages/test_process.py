@@ -1,10 +1,10 @@
 """What the package does to the process that it runs in."""
 
+import ctypes
 import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -226,14 +226,21 @@ assert blas.openblas_get_corename() == before
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_a_panel_stays_loaded(data):
+def test_a_panel_stays_loaded(data, tmp_path):
+    hdf5 = ctypes.CDLL(cosift._engine.__file__)
+    hdf5.H5Screate.restype = ctypes.c_int64
+
+    def arrays_opened_by(work):
+        """HDF5 numbers its dataspaces in turn."""
+        before = hdf5.H5Screate(0)
+        work()
+        return hdf5.H5Screate(0) - before - 1
+
     model = cosift.Classifier(top=20).fit(data.X, data.obs.status)
     other = cosift.Classifier("ridge", top=20).fit(data.X, data.obs.status)
     row = data.X[:1] + 0.5
     assert model.predict_proba(row)[0, 0] != other.predict_proba(row)[0, 0]
-    seconds = []
-    for _ in range(300):
-        began = time.process_time()
-        model.predict_proba(row)
-        seconds.append(time.process_time() - began)
-    assert min(seconds) < 0.002
+    assert arrays_opened_by(lambda: model.predict_proba(row)) == 0
+    file = tmp_path / "unread.h5"
+    file.write_bytes(model._image + bytes(8))
+    assert arrays_opened_by(lambda: cosift.load(file)) > 0
