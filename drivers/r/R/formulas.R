@@ -48,6 +48,12 @@ function_of <- function(expression) {
   if (is.call(expression)) sub(".*::", "", deparse1(expression[[1]])) else ""
 }
 
+# A formula would read its operators as a list of terms.
+as_one_term <- function(expression) {
+  operators <- c("+", "-", "*", "/", "^", "(", ":", "|", "%in%")
+  if (function_of(expression) %in% operators) call("I", expression) else expression
+}
+
 # The dot stays as it is, since terms() cannot expand it to thousands of genes.
 right_side_of <- function(formula) {
   terms <- stats::terms(formula[-2], allowDotAsName = TRUE)
@@ -62,9 +68,10 @@ right_side_of <- function(formula) {
   labels <- vapply(variables, deparse1, "", backtick = TRUE)
   is_kept <- labels %in% attr(terms, "term.labels")
   names_at <- function(places) vapply(variables[places & !is_special], as.character, "")
-  inside <- function(name) do.call(c, lapply(variables[functions == name], \(v) as.list(v)[-1]))
   sides <- list(genes = names_at(is_kept), removed = names_at(!is_kept))
-  sides$strata <- inside("strata")
+  strata <- do.call(c, lapply(variables[functions == "strata" & is_kept], \(v) as.list(v)[-1]))
+  if (any(nzchar(names(strata)))) refuse("strata() takes no named arguments here. Leave them out.")
+  sides$strata <- lapply(strata, as_one_term)
   sides$offset <- variables[functions == "offset"]
   Filter(length, sides)
 }
@@ -119,12 +126,16 @@ plain_names <- function(expressions) {
 # Notes which variables have a value for each sample. New samples must bring their own, or R would
 # find those of training in the formula's environment.
 with_variables <- function(formula, cohort) {
-  is_by_sample <- function(name) {
-    object <- get0(name, environment(formula))
-    name %in% names(cohort$sample_columns) || max(NROW(object), dim(object)) >= cohort$size ||
-      is.list(object) || is.environment(object)
+  columns <- names(cohort$sample_columns)
+  found_in <- function(part) {
+    if (is.name(part) && as.character(part) %in% columns) return(as.character(part))
+    inner <- if (function_of(part) %in% c("$", "@")) part[2] else if (is.call(part)) part[-1]
+    found <- unlist(lapply(as.list(inner), found_in))
+    if (length(found) > 0) return(found)
+    value <- tryCatch(suppressWarnings(eval(part, environment(formula))), error = \(problem) NULL)
+    if (NROW(value) == cohort$size) all.vars(part)
   }
-  structure(formula, by_sample = Filter(is_by_sample, all.vars(formula)))
+  structure(formula, by_sample = as.character(unique(found_in(formula[[2]]))))
 }
 
 with_formula <- function(study, option, formula) {
@@ -137,17 +148,14 @@ with_formula <- function(study, option, formula) {
     refuse("new samples could not supply a term with `$`. Give `", argument, "` as values, or ",
            "name columns of `", cohort$name, "`.")
   }
-  # A formula would read arithmetic as a list of terms.
-  is_arithmetic <- function_of(formula[[2]]) %in% c("+", "-", "*", "/", "^", "(", ":")
-  if (is_arithmetic && option %in% c("offset", "weight-column")) {
-    formula[[2]] <- call("I", formula[[2]])
-  }
+  if (option %in% c("offset", "weight-column")) formula[[2]] <- as_one_term(formula[[2]])
   terms <- stats::terms(formula)
   variables <- as.list(attr(terms, "variables"))[-1]
   functions <- vapply(variables, function_of, "")
-  if (any(grepl("^(cluster|frailty.*|tt|[|]+)$", functions))) {
-    refuse("`", argument, "` takes no clusters, random effects or terms that change with time. ",
-           "`groups` names the samples that belong together.")
+  if (any(grepl("^(cluster|frailty.*|pspline|ridge|tt|[|]+)$", functions))) {
+    refuse("`", argument, "` takes no clusters, random effects, or terms with a penalty or that ",
+           "change with time. `groups` names the samples that belong together, and splines::ns() ",
+           "gives a curve.")
   }
   specials <- intersect(functions, setdiff(c("strata", "offset"), option))
   if (length(specials) > 0) {

@@ -137,3 +137,21 @@ test_that("factors are coded as lm codes them by default, whatever their type", 
   expect_equal(predict(model, transform(both, sex = as.character(sex)))[, 1], fitted(peer),
                tolerance = 1e-3)
 })
+
+test_that("strata() means what it does in coxph", {
+  both <- data.frame(followed, a = rep(0:1, 45), b = rep(0:1, each = 45), x[, 1:3])
+  model <- function(formula, ...) cosift(formula, both, method = "ridge", ...)
+  plain <- function(...) cosift(x[, 1:3], followed, method = "ridge", ...)
+  expect_same_model(model(cbind(time, status) ~ . + strata(a + b)), plain(strata = both$a + both$b))
+  expect_same_model(model(cbind(time, status) ~ . + strata(a | b)), plain(strata = both$a | both$b))
+  expect_same_model(model(cbind(time, status) ~ . - a - b - strata(a)), plain())
+  expect_refusal(model(cbind(time, status) ~ . + strata(a, na.group = TRUE)), "named arguments")
+})
+
+test_that("a formula may use constants from outside", {
+  limits <- list(old = 60)
+  reference <- 1:500
+  both <- cbind(clinic, x)
+  model <- cosift(both, amount, covariates = ~ I(age > limits[["old"]]) + I(age - mean(reference)))
+  expect_equal(predict(model, both[1:9, ])[, 1], fitted(model)[1:9])
+})
