@@ -72,6 +72,9 @@ CohortRun::CohortRun(const Context& context, std::vector<Setting> settings, cons
       resources_(resources_of(context.arguments)),
       recorded_(claim(context, settings_, warnings)),
       input_(context, cohort_options(context.arguments, use)) {
+  if (const GenePlan& genes = input_.genes(); context.memory != nullptr && context.comm.is_root())
+    context.memory->preferred =
+        concatenated(pick(genes.names, genes.included), favoured_genes(genes));
   if (context.arguments.has("folds"))
     context.comm.on_root([&] { check_origins(context, input_, use); });
 }

@@ -21,7 +21,11 @@ namespace {
 
 void hold_inputs(const Communicator& comm, const Request& request, const Arguments& arguments,
                  InMemory& memory) {
-  if (request.data) memory.data = source_of(comm, *request.data, arguments.text("DATA"));
+  if (request.data) {
+    Source& source = memory.data.emplace(source_of(comm, *request.data, arguments.text("DATA")));
+    if (comm.is_root() && request.command != "predict")
+      warn_of_unused_numbers(source, *request.data);
+  }
   const Files& earlier = request.earlier;
   if (earlier.contains("model.h5") && arguments.has("MODEL"))
     memory.model = loaded_model(earlier.at("model.h5"), "model.h5");
@@ -73,7 +77,7 @@ void run_on(const Communicator& comm, const Request& request, const Language& la
   Console console(comm.is_root(), /*quiet=*/false, terminal);
   run_command(command, {{comm, console, stop, &memory}, arguments});
   if (comm.is_root() && (request.command == "fit" || request.command == "cv"))
-    remember_choice(memory, arguments.list("include"));
+    remember_choice(memory);
   warn_of_slow_blas(memory, console);
   reply.warnings = console.warnings();
   take_outputs(memory, reply);

@@ -25,6 +25,7 @@ using Readings = std::map<std::string, std::map<std::string, float>>;  // By gen
 
 struct Choice {
   std::vector<Names> lists = {};  // The best genes first.
+  NameSet preferred = {};         // The caller chose these, and the lists leave them out.
   Index measured = 0;
   SeenSamples samples = {};
   Prints rows = {};       // Sorted. They tell samples that have no names.
@@ -117,7 +118,7 @@ bool ranks_alike(const Choice& choice, const Source& data, const SeenSamples& sa
 }
 
 // A table has a run of rows for each class or method, and their leaders all come first.
-Names best_first(const Table& table, const Names& included) {
+Names best_first(const Table& table, NameSet taken) {
   constexpr std::size_t most_genes = 5000;
   const auto has = [&](const char* name) { return std::ranges::count(table.header(), name) > 0; };
   const Names genes = table.texts("feature");
@@ -128,7 +129,6 @@ Names best_first(const Table& table, const Names& included) {
   for (const std::string& name : parts) places.push_back(counts[name]++);
   Indices order = sequence(table.size());
   std::ranges::stable_sort(order, {}, [&](Index row) { return places[row]; });
-  NameSet taken(included.begin(), included.end());
   Names best;
   for (const Index row : order) {
     if (best.size() < most_genes && taken.insert(genes[row]).second) best.push_back(genes[row]);
@@ -139,7 +139,6 @@ Names best_first(const Table& table, const Names& included) {
 // A long list holds many a signature by chance, and a user may add a few genes to a short one.
 bool leads(const NameSet& genes, const Names& list, Index measured) {
   const Index count = std::ssize(genes);
-  if (count >= measured) return false;
   const Index most = count - count / 5;
   Index hits = 0;
   for (Index depth = 1; depth <= std::ssize(list); ++depth) {
@@ -159,14 +158,16 @@ std::string print_of_array(const Source& data) {
   return fmt::format("{:016x}", fingerprint(std::as_bytes(std::span(prints)), data.samples()));
 }
 
-void remember_choice(const InMemory& finished, const Names& included) {
+void remember_choice(const InMemory& finished) {
   constexpr Index most_rows = 200;
   constexpr Index most_leaders = 10;
   constexpr std::size_t most_runs = 64;
-  Choice choice{.measured = finished.genes_used, .samples = finished.seen};
+  Choice choice{.preferred = {finished.preferred.begin(), finished.preferred.end()},
+                .measured = finished.genes_used,
+                .samples = finished.seen};
   for (const auto& [name, table] : finished.files.tables) {
     if (name == "features.tsv" || name == "panel.tsv")
-      choice.lists.push_back(best_first(table, included));
+      choice.lists.push_back(best_first(table, choice.preferred));
   }
   if (const Source* data = data_in_memory(&finished)) {
     const Indices seen = rows_named(*data, finished.seen.names);
@@ -186,8 +187,10 @@ Overlap overlap_with_choosers(const Names& genes, const SeenSamples& samples, co
   std::unique_lock lock(choices_mutex);
   auto choosers = choices;
   lock.unlock();
-  const NameSet wanted(genes.begin(), genes.end());
   std::erase_if(choosers, [&](const auto& choice) {
+    if (std::ssize(genes) >= choice->measured) return true;
+    NameSet wanted(genes.begin(), genes.end());
+    for (const std::string& gene : choice->preferred) wanted.erase(gene);
     return std::ranges::none_of(
         choice->lists, [&](const Names& list) { return leads(wanted, list, choice->measured); });
   });

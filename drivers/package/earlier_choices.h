@@ -12,8 +12,8 @@ namespace cosift::package {
 /// The same for a copy of the array in any layout, and cheap for a large one.
 std::string print_of_array(const Source& data);
 
-/// After a run that learned from outcomes. The `included` genes were not its choice.
-void remember_choice(const InMemory& finished, const Names& included);
+/// After a run that learned from outcomes.
+void remember_choice(const InMemory& finished);
 
 /// With the runs that put these genes first. `data` is null for a file.
 Overlap overlap_with_choosers(const Names& genes, const SeenSamples& samples, const Source* data);

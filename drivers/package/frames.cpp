@@ -66,25 +66,16 @@ MemoryMatrix memory_matrix_of(const Matrix& matrix, Index first_row) {
   return held;
 }
 
-// Such as mutations as factors, or numbers with decimal commas.
-void warn_of_unused_numbers(Source& source, const Data& data) {
-  const auto is_numeral = [](std::string level) {
-    std::ranges::replace(level, ',', '.');
-    return parse_number(level).has_value();
+// Collective. Plans are made from these facts, and ranks that planned differently would never meet.
+void agree_on_storage(const Communicator& comm, StoredMatrix& matrix, const Matrix& own) {
+  const auto is_so_anywhere = [&](bool fact) {
+    return std::ranges::max(comm.counts_of(own.rows > 0 && fact ? 1 : 0)) > 0;
   };
-  const std::unordered_set<std::string_view> unused(data.text_columns.begin(),
-                                                    data.text_columns.end());
-  Names doubtful;
-  for (const Annotation& column : data.sample_columns) {
-    if (unused.contains(column.name) && column.levels.size() > 1 &&
-        std::ranges::all_of(column.levels, is_numeral) && !is_annotation_name(column.name))
-      doubtful.push_back(column.name);
-  }
-  if (doubtful.empty()) return;
-  source.warnings.push_back(
-      fmt::format("these columns hold numbers as categories or text, so they are annotations and "
-                  "cannot be chosen: {}. Make them numeric if they should be.",
-                  list_names(doubtful)));
+  matrix.is_lent = !is_so_anywhere(!matrix.is_lent);
+  matrix.value_bytes = is_so_anywhere(own.is_double) ? 8 : 4;
+  if (!matrix.sparse_values) return;
+  const Indices stored = comm.counts_of(*matrix.sparse_values);
+  matrix.sparse_values = std::reduce(stored.begin(), stored.end());
 }
 
 }  // namespace
@@ -118,13 +109,33 @@ Source source_of(const Communicator& comm, const Data& data, const std::string& 
       source.notes.push_back(
           fmt::format("Columns read as annotations: {}.", list_names(data.text_columns)));
     }
-    warn_of_unused_numbers(source, data);
     source.sample_columns = annotations_of(data.sample_columns, samples, "sample", name);
     if (data.samples.empty()) return;
     require_length(data.samples.size(), samples, "the list of sample names", "sample", name);
     source.sample_names = cosift::Annotation::of("", data.samples);
   });
+  agree_on_storage(comm, source.matrix, data.matrix);
   return source;
+}
+
+void warn_of_unused_numbers(Source& source, const Data& data) {
+  const auto is_numeral = [](std::string level) {
+    std::ranges::replace(level, ',', '.');
+    return parse_number(level).has_value();
+  };
+  const std::unordered_set<std::string_view> unused(data.text_columns.begin(),
+                                                    data.text_columns.end());
+  Names doubtful;
+  for (const Annotation& column : data.sample_columns) {
+    if (unused.contains(column.name) && column.levels.size() > 1 &&
+        std::ranges::all_of(column.levels, is_numeral) && !is_annotation_name(column.name))
+      doubtful.push_back(column.name);
+  }
+  if (doubtful.empty()) return;
+  source.warnings.push_back(
+      fmt::format("these columns hold numbers as categories or text, so they are annotations and "
+                  "cannot be chosen: {}. Make them numeric if they should be.",
+                  list_names(doubtful)));
 }
 
 Frame frame_of(const Table& table) {

@@ -29,7 +29,8 @@ struct InMemory {
   bool wants_predictions_only = false;       ///< Then `predict` writes no files.
   std::optional<PredictResult> predictions;  ///< On the root, in that case.
   SeenSamples seen;                          ///< On the root, after a study,
-  Index genes_used = 0;                      ///< and how many genes it could choose from.
+  Index genes_used = 0;                      ///< how many genes it could choose from,
+  Names preferred;                           ///< and those that the caller included or favoured.
 };
 
 /// Each is null if the input is a file, as all are where `memory` is null.

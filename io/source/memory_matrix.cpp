@@ -84,8 +84,7 @@ StoredMatrix memory_matrix(MemoryMatrix held, Index rows_of_all_ranks, const std
       .value_bytes = value_bytes,
       .reads_in_parallel = true,
       .is_lent = held.layout != Layout::by_columns};
-  if (is_sparse)
-    matrix.sparse_values = held.stored / std::max<Index>(held.rows.size(), 1) * rows_of_all_ranks;
+  if (is_sparse) matrix.sparse_values = held.stored;
   matrix.read = [array = std::make_shared<const MemoryMatrix>(std::move(held))](
                     Indices rows, const Indices& columns, bool transposed, const Progress&) {
     for (Index& row : rows) row -= array->rows.begin;

@@ -24,6 +24,7 @@ struct MemoryMatrix {
 
 /// Consecutive whole rows are lent, unless the array is by columns. Anything else is copied, as
 /// float if that loses nothing. Refuses a CSR matrix that is not sound, and calls it `name`.
+/// The facts on its storage are this rank's own.
 StoredMatrix memory_matrix(MemoryMatrix held, Index rows_of_all_ranks, const std::string& name);
 
 }  // namespace cosift

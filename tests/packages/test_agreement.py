@@ -191,6 +191,31 @@ def test_three_ranks_agree_with_one_and_fail_together(program, data):
         assert "one value for each of the 70 samples" in found["length"]
 
 
+IN_ANY_FORM = """
+import numpy as np, pandas as pd, scipy.sparse, cosift
+from mpi4py import MPI
+comm = MPI.COMM_WORLD
+x = np.random.default_rng(0).standard_normal((60, 40), np.float32).astype(float)
+y = x[:, 0] > x[:, 1]
+expected = cosift.Classifier().fit(x, y).coef_
+sparse = scipy.sparse.csr_matrix
+for cuts in ([0, 20, 40, 60], [0, 0, 30, 60], [0, 30, 30, 60]):
+    rows = slice(*cuts[comm.rank:comm.rank + 2])
+    for forms in ([np.asfortranarray] * 3, [np.asarray, np.asfortranarray, np.float32],
+                  [np.float32, np.asarray, np.asarray], [sparse] * 3):
+        model = cosift.Classifier().fit(forms[comm.rank](x[rows]), y[rows], comm=comm)
+        np.testing.assert_allclose(model.coef_, expected, rtol=0, atol=1e-9)
+    frame = pd.DataFrame(x).add_prefix('g').assign(label=y).copy()
+    table = cosift.cv(frame[rows], 'label', folds=3, comm=comm).predictions
+    assert list(table.label) == list(y)
+"""
+
+
+def test_ranks_may_hold_their_rows_in_different_forms():
+    subprocess.run(["mpirun", "-n", "3", sys.executable, "-m", "mpi4py", "-c", IN_ANY_FORM],
+                   timeout=300, check=True)
+
+
 def test_counts_get_the_programs_transform(program: Any, data: Any) -> None:
     data.X = np.exp(2 * data.X).round()
     fitted = program.results("fit", file := program.save(data), "--label", "status")

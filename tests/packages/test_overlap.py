@@ -67,6 +67,14 @@ def test_penalty_factors_that_were_learned_on_these_samples(noise):
     assert optimism_of_cv(noise, penalty_factor=unrelated) == ""
 
 
+def test_genes_that_the_caller_favoured_were_not_chosen(noise):
+    known = dict.fromkeys([f"g{j}" for j in range(10)], 0)
+    fitted = cosift.fit(noise, "label", method="lasso", params={"lambda": 0.05},
+                        penalty_factor=known)
+    assert optimism_of_cv(noise, penalty_factor=known) == ""
+    assert "chose the genes of `features`" in optimism_of_cv(noise, features=fitted.genes)
+
+
 def test_fair_estimates_get_no_warning(noise):
     first, second = noise[:30], noise[30:].reset_index(drop=True)
     genes = cosift.fit(first, "label", method="t-test", top=20).genes

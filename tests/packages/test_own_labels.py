@@ -9,9 +9,10 @@ import pytest
 import cosift
 
 
-@pytest.mark.parametrize("kind", [int, bool, float])
-def test_classes_keep_their_type_in_tables(data, kind):
-    data.obs["sick"] = (data.obs.status == "sick").astype(kind)
+@pytest.mark.parametrize("classes", [[2, 10], [False, True], [0.2, 0.1 + 0.2],
+                                     np.float32([0.1, 0.3])], ids=str)
+def test_classes_keep_their_type_in_tables(data, classes):
+    data.obs["sick"] = np.asarray(classes)[(data.obs.status == "sick") * 1]
     fitted = cosift.fit(data[:60], "sick")
     for result in (cosift.cv(data, "sick", folds=3), fitted.predict(data[60:], label="sick")):
         table = result.predictions
@@ -21,10 +22,21 @@ def test_classes_keep_their_type_in_tables(data, kind):
     assert list(query.obs.predicted) == list(table.predicted)
 
 
+def test_a_label_that_is_no_number_stays_beside_those_that_are(data):
+    data.obs["Kind"] = pd.factorize(data.obs.grade)[0]
+    fitted = cosift.fit(data[:60], "kind")
+    assert set(fitted.genes["class"]) == set(fitted.model.genes_["class"]) == {0, 1, 2}
+    query = data[60:].copy()
+    query.obs["Kind"] = ["other", *query.obs.Kind[1:]]
+    table = fitted.predict(query, label="kind").predictions
+    assert list(table.label) == list(query.obs.Kind) and (table.predicted == table.label).any()
+
+
 def test_genes_that_are_numbers_index_the_data(data):
     x = data.to_df().set_axis(range(1000, 1120), axis=1)
-    for table in (cosift.Regressor(top=2).fit(x, data.obs.y).genes_,
-                  cosift.fit(x.assign(y=data.obs.y), response="y", top=2).genes):
+    fitted = cosift.fit(x.assign(y=data.obs.y), response="y", top=2)
+    estimator = cosift.Regressor(top=2).fit(x, data.obs.y)
+    for table in (estimator.genes_, fitted.genes, fitted.model.genes_):
         assert sorted(x[table.index].columns) == [1000, 1001]
 
 
@@ -56,8 +68,12 @@ def test_a_table_of_covariates_is_not_replaced_by_obs(data):
         1 - np.mean((data.obs.y - expected) ** 2) / np.var(data.obs.y))
     with pytest.raises(cosift.InputError, match="needs 'age' in `covariates`"):
         model.predict(data)
-    with pytest.raises(cosift.InputError, match="fitted without `covariates`"):
+    with pytest.raises(cosift.InputError, match="uses no column of `covariates`"):
         cosift.Regressor().fit(data, data.obs.y).predict(data, table)
+    with pytest.raises(cosift.InputError, match="both in X and in `covariates`"):
+        cosift.Regressor(covariates=["age"]).fit(data, data.obs.y).predict(data, table)
+    with pytest.raises(cosift.InputError, match="another order"):
+        model.score(data.X, data.obs.y, covariates=table[::-1])
 
 
 def test_the_third_argument_of_score_is_the_weight(data):
@@ -86,7 +102,9 @@ def test_numbers_that_are_no_numeric_column_are_not_dropped_in_silence(data):
             cosift.Regressor().fit(x.assign(g0=column), data.obs.y)
     with warnings.catch_warnings():
         warnings.filterwarnings("error", message=".*cannot be chosen")
-        cosift.Regressor().fit(x.assign(batch=pd.Categorical(np.arange(90) % 3)), data.obs.y)
+        model = cosift.Regressor().fit(x.assign(batch=pd.Categorical(np.arange(90) % 3)),
+                                       data.obs.y)
+        cosift.predict(model, (x + 0.1).assign(sick=pd.Categorical(np.arange(90) % 2)))
 
 
 def test_indexes_with_other_names_get_a_warning(data):

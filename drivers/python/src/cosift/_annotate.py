@@ -47,9 +47,8 @@ def annotate(
         table = table.reindex(adata.obs_names)
     columns = {name: table[name].array for name in _COLUMNS if name in table}
     if isinstance(model, Classifier):
-        classes = pd.Index([name_of(label) for label in model.classes_])
-        calls = table.predicted.astype("category")
-        codes = classes.get_indexer(calls.cat.rename_categories(name_of).astype(object))
+        classes = [label if model._class_type else name_of(label) for label in model.classes_]
+        codes = pd.Index(classes, dtype=object).get_indexer(table.predicted.astype(object))
         columns["predicted"] = pd.Categorical.from_codes(codes, model.classes_.tolist())
         if "typicality" not in columns and prefix + "typicality" in adata.obs:
             warn(f"this model gives no typicality, so obs['{prefix}typicality'] is another's.")

@@ -63,9 +63,13 @@ class Cohort:
 
     def class_type(self, label: str | None) -> str:
         """The NumPy type of a column of classes; empty if they are text."""
-        if label not in self.sample_columns:
+        names = [name for name in self.sample_columns if label and name.lower() == label.lower()]
+        if not names:
             return ""
-        dtype = np.asarray(self.sample_columns[label].dropna().drop_duplicates().tolist()).dtype
+        column = self.sample_columns[label if label in names else names[0]]
+        if column.dtype.kind == "f" and column.dtype.itemsize <= 4:
+            return "float32"
+        dtype = np.asarray(column.dropna().drop_duplicates().tolist()).dtype
         return dtype.name if dtype.kind in "biuf" else ""
 
     def convert_durations(self, name: str | None, unit: str) -> bool:

@@ -380,7 +380,9 @@ def model_file(path: PathLike) -> Path:
     return Path(path) / "model.h5" if Path(path).is_dir() else Path(path)
 
 
-def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
+def estimator_of(
+    image: bytes, name: str, genes: pd.Index | None = None
+) -> Classifier | Regressor | Survival:
     stored = _engine.describe_model(image, name, [])
     kinds: dict[str, Any] = {"classes": Classifier, "continuous": Regressor, "survival": Survival}
     estimator: Classifier | Regressor | Survival = kinds[stored["outcome"]](
@@ -390,7 +392,7 @@ def estimator_of(image: bytes, name: str) -> Classifier | Regressor | Survival:
         **{option.replace("-", "_"): column for option, column in stored["sample_columns"].items()},
     )
     estimator._adopt(image, name, Columns.of_stored(stored))
-    estimator.genes_ = Labels().put_on(frame_of(stored["terms"]))
+    estimator.genes_ = Labels(None, genes, estimator._class_type).put_on(frame_of(stored["terms"]))
     return estimator
 
 

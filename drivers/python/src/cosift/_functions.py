@@ -42,7 +42,7 @@ class Fit(Result):
     @property
     def model(self) -> Classifier | Regressor | Survival:
         """As `load` would give it."""
-        return estimator_of(self._files["model.h5"], "model.h5")
+        return estimator_of(self._files["model.h5"], "model.h5", self._genes)
 
     def predict(self, data: Any, **options: Any) -> Result:
         """As `cosift.predict`."""

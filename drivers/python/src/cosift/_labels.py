@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ._cohort import are_paths, is_anndata
@@ -44,11 +45,11 @@ class Labels:
         """
         if "sample" in table:
             table.index = _index_of(table["sample"], self.samples)
-            for name in ("predicted", "label"):
-                if self.class_type and name in table:
-                    table[name] = _as_type(table[name], self.class_type)
         elif "feature" in table:
             table.index = _index_of(table["feature"], self.genes)
+        for name in ("predicted", "label", "class"):
+            if self.class_type and name in table:
+                table[name] = _as_type(table[name], self.class_type)
         return table
 
 
@@ -59,10 +60,14 @@ def _index_of(names: pd.Series, own: pd.Index | None) -> pd.Index:
 
 def _as_type(texts: pd.Series, class_type: str) -> pd.Series:
     """New samples may be labelled in words that the model's type cannot hold. Those stay."""
-    if class_type == "bool":
-        values = texts.map({text_of(flag): flag for flag in (False, True)})
-    else:
-        values = pd.to_numeric(texts, errors="coerce")
-    if (values.isna() & (texts != "")).any():
-        return texts
-    return values.convert_dtypes() if values.hasnans else values
+
+    def value_of(text: str) -> Any:
+        if class_type == "bool":
+            return {text_of(False): False, text_of(True): True}.get(text, text)
+        try:
+            return np.dtype(class_type).type(text)
+        except (ValueError, OverflowError):
+            return text
+
+    values = texts.map({text: value_of(text) for text in texts.unique() if text != ""})
+    return values.convert_dtypes() if values.hasnans and class_type[0] != "f" else values

@@ -150,9 +150,9 @@ class LinearEstimator(Estimator):
         _leave_out_weightless(cohort, options, comm)
         self._settle_outcome(cohort, options, comm)
         reply = self._run(Call("fit", options, cohort, lists=lists), comm)
-        self.result_ = Result(reply, Labels(genes=genes_of(X)))
         self._given_apart = tuple(apart)
-        self._adopt(self.result_._files["model.h5"], "model.h5", columns)
+        self._adopt(reply["files"]["model.h5"], "model.h5", columns)
+        self.result_ = Result(reply, Labels(None, genes_of(X), self._class_type))
         self.genes_ = self.result_.features
         return self
 
@@ -211,22 +211,27 @@ class LinearEstimator(Estimator):
         require_same_order(X=X, covariates=covariates)
         cohort = self._matched(X)
         apart = {name.lower() for name in _table_of(covariates)}
-        if apart and not self._covariate_columns:
-            raise InputError("the model was fitted without `covariates`. Leave them out.")
+        if apart and apart.isdisjoint(map(str.lower, self._covariate_columns)):
+            raise InputError(
+                "the model uses no column of `covariates`. Its own are: "
+                f"{', '.join(self._covariate_columns) or 'none'}. Rename them, or leave them out."
+            )
         if absent := [name for name in self._given_apart if name.lower() not in apart]:
             raise InputError(
                 f"the model needs '{absent[0]}' in `covariates`, as `fit` had it. In a Pipeline "
                 "or a search, keep it as a column of X and name it in the constructor instead."
             )
+        # A stored model does not know where its covariates were.
+        replaced = set(map(str.lower, self._given_apart)) if hasattr(self, "result_") else apart
         cohort.keep_annotations(
-            [name for name in self._covariate_columns if name.lower() not in apart]
+            [name for name in self._covariate_columns if name.lower() not in replaced]
         )
         _add_covariates(cohort, covariates)
         return cohort
 
     def _scored(self, X: Any, y: Any, sample_weight: Any, covariates: Any) -> tuple[Any, Any, Any]:
         """The outcomes, predictions and weights of the samples that get a prediction."""
-        require_same_order(X=X, y=y, sample_weight=sample_weight)
+        require_same_order(X=X, y=y, sample_weight=sample_weight, covariates=covariates)
         predicted = self.predict(X, covariates)
         check_consistent_length(predicted, y, sample_weight)
         known = ~pd.isna(predicted)

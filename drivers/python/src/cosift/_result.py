@@ -32,7 +32,10 @@ class Result:
     is indexed as they are in the data, so its columns can be assigned to `obs` or `var`.
     """
 
+    _genes: pd.Index | None = None  # A pickle of an earlier release lacks it.
+
     def __init__(self, reply: _engine.Reply, labels: Labels = Labels()) -> None:
+        self._genes = labels.genes
         self._files = reply["files"]
         self._printed = reply["printed"]
         self.summary: dict[str, Any] = json.loads(self._files["summary.json"])
