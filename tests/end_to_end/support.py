@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -32,6 +33,14 @@ class Results:
 
     def table(self, name):
         return read_tsv(self.folder / f"{name}.tsv")
+
+    def stored(self, table):
+        """A table that only the report shows."""
+        with h5py.File(self.folder / "run.h5") as file:
+            columns = [file[f"{table}/{k}"] for k in range(len(file[f"{table}/columns"]))]
+            return pd.DataFrame({
+                name: column[:] if column.dtype.kind == "f" else column.asstr()[:]
+                for name, column in zip(file[f"{table}/columns"].asstr(), columns)})
 
     @property
     def metrics(self):

@@ -68,6 +68,31 @@ def test_the_slopes_of_classes_and_responses_are_those_of_glm(cosift):
     assert classes.metrics["expected"] == pytest.approx(table.p_ill.mean())
 
 
+@pytest.mark.parametrize("kind", ["classes", "survival"])
+def test_net_benefit_is_true_positives_less_false_ones_at_the_thresholds_odds(cosift, kind):
+    run = validated(cosift, OUTCOMES[kind], ranks=2)[1]
+    curve = run.stored("decision_curve")
+    if kind == "survival":
+        curve = curve[curve.horizon == 1.2]
+    peer = run_r("""
+        has_time <- "time" %in% names(p)
+        risk <- if (has_time) 1 - p$survival_1.2 else p$p_ill
+        cases_among <- function(treated) {
+          if (!has_time) return(mean(treated$label == "ill"))
+          fit <- survival::survfit(survival::Surv(time, event) ~ 1, treated)
+          1 - summary(fit, 1.2, extend = TRUE)$surv
+        }
+        data.frame(benefit = mapply(function(method, threshold) {
+          treated <- method == "treat all" | risk >= threshold
+          if (!any(treated)) return(0)
+          cases <- cases_among(p[treated, ])
+          mean(treated) * (cases - (1 - cases) * threshold / (1 - threshold))
+        }, curve$method, curve$threshold))
+        """, p=run.table("predictions"), curve=curve)
+    assert list(curve.method.value_counts()) == [49, 49]
+    np.testing.assert_allclose(curve.net_benefit, peer.benefit, atol=1e-9)
+
+
 def test_cv_gives_the_slope_within_its_folds(cosift):
     run = cosift.results("cv", cosift.save(patients(0)), *SURVIVAL, "--folds", 4, ranks=2)
     peer = run_r("""library(survival); data.frame(slope = coef(coxph(

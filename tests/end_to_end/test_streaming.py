@@ -136,15 +136,34 @@ def many_cells(marked, rows=60_000):
     return x, labels
 
 
-@pytest.mark.parametrize("marked, sampled", [(60, 20), (5, 1)])
-def test_only_rungs_without_a_chance_are_fitted_on_a_sample(cosift, marked, sampled):
-    x, labels = many_cells(marked)
+def fitted_beside_an_exact_solver(cosift, x, labels, marked):
+    """The run, its test loss, and that of a peer that is told the true genes."""
     train, test = (cosift.save(as_anndata(x[rows], labels[rows].astype(str)))
                    for rows in (slice(50_000), slice(50_000, None)))
     run = cosift.fit(train)
-    assert f"The rungs of {sampled} genes and fewer" in run.stdout
     assert_same_results(cosift.fit(train, ranks=3), run)
     exact = LogisticRegression(max_iter=1000).fit(x[:50_000, :marked], labels[:50_000])
     best = log_loss(labels[50_000:], exact.predict_proba(x[50_000:, :marked]))
     loss = cosift.results("predict", run.folder, test, "--label", "label").metrics["log_loss"]
-    assert loss < 1.01 * best  # The peer is told the true genes, and solves exactly.
+    return run, loss, best
+
+
+@pytest.mark.parametrize("marked, sampled", [(60, 20), (5, 1)])
+def test_only_rungs_without_a_chance_are_fitted_on_a_sample(cosift, marked, sampled):
+    run, loss, best = fitted_beside_an_exact_solver(cosift, *many_cells(marked), marked)
+    assert f"The rungs of {sampled} genes and fewer" in run.stdout
+    assert loss < 1.01 * best
+
+
+def test_sampled_rungs_that_catch_up_are_solved_again_on_the_whole_fold(cosift):
+    """Ten genes share one factor that tells the classes apart. The strongest penalty suits that,
+    so the weaker ones fall far behind, and the rung of those ten genes then overtakes it."""
+    random = np.random.default_rng(0)
+    labels = random.integers(18, size=60_000)
+    x = random.normal(size=(60_000, 100)).astype(np.float32)
+    x[:, :10] += (2 * random.normal(size=60_000) + random.normal(size=18)[labels])[:, None]
+    run, loss, best = fitted_beside_an_exact_solver(cosift, x, labels, 10)
+    rungs = run.table("ladder").set_index("size")
+    assert rungs.level[100] < 1 and rungs.weight.idxmax() == 10
+    assert "The rungs of" not in run.stdout
+    assert loss - best < 0.01 * (np.log(18) - best)

@@ -2,20 +2,11 @@
 
 import re
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
 
 from support import make_cohort, make_outcomes, write_gene_sets
-
-
-def stored(run, table):
-    with h5py.File(run.folder / "run.h5") as file:
-        columns = [file[f"{table}/{k}"] for k in range(len(file[f"{table}/columns"]))]
-        return pd.DataFrame({
-            name: column[:] if column.dtype.kind == "f" else column.asstr()[:]
-            for name, column in zip(file[f"{table}/columns"].asstr(), columns)})
 
 
 def test_noise_beats_neither_chance_nor_its_rival(cosift):
@@ -46,7 +37,7 @@ def test_the_heat_map_has_the_same_samples_on_any_ranks(cosift):
     data = cosift.save(make_cohort(400, classes=("a", "b", "c")))
     drawn = []
     for ranks in (0, 3):
-        cells = stored(cosift.fit(data, "--method", "ridge", ranks=ranks), "expression")
+        cells = cosift.fit(data, "--method", "ridge", ranks=ranks).stored("expression")
         drawn.append([list(cells["sample"]), list(cells.value)])
     assert drawn[0] == drawn[1] and len(set(drawn[0][0])) == 150
 
@@ -77,7 +68,7 @@ def test_survival_samples_are_listed_by_their_deviance_residuals(cosift):
     data.obs["time"] = data.obs.time.round(1) + 0.1
     run = cosift.results("cv", cosift.save(data), "--time", "time", "--event", "event",
                          "--method", "ridge", "--folds", 3, "--strata", "site")
-    listed = stored(run, "predictions")
+    listed = run.stored("predictions")
     time, event, factor = listed.time.values, listed.event.values, np.exp(listed.risk.values)
     site = data.obs.site[listed["sample"]].values.astype(str)
     lasts = (time[None] >= time[:, None]) & (site[None] == site[:, None])
