@@ -29,6 +29,13 @@ cohort_of <- function(x, name, wanted = NULL, assay = NULL, usual_assay = NULL) 
   cohort
 }
 
+# What a formula can name.
+column_names_of <- function(x) {
+  if (!isS4(x)) return(colnames(x))
+  if (methods::is(x, "ExpressionSet")) return(Biobase::varLabels(x))
+  colnames(if (methods::is(x, "SummarizedExperiment")) SummarizedExperiment::colData(x) else x)
+}
+
 is_name <- function(names) !is.na(names) & nzchar(names)
 
 chosen_assay <- function(assays, assay, usual, name, is_first_plain = FALSE) {

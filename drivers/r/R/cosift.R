@@ -6,9 +6,7 @@ cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., data = N
                    threads = NULL) {
   options <- c(further_options(...), list(method = method, top = top, param = params,
                                           threads = threads, independent = if_set(independent)))
-  columns <- list(strata = strata, `study-column` = study_column, offset = offset,
-                  `weight-column` = weights, `group-column` = groups)
-  study <- supervised_study(design_of(x, if (!missing(y)) y, data, columns, options), family,
+  study <- supervised_study(design_of(x, if (!missing(y)) y, data, environment(), options), family,
                             covariates, assay)
   new_fit(run_supervised("fit", study), study, match.call())
 }
@@ -20,9 +18,7 @@ cv.cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., data 
   options <- c(further_options(...), list(method = method, top = top, param = params,
                                           threads = threads, folds = nfolds,
                                           independent = if_set(independent)))
-  columns <- list(strata = strata, `study-column` = study_column, offset = offset,
-                  `weight-column` = weights, `group-column` = groups, `fold-column` = foldid)
-  study <- supervised_study(design_of(x, if (!missing(y)) y, data, columns, options), family,
+  study <- supervised_study(design_of(x, if (!missing(y)) y, data, environment(), options), family,
                             covariates, assay)
   study$options[["horizon"]] <- horizons_in(times, study$cohort$time_unit)
   reply <- run_supervised("cv", study)

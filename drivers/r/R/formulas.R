@@ -3,18 +3,19 @@
 is_formula <- function(value) inherits(value, "formula")
 
 # The arguments of a study as if it had no formula, except that y and `columns` may be one-sided.
-# `columns` are arguments with a value for each sample, by their options.
-design_of <- function(x, y, data, columns, options) {
+# `arguments` is the environment of the study's call.
+design_of <- function(x, y, data, arguments, options) {
   if (!is_formula(x)) {
     # As after a pipe.
-    if (is_formula(y) && length(y) == 3) return(design_of(y, x, data, columns, options))
+    if (is_formula(y) && length(y) == 3) return(design_of(y, x, data, arguments, options))
     if (!is.null(data)) refuse("`data` goes with a formula, as in `cosift(y ~ ., data = frame)`.")
-    return(list(x = x, name = "x", y = y, columns = columns, options = options))
+    return(list(x = x, name = "x", y = y, columns = sample_arguments(arguments), options = options))
   }
   if (is.null(y) == is.null(data) || length(x) != 3) {
     refuse("a formula needs an outcome and its `data`, as in `cosift(y ~ ., data = frame)`.")
   }
   sides <- right_side_of(x)
+  columns <- sample_arguments(arguments, x, column_names_of(data %||% y))
   for (option in intersect(c("strata", "offset"), names(sides))) {
     if (!is.null(columns[[option]])) {
       refuse("the formula has ", option, "(), and `", option, "` is given too. Give it once.")
@@ -30,6 +31,25 @@ design_of <- function(x, y, data, columns, options) {
   }
   list(x = data %||% y, name = "data", y = one_sided(list(x[[2]]), x), columns = columns,
        options = options, named = sides$genes, removed = sides$removed)
+}
+
+# The arguments with a value for each sample, by their options. Beside a model's formula, one that
+# uses a column of the data is a formula too, since lm() would seek its variables there first.
+sample_arguments <- function(arguments, formula = NULL, columns = NULL) {
+  words <- r_words[c("strata", "study-column", "offset", "weight-column", "group-column",
+                     "fold-column")]
+  lapply(words[words %in% names(arguments)], function(word) {
+    written <- eval(call("substitute", as.name(word)), arguments)
+    if (!any(free_names(written) %in% columns)) return(arguments[[word]])
+    one_sided(list(as_one_term(written)), formula)
+  })
+}
+
+# Without those in parts that say themselves where to look.
+free_names <- function(expression) {
+  if (!is.call(expression)) return(all.vars(expression))
+  if (function_of(expression) %in% c("~", "$", "@", "with", "function")) return(NULL)
+  unlist(lapply(as.list(expression)[-1], free_names))
 }
 
 refuse_as_genes <- function(names, reason) {

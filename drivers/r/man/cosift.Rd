@@ -53,7 +53,8 @@ removes one, and names without a dot act as \code{features}. The right side also
 Those go in \code{covariates}, as in \code{~ splines::ns(age, 3) + stage * sex}. The arguments
 \code{strata}, \code{study_column}, \code{offset}, \code{weights} and \code{groups} take one-sided
 formulas too. Variables are sought among the columns of the samples, and then in the formula's
-environment. \code{predict} works the terms out again from the new samples' columns. A model file
+environment. Beside a model formula that holds without the tilde, as in \code{weights = 1 / variance}.
+\code{predict} works the terms out again from the new samples' columns. A model file
 holds no formula, and so needs a column for each term, under the term's name.
 }
 \section{Files}{

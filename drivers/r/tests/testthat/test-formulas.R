@@ -155,3 +155,33 @@ test_that("a formula may use constants from outside", {
   model <- cosift(both, amount, covariates = ~ I(age > limits[["old"]]) + I(age - mean(reference)))
   expect_equal(predict(model, both[1:9, ])[, 1], fitted(model)[1:9])
 })
+
+test_that("beside a formula, arguments seek their variables in the data first, as lm's do", {
+  both <- data.frame(amount, spread = rep(1:3, 30), shift = rep(0:1, 45), x[, 1:3])
+  spread <- rev(both$spread)
+  shift <- rev(both$shift)
+  genes <- amount ~ g1 + g2 + g3
+  exact <- list(variance = 1e8)
+  model <- cosift(amount ~ ., both, weights = 1 / spread, offset = 2 * shift, method = "ridge",
+                  params = exact)
+  peer <- lm(genes, both, weights = 1 / spread, offset = 2 * shift)
+  expect_setequal(rownames(coef(model)), names(coef(peer)))
+  expect_equal(coef(model)[names(coef(peer)), 1], coef(peer), tolerance = 1e-3)
+  later <- transform(both, shift = shift + 1)
+  expect_equal(predict(model, later)[, 1], predict(peer, later), tolerance = 1e-3)
+
+  outside <- list(spread = spread)
+  given <- cosift(x[, 1:3], amount, weights = spread, method = "ridge")
+  expect_same_model(cosift(genes, both, weights = outside$spread, method = "ridge"), given)
+  expect_same_model(cosift(genes, both, weights = with(outside, spread), method = "ridge"), given)
+  expect_same_model(cosift(genes, both, weights = cbind(outside$spread)[, 1], method = "ridge"),
+                    given)
+
+  folds <- cv.cosift(amount ~ ., both, foldid = spread + shift, method = "ridge")$predictions$fold
+  expect_equal(folds, both$spread + both$shift)
+
+  skip_if_not_installed("Biobase")
+  set <- Biobase::ExpressionSet(t(x[, 1:3]), Biobase::AnnotatedDataFrame(both[1:3]))
+  expect_same_model(cosift(amount ~ ., set, weights = spread, method = "ridge"),
+                    cosift(genes, both, weights = both$spread, method = "ridge"))
+})
