@@ -47,7 +47,7 @@ Genes are matched by name, so their order and any further ones do not matter. Wh
 \item{\code{"survival"}}{A matrix of the probabilities of passing each of the \code{times} without
   the event.}
 \item{\code{"coefficients"}, and \code{coef}}{A sparse column: the \code{(Intercept)}, each gene of
-  \code{x}, and the covariates' terms, with 0 for a factor's reference level.
+  \code{x}, and the covariates' terms, with 0 for a factor's reference level and 1 for an offset.
   The weights are on the scale of \code{x} after any
   \code{transform}. With \code{study_column} they are on values standardised within each study.
   For survival the intercept centres the risk. \code{ladder} first holds each

@@ -83,7 +83,7 @@ test_that("new samples never get the covariates of training", {
 })
 
 test_that("a formula may follow its data", {
-  expect_same_model(frame |> cosift(two ~ g4 + g5), cosift(two ~ g4 + g5, frame))
+  expect_same_model(frame |> cosift(two ~ g1 + g2), cosift(two ~ g1 + g2, frame))
   expect_refusal(cosift_select(frame, two ~ g1), "one side")
   expect_refusal(cosift_assess(fit, frame, two ~ g1), "one side")
 })
@@ -165,13 +165,13 @@ test_that("beside a formula, arguments seek their variables in the data first, a
   model <- cosift(amount ~ ., both, weights = 1 / spread, offset = 2 * shift, method = "ridge",
                   params = exact)
   peer <- lm(genes, both, weights = 1 / spread, offset = 2 * shift)
-  expect_setequal(rownames(coef(model)), names(coef(peer)))
-  expect_equal(coef(model)[names(coef(peer)), 1], coef(peer), tolerance = 1e-3)
+  expect_equal(coef(model)[, 1], c(coef(peer), `2 * shift` = 1), tolerance = 1e-3)
   later <- transform(both, shift = shift + 1)
   expect_equal(predict(model, later)[, 1], predict(peer, later), tolerance = 1e-3)
 
   outside <- list(spread = spread)
-  given <- cosift(x[, 1:3], amount, weights = spread, method = "ridge")
+  given <- cosift(both[-1], amount, weights = spread, features = paste0("g", 1:3),
+                  method = "ridge")
   expect_same_model(cosift(genes, both, weights = outside$spread, method = "ridge"), given)
   expect_same_model(cosift(genes, both, weights = with(outside, spread), method = "ridge"), given)
   expect_same_model(cosift(genes, both, weights = cbind(outside$spread)[, 1], method = "ridge"),
@@ -183,5 +183,5 @@ test_that("beside a formula, arguments seek their variables in the data first, a
   skip_if_not_installed("Biobase")
   set <- Biobase::ExpressionSet(t(x[, 1:3]), Biobase::AnnotatedDataFrame(both[1:3]))
   expect_same_model(cosift(amount ~ ., set, weights = spread, method = "ridge"),
-                    cosift(genes, both, weights = both$spread, method = "ridge"))
+                    cosift(x[, 1:3], amount, weights = both$spread, method = "ridge"))
 })
