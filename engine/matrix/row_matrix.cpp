@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <new>
+#include <memory>
 
 namespace cosift {
 
@@ -18,13 +18,16 @@ std::shared_ptr<void> allocate_bytes(std::size_t bytes) {
   // Huge pages make the first touch of a large matrix, and each later pass, much cheaper.
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   constexpr std::size_t cache_line = 64;
-  // Smaller ones are mostly short-lived copies, and malloc seldom reuses a block that is so
-  // aligned.
   const bool is_large = bytes >= 4 * huge_page;
-  const std::align_val_t alignment{is_large ? huge_page : cache_line};
-  void* memory = ::operator new(bytes, alignment);
+  const std::size_t alignment = is_large ? huge_page : cache_line;
+  // Aligned here, because glibc seldom reuses a block that it has aligned, and the heap then grows.
+  std::size_t space = bytes + alignment;
+  const std::shared_ptr<void> block(::operator new(space),
+                                    [](void* owned) { ::operator delete(owned); });
+  void* memory = block.get();
+  std::align(alignment, bytes, memory, space);
   if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
-  return {memory, [alignment](void* owned) { ::operator delete(owned, alignment); }};
+  return {block, memory};
 }
 
 Index RowMatrix::bytes() const {

@@ -53,6 +53,16 @@ def test_a_streamed_fit_and_its_predictions_are_as_in_memory(cosift, cohorts, ki
     assert_streams_alike(cosift, "predict", of_all_genes.folder, *words, ranks=ranks)
 
 
+@pytest.mark.measures_memory
+def test_the_blocks_that_reading_frees_are_used_again(cosift, cohorts):
+    words = "fit", cohorts["dense"], "--label", "label"
+    options = too_little(cosift, *words, ranks=2)
+    plan = cosift.run(*words, *options, "--dry-run", "--ranks", 2).stdout
+    in_all, first = 1e6 * np.array(re.search(r"(\d+) MB in all; (\d+)", plan).groups(), float)
+    for_copies = 0.7 * (int(options[1][:-1]) * 1024 - first)  # A method's share of what is spare.
+    assert cosift.results(*words, *options, ranks=2).summary["peak_bytes"] < in_all + 2 * for_copies
+
+
 @pytest.mark.parametrize("kind, words", [
     ("sparse", "cv --label label --folds 2 --top 10 --totals panel"),
     ("sparse", "select --top 10 --param iterations=2 --param dimensions=2"),
