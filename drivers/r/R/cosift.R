@@ -8,6 +8,7 @@ cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., data = N
                                           threads = threads, independent = if_set(independent)))
   study <- supervised_study(design_of(x, if (!missing(y)) y, data, environment(), options), family,
                             covariates, assay)
+  refuse_pooled_terms(study, has_folds = FALSE)
   new_fit(run_supervised("fit", study), study, match.call())
 }
 
@@ -20,6 +21,7 @@ cv.cosift <- function(x, y, family = NULL, method = NULL, top = NULL, ..., data 
                                           independent = if_set(independent)))
   study <- supervised_study(design_of(x, if (!missing(y)) y, data, environment(), options), family,
                             covariates, assay)
+  refuse_pooled_terms(study, has_folds = TRUE)
   study$options[["horizon"]] <- horizons_in(times, study$cohort$time_unit)
   reply <- run_supervised("cv", study)
   result <- new_result(reply, "cv.cosift", match.call(), study$levels)

@@ -50,11 +50,12 @@ outcome, and the right side has the genes to choose from. A dot stands for all g
 removes one, and names without a dot act as \code{features}. The right side also takes
 \code{strata()} and \code{offset()}, and no other function or interaction.
 
-Those go in \code{covariates}, as in \code{~ splines::ns(age, 3) + stage * sex}. The arguments
+Those go in \code{covariates}, as in \code{~ poly(age, 2) + stage * sex}. The arguments
 \code{strata}, \code{study_column}, \code{offset}, \code{weights} and \code{groups} take one-sided
 formulas too. Variables are sought among the columns of the samples, and then in the formula's
 environment. Beside a model formula that holds without the tilde, as in \code{weights = 1 / variance}.
-\code{predict} works the terms out again from the new samples' columns. A model file
+\code{predict} works the terms out again from the new samples' columns. A term such as
+\code{I(age > median(age))} would then mean something else, and is refused. A model file
 holds no formula, and so needs a column for each term, under the term's name.
 }
 \section{Files}{

@@ -3,8 +3,8 @@
 \title{Cross-validate}
 \description{
 Tells how well the genes predict, and how steadily they are chosen. Everything is learned again in
-each fold, but for terms of \code{covariates} such as a spline's knots, which R works out once,
-without the outcome. Unlike \code{cv.glmnet} it tunes nothing, so its figures are those of held-out samples.
+each fold, so a spline in \code{covariates} needs its knots, the boundary's too, as numbers.
+Unlike \code{cv.glmnet} it tunes nothing, so its figures are those of held-out samples.
 The first method is then fitted on all samples, for \code{predict} and \code{coef}.
 }
 \usage{

@@ -185,3 +185,40 @@ test_that("beside a formula, arguments seek their variables in the data first, a
   expect_same_model(cosift(amount ~ ., set, weights = spread, method = "ridge"),
                     cosift(x[, 1:3], amount, weights = both$spread, method = "ridge"))
 })
+
+test_that("a term that would mean something else for new samples is refused", {
+  both <- data.frame(amount, clinic, site = rep(1:2, 45), gaps = c(NA, clinic$age[-1]), x[, 1:3])
+  outside <- clinic$age
+  model <- function(...) cosift(amount ~ g1 + g2, both, method = "ridge", ...)
+  for (terms in c(~ I(age > median(age)), ~ sex + I(age - mean(age)), ~ cut(age, 3), ~ rank(age),
+                  ~ ave(amount, site), ~ as.numeric(sex == sex[1]), ~ I(outside / max(outside)),
+                  ~ ifelse(is.na(gaps), mean(gaps, na.rm = TRUE), gaps), ~ I(scale(age)^2))) {
+    expect_refusal(model(covariates = terms), "depends on the other samples")
+  }
+  expect_refusal(model(offset = age / mean(age)), "in `offset` depends")
+  expect_refusal(model(study_column = ~ age > median(age)), "in `study_column` depends")
+  for (terms in c(~ cut(age, c(0, 60, 200)), ~ relevel(factor(site), "2"), ~ log(outside) * sex,
+                  ~ scale(age), ~ interaction(sex, site), ~ splines::ns(age, 3))) {
+    fixed <- model(covariates = terms)
+    expect_equal(predict(fixed, cbind(both, outside)[2:4, ])[, 1], fitted(fixed)[2:4])
+  }
+})
+
+test_that("no term learns from held-out samples", {
+  both <- data.frame(amount, clinic, x[, 1:3])
+  held_out <- function(terms, data = both) {
+    cv.cosift(amount ~ g1 + g2, data, method = "ridge", covariates = terms,
+              foldid = rep(1:3, 30))$predictions$predicted
+  }
+  for (terms in c(~ splines::ns(age, 3), ~ splines::ns(age, knots = 60), ~ splines::bs(age, 5))) {
+    expect_refusal(held_out(terms), "held-out samples")
+  }
+  moved <- transform(both, age = replace(age, 1, 110))
+  same_fold <- seq(4, 90, 3)
+  for (terms in c(~ scale(age), ~ splines::ns(age, knots = c(50, 65), Boundary.knots = c(0, 99)))) {
+    expect_equal(held_out(terms, moved)[same_fold], held_out(terms)[same_fold], tolerance = 1e-5)
+  }
+  # Its basis turns, which only the wide prior can tell.
+  expect_equal(held_out(~ poly(age, 2), moved)[same_fold], held_out(~ poly(age, 2))[same_fold],
+               tolerance = 1e-3)
+})
