@@ -77,8 +77,8 @@ supervised_study <- function(design, family, covariates, assay) {
                           study$cohort$genes), "that is no gene")
   y <- design$y
   if (is_formula(y)) {
-    if (!in_files(study$cohort)) study$formulas$y <- with_variables(y, study$cohort)
     y <- outcome_in(study$cohort, y)
+    if (!in_files(study$cohort)) study$formulas$y <- remembered_outcome(design$y, study$cohort)
   }
   study <- with_named_factors(without_genes(study, design$removed))
   study <- with_covariates(study, covariates)

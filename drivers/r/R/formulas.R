@@ -2,6 +2,8 @@
 
 is_formula <- function(value) inherits(value, "formula")
 
+options_of_new_samples <- c("covariates", "strata", "study-column", "offset")
+
 # The arguments of a study as if it had no formula, except that y and `columns` may be one-sided.
 # `arguments` is the environment of the study's call.
 design_of <- function(x, y, data, arguments, options) {
@@ -15,7 +17,12 @@ design_of <- function(x, y, data, arguments, options) {
     refuse("a formula needs an outcome and its `data`, as in `cosift(y ~ ., data = frame)`.")
   }
   sides <- right_side_of(x)
-  columns <- sample_arguments(arguments, x, column_names_of(data %||% y))
+  names <- column_names_of(data %||% y)
+  columns <- sample_arguments(arguments, x, names)
+  bare <- intersect(free_names(substitute(covariates, arguments)), names)
+  if (length(bare) > 0) {
+    refuse("`covariates` takes columns of `data` as a formula: `covariates = ~ ", bare[1], "`.")
+  }
   for (option in intersect(c("strata", "offset"), names(sides))) {
     if (!is.null(columns[[option]])) {
       refuse("the formula has ", option, "(), and `", option, "` is given too. Give it once.")
@@ -121,7 +128,7 @@ evaluated <- function(code, formula) {
 outcome_in <- function(cohort, formula) {
   if (length(formula) != 2) refuse("a formula for the outcome has one side here, as in `~ status`.")
   side <- formula[[2]]
-  parts <- if (function_of(side) %in% c("Surv", "cbind")) as.list(side)[-1] else list(side)
+  parts <- parts_of(side)
   if (in_files(cohort)) return(plain_names(parts))
   columns <- cohort$sample_columns
   absent <- setdiff(attr(formula, "by_sample"), names(columns))
@@ -136,6 +143,16 @@ outcome_in <- function(cohort, formula) {
   if (is_column) as.character(side) else y
 }
 
+parts_of <- function(outcome) {
+  if (function_of(outcome) %in% c("Surv", "cbind")) as.list(outcome)[-1] else list(outcome)
+}
+
+remembered_outcome <- function(formula, cohort) {
+  formula <- with_variables(formula, cohort)
+  are_pooled <- vapply(parts_of(formula[[2]]), is_pooled, NA, formula, cohort)
+  structure(formula, is_pooled = any(are_pooled))
+}
+
 plain_names <- function(expressions) {
   if (!all(vapply(expressions, is.name, NA)) || any(nzchar(names(expressions)))) {
     refuse("with files, a formula takes only the plain names of their annotations.")
@@ -144,7 +161,7 @@ plain_names <- function(expressions) {
 }
 
 # Notes which variables have a value for each sample. New samples must bring their own, or R would
-# find those of training in the formula's environment.
+# find those of training in the formula's environment. The others keep their present values.
 with_variables <- function(formula, cohort) {
   columns <- names(cohort$sample_columns)
   found_in <- function(part) {
@@ -155,7 +172,11 @@ with_variables <- function(formula, cohort) {
     value <- tryCatch(suppressWarnings(eval(part, environment(formula))), error = \(problem) NULL)
     if (NROW(value) == cohort$size) all.vars(part)
   }
-  structure(formula, by_sample = as.character(unique(found_in(formula[[2]]))))
+  by_sample <- as.character(unique(found_in(formula[[2]])))
+  outer <- environment(formula)
+  constants <- sapply(setdiff(all.vars(formula), by_sample), get0, outer, simplify = FALSE)
+  environment(formula) <- list2env(Filter(Negate(is.null), constants), parent = outer)
+  structure(formula, by_sample = by_sample)
 }
 
 with_formula <- function(study, option, formula) {
@@ -164,7 +185,7 @@ with_formula <- function(study, option, formula) {
   if (length(formula) != 2 || "." %in% all.vars(formula)) {
     refuse("a formula for `", argument, "` has one side and no dot, as in `~ age`.")
   }
-  if ("$" %in% all.names(formula)) {
+  if (option %in% options_of_new_samples && "$" %in% all.names(formula)) {
     refuse("new samples could not supply a term with `$`. Give `", argument, "` as values, or ",
            "name columns of `", cohort$name, "`.")
   }

@@ -82,8 +82,12 @@ cosift_assess <- function(object, newx, newy = NULL, ..., times = NULL, covariat
   options <- c(further_options(...), list(horizon = horizons_in(times, fit$model$time_unit)))
   columns <- list(strata = strata, `study-column` = study_column, offset = offset,
                   `batch-column` = batch)
-  study <- prediction_study(fit, newx, options, covariates, columns, assay,
-                            newy %||% fit[["input"]]$formulas$y %||% character())
+  newy <- newy %||% fit[["input"]]$formulas$y %||% character()
+  if (is_formula(newy) && isTRUE(attr(newy, "is_pooled"))) {
+    refuse("`", deparse1(newy[[2]]), "` depends on the other samples, so it would mean something ",
+           "else for new ones. Give their outcome as `newy`.")
+  }
+  study <- prediction_study(fit, newx, options, covariates, columns, assay, newy)
   # The run tells the engine which samples the model has seen.
   earlier <- fit$files[intersect(c("model.h5", "run.h5"), names(fit$files))]
   reply <- run_engine("predict", study$options, study$cohort, earlier)
@@ -114,7 +118,7 @@ prediction_study <- function(fit, newx, options, covariates, columns, assay, new
   study <- in_model_units(study, fit, names(fit[["input"]]$units))
   if (is_formula(newy)) newy <- outcome_in(study$cohort, newy)
   if (!is.null(newy)) study <- with_outcome(study, newy, fit$outcome, "newy")
-  for (option in c("covariates", "strata", "study-column", "offset")) {
+  for (option in options_of_new_samples) {
     study <- with_needed(study, option, needed[[option]], formulas[[option]])
   }
   if (in_files(study$cohort)) return(study)

@@ -177,6 +177,10 @@ test_that("beside a formula, arguments seek their variables in the data first, a
   expect_same_model(cosift(genes, both, weights = cbind(outside$spread)[, 1], method = "ridge"),
                     given)
 
+  mixed <- cosift(genes, both, weights = outside$spread + 0 * shift, method = "ridge")
+  expect_equal(fitted(mixed), fitted(given))
+  expect_refusal(cosift(genes, both, covariates = spread), "`covariates = ~ spread`")
+
   folds <- cv.cosift(amount ~ ., both, foldid = spread + shift, method = "ridge")$predictions$fold
   expect_equal(folds, both$spread + both$shift)
 
@@ -188,17 +192,23 @@ test_that("beside a formula, arguments seek their variables in the data first, a
 
 test_that("a term that would mean something else for new samples is refused", {
   both <- data.frame(amount, clinic, site = rep(1:2, 45), gaps = c(NA, clinic$age[-1]), x[, 1:3])
+  both$gleason <- rep(6:9, c(18, 45, 18, 9))
+  both$seen <- as.POSIXct("2020-01-01", "UTC") + 3600 * (1:90)^2
+  start <- as.POSIXct("2020-01-01", "UTC")
   outside <- clinic$age
   model <- function(...) cosift(amount ~ g1 + g2, both, method = "ridge", ...)
   for (terms in c(~ I(age > median(age)), ~ sex + I(age - mean(age)), ~ cut(age, 3), ~ rank(age),
                   ~ ave(amount, site), ~ as.numeric(sex == sex[1]), ~ I(outside / max(outside)),
-                  ~ ifelse(is.na(gaps), mean(gaps, na.rm = TRUE), gaps), ~ I(scale(age)^2))) {
+                  ~ ifelse(is.na(gaps), mean(gaps, na.rm = TRUE), gaps), ~ I(scale(age)^2),
+                  ~ I(gleason >= median(gleason)), ~ pmin(age, quantile(age, 0.99)),
+                  ~ cut(age, quantile(age), include.lowest = TRUE))) {
     expect_refusal(model(covariates = terms), "depends on the other samples")
   }
   expect_refusal(model(offset = age / mean(age)), "in `offset` depends")
   expect_refusal(model(study_column = ~ age > median(age)), "in `study_column` depends")
   for (terms in c(~ cut(age, c(0, 60, 200)), ~ relevel(factor(site), "2"), ~ log(outside) * sex,
-                  ~ scale(age), ~ interaction(sex, site), ~ splines::ns(age, 3))) {
+                  ~ scale(age), ~ interaction(sex, site), ~ splines::ns(age, 3), ~ I(seen - start),
+                  ~ ifelse(gleason > 7, "8+", gleason))) {
     fixed <- model(covariates = terms)
     expect_equal(predict(fixed, cbind(both, outside)[2:4, ])[, 1], fitted(fixed)[2:4])
   }
@@ -210,15 +220,38 @@ test_that("no term learns from held-out samples", {
     cv.cosift(amount ~ g1 + g2, data, method = "ridge", covariates = terms,
               foldid = rep(1:3, 30))$predictions$predicted
   }
-  for (terms in c(~ splines::ns(age, 3), ~ splines::ns(age, knots = 60), ~ splines::bs(age, 5))) {
+  for (terms in c(~ splines::ns(age, 3), ~ splines::ns(age, knots = 60), ~ splines::bs(age, 5),
+                  ~ splines::bs(age, knots = 60), ~ poly(age, 2):sex, ~ age + scale(age):sex)) {
     expect_refusal(held_out(terms), "held-out samples")
   }
   moved <- transform(both, age = replace(age, 1, 110))
   same_fold <- seq(4, 90, 3)
-  for (terms in c(~ scale(age), ~ splines::ns(age, knots = c(50, 65), Boundary.knots = c(0, 99)))) {
+  for (terms in c(~ scale(age), ~ scale(age, center = 60, scale = 10):sex,
+                  ~ splines::ns(age, knots = c(50, 65), Boundary.knots = c(0, 99)))) {
     expect_equal(held_out(terms, moved)[same_fold], held_out(terms)[same_fold], tolerance = 1e-5)
   }
   # Its basis turns, which only the wide prior can tell.
-  expect_equal(held_out(~ poly(age, 2), moved)[same_fold], held_out(~ poly(age, 2))[same_fold],
-               tolerance = 1e-3)
+  for (terms in c(~ poly(age, 2), ~ scale(age) * sex)) {
+    expect_equal(held_out(terms, moved)[same_fold], held_out(terms)[same_fold], tolerance = 1e-3)
+  }
+})
+
+test_that("an outcome that depends on the other samples is not worked out for new ones", {
+  both <- data.frame(amount, time = followed[, 1], status = followed[, 2] + 1, x[, 1:3])
+  later <- both[46:90, ]
+  model <- cosift(amount > median(amount) ~ g1 + g2, both[1:45, ])
+  expect_refusal(cosift_assess(model, later), "as `newy`")
+  expect_gt(cosift_assess(model, later, later$amount > median(amount[1:45]))$metrics$auc, 0.8)
+  cox <- cosift(survival::Surv(time / 12, status) ~ g1 + g2, both[1:45, ])
+  expect_identical(cosift_assess(cox, later)$metrics,
+                   cosift_assess(cox, later, survival::Surv(later$time / 12, later$status))$metrics)
+})
+
+test_that("a constant keeps the value that it had in training", {
+  both <- data.frame(amount, clinic, x[, 1:3])
+  models <- list()
+  for (limit in c(55, 65)) {
+    models <- c(models, list(cosift(amount ~ g1 + g2, both, covariates = ~ I(age > limit))))
+  }
+  for (model in models) expect_equal(predict(model, both)[, 1], fitted(model))
 })
