@@ -22,12 +22,11 @@ std::shared_ptr<void> allocate_bytes(std::size_t bytes) {
   const std::size_t alignment = is_large ? huge_page : cache_line;
   // Aligned here, because glibc seldom reuses a block that it has aligned, and the heap then grows.
   std::size_t space = bytes + alignment;
-  const std::shared_ptr<void> block(::operator new(space),
-                                    [](void* owned) { ::operator delete(owned); });
+  std::shared_ptr<void> block(::operator new(space), [](void* owned) { ::operator delete(owned); });
   void* memory = block.get();
   std::align(alignment, bytes, memory, space);
   if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
-  return {block, memory};
+  return {std::move(block), memory};
 }
 
 Index RowMatrix::bytes() const {
