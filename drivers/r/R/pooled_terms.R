@@ -36,10 +36,8 @@ only_changes_basis <- function(terms, variable) {
 # nothing, since the term may name a level that they lack.
 is_pooled <- function(term, formula, cohort, if_it_fails = FALSE) {
   if (is.name(term)) return(FALSE)
-  names <- intersect(attr(formula, "by_sample"), all.vars(term))
-  known <- Filter(function(value) NROW(value) == cohort$size, sapply(names, function(name) {
-    cohort$sample_columns[[name]] %||% get0(name, environment(formula))
-  }, simplify = FALSE))
+  known <- Filter(function(value) NROW(value) == cohort$size, sample_variables(formula, cohort))
+  known <- known[names(known) %in% all.vars(term)]
   value_for <- function(variables) {
     value <- suppressWarnings(eval(term, variables, environment(formula)))
     as.matrix(if (is.null(unit_of(value))) value else as.double(value, units = "days"))

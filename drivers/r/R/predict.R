@@ -83,7 +83,7 @@ cosift_assess <- function(object, newx, newy = NULL, ..., times = NULL, covariat
   columns <- list(strata = strata, `study-column` = study_column, offset = offset,
                   `batch-column` = batch)
   newy <- newy %||% fit[["input"]]$formulas$y %||% character()
-  if (is_formula(newy) && isTRUE(attr(newy, "is_pooled"))) {
+  if (isTRUE(attr(newy, "is_pooled"))) {
     refuse("`", deparse1(newy[[2]]), "` depends on the other samples, so it would mean something ",
            "else for new ones. Give their outcome as `newy`.")
   }

@@ -19,9 +19,7 @@ horizons_in <- function(times, unit) {
 
 # Of the columns and the formulas' variables that have one.
 units_in <- function(study) {
-  variables <- lapply(unname(study$formulas), function(formula) {
-    sapply(attr(formula, "by_sample"), get0, environment(formula), simplify = FALSE)
-  })
+  variables <- lapply(unname(study$formulas), sample_variables, study$cohort)
   values <- c(study$cohort$sample_columns, do.call(c, variables))
   Filter(length, lapply(values[!duplicated(names(values))], unit_of))
 }
