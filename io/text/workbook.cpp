@@ -12,6 +12,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "io/text/cell_format.h"
+#include "io/text/cell_grid.h"
 #include "io/text/unicode.h"
 #include "io/text/zipped_xml.h"
 
@@ -21,9 +22,7 @@ namespace {
 
 // Of the XML, and again of the text: a few bytes can repeat a long string, or span a million cells.
 constexpr Index most_bytes = 500'000'000;
-// Excel's own limits.
-constexpr Index most_rows = 1'048'576;
-constexpr Index most_columns = 16'384;
+// Excel's own limit.
 constexpr std::size_t most_styles = 65'536;
 
 // Negative if the text is no index.
@@ -42,25 +41,15 @@ Index column_in(std::string_view reference) {
   return number - 1;
 }
 
-// Merged cells, whose value is stored in the first alone.
-struct Merge {
-  Index row;
-  Index column;
-  Index last_row;
-  Index last_column;
-
-  // Of a reference such as A2:B5.
-  static Merge of(std::string_view reference) {
-    const auto row_in = [](std::string_view cell) {
-      return index_in(cell.substr(std::min(cell.find_first_of("0123456789"), cell.size()))) - 1;
-    };
-    const std::string_view first = reference.substr(0, reference.find(':'));
-    const std::string_view last = reference.substr(reference.find(':') + 1);
-    return {row_in(first), column_in(first), row_in(last), column_in(last)};
-  }
-
-  std::pair<Index, Index> start() const { return {row, column}; }
-};
+// Of a reference such as A2:B5.
+CellGrid::Merge merge_in(std::string_view reference) {
+  const auto row_in = [](std::string_view cell) {
+    return index_in(cell.substr(std::min(cell.find_first_of("0123456789"), cell.size()))) - 1;
+  };
+  const std::string_view first = reference.substr(0, reference.find(':'));
+  const std::string_view last = reference.substr(reference.find(':') + 1);
+  return {row_in(first), column_in(first), row_in(last), column_in(last)};
+}
 
 std::string as_field(std::string text) {
   if (text.find("_x") != std::string::npos) text = without_workbook_escapes(text);
@@ -82,103 +71,6 @@ struct RichText {
     if (name == "t" && !in_guide) text += content;
     if (name == "rPh") in_guide = false;
   }
-};
-
-// The filled cells of a worksheet, added in reading order.
-class Grid {
- public:
-  // Says no if the cell is out of order, or beyond Excel's limits.
-  bool add(Index row, Index column, std::string_view field) {
-    if (rows_.empty() || rows_.back().number < row)
-      rows_.push_back({row, column, column - 1, text_.size()});
-    Row& last = rows_.back();
-    if (last.number != row || column <= last.last || row < 0 || row >= most_rows || column < 0 ||
-        column >= most_columns)
-      return false;
-    if (column > last.first) text_.append(column - last.last, '\t');
-    text_ += field;
-    last.last = column;
-    columns_ = {std::min(columns_.begin, column), std::max(columns_.end, column + 1)};
-    return true;
-  }
-
-  // 2 for a table, 1 for a list and 0 for nothing.
-  int dimensions() const { return rows_.size() > 1 && columns_.size() > 1 ? 2 : !rows_.empty(); }
-  Index most_text_bytes() const { return std::ssize(text_) + std::ssize(rows_) * columns_.size(); }
-
-  // With each merged value in all its cells. Titles, footnotes and what is above the header are not
-  // spread across, and empty rows stay empty. It stops once it is too large.
-  Grid unmerged(std::vector<Merge> merges) const {
-    std::ranges::sort(merges, {}, &Merge::start);
-    Grid filled;
-    std::map<Index, std::pair<Merge, std::string_view>> open;  // By first column.
-    bool is_below_header = false;
-    for (std::size_t k = 0; k < rows_.size() && filled.most_text_bytes() <= most_bytes; ++k) {
-      const Index row = rows_[k].number;
-      std::erase_if(open, [&](const auto& entry) { return entry.second.first.last_row < row; });
-      const std::vector<std::string_view> fields = fields_of(k);
-      const Index stored = std::ssize(fields) - std::ranges::count(fields, std::string_view());
-      std::string_view spread;
-      Index reach = -1;
-      for (Index c = columns_.begin; c < columns_.end && filled.most_text_bytes() <= most_bytes;
-           ++c) {
-        std::string_view field = fields[c - columns_.begin];
-        const auto merge = std::ranges::lower_bound(merges, std::pair(row, c), {}, &Merge::start);
-        if (merge != merges.end() && merge->start() == std::pair(row, c)) open[c] = {*merge, field};
-        if (const auto above = open.find(c); above != open.end()) {
-          spread = above->second.second;
-          reach = is_below_header && stored > 1 ? above->second.first.last_column : c;
-        }
-        if (field.empty() && c <= reach) field = spread;
-        if (!field.empty()) filled.add(row, c, field);
-      }
-      is_below_header = is_below_header || (stored > 1 && stored >= columns_.size() - 1);
-    }
-    return filled;
-  }
-
-  // Empty columns on the left are no part of the table.
-  std::string text() const {
-    std::string lines;
-    lines.reserve(most_text_bytes() + most_rows);
-    for (std::size_t k = 0; k < rows_.size(); ++k) {
-      const Row& row = rows_[k];
-      lines.append(row.number - (k > 0 ? rows_[k - 1].number + 1 : 0), '\n');
-      lines.append(row.first - columns_.begin, '\t');
-      lines += text_of(k);
-      lines.append(columns_.end - 1 - row.last, '\t');
-      lines += '\n';
-    }
-    return lines;
-  }
-
- private:
-  struct Row {
-    Index number;
-    Index first;
-    Index last;
-    std::size_t start;
-  };
-
-  std::string_view text_of(std::size_t k) const {
-    const std::size_t end = k + 1 < rows_.size() ? rows_[k + 1].start : text_.size();
-    return std::string_view(text_).substr(rows_[k].start, end - rows_[k].start);
-  }
-
-  // One for each of the grid's columns.
-  std::vector<std::string_view> fields_of(std::size_t k) const {
-    std::vector<std::string_view> fields(columns_.size());
-    std::string_view rest = text_of(k);
-    for (Index c = rows_[k].first; c <= rows_[k].last; ++c) {
-      const std::string_view field = fields[c - columns_.begin] = rest.substr(0, rest.find('\t'));
-      rest.remove_prefix(std::min(field.size() + 1, rest.size()));
-    }
-    return fields;
-  }
-
-  std::vector<Row> rows_;
-  std::string text_;
-  Range columns_{most_columns, 0};
 };
 
 struct Cell {
@@ -213,7 +105,7 @@ class FormulaResults {
 
  private:
   struct Line {
-    Index row = most_rows;
+    Index row = CellGrid::most_rows;
     bool has_value = false;
   };
 
@@ -245,10 +137,10 @@ class Workbook {
 
   const std::vector<Tab>& tabs() const { return tabs_; }
 
-  Grid grid(const Tab& tab) {
-    Grid cells;
+  CellGrid grid(const Tab& tab) {
+    CellGrid cells;
     Cell cell;
-    std::vector<Merge> merges;
+    std::vector<CellGrid::Merge> merges;
     FormulaResults formulas;
     const auto open = [&](const XmlTag& tag) {
       cell.content.open(tag);
@@ -259,7 +151,7 @@ class Workbook {
         cell = {cell.row, place.empty() ? cell.column + 1 : column_in(place),
                 std::string(tag.attribute("t")), index_in(tag.attribute("s"))};
       } else if (tag.name == "mergeCell") {
-        merges.push_back(Merge::of(tag.attribute("ref")));
+        merges.push_back(merge_in(tag.attribute("ref")));
       }
     };
     const auto close = [&](std::string_view name, const std::string& text) {
@@ -276,7 +168,7 @@ class Workbook {
     };
     archive_.parse(tab.part, {open, close});
     if (const auto row = formulas.uncalculated_row()) refuse_formula(tab, *row);
-    if (!merges.empty()) cells = cells.unmerged(std::move(merges));
+    if (!merges.empty()) cells = cells.unmerged(std::move(merges), most_bytes);
     if (cells.most_text_bytes() > most_bytes) archive_.refuse_too_large();
     return cells;
   }
@@ -388,10 +280,10 @@ Worksheet read_worksheet(const std::string& file, const std::string& name) {
   } else {
     tabs = {tabs[require_name(names_of(tabs), name, "worksheet", file)]};
   }
-  Grid best;
+  CellGrid best;
   Names rivals;
   for (const Workbook::Tab& tab : tabs) {
-    Grid grid = workbook.grid(tab);
+    CellGrid grid = workbook.grid(tab);
     if (grid.dimensions() < std::max(best.dimensions(), 1)) continue;
     if (grid.dimensions() > best.dimensions()) rivals.clear();
     rivals.push_back(tab.name);
